@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.16...3.31)
+project(dftracer-kit VERSION 0.1.0 LANGUAGES NONE)
+
+# As a submodule or through FetchContent the kit is only its find module: nothing is compiled.
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(CMAKE_MODULE_PATH ${CMAKE_MODULE_PATH} "${PROJECT_SOURCE_DIR}/cmake/Modules" PARENT_SCOPE)
+  return()
+endif()
+
+option(DFT_BUILD_TESTS "Build the unit tests" OFF)
+option(DFT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(DFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+enable_language(C)
+enable_language(CXX)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+foreach(part support trace probe annotate report)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")
+    add_subdirectory(src/${part})
+  endif()
+endforeach()
+
+# The commands look for the scripts beside themselves.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+foreach(script dft-config dft-cc)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/scripts/${script}" "${PROJECT_BINARY_DIR}/bin/${script}" SYMBOLIC)
+endforeach()

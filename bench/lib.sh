@@ -1,0 +1,36 @@
+# shellcheck shell=sh
+# Shared by the benchmarks. Each prints rows of one Markdown table; $work is a scratch folder, removed at the end.
+REPO=$(cd "$(dirname "$0")/.." && pwd)
+. "$REPO/scripts/lib/places.sh"
+PATH=$DFT_BUILD/bin:$PATH
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'exit 130' INT TERM
+
+# row WHAT OURS PEER_NAME PEER RESULT TARGET
+row() { printf '| %s | %s | %s | %s | %s | %s |\n' "$@"; }
+
+# median_ms COMMAND [HYPERFINE_OPTION]...: COMMAND is split as a shell would, but no shell runs it.
+median_ms() {
+  hyperfine -N --style none --warmup 1 --min-runs 5 --export-json "$work/time.json" "$@" >/dev/null 2>"$work/time.log" ||
+    { cat "$work/time.log" >&2 && return 1; }
+  jq '.results[0].median * 100000 | round / 100' "$work/time.json"
+}
+
+# compare WHAT OUR_COMMAND PEER_NAME PEER_COMMAND TARGET [HYPERFINE_OPTION]...
+# The result is our time over the peer's, so lower is better; TARGET is the most that it may be, or "-".
+compare() {
+  what=$1 our_command=$2 peer_name=$3 peer_command=$4 target=$5
+  shift 5
+  ours=$(median_ms "$our_command" "$@")
+  peer=$(median_ms "$peer_command" "$@")
+  ratio_row "$what" "$ours" "$peer_name" "$peer" "$target"
+}
+
+# ratio_row WHAT OURS PEER_NAME PEER TARGET [UNIT]
+ratio_row() {
+  ratio=$(jq -n "$2 / $4 * 1000 | round / 1000")
+  verdict=-
+  [ "$5" = - ] || verdict=$(jq -nr "\"$5: \" + if $ratio <= $5 then \"met\" else \"**missed**\" end")
+  row "$1" "$2 ${6:-ms}" "$3" "$4 ${6:-ms}" "$ratio" "$verdict"
+}

@@ -1,0 +1,41 @@
+# How each part under src/ becomes a library, its unit tests and a command.
+
+add_library(dft_options INTERFACE)
+target_include_directories(dft_options INTERFACE "${PROJECT_SOURCE_DIR}/src")
+target_compile_options(dft_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -ffunction-sections -fdata-sections
+                                             $<$<BOOL:${DFT_WARNINGS_AS_ERRORS}>:-Werror>)
+if(DFT_SANITIZE)
+  target_compile_options(dft_options INTERFACE -fsanitize=${DFT_SANITIZE} -fno-sanitize-recover=all)
+  target_link_options(dft_options INTERFACE -fsanitize=${DFT_SANITIZE})
+endif()
+
+# dft_add_library(<part> <library>...)
+# Makes dft_<part> from every source below the current folder but main.cpp, and <part>_tests from tests/unit/<part>.
+function(dft_add_library part)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(dft_${part} STATIC ${sources})
+  target_link_libraries(dft_${part} PUBLIC dft_options ${ARGN})
+
+  file(GLOB tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/unit/${part}/*.cpp")
+  if(DFT_BUILD_TESTS AND tests)
+    add_executable(${part}_tests ${tests})
+    target_link_libraries(${part}_tests PRIVATE dft_${part} GTest::gmock GTest::gtest_main)
+    # Optimising GoogleTest's macros costs far more than it saves.
+    target_compile_options(${part}_tests PRIVATE -O0)
+    set_target_properties(${part}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  endif()
+endfunction()
+
+# dft_add_command(<part>)
+# Makes the program dft-<part> from main.cpp and dft_<part>.
+function(dft_add_command part)
+  add_executable(dft-${part} main.cpp)
+  target_link_libraries(dft-${part} PRIVATE dft_${part} CLI11::CLI11)
+  # A private C++ runtime halves the start-up time, and survives `module load` of another compiler.
+  if(NOT DFT_SANITIZE)
+    target_link_options(dft-${part} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+  endif()
+  set_target_properties(dft-${part} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin" UNITY_BUILD OFF)
+  install(TARGETS dft-${part})
+endfunction()

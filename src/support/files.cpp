@@ -1,0 +1,100 @@
+#include "support/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+
+#include "support/diagnostic.h"
+
+namespace dft {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct StreamCloser {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+using Stream = std::unique_ptr<std::FILE, StreamCloser>;
+
+std::string last_cause() { return std::generic_category().message(errno); }
+
+InputError unreadable(const fs::path& path, std::string_view cause) {
+  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), cause)};
+}
+
+InputError unwritable(const fs::path& path, std::string_view cause) {
+  return {"unwritable-file", fmt::format("cannot write {}: {}", path.string(), cause)};
+}
+
+bool write_and_close(Stream stream, std::string_view content) {
+  return stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
+         std::fclose(stream.release()) == 0;
+}
+
+bool copy_attributes(const struct stat& from, int descriptor) {
+  // Only root may give a file away, but a member of its group may keep the group.
+  [[maybe_unused]] const bool kept =
+      fchown(descriptor, from.st_uid, from.st_gid) == 0 || fchown(descriptor, static_cast<uid_t>(-1), from.st_gid) == 0;
+  return fchmod(descriptor, from.st_mode & 07777) == 0;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::uintmax_t limit) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) throw unreadable(path, last_cause());
+  if (!S_ISREG(status.st_mode)) throw unreadable(path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a file");
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size > limit) {
+    throw InputError("file-too-large", fmt::format("{} has {} bytes; the limit is {}", path.string(), size, limit));
+  }
+  const Stream stream(std::fopen(path.c_str(), "rbe"));
+  if (!stream) throw unreadable(path, last_cause());
+  std::string content(size, '\0');
+  content.resize(std::fread(content.data(), 1, size, stream.get()));
+  if (std::ferror(stream.get()) != 0) throw unreadable(path, last_cause());
+  return content;
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    if (!write_and_close(Stream(std::fopen(path.c_str(), "wbe")), content)) throw unwritable(path, last_cause());
+    return;
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) throw unwritable(path, last_cause());
+
+  static std::atomic<unsigned> drafts{0};
+  const fs::path target = exists ? fs::canonical(path) : path;
+  const fs::path draft = target.parent_path() / fmt::format(".dft-{}-{}.tmp", getpid(), drafts++);
+  Stream stream(std::fopen(draft.c_str(), "wbxe"));
+  if (!stream) throw unwritable(path, last_cause());
+  if ((exists && !copy_attributes(old, fileno(stream.get()))) || !write_and_close(std::move(stream), content) ||
+      std::rename(draft.c_str(), target.c_str()) != 0) {
+    const std::string cause = last_cause();
+    unlink(draft.c_str());
+    throw unwritable(path, cause);
+  }
+}
+
+TemporaryFolder::TemporaryFolder(std::string_view stem, const fs::path& parent) {
+  std::string name = (fs::absolute(parent) / fmt::format("{}-XXXXXX", stem)).string();
+  if (mkdtemp(name.data()) == nullptr) throw unwritable(parent, last_cause());
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace dft

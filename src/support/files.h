@@ -1,0 +1,35 @@
+// Whole-file reads and writes. Failures are InputErrors that name the file and the cause.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <string_view>
+
+namespace dft {
+
+// Refuses anything but a regular file of at most `limit` bytes.
+std::string read_file(const std::filesystem::path& path,
+                      std::uintmax_t limit = std::numeric_limits<std::uintmax_t>::max());
+
+// Readers see the old content or the new, never a part. An existing file keeps its permissions and, where allowed,
+// its owner; a symbolic link stays one. A device or a pipe is written to directly.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+// A new private folder, removed with all that it holds.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(std::string_view stem,
+                           const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace dft
