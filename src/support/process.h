@@ -1,0 +1,71 @@
+// Child processes. Commands are argument vectors and never pass through a shell. Any thread may
+// call run_captured, and no signal handler is installed unless main calls catch_interrupts.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dft {
+
+using Environment = std::map<std::string, std::string, std::less<>>;
+
+Environment current_environment();
+
+struct Command {
+    std::vector<std::string> argv;           // argv[0] is searched for on our own PATH
+    std::optional<Environment> environment;  // the whole environment; ours when absent
+    std::string directory;                   // ours when empty
+    std::chrono::milliseconds timeout{0};    // none when zero; run_captured only
+
+    Command() = default;
+    explicit Command(std::vector<std::string> arguments) : argv(std::move(arguments)) {}
+};
+
+enum class Ending { exited, signalled, timed_out, not_started };
+
+struct ProcessResult {
+    Ending ending = Ending::not_started;
+    int code = 0;  // the exit status, the signal or the errno, as `ending` says
+    std::string out;
+    std::string err;
+
+    bool ok() const { return ending == Ending::exited && code == 0; }
+    // What a shell would put in $?: 128 + a signal, 127 if not found, 126 if not executable.
+    int shell_status() const;
+    // Completes "the compiler ...": "exited with status 1", "could not be started: ...".
+    std::string describe() const;
+};
+
+// Runs a command in a process group of its own, with no input, and collects up to 256 MiB of each
+// stream. Nothing in that group outlives the call. Throws Interrupted; see catch_interrupts.
+ProcessResult run_captured(const Command& command);
+
+// Runs a command on our own streams and in our process group, as a wrapper should. Signals that
+// other processes send us go on to it; the terminal's reach it directly.
+ProcessResult run_attached(const Command& command);
+
+// Not a std::exception, so that code which reports errors lets it through to main.
+struct Interrupted {
+    int signal;
+};
+
+// From now on SIGINT, SIGTERM and SIGHUP make run_captured stop its child and throw Interrupted,
+// so that destructors remove temporary files.
+void catch_interrupts();
+void throw_if_interrupted();
+// Ends this process by a signal, so that the calling shell sees the true cause.
+[[noreturn]] void die_by_signal(int signal);
+
+// The file that running `name` would execute.
+std::optional<std::string> find_program(const std::string& name);
+
+// Text that a POSIX shell reads back as exactly this word, or these words.
+std::string shell_quote(std::string_view word);
+std::string shell_join(const std::vector<std::string>& words);
+
+}  // namespace dft
