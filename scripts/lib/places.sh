@@ -4,6 +4,7 @@
 # Downloads outlive a checkout, so that a second clone starts warm.
 : "${DFT_DEPS:=${XDG_CACHE_HOME:-$HOME/.cache}/dftracer-kit-dev}"
 : "${DFT_BUILD:=$REPO/build}"
+: "${DFT_JOBS:=$(nproc)}"
 export DFT_DEPS DFT_BUILD
 
 # Let Open MPI start two ranks in a container, as root or on one core.
