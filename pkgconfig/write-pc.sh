@@ -6,10 +6,10 @@
 pc_value() {
   case $1 in
     version) read_version && joined=$version ;;
-    prefix) join_flags "$prefix$NL" ;;
-    includedir) join_flags "$includedir$NL" ;;
-    libdir) join_flags "$libdir$NL" ;;
-    preload) join_flags "$preload$NL" ;;
+    prefix) joined=$prefix ;;
+    includedir) joined=$includedir ;;
+    libdir) joined=$libdir ;;
+    preload) joined=$preload ;;
     cflags) join_flags "$cflags" ;;
     libs) join_flags "$ldflags$libs" ;;
     private) join_flags "$forced" ;;

@@ -1,0 +1,33 @@
+# Serves find_package(dftracer) with the targets and variables of DFTracer's own package, through FindDftracer.cmake.
+# The folder that `dft-config --cmakedir` prints includes this file, with _dftracer_shim_root set.
+# Part of dftracer-kit. SPDX-License-Identifier: MIT
+
+# A function, so that the root and the module's request stay out of the caller's scope.
+function(_dftracer_shim here)
+  set(Dftracer_ROOT "${_dftracer_shim_root}")
+  set(Dftracer_FIND_QUIETLY TRUE)
+  # The version file has judged the version. Components are ignored, as some projects pass a stray IMPORTED.
+  foreach(request REQUIRED VERSION VERSION_RANGE COMPONENTS)
+    unset(Dftracer_FIND_${request})
+  endforeach()
+  include("${here}/../Modules/FindDftracer.cmake")
+
+  set(${CMAKE_FIND_PACKAGE_NAME}_FOUND ${Dftracer_FOUND} PARENT_SCOPE)
+  set(DFTRACER_FOUND ${Dftracer_FOUND} PARENT_SCOPE)
+  if(NOT Dftracer_FOUND)
+    set(${CMAKE_FIND_PACKAGE_NAME}_NOT_FOUND_MESSAGE "${_dftracer_fault}" PARENT_SCOPE)
+    return()
+  endif()
+  foreach(target dftracer dftracer_core)
+    if(NOT TARGET ${target})
+      add_library(${target} INTERFACE IMPORTED)
+      set_target_properties(${target} PROPERTIES INTERFACE_LINK_LIBRARIES dftracer::dftracer_core)
+    endif()
+  endforeach()
+  set(DFTRACER_LIBRARIES dftracer PARENT_SCOPE)
+  foreach(result INCLUDE_DIRS LIBRARY_DIRS VERSION)
+    set(DFTRACER_${result} "${Dftracer_${result}}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+_dftracer_shim("${CMAKE_CURRENT_LIST_DIR}")

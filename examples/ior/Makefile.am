@@ -1,0 +1,3 @@
+SUBDIRS = src
+ACLOCAL_AMFLAGS = -I config
+EXTRA_DIST = README.md

@@ -1,0 +1,77 @@
+# The subproject behind dependency('dftracer') and dependency('dftracer-annotations').
+# Part of dftracer-kit. SPDX-License-Identifier: MIT
+project('dftracer', license: 'MIT', meson_version: '>=0.56')
+
+fs = import('fs')
+
+# Vendored below this folder, or in the kit that this folder is a link into.
+resolver = meson.current_source_dir() / 'dftracer-kit/scripts/dft-config'
+if not fs.is_file(resolver)
+  resolver = run_command('sh', '-c', 'cd -P "$1"/.. && pwd', 'sh', meson.current_source_dir(),
+                         check: true).stdout().strip() / 'scripts/dft-config'
+endif
+
+root = get_option('DFTRACER_ROOT')
+top = fs.parent(fs.parent(meson.current_source_dir()))
+# From the top of the project, so that a relative root means what the user expects.
+command = ['sh', '-c', 'cd "$0" && exec sh "$@"', top, resolver, '--project', top, '--work-dir', meson.current_build_dir()]
+arguments = [
+  '--describe',
+  '--root', get_option('tracing').disabled() ? 'no' : root,
+  '--prefix-path', ':'.join(get_option('cmake_prefix_path')),
+]
+if root == '' and not get_option('tracing').disabled()
+  arguments += ['--remember', meson.current_build_dir() / 'root']
+endif
+if not get_option('DFTRACER_RPATH')
+  arguments += ['--no-rpath']
+endif
+
+result = run_command(command, arguments, check: false)
+assert(result.stdout() != '', 'dft-config failed: ' + result.stderr())
+answer = {}
+foreach line : result.stdout().strip().split('\n')
+  key = line.split('=')[0]
+  answer += {key: answer.get(key, []) + [('\n' + line).split('\n' + key + '=')[1]]}
+endforeach
+
+fault = ''
+if 'error' in answer
+  fault = '\n  '.join(['[@0@] @1@'.format(answer['error'][0], answer['message'][0])] + answer.get('evidence', []) +
+                      ['help: ' + answer['help'][0]])
+else
+  # The library and its rpath must share link_args, or Meson removes the rpath at install time.
+  link_args = answer.get('ldflag', []) + answer['lib']
+  add_languages('c', native: false)
+  compiler = meson.get_compiler('c')
+  program = '#include "@0@"'.format(answer['link_test'][0])
+  advice = '\n  help: see meson-log.txt, or run dft-probe --root "@0@"'.format(answer['location'][0])
+  if not compiler.links(program, args: answer['cflag'] + link_args, name: 'DFTracer')
+    fault = '[link-failed] a program cannot be linked with ' + answer['core'][0] + advice
+  elif not meson.can_run_host_binaries()
+    message('run test skipped: cross-compiling with no exe_wrapper')
+  elif 'ldflag' not in answer
+    message('run test skipped: there is no rpath')
+  elif compiler.run(program, args: answer['cflag'] + link_args + ['-Wl,-z,now'], name: 'DFTracer').returncode() != 0
+    fault = '[link-failed] a program linked with ' + answer['core'][0] + ' does not start' + advice
+  endif
+endif
+
+if fault == ''
+  # The version is DFTracer's. Include folders are flags, since Meson refuses an absolute path to a venv in the tree.
+  dftracer = declare_dependency(compile_args: answer['cflag'], link_args: link_args, version: answer['version'][0],
+                                variables: {'preload': answer['preload'][0] == '' ? 'none' : answer['preload'][0]})
+  annotations = dftracer
+  summary('DFTracer', '@0@ in @1@'.format(answer['version'][0], answer['location'][0]))
+else
+  switched_off = answer.get('error', []) == ['switched-off']
+  if not switched_off and (get_option('tracing').enabled() or answer['named'] == ['yes'])
+    error(fault)
+  endif
+  message(fault)
+  dftracer = dependency('', required: false)
+  annotations = declare_dependency(compile_args: answer['off_cflag'])
+  summary('DFTracer', 'off: annotations compile to nothing')
+endif
+meson.override_dependency('dftracer', dftracer)
+meson.override_dependency('dftracer-annotations', annotations)

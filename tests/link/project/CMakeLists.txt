@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.16)
+project(app LANGUAGES C CXX)
+find_package(Dftracer ${MIN_VERSION} REQUIRED)
+link_libraries(dftracer::dftracer_core z zstd uv)
+add_executable(app_c app.c)
+add_executable(app_cxx app_cxx.cpp)
+install(TARGETS app_c app_cxx)

@@ -1,0 +1,7 @@
+AC_INIT([app], [1])
+AM_INIT_AUTOMAKE([foreign no-dependencies])
+AC_PROG_CC
+AC_PROG_CXX
+DFT_CHECK([$MIN_VERSION])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
