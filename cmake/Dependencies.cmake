@@ -6,3 +6,11 @@ find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 if(DFT_BUILD_TESTS)
   find_package(GTest CONFIG REQUIRED)
 endif()
+find_package(simdjson CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+# libdeflate has had a CMake package only since 1.15.
+find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
+find_library(LIBDEFLATE_LIBRARY deflate REQUIRED)
+add_library(libdeflate::libdeflate UNKNOWN IMPORTED)
+set_target_properties(libdeflate::libdeflate PROPERTIES IMPORTED_LOCATION "${LIBDEFLATE_LIBRARY}"
+                                                        INTERFACE_INCLUDE_DIRECTORIES "${LIBDEFLATE_INCLUDE_DIR}")

@@ -1,0 +1,5 @@
+dft_add_library(trace dft_support)
+target_link_libraries(dft_trace PRIVATE simdjson::simdjson libdeflate::libdeflate ZLIB::ZLIB)
+if(TARGET trace_tests)
+  target_link_libraries(trace_tests PRIVATE ZLIB::ZLIB)
+endif()

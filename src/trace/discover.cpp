@@ -1,0 +1,60 @@
+#include "trace/discover.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "support/diagnostic.h"
+
+namespace dft::trace {
+namespace {
+
+namespace fs = std::filesystem;
+
+InputError unreadable_path(const fs::path& path, std::string_view cause) {
+  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), cause)};
+}
+
+void add_folder(const fs::path& folder, std::set<fs::path>& found) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const fs::path& path = entry->path();
+    // macOS leaves "._NAME" beside each file that it copies, and dftracer_view keeps its index in a hidden folder.
+    if (path.filename().native().front() == '.') continue;
+    if (!entry->is_symlink() && entry->is_directory()) {
+      add_folder(path, found);
+    } else if (path.extension() == ".pfw" || (path.extension() == ".gz" && path.stem().extension() == ".pfw")) {
+      found.insert(path);
+    }
+  }
+  if (error) throw unreadable_path(folder, error.message());
+}
+
+}  // namespace
+
+std::vector<fs::path> find_traces(const std::vector<fs::path>& paths) {
+  std::set<fs::path> found;
+  for (const auto& path : paths) {
+    if (std::error_code ignored; fs::is_directory(path, ignored)) {
+      add_folder(path, found);
+    } else {
+      found.insert(path);
+    }
+  }
+  std::vector<fs::path> traces;
+  std::set<std::pair<dev_t, ino_t>> seen;
+  for (const auto& path : found) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) throw unreadable_path(path, std::generic_category().message(errno));
+    if (!S_ISREG(status.st_mode)) throw unreadable_path(path, "it is neither a file nor a folder");
+    // `gunzip --keep` leaves the same trace twice.
+    if (path.extension() == ".gz" && found.count(fs::path(path).replace_extension()) != 0) continue;
+    if (seen.emplace(status.st_dev, status.st_ino).second) traces.push_back(path);
+  }
+  return traces;
+}
+
+}  // namespace dft::trace

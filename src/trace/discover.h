@@ -1,0 +1,13 @@
+// Which trace files the user means.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace dft::trace {
+
+// A named file is taken as it is. A folder gives the *.pfw and *.pfw.gz files below it, but for hidden folders.
+// The result is sorted, and holds each trace once. Throws an InputError for a path that cannot be read.
+std::vector<std::filesystem::path> find_traces(const std::vector<std::filesystem::path>& paths);
+
+}  // namespace dft::trace

@@ -1,0 +1,86 @@
+// One record of a DFTracer trace, the same for every release's format.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace dft::trace {
+
+using Nanoseconds = std::uint64_t;
+
+enum class Phase : std::uint8_t {
+  complete,    // One call, written when it ended.
+  aggregated,  // Many calls folded into one record, which has lost their place in time.
+  counter,
+  metadata,
+  unknown,
+};
+
+// What wrote the record.
+enum class Layer : std::uint8_t { tracer, application, libc, mpi_io, hdf5, mpi, other };
+
+constexpr bool is_io(Layer layer) { return layer == Layer::libc || layer == Layer::mpi_io || layer == Layer::hdf5; }
+
+// A scalar member of a record's "args".
+struct Tag {
+  enum class Kind : std::uint8_t { text, integer, large_integer, real };
+
+  std::string_view key;
+  Kind kind = Kind::text;
+  std::string_view text{};
+  std::int64_t integer = 0;  // For large_integer, the bits of an unsigned number.
+  double real = 0;
+
+  std::string to_string() const;
+};
+
+// The views last until the handler that was given the event returns.
+struct Event {
+  Phase phase = Phase::unknown;
+  Layer layer = Layer::other;
+  bool has_id = false;
+  std::string_view name;
+  std::string_view category;
+  std::int64_t pid = 0;
+  std::int64_t tid = 0;
+  Nanoseconds start = 0;
+  Nanoseconds duration = 0;  // Of all its calls together.
+  std::uint64_t calls = 1;
+  const Tag* first_tag = nullptr;
+  std::size_t tag_count = 0;
+
+  // Whether it stands for calls that the traced program made.
+  bool is_call() const { return layer != Layer::tracer && (phase == Phase::complete || phase == Phase::aggregated); }
+
+  const Tag* begin() const { return first_tag; }
+  const Tag* end() const { return first_tag + tag_count; }
+
+  const Tag* tag(std::string_view key) const {
+    for (const Tag& candidate : *this) {
+      if (candidate.key == key) return &candidate;
+    }
+    return nullptr;
+  }
+
+  // Empty if the tag is absent or no text.
+  std::string_view text(std::string_view key) const {
+    const Tag* found = tag(key);
+    return found != nullptr ? found->text : std::string_view();
+  }
+
+  std::optional<std::int64_t> integer(std::string_view key) const {
+    const Tag* found = tag(key);
+    if (found == nullptr || found->kind != Tag::Kind::integer) return std::nullopt;
+    return found->integer;
+  }
+
+  // The tag as text whatever its kind, or empty. Hashes are numbers in 1.0.8 and text later.
+  std::string spelled(std::string_view key) const;
+
+  // The sum of a tag over all the record's calls; 0 if that is negative or unknown.
+  std::uint64_t total(std::string_view key) const;
+};
+
+}  // namespace dft::trace

@@ -1,0 +1,40 @@
+// Streams the events of one trace file of any DFTracer release, plain or gzipped, in bounded memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "trace/event.h"
+
+namespace dft::trace {
+
+// A longer line counts as broken. DFTracer 2.2 itself cuts a record at 16 KiB.
+constexpr std::size_t line_limit = std::size_t{1} << 20;
+
+struct BrokenLines {
+  std::uint64_t count = 0;
+  std::uint64_t first_line = 0;
+  std::string first_reason{};
+  std::string first_text{};  // Its beginning.
+};
+
+struct FileHealth {
+  BrokenLines broken;
+  bool damaged_gzip = false;
+  bool ends_mid_line = false;
+};
+
+struct ReadOptions {
+  std::size_t threads = 1;                        // How many may parse at once.
+  std::function<void(std::uint64_t)> progress{};  // Is told how many more of the file's bytes were read.
+};
+
+// Calls `handle` on this thread for each record, in the file's order.
+// Throws an InputError if the file cannot be read, or is not a trace at all.
+FileHealth read_events(const std::filesystem::path& file, const std::function<void(const Event&)>& handle,
+                       const ReadOptions& options = {});
+
+}  // namespace dft::trace

@@ -1,0 +1,158 @@
+#include "trace/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iterator>
+#include <unordered_map>
+
+#include "support/parallel.h"
+
+namespace dft::trace {
+namespace {
+
+std::optional<std::uint32_t> whole_number(const std::string& text) {
+  std::int32_t number = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || rest != text.data() + text.size() || number < 0) return std::nullopt;
+  return number;
+}
+
+class ProcessTally {
+ public:
+  explicit ProcessTally(const std::filesystem::path& file) : process_{file} {
+    const std::string name = file.filename().string();
+    process_.preloaded = name.find("-preload.pfw") != std::string::npos;
+    process_.forked = name.find("-fork.pfw") != std::string::npos;
+  }
+
+  void add(const Event& event) {
+    if (!process_.pid) process_.pid = event.pid;
+    if (event.phase == Phase::metadata) return add_metadata(event);
+    numbered_ += event.calls;
+    // An aggregated record's time is that of its interval, which may begin before the process did.
+    if (event.phase == Phase::complete) {
+      process_.start = process_.start == 0 ? event.start : std::min(process_.start, event.start);
+      process_.end = std::max(process_.end, event.start + event.duration);
+    }
+    if (event.is_call()) {
+      add_call(event);
+    } else if (event.layer == Layer::tracer) {
+      add_bookend(event);
+    }
+  }
+
+  Process finish(FileHealth health) {
+    const bool cut = !closed_ || health.damaged_gzip || health.ends_mid_line;
+    process_.state = cut ? State::cut : State::whole;
+    if (process_.events == 0 && !closed_ && !health.damaged_gzip && !health.ends_mid_line)
+      process_.state = State::empty;
+    if (count_is_exact_ && claimed_ > numbered_ + health.broken.count) {
+      process_.lost_events = claimed_ - numbered_ - health.broken.count;
+    }
+    process_.health = std::move(health);
+    return std::move(process_);
+  }
+
+ private:
+  void add_call(const Event& event) {
+    process_.events += event.calls;
+    if (event.layer == Layer::application) process_.application_events += event.calls;
+    if (is_io(event.layer)) process_.io_events += event.calls;
+    if (event.phase == Phase::aggregated) process_.aggregated_events += event.calls;
+    auto& counts = process_.events_by_category;
+    auto count = counts.find(event.category);
+    if (count == counts.end()) count = counts.emplace(event.category, 0).first;
+    count->second += event.calls;
+  }
+
+  void add_bookend(const Event& event) {
+    if (event.name == "start") {
+      closed_ = false;
+      process_.tags_off = event.tag_count == 0;
+      process_.command = strings_[event.spelled("cmd_hash")];
+      std::replace(process_.command.begin(), process_.command.end(), ';', ' ');
+    } else if (event.name == "end") {
+      closed_ = true;
+      claimed_ += event.total("num_events") + 1;  // It leaves itself out.
+    }
+  }
+
+  void add_metadata(const Event& event) {
+    // Releases up to 2.0.2 number every record and every START, so their total says nothing about loss.
+    if (event.has_id) count_is_exact_ = false;
+    const std::string_view key = event.text("name");
+    if (event.name == "HH") {
+      process_.host = key;
+    } else if (event.name == "SH" && numbered_ == 0) {
+      strings_[event.spelled("value")] = key;
+    } else if (event.name == "CM" || event.name == "PR") {
+      auto* const field = key == "rank" ? &process_.rank : key == "ranks" ? &process_.ranks : nullptr;
+      // A forked child of an MPI build repeats its parent's rank.
+      if (field != nullptr && !*field && !process_.forked) *field = whole_number(event.spelled("value"));
+    }
+  }
+
+  Process process_;
+  std::map<std::string, std::string> strings_;
+  std::uint64_t numbered_ = 0;
+  std::uint64_t claimed_ = 0;
+  bool count_is_exact_ = true;
+  bool closed_ = false;
+};
+
+}  // namespace
+
+std::string_view to_string(State state) {
+  if (state == State::whole) return "whole";
+  return state == State::cut ? "cut" : "empty";
+}
+
+std::string Process::label() const {
+  if (rank) return fmt::format("rank {}", *rank);
+  if (!pid) return file.filename().string();
+  return host.empty() ? fmt::format("pid {}", *pid) : fmt::format("{}:{}", host, *pid);
+}
+
+std::vector<Process> summarize_file(const std::filesystem::path& file, const ReadOptions& options,
+                                    const EventObserver& observe) {
+  std::vector<ProcessTally> tallies{ProcessTally(file)};
+  std::unordered_map<std::int64_t, std::size_t> index_of_pid;
+  std::optional<std::int64_t> pid;
+  std::size_t index = 0;
+  const auto handle = [&](const Event& event) {
+    if (event.pid != pid) {
+      pid = event.pid;
+      // Aggregated records may carry the rank in place of the pid.
+      if (event.phase != Phase::aggregated || index_of_pid.count(event.pid) != 0) {
+        index = index_of_pid.try_emplace(event.pid, index_of_pid.size()).first->second;
+        if (index == tallies.size()) tallies.emplace_back(file);
+      }
+    }
+    tallies[index].add(event);
+    if (observe) observe(index, event);
+  };
+  const FileHealth health = read_events(file, handle, options);
+
+  std::vector<Process> processes;
+  processes.reserve(tallies.size());
+  for (auto& tally : tallies) processes.push_back(tally.finish(&tally == &tallies.back() ? health : FileHealth()));
+  return processes;
+}
+
+std::size_t threads_for_each(std::size_t files) {
+  return std::max<std::size_t>(worker_count() / std::max<std::size_t>(files, 1), 1);
+}
+
+std::vector<Process> summarize(const std::vector<std::filesystem::path>& files) {
+  std::vector<std::vector<Process>> by_file(files.size());
+  const ReadOptions options{threads_for_each(files.size())};
+  parallel_for(files.size(),
+               [&](std::size_t index, std::size_t) { by_file[index] = summarize_file(files[index], options); });
+  std::vector<Process> processes;
+  for (auto& some : by_file) std::move(some.begin(), some.end(), std::back_inserter(processes));
+  return processes;
+}
+
+}  // namespace dft::trace

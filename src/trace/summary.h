@@ -1,0 +1,62 @@
+// What a trace says about each process: who it was, whether its trace is whole, and how much it holds.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace/reader.h"
+
+namespace dft::trace {
+
+enum class State { whole, cut, empty };
+
+std::string_view to_string(State state);
+
+struct Process {
+  std::filesystem::path file;
+  State state = State::empty;
+  FileHealth health{};  // Of the file; where several processes share one, the last has it.
+
+  std::optional<std::int64_t> pid{};
+  std::optional<std::uint32_t> rank{};
+  std::optional<std::uint32_t> ranks{};  // The size of its MPI job.
+  std::string host{};
+  std::string command{};
+  bool preloaded = false;
+  bool forked = false;
+  bool tags_off = false;
+
+  Nanoseconds start = 0;  // Both are 0 if it holds no timed record.
+  Nanoseconds end = 0;
+
+  // Calls, without DFTracer's own records. An aggregated record counts as all the calls that it stands for.
+  std::uint64_t events = 0;
+  std::uint64_t application_events = 0;
+  std::uint64_t io_events = 0;
+  std::uint64_t aggregated_events = 0;
+  std::uint64_t lost_events = 0;  // Those that its closing record counts but the file lacks.
+  std::map<std::string, std::uint64_t, std::less<>> events_by_category{};
+
+  // "rank 3", else "host:pid", else the file's name.
+  std::string label() const;
+};
+
+// Sees each event with the index of its process in the result.
+using EventObserver = std::function<void(std::size_t process, const Event&)>;
+
+// The processes in one file: at least one, and more only where traces were merged. Throws as read_events does.
+std::vector<Process> summarize_file(const std::filesystem::path& file, const ReadOptions& options = {},
+                                    const EventObserver& observe = {});
+
+// How many threads each of `files` files may use while all are read at once.
+std::size_t threads_for_each(std::size_t files);
+
+// Reads in parallel; the result is in the files' order.
+std::vector<Process> summarize(const std::vector<std::filesystem::path>& files);
+
+}  // namespace dft::trace

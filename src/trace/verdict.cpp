@@ -1,0 +1,202 @@
+#include "trace/verdict.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "trace/wording.h"
+
+namespace dft::trace {
+namespace {
+
+using Processes = std::vector<Process>;
+using Diagnostics = std::vector<Diagnostic>;
+
+template <typename Count>
+std::uint64_t sum_over(const Processes& processes, Count count) {
+  std::uint64_t sum = 0;
+  for (const auto& process : processes) sum += std::invoke(count, process);
+  return sum;
+}
+
+// One line for each process of which `detail` has something to say.
+template <typename Detail>
+std::vector<std::string> lines_about(const Processes& processes, Detail detail) {
+  std::vector<std::string> lines;
+  for (const auto& process : processes) {
+    if (const std::string text = detail(process); !text.empty()) {
+      lines.push_back(
+          fmt::format("{}{}: {}", process.file.string(), process.pid ? " (" + process.label() + ")" : "", text));
+    }
+  }
+  return lines;
+}
+
+std::string why_cut(const Process& process) {
+  if (process.state != State::cut) return {};
+  const char* sign = process.health.damaged_gzip    ? "the gzip data is cut or damaged"
+                     : process.health.ends_mid_line ? "it stops in the middle of a line"
+                                                    : "it has no closing record";
+  return fmt::format("{}, after {}", sign, counted(process.events, "event"));
+}
+
+void judge_files(const Processes& processes, Diagnostics& found) {
+  const auto add = [&](const char* name, const char* state, const char* help, std::vector<std::string> lines) {
+    if (lines.empty()) return;
+    const auto message = fmt::format("{} of {} {} {}", grouped(lines.size()), counted(processes.size(), "trace"),
+                                     lines.size() == 1 ? "is" : "are", state);
+    found.push_back({Severity::error, name, message, first_few(std::move(lines)), help});
+  };
+  add("empty-trace", "empty: the process ended before DFTracer wrote its buffer",
+      "call DFTRACER_C_FINI() on every way out of the program; if it is there, check that the program did not crash "
+      "and defines no global finalize() of its own",
+      lines_about(processes, [](const Process& process) {
+        return process.state == State::empty && !process.forked ? "no events" : "";
+      }));
+  add("cut-trace", "cut short, so the last events are lost",
+      "call DFTRACER_C_FINI() on every way out of the program; if it is there, the job was killed or is still "
+      "running, or the disk was full",
+      lines_about(processes, why_cut));
+  add("lost-events", "missing events that DFTracer recorded",
+      "use the files as DFTracer wrote them; if these are, join every thread before DFTRACER_C_FINI()",
+      lines_about(processes, [](const Process& process) {
+        return process.lost_events == 0
+                   ? ""
+                   : fmt::format("{} fewer than its closing record counts", grouped(process.lost_events));
+      }));
+
+  const auto broken = sum_over(processes, [](const Process& process) { return process.health.broken.count; });
+  if (broken == 0) return;
+  found.push_back({Severity::error, "broken-lines", fmt::format("{} could not be read", counted(broken, "line")),
+                   first_few(lines_about(processes,
+                                         [](const Process& process) {
+                                           const BrokenLines& lines = process.health.broken;
+                                           if (lines.count == 0) return std::string();
+                                           return fmt::format("line {} is {}: {}", lines.first_line, lines.first_reason,
+                                                              lines.first_text);
+                                         })),
+                   "DFTracer escapes nothing: give UPDATE_STR only short text without quotes, backslashes or "
+                   "newlines, which lives until END"});
+}
+
+// "1, 4-7": the numbers below `size` that are not in `present`.
+std::string gaps(const std::set<std::uint64_t>& present, std::uint64_t size) {
+  std::vector<std::string> ranges;
+  std::uint64_t next = 0;
+  const auto reach = [&](std::uint64_t rank) {
+    if (rank > next) ranges.push_back(rank == next + 1 ? std::to_string(next) : fmt::format("{}-{}", next, rank - 1));
+    next = rank + 1;
+  };
+  for (const auto rank : present) reach(rank);
+  reach(size);
+  return fmt::format("{}", fmt::join(first_few(std::move(ranges)), ", "));
+}
+
+void judge_ranks(const Processes& processes, const Expectation& expected, Diagnostics& found) {
+  std::set<std::uint64_t> ranks;
+  std::uint64_t size = expected.processes.value_or(0);
+  std::uint64_t unnamed = 0;
+  for (const auto& process : processes) {
+    if (process.rank) ranks.insert(*process.rank);
+    size = std::max<std::uint64_t>({size, process.ranks.value_or(0), process.rank ? *process.rank + 1 : 0});
+    if (!process.rank && !process.forked) ++unnamed;
+  }
+  // Where ranks are recorded, a whole trace without one belongs to some other program.
+  if (!ranks.empty()) {
+    unnamed = sum_over(processes, [](const Process& process) {
+      return !process.rank && !process.forked && process.state != State::whole;
+    });
+  }
+  if (ranks.size() + unnamed >= size) return;
+  Diagnostic missing{
+      Severity::error,
+      "missing-ranks",
+      fmt::format("{} of {} left no trace", grouped(size - ranks.size() - unnamed), counted(size, "rank")),
+      {},
+      "put DFTRACER_LOG_FILE in a folder that every node sees, and pass the DFTRACER_* variables to "
+      "every rank, as `dft-probe run` does"};
+  if (!ranks.empty()) missing.evidence.push_back("ranks not seen: " + gaps(ranks, size));
+  found.push_back(std::move(missing));
+}
+
+void judge_content(const Processes& processes, const Expectation& expected, Diagnostics& found) {
+  if (sum_over(processes, [](const Process& process) { return process.state == State::whole; }) != 0) {
+    const bool preloaded = sum_over(processes, &Process::preloaded) != 0;
+    if (expected.application_events && !preloaded && sum_over(processes, &Process::application_events) == 0) {
+      found.push_back({Severity::warning,
+                       "no-application-events",
+                       "no annotated function ran between INIT and FINI",
+                       {},
+                       "annotate the program with `dft-annotate apply`, and build it again"});
+    }
+    if (sum_over(processes, &Process::io_events) == 0) {
+      found.push_back({Severity::warning,
+                       "no-io-events",
+                       "the traces hold no I/O event",
+                       {},
+                       "set DFTRACER_DATA_DIR=all and DFTRACER_INIT=FUNCTION, and let nothing annotated run before "
+                       "INIT; files under /var/tmp, /proc and /sys are never traced"});
+    }
+  }
+  if (const auto count = sum_over(processes, &Process::tags_off)) {
+    found.push_back({Severity::warning,
+                     "tags-absent",
+                     fmt::format("metadata was off in {}: comp, byte counts and file names were not recorded",
+                                 counted(count, "process", "processes")),
+                     {},
+                     "set DFTRACER_INC_METADATA=1"});
+  }
+  if (const auto count = sum_over(processes, &Process::aggregated_events)) {
+    found.push_back({Severity::warning,
+                     "aggregated-events",
+                     fmt::format("{} of {} were aggregated, and have no caller or time of their own", grouped(count),
+                                 counted(sum_over(processes, &Process::events), "event")),
+                     {},
+                     "set DFTRACER_ENABLE_AGGREGATION=0"});
+  }
+  const auto children = lines_about(processes, [](const Process& process) {
+    return process.state == State::empty && process.forked ? "no events" : "";
+  });
+  if (!children.empty()) {
+    found.push_back({Severity::warning, "untraced-child",
+                     fmt::format("{} left an empty trace", counted(children.size(), "forked child", "forked children")),
+                     first_few(children),
+                     "if the child's I/O matters, call DFTRACER_C_FINI() before it execs or exits"});
+  }
+}
+
+}  // namespace
+
+Diagnostics judge(const Processes& processes, const Expectation& expected) {
+  if (processes.empty()) {
+    return {{Severity::error,
+             "no-trace",
+             "no trace was found",
+             {},
+             "run the program with `dft-probe run`, or set DFTRACER_ENABLE=1 and point DFTRACER_LOG_FILE into a folder "
+             "that exists; `dft-probe binary` shows whether the program calls INIT and FINI"}};
+  }
+  Diagnostics found;
+  judge_files(processes, found);
+  judge_ranks(processes, expected, found);
+  judge_content(processes, expected, found);
+  return found;
+}
+
+std::string describe(const Processes& processes) {
+  std::vector<std::string> states;
+  for (const State state : {State::whole, State::cut, State::empty}) {
+    const auto count = sum_over(processes, [state](const Process& process) { return process.state == state; });
+    if (count == 0) continue;
+    const std::string share = count != processes.size() ? grouped(count) + " " : count > 1 ? "all " : "";
+    states.push_back(share + std::string(to_string(state)));
+  }
+  states.insert(states.begin(), counted(processes.size(), "process", "processes"));
+  return fmt::format("{}; {}: {} application, {} I/O", fmt::join(states, ", "),
+                     counted(sum_over(processes, &Process::events), "event"),
+                     grouped(sum_over(processes, &Process::application_events)),
+                     grouped(sum_over(processes, &Process::io_events)));
+}
+
+}  // namespace dft::trace

@@ -1,0 +1,26 @@
+// Whether a run's traces can be believed, and if not, the likely cause and its fix.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/diagnostic.h"
+#include "trace/summary.h"
+
+namespace dft::trace {
+
+struct Expectation {
+  std::optional<std::size_t> processes{};  // At least so many, not counting forked children.
+  bool application_events = true;          // Preloaded programs are excused in any case.
+};
+
+// Errors mean that data was lost: no trace, an empty or cut one, missing ranks, broken or missing lines.
+// Warnings mean that the traces hold less than they could.
+std::vector<Diagnostic> judge(const std::vector<Process>& processes, const Expectation& expected = {});
+
+// "2 processes, all whole; 1,204 events: 400 application, 804 I/O"
+std::string describe(const std::vector<Process>& processes);
+
+}  // namespace dft::trace
