@@ -18,10 +18,12 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-  /* A DFTracer built without MPI does not know the rank, and dft-report wants it. */
-  char rank_text[16];
-  snprintf(rank_text, sizeof rank_text, "%d", rank);
-  DFTRACER_C_METADATA(rank, "rank", rank_text);
+  /* A DFTracer built without MPI knows neither, and dft-report needs both to see that a rank's trace is missing. */
+  char number[16];
+  snprintf(number, sizeof number, "%d", rank);
+  DFTRACER_C_METADATA(rank, "rank", number);
+  snprintf(number, sizeof number, "%d", ranks);
+  DFTRACER_C_METADATA(ranks, "ranks", number);
 
   struct options options;
   const char *complaint = parse_options(argc, argv, &options);
