@@ -14,3 +14,9 @@ find_library(LIBDEFLATE_LIBRARY deflate REQUIRED)
 add_library(libdeflate::libdeflate UNKNOWN IMPORTED)
 set_target_properties(libdeflate::libdeflate PROPERTIES IMPORTED_LOCATION "${LIBDEFLATE_LIBRARY}"
                                                         INTERFACE_INCLUDE_DIRECTORIES "${LIBDEFLATE_INCLUDE_DIR}")
+# elfutils has no CMake package.
+find_path(LIBELF_INCLUDE_DIR gelf.h REQUIRED)
+find_library(LIBELF_LIBRARY elf REQUIRED)
+add_library(libelf::libelf UNKNOWN IMPORTED)
+set_target_properties(libelf::libelf PROPERTIES IMPORTED_LOCATION "${LIBELF_LIBRARY}"
+                                                INTERFACE_INCLUDE_DIRECTORIES "${LIBELF_INCLUDE_DIR}")

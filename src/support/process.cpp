@@ -26,281 +26,285 @@ using ProcessClock = std::chrono::steady_clock;
 std::atomic<int> caught_signal{0};
 
 class Pipe {
-public:
-    Pipe() {
-        if (pipe2(ends_.data(), O_CLOEXEC) != 0) {
-            throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
-        }
+ public:
+  Pipe() {
+    if (pipe2(ends_.data(), O_CLOEXEC) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
     }
-    Pipe(const Pipe&) = delete;
-    Pipe& operator=(const Pipe&) = delete;
-    ~Pipe() {
-        close(ends_[0]);
-        close_writer();
-    }
-    int reader() const { return ends_[0]; }
-    int writer() const { return ends_[1]; }
-    void close_writer() {
-        if (ends_[1] >= 0) close(ends_[1]);
-        ends_[1] = -1;
-    }
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() {
+    close(ends_[0]);
+    close_writer();
+  }
+  int reader() const { return ends_[0]; }
+  int writer() const { return ends_[1]; }
+  void close_writer() {
+    if (ends_[1] >= 0) close(ends_[1]);
+    ends_[1] = -1;
+  }
 
-private:
-    std::array<int, 2> ends_{};
+ private:
+  std::array<int, 2> ends_{};
 };
 
 std::vector<char*> c_strings(std::vector<std::string>& words) {
-    std::vector<char*> pointers;
-    pointers.reserve(words.size() + 1);
-    for (auto& word : words) pointers.push_back(word.data());
-    pointers.push_back(nullptr);
-    return pointers;
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (auto& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
 }
 
 // Returns the child's pid, or minus the errno that kept it from starting. `prepare` runs in the
 // child of a threaded process, so it may only make system calls.
 template <typename Prepare>
 pid_t start_child(const Command& command, Prepare prepare) {
-    if (command.argv.empty()) return -ENOENT;
-    std::vector<std::string> words = command.argv;
-    std::vector<std::string> settings;
-    if (command.environment) {
-        for (const auto& [name, value] : *command.environment) {
-            settings.emplace_back(name).append("=").append(value);
-        }
+  if (command.argv.empty()) return -ENOENT;
+  std::vector<std::string> words = command.argv;
+  std::vector<std::string> settings;
+  if (command.environment) {
+    for (const auto& [name, value] : *command.environment) {
+      settings.emplace_back(name).append("=").append(value);
     }
-    const auto argv = c_strings(words);
-    const auto envp = c_strings(settings);
+  }
+  const auto argv = c_strings(words);
+  const auto envp = c_strings(settings);
 
-    // An inherited SIG_IGN would make the kernel discard the child's status.
-    struct sigaction on_child {};
-    sigaction(SIGCHLD, nullptr, &on_child);
-    if (on_child.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
+  // An inherited SIG_IGN would make the kernel discard the child's status.
+  struct sigaction on_child {};
+  sigaction(SIGCHLD, nullptr, &on_child);
+  if (on_child.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
 
-    Pipe failure;
-    const pid_t child = fork();
-    if (child < 0) return -errno;
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGTERM);
-        prepare();
-        if (command.directory.empty() || chdir(command.directory.c_str()) == 0) {
-            execvpe(argv[0], argv.data(), command.environment ? envp.data() : environ);
-        }
-        const int error = errno;
-        _exit(write(failure.writer(), &error, sizeof error) < 0 ? 126 : 127);
+  Pipe failure;
+  const pid_t child = fork();
+  if (child < 0) return -errno;
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    prepare();
+    if (command.directory.empty() || chdir(command.directory.c_str()) == 0) {
+      execvpe(argv[0], argv.data(), command.environment ? envp.data() : environ);
     }
-    failure.close_writer();
-    int error = 0;
-    if (TEMP_FAILURE_RETRY(read(failure.reader(), &error, sizeof error)) <= 0) return child;
-    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
-    return -error;
+    const int error = errno;
+    _exit(write(failure.writer(), &error, sizeof error) < 0 ? 126 : 127);
+  }
+  failure.close_writer();
+  int error = 0;
+  if (TEMP_FAILURE_RETRY(read(failure.reader(), &error, sizeof error)) <= 0) return child;
+  TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  return -error;
 }
 
 // Leaves the child a zombie, so that its process group id cannot be reused yet.
 bool has_ended(pid_t child) {
-    siginfo_t info{};
-    return waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           info.si_pid != 0;
+  siginfo_t info{};
+  return waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
 void reap(pid_t child, ProcessResult& result) {
-    int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    result.ending = WIFSIGNALED(status) ? Ending::signalled : Ending::exited;
-    result.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  result.ending = WIFSIGNALED(status) ? Ending::signalled : Ending::exited;
+  result.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 // Waits up to `wait_ms` and reads what has come. A stream at its end gets the descriptor -1.
 bool read_streams(std::array<pollfd, 2>& streams, ProcessResult& result, int wait_ms) {
-    constexpr std::size_t most_kept = std::size_t{256} << 20;
-    if (poll(streams.data(), streams.size(), wait_ms) <= 0) return false;
-    std::array<char, 65536> buffer;  // NOLINT(*-member-init): read fills it
-    for (auto& stream : streams) {
-        if (stream.revents == 0) continue;
-        auto& text = &stream == streams.data() ? result.out : result.err;
-        const ssize_t size = TEMP_FAILURE_RETRY(read(stream.fd, buffer.data(), buffer.size()));
-        if (size <= 0) {
-            stream.fd = -1;
-        } else if (text.size() < most_kept) {
-            text.append(buffer.data(), static_cast<std::size_t>(size));
-        }
+  constexpr std::size_t most_kept = std::size_t{256} << 20;
+  if (poll(streams.data(), streams.size(), wait_ms) <= 0) return false;
+  std::array<char, 65536> buffer;  // NOLINT(*-member-init): read fills it
+  for (auto& stream : streams) {
+    if (stream.revents == 0) continue;
+    auto& text = &stream == streams.data() ? result.out : result.err;
+    const ssize_t size = TEMP_FAILURE_RETRY(read(stream.fd, buffer.data(), buffer.size()));
+    if (size <= 0) {
+      stream.fd = -1;
+    } else if (text.size() < most_kept) {
+      text.append(buffer.data(), static_cast<std::size_t>(size));
     }
-    return true;
+  }
+  return true;
 }
 
 // SIGTERM comes first because a launcher needs it to stop ranks that left our process group.
 void ask_to_stop(pid_t child) {
-    kill(-child, SIGTERM);
-    const auto patience = ProcessClock::now() + std::chrono::seconds(3);
-    while (!has_ended(child) && ProcessClock::now() < patience) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    }
+  kill(-child, SIGTERM);
+  const auto patience = ProcessClock::now() + std::chrono::seconds(3);
+  while (!has_ended(child) && ProcessClock::now() < patience) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
 }
 
 }  // namespace
 
 Environment current_environment() {
-    Environment environment;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view text = *entry;
-        const auto equals = text.find('=');
-        if (equals == std::string_view::npos) continue;
-        environment.emplace(text.substr(0, equals), text.substr(equals + 1));
-    }
-    return environment;
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const auto equals = text.find('=');
+    if (equals == std::string_view::npos) continue;
+    environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return environment;
 }
 
 int ProcessResult::shell_status() const {
-    switch (ending) {
-        case Ending::exited: return code;
-        case Ending::signalled: return 128 + code;
-        case Ending::timed_out: return 124;
-        case Ending::not_started: break;
-    }
-    return code == ENOENT ? 127 : 126;
+  switch (ending) {
+    case Ending::exited:
+      return code;
+    case Ending::signalled:
+      return 128 + code;
+    case Ending::timed_out:
+      return 124;
+    case Ending::not_started:
+      break;
+  }
+  return code == ENOENT ? 127 : 126;
 }
 
 std::string ProcessResult::describe() const {
-    switch (ending) {
-        case Ending::exited: return "exited with status " + std::to_string(code);
-        case Ending::signalled:
-            return "was killed by signal " + std::to_string(code) + " (" + strsignal(code) + ")";
-        case Ending::timed_out: return "did not finish in time";
-        case Ending::not_started: break;
-    }
-    return "could not be started: " + std::generic_category().message(code);
+  switch (ending) {
+    case Ending::exited:
+      return "exited with status " + std::to_string(code);
+    case Ending::signalled:
+      return "was killed by signal " + std::to_string(code) + " (" + strsignal(code) + ")";
+    case Ending::timed_out:
+      return "did not finish in time";
+    case Ending::not_started:
+      break;
+  }
+  return "could not be started: " + std::generic_category().message(code);
 }
 
 ProcessResult run_captured(const Command& command) {
-    throw_if_interrupted();
-    ProcessResult result;
-    Pipe out;
-    Pipe err;
-    const pid_t child = start_child(command, [&] {
-        setpgid(0, 0);
-        dup2(out.writer(), STDOUT_FILENO);
-        dup2(err.writer(), STDERR_FILENO);
-        close(STDIN_FILENO);
-        open("/dev/null", O_RDONLY);
-    });
-    if (child < 0) {
-        result.code = -child;
-        return result;
-    }
-    out.close_writer();
-    err.close_writer();
-
-    const auto deadline = command.timeout.count() > 0 ? ProcessClock::now() + command.timeout
-                                                      : ProcessClock::time_point::max();
-    std::array<pollfd, 2> streams{{{out.reader(), POLLIN, 0}, {err.reader(), POLLIN, 0}}};
-    std::chrono::microseconds pause{20};
-    bool stopped = false;
-    while (!has_ended(child)) {
-        stopped = caught_signal != 0 || ProcessClock::now() >= deadline;
-        if (stopped) {
-            ask_to_stop(child);
-            break;
-        }
-        if (streams[0].fd >= 0 || streams[1].fd >= 0) {
-            read_streams(streams, result, 20);
-        } else {  // The streams close a moment before the status is ready.
-            std::this_thread::sleep_for(pause);
-            pause = std::min(pause * 2, std::chrono::microseconds(20000));
-        }
-    }
-    kill(-child, SIGKILL);
-    // Bounded, because a daemon that the child started may keep writing.
-    for (int round = 0; round < 64 && read_streams(streams, result, 0);) ++round;
-    reap(child, result);
-    throw_if_interrupted();
-    if (stopped) result.ending = Ending::timed_out;
+  throw_if_interrupted();
+  ProcessResult result;
+  Pipe out;
+  Pipe err;
+  const pid_t child = start_child(command, [&] {
+    setpgid(0, 0);
+    dup2(out.writer(), STDOUT_FILENO);
+    dup2(err.writer(), STDERR_FILENO);
+    close(STDIN_FILENO);
+    open("/dev/null", O_RDONLY);
+  });
+  if (child < 0) {
+    result.code = -child;
     return result;
+  }
+  out.close_writer();
+  err.close_writer();
+
+  const auto deadline =
+      command.timeout.count() > 0 ? ProcessClock::now() + command.timeout : ProcessClock::time_point::max();
+  std::array<pollfd, 2> streams{{{out.reader(), POLLIN, 0}, {err.reader(), POLLIN, 0}}};
+  std::chrono::microseconds pause{20};
+  bool stopped = false;
+  while (!has_ended(child)) {
+    stopped = caught_signal != 0 || ProcessClock::now() >= deadline;
+    if (stopped) {
+      ask_to_stop(child);
+      break;
+    }
+    if (streams[0].fd >= 0 || streams[1].fd >= 0) {
+      read_streams(streams, result, 20);
+    } else {  // The streams close a moment before the status is ready.
+      std::this_thread::sleep_for(pause);
+      pause = std::min(pause * 2, std::chrono::microseconds(20000));
+    }
+  }
+  kill(-child, SIGKILL);
+  // Bounded, because a daemon that the child started may keep writing.
+  for (int round = 0; round < 64 && read_streams(streams, result, 0);) ++round;
+  reap(child, result);
+  throw_if_interrupted();
+  if (stopped) result.ending = Ending::timed_out;
+  return result;
 }
 
 ProcessResult run_attached(const Command& command) {
-    sigset_t watched;
-    sigset_t before;
-    sigemptyset(&watched);
-    for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM}) {
-        sigaddset(&watched, signal);
+  sigset_t watched;
+  sigset_t before;
+  sigemptyset(&watched);
+  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM}) {
+    sigaddset(&watched, signal);
+  }
+  pthread_sigmask(SIG_BLOCK, &watched, &before);
+  ProcessResult result;
+  const pid_t child = start_child(command, [&] { sigprocmask(SIG_SETMASK, &before, nullptr); });
+  if (child < 0) {
+    result.code = -child;
+  } else {
+    while (!has_ended(child)) {
+      const timespec tick{0, 100'000'000};  // Another thread may be the one to get SIGCHLD.
+      siginfo_t info{};
+      const int signal = sigtimedwait(&watched, &info, &tick);
+      const bool from_terminal = info.si_code == SI_KERNEL && signal != SIGHUP;
+      if (signal > 0 && signal != SIGCHLD && !from_terminal) kill(child, signal);
     }
-    pthread_sigmask(SIG_BLOCK, &watched, &before);
-    ProcessResult result;
-    const pid_t child = start_child(command, [&] { sigprocmask(SIG_SETMASK, &before, nullptr); });
-    if (child < 0) {
-        result.code = -child;
-    } else {
-        while (!has_ended(child)) {
-            const timespec tick{0, 100'000'000};  // Another thread may be the one to get SIGCHLD.
-            siginfo_t info{};
-            const int signal = sigtimedwait(&watched, &info, &tick);
-            const bool from_terminal = info.si_code == SI_KERNEL && signal != SIGHUP;
-            if (signal > 0 && signal != SIGCHLD && !from_terminal) kill(child, signal);
-        }
-        reap(child, result);
-    }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    return result;
+    reap(child, result);
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return result;
 }
 
 void catch_interrupts() {
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-        struct sigaction action {};
-        sigaction(signal, nullptr, &action);
-        if (action.sa_handler == SIG_IGN) continue;  // nohup, or a background job
-        action.sa_handler = [](int caught) { caught_signal = caught; };
-        action.sa_flags = SA_RESTART;
-        sigaction(signal, &action, nullptr);
-    }
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // nohup, or a background job
+    action.sa_handler = [](int caught) { caught_signal = caught; };
+    action.sa_flags = SA_RESTART;
+    sigaction(signal, &action, nullptr);
+  }
 }
 
 void throw_if_interrupted() {
-    if (const int signal = caught_signal) throw Interrupted{signal};
+  if (const int signal = caught_signal) throw Interrupted{signal};
 }
 
 void die_by_signal(int signal) {
-    const rlimit no_core{0, 0};  // A core of ours would overwrite the child's.
-    setrlimit(RLIMIT_CORE, &no_core);
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-    _exit(128 + signal);
+  const rlimit no_core{0, 0};  // A core of ours would overwrite the child's.
+  setrlimit(RLIMIT_CORE, &no_core);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+  _exit(128 + signal);
 }
 
 std::optional<std::string> find_program(const std::string& name) {
-    const auto runnable = [](const std::string& path) {
-        struct stat info {};
-        return stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode) &&
-               access(path.c_str(), X_OK) == 0;
-    };
-    if (name.find('/') != std::string::npos) {
-        return runnable(name) ? std::optional(name) : std::nullopt;
-    }
-    const char* setting = std::getenv("PATH");
-    const std::string folders = setting != nullptr ? setting : "/bin:/usr/bin";
-    for (std::size_t start = 0; start <= folders.size();) {
-        const auto end = std::min(folders.find(':', start), folders.size());
-        auto path = end == start ? "." : folders.substr(start, end - start);
-        if (runnable(path.append("/").append(name))) return path;
-        start = end + 1;
-    }
-    return std::nullopt;
+  const auto runnable = [](const std::string& path) {
+    struct stat info {};
+    return stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode) && access(path.c_str(), X_OK) == 0;
+  };
+  if (name.find('/') != std::string::npos) {
+    return runnable(name) ? std::optional(name) : std::nullopt;
+  }
+  const char* setting = std::getenv("PATH");
+  const std::string folders = setting != nullptr ? setting : "/bin:/usr/bin";
+  for (std::size_t start = 0; start <= folders.size();) {
+    const auto end = std::min(folders.find(':', start), folders.size());
+    auto path = end == start ? "." : folders.substr(start, end - start);
+    if (runnable(path.append("/").append(name))) return path;
+    start = end + 1;
+  }
+  return std::nullopt;
 }
 
 std::string shell_quote(std::string_view word) {
-    constexpr std::string_view plain =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
-    if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) {
-        return std::string(word);
-    }
-    std::string quoted = "'";
-    for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    return quoted + "'";
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) {
+    return std::string(word);
+  }
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
 }
 
 std::string shell_join(const std::vector<std::string>& words) {
-    std::string line;
-    for (const auto& word : words) line += (line.empty() ? "" : " ") + shell_quote(word);
-    return line;
+  std::string line;
+  for (const auto& word : words) line += (line.empty() ? "" : " ") + shell_quote(word);
+  return line;
 }
 
 }  // namespace dft

@@ -17,28 +17,28 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 Environment current_environment();
 
 struct Command {
-    std::vector<std::string> argv;           // argv[0] is searched for on our own PATH
-    std::optional<Environment> environment;  // the whole environment; ours when absent
-    std::string directory;                   // ours when empty
-    std::chrono::milliseconds timeout{0};    // none when zero; run_captured only
+  std::vector<std::string> argv;           // argv[0] is searched for on our own PATH
+  std::optional<Environment> environment;  // the whole environment; ours when absent
+  std::string directory;                   // ours when empty
+  std::chrono::milliseconds timeout{0};    // none when zero; run_captured only
 
-    Command() = default;
-    explicit Command(std::vector<std::string> arguments) : argv(std::move(arguments)) {}
+  Command() = default;
+  explicit Command(std::vector<std::string> arguments) : argv(std::move(arguments)) {}
 };
 
 enum class Ending { exited, signalled, timed_out, not_started };
 
 struct ProcessResult {
-    Ending ending = Ending::not_started;
-    int code = 0;  // the exit status, the signal or the errno, as `ending` says
-    std::string out;
-    std::string err;
+  Ending ending = Ending::not_started;
+  int code = 0;  // the exit status, the signal or the errno, as `ending` says
+  std::string out;
+  std::string err;
 
-    bool ok() const { return ending == Ending::exited && code == 0; }
-    // What a shell would put in $?: 128 + a signal, 127 if not found, 126 if not executable.
-    int shell_status() const;
-    // Completes "the compiler ...": "exited with status 1", "could not be started: ...".
-    std::string describe() const;
+  bool ok() const { return ending == Ending::exited && code == 0; }
+  // What a shell would put in $?: 128 + a signal, 127 if not found, 126 if not executable.
+  int shell_status() const;
+  // Completes "the compiler ...": "exited with status 1", "could not be started: ...".
+  std::string describe() const;
 };
 
 // Runs a command in a process group of its own, with no input, and collects up to 256 MiB of each
@@ -51,7 +51,7 @@ ProcessResult run_attached(const Command& command);
 
 // Not a std::exception, so that code which reports errors lets it through to main.
 struct Interrupted {
-    int signal;
+  int signal;
 };
 
 // From now on SIGINT, SIGTERM and SIGHUP make run_captured stop its child and throw Interrupted,

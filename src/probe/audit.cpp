@@ -1,0 +1,112 @@
+#include "probe/audit.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace dft::probe {
+namespace {
+
+void require_loadable(const ElfFile& file) {
+  if (file.loadable()) return;
+  if (file.kind == ElfKind::unreadable) {
+    throw InputError("unreadable-file", fmt::format("cannot read {}: {}", file.path, file.problem),
+                     "name a program or a shared library");
+  }
+  if (file.kind == ElfKind::cut) {
+    throw InputError("cut-binary", fmt::format("{} is cut short: {}", file.path, file.problem),
+                     "build or copy it again");
+  }
+  const auto path = std::filesystem::path(file.path);
+  const auto real = path.parent_path() / ".libs" / path.filename();
+  throw InputError("not-a-binary",
+                   fmt::format("{} is not a program or shared library: {}", file.path,
+                               file.kind == ElfKind::object ? "it is an object file or a core dump" : file.problem),
+                   read_elf(real.string()).loadable() ? "this is libtool's wrapper; name " + real.string()
+                                                      : "name the linked program itself");
+}
+
+// What keeps the loader from being asked at all.
+std::optional<Diagnostic> beyond_the_loader(const ElfFile& file) {
+  if (file.machine != own_program().machine) {
+    return Diagnostic{
+        Severity::error,
+        "wrong-architecture",
+        fmt::format("{} is for {}, and this machine is {}", file.path, file.machine, own_program().machine),
+        {},
+        "audit it on the kind of machine that runs it, or build it for this one"};
+  }
+  if (file.kind == ElfKind::program && file.interpreter.empty()) {
+    return Diagnostic{Severity::error,
+                      "static-link",
+                      file.path + " is linked statically, so DFTracer cannot trace it",
+                      {},
+                      "take -static out of the flags (on a Cray: export CRAYPE_LINK_TYPE=dynamic)"};
+  }
+  if (file.kind == ElfKind::program && read_elf(file.interpreter).kind == ElfKind::unreadable) {
+    return Diagnostic{Severity::error,
+                      "load-failed",
+                      "the program's loader does not exist here",
+                      {file.interpreter},
+                      "build the program on this system"};
+  }
+  return std::nullopt;
+}
+
+Diagnostic not_linked(const LoadMap& map, const Calls& calls) {
+  for (const auto& folder : map.root.rpath) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+      if (!starts_with(entry.path().filename().string(), "libdftracer")) continue;
+      return {Severity::error,
+              "dftracer-dropped",
+              "the rpath leads to DFTracer, but the linker dropped the library as unused",
+              {"rpath  " + folder, "needs  " + join(map.root.needed, " ")},
+              "link with the flags of `dft-config --libs`, or through dft-cc: both keep it"};
+    }
+  }
+  return {Severity::error,
+          "not-linked",
+          map.root.path + (calls.any() ? " calls DFTracer, but is not linked with it" : " is not linked with DFTracer"),
+          {"needs  " + join(map.root.needed, " ")},
+          calls.any() || map.root.kind == ElfKind::library
+              ? "link with the flags of `dft-config --libs`"
+              : "link with the flags of `dft-config --libs`, or trace its I/O as it is with `dft-probe run --preload`"};
+}
+
+}  // namespace
+
+Audit audit_loaded(const Loading& loading) {
+  const auto& map = loading.map;
+  Audit audit;
+  audit.file = map.root.path;
+  audit.is_program = map.root.kind == ElfKind::program;
+  audit.resolves = map.resolves();
+  audit.resolves_unaided = loading.resolves_unaided;
+  audit.core = map.root.is_core() ? map.root.path : map.core() != nullptr ? map.core()->file.path : "";
+  audit.calls = find_calls(map);
+  audit.libraries = libraries_of_interest(map);
+  audit.diagnostics = loading.diagnostics;
+  // A library that is missing may be the one that holds DFTracer, or calls it.
+  if (!audit.resolves) return audit;
+  append(audit.diagnostics,
+         audit.core.empty() ? Diagnostics{not_linked(map, audit.calls)} : judge_calls(map, audit.calls));
+  return audit;
+}
+
+Audit audit_binary(const std::string& path) {
+  std::error_code ignored;
+  const auto file = read_elf(std::filesystem::exists(path, ignored) ? path : find_program(path).value_or(path));
+  require_loadable(file);
+  if (auto fault = beyond_the_loader(file)) {
+    Audit audit;
+    audit.file = file.path;
+    audit.is_program = file.kind == ElfKind::program;
+    audit.diagnostics = {*fault};
+    return audit;
+  }
+  return audit_loaded(examine_loading(file, current_environment()));
+}
+
+}  // namespace dft::probe

@@ -1,0 +1,71 @@
+#include "probe/conflicts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "probe/symbols.h"
+
+namespace dft::probe {
+namespace {
+
+struct SingleLibrary {
+  const char* name;
+  const char* what;
+  bool (*is_one)(const Library&);
+  const char* help;
+};
+
+// Profilers define MPI_Init too, but only an MPI library defines PMPI_Init.
+constexpr std::array<SingleLibrary, 4> single_libraries{{
+    {"two-mpi-libraries", "two MPI libraries", [](const Library& one) { return one.file.defines("PMPI_Init"); },
+     "build with the compiler wrapper of the MPI that DFTracer needs (such as mpicc.openmpi or mpicc.mpich), or use a "
+     "DFTracer wheel, which needs none"},
+    {"two-hdf5-libraries", "two HDF5 libraries", [](const Library& one) { return one.file.defines("H5open"); },
+     "link the HDF5 that DFTracer needs, or use a DFTracer wheel, which needs none"},
+    {"two-dftracer-cores", "two copies of DFTracer", [](const Library& one) { return one.file.is_core(); },
+     "build every part, and take any preloaded library, from one install, with the flags of `dft-config --libs`"},
+    {"two-brahma-libraries", "two copies of brahma, DFTracer's interception library",
+     [](const Library& one) { return starts_with(file_name(one.name), "libbrahma") && one.file.loadable(); },
+     "take -lbrahma and -lcpp-logger off the link line: `dft-config --libs` adds them where they are needed"},
+}};
+
+bool intercepts_io(const Library& library, const LoadMap& map) {
+  const auto name = file_name(library.name);
+  if (is_dftracer_library(name)) return false;
+  if (starts_with(name, "libdarshan") || starts_with(name, "librecorder")) return true;
+  // The C library and the sanitizers define these too, but they are linked.
+  const auto& defined = library.file.defined;
+  return map.needer_of(library.name) == nullptr && std::any_of(defined.begin(), defined.end(), is_file_function);
+}
+
+}  // namespace
+
+Diagnostics find_conflicts(const LoadMap& map) {
+  Diagnostics diagnostics;
+  for (const auto& rule : single_libraries) {
+    Words evidence;
+    for (const auto& library : map.libraries) {
+      if (rule.is_one(library))
+        evidence.push_back(fmt::format("{}  ({})", library.file.path, map.chain_to(library.name)));
+    }
+    if (evidence.size() < 2) continue;
+    diagnostics.push_back(
+        {Severity::error, rule.name, fmt::format("the program would load {}", rule.what), evidence, rule.help});
+    if (std::string_view(rule.name) == "two-dftracer-cores") break;  // Each brings its brahma.
+  }
+  for (const auto& library : map.libraries) {
+    if (!intercepts_io(library, map)) continue;
+    const bool preloaded = map.needer_of(library.name) == nullptr;
+    diagnostics.push_back(
+        {Severity::warning,
+         "other-interceptor",
+         file_name(library.name) + " also intercepts I/O, which can crash DFTracer or hide calls from it",
+         {map.chain_to(library.name)},
+         preloaded ? "take it out of LD_PRELOAD" : "link without it (often `module unload darshan`)"});
+  }
+  return diagnostics;
+}
+
+}  // namespace dft::probe

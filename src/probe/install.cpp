@@ -1,0 +1,77 @@
+#include "probe/install.h"
+
+#include <algorithm>
+#include <map>
+
+#include "support/files.h"
+
+namespace dft::probe {
+namespace {
+
+Command resolver_command(const LocateOptions& options, const Words& query) {
+  Command command({options.dft_config});
+  for (const auto& [flag, value] : {std::pair{"--root", &options.root}, std::pair{"--project", &options.project},
+                                    std::pair{"--python", &options.python}}) {
+    if (!value->empty()) append(command.argv, {flag, *value});
+  }
+  append(command.argv, query);
+  command.timeout = options.timeout;
+  return command;
+}
+
+Diagnostic resolver_failure(const Command& command, const ProcessResult& result) {
+  if (result.ending == Ending::timed_out) return timed_out("the search for DFTracer", command, result);
+  return {Severity::error, "kit-incomplete", "dft-config " + result.describe(), command_evidence(command, result),
+          "install the kit again: dft-config belongs in the same folder as dft-probe"};
+}
+
+}  // namespace
+
+Location parse_description(std::string_view text) {
+  std::map<std::string, Words> values;
+  for (const auto& line : split(text, '\n')) values[line.substr(0, line.find('='))].push_back(between(line, "="));
+  const auto value = [&values](const char* key) { return join(values[key], " "); };
+  if (!value("error").empty()) {
+    return {std::nullopt, {{Severity::error, value("error"), value("message"), values["evidence"], value("help")}}};
+  }
+  if (value("core").empty()) return {};
+  return {
+      Install{value("version"), value("version_exact") == "yes", value("origin"), value("location"), value("layout"),
+              value("prefix"), value("includedir"), value("libdir"), value("core"), value("preload"),
+              split(value("features"), ' '), values["cflag"], values["ldflag"], values["lib"], values["forced"]},
+      {}};
+}
+
+Location locate(const LocateOptions& options, const std::filesystem::path& work_folder) {
+  auto command = resolver_command(options, {"--describe"});
+  if (!work_folder.empty()) append(command.argv, {"--work-dir", work_folder.string()});
+  const auto result = run_captured(command);
+  auto location = parse_description(result.out);
+  if (location.diagnostics.empty() && (!location.install || !result.ok())) {
+    return {std::nullopt, {resolver_failure(command, result)}};
+  }
+  return location;
+}
+
+Listing list_installs(const LocateOptions& options) {
+  const auto command = resolver_command(options, {"--list"});
+  const auto result = run_captured(command);
+  if (result.ending != Ending::exited) return {{}, {resolver_failure(command, result)}};
+  Listing listing;
+  for (const auto& line : split(result.out, '\n')) {
+    auto fields = split(line, '\t');
+    fields.resize(4);
+    listing.candidates.push_back({fields[0], fields[1], fields[2], fields[3]});
+  }
+  const auto taken = [](const Candidate& candidate) { return candidate.status == "taken"; };
+  if (std::none_of(listing.candidates.begin(), listing.candidates.end(), taken)) {
+    listing.diagnostics = locate(options, TemporaryFolder("dft-probe").path()).diagnostics;
+    // The candidates are the evidence.
+    if (!listing.candidates.empty()) {
+      for (auto& diagnostic : listing.diagnostics) diagnostic.evidence.clear();
+    }
+  }
+  return listing;
+}
+
+}  // namespace dft::probe

@@ -1,0 +1,163 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "probe/render.h"
+#include "support/cli.h"
+
+namespace {
+
+using namespace dft;
+using namespace dft::probe;
+
+struct Arguments {
+  CheckOptions check;
+  RunOptions run;
+  LocateOptions locate;
+  Words languages;
+  double timeout = 120;
+  std::string binary;
+  bool print_env = false;
+  bool json = false;
+};
+
+void add_locate_options(CLI::App& command, Arguments& arguments) {
+  const CLI::Validator filled([](const std::string& value) { return value.empty() ? "it is empty" : ""; }, "");
+  command.add_option("--root", arguments.locate.root, "Use the DFTracer in this prefix, venv or site-packages folder")
+      ->type_name("DIR")
+      ->check(filled);
+  command.add_option("--python", arguments.locate.python, "Use the DFTracer that this interpreter would import")
+      ->type_name("EXE")
+      ->check(filled);
+  command.add_option("--project", arguments.locate.project, "The project whose .venv or venv is searched")
+      ->type_name("DIR");
+}
+
+void add_check_options(CLI::App& app, Arguments& arguments) {
+  auto& check = arguments.check;
+  app.add_option("--lang", arguments.languages, "The languages to check (default: c,c++)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"c", "c++"}, CLI::ignore_case).description(""))
+      ->type_name("LIST");
+  app.add_option("--cc", check.cc, "The C compiler (default: $CC, else cc; with --launcher, mpicc)")->type_name("CMD");
+  app.add_option("--cxx", check.cxx, "The C++ compiler (default: $CXX, else the C compiler's partner)")
+      ->type_name("CMD");
+  app.add_option("--require", check.require, "Fail unless DFTracer records these calls: mpi, hdf5")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(CLI::IsMember({"mpi", "hdf5"}, CLI::ignore_case).description(""))
+      ->type_name("LIST");
+  app.add_option("--launcher", check.launcher, "Run the check as an MPI job, such as \"mpirun -n 2\" or \"srun -N 2\"")
+      ->type_name("CMD");
+  app.add_option("--work-dir", check.work_dir, "Where to build (default: $TMPDIR; with --launcher, here)")
+      ->type_name("DIR");
+  app.add_flag("--keep", check.keep, "Keep the test program and its traces");
+  app.add_option("--timeout", arguments.timeout, "The limit for each step (default: 120)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.01, 1e6).description(""));
+}
+
+void add_run_options(CLI::App& run, Arguments& arguments) {
+  run.add_option("--out", arguments.run.out, "The folder for the traces (default: a new traces/run-N)")
+      ->type_name("DIR");
+  run.add_flag("--preload", arguments.run.preload, "Trace the I/O of a program that is not linked with DFTracer");
+  run.add_flag("--print-env", arguments.print_env, "Print the settings for a batch script, and run nothing");
+  run.add_option("COMMAND", arguments.run.command, "The command, with its launcher if it has one")->type_name("");
+}
+
+template <typename Result>
+int show(const Result& result, bool json) {
+  print(stdout, json ? to_json_text(result) : to_text(result, Style::of(stdout)));
+  if (!json) print(result.diagnostics);
+  return has_error(result.diagnostics) ? exit_fault : exit_fine;
+}
+
+int check_install(Arguments& arguments) {
+  for (const auto& name : arguments.languages)
+    arguments.check.languages.push_back(name.size() == 1 ? Language::c : Language::cxx);
+  arguments.check.locate = arguments.locate;
+  return show(check(arguments.check), arguments.json);
+}
+
+// Under --json the command's output joins standard error, so that standard output is one document.
+Run execute_for(const RunPlan& plan, bool json) {
+  if (!json) return execute(plan);
+  const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  const auto restore = [](const int* descriptor) { dup2(*descriptor, STDOUT_FILENO); };
+  const std::unique_ptr<const int, decltype(restore)> afterwards(&output, restore);
+  return execute(plan);
+}
+
+int trace_command(Arguments& arguments) {
+  auto& options = arguments.run;
+  if (options.command.empty() && !arguments.print_env) {
+    throw InputError("usage", "there is no command to run", "write: dft-probe run -- mpirun -n 2 ./app");
+  }
+  options.locate = arguments.locate;
+  const auto plan = plan_run(options);
+  throw_if_interrupted();
+  if (!arguments.json) print(plan.diagnostics);
+  if (!plan.folder || arguments.print_env) {
+    print(stdout, arguments.json ? to_json_text(plan) : plan.folder ? to_text(plan, options.command) : "");
+    if (plan.folder) plan.folder->keep();
+    return plan.folder ? exit_fine : exit_fault;
+  }
+  const auto run = execute_for(plan, arguments.json);
+  if (arguments.json) {
+    print(stdout, to_json_text(run, plan));
+  } else {  // Standard output is the command's.
+    print(stderr, to_text(run, Style::of(stderr)));
+    print(run.diagnostics);
+    if (const auto next = next_step(run); !next.empty()) print(stderr, "next: " + printable(next) + "\n");
+  }
+  if (run.result.ending == Ending::signalled) throw Interrupted{run.result.code};
+  return run.exit_status();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app(
+      "Prove that DFTracer works: locate it, then compile, link, load and run a test program, and read its trace.",
+      "dft-probe");
+  app.footer(
+      "CPPFLAGS, CFLAGS, CXXFLAGS, LDFLAGS and LIBS are used as make uses them.\n"
+      "Exit status: 0 fine, 1 a fault was found, 2 wrong usage or unreadable input; run passes on a command's "
+      "failure.");
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  auto* list = app.add_subcommand("list", "List every DFTracer candidate, and why it is taken or rejected");
+  auto* binary = app.add_subcommand("binary", "Audit a finished program or shared library without running it");
+  auto* run = app.add_subcommand("run", "Run a command with tracing set up, then check its traces");
+  for (auto* command : {&app, list, run}) add_locate_options(*command, arguments);
+  add_check_options(app, arguments);
+  binary->add_option("FILE", arguments.binary, "The program or shared library")->required()->type_name("");
+  add_run_options(*run, arguments);
+  for (auto* command : {&app, list, binary, run}) add_json_flag(*command, arguments.json);
+
+  // The traced command's words are not ours to parse: CLI11 would split "[a,b]" and stop at a second "--".
+  char** const end = argv + argc;
+  char** const run_word = std::find(argv + 1, end, std::string_view("run"));
+  char** const dashes = std::find(run_word, end, std::string_view("--"));
+  run->positionals_at_end();
+
+  catch_interrupts();
+  try {
+    return run_command(app, static_cast<int>(dashes - argv), argv, arguments.json, [&] {
+      if (dashes != end && !arguments.run.command.empty()) arguments.run.command.emplace_back("--");
+      if (dashes != end) append(arguments.run.command, Words(dashes + 1, end));
+      if (!arguments.locate.root.empty() && !arguments.locate.python.empty()) {
+        throw InputError("usage", "--root and --python each name an install", "give only one of them");
+      }
+      arguments.locate.dft_config = kit_command("dft-config").string();
+      arguments.locate.timeout = std::chrono::milliseconds(static_cast<long>(arguments.timeout * 1000));
+      if (*list) return show(list_installs(arguments.locate), arguments.json);
+      if (*binary) return show(audit_binary(arguments.binary), arguments.json);
+      return *run ? trace_command(arguments) : check_install(arguments);
+    });
+  } catch (const Interrupted& interrupted) {
+    std::fflush(stdout);
+    die_by_signal(interrupted.signal);
+  }
+}

@@ -1,0 +1,76 @@
+#include "probe/preload.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "probe/settings.h"
+#include "support/files.h"
+
+namespace dft::probe {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A core lies in PREFIX/lib, PREFIX/lib/TRIPLET or SITE-PACKAGES/dftracer.libs.
+std::string root_of_core(const std::string& core) {
+  const auto folder = fs::canonical(fs::path(core).parent_path());
+  return (contains(folder.filename().string(), "-linux-") ? folder.parent_path() : folder).parent_path().string();
+}
+
+// LD_PRELOAD is split at spaces, with no way to escape one. A link to the folder keeps $ORIGIN working, and it is
+// kept in the home folder's cache because the ranks must see it, perhaps in a job that starts much later.
+std::optional<std::string> without_spaces(const std::string& library) {
+  if (!contains(library, " ")) return library;
+  const auto environment = current_environment();
+  const auto cache = value_of(environment, "XDG_CACHE_HOME");
+  const auto folder = fs::path(library).parent_path();
+  const auto link = fs::path(cache.empty() ? value_of(environment, "HOME") + "/.cache" : cache) / "dftracer-kit" /
+                    "preload" / fmt::format("{:x}", fs::hash_value(folder));
+  std::error_code checked_below;
+  fs::create_directories(link.parent_path(), checked_below);
+  fs::create_directory_symlink(folder, link, checked_below);
+  const auto path = (link / file_name(library)).string();
+  return !contains(path, " ") && same_file(path, library) ? std::optional(path) : std::nullopt;
+}
+
+}  // namespace
+
+Preload find_preload(LocateOptions options, const std::string& linked_core) {
+  if (!linked_core.empty()) {
+    options.root = root_of_core(linked_core);
+    options.python.clear();
+  }
+  const auto location = locate(options, TemporaryFolder("dft-probe").path());
+  if (!location.install) return {{}, location.diagnostics};
+  const auto& install = *location.install;
+  if (install.preload.empty()) {
+    return {{},
+            {{Severity::error,
+              "preload-missing",
+              install.prefix + " has no libdftracer_preload.so",
+              {},
+              "install DFTracer there again; for a wheel: pip install --force-reinstall dftracer"}}};
+  }
+  if (auto fault = unusable_library(read_elf(install.preload), own_program().machine)) return {{}, {*fault}};
+  Words wanted{install.preload};
+  // The preload library of a moved prefix cannot find its core either.
+  if (linked_core.empty()) wanted.push_back(install.core);
+  append(wanted, install.forced);
+  Preload preload;
+  for (const auto& library : wanted) {
+    const auto path = without_spaces(library);
+    if (!path) {
+      return {{},
+              {{Severity::error,
+                "unusable-path",
+                "LD_PRELOAD cannot carry the space in " + library,
+                {},
+                "set XDG_CACHE_HOME to a folder without a space that you may write"}}};
+    }
+    preload.libraries.push_back(*path);
+  }
+  return preload;
+}
+
+}  // namespace dft::probe

@@ -1,0 +1,49 @@
+#include "probe/symbols.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "probe/words.h"
+
+namespace dft::probe {
+namespace {
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+bool starts_with_one_of(std::string_view name, std::initializer_list<std::string_view> starts) {
+  return std::any_of(starts.begin(), starts.end(), [name](auto start) { return starts_with(name, start); });
+}
+
+}  // namespace
+
+bool is_c_interface(std::string_view symbol) {
+  return is_one_of(symbol, {"finalize", "finalize_region", "finalize_region_cleanup", "initialize_main",
+                            "initialize_no_bind", "initialize_region", "mark_used", "set_app_metadata_int",
+                            "set_app_metadata_string", "update_metadata_int", "update_metadata_int_type",
+                            "update_metadata_string", "update_metadata_string_type"});
+}
+
+bool is_interface(std::string_view symbol) { return is_c_interface(symbol) || starts_with(symbol, "_ZN8DFTracer"); }
+
+bool starts_annotation(std::string_view symbol) {
+  return symbol == "initialize_region" || starts_with(symbol, "_ZN8DFTracerC");
+}
+
+bool is_file_function(std::string_view symbol) {
+  return is_one_of(symbol, {"open", "open64", "read", "write", "fopen", "fopen64"});
+}
+
+bool is_watched(std::string_view symbol) {
+  if (starts_with(symbol, "_ZN6brahma")) {
+    return contains(symbol, "DFTracer13MPI_File_openE") || contains(symbol, "DFTracer7H5FopenE");
+  }
+  return is_interface(symbol) || is_file_function(symbol) || is_one_of(symbol, {"PMPI_Init", "H5open"});
+}
+
+bool is_dftracer_library(std::string_view name) {
+  return starts_with_one_of(name, {"libdftracer", "libbrahma", "libgotcha", "libcpp-logger"});
+}
+
+}  // namespace dft::probe

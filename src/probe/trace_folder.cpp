@@ -1,0 +1,99 @@
+#include "probe/trace_folder.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "probe/words.h"
+#include "support/diagnostic.h"
+
+namespace dft::probe {
+namespace {
+
+namespace fs = std::filesystem;
+
+InputError unwritable_folder(const fs::path& folder, int error) {
+  return {"unwritable-file",
+          "cannot write traces to " + folder.string() + ": " + std::generic_category().message(error),
+          "name a folder that you may write with --out"};
+}
+
+bool is_trace_name(const fs::path& path) {
+  return path.extension() == ".pfw" || (path.extension() == ".gz" && path.stem().extension() == ".pfw");
+}
+
+bool holds_a_run(const fs::path& folder) {
+  std::error_code ignored;
+  return std::any_of(fs::directory_iterator(folder, ignored), fs::directory_iterator(), [](const auto& entry) {
+    return is_trace_name(entry.path()) || starts_with(entry.path().filename().string(), "run-");
+  });
+}
+
+}  // namespace
+
+TraceFolder::TraceFolder(const fs::path& wanted, bool numbered) : path_(wanted) {
+  try {
+    make_folders(wanted);
+    // Claimed before it is looked at, so that jobs that start together each get their own.
+    const bool claimed = !numbered && claim(wanted);
+    if (claimed && !holds_a_run(wanted)) return;
+    if (claimed) unlink(claim_.c_str());
+    claim_.clear();
+    for (int number = numbered ? 1 : 2;; ++number) {
+      path_ = wanted / ("run-" + std::to_string(number));
+      if (mkdir(path_.c_str(), 0777) == 0) break;
+      if (errno != EEXIST) throw unwritable_folder(wanted, errno);
+    }
+    made_.push_back(path_);
+  } catch (const InputError&) {
+    release();
+    throw;
+  }
+}
+
+TraceFolder::~TraceFolder() {
+  if (!kept_) release();
+}
+
+void TraceFolder::release() {
+  if (!claim_.empty()) unlink(claim_.c_str());
+  for (auto folder = made_.rbegin(); folder != made_.rend(); ++folder) rmdir(folder->c_str());
+}
+
+void TraceFolder::make_folders(const fs::path& folder) {
+  fs::path part;
+  for (const auto& name : folder) {
+    part /= name;
+    if (std::error_code ignored; fs::is_directory(part, ignored)) continue;
+    if (mkdir(part.c_str(), 0777) == 0) {
+      made_.push_back(part);
+    } else if (errno != EEXIST) {
+      throw unwritable_folder(folder, errno);
+    }
+  }
+}
+
+bool TraceFolder::claim(const fs::path& folder) {
+  const auto marker = folder / ".dft-run";
+  const int descriptor = open(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0 && errno != EEXIST) throw unwritable_folder(folder, errno);
+  if (descriptor < 0) return false;
+  close(descriptor);
+  claim_ = marker;
+  return true;
+}
+
+std::vector<fs::path> TraceFolder::traces() const {
+  // Not recursive: a later run may already have its folder inside ours.
+  std::vector<fs::path> files;
+  std::error_code removed;
+  for (const auto& entry : fs::directory_iterator(path_, removed)) {
+    if (is_trace_name(entry.path()) && entry.is_regular_file()) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+}  // namespace dft::probe
