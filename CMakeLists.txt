@@ -23,18 +23,24 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
-include(GNUInstallDirs)
+# The commands find each other and their data by these relative places, so a prefix can move.
+set(DFT_BINDIR bin)
+set(DFT_DATADIR share)
+if(SKBUILD)
+  set(DFT_BINDIR "${SKBUILD_SCRIPTS_DIR}")
+  set(DFT_DATADIR "${SKBUILD_DATA_DIR}/share")
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(part support trace probe annotate report)
+foreach(part support trace vendor probe annotate report)
   if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")
     add_subdirectory(src/${part})
   endif()
 endforeach()
 
-# The commands look for the scripts beside themselves.
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-foreach(script dft-config dft-cc)
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/scripts/${script}" "${PROJECT_BINARY_DIR}/bin/${script}" SYMBOLIC)
-endforeach()
+if(SKBUILD)
+  add_subdirectory(python)
+endif()
+include(cmake/Install.cmake)

@@ -30,7 +30,7 @@ END
   autoreconf -i
   cd ../plain || return
   # shellcheck disable=SC2016
-  printf '%s\n' 'AC_INIT([app], [1])' DFT_CHECK 'echo "result: [[$CPPFLAGS]]"; cat confdefs.h' >configure.ac
+  printf '%s\n' 'AC_INIT([app], [1])' DFT_CHECK 'echo "result: [[$CPPFLAGS]]"; cat confdefs.h' AC_OUTPUT >configure.ac
   autoreconf -i
 }
 

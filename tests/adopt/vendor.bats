@@ -1,0 +1,137 @@
+#!/usr/bin/env bats
+load ../helpers
+
+setup() {
+  mkdir "$BATS_TEST_TMPDIR/project"
+  cd "$BATS_TEST_TMPDIR/project" || return
+  cp "$REPO/examples/make_app/greet.c" .
+}
+
+# printed FILE: the lines that dft-probe vendor says to add to FILE.
+printed() { dft-probe vendor --json | jq -r --arg file "$1" '.edits[] | select(.file == $file).lines[]'; }
+
+# A PATH with a shell, its usual tools, a C compiler and the given programs: no Python, no C++ and no kit.
+bare_path() {
+  mkdir -p ../bare
+  for tool in sh awk sed grep tr cat rm mkdir ln ls mv cp chmod expr sort uniq cksum env dirname basename sleep touch \
+    uname install cut diff rmdir cc as ld "$@"; do
+    ln -sf "$(command -v "$tool")" ../bare
+  done
+  echo "$BATS_TEST_TMPDIR/bare"
+}
+
+# both_ways BUILD_COMMAND PROGRAM [TOOL]...: in a bare environment, it builds without DFTracer, and traces with it.
+both_ways() {
+  local path
+  path=$(bare_path "${@:3}")
+  env -i PATH="$path" sh -ec "$1"
+  run_traced ../off "$PWD/$2"
+  run ! compgen -G '../off/*.pfw*'
+  env -i PATH="$path" VIRTUAL_ENV="$VENV" sh -ec "$1"
+  run_traced ../on "$PWD/$2"
+  assert_traced ../on save_greeting
+}
+
+@test "Automake: the macro folder is used, and the make dist tarball builds" {
+  printf '%s\r\n' 'dnl AC_CONFIG_MACRO_DIR([wrong])' 'AC_CONFIG_MACRO_DIR( [config] )' >configure.ac
+  printf '%s\n' 'bin_PROGRAMS = greet' >Makefile.am
+  printed Makefile.am >lines && cat lines >>Makefile.am
+  printf '%s\n' 'AC_INIT([greet], [1])' 'AC_CONFIG_MACRO_DIR([config])' 'AM_INIT_AUTOMAKE([foreign])' AC_PROG_CC \
+    "$(printed configure.ac)" 'AC_CONFIG_FILES([Makefile])' AC_OUTPUT >configure.ac
+  [ -f config/dftracer.m4 ]
+  autoreconf -i
+  ./configure
+  make dist
+  mkdir ../unpacked
+  tar -xf greet-1.tar.gz -C ../unpacked --strip-components 1
+  cd ../unpacked
+  rm -r ../project
+  both_ways 'rm -rf build; mkdir build; cd build; ../configure; make' build/greet make
+}
+
+@test "Autoconf alone, with no macro folder" {
+  echo 'AC_INIT([greet], [1])' >configure.ac
+  printf '%s\n' 'AC_INIT([greet], [1])' AC_PROG_CC "$(printed configure.ac)" 'AC_CONFIG_FILES([build])' AC_OUTPUT >configure.ac
+  echo '@CC@ @CPPFLAGS@ @LDFLAGS@ greet.c -o greet @LIBS@' >build.in
+  autoconf
+  both_ways './configure; sh build' greet
+}
+
+@test "CMake: an existing module folder is used" {
+  mkdir -p cmake/modules
+  touch CMakeLists.txt
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(greet C)' "$(printed CMakeLists.txt)" \
+    'add_executable(greet greet.c)' >CMakeLists.txt
+  [ -f cmake/modules/FindDftracer.cmake ]
+  both_ways 'rm -rf build; cmake -B build; make -C build' build/greet cmake make
+}
+
+@test "Meson: the meson dist tarball builds" {
+  touch meson.build
+  mapfile -t added < <(printed meson.build)
+  printf '%s\n' "project('greet', 'c', version: '1')" "${added[0]}" "executable('greet', 'greet.c', ${added[1]})" >meson.build
+  git init -q . && git add . && git -c user.name=test -c user.email=test@example.org commit -qm test
+  meson setup build
+  meson dist -C build --no-tests --formats gztar
+  mkdir ../unpacked
+  tar -xf build/meson-dist/greet-1.tar.gz -C ../unpacked --strip-components 1
+  cd ../unpacked
+  rm -rf ../project
+  both_ways 'rm -rf build; meson setup build; ninja -C build' build/greet meson ninja ar
+}
+
+@test "Make" {
+  echo 'greet:' >Makefile
+  printed Makefile >lines && cat lines >>Makefile
+  both_ways 'make -B' greet make
+}
+
+@test "only what the project needs is copied, each file with its version and licence" {
+  touch CMakeLists.txt
+  dft-probe vendor
+  assert_equal "$(ls)" $'CMakeLists.txt\ncmake\ngreet.c'
+  assert_equal "$(grep -rLE 'Vendored from dftracer-kit [0-9]' cmake)$(grep -rL MIT cmake)" ''
+  run -0 dft-probe vendor
+  assert_contains "$output" 'up to date'
+}
+
+# stamp VERSION TEXT: a file as that version of the kit would have vendored it.
+stamp() {
+  python3 -c 'import sys, zlib
+text = "# Vendored from dftracer-kit %s, checksum {}.\n%s" % tuple(sys.argv[1:])
+print(text.format("%08x" % zlib.crc32(text.format("").encode())))' "$@"
+}
+
+@test "running it again upgrades old files, removes dropped ones and keeps the user's" {
+  touch CMakeLists.txt
+  dft-probe vendor
+  cp -r cmake ../fresh
+  stamp 0.0.1 old | sed 's/$/\r/' >cmake/FindDftracer.cmake
+  stamp 0.0.1 dropped >cmake/dftracer-kit/dropped
+  echo mine | tee cmake/dftracer-kit/notes >../fresh/dftracer-kit/notes
+  run -0 dft-probe vendor
+  assert_contains "$output" 'upgraded  cmake/FindDftracer.cmake'
+  diff -r cmake ../fresh
+}
+
+@test "an edited, foreign or newer file stops it, and nothing is written" {
+  touch CMakeLists.txt
+  dft-probe vendor
+  rm cmake/dftracer-kit/LICENSE
+  for content in "$(cat cmake/FindDftracer.cmake && echo '# mine')" '# mine' "$(stamp 10.0.0 newer)"; do
+    echo "$content" >cmake/FindDftracer.cmake
+    run -1 dft-probe vendor
+    assert_contains "$output" 'error[vendored-file-'
+    assert_equal "$(<cmake/FindDftracer.cmake)" "$content"
+    [ ! -e cmake/dftracer-kit/LICENSE ]
+  done
+}
+
+@test "no build system, no project, or a macro folder outside the project is an error" {
+  run -1 dft-probe vendor
+  assert_contains "$output" 'error[no-build-system]'
+  run -2 dft-probe vendor missing
+  echo 'AC_CONFIG_MACRO_DIR([../m4])' >configure.ac
+  run -2 dft-probe vendor
+  [ ! -e ../m4 ]
+}
