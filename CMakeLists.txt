@@ -22,6 +22,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# Libraries from conda or a module must still be found once that environment is gone.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # The commands find each other and their data by these relative places, so a prefix can move.
 set(DFT_BINDIR bin)
