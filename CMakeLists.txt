@@ -8,6 +8,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
 endif()
 
 option(DFT_BUILD_TESTS "Build the unit tests" OFF)
+option(DFT_BUILD_PYTHON "Build the Python module, as pip install does" "${SKBUILD}")
 option(DFT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(DFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -42,7 +43,7 @@ foreach(part support trace vendor probe annotate report)
   endif()
 endforeach()
 
-if(SKBUILD)
+if(DFT_BUILD_PYTHON)
   add_subdirectory(python)
 endif()
 include(cmake/Install.cmake)

@@ -1,0 +1,14 @@
+"""python -m dft_probe: dft-probe, for the DFTracer that this interpreter would import."""
+
+import os
+import sys
+
+from ._places import command, dftracer_package
+
+arguments = sys.argv[1:]
+own_arguments = arguments[: arguments.index("--")] if "--" in arguments else arguments
+if not {"--root", "--python"} & {argument.partition("=")[0] for argument in own_arguments}:
+    package = dftracer_package()
+    # With no package, --python has the probe say so, instead of looking elsewhere.
+    arguments = ["--root", package, *arguments] if package else ["--python", sys.executable, *arguments]
+os.execv(command("dft-probe"), ["dft-probe", *arguments])

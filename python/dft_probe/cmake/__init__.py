@@ -1,0 +1,1 @@
+"""Holds FindDftracer.cmake, for the cmake.module entry point."""
