@@ -26,7 +26,7 @@ void add_folder(const fs::path& folder, std::set<fs::path>& found) {
     if (path.filename().native().front() == '.') continue;
     if (!entry->is_symlink() && entry->is_directory()) {
       add_folder(path, found);
-    } else if (path.extension() == ".pfw" || (path.extension() == ".gz" && path.stem().extension() == ".pfw")) {
+    } else if (has_trace_name(path)) {
       found.insert(path);
     }
   }
@@ -34,6 +34,10 @@ void add_folder(const fs::path& folder, std::set<fs::path>& found) {
 }
 
 }  // namespace
+
+bool has_trace_name(const fs::path& path) {
+  return (path.extension() == ".gz" ? path.stem() : path).extension() == ".pfw";
+}
 
 std::vector<fs::path> find_traces(const std::vector<fs::path>& paths) {
   std::set<fs::path> found;

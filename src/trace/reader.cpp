@@ -64,7 +64,8 @@ class Receiver {
     health_.ends_mid_line = parsed.ends_mid_line;
     lines_ += parsed.line_count;
     has_records_ = has_records_ || !parsed.events.empty();
-    if (!has_records_ && health_.broken.count != 0) refuse();
+    // After a crash, a file system may give zeros for what it had not yet written.
+    if (!has_records_ && health_.broken.count != 0 && health_.broken.first_text[0] != '\0') refuse();
   }
 
   FileHealth& health() { return health_; }

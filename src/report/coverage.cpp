@@ -1,0 +1,65 @@
+#include "report/coverage.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace dft::report {
+namespace {
+
+bool is_c_or_cpp(const Label& label) { return label.category == "C_APP" || label.category == "CPP_APP"; }
+
+}  // namespace
+
+std::string_view to_string(Firing firing) {
+  if (firing == Firing::fired) return "fired";
+  return firing == Firing::never ? "never" : "ambiguous";
+}
+
+std::size_t Coverage::count(Firing firing) const {
+  return std::count_if(annotations.begin(), annotations.end(),
+                       [firing](const Annotation& annotation) { return annotation.firing == firing; });
+}
+
+Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions) {
+  std::map<std::string_view, std::vector<Annotation*>> by_name;
+  for (Annotation& annotation : annotations) by_name[annotation.name].push_back(&annotation);
+
+  std::set<std::string> unknown;
+  for (const auto& [label, totals] : functions) {
+    if (!is_c_or_cpp(label)) continue;
+    const auto namesakes = by_name.find(label.name);
+    if (namesakes == by_name.end()) {
+      unknown.insert(label.name);
+      continue;
+    }
+    std::vector<Annotation*> candidates;
+    for (Annotation* annotation : namesakes->second) {
+      if (label.comp.empty() || annotation->comp.empty() || annotation->comp == label.comp) {
+        candidates.push_back(annotation);
+      }
+    }
+    if (candidates.empty()) candidates = namesakes->second;
+    for (Annotation* annotation : candidates) {
+      if (annotation->firing != Firing::fired) {
+        annotation->firing = candidates.size() == 1 ? Firing::fired : Firing::ambiguous;
+      }
+      annotation->totals += totals;
+    }
+  }
+  return {std::move(annotations), {unknown.begin(), unknown.end()}};
+}
+
+std::vector<Function> hot_functions(const std::vector<Function>& functions) {
+  constexpr std::uint64_t often = 10'000;
+  std::vector<Function> hot;
+  std::copy_if(functions.begin(), functions.end(), std::back_inserter(hot), [](const Function& function) {
+    const Totals& totals = function.totals;
+    return is_c_or_cpp(function.label) && totals.calls >= often && totals.inclusive / totals.calls < 2 * cost_of_event;
+  });
+  std::stable_sort(hot.begin(), hot.end(),
+                   [](const Function& a, const Function& b) { return a.totals.calls > b.totals.calls; });
+  return hot;
+}
+
+}  // namespace dft::report

@@ -1,0 +1,43 @@
+// Which of a source tree's annotations fired.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/breakdown.h"
+
+namespace dft::report {
+
+// A trace has only bare names, so of several annotations with one name and comp it cannot say which fired.
+enum class Firing { fired, never, ambiguous };
+
+std::string_view to_string(Firing firing);
+
+struct Annotation {
+  std::string name;
+  std::string file;
+  std::size_t line = 0;
+  std::string comp{};  // Empty unless the source gives one as a literal.
+  bool is_region = false;
+  Firing firing = Firing::never;
+  Totals totals{};  // If ambiguous, of all its namesakes together.
+};
+
+struct Coverage {
+  std::vector<Annotation> annotations;
+  std::vector<std::string> not_in_source;  // C and C++ spans of the trace that no annotation explains.
+
+  std::size_t count(Firing firing) const;
+};
+
+Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions);
+
+// Annotated functions that are called so often, and are so short, that the trace mostly measures DFTracer.
+std::vector<Function> hot_functions(const std::vector<Function>& functions);
+
+// Roughly what DFTracer 2.2 spends on one event.
+constexpr Nanoseconds cost_of_event = 2'300;
+
+}  // namespace dft::report

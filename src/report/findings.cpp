@@ -1,0 +1,114 @@
+#include "report/findings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/units.h"
+#include "trace/wording.h"
+
+namespace dft::report {
+namespace {
+
+using trace::counted;
+using trace::first_few;
+
+void note_runs(const Request& request, Report& report) {
+  if (report.runs.size() > 1 && !request.run && !request.merge_runs) {
+    std::vector<std::string> lines;
+    for (std::size_t number = report.runs.size(); number != 0; --number) {
+      const Run& run = report.runs[number - 1];
+      lines.push_back(fmt::format("run {}: {}, {}", number, counted(run.members.size(), "trace"), describe(run)));
+    }
+    report.diagnostics.insert(
+        report.diagnostics.begin(),
+        {Severity::warning, "several-runs",
+         fmt::format("the traces come from {} separate runs; this report is of the latest", report.runs.size()),
+         first_few(std::move(lines)), "choose another with --run N, or merge them with --run all"});
+  }
+  const auto twin = std::adjacent_find(report.ranks.begin(), report.ranks.end(), [](const Rank& a, const Rank& b) {
+    return a.process.rank && a.process.rank == b.process.rank;
+  });
+  if (twin != report.ranks.end() && !request.merge_runs) {
+    report.diagnostics.push_back(
+        {Severity::warning,
+         "duplicate-ranks",
+         fmt::format("{} occurs twice: runs that overlap in time, or copies, were merged", twin->process.label()),
+         {twin->process.file.string(), (twin + 1)->process.file.string()},
+         "name the files of one run, and give each run a folder of its own, as `dft-probe run` does"});
+  }
+}
+
+void note_spans(const CountsByName& spans, const char* name, const char* what, const char* help, Report& report) {
+  if (spans.empty()) return;
+  std::uint64_t all = 0;
+  std::vector<std::string> lines;
+  for (const auto& [function, count] : spans) {
+    all += count;
+    lines.push_back(fmt::format("{}: {}", function, counted(count, "call")));
+  }
+  report.diagnostics.push_back(
+      {Severity::warning, name, fmt::format("{} {}", counted(all, "span"), what), first_few(std::move(lines)), help});
+}
+
+void note_wraps(const Oddities& oddities, Report& report) {
+  if (oddities.wrapped.empty()) return;
+  std::vector<std::string> lines;
+  for (const auto& [where, tag] : oddities.wrapped) {
+    lines.push_back(fmt::format("{}: \"{}\" is {}{} ({})", where.first, where.second, tag.recorded,
+                                tag.actual ? fmt::format(" where the I/O call had {}", *tag.actual) : "",
+                                counted(tag.count, "event")));
+  }
+  report.diagnostics.push_back({Severity::warning, "wrapped-offsets",
+                                "offsets or sizes of 2 GiB or more have wrapped around in 32-bit tags",
+                                first_few(std::move(lines)),
+                                "UPDATE_INT takes an int: record such a value as text, as `dft-annotate apply` does"});
+}
+
+void note_hot(Report& report) {
+  if (report.hot.empty()) return;
+  std::vector<std::string> lines;
+  std::vector<std::string> names;
+  for (const auto& [label, totals] : report.hot) {
+    lines.push_back(fmt::format("{}: {} of {} each; tracing them cost about {}", label.name,
+                                counted(totals.calls, "call"), duration_text(totals.inclusive / totals.calls),
+                                duration_text(totals.calls * cost_of_event)));
+    if (std::find(names.begin(), names.end(), label.name) == names.end()) names.push_back(label.name);
+  }
+  lines = first_few(std::move(lines));
+  lines.push_back(fmt::format("exclude = [\"{}\"]", fmt::join(names, "\", \"")));
+  report.diagnostics.push_back(
+      {Severity::note, "hot-functions",
+       fmt::format("tracing {} costs more than it tells", counted(names.size(), "hot, short function")),
+       std::move(lines), "put the line above into .dft-annotate.toml, and annotate again"});
+}
+
+void note_source(Report& report) {
+  if (!report.coverage || report.coverage->not_in_source.empty()) return;
+  const auto& names = report.coverage->not_in_source;
+  report.diagnostics.push_back(
+      {Severity::note, "not-in-source",
+       fmt::format("the source has no annotation for {} of the trace", counted(names.size(), "function")),
+       first_few(names), "give --source every folder that the program was built from, as it was then"});
+}
+
+}  // namespace
+
+std::string describe(const Run& run) {
+  const std::string when = date_text(run.start);
+  const std::string length = run.end > run.start ? ", " + duration_text(run.end - run.start) : "";
+  return run.command.empty() ? when + length : fmt::format("{}, {}{}", run.command, when, length);
+}
+
+void add_findings(const Request& request, const Oddities& oddities, Report& report) {
+  note_runs(request, report);
+  note_spans(oddities.open_at_fini, "open-at-fini", "ended only at FINI; that time is left out of the totals",
+             "an END is skipped on some path: `dft-annotate check` finds it", report);
+  note_spans(oddities.crossing, "crossing-spans", "began inside another span and ended after it, so callers are unsure",
+             "end regions in the reverse order of their starts, and do not set DFTRACER_DISABLE_TIDS", report);
+  note_wraps(oddities, report);
+  note_source(report);
+  note_hot(report);
+}
+
+}  // namespace dft::report

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "report/output/chrome.h"
+#include "report/output/document.h"
+#include "report/output/folded.h"
+#include "report/output/progress.h"
+#include "report/output/text.h"
+#include "report/report.h"
+#include "support/cli.h"
+#include "support/files.h"
+#include "trace/discover.h"
+
+namespace dft::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Options {
+  std::vector<std::string> paths;
+  std::vector<std::string> sources;
+  std::string run;
+  std::size_t ranks = 0;
+  std::string html;
+  std::string chrome;
+  bool everything = false;
+  bool folded = false;
+  bool json = false;
+};
+
+void add_options(CLI::App& app, Options& options) {
+  const CLI::Validator run_number(
+      [](const std::string& text) {
+        const bool number = !text.empty() && text.size() < 10 && text.find_first_not_of("0123456789") == text.npos;
+        return number || text == "all" ? "" : "expected a run's number, or 'all'";
+      },
+      "");
+  app.add_option("PATH", options.paths, "Trace files (.pfw, .pfw.gz), or folders to search for them")
+      ->required()
+      ->type_name("");
+  app.add_option("--source", options.sources, "Say which annotations in this source tree fired; may be repeated")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  app.add_option("--run", options.run,
+                 "Of several runs, report this one (1 is the oldest) or merge all; default: the latest")
+      ->type_name("N|all")
+      ->check(run_number);
+  app.add_option("--ranks", options.ranks, "How many ranks the job had, if its traces do not say")
+      ->type_name("N")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+  app.add_flag("--all", options.everything, "Show every row, not one screen's worth");
+  app.add_option("--html", options.html, "Also write a self-contained page with a flame graph")->type_name("FILE");
+  app.add_option("--chrome", options.chrome, "Also write Chrome trace JSON, which Perfetto opens")->type_name("FILE");
+  CLI::Option* json = add_json_flag(app, options.json);
+  app.add_flag("--folded", options.folded, "Print folded stacks for flame-graph tools instead of text")->excludes(json);
+  app.footer(
+      "Exit status: 0 if the traces are complete, 1 if data was lost or no trace was found, 2 for wrong usage or\n"
+      "unreadable input. To filter and query single events, use dftracer_view from dftracer-utils.");
+}
+
+// `--html traces/*.pfw.gz`, with the page's name forgotten, must not cost a trace.
+void refuse_to_overwrite(const fs::path& output, const std::vector<fs::path>& traces) {
+  if (output.empty()) return;
+  std::error_code absent;
+  const auto same = [&](const fs::path& trace) { return fs::equivalent(trace, output, absent); };
+  if (trace::has_trace_name(output) ||
+      (fs::exists(output, absent) && std::any_of(traces.begin(), traces.end(), same))) {
+    throw InputError("usage", fmt::format("the output {} would replace a trace", output.string()),
+                     "--html and --chrome take the name of the file to write");
+  }
+}
+
+std::uint64_t size_of(const std::vector<fs::path>& files) {
+  std::uint64_t size = 0;
+  for (const auto& file : files) size += fs::file_size(file);
+  return size;
+}
+
+Report read_report(const Options& options) {
+  Request request{trace::find_traces({options.paths.begin(), options.paths.end()})};
+  refuse_to_overwrite(options.html, request.traces);
+  refuse_to_overwrite(options.chrome, request.traces);
+  request.merge_runs = options.run == "all";
+  if (!options.run.empty() && !request.merge_runs) request.run = std::stoul(options.run);
+  if (options.ranks != 0) request.ranks = options.ranks;
+
+  ProgressBar bar(stderr, "reading", size_of(request.traces));
+  request.progress = [&bar](std::uint64_t bytes) { bar.advance(bytes); };
+  Report report = build_report(request);
+  if (request.traces.empty()) {
+    for (const auto& path : options.paths)
+      report.diagnostics.front().evidence.push_back("no *.pfw or *.pfw.gz in " + path);
+  }
+  return report;
+}
+
+void export_chrome(const Report& report, const fs::path& file) {
+  std::vector<fs::path> traces;
+  for (const Rank& rank : report.ranks) {
+    if (rank.index_in_file == 0) traces.push_back(rank.process.file);
+  }
+  ProgressBar bar(stderr, "converting", size_of(traces));
+  write_chrome_trace(report, file, [&bar](std::uint64_t bytes) { bar.advance(bytes); });
+}
+
+int run(const Options& options) {
+  const Report report = read_report(options);
+  if (!report.ranks.empty()) {
+    if (!options.html.empty()) write_file(options.html, html_report(report));
+    if (!options.chrome.empty()) export_chrome(report, options.chrome);
+  }
+  if (options.json) {
+    print(stdout, json_report(report));
+  } else if (options.folded) {
+    print(report.diagnostics);
+    print(stdout, folded_text(report.tree));
+  } else {
+    const Style style = Style::of(stdout);
+    print(stdout, verdict_text(report, style));
+    print(report.diagnostics);
+    print(stdout, details_text(report, options.everything, style));
+  }
+  return report.complete() ? exit_fine : exit_fault;
+}
+
+}  // namespace
+}  // namespace dft::report
+
+int main(int argc, char** argv) {
+  CLI::App app("Say whether DFTracer traces are whole, which annotations fired, and where the time went", "dft-report");
+  dft::report::Options options;
+  dft::report::add_options(app, options);
+  return dft::run_command(app, argc, argv, options.json, [&options] { return dft::report::run(options); });
+}

@@ -1,0 +1,123 @@
+const processes = report.processes;
+const field = (name) => (row) => row[name];
+const status = (word) => element("span", `status ${word}`, word);
+const callsColumn = ["Calls", "number", field("calls"), grouped];
+const inclusiveColumn = ["Inclusive", "number", field("inclusive_ns"), time];
+const byteColumns = [
+  ["Read", "number", field("bytes_read"), bytes],
+  ["Written", "number", field("bytes_written"), bytes],
+];
+
+function drawVerdict() {
+  const command = report.run.command || processes[0].file;
+  document.title = `${command} – dft-report`;
+  $("#command").textContent = command;
+  $("#when").textContent = `of ${new Date(report.run.start_ns / 1e6).toLocaleString()}`;
+  $("#verdict").className = report.complete ? "complete" : "incomplete";
+  $("#verdict").append(element("b", "", report.complete ? "✓ Complete" : "✕ Incomplete"), element("p", "faint", report.summary));
+  for (const { severity, name, message, evidence, help } of report.diagnostics) {
+    const parts = [element("b", "", name), message, element("pre", "", evidence.join("\n")), element("p", "faint", `Fix: ${help}`)];
+    $("#diagnostics").append(element("div", `diagnostic ${severity}`, ...parts));
+  }
+  const figures = {
+    Duration: time(report.run.duration_ns),
+    Processes: grouped(processes.length),
+    Threads: grouped(sum(processes, field("threads"))),
+    Events: grouped(sum(processes, field("events"))),
+    Read: bytes(sum(processes, field("bytes_read"))),
+    Written: bytes(sum(processes, field("bytes_written"))),
+  };
+  for (const [title, value] of Object.entries(figures)) {
+    $("#figures").append(element("div", "figure", element("span", "faint", title), element("b", "", value)));
+  }
+  $("footer").textContent = `Made by dft-report ${report.kit_version}. To query single events, use dftracer_view.`;
+}
+
+function drawLegend() {
+  for (const { comp, time_ns } of report.by_comp.slice(0, 12)) {
+    const share = percent(time_ns, sum(report.by_comp, field("time_ns")));
+    $("#legend").append(swatch(comp, element("span", "", comp, element("small", "", `${time(time_ns)} · ${share}`))));
+  }
+  if (report.frames_left_out) {
+    $("#legend").append(element("span", "faint", `${grouped(report.frames_left_out)} deep or brief frames left out`));
+  }
+  $("#legend").append(element("span", "faint", filled(element("i", "swatch intercepted"), "untagged"), "POSIX, stdio or MPI call"));
+}
+
+function bar(parts, whole, show) {
+  const box = element("div", "bar");
+  for (const [comp, amount] of parts) {
+    const piece = box.appendChild(explain(filled(element("i"), comp), comp, () => [show(amount)]));
+    piece.style.width = `${(100 * amount) / whole}%`;
+  }
+  return box;
+}
+
+function drawRanks() {
+  const traced = (process) => sum(process.by_comp, field("time_ns"));
+  const longest = processes.reduce((most, process) => Math.max(most, traced(process)), 1);
+  const place = new Map(report.by_comp.map(({ comp }, index) => [comp, index]));
+  const parts = (process) =>
+    process.by_comp.map(({ comp, time_ns }) => [comp, time_ns]).sort(([a], [b]) => place.get(a) - place.get(b));
+  $("#ranks-section").append(
+    table(processes, [
+      ["Process", "", (process) => process.rank ?? process.label, (_, process) => process.label],
+      ["Trace", "", field("state"), status],
+      ["Time", "wide", traced, (_, process) => bar(parts(process), longest, time)],
+      ...byteColumns,
+    ]),
+  );
+  if (report.imbalance.length === 0) return;
+  const amount = (value, { unit }) => (unit === "ns" ? time : bytes)(value);
+  $("#ranks-section").append(
+    table(report.imbalance, [
+      ["Imbalance", "", field("of"), (of, { unit }) => (unit === "ns" ? swatch(of) : of)],
+      ["Least", "number", field("least"), amount],
+      ["Mean", "number", field("mean"), amount],
+      ["Most", "number", field("most"), amount],
+      ["In", "", field("most_in"), (label, { least, most }) => (least === most ? "–" : label)],
+      ["Most / mean", "number", field("ratio"), (ratio) => `${ratio.toFixed(2)}×`],
+    ]),
+  );
+}
+
+function drawCoverage() {
+  const section = $("#coverage-section");
+  if (!report.coverage) return section.append(element("p", "faint", "Add --source DIR to see which annotations fired."));
+  const order = ["never", "ambiguous", "fired"];
+  const annotations = [...report.coverage.annotations].sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
+  const fired = sum(annotations, (annotation) => annotation.status === "fired");
+  section.querySelector("small").textContent = `${grouped(fired)} of ${grouped(annotations.length)} annotations fired`;
+  const meter = element("div", "bar", element("i"));
+  meter.firstChild.style.cssText = `--fill: var(--good); width: ${percent(fired, annotations.length)}`;
+  const unlessNever = (show) => (value, annotation) => (annotation.status === "never" ? "–" : show(value));
+  section.append(
+    meter,
+    table(annotations, [
+      ["Annotation", "code", field("name"), (name, { comp }) => swatch(comp || "untagged", name)],
+      ["Status", "", field("status"), status],
+      ["Place", "", field("file"), (file, { line }) => element("span", "faint", `${file}:${line}`)],
+      ["Calls", "number", field("calls"), unlessNever(grouped)],
+      ["Inclusive", "number", field("inclusive_ns"), unlessNever(time)],
+    ]),
+  );
+}
+
+function drawFunctions() {
+  const naming = [
+    ["Function", "code", field("name")],
+    ["Category", "", field("category")],
+  ];
+  const comp = ["Comp", "", field("comp"), (text) => text && swatch(text)];
+  const exclusive = ["Exclusive", "number", field("exclusive_ns"), time];
+  $("#functions-section").hidden = report.functions.length === 0;
+  $("#functions-section").append(table(report.functions, [...naming, comp, callsColumn, inclusiveColumn, exclusive, ...byteColumns]));
+  $("#unannotated-section").hidden = report.unannotated_io.length === 0 || sum(processes, field("application_events")) === 0;
+  $("#unannotated-section").append(table(report.unannotated_io, [...naming, callsColumn, inclusiveColumn, ...byteColumns]));
+}
+
+drawVerdict();
+drawLegend();
+drawRanks();
+drawCoverage();
+drawFunctions();

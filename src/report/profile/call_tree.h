@@ -1,0 +1,74 @@
+// A calling-context tree: one node for each distinct path of calls.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "trace/event.h"
+
+namespace dft::report {
+
+using trace::Layer;
+using trace::Nanoseconds;
+using LabelId = std::uint32_t;
+using NodeId = std::uint32_t;
+
+// What was called.
+struct Label {
+  std::string name;
+  std::string category;
+  std::string comp;
+  Layer layer = Layer::tracer;  // The tree's own nodes, such as the root, are the tracer's.
+};
+
+struct Totals {
+  std::uint64_t calls = 0;
+  Nanoseconds inclusive = 0;
+  Nanoseconds exclusive = 0;
+  std::uint64_t bytes_read = 0;
+  std::uint64_t bytes_written = 0;
+
+  Totals& operator+=(const Totals& other);
+};
+
+struct Node {
+  NodeId parent = 0;
+  LabelId label = 0;
+  Totals totals{};  // The bytes are its own, without its callees'.
+};
+
+// A parent comes before its children, so a plain loop visits any depth.
+class CallTree {
+ public:
+  static constexpr NodeId root = 0;
+
+  CallTree();
+
+  LabelId intern(std::string_view name, std::string_view category, std::string_view comp, Layer layer);
+  const Label& label(LabelId id) const { return labels_[id]; }
+  const Label& label(const Node& node) const { return labels_[node.label]; }
+  std::size_t label_count() const { return labels_.size(); }
+
+  NodeId child(NodeId parent, LabelId label);  // Made if need be.
+  std::optional<NodeId> find_child(NodeId parent, LabelId label) const;
+  const std::vector<Node>& nodes() const { return nodes_; }
+  Totals& totals(NodeId node) { return nodes_[node].totals; }
+
+  // A top-level node for calls that have no known place, and whose time may be counted elsewhere too.
+  NodeId aside(std::string_view title);
+  bool is_aside(NodeId node) const { return node != root && label(nodes_[node]).layer == Layer::tracer; }
+
+  void merge(const CallTree& other);
+
+ private:
+  std::vector<Label> labels_;
+  std::unordered_multimap<std::size_t, LabelId> labels_by_hash_;
+  std::vector<Node> nodes_;
+  std::unordered_map<std::uint64_t, NodeId> children_;
+};
+
+}  // namespace dft::report

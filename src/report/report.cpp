@@ -1,0 +1,101 @@
+#include "report/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "report/findings.h"
+#include "support/parallel.h"
+#include "trace/verdict.h"
+#include "trace/wording.h"
+
+namespace dft::report {
+namespace {
+
+std::vector<Profile> read_profiles(const Request& request) {
+  std::vector<std::vector<Profile>> by_file(request.traces.size());
+  const trace::ReadOptions options{trace::threads_for_each(by_file.size()), request.progress};
+  parallel_for(by_file.size(),
+               [&](std::size_t index, std::size_t) { by_file[index] = profile_file(request.traces[index], options); });
+  std::vector<Profile> profiles;
+  for (auto& some : by_file) std::move(some.begin(), some.end(), std::back_inserter(profiles));
+  return profiles;
+}
+
+void choose_run(const Request& request, const std::vector<Profile>& profiles, Report& report) {
+  std::vector<const trace::Process*> processes;
+  processes.reserve(profiles.size());
+  for (const Profile& profile : profiles) processes.push_back(&profile.process);
+  report.runs = find_runs(processes);
+  if (report.runs.empty()) return;
+
+  if (request.merge_runs) {
+    report.shown = report.runs.front();
+    for (auto run = report.runs.begin() + 1; run != report.runs.end(); ++run) {
+      report.shown.members.insert(report.shown.members.end(), run->members.begin(), run->members.end());
+      report.shown.end = std::max(report.shown.end, run->end);
+    }
+  } else {
+    const std::size_t number = request.run.value_or(report.runs.size());
+    if (number == 0 || number > report.runs.size()) {
+      throw InputError("usage", fmt::format("there is no run {}: the traces hold {}", number,
+                                            trace::counted(report.runs.size(), "run")));
+    }
+    report.run_shown = number;
+    report.shown = report.runs[number - 1];
+  }
+  const auto order = [&](std::size_t member) {
+    const trace::Process& process = *processes[member];
+    return std::tuple(!process.rank, process.rank, !process.pid, std::string_view(process.host), process.pid, member);
+  };
+  std::sort(report.shown.members.begin(), report.shown.members.end(),
+            [&](std::size_t a, std::size_t b) { return order(a) < order(b); });
+}
+
+void add_comps(Report& report) {
+  const auto by_comp = totals_by_comp(report.tree);
+  report.by_comp.assign(by_comp.begin(), by_comp.end());
+  std::stable_sort(report.by_comp.begin(), report.by_comp.end(),
+                   [](const auto& a, const auto& b) { return a.second.exclusive > b.second.exclusive; });
+  std::vector<std::string> comps;
+  for (const auto& [comp, totals] : report.by_comp) {
+    comps.push_back(comp);
+    report.all += totals;
+  }
+  report.imbalances = imbalances(report.ranks, comps);
+}
+
+}  // namespace
+
+Report build_report(const Request& request) {
+  const std::vector<Profile> profiles = read_profiles(request);
+  Report report;
+  choose_run(request, profiles, report);
+
+  std::vector<trace::Process> processes;
+  Oddities oddities;
+  CallTree unannotated;
+  for (const std::size_t member : report.shown.members) {
+    const Profile& profile = profiles[member];
+    processes.push_back(profile.process);
+    Rank rank{profile.process, profile.index_in_file, profile.threads, totals_by_comp(profile.tree)};
+    for (const auto& [comp, totals] : rank.by_comp) rank.all += totals;
+    report.ranks.push_back(std::move(rank));
+    report.tree.merge(profile.tree);
+    oddities.merge(profile.oddities);
+    if (profile.process.state == trace::State::whole) unannotated.merge(unannotated_io(profile.tree));
+  }
+  add_comps(report);
+  report.functions = totals_by_function(report.tree);
+  report.unannotated_io = totals_by_function(unannotated);
+  report.hot = hot_functions(report.functions);
+  if (request.annotations) report.coverage = match_annotations(*request.annotations, report.functions);
+
+  report.summary = trace::describe(processes);
+  report.diagnostics = trace::judge(processes, {request.ranks});
+  add_findings(request, oddities, report);
+  return report;
+}
+
+}  // namespace dft::report

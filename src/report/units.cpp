@@ -1,0 +1,36 @@
+#include "report/units.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <ctime>
+#include <initializer_list>
+
+namespace dft::report {
+namespace {
+
+std::string scaled(std::uint64_t amount, double step, std::initializer_list<const char*> units) {
+  const auto* unit = units.begin();
+  if (amount < 1000) return fmt::format("{} {}", amount, *unit);
+  auto value = static_cast<double>(amount);
+  for (; value >= 999.5 && unit + 1 != units.end(); ++unit) value /= step;
+  return fmt::format("{:.{}f} {}", value, value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, *unit);
+}
+
+}  // namespace
+
+std::string duration_text(trace::Nanoseconds duration) {
+  return duration == 0 ? "0" : scaled(duration, 1000, {"ns", "us", "ms", "s"});
+}
+
+std::string bytes_text(std::uint64_t bytes) { return scaled(bytes, 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}); }
+
+std::string date_text(trace::Nanoseconds since_epoch) {
+  const auto seconds = static_cast<std::time_t>(since_epoch / 1'000'000'000);
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%F %T", &local)};
+}
+
+}  // namespace dft::report
