@@ -39,7 +39,7 @@ done
 # autoconf_project FOLDER LINE
 autoconf_project() {
   mkdir "$1"
-  printf '%s\n' 'AC_INIT([a], [1])' AC_PROG_CC "$2" >"$1/configure.ac"
+  printf '%s\n' 'AC_INIT([a], [1])' AC_PROG_CC "$2" AC_OUTPUT >"$1/configure.ac"
   ACLOCAL_PATH=$REPO/autotools/m4 autoreconf "$1"
 }
 autoconf_project with DFT_CHECK
@@ -58,7 +58,7 @@ compare 'dft-config --write-pc' 'dft-config --write-pc pc' 'its one compile and 
 launched() {
   label=$1 most=$2
   shift 2
-  compare "dft-cc, $label" "dft-cc $* -o object.o" 'the compiler alone' "$* $(dft-config --cflags) -o object.o" "$most" --min-runs 20
+  compare "dft-cc, $label" "dft-cc $* -o object.o" 'the compiler alone' "$* $(dft-config --cflags) -o object.o" "$most"
 }
 touch config.h
 launched 'a 100-line C file' - mpicc -O2 -I. -c "$REPO/examples/ior/src/benchmark.c"
