@@ -41,7 +41,7 @@ void add_tag(std::string_view key, element value, std::vector<Tag>& tags) {
 }
 
 // False if the value is not a DFTracer record. The event's tags are appended to `tags`.
-bool read_record(element value, Event& event, std::vector<Tag>& tags) {
+[[gnu::flatten]] bool read_record(element value, Event& event, std::vector<Tag>& tags) {
   simdjson::dom::object record;
   if (value.get(record) != simdjson::SUCCESS) return false;
   const std::size_t earlier_tags = tags.size();

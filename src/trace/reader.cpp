@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
-#include <future>
+#include <condition_variable>
+#include <mutex>
 
 #include "support/diagnostic.h"
+#include "support/parallel.h"
 #include "trace/batch.h"
 #include "trace/text_source.h"
 #include "trace/vocabulary.h"
@@ -102,40 +103,76 @@ class Receiver {
   bool has_records_ = false;
 };
 
-struct Parsing {
-  std::unique_ptr<Batch> batch;
-  std::future<void> done;  // Destroyed first: it waits for the thread that uses the batch.
+// Each thread takes the next batch, parses it while the others do likewise, and hands it over when its turn comes.
+class Relay {
+ public:
+  Relay(TextSource& source, Receiver& receiver, const ReadOptions& options)
+      : source_(source), cutter_(source), receiver_(receiver), options_(options) {}
+
+  // False after the last batch.
+  bool step(Batch& batch) {
+    try {
+      std::unique_lock input(input_mutex_);
+      if (cutter_.done()) return false;
+      const std::size_t size = cutter_.fill(batch.text());
+      const std::uint64_t ticket = tickets_++;
+      const bool more = !cutter_.done();
+      if (options_.progress) options_.progress(source_.position() - reported_);
+      reported_ = source_.position();
+      input.unlock();
+
+      batch.parse(size);
+      return hand_over(batch, ticket) && more;
+    } catch (...) {
+      const std::lock_guard output(output_mutex_);
+      failed_ = true;
+      turn_changed_.notify_all();
+      throw;
+    }
+  }
+
+ private:
+  bool hand_over(Batch& batch, std::uint64_t ticket) {
+    std::unique_lock output(output_mutex_);
+    turn_changed_.wait(output, [&] { return turn_ == ticket || failed_; });
+    if (failed_) return false;
+    receiver_.receive(batch.parsed());
+    ++turn_;
+    output.unlock();
+    turn_changed_.notify_all();
+    return true;
+  }
+
+  std::mutex input_mutex_;
+  TextSource& source_;
+  LineCutter cutter_;
+  std::uint64_t tickets_ = 0;
+  std::uint64_t reported_ = 0;
+
+  std::mutex output_mutex_;
+  std::condition_variable turn_changed_;
+  Receiver& receiver_;
+  std::uint64_t turn_ = 0;
+  bool failed_ = false;
+
+  const ReadOptions& options_;
 };
 
 }  // namespace
 
 FileHealth read_events(const std::filesystem::path& file, const std::function<void(const Event&)>& handle,
                        const ReadOptions& options) {
+  // Inflating and handling are serial, and cannot keep more threads busy.
+  constexpr std::size_t most_threads = 6;
   const auto source = TextSource::open(file);
-  LineCutter cutter(*source);
   Receiver receiver(file, handle);
-  std::deque<Parsing> queue;
-  const auto receive_oldest = [&] {
-    Parsing oldest = std::move(queue.front());
-    queue.pop_front();
-    oldest.done.get();
-    receiver.receive(oldest.batch->parsed());
-    return std::move(oldest.batch);
-  };
-
-  // This thread inflates and handles; beyond a few parsers it cannot keep up.
-  const std::size_t depth = options.threads > 1 ? 2 * std::min<std::size_t>(options.threads, 4) : 1;
-  std::uint64_t reported = 0;
-  while (!cutter.done()) {
-    auto batch = queue.size() < depth ? std::make_unique<Batch>() : receive_oldest();
-    const std::size_t size = cutter.fill(batch->text());
-    const auto policy = depth > 1 && !cutter.done() ? std::launch::async : std::launch::deferred;
-    auto done = std::async(policy, &Batch::parse, batch.get(), size);
-    queue.push_back({std::move(batch), std::move(done)});
-    if (options.progress) options.progress(source->position() - reported);
-    reported = source->position();
+  Relay relay(*source, receiver, options);
+  // A small file starts no thread.
+  if (Batch first; relay.step(first)) {
+    parallel_for(std::clamp<std::size_t>(options.threads, 1, most_threads), [&](std::size_t, std::size_t) {
+      for (Batch batch; relay.step(batch);) continue;
+    });
   }
-  while (!queue.empty()) receive_oldest();
   receiver.health().damaged_gzip = source->damaged();
   return std::move(receiver.health());
 }

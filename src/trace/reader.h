@@ -32,7 +32,7 @@ struct ReadOptions {
   std::function<void(std::uint64_t)> progress{};  // Is told how many more of the file's bytes were read.
 };
 
-// Calls `handle` on this thread for each record, in the file's order.
+// Calls `handle` for each record in the file's order: one at a time, but from any of the threads.
 // Throws an InputError if the file cannot be read, or is not a trace at all.
 FileHealth read_events(const std::filesystem::path& file, const std::function<void(const Event&)>& handle,
                        const ReadOptions& options = {});
