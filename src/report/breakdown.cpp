@@ -80,6 +80,9 @@ std::vector<Imbalance> imbalances(const std::vector<Rank>& ranks, const std::vec
   const auto unranked = [](const Rank* rank) { return !rank->process.rank; };
   if (!std::all_of(peers.begin(), peers.end(), unranked)) {
     peers.erase(std::remove_if(peers.begin(), peers.end(), unranked), peers.end());
+  } else {
+    const auto differ = [](const Rank* a, const Rank* b) { return a->process.program != b->process.program; };
+    if (std::adjacent_find(peers.begin(), peers.end(), differ) != peers.end()) peers.clear();
   }
   std::vector<Imbalance> found;
   if (peers.size() < 2) return found;

@@ -48,7 +48,8 @@ struct Imbalance {
   double ratio() const { return static_cast<double>(most) / mean; }
 };
 
-// Over the whole traces, without forked children; empty for fewer than two. Quantities that are 0 are left out.
+// Over the whole traces of one job or program, without forked children; empty for fewer than two.
+// Quantities that are 0 are left out.
 std::vector<Imbalance> imbalances(const std::vector<Rank>& ranks, const std::vector<std::string>& comps);
 
 }  // namespace dft::report

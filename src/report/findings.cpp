@@ -76,11 +76,12 @@ void note_hot(Report& report) {
     if (std::find(names.begin(), names.end(), label.name) == names.end()) names.push_back(label.name);
   }
   lines = first_few(std::move(lines));
-  lines.push_back(fmt::format("exclude = [\"{}\"]", fmt::join(names, "\", \"")));
+  lines.push_back(fmt::format("exclude-functions = [\"{}\"]", fmt::join(names, "\", \"")));
   report.diagnostics.push_back(
       {Severity::note, "hot-functions",
        fmt::format("tracing {} costs more than it tells", counted(names.size(), "hot, short function")),
-       std::move(lines), "put the line above into .dft-annotate.toml, and annotate again"});
+       std::move(lines),
+       "put the line above at the top of .dft-annotate.toml, then run `dft-annotate remove` and `dft-annotate apply`"});
 }
 
 void note_source(Report& report) {

@@ -93,7 +93,7 @@ Report build_report(const Request& request) {
   if (request.annotations) report.coverage = match_annotations(*request.annotations, report.functions);
 
   report.summary = trace::describe(processes);
-  report.diagnostics = trace::judge(processes, {request.ranks});
+  report.diagnostics = trace::judge(std::move(processes), {request.ranks});
   add_findings(request, oddities, report);
   return report;
 }

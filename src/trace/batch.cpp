@@ -76,6 +76,7 @@ void add_tag(std::string_view key, element value, std::vector<Tag>& tags) {
     }
     if (error != simdjson::SUCCESS) return false;
   }
+  event.has_type = type != 0;
   event.layer = layer_of(type, event.category);
   event.tag_count = tags.size() - earlier_tags;
   return required == 7;

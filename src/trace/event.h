@@ -41,6 +41,7 @@ struct Event {
   Phase phase = Phase::unknown;
   Layer layer = Layer::other;
   bool has_id = false;
+  bool has_type = false;
   std::string_view name;
   std::string_view category;
   std::int64_t pid = 0;

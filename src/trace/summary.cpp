@@ -61,6 +61,7 @@ class ProcessTally {
     if (event.layer == Layer::application) process_.application_events += event.calls;
     if (is_io(event.layer)) process_.io_events += event.calls;
     if (event.phase == Phase::aggregated) process_.aggregated_events += event.calls;
+    if (!event.has_type && event.layer == Layer::libc && event.name == "fork") ++process_.unmarked_children;
     auto& counts = process_.events_by_category;
     auto count = counts.find(event.category);
     if (count == counts.end()) count = counts.emplace(event.category, 0).first;
@@ -71,6 +72,7 @@ class ProcessTally {
     if (event.name == "start") {
       closed_ = false;
       process_.tags_off = event.tag_count == 0;
+      process_.program = strings_[event.spelled("exec_hash")];
       process_.command = strings_[event.spelled("cmd_hash")];
       std::replace(process_.command.begin(), process_.command.end(), ';', ' ');
     } else if (event.name == "end") {

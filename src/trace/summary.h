@@ -26,10 +26,12 @@ struct Process {
   std::optional<std::uint32_t> rank{};
   std::optional<std::uint32_t> ranks{};  // The size of its MPI job.
   std::string host{};
+  std::string program{};
   std::string command{};
   bool preloaded = false;
   bool forked = false;
   bool tags_off = false;
+  std::uint64_t unmarked_children = 0;  // Forks under releases that name a child's file like any other.
 
   Nanoseconds start = 0;  // Both are 0 if it holds no timed record.
   Nanoseconds end = 0;

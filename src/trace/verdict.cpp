@@ -48,16 +48,19 @@ void judge_files(const Processes& processes, Diagnostics& found) {
                                      lines.size() == 1 ? "is" : "are", state);
     found.push_back({Severity::error, name, message, first_few(std::move(lines)), help});
   };
-  add("empty-trace", "empty: the process ended before DFTracer wrote its buffer",
-      "call DFTRACER_C_FINI() on every way out of the program; if it is there, check that the program did not crash "
-      "and defines no global finalize() of its own",
+  const bool preloaded = std::all_of(processes.begin(), processes.end(), [](const Process& process) {
+    return process.state == State::whole || process.preloaded || process.forked;
+  });
+  const char* const close_the_trace =
+      preloaded ? "a preloaded process writes its trace only if it ends through exit(): trace the program itself, not "
+                  "a script that execs it, and check that it was not killed"
+                : "call DFTRACER_C_FINI() on every way out of the program; if it is there, the program crashed, was "
+                  "killed or is still running, defines a global finalize() of its own, or the disk was full";
+  add("empty-trace", "empty: the process ended before DFTracer wrote its buffer", close_the_trace,
       lines_about(processes, [](const Process& process) {
         return process.state == State::empty && !process.forked ? "no events" : "";
       }));
-  add("cut-trace", "cut short, so the last events are lost",
-      "call DFTRACER_C_FINI() on every way out of the program; if it is there, the job was killed or is still "
-      "running, or the disk was full",
-      lines_about(processes, why_cut));
+  add("cut-trace", "cut short, so the last events are lost", close_the_trace, lines_about(processes, why_cut));
   add("lost-events", "missing events that DFTracer recorded",
       "use the files as DFTracer wrote them; if these are, join every thread before DFTRACER_C_FINI()",
       lines_about(processes, [](const Process& process) {
@@ -166,9 +169,16 @@ void judge_content(const Processes& processes, const Expectation& expected, Diag
   }
 }
 
+// Empty files are taken for forked children's if the other traces hold enough forks to explain them all.
+void mark_children(Processes& processes) {
+  const auto nameless = [](const Process& process) { return !process.pid && !process.forked; };
+  if (sum_over(processes, nameless) > sum_over(processes, &Process::unmarked_children)) return;
+  for (auto& process : processes) process.forked = process.forked || nameless(process);
+}
+
 }  // namespace
 
-Diagnostics judge(const Processes& processes, const Expectation& expected) {
+Diagnostics judge(Processes processes, const Expectation& expected) {
   if (processes.empty()) {
     return {{Severity::error,
              "no-trace",
@@ -177,6 +187,7 @@ Diagnostics judge(const Processes& processes, const Expectation& expected) {
              "run the program with `dft-probe run`, or set DFTRACER_ENABLE=1 and point DFTRACER_LOG_FILE into a folder "
              "that exists; `dft-probe binary` shows whether the program calls INIT and FINI"}};
   }
+  mark_children(processes);
   Diagnostics found;
   judge_files(processes, found);
   judge_ranks(processes, expected, found);

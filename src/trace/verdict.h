@@ -18,7 +18,7 @@ struct Expectation {
 
 // Errors mean that data was lost: no trace, an empty or cut one, missing ranks, broken or missing lines.
 // Warnings mean that the traces hold less than they could.
-std::vector<Diagnostic> judge(const std::vector<Process>& processes, const Expectation& expected = {});
+std::vector<Diagnostic> judge(std::vector<Process> processes, const Expectation& expected = {});
 
 // "2 processes, all whole; 1,204 events: 400 application, 804 I/O"
 std::string describe(const std::vector<Process>& processes);

@@ -25,6 +25,17 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
   assert_equal "$(query .unannotated_io)" '[]'
 }
 
+@test "the empty file of a child that execs is no fault, but one more is" {
+  for version in 2.0.2 2.1.0 2.1.0.post21 2.2.0; do
+    rm -rf t
+    play "$version" exec
+    assert_verdict 0 untraced-child
+    touch t/other-app.pfw.gz
+    run dft-report t
+    assert_status 1
+  done
+}
+
 @test "a cut gzip gives what came before the cut" {
   play 2.2.0 busy 3000
   truncate -s -2000 t/*.gz

@@ -98,8 +98,9 @@ class TextWriter {
       return std::any_of(report_.imbalances.begin(), report_.imbalances.end(),
                          [label = rank->process.label()](const Imbalance& spread) { return spread.most_in == label; });
     });
-    std::stable_partition(ranks.begin(), ranks.end(),
-                          [](const Rank* rank) { return rank->process.state != trace::State::whole; });
+    std::stable_partition(ranks.begin(), ranks.end(), [](const Rank* rank) {
+      return rank->process.state != trace::State::whole && !rank->process.forked;
+    });
     ranks.resize(std::min(ranks.size(), limit(8)));
     std::sort(ranks.begin(), ranks.end());
     return ranks;

@@ -12,7 +12,7 @@ function drawVerdict() {
   const command = report.run.command || processes[0].file;
   document.title = `${command} – dft-report`;
   $("#command").textContent = command;
-  $("#when").textContent = `of ${new Date(report.run.start_ns / 1e6).toLocaleString()}`;
+  $("#when").textContent = `of ${new Date(report.run.start_ns / 1e6).toLocaleString("en-GB", { dateStyle: "long", timeStyle: "medium" })}`;
   $("#verdict").className = report.complete ? "complete" : "incomplete";
   $("#verdict").append(element("b", "", report.complete ? "✓ Complete" : "✕ Incomplete"), element("p", "faint", report.summary));
   for (const { severity, name, message, evidence, help } of report.diagnostics) {

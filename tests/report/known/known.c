@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <dftracer/dftracer.h>
@@ -99,6 +100,10 @@ static void play(const char* scene, long number) {
   if (strcmp(scene, "deep") == 0) descend(number);
   if (strcmp(scene, "far") == 0) transfer(file, (off_t)number << 30);
   if (strcmp(scene, "tag") == 0) tag_with(getenv("TAG"));
+  if (strcmp(scene, "exec") == 0) {
+    if (fork() == 0) _Exit(execl("/bin/true", "true", (char*)NULL));
+    wait(NULL);
+  }
   if (strcmp(scene, "unended") == 0) {
     initialize_region("forgotten", "C_APP", DF_DATA_EVENT);
     compute();
