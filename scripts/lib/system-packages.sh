@@ -6,7 +6,7 @@ missing_packages() {
   installed=" $(dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' 2>/dev/null | sed -n 's/^ii *//p' | tr '\n' ' ')"
   grep -E "^($1) " "$REPO/scripts/packages.txt" | while read -r _ debian conda; do
     case $installed in *" $debian "*) continue ;; esac
-    set -- "${CONDA_PREFIX:-/nonexistent}/conda-meta/$conda"-[0-9]*.json
+    set -- "${CONDA_PREFIX:-/nonexistent}/conda-meta/${conda%=*}"-[0-9]*.json
     [ -f "$1" ] || echo "$debian $conda"
   done
 }
