@@ -159,7 +159,7 @@ ElfFile read_elf(const std::string& path) {
                                         : ElfKind::object;
   read_dynamic_section(source, file);
   if (!file.interpreter.empty() && file.soname.empty()) file.kind = ElfKind::program;
-  read_symbols(source, file);
+  if (!is_runtime_library(file.soname)) read_symbols(source, file);
   return file;
 }
 

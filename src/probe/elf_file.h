@@ -19,9 +19,9 @@ struct ElfFile {
   std::string interpreter;
   std::string soname;
   Words needed;
-  Words rpath;                                 // RUNPATH, or else RPATH.
-  bool has_symbols = false;                    // False when the section headers were stripped; the sets are then empty.
-  std::set<std::string, std::less<>> defined;  // Exported symbols for which is_watched holds.
+  Words rpath;               // RUNPATH, or else RPATH.
+  bool has_symbols = false;  // False for the runtime, and without section headers; the sets are then empty.
+  std::set<std::string, std::less<>> defined;   // Exported symbols for which is_watched holds.
   std::set<std::string, std::less<>> imported;  // The same, undefined.
 
   bool loadable() const { return kind == ElfKind::program || kind == ElfKind::library; }

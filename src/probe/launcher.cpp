@@ -46,7 +46,7 @@ void deliver_to_open_mpi(Words& argv, const Launcher& launcher, const Delivery& 
   const auto words = names_then_assignments(delivery);
   // It refuses -x beside this list.
   if (const auto list = environment.find("OMPI_MCA_mca_base_env_list"); list != environment.end()) {
-    list->second += ";" + join(words, ";");
+    list->second += (list->second.empty() ? "" : ";") + join(words, ";");
     return;
   }
   if (const auto list = std::find(argv.begin(), argv.end() - 1, "mca_base_env_list"); list != argv.end() - 1) {

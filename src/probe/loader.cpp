@@ -103,9 +103,10 @@ void parse_loader_output(std::string_view text, LoadMap& map) {
 LoadMap ask_loader(const ElfFile& root, const Environment& settings, Binding binding) {
   LoadMap map;
   map.root = root;
-  // $ORIGIN is the folder of the real file when the kernel starts a program.
-  std::error_code missing;
-  map.command = Command({loader_for(root), std::filesystem::canonical(root.path, missing).string()});
+  // For a program, $ORIGIN is the real file's folder; for a library, that of the link by which it was found.
+  const auto file =
+      root.kind == ElfKind::program ? std::filesystem::weakly_canonical(root.path) : std::filesystem::path(root.path);
+  map.command = Command({loader_for(root), std::filesystem::absolute(file).string()});
   Environment environment = settings;
   environment["LD_TRACE_LOADED_OBJECTS"] = "1";
   if (binding == Binding::every_symbol) environment.insert({{"LD_WARN", "1"}, {"LD_BIND_NOW", "1"}});

@@ -1,7 +1,6 @@
 #include "probe/loading.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <future>
 
@@ -47,11 +46,6 @@ std::optional<Diagnostic> other_core(const LoadMap& actual, const std::string& l
                         " out of LD_LIBRARY_PATH and any rpath, or build with that install"};
 }
 
-bool is_runtime_library(std::string_view name) {
-  constexpr std::array starts{"libc.", "libm.", "libdl.", "librt.", "libpthread.", "libgcc_s.", "ld-", "ld64."};
-  return std::any_of(starts.begin(), starts.end(), [name](const char* start) { return starts_with(name, start); });
-}
-
 }  // namespace
 
 Loading examine_loading(const ElfFile& file, const Environment& environment, const std::string& linked_core) {
@@ -87,7 +81,7 @@ std::vector<LoadedLibrary> libraries_of_interest(const LoadMap& map) {
     const auto name = file_name(asked);
     const bool for_core = std::find(core_needs.begin(), core_needs.end(), name) != core_needs.end();
     if (is_dftracer_library(name) || file.defines("PMPI_Init") || file.defines("H5open") ||
-        (for_core && !is_runtime_library(name))) {
+        (for_core && (!is_runtime_library(name) || starts_with(name, "libstdc++")))) {
       shown.push_back({name, file.path});
     }
   }

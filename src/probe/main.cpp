@@ -3,6 +3,7 @@
 
 #include "probe/render.h"
 #include "support/cli.h"
+#include "vendor/vendor.h"
 
 namespace {
 
@@ -16,7 +17,7 @@ struct Arguments {
   Words languages;
   double timeout = 120;
   std::string binary;
-  bool print_env = false;
+  std::string vendor_project = ".";
   bool json = false;
 };
 
@@ -61,7 +62,7 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   run.add_option("--out", arguments.run.out, "The folder for the traces (default: a new traces/run-N)")
       ->type_name("DIR");
   run.add_flag("--preload", arguments.run.preload, "Trace the I/O of a program that is not linked with DFTracer");
-  run.add_flag("--print-env", arguments.print_env, "Print the settings for a batch script, and run nothing");
+  run.add_flag("--print-env", arguments.run.settings_only, "Print the settings for a batch script, and run nothing");
   run.add_option("COMMAND", arguments.run.command, "The command, with its launcher if it has one")->type_name("");
 }
 
@@ -79,6 +80,13 @@ int check_install(Arguments& arguments) {
   return show(check(arguments.check), arguments.json);
 }
 
+int vendor_kit(const Arguments& arguments) {
+  const auto outcome = vendor::vendor_into(arguments.vendor_project, kit_data_folder());
+  print(stdout, arguments.json ? vendor::to_json_text(outcome) : vendor::to_text(outcome));
+  if (!arguments.json) print(outcome.diagnostics);
+  return has_error(outcome.diagnostics) ? exit_fault : exit_fine;
+}
+
 // Under --json the command's output joins standard error, so that standard output is one document.
 Run execute_for(const RunPlan& plan, bool json) {
   if (!json) return execute(plan);
@@ -91,14 +99,14 @@ Run execute_for(const RunPlan& plan, bool json) {
 
 int trace_command(Arguments& arguments) {
   auto& options = arguments.run;
-  if (options.command.empty() && !arguments.print_env) {
+  if (options.command.empty() && !arguments.run.settings_only) {
     throw InputError("usage", "there is no command to run", "write: dft-probe run -- mpirun -n 2 ./app");
   }
   options.locate = arguments.locate;
   const auto plan = plan_run(options);
   throw_if_interrupted();
   if (!arguments.json) print(plan.diagnostics);
-  if (!plan.folder || arguments.print_env) {
+  if (!plan.folder || arguments.run.settings_only) {
     print(stdout, arguments.json ? to_json_text(plan) : plan.folder ? to_text(plan, options.command) : "");
     if (plan.folder) plan.folder->keep();
     return plan.folder ? exit_fine : exit_fault;
@@ -130,11 +138,15 @@ int main(int argc, char** argv) {
   auto* list = app.add_subcommand("list", "List every DFTracer candidate, and why it is taken or rejected");
   auto* binary = app.add_subcommand("binary", "Audit a finished program or shared library without running it");
   auto* run = app.add_subcommand("run", "Run a command with tracing set up, then check its traces");
+  auto* vendor =
+      app.add_subcommand("vendor", "Copy what the build system of a project needs into it, and print the lines to add");
+  vendor->add_option("PROJECT", arguments.vendor_project, "The project's top folder (default: this one)")
+      ->type_name("");
   for (auto* command : {&app, list, run}) add_locate_options(*command, arguments);
   add_check_options(app, arguments);
   binary->add_option("FILE", arguments.binary, "The program or shared library")->required()->type_name("");
   add_run_options(*run, arguments);
-  for (auto* command : {&app, list, binary, run}) add_json_flag(*command, arguments.json);
+  for (auto* command : {&app, list, binary, run, vendor}) add_json_flag(*command, arguments.json);
 
   // The traced command's words are not ours to parse: CLI11 would split "[a,b]" and stop at a second "--".
   char** const end = argv + argc;
@@ -154,6 +166,7 @@ int main(int argc, char** argv) {
       arguments.locate.timeout = std::chrono::milliseconds(static_cast<long>(arguments.timeout * 1000));
       if (*list) return show(list_installs(arguments.locate), arguments.json);
       if (*binary) return show(audit_binary(arguments.binary), arguments.json);
+      if (*vendor) return vendor_kit(arguments);
       return *run ? trace_command(arguments) : check_install(arguments);
     });
   } catch (const Interrupted& interrupted) {

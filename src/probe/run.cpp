@@ -4,6 +4,7 @@
 
 #include "probe/settings.h"
 #include "trace/verdict.h"
+#include "trace/wording.h"
 
 namespace dft::probe {
 namespace {
@@ -23,6 +24,55 @@ Diagnostics causes_in_program(const RunPlan& plan) {
     causes.push_back(std::move(diagnostic));
   }
   return causes;
+}
+
+// Programs that a preloaded one starts are traced too, and a shell that execs its command leaves a file of no bytes.
+// Once every copy of the program itself is accounted for, such files are removed, lest they pass for lost ranks.
+std::optional<Diagnostic> drop_empty_helpers(const RunPlan& plan, std::vector<trace::Process>& processes) {
+  const auto is_whole_copy = [&plan](const trace::Process& one) {
+    return one.state == trace::State::whole && !one.forked &&
+           (starts_with(one.command + " ", plan.program + " ") ||
+            file_name(one.command.substr(0, one.command.find(' '))) == plan.program);
+  };
+  if (!plan.ranks ||
+      static_cast<std::size_t>(std::count_if(processes.begin(), processes.end(), is_whole_copy)) < *plan.ranks)
+    return std::nullopt;
+  const auto helpers = std::remove_if(processes.begin(), processes.end(), [](const trace::Process& one) {
+    std::error_code stays;
+    return !one.forked && std::filesystem::file_size(one.file, stays) == 0 && std::filesystem::remove(one.file, stays);
+  });
+  const auto count = static_cast<std::size_t>(processes.end() - helpers);
+  processes.erase(helpers, processes.end());
+  if (count == 0) return std::nullopt;
+  return Diagnostic{Severity::warning,
+                    "untraced-helper",
+                    trace::counted(count, "process", "processes") + " that the program started wrote no events",
+                    {},
+                    "nothing is lost if these were shells, as from system(); a process that execs loses its trace"};
+}
+
+// The reader's general advice assumes a program that was started by hand.
+void adapt_advice(Diagnostic& diagnostic, const RunPlan& plan, bool succeeded) {
+  const bool lost = diagnostic.name == "empty-trace" || diagnostic.name == "cut-trace";
+  if (!succeeded && (lost || diagnostic.name == "no-trace" || diagnostic.name == "missing-ranks")) {
+    diagnostic.help = "the command failed; fix that first";
+  } else if (diagnostic.name == "no-trace") {
+    diagnostic.help = plan.linked_core.empty() && !plan.preloaded
+                          ? "link the program with DFTracer, or trace its I/O as it is with `dft-probe run --preload`"
+                          : "pass NULL as INIT's log file, and use an --out that every node sees; DFTracer also "
+                            "deletes the trace of a process with fewer than three events";
+  } else if (lost && plan.preloaded) {
+    diagnostic.help =
+        "a process that execs or is killed loses its trace, as shells do: in a script, put `dft-probe run` directly "
+        "before the program";
+  } else if (diagnostic.name == "missing-ranks") {
+    diagnostic.help =
+        "use an --out that every node sees; DFTracer also deletes the trace of a rank with fewer than three events";
+  } else if (const auto folders = value_of(plan.settings, "DFTRACER_DATA_DIR");
+             diagnostic.name == "no-io-events" && folders != "all") {
+    diagnostic.evidence.push_back("DFTRACER_DATA_DIR=" + folders +
+                                  " matches only paths that the program spells that way");
+  }
 }
 
 }  // namespace
@@ -51,23 +101,10 @@ Run execute(const RunPlan& plan) {
     run.diagnostics = {error.diagnostic()};
     return run;
   }
+  const auto helpers = plan.preloaded ? drop_empty_helpers(plan, run.processes) : std::nullopt;
   run.diagnostics = trace::judge(run.processes, {plan.ranks, plan.annotated});
-  const auto environment = plan.command.environment.value_or(Environment());
-  for (auto& diagnostic : run.diagnostics) {
-    // The reader's general advice would send the user back to this very command.
-    if (diagnostic.name == "no-trace") {
-      diagnostic.help = !run.result.ok() ? "the command failed; fix that first"
-                        : plan.linked_core.empty() && !plan.preloaded
-                            ? "link the program with DFTracer, or trace its I/O as it is with `dft-probe run --preload`"
-                            : "pass NULL as INIT's log file, and use an --out that every node sees; DFTracer also "
-                              "deletes the trace of a process with fewer than three events";
-    }
-    if (const auto folders = value_of(environment, "DFTRACER_DATA_DIR");
-        diagnostic.name == "no-io-events" && folders != "all") {
-      diagnostic.evidence.push_back("DFTRACER_DATA_DIR=" + folders +
-                                    " matches only paths that the program spells that way");
-    }
-  }
+  for (auto& diagnostic : run.diagnostics) adapt_advice(diagnostic, plan, run.result.ok());
+  if (helpers) run.diagnostics.push_back(*helpers);
   if (has_error(run.diagnostics)) {
     for (auto& cause : causes_in_program(plan)) {
       const bool traced_anyway = cause.name == "not-linked" && !run.processes.empty();

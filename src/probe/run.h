@@ -15,13 +15,14 @@ struct RunOptions {
   Words command;         // May be empty if only the settings are wanted.
   std::string out;
   bool preload = false;
+  bool settings_only = false;  // The user will start the command, so settings go into the environment where they can.
 };
 
 struct RunPlan {
   std::unique_ptr<TraceFolder> folder;
-  Command command;       // With the launcher's flags, and its whole environment.
-  Environment settings;  // What was added to our own environment, or changed in it.
-  std::optional<std::size_t> ranks;
+  Command command;                   // With the launcher's flags, and its whole environment.
+  Environment settings;              // What was added to our own environment, or changed in it.
+  std::optional<std::size_t> ranks;  // How many copies of the program start, if that is known.
   bool preloaded = false;
   bool annotated = true;
   std::string program;      // The word of the command that is most likely the traced program.

@@ -6,6 +6,7 @@
 #include "probe/preload.h"
 #include "probe/run.h"
 #include "probe/settings.h"
+#include "probe/symbols.h"
 
 namespace dft::probe {
 namespace {
@@ -90,6 +91,22 @@ bool wants_preload(const RunOptions& options, const Environment& environment, co
   return needed && !preloads_dftracer(environment);
 }
 
+Environment launch_environment(const RunOptions& options, const Launcher& launcher, const RunPlan& plan,
+                               Environment environment) {
+  const auto& argv = options.command;
+  if (options.settings_only && launcher.kind == LauncherKind::open_mpi &&
+      std::count(argv.begin(), argv.end(), "-x") == 0) {
+    environment.emplace("OMPI_MCA_mca_base_env_list", "");
+  }
+  // Without a launcher, Open MPI starts a daemon that would be traced too. Only MPI_Comm_spawn needs it.
+  if (plan.preloaded && launcher.kind == LauncherKind::none && !argv.empty()) {
+    const auto program = read_elf(find_program(plan.program).value_or(""));
+    if (std::none_of(program.imported.begin(), program.imported.end(), spawns_ranks))
+      environment.emplace("OMPI_MCA_ess_singleton_isolated", "1");
+  }
+  return environment;
+}
+
 }  // namespace
 
 RunPlan plan_run(const RunOptions& options) {
@@ -99,7 +116,7 @@ RunPlan plan_run(const RunOptions& options) {
   const auto linked = find_linked_program(argv, launcher, environment);
   const auto calls = linked ? find_calls(linked->map) : Calls();
   RunPlan plan;
-  plan.ranks = rank_count(argv, launcher);
+  plan.ranks = launcher.kind == LauncherKind::none ? 1 : rank_count(argv, launcher);
   plan.annotated = !linked || calls.annotations || calls.init;
   if (const auto index = linked ? linked->index : program_index(argv, launcher); index < argv.size())
     plan.program = argv[index];
@@ -129,7 +146,14 @@ RunPlan plan_run(const RunOptions& options) {
     argv.insert(argv.begin() + static_cast<std::ptrdiff_t>(linked->index), prefix.begin(), prefix.end());
     delivery.ranks_only.clear();
   }
-  plan.command = deliver(argv, launcher, delivery, environment);
+  plan.command = deliver(argv, launcher, delivery, launch_environment(options, launcher, plan, environment));
+  if (options.settings_only && plan.preloaded && plan.command.argv != options.command) {
+    plan.diagnostics.push_back({Severity::warning,
+                                "preload-not-exported",
+                                "LD_PRELOAD is not among the settings, since it would trace the launcher too",
+                                {},
+                                "start the program as: " + shell_join(plan.command.argv)});
+  }
   for (const auto& [name, value] : plan.command.environment.value_or(Environment())) {
     if (delivery.everywhere.count(name) != 0 || value_of(environment, name) != value) plan.settings[name] = value;
   }

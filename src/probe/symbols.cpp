@@ -35,15 +35,24 @@ bool is_file_function(std::string_view symbol) {
   return is_one_of(symbol, {"open", "open64", "read", "write", "fopen", "fopen64"});
 }
 
+bool spawns_ranks(std::string_view symbol) { return starts_with_one_of(symbol, {"MPI_Comm_spawn", "mpi_comm_spawn"}); }
+
 bool is_watched(std::string_view symbol) {
-  if (starts_with(symbol, "_ZN6brahma")) {
-    return contains(symbol, "DFTracer13MPI_File_openE") || contains(symbol, "DFTracer7H5FopenE");
+  if (starts_with(symbol, "_Z")) {
+    return starts_with_one_of(
+        symbol, {"_ZN8DFTracer", "_ZN6brahma13MPIIODFTracer13MPI_File_openE", "_ZN6brahma12HDF5DFTracer7H5FopenE"});
   }
-  return is_interface(symbol) || is_file_function(symbol) || is_one_of(symbol, {"PMPI_Init", "H5open"});
+  return is_c_interface(symbol) || spawns_ranks(symbol) || is_file_function(symbol) ||
+         is_one_of(symbol, {"PMPI_Init", "H5open"});
 }
 
 bool is_dftracer_library(std::string_view name) {
   return starts_with_one_of(name, {"libdftracer", "libbrahma", "libgotcha", "libcpp-logger"});
+}
+
+bool is_runtime_library(std::string_view name) {
+  return starts_with_one_of(
+      name, {"libc.", "libm.", "libdl.", "librt.", "libpthread.", "libgcc_s.", "libstdc++.", "ld-", "ld64."});
 }
 
 }  // namespace dft::probe

@@ -13,10 +13,14 @@ bool is_interface(std::string_view symbol);
 bool starts_annotation(std::string_view symbol);
 // A file function that I/O tools wrap.
 bool is_file_function(std::string_view symbol);
+bool spawns_ranks(std::string_view symbol);
 // The only symbols that are kept when an ELF file is read.
 bool is_watched(std::string_view symbol);
 
 // DFTracer's own libraries and those that come with it, by file name.
 bool is_dftracer_library(std::string_view name);
+
+// The C and C++ runtime, whose many symbols are of no interest.
+bool is_runtime_library(std::string_view name);
 
 }  // namespace dft::probe
