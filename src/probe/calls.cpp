@@ -85,7 +85,7 @@ Diagnostics judge_calls(const LoadMap& map, const Calls& calls) {
   }
   return {{Severity::error,
            "fini-missing",
-           "the program never calls FINI, so its trace would be empty or cut short",
+           "the program never calls FINI, so a return from main would lose its trace",
            {"nothing imports finalize"},
            "call DFTRACER_C_FINI() on every way out of main, as `dft-annotate apply` does"}};
 }

@@ -53,6 +53,11 @@ Location locate(const LocateOptions& options, const std::filesystem::path& work_
   return location;
 }
 
+std::string locate_preload(const LocateOptions& options) {
+  const auto result = run_captured(resolver_command(options, {"--preload"}));
+  return result.ok() ? result.out.substr(0, result.out.find('\n')) : "";
+}
+
 Listing list_installs(const LocateOptions& options) {
   const auto command = resolver_command(options, {"--list"});
   const auto result = run_captured(command);

@@ -45,6 +45,9 @@ struct Location {
 Location locate(const LocateOptions& options, const std::filesystem::path& work_folder = {});
 Location parse_description(std::string_view text);
 
+// Quicker than locate, since no flags are worked out. Empty if there is none; locate says why.
+std::string locate_preload(const LocateOptions& options);
+
 struct Candidate {
   std::string status;  // taken, usable or rejected
   std::string origin;

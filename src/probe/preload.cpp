@@ -34,12 +34,12 @@ std::optional<std::string> without_spaces(const std::string& library) {
   return !contains(path, " ") && same_file(path, library) ? std::optional(path) : std::nullopt;
 }
 
-}  // namespace
-
-Preload find_preload(LocateOptions options, const std::string& linked_core) {
+Preload libraries_to_preload(LocateOptions options, const std::string& linked_core) {
   if (!linked_core.empty()) {
     options.root = root_of_core(linked_core);
     options.python.clear();
+    // The program already brings what the preload library needs.
+    if (auto library = locate_preload(options); !library.empty()) return {{library}, {}};
   }
   const auto location = locate(options, TemporaryFolder("dft-probe").path());
   if (!location.install) return {{}, location.diagnostics};
@@ -52,13 +52,19 @@ Preload find_preload(LocateOptions options, const std::string& linked_core) {
               {},
               "install DFTracer there again; for a wheel: pip install --force-reinstall dftracer"}}};
   }
-  if (auto fault = unusable_library(read_elf(install.preload), own_program().machine)) return {{}, {*fault}};
-  Words wanted{install.preload};
   // The preload library of a moved prefix cannot find its core either.
-  if (linked_core.empty()) wanted.push_back(install.core);
-  append(wanted, install.forced);
-  Preload preload;
-  for (const auto& library : wanted) {
+  Words libraries{install.preload, install.core};
+  append(libraries, install.forced);
+  return {libraries, {}};
+}
+
+}  // namespace
+
+Preload find_preload(const LocateOptions& options, const std::string& linked_core) {
+  auto preload = libraries_to_preload(options, linked_core);
+  for (auto& library : preload.libraries) {
+    // The loader would only print a line about a bad one, and run the program untraced.
+    if (auto fault = unusable_library(read_elf(library), own_program().machine)) return {{}, {*fault}};
     const auto path = without_spaces(library);
     if (!path) {
       return {{},
@@ -68,7 +74,7 @@ Preload find_preload(LocateOptions options, const std::string& linked_core) {
                 {},
                 "set XDG_CACHE_HOME to a folder without a space that you may write"}}};
     }
-    preload.libraries.push_back(*path);
+    library = *path;
   }
   return preload;
 }

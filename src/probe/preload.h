@@ -11,6 +11,6 @@ struct Preload {
 };
 
 // From the install of `linked_core`, so that the program keeps one DFTracer. If that is empty, the usual search runs.
-Preload find_preload(LocateOptions options, const std::string& linked_core);
+Preload find_preload(const LocateOptions& options, const std::string& linked_core);
 
 }  // namespace dft::probe

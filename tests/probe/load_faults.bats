@@ -10,7 +10,7 @@ check_c() { probe --lang c "$@"; }
   mv site/dftracer.libs/libyaml-cpp-* elsewhere
   for linker in bfd gold; do
     LDFLAGS=-fuse-ld=$linker check_c --root site
-    assert_reports 1 'error[missing-library]' '.so.4.3.0 -> libyaml-cpp-' "dftracer.libs (RPATH from file" '(cache)'
+    assert_reports 1 'error[missing-library]' '.so.4.3.0 -> libyaml-cpp-' "looked in $PWD/site/dftracer.libs (" '(cache)'
     refute_contains "$output" glibc-hwcaps
   done
   LD_LIBRARY_PATH=$PWD/elsewhere check_c --root site
