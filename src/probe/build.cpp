@@ -1,6 +1,7 @@
 #include "probe/build.h"
 
 #include <algorithm>
+#include <cstdio>
 
 #include "probe/build_faults.h"
 #include "probe/test_program.h"
@@ -8,6 +9,13 @@
 
 namespace dft::probe {
 namespace {
+
+// h5cc and some vendors' compilers leave an object file, named for the source, in the working directory. We must
+// compile there, since the user's flags may hold relative paths; so the source gets a name that no user's file has.
+struct StrayObject {
+  std::string name;
+  ~StrayObject() { std::remove(name.c_str()); }
+};
 
 // The user's flags come first, as they do in a configure script, where they can shadow ours.
 Step run_compiler(const BuildJob& job, const Words& files, bool link) {
@@ -54,7 +62,10 @@ std::optional<Diagnostic> shadowing_header(const std::string& listing, const Ins
 }  // namespace
 
 Build build_test_program(const BuildJob& job) {
-  const auto source = (job.folder / (job.toolchain.language == Language::c ? "probe.c" : "probe.cpp")).string();
+  const bool is_c = job.toolchain.language == Language::c;
+  const auto stem = job.folder.parent_path().stem().string() + (is_c ? "-c" : "-cxx");
+  const auto source = (job.folder / (stem + (is_c ? ".c" : ".cpp"))).string();
+  const StrayObject stray{stem + ".o"};
   const auto object = (job.folder / "probe.o").string();
   const auto program = (job.folder / "probe").string();
   write_file(source, test_program(job.toolchain.language, job.mpi));

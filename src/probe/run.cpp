@@ -17,11 +17,11 @@ Diagnostics causes_in_program(const RunPlan& plan) {
   Diagnostics causes;
   for (auto& diagnostic : audit_binary(*path).diagnostics) {
     const auto& name = diagnostic.name;
-    const bool unlinked = name == "not-linked" || name == "dftracer-dropped";
-    const bool mended = plan.preloaded && (unlinked || name == "init-missing" || name == "fini-missing");
-    if (mended || diagnostic.severity == Severity::note) continue;
-    if (unlinked) diagnostic.severity = Severity::warning;  // It may be a shell or Python that starts the real program.
-    causes.push_back(std::move(diagnostic));
+    const bool mended =
+        plan.preloaded && (name == "dftracer-dropped" || name == "init-missing" || name == "fini-missing");
+    // What is not linked may be a shell or Python that starts the real program.
+    if (!mended && name != "not-linked" && diagnostic.severity != Severity::note)
+      causes.push_back(std::move(diagnostic));
   }
   return causes;
 }
@@ -56,11 +56,17 @@ void adapt_advice(Diagnostic& diagnostic, const RunPlan& plan, bool succeeded) {
   const bool lost = diagnostic.name == "empty-trace" || diagnostic.name == "cut-trace";
   if (!succeeded && (lost || diagnostic.name == "no-trace" || diagnostic.name == "missing-ranks")) {
     diagnostic.help = "the command failed; fix that first";
+  } else if (diagnostic.name == "no-trace" && value_of(plan.settings, "DFTRACER_ENABLE") != "1") {
+    diagnostic.help = "export DFTRACER_ENABLE=1";
+  } else if (diagnostic.name == "no-trace" && plan.linked_core.empty() && !plan.preloaded) {
+    diagnostic.evidence.emplace_back("no program named in the command is linked with DFTracer");
+    diagnostic.help =
+        "link the program with DFTracer, or trace its I/O as it is with `dft-probe run --preload`; if a script starts "
+        "it, put `dft-probe run` inside the script";
   } else if (diagnostic.name == "no-trace") {
-    diagnostic.help = plan.linked_core.empty() && !plan.preloaded
-                          ? "link the program with DFTracer, or trace its I/O as it is with `dft-probe run --preload`"
-                          : "pass NULL as INIT's log file, and use an --out that every node sees; DFTracer also "
-                            "deletes the trace of a process with fewer than three events";
+    diagnostic.help =
+        "pass NULL as INIT's log file, and use an --out that every node sees; DFTracer also deletes the trace of a "
+        "process with fewer than three events";
   } else if (lost && plan.preloaded) {
     diagnostic.help =
         "a process that execs or is killed loses its trace, as shells do: in a script, put `dft-probe run` directly "
@@ -105,12 +111,7 @@ Run execute(const RunPlan& plan) {
   run.diagnostics = trace::judge(run.processes, {plan.ranks, plan.annotated});
   for (auto& diagnostic : run.diagnostics) adapt_advice(diagnostic, plan, run.result.ok());
   if (helpers) run.diagnostics.push_back(*helpers);
-  if (has_error(run.diagnostics)) {
-    for (auto& cause : causes_in_program(plan)) {
-      const bool traced_anyway = cause.name == "not-linked" && !run.processes.empty();
-      if (!traced_anyway) run.diagnostics.push_back(std::move(cause));
-    }
-  }
+  if (has_error(run.diagnostics)) append(run.diagnostics, causes_in_program(plan));
   return run;
 }
 

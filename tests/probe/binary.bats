@@ -103,7 +103,7 @@ assert_fixed_by_building() {
   probe binary app
   assert_reports 1 'error[two-mpi-libraries]' 'app -> libmpich.so'
   COMPILER=mpicc.openmpi assert_fixed_by_building "$PREFIX_IN_PLACE" app -DWITH_MPI
-  part=(-Wl,--no-as-needed "$PWD/libpart.so")
+  part=('-Wl,--no-as-needed' "$PWD/libpart.so")
   build "$WHEELS/2.0.3" libpart.so -DPLAIN -shared -fPIC
   build "$CURRENT" app "${part[@]}"
   probe binary app

@@ -55,6 +55,15 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
   sh -c "${command/-Dwrite=3/}"
 }
 
+@test "a compiler that leaves an object file here, as h5cc does, neither litters nor overwrites" {
+  # shellcheck disable=SC2016
+  script littering-cc 'for word; do case $word in *.c) : >"$(basename "$word" .c).o" ;; esac; done; exec cc "$@"'
+  echo mine >probe.o
+  probe --root "$CURRENT" --lang c --cc ./littering-cc
+  assert_clean
+  assert_equal "$(ls -A) $(cat probe.o)" $'littering-cc\nprobe.o mine'
+}
+
 @test "a cross build is linked, and says that it was not run" {
   # shellcheck disable=SC2016
   script cross-cc 'cc "$@" && for word; do

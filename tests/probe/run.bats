@@ -107,7 +107,7 @@ END
 
 @test "no-trace, and --preload for a program that was never linked" {
   probe run -- "$BIN/plain"
-  assert_reports 1 'error[no-trace]' 'warning[not-linked]'
+  assert_reports 1 'error[no-trace]' 'no program named in the command is linked'
   for root in "$WHEELS/1.0.8" "$WHEELS/2.0.2" "$VENV" "$PREFIX_MOVED"; do
     probe run --preload --root "$root" -- "$BIN/plain"
     assert_clean
@@ -156,6 +156,14 @@ END
   done
   probe run -- mpirun.mpich -genvnone -n 2 "$BIN/app.mpich"
   assert_reports 0 '2 processes, all whole'
+}
+
+@test "settings reach the ranks that Open MPI starts on another node" {
+  # In place of ssh: it runs the command here, with a login's empty environment.
+  script agent ': >used; shift; exec env -i PATH=/usr/bin:/bin sh -c "$*"'
+  probe run -- mpirun.openmpi --mca plm_rsh_agent "$PWD/agent" --host 127.0.0.2:2 -n 2 "$BIN/link-only.openmpi"
+  assert_reports 0 '2 processes, all whole'
+  [[ -e used ]]
 }
 
 @test "missing-ranks" {
