@@ -75,8 +75,6 @@ Diagnostic not_linked(const LoadMap& map, const Calls& calls) {
               : "link with the flags of `dft-config --libs`, or trace its I/O as it is with `dft-probe run --preload`"};
 }
 
-}  // namespace
-
 Audit audit_loaded(const Loading& loading) {
   const auto& map = loading.map;
   Audit audit;
@@ -95,7 +93,9 @@ Audit audit_loaded(const Loading& loading) {
   return audit;
 }
 
-Audit audit_binary(const std::string& path) {
+}  // namespace
+
+Audit audit_binary(const std::string& path, const Environment& environment) {
   std::error_code ignored;
   const auto file = read_elf(std::filesystem::exists(path, ignored) ? path : find_program(path).value_or(path));
   require_loadable(file);
@@ -106,7 +106,7 @@ Audit audit_binary(const std::string& path) {
     audit.diagnostics = {*fault};
     return audit;
   }
-  return audit_loaded(examine_loading(file, current_environment()));
+  return audit_loaded(examine_loading(file, environment));
 }
 
 }  // namespace dft::probe

@@ -20,8 +20,6 @@ struct Audit {
 };
 
 // Throws an InputError for a file that is not a whole ELF program or shared library.
-Audit audit_binary(const std::string& path);
-
-Audit audit_loaded(const Loading& loading);
+Audit audit_binary(const std::string& path, const Environment& environment = current_environment());
 
 }  // namespace dft::probe

@@ -3,22 +3,39 @@
 #include <algorithm>
 
 #include "probe/settings.h"
+#include "support/parallel.h"
 #include "trace/verdict.h"
 #include "trace/wording.h"
 
 namespace dft::probe {
 namespace {
 
+// Large traces take long enough for a Ctrl-C.
+std::vector<trace::Process> summarize_until_interrupted(const std::vector<std::filesystem::path>& files) {
+  std::vector<std::vector<trace::Process>> by_file(files.size());
+  const trace::ReadOptions options{trace::threads_for_each(files.size())};
+  parallel_for(files.size(), [&](std::size_t index, std::size_t) {
+    by_file[index] =
+        trace::summarize_file(files[index], options, [](std::size_t, const trace::Event&) { throw_if_interrupted(); });
+  });
+  std::vector<trace::Process> processes;
+  for (auto& found : by_file) std::move(found.begin(), found.end(), std::back_inserter(processes));
+  return processes;
+}
+
 // The traces show that something went wrong; the program's file often shows why.
 Diagnostics causes_in_program(const RunPlan& plan) {
   auto path = find_program(plan.program);
   if (!path) path = find_program("./" + plan.program);
   if (!path || read_elf(*path).kind != ElfKind::program) return {};
+  auto environment = current_environment();
+  // A linked program brings its own DFTracer, but one that is preloaded can bring a second MPI.
+  if (plan.preloaded && plan.linked_core.empty()) environment["LD_PRELOAD"] = plan.preload;
   Diagnostics causes;
-  for (auto& diagnostic : audit_binary(*path).diagnostics) {
+  for (auto& diagnostic : audit_binary(*path, environment).diagnostics) {
     const auto& name = diagnostic.name;
     const bool mended =
-        plan.preloaded && (name == "dftracer-dropped" || name == "init-missing" || name == "fini-missing");
+        plan.preloaded && (name == "needs-library-path" || name == "init-missing" || name == "fini-missing");
     // What is not linked may be a shell or Python that starts the real program.
     if (!mended && name != "not-linked" && diagnostic.severity != Severity::note)
       causes.push_back(std::move(diagnostic));
@@ -102,7 +119,7 @@ Run execute(const RunPlan& plan) {
     return run;
   }
   try {
-    run.processes = trace::summarize(plan.folder->traces());
+    run.processes = summarize_until_interrupted(plan.folder->traces());
   } catch (const InputError& error) {  // The command's own status must not be lost over this.
     run.diagnostics = {error.diagnostic()};
     return run;

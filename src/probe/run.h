@@ -24,6 +24,7 @@ struct RunPlan {
   Environment settings;              // What was added to our own environment, or changed in it.
   std::optional<std::size_t> ranks;  // How many copies of the program start, if that is known.
   bool preloaded = false;
+  std::string preload;  // The value of LD_PRELOAD for the program, if `preloaded`.
   bool annotated = true;
   std::string program;      // The word of the command that is most likely the traced program.
   std::string linked_core;  // Empty unless that program is known to load DFTracer.

@@ -130,7 +130,7 @@ RunPlan plan_run(const RunOptions& options) {
     append(plan.diagnostics, preload.diagnostics);
     if (has_error(plan.diagnostics)) return plan;
     append(preload.libraries, split(value_of(environment, "LD_PRELOAD"), ':'));
-    delivery.ranks_only["LD_PRELOAD"] = join(preload.libraries, ":");
+    delivery.ranks_only["LD_PRELOAD"] = plan.preload = join(preload.libraries, ":");
   }
 
   delivery.everywhere = complete_trace_settings(reserve_folder(options, environment, plan));

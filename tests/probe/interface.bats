@@ -98,6 +98,19 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
   done
 }
 
+@test "a launcher that hangs is stopped with its ranks" {
+  script rank 'echo $$ >>pids; exec sleep 600'
+  for mpi in openmpi mpich; do
+    : >pids
+    dft-probe --root "$CURRENT" --lang c --cc "mpicc.$mpi" --launcher "mpirun.$mpi -n 2 ./rank" &
+    wait_for awk 'END { exit NR != 2 }' pids
+    kill $!
+    wait $! || :
+    while read -r pid; do wait_for is_gone "$pid"; done <pids
+    assert_no_stray_files
+  done
+}
+
 @test "kit-incomplete: dft-probe was copied without dft-config" {
   cp "$DFT_BUILD/bin/dft-probe" .
   run ./dft-probe list --root "$CURRENT"

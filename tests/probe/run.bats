@@ -105,6 +105,14 @@ END
   assert_reports 127 'error[stale-install]'
 }
 
+@test "two-mpi-libraries: a preloaded DFTracer that was built with another MPI" {
+  mpicc.mpich -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o app
+  probe run --preload --root "$PREFIX_IN_PLACE" -- mpirun.mpich -n 1 ./app
+  assert_contains "$output" 'error[two-mpi-libraries]'
+  probe run --preload --root "$CURRENT" -- mpirun.mpich -n 1 ./app
+  assert_clean
+}
+
 @test "no-trace, and --preload for a program that was never linked" {
   probe run -- "$BIN/plain"
   assert_reports 1 'error[no-trace]' 'no program named in the command is linked'
