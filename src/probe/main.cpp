@@ -66,6 +66,21 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   run.add_option("COMMAND", arguments.run.command, "The command, with its launcher if it has one")->type_name("");
 }
 
+// Where the command of `run` starts. Its words are not for CLI11, which would split "[a,b]" and drop a second "--".
+int own_word_count(const CLI::App& app, const CLI::App& run, int argc, char** argv) {
+  const CLI::App* command = &app;
+  for (int index = 1; index < argc; ++index) {
+    const std::string word = argv[index];
+    const bool is_option = word != "--" && starts_with(word, "-");
+    if (!is_option && command == &run) return index;
+    if (!is_option && word != run.get_name()) break;
+    if (!is_option) command = &run;
+    const auto* option = is_option ? command->get_option_no_throw(word) : nullptr;
+    if (option != nullptr && option->get_items_expected_min() > 0) ++index;
+  }
+  return argc;
+}
+
 template <typename Result>
 int show(const Result& result, bool json) {
   print(stdout, json ? to_json_text(result) : to_text(result, Style::of(stdout)));
@@ -129,10 +144,6 @@ int main(int argc, char** argv) {
   CLI::App app(
       "Prove that DFTracer works: locate it, then compile, link, load and run a test program, and read its trace.",
       "dft-probe");
-  app.footer(
-      "CPPFLAGS, CFLAGS, CXXFLAGS, LDFLAGS and LIBS are used as make uses them.\n"
-      "Exit status: 0 fine, 1 a fault was found, 2 wrong usage or unreadable input; run passes on a command's "
-      "failure.");
   app.require_subcommand(0, 1);
   Arguments arguments;
   auto* list = app.add_subcommand("list", "List every DFTracer candidate, and why it is taken or rejected");
@@ -148,17 +159,21 @@ int main(int argc, char** argv) {
   add_run_options(*run, arguments);
   for (auto* command : {&app, list, binary, run, vendor}) add_json_flag(*command, arguments.json);
 
-  // The traced command's words are not ours to parse: CLI11 would split "[a,b]" and stop at a second "--".
-  char** const end = argv + argc;
-  char** const run_word = std::find(argv + 1, end, std::string_view("run"));
-  char** const dashes = std::find(run_word, end, std::string_view("--"));
-  run->positionals_at_end();
+  const std::string statuses = "Exit status: 0 fine, 1 a fault was found, 2 wrong usage or unreadable input.";
+  app.footer("CPPFLAGS, CFLAGS, CXXFLAGS, LDFLAGS and LIBS are used as make uses them.\n" + statuses);
+  run->footer(
+      "Example: dft-probe run -- mpirun -n 2 ./app\nExit status: the command's if it fails; else 0, or 1 if a trace is "
+      "missing or cut; 2 wrong usage.");
+  for (auto* command : {list, binary, vendor}) command->footer(statuses);
+
+  const int own_words = own_word_count(app, *run, argc, argv);
+  const bool dashes = own_words < argc && argv[own_words] == std::string_view("--");
+  const Words traced(argv + own_words + (dashes ? 1 : 0), argv + argc);
 
   catch_interrupts();
   try {
-    return run_command(app, static_cast<int>(dashes - argv), argv, arguments.json, [&] {
-      if (dashes != end && !arguments.run.command.empty()) arguments.run.command.emplace_back("--");
-      if (dashes != end) append(arguments.run.command, Words(dashes + 1, end));
+    return run_command(app, own_words, argv, arguments.json, [&] {
+      arguments.run.command = traced;
       if (!arguments.locate.root.empty() && !arguments.locate.python.empty()) {
         throw InputError("usage", "--root and --python each name an install", "give only one of them");
       }

@@ -43,6 +43,9 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
     probe "${words[@]}"
     assert_reports 2 'error[usage]'
   done
+  mkdir a,b
+  TMPDIR=$PWD/a,b probe --root "$CURRENT"
+  assert_reports 1 'error[unusable-path]' --work-dir
   probe --root "$CURRENT" --work-dir absent
   assert_reports 2 'error[unwritable-file]'
 }

@@ -27,6 +27,8 @@ count_traces() { find "$1" -maxdepth 1 -name '*.pfw*' | wc -l; }
   assert_equal "$output" $'input\n<><a b><[a,b]><--><--json><$HOME>'
   assert_contains "${stderr-}" $'oops\nrun      FAIL     the command exited with status 7'
   [[ ! -e traces ]]
+  run --separate-stderr dft-probe --project run run --out run printf '<%s>' '[a,b]' -- --out
+  assert_equal "$output" '<[a,b]><--><--out>'
 }
 
 @test "signals reach the command, and its death by one becomes ours" {
