@@ -39,11 +39,11 @@ compare "dft-report, 2 million events in one file" "dft-report 2m" "dftracer_vie
   --prepare "$first_run"
 compare "the same" "dft-report 2m" zcat "zcat $(echo 2m/*.gz)" -
 $first_run
-ours=$(peak_mb dft-report 2m)
+our_peak=$(peak_mb dft-report 2m)
 # shellcheck disable=SC2086 # a command and its arguments
-ratio_row "the same, peak memory" "$ours" "dftracer_view, first run" "$(peak_mb $view 2m)" - MB
-ratio_row "the same, peak memory" "$ours" "the limit" 100 1 MB
+ratio_row "the same, peak memory" "$our_peak" "dftracer_view, first run" "$(peak_mb $view 2m)" - MB
+ratio_row "the same, peak memory" "$our_peak" "the limit" 100 1 MB
 compare "the same with --chrome" "dft-report 2m --chrome /dev/null" "without" "dft-report 2m" -
 compare "dft-report, 20 million events" "dft-report 20m" "2 million" "dft-report 2m" 11
-ratio_row "the same, peak memory" "$(peak_mb dft-report 20m)" "2 million" "$ours" 11 MB
+ratio_row "the same, peak memory" "$(peak_mb dft-report 20m)" "2 million" "$our_peak" 11 MB
 compare "dft-report, 4,096 rank files of 500 events" "dft-report 4096" "512 files" "dft-report 512" 9
