@@ -1,6 +1,7 @@
 #!/bin/sh
 # dft-report beside dftracer_view and zcat, and how it grows, on traces written by real DFTracer.
 set -eu
+# shellcheck source=bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 cd "$work"
 DFTRACER_ROOT=$DFT_DEPS/venv dft-cc cc -O2 -pthread "$REPO/tests/report/known/known.c" -o known

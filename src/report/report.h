@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,8 +20,8 @@ struct Request {
   std::optional<std::vector<Annotation>> annotations{};
   std::optional<std::size_t> run{};  // From 1, oldest first; the latest if absent.
   bool merge_runs = false;
-  std::optional<std::size_t> ranks{};             // How many the job had.
-  std::function<void(std::uint64_t)> progress{};  // As in trace::ReadOptions, but from several threads.
+  std::optional<std::size_t> ranks{};  // How many the job had.
+  trace::Progress progress{};
 };
 
 struct Report {

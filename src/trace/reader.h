@@ -27,9 +27,12 @@ struct FileHealth {
   bool ends_mid_line = false;
 };
 
+// Is told, from any thread, how many more bytes were read. It may throw to stop the reading.
+using Progress = std::function<void(std::uint64_t)>;
+
 struct ReadOptions {
-  std::size_t threads = 1;                        // How many may parse at once.
-  std::function<void(std::uint64_t)> progress{};  // Is told how many more of the file's bytes were read.
+  std::size_t threads = 1;  // How many may parse at once.
+  Progress progress{};
 };
 
 // Calls `handle` for each record in the file's order: one at a time, but from any of the threads.

@@ -147,9 +147,9 @@ std::size_t threads_for_each(std::size_t files) {
   return std::max<std::size_t>(worker_count() / std::max<std::size_t>(files, 1), 1);
 }
 
-std::vector<Process> summarize(const std::vector<std::filesystem::path>& files) {
+std::vector<Process> summarize(const std::vector<std::filesystem::path>& files, const Progress& progress) {
   std::vector<std::vector<Process>> by_file(files.size());
-  const ReadOptions options{threads_for_each(files.size())};
+  const ReadOptions options{threads_for_each(files.size()), progress};
   parallel_for(files.size(),
                [&](std::size_t index, std::size_t) { by_file[index] = summarize_file(files[index], options); });
   std::vector<Process> processes;

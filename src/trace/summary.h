@@ -59,6 +59,6 @@ std::vector<Process> summarize_file(const std::filesystem::path& file, const Rea
 std::size_t threads_for_each(std::size_t files);
 
 // Reads in parallel; the result is in the files' order.
-std::vector<Process> summarize(const std::vector<std::filesystem::path>& files);
+std::vector<Process> summarize(const std::vector<std::filesystem::path>& files, const Progress& progress = {});
 
 }  // namespace dft::trace

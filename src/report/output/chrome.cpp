@@ -128,8 +128,7 @@ class ChromeWriter {
 
 }  // namespace
 
-void write_chrome_trace(const Report& report, const std::filesystem::path& file,
-                        const std::function<void(std::uint64_t)>& progress) {
+void write_chrome_trace(const Report& report, const std::filesystem::path& file, const trace::Progress& progress) {
   ChromeWriter writer(file, report.shown.start);
   std::map<std::filesystem::path, std::map<std::size_t, std::size_t>> tracks_by_file;
   std::size_t track = 0;

@@ -1,9 +1,7 @@
 // The Trace Event Format, which Perfetto and chrome://tracing open.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <functional>
 
 #include "report/report.h"
 
@@ -11,7 +9,6 @@ namespace dft::report {
 
 // Reads the report's traces once more, and streams their events to `file`: a track for each process and thread, times
 // from the run's start, and names in place of hashes.
-void write_chrome_trace(const Report& report, const std::filesystem::path& file,
-                        const std::function<void(std::uint64_t)>& progress = {});
+void write_chrome_trace(const Report& report, const std::filesystem::path& file, const trace::Progress& progress = {});
 
 }  // namespace dft::report

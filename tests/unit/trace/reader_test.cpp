@@ -54,10 +54,15 @@ std::string bare(std::string_view name) {
 TEST(Reader, AcceptsEveryFraming) {
   const auto a = bare("a");
   const auto b = bare("b");
-  for (const std::string& text :
-       {a + "\n" + b + "\n", a + "\n" + b, "[\n" + a + "\n" + b + "\n]", "[" + a + ",\n" + b + "]\n",
-        "\xef\xbb\xbf" + a + "\r\n\r\n\t" + b + "\r\n", "[\n" + a + "\n][\n" + b + "\n]", gzipped(a + "\n" + b),
-        gzipped(a.substr(0, 9)) + gzipped("") + gzipped(a.substr(9) + "\n" + b)}) {
+  const std::vector<std::string> texts{a + "\n" + b + "\n",
+                                       a + "\n" + b,
+                                       "[\n" + a + "\n" + b + "\n]",
+                                       "[" + a + ",\n" + b + "]\n",
+                                       "\xef\xbb\xbf" + a + "\r\n\r\n\t" + b + "\r\n",
+                                       "[\n" + a + "\n][\n" + b + "\n]",
+                                       gzipped(a + "\n" + b),
+                                       gzipped(a.substr(0, 9)) + gzipped("") + gzipped(a.substr(9) + "\n" + b)};
+  for (const auto& text : texts) {
     const auto [events, health] = reading(text);
     EXPECT_THAT(events, ElementsAre("a 1000+2000", "b 1000+2000")) << text;
     EXPECT_FALSE(health.broken.count != 0 || health.damaged_gzip || health.ends_mid_line) << text;
