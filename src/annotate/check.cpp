@@ -1,0 +1,128 @@
+#include "annotate/check.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "support/parallel.h"
+
+namespace dft::annotate {
+namespace {
+
+std::vector<Offset> offsets_of_marks(const SourceFile& file) {
+  std::vector<Offset> offsets;
+  if (!file.mentions_dftracer()) return offsets;
+  const std::vector<Token>& tokens = file.lexed.tokens;
+  for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+    if (tokens[at + 1].is(Tok::open_paren) && mark_named(tokens[at].text()) &&
+        !file.views->is_dead(tokens[at].begin())) {
+      offsets.push_back(tokens[at].begin());
+    }
+  }
+  return offsets;
+}
+
+// `dft-annotate: ignore RULE...` silences its own line, or the next one if it stands alone.
+bool is_silenced(const Finding& finding, const Settings& settings) {
+  const std::string_view rule = finding.rule->name;
+  if (std::find(settings.ignore_rules.begin(), settings.ignore_rules.end(), rule) != settings.ignore_rules.end())
+    return true;
+  const Text& text = finding.file->text;
+  const std::size_t line = text.line_of(finding.offset);
+  const std::vector<Comment>& comments = finding.file->lexed.tool_comments;
+  const auto last_line = [&](const Comment& each) { return text.line_of(each.begin + each.text.size() - 1); };
+  auto comment =
+      std::partition_point(comments.begin(), comments.end(), [&](auto& each) { return last_line(each) + 1 < line; });
+  for (; comment != comments.end() && last_line(*comment) <= line; ++comment) {
+    const bool applies = last_line(*comment) == line || text.starts_line(comment->begin);
+    const std::size_t request = comment->text.find("dft-annotate: ignore");
+    if (applies && request != std::string_view::npos && has_part(comment->text.substr(request), rule)) return true;
+  }
+  return false;
+}
+
+void check_function(FileCheck& check, const Function& function) {
+  for (const Variant& variant : function.variants) {
+    if (variant.marks.empty()) continue;
+    const Flow flow(variant);
+    const std::vector<Span> spans = spans_of(variant, flow);
+    BodyCheck body_check{check, check.project, function, variant, flow, spans};
+    for (const Rule* rule : all_rules()) {
+      check.rule = rule;
+      if (rule->check_body != nullptr) rule->check_body(body_check);
+    }
+  }
+}
+
+std::vector<Finding> check_file(const Project& project, const ProjectFacts& facts, const Settings& settings,
+                                const SourceFile& file) {
+  FileCheck check{project, facts, settings, file, offsets_of_marks(file)};
+  for (const Rule* rule : all_rules()) {
+    check.rule = rule;
+    if (rule->check_file != nullptr) rule->check_file(check);
+  }
+  for (const Function& function : file.functions) {
+    if (!function.problem) check_function(check, function);
+  }
+
+  // Variants find the same faults again.
+  std::vector<Finding>& findings = check.findings;
+  std::stable_sort(findings.begin(), findings.end(), [](const Finding& left, const Finding& right) {
+    return std::tie(left.offset, left.rule->name, right.severity) <
+           std::tie(right.offset, right.rule->name, left.severity);
+  });
+  const auto same = [](const Finding& left, const Finding& right) {
+    return left.offset == right.offset && left.rule == right.rule;
+  };
+  findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
+  findings.erase(
+      std::remove_if(findings.begin(), findings.end(), [&](auto& each) { return is_silenced(each, settings); }),
+      findings.end());
+  return std::move(findings);
+}
+
+}  // namespace
+
+std::vector<Finding> find_faults(const Project& project, const Settings& settings) {
+  for (const std::string& name : settings.ignore_rules) {
+    if (std::none_of(all_rules().begin(), all_rules().end(), [&](const Rule* rule) { return rule->name == name; })) {
+      throw InputError("bad-settings", fmt::format("ignore-rules names '{}', which is no rule", name),
+                       "`dft-annotate rules` lists them");
+    }
+  }
+  const ProjectFacts facts(project);
+  const Files& files = project.files();
+  std::vector<std::vector<Finding>> by_file(files.size());
+  parallel_for(files.size(), [&](std::size_t index, std::size_t) {
+    if (files[index]->is_target && !files[index]->refusal)
+      by_file[index] = check_file(project, facts, settings, *files[index]);
+  });
+  std::vector<Finding> findings;
+  for (auto& found : by_file) std::move(found.begin(), found.end(), std::back_inserter(findings));
+  return findings;
+}
+
+Diagnostic to_diagnostic(const Finding& finding) {
+  constexpr Offset widest_context = 100;
+  const Text& text = finding.file->text;
+  const Offset begin =
+      std::max(text.line_begin(finding.offset), std::max(finding.offset, widest_context) - widest_context);
+  const Offset end = std::min(text.line_end(finding.offset), finding.offset + widest_context);
+  std::string caret;
+  for (const char byte : text.between(begin, finding.offset)) {
+    const bool continues_character = (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
+    if (!continues_character) caret += byte == '\t' ? '\t' : ' ';
+  }
+  return {finding.severity, std::string(finding.rule->name),
+          finding.message,  {std::string(text.between(begin, end)), caret + '^'},
+          finding.help,     finding.file->place(finding.offset)};
+}
+
+std::vector<Diagnostic> refusals(const Project& project) {
+  std::vector<Diagnostic> refused;
+  for (const auto& file : project.files()) {
+    if (file->is_target && file->refusal) refused.push_back(*file->refusal);
+  }
+  return refused;
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,39 @@
+// The subcommands of dft-annotate, from options to a result that main() only has to print.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "annotate/rewrite/apply.h"
+
+namespace dft::annotate {
+
+struct Options {
+  std::vector<std::filesystem::path> paths;
+  FunctionPatterns only;
+  FunctionPatterns exclude;
+  std::vector<std::string> comps;
+  bool fix = false;
+  bool diff = false;
+};
+
+struct Outcome {
+  std::vector<Diagnostic> diagnostics;
+  std::vector<Entry> entries;
+  std::vector<std::string> changed_files;
+  std::string patch;  // with Options::diff, in place of writing
+  std::size_t files = 0;
+  std::size_t functions = 0;
+  std::size_t annotated_functions = 0;
+  std::size_t refused_files = 0;
+
+  int exit_status() const;
+};
+
+Outcome run_check(const Options& options);
+Outcome run_list(const Options& options);
+Outcome run_apply(const Options& options);
+Outcome run_remove(const Options& options);
+
+}  // namespace dft::annotate

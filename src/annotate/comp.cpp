@@ -1,0 +1,40 @@
+#include "annotate/comp.h"
+
+#include <algorithm>
+
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+
+bool is_backend_lifecycle(const Project& project, const Function& function) {
+  const std::vector<std::string> words = split_name(function.name);
+  if (words.size() < 2 || !is_one_of(words.back(), {"init", "initialize", "final", "finalize", "fini"})) return false;
+  // POSIX_Initialize belongs to a backend if POSIX_Open, beside it, does I/O.
+  const std::string_view prefix =
+      std::string_view(function.name).substr(0, to_lower(function.name).rfind(words.back()));
+  const auto& siblings = function.file->functions;
+  return std::any_of(siblings.begin(), siblings.end(), [&](const Function& sibling) {
+    return starts_with(sibling.name, prefix) && (project.graph().own_traits(sibling.node) & any_io) != 0;
+  });
+}
+
+std::string_view infer_comp(const Project& project, const Function& function) {
+  const Traits own = project.graph().own_traits(function.node);
+  const Traits reached = project.graph().traits(function.node);
+  const std::string_view name = function.name;
+  if (has_vendor_prefix(name) || is_backend_lifecycle(project, function)) return "io";
+  if ((own & does_remote_io) != 0) return "comm";
+  if ((own & moves_memory) != 0 && name_has_word(name, {"mmap"}) && name_has_word(name, {"xfer", "copy", "file"}))
+    return "mem";
+  if ((own & does_io) != 0) return "io";
+  if ((own & communicates) != 0 && (reached & any_io) == 0) return "comm";
+  const bool computes = name_has_word(
+      name, {"checksum", "crc", "hash", "sha", "compress", "decompress", "encode", "decode", "encrypt", "decrypt"});
+  if ((reached & does_io) != 0 && !computes) return "io";
+  if ((reached & (does_remote_io | communicates)) != 0 && !computes) return "comm";
+  const bool allocates = name_has_word(name, {"alloc", "malloc", "allocate", "free", "copy", "memcpy", "buffer", "map",
+                                              "mmap", "unmap", "grow", "resize", "destroy"});
+  return allocates && !computes && (reached & moves_memory) != 0 ? "mem" : "cpu";
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,131 @@
+#include "annotate/compile/compile.h"
+
+#include <fmt/format.h>
+
+#include "annotate/compile/cache.h"
+#include "annotate/compile/command_line.h"
+#include "annotate/rewrite/edits.h"
+#include "annotate/syntax/lexer.h"
+#include "annotate/syntax/words.h"
+#include "support/files.h"
+#include "support/process.h"
+
+namespace dft::annotate {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A path prefix that the compiler is given, and the one that it would have seen without us.
+struct Disguise {
+  std::string given;
+  std::string original;
+};
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+std::string as_c_string(const std::string& text) {
+  return '"' + replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n") + '"';
+}
+
+std::string as_make_word(const std::string& path) {
+  return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
+}
+
+class CopyCompiler {
+ public:
+  explicit CopyCompiler(std::vector<std::string>& command) : command_(command) {}
+
+  void substitute(std::size_t position, std::string annotated) {
+    const std::string source = command_[position];
+    const std::string folder = source.substr(0, source.rfind('/') + 1);
+    // The copy keeps its name, from which the compiler derives those of its outputs.
+    const fs::path copy = scratch_.path() / std::to_string(position) / fs::path(source).filename();
+    fs::create_directory(copy.parent_path());
+    write_file(
+        copy, fmt::format("#line 1 {}\n{}", as_c_string(source), with_includes_anchored(std::move(annotated), folder)));
+    disguises_.push_back({copy.parent_path().native() + '/', folder});
+    command_[position] = copy;
+  }
+
+  int run(const std::vector<fs::path>& dependency_files, std::vector<Diagnostic>& diagnostics) {
+    const bool maps_prefixes = !starts_with_any(fs::path(command_.front()).filename().native(), {"nv", "pg", "xl"});
+    for (const Disguise& disguise : disguises_) {
+      if (maps_prefixes) command_.push_back(fmt::format("-ffile-prefix-map={}={}", disguise.given, disguise.original));
+    }
+    command_.insert(command_.end(), quote_folders_.begin(), quote_folders_.end());
+    const int status = run_compiler(command_, diagnostics);
+    for (const fs::path& file : dependency_files) restore_names_in(file);
+    return status;
+  }
+
+  static int run_compiler(const std::vector<std::string>& command, std::vector<Diagnostic>& diagnostics) {
+    const ProcessResult result = run_attached(Command(command));
+    if (result.ending == Ending::not_started) {
+      diagnostics.push_back({Severity::error, "no-compiler", fmt::format("{} {}", command.front(), result.describe())});
+    }
+    return result.shell_status();
+  }
+
+ private:
+  // Spells out the includes that are found beside the original. -iquote would do so for every header's includes too,
+  // and could change which files they get; it serves only where a name is computed.
+  std::string with_includes_anchored(std::string annotated, const std::string& folder) {
+    const std::string anchor =
+        starts_with(folder, "/") ? folder : fmt::format("{}/./{}", fs::current_path().native(), folder);
+    const Text text(std::move(annotated));
+    const Lexed lexed = lex(text.bytes());
+    Edits edits(text);
+    edits.replace(0, text.start(), "");
+    bool needs_search = anchor.find_first_of("\"\n") != std::string::npos || has_part(text.bytes(), "__has_include");
+    for (const Directive& directive : lexed.directives) {
+      if (directive.name != "include" || directive.operands.empty()) continue;
+      const Token& name = directive.operands.front();
+      needs_search |= name.is(Tok::name);
+      if (!name.is(Tok::string) || starts_with(name.text(), "\"/") || anchor.find_first_of("\"\n") != std::string::npos)
+        continue;
+      std::error_code unreadable;
+      if (fs::is_regular_file(anchor + std::string(name.text().substr(1, name.text().size() - 2)), unreadable)) {
+        edits.insert(name.begin() + 1, anchor);
+      }
+    }
+    if (needs_search) quote_folders_.insert(quote_folders_.end(), {"-iquote", folder.empty() ? "." : folder});
+    if (anchor != folder) disguises_.push_back({fs::current_path().native() + "/./", ""});
+    return edits.apply();
+  }
+
+  void restore_names_in(const fs::path& dependency_file) const {
+    std::error_code missing;
+    if (!fs::is_regular_file(dependency_file, missing)) return;
+    const std::string written = read_file(dependency_file);
+    std::string rules = written;
+    for (const Disguise& disguise : disguises_)
+      rules = replace_all(rules, as_make_word(disguise.given), as_make_word(disguise.original));
+    if (rules != written) write_file(dependency_file, rules);
+  }
+
+  std::vector<std::string>& command_;
+  TemporaryFolder scratch_{"dft-cc"};
+  std::vector<Disguise> disguises_;
+  std::vector<std::string> quote_folders_;
+};
+
+}  // namespace
+
+int compile_annotated(std::vector<std::string> command, std::vector<Diagnostic>& diagnostics) {
+  const CompilerCall call = read_compiler_call(command);
+  std::optional<CopyCompiler> compiler;
+  for (const std::size_t position : call.sources) {
+    std::optional<std::string> annotated = annotated_copy(command[position], diagnostics);
+    if (!annotated) continue;
+    if (!compiler) compiler.emplace(command);
+    compiler->substitute(position, std::move(*annotated));
+  }
+  return compiler ? compiler->run(call.dependency_files, diagnostics)
+                  : CopyCompiler::run_compiler(command, diagnostics);
+}
+
+}  // namespace dft::annotate

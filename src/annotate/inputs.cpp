@@ -1,0 +1,168 @@
+#include "annotate/inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "annotate/syntax/words.h"
+#include "annotate/tree.h"
+#include "support/files.h"
+#include "support/parallel.h"
+
+namespace dft::annotate {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Appends inputs, each file once however it is spelled.
+class InputList {
+ public:
+  explicit InputList(std::vector<Input>& inputs) : inputs_(inputs) {
+    for (const Input& input : inputs) seen_.insert(input.location);
+  }
+
+  void add(const fs::path& path, bool is_target) { add(path, fs::weakly_canonical(fs::absolute(path)), is_target); }
+
+  void add_below(const fs::path& folder, const std::vector<std::string>& names, bool is_target) {
+    const fs::path location = fs::canonical(folder);
+    for (const std::string& name : names) {
+      fs::path file = location / name;
+      if (seen_.count(file) > 0) continue;
+      if (fs::is_symlink(file)) file = fs::canonical(file);
+      // A link may lead out of the folder that the user named.
+      add(folder / name, file, is_target && starts_with(file.native(), (location / "").native()));
+    }
+  }
+
+ private:
+  void add(const fs::path& path, const fs::path& location, bool is_target) {
+    if (seen_.insert(location).second) inputs_.push_back({path.lexically_normal(), location, is_target});
+  }
+
+  std::vector<Input>& inputs_;
+  std::unordered_set<std::string> seen_;
+};
+
+std::unique_ptr<SourceFile> read_input(const Input& input) {
+  std::unique_ptr<SourceFile> file;
+  try {
+    file = parse_source(input.path, input.location, read_file(input.path, max_file_size));
+  } catch (const InputError& error) {
+    file = parse_source(input.path, input.location, "");
+    file->refusal = error.diagnostic();
+  }
+  file->is_target = input.is_target;
+  return file;
+}
+
+void read_new_inputs(const std::vector<Input>& inputs, Files& files) {
+  for (auto& file : read_inputs({inputs.begin() + static_cast<std::ptrdiff_t>(files.size()), inputs.end()})) {
+    files.push_back(std::move(file));
+  }
+}
+
+bool concerns_whole_program(const SourceFile& file) {
+  return has_part(file.text.bytes(), "_INIT(") || has_part(file.text.bytes(), "_FINI(") ||
+         std::any_of(file.functions.begin(), file.functions.end(), [](const Function& each) { return each.is_main(); });
+}
+
+// Looks beside the includer, then in each folder up to the root and in its include/ and src/.
+std::optional<fs::path> find_header(const SourceFile& includer, std::string_view name, const fs::path& root) {
+  for (fs::path at = includer.location.parent_path(); at.has_relative_path(); at = at.parent_path()) {
+    for (const char* below : {"", "include", "src"}) {
+      std::error_code unreadable;
+      if (fs::is_regular_file(at / below / name, unreadable)) return at / below / name;
+    }
+    if (at.native().size() <= root.native().size()) break;
+  }
+  return std::nullopt;
+}
+
+void read_included_headers(Workspace& workspace, Files& files) {
+  InputList list(workspace.inputs);
+  for (std::size_t next = 0; next < files.size(); ++next) {
+    for (const Include& include : files[next]->includes) {
+      if (include.is_dftracer()) continue;
+      if (const auto header = find_header(*files[next], include.path, workspace.settings.root))
+        list.add(*header, false);
+    }
+    if (next + 1 == files.size()) read_new_inputs(workspace.inputs, files);
+  }
+}
+
+void add_project_context(Workspace& workspace) {
+  const fs::path root = fs::proximate(workspace.settings.root);
+  InputList(workspace.inputs).add_below(root, workspace.has_root ? sources_below(root) : sources_in(root), false);
+}
+
+void apply_exclusions(Workspace& workspace) {
+  for (Input& input : workspace.inputs) input.is_target &= !workspace.settings.excludes(input.location);
+}
+
+}  // namespace
+
+Workspace find_targets(const std::vector<fs::path>& paths) {
+  Workspace workspace;
+  InputList list(workspace.inputs);
+  for (const fs::path& path : paths) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) throw InputError("unreadable-file", fmt::format("cannot read {}: {}", path.native(), error.message()));
+    if (fs::is_directory(status)) {
+      list.add_below(path, sources_below(path), true);
+    } else if (path.extension() == ".json") {
+      for (const fs::path& source : sources_compiled_by(path)) list.add(fs::proximate(source), true);
+    } else if (is_source_name(path)) {
+      list.add(path, true);
+    } else {
+      throw InputError("not-source", fmt::format("{} is not a C or C++ file, by its name", path.native()),
+                       "name source files, folders or a compile_commands.json");
+    }
+  }
+  if (workspace.inputs.empty()) {
+    throw InputError("no-sources", fmt::format("found no C or C++ file in {}", paths.front().native()),
+                     "build trees, environments and what git ignores are skipped, unless named directly");
+  }
+  const fs::path start =
+      fs::is_directory(paths.front()) ? fs::canonical(paths.front()) : workspace.inputs.front().location.parent_path();
+  const std::optional<fs::path> root = project_root(start);
+  workspace.has_root = root.has_value();
+  workspace.names_folders = std::any_of(paths.begin(), paths.end(), [](auto& path) { return !is_source_name(path); });
+  workspace.covers_root = fs::is_directory(paths.front()) && root.value_or(start) == start;
+  workspace.settings = read_settings(root.value_or(start));
+  apply_exclusions(workspace);
+  return workspace;
+}
+
+Workspace whole_project(const fs::path& root) {
+  Workspace workspace{read_settings(root), true, true, true, {}};
+  InputList(workspace.inputs).add_below(root, sources_below(root), true);
+  apply_exclusions(workspace);
+  return workspace;
+}
+
+Workspace loose_files_beside(const fs::path& source) {
+  return {read_settings(source.parent_path()), false, false, false, {{source, source}}};
+}
+
+Files read_inputs(const std::vector<Input>& inputs) {
+  Files files(inputs.size());
+  parallel_for(inputs.size(), [&](std::size_t index, std::size_t) { files[index] = read_input(inputs[index]); });
+  return files;
+}
+
+Files read_with_context(Workspace& workspace, Context context) {
+  Files files = read_inputs(workspace.inputs);
+  const bool needs_project =
+      context == Context::whole_project || workspace.names_folders ||
+      std::any_of(files.begin(), files.end(), [](auto& file) { return concerns_whole_program(*file); });
+  if (needs_project && !workspace.covers_root) {
+    add_project_context(workspace);
+    read_new_inputs(workspace.inputs, files);
+  }
+  if (!needs_project || !(workspace.has_root || workspace.covers_root)) read_included_headers(workspace, files);
+  return files;
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,45 @@
+#include "annotate/inventory.h"
+
+#include <set>
+
+#include "annotate/inputs.h"
+#include "annotate/model/project.h"
+#include "annotate/model/spans.h"
+
+namespace dft::annotate {
+namespace {
+
+FunctionSummary summary_of(const Function& function) {
+  const SourceFile& file = *function.file;
+  FunctionSummary summary{function.name,
+                          function.qualified_name(),
+                          file.path,
+                          file.text.line_of(function.name_offset),
+                          function.is_annotated(),
+                          file.views->arm_at(function.open_brace) != no_index,
+                          std::string(tagged_comp(function)),
+                          {}};
+  std::set<Offset> seen;
+  for (const Variant& variant : function.variants) {
+    for (const Mark& mark : variant.marks) {
+      const Offset offset = variant.begin_of(mark.statement);
+      if (!mark.opens() || mark.region.empty() || !seen.insert(offset).second) continue;
+      summary.regions.push_back({std::string(mark.region), file.text.line_of(offset)});
+    }
+  }
+  return summary;
+}
+
+}  // namespace
+
+std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>& paths) {
+  Workspace workspace = find_targets(paths);
+  const Project project(read_with_context(workspace, Context::as_needed));
+  std::vector<FunctionSummary> summaries;
+  for (const Function* function : project.graph().functions()) {
+    if (function->file->is_target && !function->is_helper()) summaries.push_back(summary_of(*function));
+  }
+  return summaries;
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,31 @@
+// The definitions and annotations of a source tree, as plain data for other commands.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace dft::annotate {
+
+struct RegionSummary {
+  std::string name;
+  std::size_t line = 0;
+};
+
+struct FunctionSummary {
+  std::string name;  // as a trace has it: no class, no namespace
+  std::string qualified_name;
+  std::string file;
+  std::size_t line = 0;
+  bool annotated = false;
+  bool conditional = false;  // inside an #if, so a build may lack it
+  std::string comp;          // as its tag says; empty if it has none
+  std::vector<RegionSummary> regions;
+};
+
+// Paths are files, folders or a compile_commands.json. Files that cannot be parsed contribute nothing.
+// Throws InputError if a path is missing or holds no source.
+std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>& paths);
+
+}  // namespace dft::annotate

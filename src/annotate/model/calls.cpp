@@ -1,0 +1,181 @@
+#include "annotate/model/calls.h"
+
+#include <utility>
+
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+namespace {
+
+// A parameter or local variable is also mentioned where it is not called.
+bool is_local_name(const Tokens& tokens, Index call) {
+  constexpr Index farthest = 2000;
+  for (Index at = call > farthest ? call - farthest : 0; at < call; ++at) {
+    if (tokens[at].is(tokens[call].text()) && !tokens.is_call(at) && !tokens[at - 1].selects_member()) return true;
+  }
+  return false;
+}
+
+// The start of the cast and address-of operator in `(handler_type) &name`.
+Index start_of_operand(const Tokens& tokens, Index name) {
+  Index at = name;
+  while (tokens[at - 1].is(Tok::scope) && tokens[at - 2].is(Tok::name)) at -= 2;
+  if (tokens[at - 1].is(Tok::ampersand)) --at;
+  return tokens[at - 1].is(Tok::close_paren) ? tokens.partner(at - 1) : at;
+}
+
+// The name of the call that has `argument` among its first few arguments.
+Index enclosing_call(const Tokens& tokens, Range range, Index argument) {
+  constexpr Index farthest = 24;
+  for (Index at = argument - 1, steps = 0; at + 1 > range.first && steps < farthest; --at, ++steps) {
+    if (tokens[at].opens()) return tokens.is_call(at - 1) ? at - 1 : no_index;
+    at = tokens.partner(at);
+  }
+  return no_index;
+}
+
+bool names_signal(const Tokens& tokens, Range arguments) {
+  for (Index at = arguments.first; at < arguments.last; at = tokens.after(at)) {
+    if (starts_with(tokens[at].text(), "SIG") && looks_like_macro(tokens[at].text())) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Calls CallScanner::take() {
+  expanded_.clear();
+  in_loop_ = false;
+  return std::exchange(calls_, {});
+}
+
+Calls CallScanner::of_range(const Tokens& tokens, Range range) {
+  scan(tokens, range);
+  return take();
+}
+
+Calls CallScanner::of_statement(const Body& body, Index statement) {
+  scan_statement(body, statement);
+  return take();
+}
+
+Calls CallScanner::of_function(const Function& function) {
+  for (const Variant& variant : function.variants) {
+    in_loop_ = false;
+    if (file_.is_cpp) scan(variant.tokens, {variant.tokens.after(variant.head.parameters), variant.open_brace});
+    scan(variant.tokens, {variant.problem ? variant.open_brace : variant.body_tokens().last, variant.tokens.size()});
+    Index loop_end = 0;
+    for (Index at = 0; at < variant.size(); ++at) {
+      if (variant[at].is_loop()) loop_end = std::max(loop_end, variant[at].tokens.last);
+      in_loop_ = variant[at].tokens.first < loop_end;
+      scan_statement(variant, at);
+    }
+  }
+  return take();
+}
+
+void CallScanner::scan_statement(const Body& body, Index statement) {
+  const Mark* mark = body.mark_at(statement);
+  scan(body.tokens, mark != nullptr ? body[statement].tokens : body[statement].expression);
+}
+
+void CallScanner::scan(const Tokens& tokens, Range range) {
+  for (Index at = range.first; at < range.last; ++at) {
+    const Token& token = tokens[at];
+    if (!token.is(Tok::name)) {
+      const bool dereferences = token.is(Tok::close_paren) && at + 1 < range.last &&
+                                tokens[at + 1].is(Tok::open_paren) && !tokens[at - 1].is(Tok::star) &&
+                                (tokens[tokens.partner(at) + 1].is(Tok::star) || tokens[at - 2].selects_member() ||
+                                 tokens[at - 2].is(Tok::star));
+      if (dereferences || (token.is(Tok::close_bracket) && tokens[at + 1].is(Tok::open_paren))) {
+        add_pointer_call(tokens, at + 1, dereferences && tokens[at - 2].selects_member() ? tokens[at - 1].text() : "");
+      }
+      continue;
+    }
+    const Symbol* symbol = symbols_.find(token.text());
+    if (symbol != nullptr && !symbol->macros.empty()) expand(*symbol);
+    if (tokens.is_call(at)) {
+      add_call(tokens, at, symbol);
+    } else if (symbol != nullptr && !tokens[at - 1].selects_member()) {
+      add_mention(tokens, range, at, *symbol);
+    }
+  }
+}
+
+void CallScanner::expand(const Symbol& symbol) {
+  constexpr std::size_t deepest_expansion = 100;
+  if (symbol.macros.size() == 1 && symbol.macros[0]->body.size() == 1 && !symbol.macros[0]->body[0].is(Tok::name))
+    return;
+  if (depth_ == deepest_expansion || !expanded_.insert(2 * symbol.index + (in_loop_ ? 1 : 0)).second) return;
+  ++depth_;
+  for (const Macro* macro : Symbols::macros_for(symbol, file_)) {
+    std::vector<Token> body = macro->body;
+    if (body.size() == 1 && !macro->takes_arguments) {  // `#define open64 open` is called like what it names
+      body.insert(body.end(), {{Tok::open_paren, "(", 0}, {Tok::close_paren, ")", 0}});
+    }
+    const Tokens tokens(std::move(body));
+    scan(tokens, {0, tokens.size()});
+  }
+  --depth_;
+}
+
+void CallScanner::add_call(const Tokens& tokens, Index name, const Symbol* symbol) {
+  const std::string_view word = tokens[name].text();
+  const bool is_member = tokens[name - 1].selects_member();
+  const bool is_defined = symbol != nullptr && (!symbol->functions.empty() || symbol->is_class);
+  if (is_defined && (!is_member || file_.is_cpp)) calls_.uses.push_back({Use::Kind::call, in_loop_, 0, symbol});
+  if (is_member) {
+    if (!is_defined || !file_.is_cpp) add_pointer_call(tokens, name + 1, word, true);
+  } else if (symbol != nullptr && symbol->traits != 0) {
+    calls_.traits |= symbol->traits;
+  } else if (const auto mark = mark_named(word)) {
+    if (mark->kind == MarkKind::init) calls_.traits |= starts_tracer;
+    if (mark->kind == MarkKind::fini) calls_.traits |= stops_tracer;
+  } else if (symbol != nullptr && symbol->is_variable) {
+    add_pointer_call(tokens, name + 1, "");
+  } else if (!is_defined && (symbol == nullptr || symbol->macros.empty())) {
+    calls_.traits |= traits_of_family(word);
+    if (symbol == nullptr && is_local_name(tokens, name) && !is_operator_word(word) && !is_builtin_type(word)) {
+      add_pointer_call(tokens, name + 1, "");
+    }
+  }
+}
+
+void CallScanner::add_pointer_call(const Tokens& tokens, Index open, std::string_view field, bool may_be_method) {
+  // In C++, `object.name(...)` with a name that the project does not define is a library's method.
+  const auto count = static_cast<std::uint16_t>(tokens.split_at_commas(tokens.inside(open)).size());
+  calls_.uses.push_back(
+      {Use::Kind::pointer_call, in_loop_, may_be_method && file_.is_cpp ? Use::no_count : count, nullptr, field});
+}
+
+void CallScanner::add_mention(const Tokens& tokens, Range range, Index name, const Symbol& symbol) {
+  if (file_.is_cpp && ends_with(symbol.name, "fstream")) calls_.traits |= symbol.traits;
+  if (symbol.functions.empty() && !symbol.is_class) return;
+  Use use{Use::Kind::mention, in_loop_, 0, &symbol};
+  const Token& next = tokens[name + 1];
+  if (symbol.is_class) {
+    if (!next.is(Tok::star) && !next.is(Tok::ampersand) && !next.is(Tok::scope)) calls_.uses.push_back(use);
+    return;
+  }
+  // Otherwise it is a variable or a type with a function's name.
+  const bool is_whole_operand = next.is(Tok::comma) || next.is(Tok::semicolon) || next.is(Tok::colon) ||
+                                next.closes() || next.is(Tok::less) || next.is(Tok::none);
+  if (!is_whole_operand || (tokens[name - 1].is(Tok::name) && name > range.first) || tokens[name - 1].is(Tok::star))
+    return;
+
+  const Index operand = start_of_operand(tokens, name);
+  if (tokens[operand - 1].is(Tok::assign) && tokens[operand - 3].selects_member()) {
+    use.field = tokens[operand - 2].text();
+    use.kind = is_one_of(use.field, {"sa_handler", "sa_sigaction"}) ? Use::Kind::signal_handler : Use::Kind::stored;
+  } else if (const Index call = enclosing_call(tokens, range, operand); call != no_index) {
+    const Symbol* callee = symbols_.find(tokens[call].text());
+    const Traits traits = callee != nullptr ? callee->traits : 0;
+    if ((traits & registers_exit_handler) != 0) use.kind = Use::Kind::exit_handler;
+    if ((traits & registers_signal_handler) != 0 || names_signal(tokens, tokens.inside(call + 1))) {
+      use.kind = Use::Kind::signal_handler;
+    }
+  }
+  calls_.uses.push_back(use);
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,59 @@
+// The functions that a piece of code calls or mentions, looking through the project's macros.
+#pragma once
+
+#include <unordered_set>
+#include <vector>
+
+#include "annotate/model/symbols.h"
+
+namespace dft::annotate {
+
+struct Use {
+  enum class Kind : std::uint8_t {
+    call,
+    pointer_call,  // through `field`, or through a variable if that is empty
+    mention,       // its address is taken, or a C++ object of it is made
+    stored,        // its address goes into `field`
+    signal_handler,
+    exit_handler,
+  };
+  static constexpr std::uint16_t no_count = UINT16_MAX;
+
+  Kind kind = Kind::call;
+  bool in_loop = false;
+  std::uint16_t arguments = 0;
+  const Symbol* symbol = nullptr;
+  std::string_view field{};
+};
+
+struct Calls {
+  std::vector<Use> uses;
+  Traits traits = 0;  // of the library functions and DFTracer macros that it calls itself
+};
+
+class CallScanner {
+ public:
+  CallScanner(const Symbols& symbols, const SourceFile& file) : symbols_(symbols), file_(file) {}
+
+  Calls of_range(const Tokens& tokens, Range range);
+  Calls of_statement(const Body& body, Index statement);
+  Calls of_function(const Function& function);
+
+ private:
+  void scan_statement(const Body& body, Index statement);
+  void scan(const Tokens& tokens, Range range);
+  void add_call(const Tokens& tokens, Index name, const Symbol* symbol);
+  void add_pointer_call(const Tokens& tokens, Index open, std::string_view field, bool may_be_method = false);
+  void add_mention(const Tokens& tokens, Range range, Index name, const Symbol& symbol);
+  void expand(const Symbol& symbol);
+  Calls take();
+
+  const Symbols& symbols_;
+  const SourceFile& file_;
+  Calls calls_;
+  bool in_loop_ = false;
+  std::size_t depth_ = 0;
+  std::unordered_set<std::size_t> expanded_;
+};
+
+}  // namespace dft::annotate

@@ -1,0 +1,100 @@
+#include "annotate/model/declarations.h"
+
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+namespace {
+
+Macro macro_of(const SourceFile& file, const Directive& directive) {
+  const std::vector<Token>& operands = directive.operands;
+  const bool takes_arguments =
+      operands.size() > 1 && operands[1].is(Tok::open_paren) && operands[1].begin() == operands[0].end();
+  auto body = operands.begin() + 1;
+  while (takes_arguments && body != operands.end() && !(body - 1)->is(Tok::close_paren)) ++body;
+  return {&file, operands[0].text(), takes_arguments, {body, operands.end()}, directive.begin};
+}
+
+Include include_of(const SourceFile& file, const Directive& directive) {
+  const Token& first = directive.operands.front();
+  const Token& last = directive.operands.back();
+  if (first.is(Tok::string) && first.text().size() > 2) {
+    return {first.text().substr(1, first.text().size() - 2), true, &directive};
+  }
+  if (first.is(Tok::less) && last.is(Tok::greater))
+    return {file.text.between(first.end(), last.begin()), false, &directive};
+  return {{}, false, &directive};
+}
+
+// In C++, `Type name(1, "a");` has the shape of a prototype.
+bool has_value_arguments(const Tokens& view, Index open) {
+  const Token& first = view[open + 1];
+  return first.is(Tok::number) || first.is(Tok::string) || first.is(Tok::ampersand) ||
+         (view.is_call(open + 1) && !is_builtin_type(first.text()) && !view[open + 3].is(Tok::star));
+}
+
+}  // namespace
+
+void read_directives(SourceFile& file) {
+  for (const Directive& directive : file.lexed.directives) {
+    if (directive.operands.empty() || file.views->is_dead(directive.begin)) continue;
+    if (directive.name == "include") file.includes.push_back(include_of(file, directive));
+    // A project's own no-op versions of DFTracer's macros do not change what they mean.
+    if (directive.name == "define" && !starts_with(directive.operands[0].text(), "DFTRACER_")) {
+      file.macros.push_back(macro_of(file, directive));
+    }
+  }
+}
+
+void DeclarationCollector::add(const Tokens& view, const Declaration& declaration) {
+  const Range range = declaration.tokens;
+  std::uint64_t fingerprint = 0;
+  for (Index at = range.first; at < range.last; ++at) fingerprint = fingerprint * 1000003 + view[at].begin() + 1;
+  if (!seen_.insert(fingerprint).second) return;
+
+  add_names(view, declaration);
+  const Token& first = view[range.first];
+  if (first.is("typedef")) {
+    const Declarator alias = read_declarator(view, range);
+    file_.aliases.push_back({alias.name, alias.type});
+    return;
+  }
+  if (first.is("using") || first.is("friend") || (declaration.in_class && !file_.is_cpp)) return;
+  const Index value = view.find_outside_brackets(range, Tok::assign);
+  const bool is_pure_or_default = value != no_index && value + 2 == range.last && view[value - 1].closes();
+  const Head head = read_head(view, {range.first, is_pure_or_default ? value : range.last});
+  if (head.kind == Head::Kind::function && !has_value_arguments(view, head.parameters)) {
+    file_.prototypes.push_back({view[head.name.last - 1].text(), specifiers_of(view, range, head)});
+  } else if (!first.is("extern") || value != no_index) {
+    // The members of a class that is defined here have been added already.
+    const Index body = view.find_outside_brackets(range, Tok::open_brace);
+    if (body < value && read_head(view, {range.first, body}).kind != Head::Kind::unfinished) {
+      if (view.after(body) < range.last)
+        file_.variables.push_back({view.slice(range), declaration.owner, declaration.in_class});
+    } else if (range.size() > 2 || !is_class_key(first.text())) {
+      file_.variables.push_back({view.slice(range), declaration.owner, declaration.in_class});
+    }
+  }
+}
+
+// Declarators, tags and enumerators. Type names come along, which does no harm: they are declared somewhere too.
+void DeclarationCollector::add_names(const Tokens& view, const Declaration& declaration) {
+  if (declaration.in_class && !file_.is_cpp && !view.contains(declaration.tokens, "enum")) return;
+  const bool is_global = !declaration.in_namespace && !(declaration.in_class && file_.is_cpp);
+  const auto add_name = [&](Index at) {
+    if (view[at].is(Tok::name)) file_.names.push_back({view[at].text(), view[at].begin(), is_global});
+  };
+  bool is_enum = false;
+  bool in_value = false;
+  for (Index at = declaration.tokens.first; at < declaration.tokens.last; at = view.after(at)) {
+    is_enum |= view[at].is("enum");
+    if (view[at].is(Tok::assign) || view[at].is(Tok::comma)) in_value = view[at].is(Tok::assign);
+    if (in_value) continue;
+    if (!view[at - 1].is(Tok::scope)) add_name(at);
+    if (view[at].is(Tok::open_paren) && view[at + 1].is(Tok::star)) add_name(at + 2);
+    if (view[at].is(Tok::open_brace) && is_enum) {
+      for (const Range enumerator : view.split_at_commas(view.inside(at))) add_name(enumerator.first);
+    }
+  }
+}
+
+}  // namespace dft::annotate

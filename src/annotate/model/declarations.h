@@ -1,0 +1,28 @@
+// Records what a file declares outside its functions.
+#pragma once
+
+#include <unordered_set>
+
+#include "annotate/model/source.h"
+#include "annotate/syntax/outline.h"
+
+namespace dft::annotate {
+
+// Fills in the file's macros and includes.
+void read_directives(SourceFile& file);
+
+class DeclarationCollector {
+ public:
+  explicit DeclarationCollector(SourceFile& file) : file_(file) {}
+
+  // A declaration that an earlier view showed is added once.
+  void add(const Tokens& view, const Declaration& declaration);
+
+ private:
+  void add_names(const Tokens& view, const Declaration& declaration);
+
+  SourceFile& file_;
+  std::unordered_set<std::uint64_t> seen_;
+};
+
+}  // namespace dft::annotate

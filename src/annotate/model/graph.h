@@ -1,0 +1,67 @@
+// The project's call graph. Names are resolved without types or link lines, so it errs towards too many edges.
+// Besides functions it has hubs (all definitions of a name; all functions stored in a field), which keep it linear.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "annotate/model/calls.h"
+
+namespace dft::annotate {
+
+struct CallEdge {
+  enum class Kind : std::uint8_t { direct, through_field, possible };  // from most to least certain
+  Index node = 0;
+  Kind kind = Kind::direct;
+  bool in_loop = false;
+};
+
+class CallGraph {
+ public:
+  CallGraph(Files& files, const Symbols& symbols);
+
+  Index size() const { return static_cast<Index>(callees_.size()); }
+  // Null for a hub.
+  const Function* function(Index node) const { return node < functions_.size() ? functions_[node] : nullptr; }
+  const std::vector<const Function*>& functions() const { return functions_; }
+  const std::vector<CallEdge>& callees(Index node) const { return callees_[node]; }
+  const std::vector<CallEdge>& callers(Index node) const { return callers_[node]; }
+  std::vector<CallEdge> callees(const Calls& calls, const SourceFile& file) const;
+
+  // Of the library functions that it calls itself.
+  Traits own_traits(Index node) const { return own_traits_[node]; }
+  // Of those that it reaches: I/O also through fields, the rest through direct calls only.
+  Traits traits(Index node) const { return traits_[node]; }
+  Traits traits(const Calls& calls, const SourceFile& file) const;
+
+  const std::vector<Index>& signal_handlers() const { return signal_handlers_; }
+  // Each handler, and the function that registers it.
+  const std::vector<std::pair<Index, Index>>& exit_handlers() const { return exit_handlers_; }
+  // What the initialisers and destructors of C++ globals call.
+  const std::vector<Index>& static_objects() const { return static_objects_; }
+
+  // For each node, the node that it was first reached from: itself for a seed, no_index if it is not reached.
+  std::vector<Index> reach(const std::vector<Index>& seeds, CallEdge::Kind up_to, bool backwards = false) const;
+
+ private:
+  std::vector<Index> definitions(const Symbol& symbol, const SourceFile& file) const;
+  Index hub(std::string_view field, std::uint16_t arguments);
+  void record_addresses(const Calls& calls, const SourceFile& file, Index from);
+  void add_variables(const SourceFile& file, const Symbols& symbols);
+  void add_pointer_hubs();
+  void spread_traits();
+
+  std::vector<const Function*> functions_;
+  std::vector<std::vector<CallEdge>> callees_;
+  std::vector<std::vector<CallEdge>> callers_;
+  std::vector<Traits> own_traits_;
+  std::vector<Traits> traits_;
+  std::map<std::pair<std::string_view, std::uint16_t>, Index> hubs_;
+  std::vector<std::pair<Index, std::string_view>> taken_;  // functions and name hubs, with their field
+  std::vector<Index> signal_handlers_;
+  std::vector<std::pair<Index, Index>> exit_handlers_;
+  std::vector<Index> static_objects_;
+};
+
+}  // namespace dft::annotate

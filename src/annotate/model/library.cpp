@@ -1,0 +1,86 @@
+#include "annotate/model/library.h"
+
+#include <array>
+
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+namespace {
+
+struct Group {
+  Traits traits;
+  std::string_view names;
+};
+
+constexpr std::array<Group, 24> groups{{
+    {does_io | takes_path | is_used_by_tracer,
+     "open open64 openat openat64 creat creat64 fopen fopen64 freopen stat stat64 lstat lstat64 fstatat statx access "
+     "unlink unlinkat rename renameat mkdir mkdirat rmdir mknod mkfifo opendir truncate chmod chown link symlink "
+     "statfs statvfs utime utimes utimensat"},
+    {does_io | is_used_by_tracer,
+     "read write pread pwrite pread64 pwrite64 readv writev preadv pwritev close lseek lseek64 fsync fdatasync sync "
+     "syncfs fstat fstat64 ftruncate ftruncate64 fallocate posix_fallocate posix_fadvise fread fwrite fclose fseek "
+     "fseeko fdopen readdir closedir readlink fchmod fchown futimens flock msync mkstemp sendfile copy_file_range"},
+    {does_io, "aio_read aio_write lio_listio io_submit io_getevents ifstream ofstream fstream gzopen gzread gzwrite"},
+    {does_io | takes_path, "H5Fopen H5Fcreate ncmpi_open ncmpi_create nc_open nc_create"},
+    {does_remote_io | takes_path, "MPI_File_open MPI_File_delete"},
+    {communicates, "socket connect accept listen send recv sendto recvfrom sendmsg recvmsg curl_easy_perform"},
+    {moves_memory, "mmap mmap64 munmap mremap madvise posix_madvise cudaMemcpy cudaMalloc hipMemcpy"},
+    {moves_memory | is_used_by_tracer, "malloc calloc posix_memalign aligned_alloc memalign"},
+    {moves_memory | is_used_by_tracer | releases_argument, "free realloc"},
+    {moves_memory | is_used_by_tracer | writes_first_argument, "memcpy memmove memset"},
+    {is_used_by_tracer | writes_first_argument, "sprintf snprintf vsprintf vsnprintf strcpy strncpy strcat strncat"},
+    {writes_first_argument, "fgets getcwd strtok strlcpy strlcat"},
+    {is_used_by_tracer, "strlen strcmp memcmp getenv getpid gettimeofday clock_gettime pthread_mutex_lock fflush"},
+    {exits | does_not_return, "exit"},
+    {exits_abruptly | does_not_return, "_exit _Exit quick_exit abort"},
+    {does_not_return, "pthread_exit thrd_exit MPI_Abort __builtin_unreachable __builtin_trap __assert_fail"},
+    {jumps_out | does_not_return, "longjmp _longjmp siglongjmp"},
+    {jumps_out, "swapcontext setcontext"},
+    {forks, "fork daemon"},
+    {shares_stack, "vfork setjmp _setjmp sigsetjmp"},
+    {starts_mpi, "MPI_Init MPI_Init_thread"},
+    {stops_mpi, "MPI_Finalize"},
+    {registers_signal_handler, "signal sigset bsd_signal sysv_signal pthread_atfork"},
+    {registers_exit_handler, "atexit on_exit at_quick_exit pthread_key_create"},
+}};
+
+bool is_mpi_message(std::string_view operation) {
+  const std::string lower = to_lower(operation);
+  for (const std::string_view part : {"send", "recv", "cast", "reduce", "gather", "scatter", "alltoall", "barrier",
+                                      "scan", "wait", "probe", "accumulate", "fence"}) {
+    if (has_part(lower, part)) return true;
+  }
+  return lower == "put" || lower == "get";
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string_view, Traits>> library_functions() {
+  std::vector<std::pair<std::string_view, Traits>> functions;
+  for (auto [traits, names] : groups) {
+    while (!names.empty()) {
+      const std::size_t end = std::min(names.find(' '), names.size());
+      functions.emplace_back(names.substr(0, end), traits);
+      names.remove_prefix(std::min(end + 1, names.size()));
+    }
+  }
+  return functions;
+}
+
+Traits traits_of_family(std::string_view name) {
+  if (starts_with(name, "MPI_File_")) return does_remote_io;
+  if (starts_with(name, "MPI_")) return !looks_like_macro(name) && is_mpi_message(name.substr(4)) ? communicates : 0U;
+  if (starts_with_any(name, {"S3_", "s3_", "hdfs", "rados_", "dfs_", "ceph_", "daos_"})) return does_remote_io;
+  if (starts_with_any(name, {"H5F", "H5D", "H5A", "H5G", "ncmpi_", "nc_put", "nc_get", "nc_close", "adios2_", "llapi_",
+                             "gpfs_", "beegfs_", "lustre_", "io_uring_", "cuFile"})) {
+    return looks_like_macro(name) ? 0U : does_io;
+  }
+  return 0;
+}
+
+bool has_vendor_prefix(std::string_view name) {
+  return starts_with_any(name, {"gpfs_", "beegfs_", "lustre_", "hdfs_", "ceph_", "daos_"});
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,79 @@
+#include "annotate/model/locals.h"
+
+#include "annotate/model/spans.h"
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+namespace {
+
+std::optional<Local> declared_in(const Body& body, Index statement, std::string_view name) {
+  const Tokens& tokens = body.tokens;
+  Range range = body[statement].expression;
+  range.last = std::min(range.last, tokens.find_outside_brackets(range, Tok::semicolon));
+  const Token& second = tokens[range.first + 1];
+  const bool starts_with_type =
+      tokens[range.first].is(Tok::name) && (second.is(Tok::name) || second.is(Tok::star) || second.is(Tok::scope));
+  if (!starts_with_type || !tokens.contains(range, name)) return std::nullopt;
+  const std::vector<Range> parts = tokens.split_at_commas(range);
+  const Declarator first = read_declarator(tokens, parts.front());
+  for (const Range part : parts) {
+    Local local{first.type, statement, false, tokens[range.first].is("static")};
+    Index at = part.first;
+    if (part.first == range.first) {
+      if (first.name != name) continue;
+      at = tokens.find(part, name);
+    } else {
+      while (tokens[at].is(Tok::star)) ++at;
+      if (!tokens[at].is(name)) continue;
+      local.type.indirections = static_cast<int>(at - part.first) + (tokens[at + 1].is(Tok::open_bracket) ? 1 : 0);
+    }
+    local.is_array = tokens[at + 1].is(Tok::open_bracket);
+    return local;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Local> find_local(const Variant& variant, Index statement, std::string_view name) {
+  for (Index at = statement; at-- > 1;) {
+    const bool in_scope = variant[at].kind == Stmt::loop ? is_inside(variant, statement, at)
+                                                         : variant[at].kind == Stmt::expression &&
+                                                               is_inside(variant, statement, variant[at].parent);
+    if (!in_scope) continue;
+    if (const auto local = declared_in(variant, at, name)) return local;
+  }
+  for (const Declarator& parameter :
+       parameters_of(variant.tokens, variant.head, variant.open_brace, variant.old_style)) {
+    if (parameter.name == name) return Local{parameter.type};
+  }
+  return std::nullopt;
+}
+
+Range without_casts(const Tokens& tokens, Range range) {
+  while (range.size() > 1) {
+    if (ends_with(tokens[range.first].text(), "_cast")) {
+      const Index open = after_angles(tokens, range.first + 1, range.last);
+      if (tokens.after(open) != range.last) break;
+      range = tokens.inside(open);
+    } else if (!tokens[range.first].is(Tok::open_paren)) {
+      break;
+    } else if (const Index after = tokens.after(range.first); after == range.last) {
+      range = tokens.inside(range.first);
+    } else if (tokens[after].is(Tok::name) || tokens[after].is(Tok::open_paren) || tokens[after].is(Tok::number)) {
+      range.first = after;
+    } else {
+      break;
+    }
+  }
+  return range;
+}
+
+bool is_guarded_by(const Body& body, Index statement, std::string_view name) {
+  for (Index at = body[statement].parent; at != no_index; at = body[at].parent) {
+    if (body[at].kind == Stmt::branch && body.tokens.contains(body[at].expression, name)) return true;
+  }
+  return false;
+}
+
+}  // namespace dft::annotate

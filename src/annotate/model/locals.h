@@ -1,0 +1,26 @@
+// The parameters and local variables that tags refer to.
+#pragma once
+
+#include <optional>
+
+#include "annotate/model/source.h"
+
+namespace dft::annotate {
+
+struct Local {
+  TypeName type;
+  Index statement = no_index;  // that declares it; no_index for a parameter
+  bool is_array = false;
+  bool is_static = false;
+};
+
+// The declaration of `name` that is in scope at `statement`.
+std::optional<Local> find_local(const Variant& variant, Index statement, std::string_view name);
+
+// The range without its casts and outer parentheses.
+Range without_casts(const Tokens& tokens, Range range);
+
+// Whether an `if` around the statement tests `name`.
+bool is_guarded_by(const Body& body, Index statement, std::string_view name);
+
+}  // namespace dft::annotate

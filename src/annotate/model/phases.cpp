@@ -1,0 +1,162 @@
+#include "annotate/model/phases.h"
+
+namespace dft::annotate {
+namespace {
+
+constexpr std::array<States, 3> plain_phases{phase_before, phase_within, phase_after};
+
+States plain(States states) {
+  return (states & (phase_before | phase_within | phase_after)) |
+         ((states & phase_maybe_before) != 0 ? phase_before : 0) |
+         ((states & phase_maybe_after) != 0 ? phase_after : 0);
+}
+
+States softened(States states) {
+  if ((states & phase_within) == 0) return states;
+  return phase_within | ((states & phase_before) != 0 ? phase_maybe_before : 0) |
+         ((states & phase_after) != 0 ? phase_maybe_after : 0);
+}
+
+States moved(States states, Phase from, Phase to) { return (states & from) != 0 ? (states & ~from) | to : states; }
+
+}  // namespace
+
+Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes)
+    : graph_(graph), opens_(opens), closes_(closes), entry_(graph.size()), outside_caller_(graph.size(), no_index) {
+  std::vector<Index> changing;
+  for (Index node = 0; node < graph.size(); ++node) {
+    if (!changes_phase(node)) continue;
+    changing.push_back(node);
+    if (graph.function(node) != nullptr) prepare(*graph.function(node), symbols);
+  }
+  summarise(changing);
+  for (const Function* function : graph.functions()) {
+    if (function->is_main() && (graph.traits(function->node) & opens) != 0)
+      enter(function->node, phase_before, no_index);
+  }
+  while (!pending_.empty()) {
+    const Index node = pending_.back();
+    pending_.pop_back();
+    visit(node);
+  }
+}
+
+void Phases::prepare(const Function& function, const Symbols& symbols) {
+  if (function.problem) return;
+  CallScanner scanner(symbols, *function.file);
+  for (const Variant& variant : function.variants) {
+    Analysis& analysis = analyses_.emplace(&variant, Analysis{Flow(variant), {}, {}}).first->second;
+    for (Index statement = 0; statement < variant.size(); ++statement) {
+      const Calls calls = scanner.of_statement(variant, statement);
+      analysis.steps.push_back({calls.traits, graph_.callees(calls, *function.file)});
+    }
+  }
+}
+
+// Summaries only grow, so recursion settles after a few rounds.
+void Phases::summarise(const std::vector<Index>& nodes) {
+  for (const Index node : nodes) summaries_[node] = {};
+  std::vector<Index> pending = nodes;
+  while (!pending.empty()) {
+    const Index node = pending.back();
+    pending.pop_back();
+    const Function* function = graph_.function(node);
+    std::array<States, 3> summary = summaries_[node];
+    for (std::size_t phase = 0; phase < summary.size(); ++phase) {
+      const States entry = plain_phases[phase];
+      if (function == nullptr) {
+        for (const CallEdge& edge : graph_.callees(node)) summary[phase] |= returned(edge.node, entry);
+      } else if (function->problem) {
+        summary[phase] |= after_step({graph_.traits(node), {}}, entry);
+      } else {
+        for (const Variant& variant : function->variants) {
+          const Analysis& analysis = analyses_.at(&variant);
+          const std::vector<States> arriving = run(analysis, entry);
+          summary[phase] |= arriving[analysis.flow.end()];
+          for (Index at = 0; at < variant.size(); ++at) {
+            if (variant[at].kind != Stmt::return_ && !variant[at].effect.may_return) continue;
+            summary[phase] |= after_step(analysis.steps[at], arriving[at]);
+          }
+        }
+      }
+    }
+    if (summary == summaries_[node]) continue;
+    summaries_[node] = summary;
+    for (const CallEdge& caller : graph_.callers(node)) {
+      if (changes_phase(caller.node)) pending.push_back(caller.node);
+    }
+  }
+}
+
+States Phases::returned(Index node, States entry) const {
+  const auto summary = summaries_.find(node);
+  if (summary == summaries_.end()) return entry;
+  States states = 0;
+  for (std::size_t phase = 0; phase < plain_phases.size(); ++phase) {
+    if ((plain(entry) & plain_phases[phase]) != 0) states |= summary->second[phase];
+  }
+  return states;
+}
+
+States Phases::after_step(const Step& step, States states) const {
+  States changed = 0;
+  bool changes = false;
+  for (const CallEdge& edge : step.callees) {
+    if (edge.kind != CallEdge::Kind::direct || !changes_phase(edge.node)) continue;
+    changes = true;
+    changed |= returned(edge.node, states);
+  }
+  // A function that opens on some paths only has failed on the others, and its caller gives up.
+  if (changes) states = (changed & phase_within) != 0 ? changed & ~phase_before : changed;
+  if ((step.traits & opens_) != 0) states = moved(states, phase_before, phase_within);
+  if ((step.traits & closes_) != 0) states = moved(states, phase_within, phase_after);
+  return states;
+}
+
+std::vector<States> Phases::run(const Analysis& analysis, States entry) const {
+  return analysis.flow.propagate(0, entry,
+                                 [&](Index at, States states) { return after_step(analysis.steps[at], states); });
+}
+
+void Phases::enter(Index node, States states, Index caller) {
+  if ((entry_[node] | states) == entry_[node]) return;
+  if ((states & ~phase_within) != 0 && (entry_[node] & ~phase_within) == 0) outside_caller_[node] = caller;
+  entry_[node] |= states;
+  pending_.push_back(node);
+}
+
+void Phases::visit(Index node) {
+  const Function* function = graph_.function(node);
+  if (function == nullptr || !changes_phase(node) || function->problem) {
+    const bool is_unknown = function != nullptr && changes_phase(node);
+    const States states =
+        is_unknown ? softened(plain(entry_[node]) | phase_within | returned(node, entry_[node])) : entry_[node];
+    for (const CallEdge& edge : graph_.callees(node)) enter(edge.node, states, node);
+    return;
+  }
+  for (const Variant& variant : function->variants) {
+    Analysis& analysis = analyses_.at(&variant);
+    analysis.arriving = run(analysis, plain(entry_[node]));
+    for (Index at = 0; at < variant.size(); ++at) {
+      for (const CallEdge& edge : analysis.steps[at].callees) {
+        // A function that is only mentioned here is called later, if at all.
+        if (edge.kind == CallEdge::Kind::possible && changes_phase(edge.node)) continue;
+        enter(edge.node, softened(analysis.arriving[at]), node);
+      }
+    }
+  }
+}
+
+States Phases::at_statement(const Function& function, const Variant& variant, Index statement) const {
+  const auto analysis = analyses_.find(&variant);
+  if (analysis == analyses_.end() || analysis->second.arriving.empty()) return plain(on_entry(function));
+  return analysis->second.arriving[statement];
+}
+
+States Phases::after_statement(const Variant& variant, Index statement) const {
+  const auto analysis = analyses_.find(&variant);
+  if (analysis == analyses_.end() || analysis->second.arriving.empty()) return 0;
+  return after_step(analysis->second.steps[statement], analysis->second.arriving[statement]);
+}
+
+}  // namespace dft::annotate

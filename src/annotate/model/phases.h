@@ -1,0 +1,67 @@
+// When code can run, relative to a pair of calls that open and close something: DFTracer's INIT and FINI, or
+// MPI_Init and MPI_Finalize. Followed from each main() that reaches the opening call, path by path and across files.
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "annotate/model/graph.h"
+#include "annotate/syntax/flow.h"
+
+namespace dft::annotate {
+
+enum Phase : States {
+  phase_before = 1 << 0,
+  phase_within = 1 << 1,
+  phase_after = 1 << 2,
+  // At a call that some paths reach within and others not, which conditions may rule out.
+  phase_maybe_before = 1 << 3,
+  phase_maybe_after = 1 << 4,
+};
+
+class Phases {
+ public:
+  Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes);
+
+  // The phases in which it is called; none if no program reaches it.
+  States on_entry(const Function& function) const { return entry_[function.node]; }
+  // The phases in which it returns, if called in `entry`.
+  States on_return(const Function& function, States entry) const { return returned(function.node, entry); }
+  // The phases on arrival at a statement, or at Flow::end().
+  States at_statement(const Function& function, const Variant& variant, Index statement) const;
+  // The phases once a statement's own expression has been evaluated.
+  States after_statement(const Variant& variant, Index statement) const;
+  bool changes_phase(Index node) const { return (graph_.traits(node) & (opens_ | closes_)) != 0; }
+  // The caller through which it is first reached outside phase_within, or no_index.
+  Index outside_caller(Index node) const { return outside_caller_[node]; }
+
+ private:
+  struct Step {
+    Traits traits = 0;
+    std::vector<CallEdge> callees;
+  };
+  struct Analysis {
+    Flow flow;
+    std::vector<Step> steps;
+    std::vector<States> arriving;
+  };
+
+  void prepare(const Function& function, const Symbols& symbols);
+  void summarise(const std::vector<Index>& nodes);
+  States returned(Index node, States entry) const;
+  States after_step(const Step& step, States states) const;
+  std::vector<States> run(const Analysis& analysis, States entry) const;
+  void enter(Index node, States states, Index caller);
+  void visit(Index node);
+
+  const CallGraph& graph_;
+  Trait opens_;
+  Trait closes_;
+  std::map<const Variant*, Analysis> analyses_;
+  std::map<Index, std::array<States, 3>> summaries_;  // for an entry before, within and after
+  std::vector<States> entry_;
+  std::vector<Index> outside_caller_;
+  std::vector<Index> pending_;
+};
+
+}  // namespace dft::annotate

@@ -1,0 +1,128 @@
+// One source file: its text, and the definitions and declarations found in all of its views.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "annotate/model/signature.h"
+#include "annotate/syntax/statements.h"
+#include "annotate/syntax/text.h"
+#include "annotate/syntax/views.h"
+#include "support/diagnostic.h"
+
+namespace dft::annotate {
+
+struct SourceFile;
+
+// A function as one view shows it. Most functions have a single variant.
+struct Variant : Body {
+  Head head;
+  Index open_brace = 0;
+  bool old_style = false;
+
+  Range body_tokens() const { return tokens.inside(open_brace); }
+};
+
+struct Function {
+  const SourceFile* file = nullptr;
+  std::string name;
+  std::string_view owner;  // its class or namespace
+  bool in_class = false;
+  Offset begin = 0;
+  Offset name_offset = 0;
+  Offset open_brace = 0;
+  Offset close_brace = 0;
+  std::vector<Variant> variants;
+  std::optional<Problem> problem;  // why it is not understood
+  Attributes attributes = 0;
+  Index node = 0;  // in the project's call graph
+
+  bool has(Attribute attribute) const { return (attributes & attribute) != 0; }
+  bool is_main() const { return name == "main" && owner.empty(); }
+  bool is_helper() const;  // written by `apply`
+  bool has_mark(MarkKind kind) const;
+  bool has_marks() const;
+  // Whether it opens a span of its own or a named region.
+  bool opens_spans() const { return has_mark(MarkKind::start) || has_mark(MarkKind::scoped_start); }
+  bool is_annotated() const;
+  std::string qualified_name() const;
+};
+
+struct Macro {
+  const SourceFile* file = nullptr;
+  std::string_view name;
+  bool takes_arguments = false;
+  std::vector<Token> body;
+  Offset begin = 0;
+};
+
+struct Include {
+  std::string_view path;
+  bool is_quoted = false;
+  const Directive* directive = nullptr;
+  const SourceFile* file = nullptr;  // if it is in the project
+
+  bool is_dftracer() const { return path == "dftracer/dftracer.h"; }
+};
+
+struct Prototype {
+  std::string_view name;
+  Specifiers specifiers;
+};
+
+struct TypeAlias {
+  std::string_view name;
+  TypeName type;
+};
+
+// A variable outside any function, or a data member.
+struct Variable {
+  Tokens tokens;
+  std::string_view owner;  // the class of a member
+  bool is_member = false;
+};
+
+struct DeclaredName {
+  std::string_view name;
+  Offset offset = 0;
+  bool is_global = false;  // in no class and no namespace
+};
+
+struct SourceFile {
+  std::string path;                // as shown to the user
+  std::filesystem::path location;  // absolute
+  bool is_target = true;           // otherwise it was read for context only
+  bool is_header = false;
+  bool is_included = false;  // by another file of the project
+  bool is_cpp = false;
+  Text text;
+  std::optional<Diagnostic> refusal;  // then it has no functions
+
+  Lexed lexed;
+  std::optional<Views> views;
+  std::vector<Function> functions;  // by position
+  std::vector<Macro> macros;
+  std::vector<Include> includes;
+  std::vector<Prototype> prototypes;
+  std::vector<TypeAlias> aliases;
+  std::vector<Variable> variables;
+  std::vector<DeclaredName> names;
+  std::vector<std::pair<Offset, Offset>> enclosed;  // top-level constructs, of all views
+
+  Place place(Offset offset) const { return {path, text.line_of(offset), text.column_of(offset)}; }
+  bool is_shared() const { return is_header || is_included; }
+  // Whether the byte is within a declaration, a function, a namespace or an extern "C" block.
+  bool is_enclosed(Offset offset) const;
+  bool mentions_dftracer() const;
+};
+
+bool is_source_name(const std::filesystem::path& path);
+bool is_header_name(const std::filesystem::path& path);
+
+// Finds everything but statements, which need the project's macros. Never throws for bad content: see `refusal`.
+std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path location, std::string content);
+
+}  // namespace dft::annotate

@@ -1,0 +1,47 @@
+// The state of each span of a function at each of its statements, over all paths.
+#pragma once
+
+#include <vector>
+
+#include "annotate/model/source.h"
+#include "annotate/syntax/flow.h"
+
+namespace dft::annotate {
+
+enum SpanState : States { span_unopened = 1 << 0, span_open = 1 << 1, span_closed = 1 << 2 };
+
+struct Span {
+  std::string_view region;      // empty for the function's own
+  const Mark* start = nullptr;  // the first; null if there are only ENDs and UPDATEs
+  bool closes_itself = false;   // a C++ scope, or DFTRACER_KIT_END_ON_RETURN
+  std::vector<const Mark*> marks;
+  std::vector<States> arriving;  // at each statement, and at Flow::end()
+
+  bool can_be(Index node, SpanState state) const { return (arriving[node] & state) != 0; }
+  bool needs_end() const { return start != nullptr && !closes_itself; }
+};
+
+std::vector<Span> spans_of(const Body& body, const Flow& flow);
+
+// The text of a string literal, if the range is just that.
+std::optional<std::string_view> literal_text(const Tokens& tokens, Range range);
+bool is_comp_tag(const Body& body, const Mark& mark);
+const Mark* comp_tag(const Body& body, const Span& span);
+// Empty if the function has no literal comp tag.
+std::string_view tagged_comp(const Function& function);
+
+// Whether an END can run again with no START in between.
+bool repeats_without_start(const Body& body, const Flow& flow, const Span& span, Index end);
+// exit() or pthread_exit(), with no work in its argument.
+bool is_plain_exit(const Body& body, Index statement);
+
+// The statement before this one in its block, or no_index.
+Index previous_statement(const Body& body, Index statement);
+// Whether the statement is an END or FINI that took the place of an unbraced `return`, which follows it.
+bool displaces_return(const Body& body, Index statement, const Text& text);
+// The statement that follows this one in the text, outside it; no_index at the end of the body.
+Index following_statement(const Body& body, Index statement);
+bool is_inside(const Body& body, Index statement, Index ancestor);
+bool returns_void(const Function& function, const Variant& variant);
+
+}  // namespace dft::annotate

@@ -1,0 +1,63 @@
+// Everything that a name stands for anywhere in the project.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "annotate/model/library.h"
+#include "annotate/model/source.h"
+
+namespace dft::annotate {
+
+using Files = std::vector<std::unique_ptr<SourceFile>>;
+
+struct Symbol {
+  std::string_view name;
+  Index index = 0;
+  std::vector<const Function*> functions;  // a C++ class also stands for its destructor and operators
+  std::vector<const Macro*> macros;
+  std::vector<TypeName> aliases;
+  Traits traits = 0;          // as a library function
+  Attributes attributes = 0;  // from its prototypes
+  bool is_declared = false;   // as a function
+  bool is_variable = false;
+  bool is_class = false;
+  bool never_returns = false;
+};
+
+enum class Width { not_integer, fits_int, unsigned_int, wider_than_int };
+
+class Symbols {
+ public:
+  // Also completes each function's attributes, which may come from macros and prototypes.
+  explicit Symbols(Files& files);
+
+  const Symbol* find(std::string_view name) const { return slots_[slot_of(name)].symbol; }
+  const std::deque<Symbol>& all() const { return symbols_; }
+
+  // The definitions of a macro that `file` may see: its own and those in headers.
+  static std::vector<const Macro*> macros_for(const Symbol& symbol, const SourceFile& file);
+  // Of the library function that the statement does nothing but call.
+  Traits traits_of_sole_call(const Body& body, Index statement) const;
+  Width width_of(const TypeName& type, int depth = 0) const;
+  Attributes resolve(const Specifiers& specifiers, int depth = 0) const;
+
+ private:
+  struct Slot {
+    std::size_t hash = 0;
+    Symbol* symbol = nullptr;
+  };
+
+  // Open addressing, because every name in the project is looked up.
+  std::size_t slot_of(std::string_view name) const;
+  Symbol& intern(std::string_view name);
+  void add_file(SourceFile& file);
+  void infer_never_returning(const Files& files);
+  bool mentions_return(const Symbol& symbol, int depth = 0) const;
+
+  std::deque<Symbol> symbols_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace dft::annotate

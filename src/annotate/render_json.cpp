@@ -1,0 +1,75 @@
+#include "annotate/render_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "annotate/rules/rule.h"
+#include "support/json.h"
+#include "support/kit.h"
+
+namespace dft::annotate {
+namespace {
+
+Json entry_json(const Entry& entry) {
+  return {{"name", entry.name},
+          {"qualified_name", entry.qualified_name},
+          {"file", entry.place.file},
+          {"line", entry.place.line},
+          {"last_line", entry.last_line},
+          {"return_lines", entry.return_lines},
+          {"status", to_string(entry.choice.status)},
+          {"reason", entry.choice.reason},
+          {"comp", entry.choice.comp},
+          {"does_io", entry.choice.does_io}};
+}
+
+std::string as_uri(std::string_view path) {
+  std::string uri = starts_with(path, "/") ? "file://" : "";
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain = std::isalnum(byte) != 0 || has_part("/-._~", {&c, 1});
+    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return uri;
+}
+
+Json sarif_result(const Diagnostic& diagnostic) {
+  Json result{{"ruleId", diagnostic.name}, {"level", to_string(diagnostic.severity)}};
+  result["message"]["text"] =
+      diagnostic.help.empty() ? diagnostic.message : diagnostic.message + ": " + diagnostic.help;
+  if (diagnostic.place) {
+    Json& location = result["locations"][0]["physicalLocation"];
+    location["artifactLocation"]["uri"] = as_uri(diagnostic.place->file);
+    location["region"] = {{"startLine", diagnostic.place->line}, {"startColumn", diagnostic.place->column}};
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string outcome_json(std::string_view command, const Outcome& outcome) {
+  Json document = json_document(fmt::format("dft-annotate/{}", command));
+  document["files"] = outcome.files;
+  document["diagnostics"] = outcome.diagnostics;
+  if (command != "list") document["changed_files"] = outcome.changed_files;
+  if (!outcome.patch.empty()) document["patch"] = outcome.patch;
+  if (command == "list" || command == "apply") {
+    Json& functions = document["functions"] = Json::array();
+    for (const Entry& entry : outcome.entries) functions.push_back(entry_json(entry));
+  }
+  return json_text(document);
+}
+
+std::string outcome_sarif(const Outcome& outcome) {
+  Json run;
+  Json& driver = run["tool"]["driver"] = {{"name", "dft-annotate"}, {"version", kit_version()}};
+  for (const Rule* rule : all_rules()) {
+    driver["rules"].push_back({{"id", rule->name}, {"shortDescription", {{"text", rule->summary}}}});
+  }
+  Json& results = run["results"] = Json::array();
+  for (const Diagnostic& diagnostic : outcome.diagnostics) results.push_back(sarif_result(diagnostic));
+  return json_text({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                    {"version", "2.1.0"},
+                    {"runs", Json::array({run})}});
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,14 @@
+// Results as text for people.
+#pragma once
+
+#include "annotate/commands.h"
+
+namespace dft::annotate {
+
+std::string check_summary(const Outcome& outcome, const Options& options);
+std::string apply_summary(const Outcome& outcome, const Options& options);
+std::string remove_summary(const Outcome& outcome, const Options& options);
+std::string list_text(const Outcome& outcome, Style style);
+std::string rules_text();
+
+}  // namespace dft::annotate

@@ -1,0 +1,130 @@
+#include "annotate/rewrite/apply.h"
+
+#include <algorithm>
+
+#include "annotate/check.h"
+#include "annotate/rewrite/lifecycle.h"
+#include "annotate/rewrite/span_writer.h"
+#include "annotate/tree.h"
+#include "support/parallel.h"
+
+namespace dft::annotate {
+namespace {
+
+using Entries = std::vector<Entry>;
+
+Entries entries_of(const SourceFile& file) {
+  Entries entries;
+  for (const Function& function : file.functions) {
+    if (function.is_helper()) continue;
+    std::set<Offset> returns;
+    for (const Variant& body : function.variants) {
+      for (Index at = 0; at < body.size(); ++at) {
+        if (body[at].kind == Stmt::return_) returns.insert(body.begin_of(at));
+      }
+    }
+    Entry& entry = entries.emplace_back(Entry{function.name,
+                                              function.qualified_name(),
+                                              file.place(function.name_offset),
+                                              file.text.line_of(function.close_brace),
+                                              {},
+                                              {}});
+    for (const Offset offset : returns) entry.return_lines.push_back(file.text.line_of(offset));
+  }
+  return entries;
+}
+
+std::optional<std::string> add_spans(const Project& project, const Selection& selection, const RewriteStyle& style,
+                                     const SourceFile& file, Entries& entries) {
+  const std::string obstacle = selection.obstacle_in(file);
+  SpanWriter writer(project, file, style);
+  auto entry = entries.begin();
+  for (const Function& function : file.functions) {
+    if (function.is_helper() || entry == entries.end()) continue;
+    Choice& choice = (entry++)->choice = selection.choose(function, obstacle);
+    if (choice.status == Status::annotated) {
+      if (obstacle.empty()) writer.complete_span(function, choice.comp);
+      choice.comp = tagged_comp(function);
+    } else if (choice.status == Status::selected) {
+      std::string failure = writer.add_span(function, choice.comp);
+      if (!failure.empty()) choice = {Status::unsafe, std::move(failure), choice.comp, choice.does_io};
+    }
+  }
+  return obstacle.empty() ? writer.finish() : std::nullopt;
+}
+
+std::vector<Diagnostic> library_clashes(const Project& project) {
+  std::vector<Diagnostic> found;
+  const Clashes clashes(project);
+  for (const Function* function : clashes.with_library()) {
+    found.push_back(
+        {Severity::error,
+         "name-clash",
+         fmt::format("DFTracer's macros would call this '{}' in place of their own, so nothing was annotated",
+                     function->name),
+         {},
+         "rename it, or make it static",
+         function->file->place(function->name_offset)});
+  }
+  return found;
+}
+
+bool has_init(const Project& project) {
+  const auto& functions = project.graph().functions();
+  return std::any_of(functions.begin(), functions.end(),
+                     [](const Function* each) { return each->has_mark(MarkKind::init); });
+}
+
+}  // namespace
+
+RewriteStyle style_for(const Files& files, const Settings& settings) {
+  RewriteStyle style;
+  std::set<std::filesystem::path> folders;
+  for (const auto& file : files) {
+    if (file->is_target && !file->is_cpp && !file->is_header) folders.insert(file->location.parent_path());
+  }
+  for (const auto& folder : folders) {
+    const std::string text = build_files_text(folder, settings.root);
+    for (const char* flag : {"-Wdeclaration-after-statement", "=declaration-after-statement", "=c89", "=gnu89", "=c90",
+                             "=gnu90", " -ansi"}) {
+      if (has_part(text, flag)) style.strict_folders.insert(folder);
+    }
+  }
+  return style;
+}
+
+Annotation annotate(Files files, const Settings& settings, const RewriteStyle& style) {
+  Draft draft(std::move(files));
+  const std::size_t count = draft.project().files().size();
+  Annotation result;
+  result.diagnostics = refusals(draft.project());
+  result.refused_files = result.diagnostics.size();
+  std::vector<Entries> entries(count);
+  parallel_for(count, [&](std::size_t index, std::size_t) {
+    if (draft.project().files()[index]->is_target) entries[index] = entries_of(*draft.project().files()[index]);
+  });
+
+  const std::vector<Diagnostic> clashes = library_clashes(draft.project());
+  result.diagnostics.insert(result.diagnostics.end(), clashes.begin(), clashes.end());
+  draft.advance(add_lifecycle(draft.project(), settings, style, Programs::all));
+  const Project& project = draft.project();
+  const Selection selection(project, settings);
+  NewTexts texts(count);
+  parallel_for(count, [&](std::size_t index, std::size_t) {
+    const SourceFile& file = *project.files()[index];
+    if (file.is_target && !file.refusal) texts[index] = add_spans(project, selection, style, file, entries[index]);
+  });
+  if (clashes.empty()) result.changes = draft.changes(std::move(texts));
+  for (Entries& each : entries) std::move(each.begin(), each.end(), std::back_inserter(result.entries));
+  if (!result.changes.empty() && !has_init(project)) {
+    result.diagnostics.push_back(
+        {Severity::warning,
+         "init-missing",
+         "no program was given INIT, and without it no I/O is traced",
+         {},
+         "annotate the file with main() too; a library leaves INIT to the programs that use it"});
+  }
+  return result;
+}
+
+}  // namespace dft::annotate

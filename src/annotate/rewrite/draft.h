@@ -1,0 +1,36 @@
+// The files of a project while they are being rewritten, in passes that each see the result of the last.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "annotate/model/project.h"
+
+namespace dft::annotate {
+
+struct Change {
+  std::string path;
+  std::filesystem::path location;
+  std::string before;
+  std::string after;
+};
+
+// New texts, by the position of their files in the project.
+using NewTexts = std::vector<std::optional<std::string>>;
+
+class Draft {
+ public:
+  explicit Draft(Files files) : project_(std::make_unique<Project>(std::move(files))) {}
+
+  const Project& project() const { return *project_; }
+  // Parses the new texts, and analyses the project again. What referred to the old project is invalid.
+  void advance(NewTexts texts);
+  // Every file that differs from its original, with `texts` as the last pass.
+  std::vector<Change> changes(NewTexts texts) const;
+
+ private:
+  std::unique_ptr<Project> project_;
+  std::map<std::size_t, std::string> originals_;
+};
+
+}  // namespace dft::annotate

@@ -1,0 +1,221 @@
+#include "annotate/rewrite/editor.h"
+
+#include <algorithm>
+
+#include "annotate/model/spans.h"
+#include "annotate/rewrite/renumber.h"
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+namespace {
+
+// Each line, preceded by a space.
+std::string on_one_line(const Lines& lines) {
+  std::string text;
+  for (const std::string& line : lines) (text += ' ') += std::string_view(line).substr(line.find_first_not_of('\t'));
+  return text;
+}
+
+void add_once(Lines& lines, const Lines& added) {
+  if (std::search(lines.begin(), lines.end(), added.begin(), added.end()) != lines.end()) return;
+  lines.insert(lines.end(), added.begin(), added.end());
+}
+
+}  // namespace
+
+bool Editor::can_wrap(const Variant& body, Index statement) const {
+  return file_.views->arm_at(body.begin_of(statement)) == file_.views->arm_at(body.end_of(statement) - 1);
+}
+
+void Editor::note_change(Offset offset) {
+  first_change_ = std::min(first_change_, offset);
+  last_change_ = std::max(last_change_, offset);
+}
+
+Editor::Site& Editor::site_of(const Variant& body, Index statement) {
+  note_change(body.begin_of(statement));
+  Site& site = sites_[body.begin_of(statement)];
+  if (site.body == nullptr || (body.is_unbraced(statement) && !site.body->is_unbraced(site.statement))) {
+    site.body = &body;
+    site.statement = statement;
+  }
+  site.needs_braces |= body.is_unbraced(statement);
+  return site;
+}
+
+void Editor::before(const Variant& body, Index statement, const Lines& lines) {
+  add_once(site_of(body, statement).before, lines);
+}
+void Editor::after(const Variant& body, Index statement, const Lines& lines) {
+  add_once(site_of(body, statement).after, lines);
+}
+
+void Editor::within_return(const Variant& body, Index statement, const std::string& type, const Lines& lines) {
+  Site& site = site_of(body, statement);
+  site.result_type = type;
+  add_once(site.after, lines);
+  // The variable must follow no label, and no label may follow it in its scope.
+  const Index previous = previous_statement(body, statement);
+  site.needs_braces |=
+      type != "void" && (body[statement].next != no_index || (previous != no_index && body[previous].is_label()));
+}
+
+void Editor::at_start(const Variant& body, const Lines& lines) {
+  const Offset inside = body.tokens[body.open_brace].end();
+  note_change(inside);
+  if (layout_ == Layout::own_lines && text_.ends_line(inside)) {
+    edits_.insert(text_.next_line(inside), as_lines(body, lines, body_indentation(body), inside));
+  } else {
+    edits_.insert(inside, on_one_line(lines));
+  }
+}
+
+void Editor::at_end(const Variant& body, const Lines& lines) {
+  const Offset brace = body.end_of(0) - 1;
+  note_change(brace);
+  if (layout_ == Layout::own_lines && text_.starts_line(brace)) {
+    closings_.emplace_back(text_.line_begin(brace), as_lines(body, lines, body_indentation(body), brace));
+  } else if (layout_ == Layout::own_lines && body.size() > 1 && body.is_unbraced(body.size() - 1)) {
+    // On the line of an unbraced `if`, compilers would call it misleading.
+    closings_.emplace_back(
+        brace, std::string(text_.line_break(brace)) + as_lines(body, lines, text_.indentation(brace), brace));
+  } else {
+    closings_.emplace_back(brace, on_one_line(lines).substr(1) + ' ');
+  }
+}
+
+void Editor::at_line(const Variant& body, Offset line, const Lines& lines) {
+  note_change(line);
+  if (layout_ == Layout::own_lines) return edits_.insert(line, as_lines(body, lines, body_indentation(body), line));
+  add_block(line, on_one_line(lines) + '\n');
+}
+
+void Editor::add_block(Offset line, std::string_view block) {
+  const std::string_view line_break = text_.line_break(line);
+  std::string converted;
+  if (line > text_.start() && text_.line_begin(line) != line) converted = line_break;
+  for (const char c : layout_ == Layout::own_lines ? std::string(block) : as_added_lines(block)) {
+    c == '\n' ? converted += line_break : converted += c;
+  }
+  edits_.insert(line, std::move(converted));
+}
+
+std::string Editor::finish() {
+  for (auto& entry : sites_) {
+    Site& site = entry.second;
+    if (!site.result_type.empty()) keep_result(site);
+    site.needs_braces ? render_braced(site) : render_plain(site);
+  }
+  for (auto& [offset, text] : closings_) edits_.insert(offset, std::move(text));
+  return edits_.apply();
+}
+
+void Editor::keep_result(Site& site) {
+  const Variant& body = *site.body;
+  const Index value = body[site.statement].expression.first;
+  const Token& keyword = body.tokens[value - 1];
+  const bool is_adjacent = is_blank(text_.between(keyword.end(), body.tokens[value].begin()));
+  const Offset end = is_adjacent ? body.tokens[value].begin() : keyword.end();
+  if (site.result_type == "void") {
+    edits_.replace(keyword.begin(), end, "");
+    site.after.emplace_back("return;");
+    return;
+  }
+  const std::string declaration =
+      site.result_type + (ends_with(site.result_type, "*") ? "" : " ") + std::string(result_variable);
+  edits_.replace(keyword.begin(), end, declaration + (is_adjacent ? " = " : " ="));
+  site.after.push_back("return " + std::string(result_variable) + ";");
+}
+
+void Editor::render_plain(const Site& site) {
+  const Variant& body = *site.body;
+  const Offset begin = body.begin_of(site.statement);
+  const Offset end = body.end_of(site.statement);
+  const bool starts_line = layout_ == Layout::own_lines && text_.starts_line(begin);
+  if (starts_line) {
+    edits_.insert(text_.line_begin(begin), as_lines(body, site.before, text_.indentation(begin), begin));
+  } else if (!site.before.empty()) {
+    edits_.insert(begin, on_one_line(site.before).substr(1) + ' ');
+  }
+  if (starts_line && text_.ends_line(end)) {
+    edits_.insert(text_.next_line(end), as_lines(body, site.after, text_.indentation(begin), end));
+  } else {
+    edits_.insert(end, on_one_line(site.after));
+  }
+}
+
+void Editor::render_braced(const Site& site) {
+  const Variant& body = *site.body;
+  const Offset begin = body.begin_of(site.statement);
+  const Offset end = body.end_of(site.statement);
+  const Token& previous = body.tokens[body[site.statement].tokens.first - 1];
+  const bool is_governed = body.is_unbraced(site.statement);
+  const bool shares_line = is_governed && is_blank(text_.between(previous.end(), begin));
+  if (layout_ == Layout::same_lines || !text_.ends_line(end) || (!text_.starts_line(begin) && !shares_line)) {
+    edits_.insert(begin, '{' + on_one_line(site.before) + ' ');
+    edits_.insert(end, on_one_line(site.after) + " }");
+    return;
+  }
+  const std::string line_break(text_.line_break(begin));
+  const Offset governor = !is_governed                ? begin
+                          : previous.is(Tok::kw_else) ? previous.begin()
+                                                      : body.begin_of(body[site.statement].parent);
+  const std::string outer(text_.indentation(governor));
+  const std::string inner =
+      is_governed && !shares_line ? std::string(text_.indentation(begin)) : outer + indentation_step(body);
+  const std::string before = as_lines(body, site.before, inner, begin);
+  const bool joins_governor =
+      is_governed && !breaks_before_braces() && !has_part(text_.between(previous.end(), begin), "#");
+  const std::string brace_line = outer + '{' + line_break;
+  if (shares_line) {
+    edits_.replace(previous.end(), begin,
+                   (joins_governor ? " {" + line_break : line_break + brace_line) + before + inner);
+  } else {
+    if (joins_governor) edits_.insert(previous.end(), " {");
+    edits_.insert(text_.line_begin(begin), (joins_governor ? "" : brace_line) + before);
+    if (!is_governed) edits_.insert(begin, indentation_step(body));
+  }
+  edits_.insert(text_.next_line(end), as_lines(body, site.after, inner, end) + outer + '}' + line_break);
+}
+
+std::string Editor::as_lines(const Variant& body, const Lines& lines, std::string_view indentation, Offset near) const {
+  std::string text;
+  for (const std::string& line : lines) {
+    text += indentation;
+    const std::size_t levels = line.find_first_not_of('\t');
+    for (std::size_t level = 0; level < levels; ++level) text += indentation_step(body);
+    (text += std::string_view(line).substr(levels)) += text_.line_break(near);
+  }
+  return text;
+}
+
+std::string Editor::body_indentation(const Variant& body) const {
+  for (Index at = body[0].child; at != no_index; at = body[at].next) {
+    if (!body[at].is_label() && text_.starts_line(body.begin_of(at)))
+      return std::string(text_.indentation(body.begin_of(at)));
+  }
+  return std::string(text_.indentation(body.end_of(0) - 1)) + (has_part(text_.bytes(), "\n\t") ? "\t" : "  ");
+}
+
+std::string Editor::indentation_step(const Variant& body) const {
+  const std::string inner = body_indentation(body);
+  const std::string_view outer = text_.indentation(body.end_of(0) - 1);
+  return inner.size() > outer.size() && starts_with(inner, outer) ? inner.substr(outer.size()) : "  ";
+}
+
+// Whether most of the file's `if` statements have their brace on a line of its own.
+bool Editor::breaks_before_braces() {
+  if (breaks_before_braces_) return *breaks_before_braces_;
+  int majority = 0;
+  for (const Function& function : file_.functions) {
+    const Variant& body = function.variants.front();
+    for (Index at = 1; at < body.size(); ++at) {
+      if (body[at].kind != Stmt::block || body[body[at].parent].kind != Stmt::branch) continue;
+      majority += text_.starts_line(body.begin_of(at)) ? 1 : -1;
+    }
+  }
+  breaks_before_braces_ = majority > 0;
+  return majority > 0;
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,143 @@
+#include "annotate/rewrite/preamble.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "annotate/model/project.h"
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+namespace {
+
+struct HelperText {
+  Helper helper;
+  std::string_view guard;  // Unity builds join files that each have the helper.
+  std::string_view code;
+};
+
+constexpr std::array<HelperText, 5> helper_texts{{
+    {helper_mixed_declarations, "DFTKIT_MIXED_DECLARATIONS",
+     R"(#ifndef __cplusplus /* DFTracer's macros put statements before a function's declarations. */
+#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
+#endif
+)"},
+    {helper_fini_at_exit, "DFTKIT_FINI", R"(#include <stdlib.h>
+/* Completes the trace wherever the program exits. A second FINI does nothing. */
+__attribute__((unused)) static void dftkit_fini(void) { DFTRACER_C_FINI(); }
+)"},
+    {helper_record_rank, "DFTKIT_RECORD_RANK", R"(#include <stdio.h>
+/* Most builds of DFTracer record no MPI rank themselves. */
+__attribute__((unused)) static void dftkit_record_rank(void) {
+#ifdef MPI_VERSION
+  int dftkit_number = 0;
+  char dftkit_text[16];
+  MPI_Initialized(&dftkit_number);
+  if (!dftkit_number) return;
+  MPI_Comm_rank(MPI_COMM_WORLD, &dftkit_number);
+  snprintf(dftkit_text, sizeof dftkit_text, "%d", dftkit_number);
+  DFTRACER_C_METADATA(dftkit_rank, "rank", dftkit_text)
+  MPI_Comm_size(MPI_COMM_WORLD, &dftkit_number);
+  snprintf(dftkit_text, sizeof dftkit_text, "%d", dftkit_number);
+  DFTRACER_C_METADATA(dftkit_ranks, "ranks", dftkit_text)
+#endif
+}
+)"},
+    {helper_end_on_return, "DFTKIT_END_ON_RETURN",
+     R"(/* Ends the span on every return, in macros too, as START alone does from DFTracer 2.1.0. */
+#if defined(DFTRACER_DFTRACER_H) && !defined(DFTRACER_C_REGION_CLEANUP)
+__attribute__((unused)) static void dftkit_end(struct DFTracerData **dftkit_span) { finalize_region(*dftkit_span); }
+#define DFTRACER_KIT_END_ON_RETURN() struct DFTracerData *dftkit_guard __attribute__((cleanup(dftkit_end), unused)) = data_fn
+#else
+#define DFTRACER_KIT_END_ON_RETURN() (void)0
+#endif
+)"},
+    {helper_copy_text, "DFTKIT_COPY_TEXT",
+     R"(/* DFTracer keeps a tag by pointer and writes it unescaped, so tag a copy, and only of short, plain text. */
+__attribute__((unused)) static int dftkit_copy_text(char *dftkit_to, const char *dftkit_from) {
+  int dftkit_at;
+  for (dftkit_at = 0; dftkit_from && dftkit_at < 256; ++dftkit_at) {
+    const char dftkit_byte = dftkit_to[dftkit_at] = dftkit_from[dftkit_at];
+    if (dftkit_byte == '\0') return 1;
+    if (dftkit_byte < ' ' || dftkit_byte > '~' || dftkit_byte == '"' || dftkit_byte == '\\') break;
+  }
+  return 0;
+}
+)"},
+}};
+
+bool includes_dftracer(const SourceFile& file) {
+  return std::any_of(file.includes.begin(), file.includes.end(),
+                     [](const Include& each) { return each.is_dftracer(); });
+}
+
+// The start of a line above `first` and outside any construct, compiled whenever `first` or `last` is.
+class PreamblePlacer {
+ public:
+  PreamblePlacer(const SourceFile& file, Offset first, Offset last)
+      : file_(file), views_(*file.views), first_(first), last_(last) {}
+
+  Offset after_last_include() const {
+    for (auto include = file_.includes.rbegin(); include != file_.includes.rend(); ++include) {
+      if (const auto line = after(*include->directive)) return *line;
+    }
+    // With no include to follow, go below the opening comment.
+    const Lexed& lexed = file_.lexed;
+    const Offset code =
+        std::min(lexed.tokens.front().begin(), lexed.directives.empty() ? first_ : lexed.directives.front().begin);
+    return file_.text.starts_line(code) ? file_.text.line_begin(code) : file_.text.start();
+  }
+
+  std::optional<Offset> after(const Directive& directive) const {
+    Offset line = directive.end;
+    while (line < first_ && !covers_changes(views_.arm_at(line))) line = views_.arm(views_.arm_at(line)).group_end;
+    return line < first_ && !file_.is_enclosed(line) ? std::optional(line) : std::nullopt;
+  }
+
+ private:
+  bool covers_changes(Index arm) const {
+    return views_.is_within(views_.arm_at(first_), arm) && views_.is_within(views_.arm_at(last_), arm);
+  }
+
+  const SourceFile& file_;
+  const Views& views_;
+  Offset first_;
+  Offset last_;
+};
+
+}  // namespace
+
+bool opens_helper(const Directive& directive) {
+  return directive.name == "ifndef" && directive.operands.size() == 1 &&
+         starts_with(directive.operands[0].text(), "DFTKIT_");
+}
+
+void add_preamble(const SourceFile& file, Helpers helpers, Editor& editor) {
+  Offset first = editor.first_change();
+  Offset last = editor.last_change();
+  for (const Function& function : file.functions) {
+    if (!function.has_marks() || function.is_helper()) continue;
+    first = std::min(first, function.open_brace);
+    last = std::max(last, function.close_brace);
+  }
+  if (first > last) return;
+
+  const PreamblePlacer placer(file, first, last);
+  std::optional<Offset> line;
+  for (const Include& include : file.includes) {
+    if (include.is_dftracer() && !line) line = placer.after(*include.directive);
+  }
+  // A header that includes DFTracer's may also define its macros for builds without it.
+  const auto closure = Project::include_closure(file);
+  const bool has_include = line || std::any_of(closure.begin() + 1, closure.end(), [](const SourceFile* each) {
+                             return each->is_header && includes_dftracer(*each);
+                           });
+  std::string block = has_include ? "" : "#include <dftracer/dftracer.h>\n";
+  for (const auto& [helper, guard, code] : helper_texts) {
+    if ((helpers & helper) == 0 || (file.mentions_dftracer() && has_part(file.text.between(0, first), guard))) continue;
+    block += fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n", guard, code);
+  }
+  if (!block.empty()) editor.add_block(line ? *line : placer.after_last_include(), block);
+}
+
+}  // namespace dft::annotate

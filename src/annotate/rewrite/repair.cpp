@@ -1,0 +1,94 @@
+#include "annotate/rewrite/repair.h"
+
+#include <algorithm>
+
+#include "annotate/check.h"
+#include "annotate/comp.h"
+#include "annotate/rewrite/lifecycle.h"
+#include "annotate/rewrite/remove.h"
+#include "annotate/rewrite/span_writer.h"
+
+namespace dft::annotate {
+namespace {
+
+// Its ENDs can be taken out and placed afresh, unless that could make a tagged string die within the span.
+bool can_place_ends_afresh(const Function& function, const Project& project) {
+  if (project.tracer_phases().changes_phase(function.node)) return false;
+  return std::all_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
+    int starts = 0;
+    for (const Mark& mark : body.marks) {
+      if (!mark.region.empty()) continue;
+      const Token& value = body.tokens[mark.value.first];
+      if (mark.opens() && (body[mark.statement].parent != 0 || ++starts > 1)) return false;
+      if (mark.kind == MarkKind::update_string && !value.is(Tok::string) && !starts_with(value.text(), helper_prefix))
+        return false;
+      if (mark.kind == MarkKind::end && body.is_unbraced(mark.statement) &&
+          !displaces_return(body, mark.statement, function.file->text)) {
+        return false;
+      }
+    }
+    return starts == 1;
+  });
+}
+
+NewTexts without_faulty_ends(const Project& project, const std::vector<Finding>& findings) {
+  std::set<const Function*> faulty;
+  std::set<const Function*> unfit;
+  for (const Finding& finding : findings) {
+    const std::string_view rule = finding.rule->name;
+    if (finding.severity != Severity::error) continue;
+    if (starts_with(rule, "start-")) unfit.insert(finding.function);
+    if (starts_with(rule, "end-") || rule == "update-after-end") faulty.insert(finding.function);
+  }
+  NewTexts texts(project.files().size());
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    const SourceFile& file = *project.files()[index];
+    Edits edits(file.text);
+    for (const Function& function : file.functions) {
+      if (faulty.count(&function) == 0 || unfit.count(&function) > 0 || !can_place_ends_afresh(function, project))
+        continue;
+      for (const Variant& body : function.variants) {
+        for (const Mark& mark : body.marks) {
+          if (mark.kind == MarkKind::end && mark.region.empty()) erase_statement(file, body, mark.statement, edits);
+        }
+      }
+    }
+    if (!edits.empty()) texts[index] = edits.apply();
+  }
+  return texts;
+}
+
+}  // namespace
+
+void repair(Draft& draft, const Settings& settings, const RewriteStyle& style) {
+  std::vector<Finding> findings = find_faults(draft.project(), settings);
+  std::set<std::string> faulty_files;
+  bool lacks_fini = false;
+  for (const Finding& finding : findings) {
+    if (finding.severity != Severity::note) faulty_files.insert(finding.file->path);
+    lacks_fini |= finding.rule->name == "fini-missing";
+  }
+  draft.advance(without_faulty_ends(draft.project(), findings));
+  if (lacks_fini) draft.advance(add_lifecycle(draft.project(), settings, style, Programs::with_init));
+
+  const Project& project = draft.project();
+  findings = find_faults(project, settings);
+  std::set<const Function*> faulty;
+  for (const Finding& finding : findings) {
+    if (finding.severity != Severity::note) faulty.insert(finding.function);
+  }
+  NewTexts texts(project.files().size());
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    const SourceFile& file = *project.files()[index];
+    if (faulty_files.count(file.path) == 0) continue;
+    SpanWriter writer(project, file, style);
+    for (const Function& function : file.functions) {
+      if (faulty.count(&function) > 0)
+        writer.complete_span(function, settings.comp_of(function).value_or(infer_comp(project, function)));
+    }
+    texts[index] = writer.finish();
+  }
+  draft.advance(std::move(texts));
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,13 @@
+// `check --fix`: misplaced and missing ENDs, a missing comp tag, include or FINI.
+#pragma once
+
+#include "annotate/rewrite/draft.h"
+#include "annotate/rewrite/style.h"
+#include "annotate/settings.h"
+
+namespace dft::annotate {
+
+// Leaves the draft at the result.
+void repair(Draft& draft, const Settings& settings, const RewriteStyle& style);
+
+}  // namespace dft::annotate

@@ -1,0 +1,61 @@
+#include "annotate/rewrite/save.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include "support/files.h"
+#include "support/parallel.h"
+#include "support/process.h"
+
+namespace dft::annotate {
+namespace {
+
+void require_unchanged(const Change& change) {
+  if (read_file(change.location) == change.before) return;
+  throw InputError("file-changed", fmt::format("{} changed while it was being annotated", change.path),
+                   "run the command again");
+}
+
+void require_writable(const Change& change) {
+  // Replacing a file needs no right to write to it, but a read-only file is meant to stay as it is.
+  const auto permissions = std::filesystem::status(change.location).permissions();
+  const bool is_read_only = (permissions & std::filesystem::perms::owner_write) == std::filesystem::perms::none;
+  if (!is_read_only && access(change.location.c_str(), W_OK) == 0 &&
+      access(change.location.parent_path().c_str(), W_OK) == 0)
+    return;
+  throw InputError("unwritable-file", fmt::format("{} or its folder is read-only, so nothing was changed", change.path),
+                   "make it writable, exclude it, or build with `dft-cc --annotate`, which edits nothing");
+}
+
+}  // namespace
+
+void save(const std::vector<Change>& changes) {
+  parallel_for(changes.size(), [&](std::size_t index, std::size_t) {
+    require_writable(changes[index]);
+    require_unchanged(changes[index]);
+  });
+  parallel_for(changes.size(), [&](std::size_t index, std::size_t) {
+    require_unchanged(changes[index]);
+    write_file(changes[index].location, changes[index].after);
+  });
+}
+
+std::string as_patch(const std::vector<Change>& changes) {
+  const TemporaryFolder folder("dft-annotate");
+  std::vector<std::string> patches(changes.size());
+  parallel_for(changes.size(), [&](std::size_t index, std::size_t) {
+    const std::filesystem::path after = folder.path() / std::to_string(index);
+    write_file(after, changes[index].after);
+    // The tab tells `patch` where a name with spaces ends.
+    const std::string name = std::filesystem::proximate(changes[index].location).native() + '\t';
+    ProcessResult diff = run_captured(
+        Command({"diff", "-u", "--label", "a/" + name, "--label", "b/" + name, changes[index].location, after}));
+    if (diff.shell_status() != 1)
+      throw InputError("diff-failed", fmt::format("diff {}", diff.describe()), "install diffutils");
+    patches[index] = std::move(diff.out);
+  });
+  return fmt::format("{}", fmt::join(patches, ""));
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,19 @@
+// The lines that record a function's parameters. A value that cannot be recorded safely is left out.
+#pragma once
+
+#include "annotate/model/symbols.h"
+#include "annotate/rewrite/editor.h"
+
+namespace dft::annotate {
+
+enum class Dialect { c, cpp };
+
+struct Tags {
+  Lines buffers;  // declared before START, so that they outlive the span
+  Lines updates;
+};
+
+std::string comp_line(Dialect dialect, std::string_view comp);
+Tags parameter_tags(const Function& function, const Symbols& symbols, Dialect dialect);
+
+}  // namespace dft::annotate

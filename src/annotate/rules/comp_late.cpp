@@ -1,0 +1,35 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_comp_late(BodyCheck& check) {
+  const Span* span = check.own_span();
+  const Variant& body = check.body;
+  const Mark* comp = span == nullptr ? nullptr : comp_tag(body, *span);
+  if (comp == nullptr || comp->statement <= span->start->statement + 1) return;
+  const Mark* previous = body.mark_at(comp->statement - 1);
+  if (previous != nullptr && previous->kind == MarkKind::end_on_return) return;
+
+  const std::vector<States> untagged =
+      check.flow.propagate(span->start->statement, 1, [&](Index at, States states) -> States {
+        const Mark* mark = body.mark_at(at);
+        return mark != nullptr && mark->region.empty() && is_comp_tag(body, *mark) ? 0 : states;
+      });
+  bool is_missed = untagged[check.flow.end()] != 0;
+  for (Index at = 0; at < body.size(); ++at) {
+    const bool ends =
+        body.mark_at(at) != nullptr && body.mark_at(at)->kind == MarkKind::end && body.mark_at(at)->region.empty();
+    is_missed |= untagged[at] != 0 && (ends || body[at].kind == Stmt::return_ || body[at].effect.may_return);
+  }
+  check.report(
+      is_missed ? Severity::error : Severity::note, comp->statement,
+      is_missed ? "some paths end the span without this comp tag" : "the comp tag does not directly follow START",
+      "move it directly after START");
+}
+
+}  // namespace
+
+extern const Rule comp_late{"comp-late", "The comp tag directly follows START", check_comp_late};
+
+}  // namespace dft::annotate::rules

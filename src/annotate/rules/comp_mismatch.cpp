@@ -1,0 +1,25 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_comp_mismatch(BodyCheck& check) {
+  const Span* span = check.own_span();
+  const Mark* comp = span == nullptr ? nullptr : comp_tag(check.body, *span);
+  const auto tagged = comp == nullptr ? std::nullopt : literal_text(check.body.tokens, comp->value);
+  if (!tagged || !is_valid_comp(*tagged)) return;
+  const auto chosen = check.outer.settings.comp_of(check.function);
+  if (!chosen && !has_vendor_prefix(check.function.name)) return;
+  if (*tagged == chosen.value_or("io")) return;
+  check.warning(comp->statement,
+                fmt::format(R"(comp is "{}", but {})", *tagged,
+                            chosen ? "the settings say otherwise" : "a file system's own functions are I/O"),
+                fmt::format(R"(use "{}")", chosen.value_or("io")));
+}
+
+}  // namespace
+
+extern const Rule comp_mismatch{"comp-mismatch", "comp agrees with the settings, and is io in vendor functions",
+                                check_comp_mismatch};
+
+}  // namespace dft::annotate::rules

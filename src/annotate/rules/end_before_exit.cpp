@@ -1,0 +1,20 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_end_before_exit(BodyCheck& check) {
+  for (const Span& span : check.spans) {
+    for (Index at = 0; span.needs_end() && at < check.body.size(); ++at) {
+      if (!span.can_be(at, span_open) || !is_plain_exit(check.body, at)) continue;
+      check.warning(at, fmt::format("{} is still open at this exit, and can be lost", check.describe(span)),
+                    fmt::format("put {} before it", BodyCheck::end_macro(span)));
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule end_before_exit{"end-before-exit", "END precedes exit", check_end_before_exit};
+
+}  // namespace dft::annotate::rules

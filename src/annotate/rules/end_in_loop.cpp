@@ -1,0 +1,18 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_end_in_loop(BodyCheck& check) {
+  check.for_each_mark(MarkKind::end, [&](const Span& span, Index end) {
+    if (!span.can_be(end, span_closed) || !repeats_without_start(check.body, check.flow, span, end)) return;
+    check.error(end, fmt::format("this END can run again, after {} is closed", check.describe(span)),
+                "move it after the loop");
+  });
+}
+
+}  // namespace
+
+extern const Rule end_in_loop{"end-in-loop", "A loop does not repeat END", check_end_in_loop};
+
+}  // namespace dft::annotate::rules

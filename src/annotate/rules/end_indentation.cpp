@@ -1,0 +1,23 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_end_indentation(BodyCheck& check) {
+  const Text& text = check.outer.file.text;
+  check.for_each_mark(MarkKind::end, [&](const Span&, Index end) {
+    const Index next = check.body[end].next;
+    if (next == no_index || check.body[next].kind != Stmt::return_) return;
+    const Offset end_offset = check.body.begin_of(end);
+    const Offset return_offset = check.body.begin_of(next);
+    if (!text.starts_line(end_offset) || !text.starts_line(return_offset)) return;
+    if (text.indentation(end_offset) == text.indentation(return_offset)) return;
+    check.report(Severity::note, end, "END is not indented like its return", "indent the two alike");
+  });
+}
+
+}  // namespace
+
+extern const Rule end_indentation{"end-indentation", "END is indented like its return", check_end_indentation};
+
+}  // namespace dft::annotate::rules

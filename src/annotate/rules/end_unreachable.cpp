@@ -1,0 +1,25 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_end_unreachable(BodyCheck& check) {
+  check.for_each_mark(MarkKind::end, [&](const Span&, Index end) {
+    const Index previous = previous_statement(check.body, end);
+    if (previous == no_index) return;
+    const Statement& jump = check.body[previous];
+    if (jump.kind < Stmt::return_ || jump.kind > Stmt::continue_) return;
+    // Under an #if, the jump may be absent from another variant.
+    const Views& views = *check.outer.file.views;
+    if (!views.is_within(views.arm_at(check.body.begin_of(end)), views.arm_at(check.body.begin_of(previous)))) return;
+    check.error(end,
+                fmt::format("this END follows a '{}', and never runs", check.body.tokens[jump.tokens.first].text()),
+                "move it before the way out");
+  });
+}
+
+}  // namespace
+
+extern const Rule end_unreachable{"end-unreachable", "END does not follow a jump", check_end_unreachable};
+
+}  // namespace dft::annotate::rules

@@ -1,0 +1,19 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_include_in_header(FileCheck& check) {
+  const Include* include = check.dftracer_include();
+  if (include == nullptr || !check.file.is_header) return;
+  check.report(Severity::warning, include->directive->begin,
+               "a header passes DFTracer's unprefixed names, such as finalize, on to all its users",
+               "include it in each annotated source file instead");
+}
+
+}  // namespace
+
+extern const Rule include_in_header{"include-in-header", "No header includes dftracer/dftracer.h", nullptr,
+                                    check_include_in_header};
+
+}  // namespace dft::annotate::rules

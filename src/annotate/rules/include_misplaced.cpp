@@ -1,0 +1,32 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_include_misplaced(FileCheck& check) {
+  const Include* include = check.dftracer_include();
+  if (include == nullptr) return;
+  const Offset offset = include->directive->begin;
+  const Offset first_mark = check.mark_offsets.empty() ? check.file.text.size() : check.mark_offsets.front();
+  const char* help = "move it after the last include at the top of the file";
+  if (check.file.is_enclosed(offset)) {
+    return check.report(check.file.is_cpp ? Severity::error : Severity::warning, offset,
+                        "the include is inside a namespace, an extern \"C\" block or a declaration", help);
+  }
+  if (first_mark < offset) return check.report(Severity::error, offset, "the include comes after an annotation", help);
+  for (const Include* later = include + 1; later != check.file.includes.data() + check.file.includes.size(); ++later) {
+    const Directive& directive = *later->directive;
+    const bool is_plain = check.file.views->arm_at(directive.begin) == no_index;
+    if (is_plain && directive.next_token == include->directive->next_token) {
+      return check.report(Severity::note, offset, "this is not the last include", help);
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule include_misplaced{"include-misplaced",
+                                    "The include is the last one above the annotations, in no namespace", nullptr,
+                                    check_include_misplaced};
+
+}  // namespace dft::annotate::rules

@@ -1,0 +1,25 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_init_missing(FileCheck& check) {
+  const std::vector<Index>& toward_span = check.facts.reaches_span;
+  for (const Function& function : check.file.functions) {
+    if (!function.is_main() || toward_span[function.node] == no_index) continue;
+    if (check.facts.reaches_init[function.node] != no_index) continue;
+    Index node = function.node;
+    while (toward_span[node] != node) node = toward_span[node];
+    check.report(
+        Severity::error, function.name_offset,
+        fmt::format("this program runs the annotated '{}', but never INIT", check.project.graph().function(node)->name),
+        "put DFTRACER_C_INIT(NULL, NULL, NULL); first in main, or directly after MPI_Init", &function);
+  }
+}
+
+}  // namespace
+
+extern const Rule init_missing{"init-missing", "Each program that reaches annotated code calls INIT", nullptr,
+                               check_init_missing};
+
+}  // namespace dft::annotate::rules

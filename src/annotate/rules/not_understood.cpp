@@ -1,0 +1,21 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_not_understood(FileCheck& check) {
+  for (const Function& function : check.file.functions) {
+    if (!function.problem) continue;
+    const auto mark = std::lower_bound(check.mark_offsets.begin(), check.mark_offsets.end(), function.open_brace);
+    if (mark == check.mark_offsets.end() || *mark > function.close_brace) continue;
+    check.report(Severity::warning, function.problem->offset,
+                 fmt::format("'{}' was not checked: {}", function.name, function.problem->reason),
+                 "check its annotations by eye, or simplify it", &function);
+  }
+}
+
+}  // namespace
+
+extern const Rule not_understood{"not-understood", "Annotated code can be analysed", nullptr, check_not_understood};
+
+}  // namespace dft::annotate::rules

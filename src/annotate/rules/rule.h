@@ -1,0 +1,115 @@
+// What a rule is, and what it is given to look at.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+#include <vector>
+
+#include "annotate/model/clashes.h"
+#include "annotate/model/locals.h"
+#include "annotate/model/spans.h"
+#include "annotate/settings.h"
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+
+struct FileCheck;
+struct BodyCheck;
+
+struct Rule {
+  std::string_view name;
+  std::string_view summary;
+  void (*check_body)(BodyCheck&) = nullptr;  // called for each variant of each function with marks
+  void (*check_file)(FileCheck&) = nullptr;
+};
+
+// In the order of the documentation.
+const std::vector<const Rule*>& all_rules();
+
+struct Finding {
+  const Rule* rule = nullptr;
+  Severity severity = Severity::error;
+  const SourceFile* file = nullptr;
+  const Function* function = nullptr;
+  Offset offset = 0;
+  std::string message;
+  std::string help;
+};
+
+// Facts about the whole project that several rules need.
+struct ProjectFacts {
+  explicit ProjectFacts(const Project& project);
+
+  Clashes clashes;
+  std::vector<Index> reaches_span;  // as CallGraph::reach gives it, backwards
+  std::vector<Index> reaches_init;
+  bool uses_dftracer = false;
+};
+
+struct FileCheck {
+  const Project& project;
+  const ProjectFacts& facts;
+  const Settings& settings;
+  const SourceFile& file;
+  std::vector<Offset> mark_offsets;  // of every DFTracer macro in the file's live code
+  std::vector<Finding> findings{};
+  const Rule* rule = nullptr;
+
+  void report(Severity severity, Offset offset, std::string message, std::string help,
+              const Function* function = nullptr) {
+    findings.push_back({rule, severity, &file, function, offset, std::move(message), std::move(help)});
+  }
+  const Include* dftracer_include() const;
+};
+
+struct BodyCheck {
+  FileCheck& outer;
+  const Project& project;
+  const Function& function;
+  const Variant& body;
+  const Flow& flow;
+  const std::vector<Span>& spans;
+
+  // `statement` may be Flow::end(), which stands for the closing brace.
+  void report(Severity severity, Index statement, std::string message, std::string help) const {
+    const Offset offset = statement == flow.end() ? function.close_brace : body.begin_of(statement);
+    outer.report(severity, offset, std::move(message), std::move(help), &function);
+  }
+  void error(Index statement, std::string message, std::string help) const {
+    report(Severity::error, statement, std::move(message), std::move(help));
+  }
+  void warning(Index statement, std::string message, std::string help) const {
+    report(Severity::warning, statement, std::move(message), std::move(help));
+  }
+
+  std::size_t line_of(Index statement) const { return outer.file.text.line_of(body.begin_of(statement)); }
+  Calls calls_of(Index statement) const {
+    return CallScanner(project.symbols(), outer.file).of_statement(body, statement);
+  }
+  // The function's own span, if it has a START.
+  const Span* own_span() const;
+  // "the span of 'name'" or "region 'name'".
+  std::string describe(const Span& span) const;
+  // The END macro that closes it.
+  static std::string end_macro(const Span& span);
+
+  template <typename Visit>
+  void for_each_mark(MarkKind kind, Visit visit) const {
+    for (const Span& span : spans) {
+      for (const Mark* mark : span.marks) {
+        if (mark->kind == kind) visit(span, mark->statement);
+      }
+    }
+  }
+  template <typename Visit>
+  void for_each_tag(Visit visit) const {
+    for (const Span& span : spans) {
+      for (const Mark* mark : span.marks) {
+        if (mark->updates() && !mark->value.empty()) visit(span, *mark, without_casts(body.tokens, mark->value));
+      }
+    }
+  }
+};
+
+}  // namespace dft::annotate

@@ -1,0 +1,33 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_span_before_init(BodyCheck& check) {
+  const auto hazard = check.project.hazards().of(check.function);
+  const bool is_early = hazard && hazard->kind == Hazard::Kind::before_init;
+  const Phases& tracer = check.project.tracer_phases();
+  const bool leads_to_init = (check.project.graph().traits(check.function.node) & starts_tracer) != 0;
+  for (const Span& span : check.spans) {
+    if (span.start == nullptr) continue;
+    const Index start = span.start->statement;
+    const States phases = tracer.at_statement(check.function, check.body, start);
+    const bool follows_in_text =
+        std::any_of(check.body.marks.begin(), check.body.marks.end(),
+                    [start](const Mark& mark) { return mark.kind == MarkKind::init && mark.statement > start; });
+    if (leads_to_init && ((phases & phase_before) != 0 || follows_in_text)) {
+      check.report(phases == phase_before || follows_in_text ? Severity::error : Severity::warning, start,
+                   "START runs before INIT, and then no I/O is traced", "move START after INIT, or remove it");
+    } else if (is_early && !leads_to_init) {
+      check.report(hazard->is_certain ? Severity::error : Severity::warning, start,
+                   fmt::format("'{}' {}, and then no I/O is traced", check.function.name, hazard->reason),
+                   "remove its annotations, or call INIT earlier");
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule span_before_init{"span-before-init", "Nothing annotated runs before INIT", check_span_before_init};
+
+}  // namespace dft::annotate::rules

@@ -1,0 +1,27 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_start_doubled(BodyCheck& check) {
+  for (const Span& span : check.spans) {
+    const Mark* previous = nullptr;
+    for (const Mark* mark : span.marks) {
+      if (!mark->opens()) continue;
+      // Separate blocks may reuse a region's name.
+      if (previous != nullptr && is_inside(check.body, mark->statement, check.body[previous->statement].parent)) {
+        check.error(
+            mark->statement,
+            fmt::format("{} already has a START, on line {}", check.describe(span), check.line_of(previous->statement)),
+            "remove this one");
+      }
+      previous = mark;
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule start_doubled{"start-doubled", "A span has one START", check_start_doubled};
+
+}  // namespace dft::annotate::rules

@@ -1,0 +1,39 @@
+#include "annotate/rules/rule.h"
+#include "annotate/syntax/expressions.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_start_late(BodyCheck& check) {
+  const Span* span = check.own_span();
+  if (span == nullptr) return;
+  const Variant& body = check.body;
+  Index work = no_index;
+  for (Index at = 1; at < span->start->statement; ++at) {
+    const bool is_mark = body[at].kind == Stmt::mark;
+    const bool works = body[at].kind == Stmt::return_ || body[at].is_loop() ||
+                       (!is_mark && first_call(body.tokens, body[at].expression) != no_index);
+    if (!works && !is_mark) continue;
+    const Calls calls = check.calls_of(at);
+    const bool sets_up = std::any_of(calls.uses.begin(), calls.uses.end(), [](const Use& use) {
+      return use.kind == Use::Kind::exit_handler ||
+             (use.symbol != nullptr && starts_with(use.symbol->name, helper_prefix));
+    });
+    // START has to follow INIT, and with it whatever precedes INIT.
+    if ((check.project.graph().traits(calls, check.outer.file) & starts_tracer) != 0) {
+      work = no_index;
+    } else if (works && !sets_up && work == no_index) {
+      work = at;
+    }
+  }
+  if (work == no_index) return;
+  check.warning(span->start->statement,
+                fmt::format("START comes after line {}, which the span misses", check.line_of(work)),
+                "make START the first statement, or the first after INIT");
+}
+
+}  // namespace
+
+extern const Rule start_late{"start-late", "No work comes before START", check_start_late};
+
+}  // namespace dft::annotate::rules

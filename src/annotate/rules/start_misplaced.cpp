@@ -1,0 +1,39 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_start_misplaced(BodyCheck& check) {
+  const Span* span = check.own_span();
+  if (span == nullptr || check.body[span->start->statement].parent == 0) return;
+  check.report(span->closes_itself ? Severity::warning : Severity::error, span->start->statement,
+               "START is in a nested statement, so the span does not cover the function",
+               "make it the first statement of the function, or use a named region");
+}
+
+void check_start_misplaced_in_file(FileCheck& check) {
+  const SourceFile& file = check.file;
+  auto function = file.functions.begin();
+  for (const Offset offset : check.mark_offsets) {
+    while (function != file.functions.end() && function->close_brace < offset) ++function;
+    // In C++ the macro may be in a lambda that initialises a variable, or in a catch clause.
+    if (file.is_cpp || (function != file.functions.end() && function->open_brace < offset)) continue;
+    check.report(Severity::error, offset, "this macro is outside any function body",
+                 "annotate definitions only, after their opening brace");
+  }
+  for (const Macro& macro : file.macros) {
+    for (const Token& token : macro.body) {
+      const auto name = mark_named(token.text());
+      if (!name || name->kind != MarkKind::start || name->names_region) continue;
+      check.report(Severity::warning, token.begin(), "START is in a macro, so no function that uses it can be checked",
+                   "write START in each function");
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule start_misplaced{"start-misplaced", "START stands in the outer block of a function",
+                                  check_start_misplaced, check_start_misplaced_in_file};
+
+}  // namespace dft::annotate::rules

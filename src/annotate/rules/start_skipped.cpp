@@ -1,0 +1,24 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+void check_start_skipped(BodyCheck& check) {
+  const Variant& body = check.body;
+  for (const Span& span : check.spans) {
+    if (span.start == nullptr) continue;
+    const Index start = span.start->statement;
+    for (Index at = start + 1; at < body.size() && is_inside(body, at, body[start].parent); ++at) {
+      if (!body[at].is_label() || !span.can_be(at, span_unopened)) continue;
+      check.error(at, fmt::format("a jump to this label passes over the START on line {}", check.line_of(start)),
+                  "move START above the jump, or put the span in a block that ends before the label");
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule start_skipped{"start-skipped", "No jump passes over START", check_start_skipped};
+
+}  // namespace dft::annotate::rules

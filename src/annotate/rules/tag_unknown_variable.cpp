@@ -1,0 +1,47 @@
+#include "annotate/rules/rule.h"
+
+namespace dft::annotate::rules {
+namespace {
+
+bool is_declared_outside(const BodyCheck& check, std::string_view name) {
+  if (is_one_of(name, {"errno", "optarg", "optind", "nullptr", "true", "false"}) || starts_with(name, "__"))
+    return true;
+  const Symbol* symbol = check.project.symbols().find(name);
+  if (looks_like_macro(name) || (symbol != nullptr && !symbol->macros.empty())) return true;
+  for (const SourceFile* file : Project::include_closure(check.outer.file)) {
+    const auto has_name = [name](const DeclaredName& declared) { return declared.name == name; };
+    if (std::any_of(file->names.begin(), file->names.end(), has_name)) return true;
+  }
+  return false;
+}
+
+// Code that uses a name without declaring it shows that a header which we cannot see declares it.
+bool is_used_by_code(const Variant& body, Index tag, std::string_view name) {
+  if (body.tokens.contains({0, body.open_brace}, name)) return true;
+  for (Index at = 1; at < body.size(); ++at) {
+    const Index use = body[at].kind == Stmt::mark ? no_index : body.tokens.find(body[at].expression, name);
+    if (use == no_index || body.tokens[use - 1].selects_member()) continue;
+    const auto local = find_local(body, at + 1 < body.size() ? at + 1 : at, name);
+    return !local || local->statement != at || (at < tag && is_inside(body, tag, body[at].parent));
+  }
+  return false;
+}
+
+void check_tag_unknown_variable(BodyCheck& check) {
+  const Tokens& tokens = check.body.tokens;
+  check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
+    const Token& first = tokens[value.first];
+    if (!first.is(Tok::name) || (value.size() > 1 && !tokens[value.first + 1].selects_member()) || first.is("this"))
+      return;
+    if (is_used_by_code(check.body, mark.statement, first.text()) || is_declared_outside(check, first.text())) return;
+    check.error(mark.statement, fmt::format("'{}' is no parameter or variable here", first.text()),
+                "use the name that the definition gives it, after its declaration");
+  });
+}
+
+}  // namespace
+
+extern const Rule tag_unknown_variable{"tag-unknown-variable", "A tag's value names a variable in scope",
+                                       check_tag_unknown_variable};
+
+}  // namespace dft::annotate::rules

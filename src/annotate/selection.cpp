@@ -1,0 +1,162 @@
+#include "annotate/selection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "annotate/comp.h"
+#include "annotate/model/spans.h"
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+namespace {
+
+// In statements. An event costs about 2 microseconds, which a function of the first size cannot be worth; one that
+// is called in a loop has to be of the second size, and have a loop of its own.
+constexpr std::size_t smallest_function = 5;
+constexpr std::size_t smallest_hot_function = 50;
+
+struct Bulk {
+  std::size_t statements = 0;
+  bool has_loop = false;
+};
+
+Bulk bulk_of(const Function& function) {
+  Bulk bulk;
+  for (const Variant& variant : function.variants) {
+    std::size_t count = 0;
+    if (variant.problem) count = variant.body_tokens().size() / 8;
+    for (const Statement& statement : variant.statements) {
+      if (statement.kind != Stmt::block && statement.kind != Stmt::mark && !statement.is_label()) ++count;
+      bulk.has_loop |= statement.is_loop();
+    }
+    bulk.statements = std::max(bulk.statements, count);
+  }
+  return bulk;
+}
+
+// Code without I/O that is called in a loop or by itself, and all that it calls in turn.
+std::vector<bool> hot_nodes(const CallGraph& graph) {
+  std::vector<Index> seeds;
+  for (Index node = 0; node < graph.size(); ++node) {
+    for (const CallEdge& edge : graph.callees(node)) {
+      if (edge.in_loop || edge.node == node) seeds.push_back(edge.node);
+    }
+  }
+  std::vector<bool> is_hot(graph.size());
+  while (!seeds.empty()) {
+    const Index node = seeds.back();
+    seeds.pop_back();
+    if (is_hot[node] || (graph.function(node) != nullptr && (graph.traits(node) & (any_io | communicates)) != 0))
+      continue;
+    is_hot[node] = true;
+    for (const CallEdge& edge : graph.callees(node)) seeds.push_back(edge.node);
+  }
+  return is_hot;
+}
+
+// Constructs that must come first in a block, or that a local with a destructor would break.
+std::string_view blocking_construct(const Function& function) {
+  for (const Variant& variant : function.variants) {
+    for (Index at = 0; at < variant.tokens.size(); ++at) {
+      const Token& token = variant.tokens[at];
+      if (token.is(Tok::name) && token.text().size() >= 7 &&
+          is_one_of(token.text(),
+                    {"co_await", "co_yield", "co_return", "__label__", "musttail", "data_fn", "profiler_dft_fn"})) {
+        return token.text();
+      }
+    }
+  }
+  const std::string_view body = function.file->text.between(function.open_brace, function.close_brace);
+  for (const std::string_view pragma : {"pragma STDC", "pragma clang fp"}) {
+    if (has_part(body, pragma)) return pragma;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string_view to_string(Status status) {
+  constexpr std::array<std::string_view, 5> names{"annotated", "selected", "skipped", "unsafe", "not-understood"};
+  return names[static_cast<std::size_t>(status)];
+}
+
+Selection::Selection(const Project& project, const Settings& settings)
+    : project_(project), settings_(settings), clashes_(project), is_hot_(hot_nodes(project.graph())) {
+  for (const auto& file : project.files()) {
+    for (const Include& include : file->includes) {
+      if (include.file == nullptr || include.file->is_header) continue;
+      if (file->is_header || file->is_enclosed(include.directive->begin)) included_like_headers_.insert(include.file);
+    }
+  }
+}
+
+std::string Selection::obstacle_in(const SourceFile& file) const {
+  if (file.is_header) return "in a header";
+  if (included_like_headers_.count(&file) > 0) return "in a file that is included like a header";
+  const auto clash = clashes_.with_header(file);
+  if (!clash) return {};
+  return fmt::format("DFTracer's header clashes with '{}' at {}:{}", clash->name, clash->file->path,
+                     clash->file->text.line_of(clash->offset));
+}
+
+std::pair<bool, std::string> Selection::by_policy(const Function& function, const Choice& choice) const {
+  if (settings_.matches(settings_.exclude_functions, function)) return {false, "excluded"};
+  const auto& comps = settings_.only_comps;
+  if (!comps.empty() && std::find(comps.begin(), comps.end(), choice.comp) == comps.end())
+    return {false, "not of the chosen comp"};
+  if (!settings_.only_functions.empty()) {
+    const bool is_named = settings_.matches(settings_.only_functions, function);
+    return {is_named, is_named ? "named by --only" : "not named by --only"};
+  }
+  if (settings_.matches(settings_.include_functions, function)) return {true, "named in the settings"};
+  if (has_vendor_prefix(function.name)) return {true, "a file system's own function"};
+  if (choice.does_io) return {true, "does I/O"};
+  if (function.is_main() || function.has_mark(MarkKind::init)) return {true, "the top of a program"};
+  if (is_backend_lifecycle(project_, function)) return {true, "sets a backend up or shuts it down"};
+  if ((project_.graph().own_traits(function.node) & communicates) != 0) return {true, "communicates"};
+  if (looks_like_macro(function.name) && function.variants.front().head.name.first == 0)
+    return {false, "defined by a macro"};
+  if (function.has(is_inline)) return {false, "inline"};
+  if ((project_.graph().traits(function.node) & any_io) != 0) return {true, "leads to I/O"};
+
+  const Bulk bulk = bulk_of(function);
+  if (bulk.statements < smallest_function && !bulk.has_loop) return {false, "trivial"};
+  if (is_hot_[function.node] && (bulk.statements < smallest_hot_function || !bulk.has_loop)) {
+    return {false, "small, and called in a loop"};
+  }
+  return {true, "not trivial"};
+}
+
+std::string Selection::why_unsafe(const Function& function) const {
+  if (const auto hazard = project_.hazards().of(function)) return hazard->reason;
+  // C forbids it to mention the header's static variables.
+  if (!function.file->is_cpp && function.has(is_inline) && !function.has(is_static)) return "is inline, but not static";
+  const std::string_view construct = blocking_construct(function);
+  return construct.empty() ? "" : fmt::format("uses {}", construct);
+}
+
+Choice Selection::choose(const Function& function, const std::string& obstacle) const {
+  Choice choice;
+  choice.does_io = (project_.graph().own_traits(function.node) & any_io) != 0 || has_vendor_prefix(function.name);
+  choice.comp = settings_.comp_of(function).value_or(infer_comp(project_, function));
+  const auto decide = [&choice](Status status, std::string reason) {
+    choice.status = status;
+    choice.reason = std::move(reason);
+    return choice;
+  };
+  if (function.is_annotated()) return decide(Status::annotated, "");
+  if (function.file->is_header) return decide(Status::skipped, obstacle);
+  auto [is_wanted, reason] = by_policy(function, choice);
+  if (!is_wanted) return decide(Status::skipped, std::move(reason));
+  if (!obstacle.empty()) return decide(Status::unsafe, obstacle);
+  if (std::string danger = why_unsafe(function); !danger.empty()) return decide(Status::unsafe, std::move(danger));
+  if (function.problem) {
+    return decide(
+        Status::not_understood,
+        fmt::format("line {}: {}", function.file->text.line_of(function.problem->offset), function.problem->reason));
+  }
+  return decide(Status::selected, std::move(reason));
+}
+
+}  // namespace dft::annotate

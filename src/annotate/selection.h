@@ -1,0 +1,48 @@
+// Which functions get a span, and why.
+#pragma once
+
+#include <string>
+#include <unordered_set>
+
+#include "annotate/model/clashes.h"
+#include "annotate/settings.h"
+
+namespace dft::annotate {
+
+enum class Status {
+  annotated,
+  selected,
+  skipped,         // not worth a span, or excluded
+  unsafe,          // whatever the settings say
+  not_understood,  // it would be selected otherwise
+};
+std::string_view to_string(Status status);
+
+struct Choice {
+  Status status = Status::skipped;
+  std::string reason;
+  std::string comp;
+  bool does_io = false;  // by its own calls or by a vendor's prefix
+};
+
+class Selection {
+ public:
+  Selection(const Project& project, const Settings& settings);
+
+  // Why DFTracer's header cannot go into the file; empty if it can.
+  std::string obstacle_in(const SourceFile& file) const;
+  // `obstacle` is obstacle_in() of its file.
+  Choice choose(const Function& function, const std::string& obstacle) const;
+
+ private:
+  std::pair<bool, std::string> by_policy(const Function& function, const Choice& choice) const;
+  std::string why_unsafe(const Function& function) const;
+
+  const Project& project_;
+  const Settings& settings_;
+  Clashes clashes_;
+  std::vector<bool> is_hot_;
+  std::unordered_set<const SourceFile*> included_like_headers_;
+};
+
+}  // namespace dft::annotate

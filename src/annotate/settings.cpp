@@ -1,0 +1,128 @@
+#include "annotate/settings.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+#include <toml++/toml.h>
+
+#include "annotate/model/source.h"
+#include "annotate/syntax/words.h"
+#include "support/files.h"
+
+namespace dft::annotate {
+namespace {
+
+constexpr std::int64_t settings_version = 1;
+
+bool glob_matches(const std::string& pattern, const std::string& text, int flags = 0) {
+  return fnmatch(pattern.c_str(), text.c_str(), flags) == 0;
+}
+
+// A pattern may match from any folder down, and a folder stands for all that it holds.
+bool path_matches(std::string pattern, const std::filesystem::path& file, const std::filesystem::path& root) {
+  if (ends_with(pattern, "/")) pattern.pop_back();
+  if (starts_with(pattern, "./")) pattern.erase(0, 2);
+  const std::string relative = file.lexically_relative(root);
+  return glob_matches(pattern, relative, FNM_LEADING_DIR) || glob_matches("*/" + pattern, relative, FNM_LEADING_DIR);
+}
+
+class SettingsReader {
+ public:
+  explicit SettingsReader(std::filesystem::path file) : file_(std::move(file)) {}
+
+  void read(Settings& settings) const {
+    toml::table table;
+    try {
+      constexpr std::uintmax_t largest = 1 << 20;
+      table = toml::parse(read_file(file_, largest));
+    } catch (const toml::parse_error& error) {
+      refuse(error.source(), std::string(error.description()));
+    }
+    for (const auto& [key, value] : table) read_entry(key, value, settings);
+  }
+
+ private:
+  [[noreturn]] void refuse(const toml::source_region& at, std::string message) const {
+    throw InputError(
+        {Severity::error,
+         "bad-settings",
+         std::move(message),
+         {},
+         "the keys are version, exclude-files, exclude-functions, include-functions, ignore-rules and [comp]",
+         Place{file_, at.begin.line, at.begin.column}});
+  }
+
+  void read_entry(const toml::key& key, const toml::node& value, Settings& settings) const {
+    if (key == "version") {
+      if (value.value<std::int64_t>() != settings_version) refuse(value.source(), "this release reads version 1 only");
+    } else if (key == "exclude-files") {
+      settings.exclude_files = strings(key, value);
+    } else if (key == "exclude-functions") {
+      settings.exclude_functions = strings(key, value);
+    } else if (key == "include-functions") {
+      settings.include_functions = strings(key, value);
+    } else if (key == "ignore-rules") {
+      settings.ignore_rules = strings(key, value);
+    } else if (key == "comp" && value.is_table()) {
+      for (const auto& [pattern, comp] : *value.as_table()) {
+        const std::string text = comp.value_or("");
+        if (!is_valid_comp(text)) refuse(comp.source(), R"(comp must be "io", "comm", "mem" or "cpu")");
+        settings.comps.emplace_back(pattern.str(), text);
+      }
+    } else {
+      refuse(key.source(), fmt::format("unknown key '{}'", key.str()));
+    }
+  }
+
+  std::vector<std::string> strings(const toml::key& key, const toml::node& value) const {
+    const toml::array* array = value.as_array();
+    if (array == nullptr || (!array->empty() && !array->is_homogeneous(toml::node_type::string))) {
+      refuse(value.source(), fmt::format("'{}' must be a list of strings", key.str()));
+    }
+    std::vector<std::string> items;
+    for (const toml::node& item : *array) items.emplace_back(item.value_or(""));
+    return items;
+  }
+
+  std::filesystem::path file_;
+};
+
+}  // namespace
+
+bool is_valid_comp(std::string_view value) { return is_one_of(value, {"io", "comm", "mem", "cpu"}); }
+
+bool Settings::excludes(const std::filesystem::path& file) const {
+  return std::any_of(exclude_files.begin(), exclude_files.end(),
+                     [&](const std::string& pattern) { return path_matches(pattern, file, root); });
+}
+
+bool Settings::matches(const FunctionPatterns& patterns, const Function& function) const {
+  return std::any_of(patterns.begin(), patterns.end(), [&](std::string pattern) {
+    const std::size_t colon = pattern.find(':');
+    if (colon != std::string::npos && pattern[colon + 1] != ':') {
+      if (!path_matches(pattern.substr(0, colon), function.file->location, root)) return false;
+      pattern.erase(0, colon + 1);
+    }
+    return glob_matches(pattern, has_part(pattern, "::") ? function.qualified_name() : function.name);
+  });
+}
+
+std::optional<std::string_view> Settings::comp_of(const Function& function) const {
+  std::optional<std::string_view> comp;
+  std::size_t longest = 0;
+  for (const auto& [pattern, value] : comps) {
+    if (pattern.size() <= longest || !matches({pattern}, function)) continue;
+    longest = pattern.size();
+    comp = value;
+  }
+  return comp;
+}
+
+Settings read_settings(const std::filesystem::path& root) {
+  Settings settings;
+  settings.root = root;
+  const std::filesystem::path file = root / settings_file_name;
+  if (std::filesystem::exists(file)) SettingsReader(file).read(settings);
+  return settings;
+}
+
+}  // namespace dft::annotate

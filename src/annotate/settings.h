@@ -1,0 +1,39 @@
+// A project's choices, from .dft-annotate.toml and the command line.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace dft::annotate {
+
+struct Function;
+
+constexpr std::string_view settings_file_name = ".dft-annotate.toml";
+
+// A shell pattern for a function's name, or FILE:NAME to confine it to some files.
+using FunctionPatterns = std::vector<std::string>;
+
+struct Settings {
+  std::filesystem::path root;  // file patterns are relative to it
+  std::vector<std::string> exclude_files;
+  FunctionPatterns exclude_functions;
+  FunctionPatterns include_functions;  // annotated even if small or hot
+  FunctionPatterns only_functions;
+  std::vector<std::string> only_comps;
+  std::vector<std::pair<std::string, std::string>> comps;  // pattern and value
+  std::vector<std::string> ignore_rules;
+
+  bool excludes(const std::filesystem::path& file) const;
+  bool matches(const FunctionPatterns& patterns, const Function& function) const;
+  // That of the longest matching pattern.
+  std::optional<std::string_view> comp_of(const Function& function) const;
+};
+
+bool is_valid_comp(std::string_view value);
+
+// The defaults if `root` holds no settings file. Throws InputError for a file that is not valid.
+Settings read_settings(const std::filesystem::path& root);
+
+}  // namespace dft::annotate

@@ -1,0 +1,162 @@
+#include "annotate/syntax/expressions.h"
+
+#include <fmt/format.h>
+
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+namespace {
+
+// Macros of widely used libraries that return from the function that uses them.
+bool is_foreign_returning_macro(std::string_view name) {
+  return starts_with_any(
+      name, {"PetscCall", "PetscCheck", "PetscFunctionReturn", "CHKERR", "SETERRQ", "Py_RETURN_", "g_return_"});
+}
+
+bool is_harmless_system_macro(std::string_view name) {
+  return starts_with_any(name, {"FD_", "CPU_", "TAILQ_", "STAILQ_", "SLIST_", "LIST_", "TEMP_FAILURE_RETRY"});
+}
+
+}  // namespace
+
+Index sole_callee(const Tokens& tokens, Range range) {
+  Index at = range.first;
+  if (tokens[at].is(Tok::open_paren) && tokens[at + 1].is("void")) at = tokens.after(at);
+  if (tokens[at].is("std") && tokens[at + 1].is(Tok::scope)) ++at;
+  if (tokens[at].is(Tok::scope)) ++at;
+  if (at >= range.last || !tokens[at].is(Tok::name)) return no_index;
+  return (tokens.is_call(at) ? tokens.after(at + 1) : at + 1) == range.last ? at : no_index;
+}
+
+Index first_call(const Tokens& tokens, Range range) {
+  for (Index at = range.first; at < range.last; ++at) {
+    // `(*pointer)(x)` and `table[i](x)`.
+    const bool after_callee = tokens[at].is(Tok::close_bracket) ||
+                              (tokens[at].is(Tok::close_paren) && tokens[tokens.partner(at) + 1].is(Tok::star));
+    if (after_callee && at + 1 < range.last && tokens[at + 1].is(Tok::open_paren)) return at;
+    if (!tokens.is_call(at) || is_builtin_type(tokens[at].text())) continue;
+    if (!is_operator_word(tokens[at].text())) return at;
+    at = tokens.partner(at + 1);
+  }
+  return no_index;
+}
+
+const Meaning* Expressions::meaning_at(Index at) const {
+  if (!tokens_[at].is(Tok::name)) return nullptr;
+  const Meaning* meaning = meanings_.of(tokens_[at].text());
+  if (meaning == nullptr || (meaning->takes_arguments && !tokens_.is_call(at))) return nullptr;
+  return meaning->is_macro || !tokens_[at - 1].selects_member() ? meaning : nullptr;
+}
+
+bool Expressions::starts_statement(Index at) const {
+  const Token& token = tokens_[at];
+  if (token.is_control()) return true;
+  if (!token.is(Tok::name)) return false;
+  return (token.is("default") && tokens_[at + 1].is(Tok::colon)) || (mark_named(token.text()) && tokens_.is_call(at));
+}
+
+Expressions::Extent Expressions::extent_of_statement(Index first) const {
+  if (tokens_[first].is(Tok::name)) {
+    const Meaning* meaning = meaning_at(first);
+    const bool has_arguments = tokens_.is_call(first) && (meaning == nullptr || meaning->takes_arguments);
+    const Index end = has_arguments ? tokens_.after(first + 1) : first + 1;
+    const Token& next = tokens_[end];
+    const bool complete = meaning != nullptr && meaning->is_whole_statement;
+    if (next.is(Tok::semicolon) || next.is(Tok::close_brace) || next.is(Tok::kw_else)) return {end};
+    if (meaning != nullptr && meaning->is_loop_head) return {end, true};
+    const bool statement_follows = starts_statement(end) || (next.is(Tok::name) && (has_arguments || complete)) ||
+                                   (next.is(Tok::open_brace) && !is_class_key(tokens_[first].text()));
+    const bool names_type = is_operator_word(tokens_[first].text()) && !tokens_[first].is("_Pragma");
+    if (statement_follows && (!names_type || starts_statement(end))) return {end, !complete};
+  }
+
+  bool assigns = false;
+  for (Index at = first;; at = tokens_.after(at)) {
+    const Token& token = tokens_[at];
+    if (token.is(Tok::semicolon) || token.is(Tok::close_brace)) return {at};
+    assigns |= token.is(Tok::assign);
+    const bool follows_call = tokens_[at - 1].is(Tok::close_paren) && tokens_.is_call(tokens_.partner(at - 1) - 1) &&
+                              !is_operator_word(tokens_[tokens_.partner(at - 1) - 1].text());
+    if (token.is(Tok::open_brace) && follows_call && !assigns && !is_cpp_) {
+      throw Problem{"it holds a nested function, or a macro that acts like one", token.begin()};
+    }
+    if (token.is(Tok::none) || token.closes() || starts_statement(at)) {
+      // Several macros in a row, as in `BEGIN_A BEGIN_B if (x)`.
+      if (at > first && !assigns && starts_statement(at) && !token.is(Tok::kw_else)) return {at, true};
+      throw Problem{"a statement has no semicolon", tokens_[first].begin()};
+    }
+  }
+}
+
+Index Expressions::end_of_value(Index first) const {
+  Index at = first;
+  while (at < tokens_.size() && !tokens_[at].is(Tok::semicolon) && !tokens_[at].closes() && !tokens_[at].is_control()) {
+    at = tokens_.after(at);
+  }
+  return at;
+}
+
+Index Expressions::end_of_case(Index first) const {
+  int questions = 0;
+  for (Index at = first; at < tokens_.size() && !tokens_[at].is(Tok::semicolon); at = tokens_.after(at)) {
+    if (tokens_[at].is(Tok::question)) ++questions;
+    if (tokens_[at].is(Tok::colon) && questions-- == 0) return at;
+  }
+  throw Problem{"a 'case' has no colon", tokens_[first].begin()};
+}
+
+// The body of a lambda or a local class, whose returns are its own.
+bool Expressions::opens_nested_body(Index brace, Index first) const {
+  if (!is_cpp_) return false;
+  for (Index at = brace - 1; at + 1 > first; --at) {
+    const Token& token = tokens_[at];
+    if (token.is(Tok::close_bracket) || is_class_key(token.text())) return true;
+    if (token.opens() || token.is(Tok::close_brace) || token.is(Tok::semicolon) || token.is_control()) return false;
+    if (token.is(Tok::comma) && at + 1 == brace) return false;
+    at = tokens_.partner(at);
+  }
+  return false;
+}
+
+Effect Expressions::effect_of(Range range) const {
+  Effect effect;
+  for (Index at = range.first; at < range.last; ++at) {
+    const Token& token = tokens_[at];
+    if (token.is(Tok::open_brace) && opens_nested_body(at, range.first)) at = tokens_.partner(at);
+    // A jump within an expression is a macro's argument, or in a GNU statement expression.
+    effect.may_return |= token.is(Tok::kw_return);
+    effect.may_goto |= token.is(Tok::kw_goto);
+    effect.may_break |= token.is(Tok::kw_break);
+    effect.may_continue |= token.is(Tok::kw_continue);
+    if (!token.is(Tok::name)) continue;
+    const Meaning* meaning = meaning_at(at);
+    if ((meaning != nullptr && meaning->holds_marks) || (mark_named(token.text()) && tokens_.is_call(at))) {
+      throw Problem{fmt::format("it is annotated through a macro, at {}", token.text()), token.begin()};
+    }
+    if (meaning == nullptr) continue;
+    if (meaning->is_unbalanced) {
+      throw Problem{fmt::format("the macro {} opens or closes a block", token.text()), token.begin()};
+    }
+    effect.add_jumps(meaning->effect);
+  }
+  return effect;
+}
+
+void Expressions::add_statement_effect(Range range, Effect& effect) const {
+  if (is_cpp_ && (tokens_[range.first].is("throw") || tokens_[range.first].is("co_return"))) {
+    effect.never_continues = true;
+  }
+  const Index callee = sole_callee(tokens_, range);
+  if (callee == no_index) return;
+  const std::string_view name = tokens_[callee].text();
+  if (const Meaning* meaning = meaning_at(callee)) {
+    effect.never_continues |= meaning->effect.never_continues;
+  } else if (is_foreign_returning_macro(name)) {
+    effect.may_return = true;
+    effect.never_continues = starts_with_any(name, {"PetscFunctionReturn", "SETERRQ", "Py_RETURN_"});
+  } else if (looks_like_macro(name) && !is_harmless_system_macro(name)) {
+    effect.is_opaque = true;
+  }
+}
+
+}  // namespace dft::annotate

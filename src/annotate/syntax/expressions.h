@@ -1,0 +1,41 @@
+// Where an expression ends, and which jumps hide in it. What cannot be understood is thrown as a Problem.
+#pragma once
+
+#include "annotate/syntax/statements.h"
+
+namespace dft::annotate {
+
+// The callee's token, if the range is one call (or one bare name) and nothing else.
+Index sole_callee(const Tokens& tokens, Range range);
+
+// The first call in the range, not counting sizeof and its like.
+Index first_call(const Tokens& tokens, Range range);
+
+class Expressions {
+ public:
+  Expressions(const Tokens& tokens, bool is_cpp, Meanings& meanings)
+      : tokens_(tokens), is_cpp_(is_cpp), meanings_(meanings) {}
+
+  struct Extent {
+    Index end = 0;         // at the semicolon, if there is one
+    bool is_head = false;  // a macro that governs the statement at `end`
+  };
+  Extent extent_of_statement(Index first) const;
+  Index end_of_value(Index first) const;
+  Index end_of_case(Index first) const;
+
+  Effect effect_of(Range range) const;
+  // What only holds when the range is a statement of its own.
+  void add_statement_effect(Range range, Effect& effect) const;
+
+ private:
+  const Meaning* meaning_at(Index at) const;
+  bool opens_nested_body(Index brace, Index first) const;
+  bool starts_statement(Index at) const;
+
+  const Tokens& tokens_;
+  bool is_cpp_;
+  Meanings& meanings_;
+};
+
+}  // namespace dft::annotate

@@ -1,0 +1,74 @@
+// The control-flow graph of a body: one node for each statement, standing for the evaluation of its own expression.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "annotate/syntax/statements.h"
+
+namespace dft::annotate {
+
+// A set of up to eight states, as bits. Empty means that no path arrives.
+using States = std::uint8_t;
+
+class Flow {
+ public:
+  explicit Flow(const Body& body);
+
+  // The node for falling off the closing brace.
+  Index end() const { return end_; }
+  // Whether a break or continue has no loop in this body, which happens in macros.
+  bool has_outer_break() const { return outer_break_; }
+  bool has_outer_continue() const { return outer_continue_; }
+
+  // The states on arrival at each node, over all paths. `leave(statement, states)` gives those on leaving it.
+  template <typename Transfer>
+  std::vector<States> propagate(Index from, States initial, Transfer leave) const {
+    std::vector<States> arriving(first_edge_.size());
+    arriving[from] = initial;
+    std::vector<Index> pending{from};
+    while (!pending.empty()) {
+      const Index node = pending.back();
+      pending.pop_back();
+      const States leaving = node < end_ ? leave(node, arriving[node]) : arriving[node];
+      for (Index edge = first_edge_[node]; edge != no_index; edge = edges_[edge].next) {
+        States& target = arriving[edges_[edge].target];
+        if ((target | leaving) == target) continue;
+        target |= leaving;
+        pending.push_back(edges_[edge].target);
+      }
+    }
+    return arriving;
+  }
+
+  std::vector<States> reachable_from(Index from) const {
+    return propagate(from, 1, [](Index, States states) { return states; });
+  }
+
+ private:
+  struct Edge {
+    Index target;
+    Index next;
+  };
+  struct Targets {
+    Index next;
+    Index on_break;
+    Index on_continue;
+    Index selection;
+  };
+
+  void connect(Index from, Index to);
+  void link(const Body& body, Index node, Targets targets);
+  void link_hidden_jumps(const Effect& effect, Index node, const Targets& targets);
+  void link_gotos(const Body& body);
+
+  Index end_;
+  Index any_label_;  // leads to every label: the target of a goto that a macro hides
+  std::vector<Index> first_edge_;
+  std::vector<Edge> edges_;
+  std::vector<bool> has_default_;
+  bool outer_break_ = false;
+  bool outer_continue_ = false;
+};
+
+}  // namespace dft::annotate

@@ -1,0 +1,39 @@
+#include "annotate/syntax/marks.h"
+
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+
+std::optional<MarkName> mark_named(std::string_view name) {
+  if (name.empty() || name.front() != 'D') return std::nullopt;
+  if (name == "DFTRACER_KIT_END_ON_RETURN") return MarkName{MarkKind::end_on_return};
+  if (!starts_with_any(name, {"DFTRACER_C_", "DFTRACER_CPP_"})) return std::nullopt;
+  name.remove_prefix(name.find('_', std::string_view("DFTRACER_").size()) + 1);
+  if (starts_with(name, "INIT")) return MarkName{MarkKind::init};
+  if (name == "FINI") return MarkName{MarkKind::fini};
+
+  const bool is_region = starts_with(name, "REGION");
+  if (!is_region && !starts_with(name, "FUNCTION")) return MarkName{};
+  if (name == "REGION" || name == "FUNCTION") return MarkName{MarkKind::scoped_start, is_region};
+  if (ends_with(name, "_START")) return MarkName{MarkKind::start, is_region};
+  if (ends_with(name, "_END")) return MarkName{MarkKind::end, is_region};
+  if (has_part(name, "_UPDATE_STR")) return MarkName{MarkKind::update_string, is_region};
+  if (has_part(name, "_UPDATE_INT")) return MarkName{MarkKind::update_int, is_region};
+  if (has_part(name, "_UPDATE")) return MarkName{MarkKind::update, is_region};
+  return MarkName{};
+}
+
+Mark read_mark(const Tokens& tokens, Index at, MarkName name) {
+  Mark mark;
+  mark.kind = name.kind;
+  const std::vector<Range> arguments = tokens.split_at_commas(tokens.inside(at + 1));
+  const std::size_t key = name.names_region ? 1 : 0;
+  if (name.names_region) mark.region = arguments.empty() ? "?" : tokens[arguments[0].first].text();
+  if (mark.updates() && arguments.size() > key + 1) {
+    mark.key = arguments[key];
+    mark.value = arguments[key + 1];
+  }
+  return mark;
+}
+
+}  // namespace dft::annotate

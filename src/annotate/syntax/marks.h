@@ -1,0 +1,48 @@
+// Marks: DFTracer's macros, as they stand in the code.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "annotate/syntax/token.h"
+
+namespace dft::annotate {
+
+enum class MarkKind : std::uint8_t {
+  start,         // opens a span that needs an END
+  scoped_start,  // opens a span that closes itself (C++)
+  end,
+  end_on_return,  // the rewriter's helper, which makes a START close itself on every release
+  update_string,
+  update_int,
+  update,  // C++: either
+  init,
+  fini,
+  other,
+};
+
+struct MarkName {
+  MarkKind kind = MarkKind::other;
+  bool names_region = false;  // in its first argument
+};
+
+std::optional<MarkName> mark_named(std::string_view name);
+
+struct Mark {
+  MarkKind kind = MarkKind::other;
+  std::string_view region;  // empty for the function's own span
+  Range key;                // of an update
+  Range value;
+  Index statement = 0;
+
+  bool opens() const { return kind == MarkKind::start || kind == MarkKind::scoped_start; }
+  bool updates() const { return kind >= MarkKind::update_string && kind <= MarkKind::update; }
+};
+
+// `at` is the macro's name.
+Mark read_mark(const Tokens& tokens, Index at, MarkName name);
+
+// Everything that the rewriter declares begins with this.
+constexpr std::string_view helper_prefix = "dftkit_";
+
+}  // namespace dft::annotate

@@ -1,0 +1,91 @@
+// The statements of a function or macro body. Expressions stay runs of tokens.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "annotate/syntax/marks.h"
+
+namespace dft::annotate {
+
+// What evaluating a piece of code can do to the flow of control, out of sight in a macro or a call.
+struct Effect {
+  bool may_return = false;
+  bool may_goto = false;
+  bool may_break = false;
+  bool may_continue = false;
+  bool may_enter_case = false;   // it holds a case label
+  bool never_continues = false;  // control never reaches the next statement
+  bool is_opaque = false;        // seems to be a macro, but is defined outside the project
+
+  void add_jumps(const Effect& other);
+};
+
+// What a name means for control flow.
+struct Meaning {
+  Effect effect;
+  bool is_macro = false;
+  bool takes_arguments = true;
+  bool is_whole_statement = false;  // needs no semicolon
+  bool is_loop_head = false;
+  bool is_unbalanced = false;  // opens or closes a block
+  bool holds_marks = false;
+};
+
+class Meanings {
+ public:
+  virtual ~Meanings() = default;
+  // Null for a name with no bearing on control flow.
+  virtual const Meaning* of(std::string_view name) = 0;
+};
+
+// clang-format off
+enum class Stmt : std::uint8_t {
+  block, expression, mark, branch, loop, do_loop, do_condition, selection, case_label, default_label, label,
+  return_, goto_, break_, continue_, try_block,
+  macro_head,  // `MACRO(x) statement`, where the statement may run any number of times
+};
+// clang-format on
+
+struct Statement {
+  Stmt kind = Stmt::expression;
+  Effect effect;
+  Range tokens;
+  Range expression;  // what the statement itself evaluates: a condition, a returned value, ...
+  Index parent = no_index;
+  Index child = no_index;  // the first one
+  Index next = no_index;   // sibling
+  Index mark = no_index;
+
+  bool is_label() const { return kind >= Stmt::case_label && kind <= Stmt::label; }
+  bool is_loop() const { return kind == Stmt::loop || kind == Stmt::do_loop || kind == Stmt::macro_head; }
+};
+
+struct Problem {
+  std::string reason;
+  Offset offset = 0;
+};
+
+struct Body {
+  Tokens tokens;                      // a function's include its head
+  std::vector<Statement> statements;  // in source order; the first is the outer block
+  std::vector<Mark> marks;
+  std::optional<Problem> problem;  // then there are no statements and no marks
+
+  const Statement& operator[](Index statement) const { return statements[statement]; }
+  Index size() const { return static_cast<Index>(statements.size()); }
+  Offset begin_of(Index statement) const { return tokens[statements[statement].tokens.first].begin(); }
+  Offset end_of(Index statement) const { return tokens[statements[statement].tokens.last - 1].end(); }
+  const Mark* mark_at(Index statement) const {
+    return statement < size() && statements[statement].mark != no_index ? &marks[statements[statement].mark] : nullptr;
+  }
+  // Whether a statement is the whole body of an if, else, loop or label, with no braces around it.
+  bool is_unbraced(Index statement) const { return statements[statements[statement].parent].kind != Stmt::block; }
+  // The callee's token, if the statement is one call and nothing else.
+  Index sole_call(Index statement) const;
+};
+
+// Fills `body` from the block that opens at `open_brace`.
+void parse_statements(Body& body, Index open_brace, bool is_cpp, Meanings& meanings);
+
+}  // namespace dft::annotate

@@ -1,0 +1,76 @@
+#include "annotate/syntax/text.h"
+
+#include <algorithm>
+
+#include "annotate/syntax/words.h"
+
+namespace dft::annotate {
+namespace {
+
+constexpr std::string_view blanks = " \t\f\v";
+
+std::string_view without_trailing_blanks(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+}  // namespace
+
+bool is_blank(std::string_view text) { return text.find_first_not_of(blanks) == std::string_view::npos; }
+
+Text::Text(std::string bytes) : bytes_(std::move(bytes)) {
+  if (starts_with(bytes_, "\xEF\xBB\xBF")) line_starts_.front() = 3;
+  const char terminator = has_part(bytes_, "\n") ? '\n' : '\r';
+  for (auto at = bytes_.find(terminator); at != std::string::npos; at = bytes_.find(terminator, at + 1)) {
+    line_starts_.push_back(static_cast<Offset>(at + 1));
+  }
+}
+
+std::size_t Text::line_of(Offset offset) const {
+  return std::upper_bound(line_starts_.begin() + 1, line_starts_.end(), offset) - line_starts_.begin();
+}
+
+Offset Text::next_line(Offset offset) const {
+  const std::size_t line = line_of(offset);
+  return line < line_starts_.size() ? line_starts_[line] : size();
+}
+
+Offset Text::line_end(Offset offset) const {
+  Offset end = next_line(offset);
+  const Offset begin = line_begin(offset);
+  if (end > begin && bytes_[end - 1] == '\n') --end;
+  if (end > begin && bytes_[end - 1] == '\r') --end;
+  return end;
+}
+
+std::string_view Text::line_break(Offset offset) const {
+  if (line_end(offset) == next_line(offset) && line_begin(offset) > start()) offset = line_begin(offset) - 1;
+  return line_end(offset) == next_line(offset) ? "\n" : between(line_end(offset), next_line(offset));
+}
+
+std::string_view Text::indentation(Offset offset) const {
+  const std::string_view line = between(line_begin(offset), line_end(offset));
+  return line.substr(0, line.find_first_not_of(" \t"));
+}
+
+bool Text::starts_line(Offset offset) const {
+  const Offset begin = line_begin(offset);
+  if (!is_blank(between(begin, offset))) return false;
+  return begin == start() ||
+         !ends_with(without_trailing_blanks(between(line_begin(begin - 1), line_end(begin - 1))), "\\");
+}
+
+bool Text::ends_line(Offset offset) const {
+  std::string_view rest = without_trailing_blanks(between(std::min(offset, line_end(offset)), line_end(offset)));
+  if (ends_with(rest, "\\")) return false;
+  while (!rest.empty()) {
+    rest.remove_prefix(rest.find_first_not_of(blanks));
+    if (starts_with(rest, "//")) return true;
+    if (!starts_with(rest, "/*")) return false;
+    const std::size_t close = rest.find("*/", 2);
+    if (close == std::string_view::npos) return false;
+    rest.remove_prefix(close + 2);
+  }
+  return true;
+}
+
+}  // namespace dft::annotate

@@ -1,0 +1,81 @@
+#include "annotate/syntax/token.h"
+
+#include <algorithm>
+
+namespace dft::annotate {
+namespace {
+
+bool pairs_with(const Token& open, const Token& close) {
+  constexpr int distance = static_cast<int>(Tok::close_paren) - static_cast<int>(Tok::open_paren);
+  return static_cast<int>(close.kind()) - static_cast<int>(open.kind()) == distance;
+}
+
+}  // namespace
+
+const Token Tokens::nothing;
+
+Tokens::Tokens(std::vector<Token> tokens) : tokens_(std::move(tokens)), partners_(tokens_.size()) {
+  std::vector<Index> open;
+  const auto unpaired = [this](Index at) { first_unpaired_ = std::min(first_unpaired_, at); };
+  for (Index at = 0; at < size(); ++at) {
+    const Token& token = tokens_[at];
+    partners_[at] = at;
+    if (token.opens()) {
+      open.push_back(at);
+      if (open.size() > max_nesting) first_too_deep_ = std::min(first_too_deep_, at);
+    } else if (token.closes()) {
+      // Braces outrank the other brackets, so that one stray parenthesis spoils one function only.
+      while (token.is(Tok::close_brace) && !open.empty() && !tokens_[open.back()].is(Tok::open_brace)) {
+        unpaired(open.back());
+        open.pop_back();
+      }
+      if (open.empty() || !pairs_with(tokens_[open.back()], token)) {
+        unpaired(at);
+        continue;
+      }
+      partners_[at] = open.back();
+      partners_[open.back()] = at;
+      open.pop_back();
+    }
+  }
+  if (!open.empty()) unpaired(open.front());
+}
+
+Tokens Tokens::slice(Range range) const {
+  return Tokens({tokens_.begin() + range.first, tokens_.begin() + range.last});
+}
+
+std::vector<Range> Tokens::split_at_commas(Range range) const {
+  std::vector<Range> parts;
+  while (!range.empty()) {
+    const Index comma = std::min(find_outside_brackets(range, Tok::comma), range.last);
+    parts.push_back({range.first, comma});
+    range.first = comma + 1;
+  }
+  return parts;
+}
+
+Index Tokens::find(Range range, std::string_view word) const {
+  for (Index at = range.first; at < range.last; ++at) {
+    if ((*this)[at].is(word)) return at;
+  }
+  return no_index;
+}
+
+Index Tokens::find_outside_brackets(Range range, Tok kind) const {
+  for (Index at = range.first; at < range.last; at = after(at)) {
+    if ((*this)[at].is(kind)) return at;
+  }
+  return no_index;
+}
+
+std::string Tokens::spell(Range range) const {
+  std::string text;
+  for (Index at = range.first; at < range.last; ++at) {
+    if (at > range.first && (*this)[at - 1].end() != (*this)[at].begin()) text += ' ';
+    text += (*this)[at].text();
+  }
+  return text;
+}
+
+}  // namespace dft::annotate

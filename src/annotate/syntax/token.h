@@ -1,0 +1,97 @@
+// Tokens of unpreprocessed C and C++, and runs of them with their brackets paired.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dft::annotate {
+
+using Offset = std::uint32_t;  // of a byte in a file
+using Index = std::uint32_t;   // of a token, a statement or a node
+constexpr Index no_index = UINT32_MAX;
+
+constexpr std::size_t max_file_size = (1U << 25) - 1;
+constexpr std::size_t max_nesting = 1000;
+
+// clang-format off
+enum class Tok : std::uint8_t {
+  none, name, number, string, character, other,
+  open_paren, open_bracket, open_brace, close_paren, close_bracket, close_brace,
+  semicolon, colon, scope, comma, assign, less, greater, arrow, dot, star, ampersand, question,
+  // Keywords that only a statement can begin with. Every other keyword is a name.
+  kw_if, kw_else, kw_for, kw_while, kw_do, kw_switch, kw_case, kw_return, kw_goto, kw_break, kw_continue,
+};
+// clang-format on
+
+class Token {
+ public:
+  Token() : Token(Tok::none, "", 0) {}
+  Token(Tok kind, std::string_view text, Offset offset)
+      : spelling_(text.data()), offset_(offset), size_(text.size()), kind_(static_cast<std::uint8_t>(kind)) {}
+
+  Tok kind() const { return static_cast<Tok>(kind_); }
+  std::string_view text() const { return {spelling_, size_}; }
+  Offset begin() const { return offset_; }
+  Offset end() const { return offset_ + size_; }
+
+  bool is(Tok other) const { return kind() == other; }
+  bool is(std::string_view word) const { return text() == word; }
+  bool opens() const { return kind() >= Tok::open_paren && kind() <= Tok::open_brace; }
+  bool closes() const { return kind() >= Tok::close_paren && kind() <= Tok::close_brace; }
+  bool is_control() const { return kind() >= Tok::kw_if; }
+  bool selects_member() const { return is(Tok::dot) || is(Tok::arrow); }
+
+ private:
+  const char* spelling_;
+  Offset offset_;
+  std::uint32_t size_ : 25;
+  std::uint32_t kind_ : 7;
+};
+
+// Token indices [first, last).
+struct Range {
+  Index first = 0;
+  Index last = 0;
+
+  Index size() const { return last - first; }
+  bool empty() const { return first >= last; }
+};
+
+class Tokens {
+ public:
+  Tokens() = default;
+  explicit Tokens(std::vector<Token> tokens);
+
+  // Any index is valid: outside the run there are only Tok::none tokens, so parsers may look around freely.
+  const Token& operator[](Index at) const { return at < tokens_.size() ? tokens_[at] : nothing; }
+  Index size() const { return static_cast<Index>(tokens_.size()); }
+  // The bracket that pairs with the one at `at`; `at` itself for any other token, or if there is none.
+  Index partner(Index at) const { return at < partners_.size() ? partners_[at] : at; }
+  // The next token, or the one after the group that `at` opens.
+  Index after(Index at) const { return ((*this)[at].opens() ? partner(at) : at) + 1; }
+  Range inside(Index open) const { return {open + 1, partner(open) > open ? partner(open) : open + 1}; }
+  bool is_call(Index at) const { return (*this)[at].is(Tok::name) && (*this)[at + 1].is(Tok::open_paren); }
+
+  Index first_unpaired() const { return first_unpaired_; }
+  Index first_too_deep() const { return first_too_deep_; }
+
+  Tokens slice(Range range) const;
+  std::vector<Range> split_at_commas(Range range) const;
+  Index find(Range range, std::string_view word) const;
+  Index find_outside_brackets(Range range, Tok kind) const;
+  bool contains(Range range, std::string_view word) const { return find(range, word) != no_index; }
+  // The tokens' text, with one space wherever the source has a gap.
+  std::string spell(Range range) const;
+
+ private:
+  static const Token nothing;
+  std::vector<Token> tokens_;
+  std::vector<Index> partners_;
+  Index first_unpaired_ = no_index;
+  Index first_too_deep_ = no_index;
+};
+
+}  // namespace dft::annotate

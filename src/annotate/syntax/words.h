@@ -1,0 +1,40 @@
+// Questions about the spelling of names.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dft::annotate {
+
+using WordList = std::initializer_list<std::string_view>;
+
+inline bool starts_with(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+inline bool ends_with(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+inline bool has_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+inline bool is_one_of(std::string_view word, WordList words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+inline bool starts_with_any(std::string_view text, WordList prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(), [text](auto prefix) { return starts_with(text, prefix); });
+}
+
+std::string to_lower(std::string_view text);
+// "POSIX_GetFileSize" gives posix, get, file, size.
+std::vector<std::string> split_name(std::string_view name);
+bool name_has_word(std::string_view name, WordList words);
+
+// Capitals, digits and underscores only, as macros are by convention.
+bool looks_like_macro(std::string_view name);
+bool is_builtin_type(std::string_view word);
+// A keyword that takes parentheses and is no call: sizeof, decltype, __attribute__ and their like.
+bool is_operator_word(std::string_view word);
+bool is_class_key(std::string_view word);
+
+}  // namespace dft::annotate

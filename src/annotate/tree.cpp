@@ -1,0 +1,141 @@
+#include "annotate/tree.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "annotate/model/source.h"
+#include "annotate/settings.h"
+#include "annotate/syntax/words.h"
+#include "support/files.h"
+#include "support/process.h"
+
+namespace dft::annotate {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 9> build_file_names{"CMakeLists.txt", "meson.build", "configure.ac",
+                                                           "configure.in",   "Makefile.am", "Makefile",
+                                                           "GNUmakefile",    "makefile",    "Makefile.inc"};
+
+bool holds(const fs::path& folder, std::string_view name) {
+  std::error_code unreadable;
+  return fs::exists(folder / name, unreadable);
+}
+
+bool holds_build_file(const fs::path& folder) {
+  return std::any_of(build_file_names.begin(), build_file_names.end(), [&](auto name) { return holds(folder, name); });
+}
+
+// A folder that is configured in place still holds sources.
+bool is_generated_folder(const fs::path& folder) {
+  const std::string name = folder.filename();
+  if (starts_with(name, ".") || is_one_of(name, {"CMakeFiles", "node_modules", "site-packages"})) return true;
+  return holds(folder, "pyvenv.cfg") || holds(folder, "conda-meta") || holds(folder, "meson-private") ||
+         (holds(folder, "CMakeCache.txt") && !holds(folder, "CMakeLists.txt")) ||
+         (holds(folder, "config.status") && !holds(folder, "configure"));
+}
+
+bool is_in_git(const fs::path& folder) {
+  for (fs::path at = fs::absolute(folder).lexically_normal(); at.has_relative_path(); at = at.parent_path()) {
+    if (holds(at, ".git")) return true;
+  }
+  return false;
+}
+
+// Files, and folders with a final slash. If `folder` is itself ignored, the user asked for it all the same.
+std::set<std::string> ignored_by_git(const fs::path& folder) {
+  std::set<std::string> ignored;
+  if (!is_in_git(folder)) return ignored;
+  Command git({"git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--ignored", "--exclude-standard",
+               "--directory"});
+  git.directory = folder;
+  const std::string names = run_captured(git).out;
+  for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1) ignored.emplace(names.c_str() + at);
+  return ignored;
+}
+
+bool is_source_entry(const fs::directory_entry& entry) {
+  std::error_code dangling;
+  return is_source_name(entry.path()) && !starts_with(entry.path().filename().native(), ".") &&
+         entry.is_regular_file(dangling);
+}
+
+}  // namespace
+
+std::optional<fs::path> project_root(const fs::path& folder) {
+  std::optional<fs::path> top;
+  int gap = 0;
+  for (fs::path at = folder; at.has_relative_path(); at = at.parent_path()) {
+    if (holds(at, settings_file_name)) return at;
+    // Source folders often have no build file of their own, but a project's top is seldom far above the last one.
+    if (holds_build_file(at) && (!top || gap <= 1)) {
+      top = at;
+      gap = 0;
+    } else {
+      ++gap;
+    }
+    if (holds(at, ".git")) return top ? top : at;
+  }
+  return top;
+}
+
+std::vector<std::string> sources_below(const fs::path& folder) {
+  const std::set<std::string> ignored = ignored_by_git(folder);
+  const std::size_t prefix = (folder / "").native().size();
+  std::vector<std::string> sources;
+  fs::recursive_directory_iterator walk(folder, fs::directory_options::skip_permission_denied);
+  for (const fs::directory_entry& entry : walk) {
+    std::error_code dangling;
+    const std::string relative = entry.path().native().substr(prefix);
+    if (entry.is_directory(dangling)) {
+      if (ignored.count(relative + '/') > 0 || is_generated_folder(entry.path())) walk.disable_recursion_pending();
+    } else if (is_source_entry(entry) && ignored.count(relative) == 0) {
+      sources.push_back(relative);
+    }
+  }
+  std::sort(sources.begin(), sources.end());
+  return sources;
+}
+
+std::vector<std::string> sources_in(const fs::path& folder) {
+  std::vector<std::string> sources;
+  for (const auto& entry : fs::directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
+    if (is_source_entry(entry)) sources.push_back(entry.path().filename());
+  }
+  std::sort(sources.begin(), sources.end());
+  return sources;
+}
+
+std::vector<fs::path> sources_compiled_by(const fs::path& database) {
+  std::vector<fs::path> sources;
+  try {
+    const auto commands = nlohmann::json::parse(read_file(database));
+    for (const auto& command : commands.get_ref<const nlohmann::json::array_t&>()) {
+      const fs::path file =
+          database.parent_path() / command.at("directory").get<std::string>() / command.at("file").get<std::string>();
+      if (is_source_name(file)) sources.push_back(file.lexically_normal());
+    }
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError("bad-compile-commands",
+                     fmt::format("{} is not a compilation database: {}", database.native(), error.what()));
+  }
+  return sources;
+}
+
+std::string build_files_text(const fs::path& folder, const fs::path& root) {
+  std::string text;
+  for (fs::path at = folder; starts_with(at.native(), root.native()) && at.has_relative_path(); at = at.parent_path()) {
+    for (const std::string_view name : build_file_names) {
+      std::error_code unreadable;
+      if (fs::is_regular_file(at / name, unreadable)) text += read_file(at / name);
+    }
+  }
+  return text;
+}
+
+}  // namespace dft::annotate
