@@ -1,6 +1,6 @@
 # The subproject behind dependency('dftracer') and dependency('dftracer-annotations').
 # Part of dftracer-kit. SPDX-License-Identifier: MIT
-project('dftracer', license: 'MIT', meson_version: '>=0.56')
+project('dftracer', license: 'MIT', meson_version: '>=0.58')
 
 fs = import('fs')
 
@@ -12,23 +12,26 @@ if not fs.is_file(resolver)
 endif
 
 root = get_option('DFTRACER_ROOT')
-top = fs.parent(fs.parent(meson.current_source_dir()))
+top = meson.global_source_root()
+# A reconfigure may come from a shell with no venv, so a finished build folder keeps its install.
+previous = run_command('sh', '-c', '[ -f "$0/build.ninja" ] && cat "$1"/taken', meson.global_build_root(),
+                       meson.current_build_dir(), check: false).stdout()
 # From the top of the project, so that a relative root means what the user expects.
-command = ['sh', '-c', 'cd "$0" && exec sh "$@"', top, resolver, '--project', top, '--work-dir', meson.current_build_dir()]
+command = ['sh', '-c', 'cd "$0" && exec sh "$@"', top, resolver]
 arguments = [
-  '--describe',
+  '--describe', '--project', top, '--work-dir', meson.current_build_dir(), '--previous', previous,
   '--root', get_option('tracing').disabled() ? 'no' : root,
   '--prefix-path', ':'.join(get_option('cmake_prefix_path')),
 ]
-if root == '' and not get_option('tracing').disabled()
-  arguments += ['--remember', meson.current_build_dir() / 'root']
-endif
-if not get_option('DFTRACER_RPATH')
+if get_option('DFTRACER_RPATH').to_lower() in ['no', 'off', 'false', '0']
   arguments += ['--no-rpath']
 endif
 
 result = run_command(command, arguments, check: false)
 assert(result.stdout() != '', 'dft-config failed: ' + result.stderr())
+if result.stderr() != ''
+  warning(result.stderr())
+endif
 answer = {}
 foreach line : result.stdout().strip().split('\n')
   key = line.split('=')[0]
@@ -52,8 +55,12 @@ else
     message('run test skipped: cross-compiling with no exe_wrapper')
   elif 'ldflag' not in answer
     message('run test skipped: there is no rpath')
-  elif compiler.run(program, args: answer['cflag'] + link_args + ['-Wl,-z,now'], name: 'DFTracer').returncode() != 0
-    fault = '[link-failed] a program linked with ' + answer['core'][0] + ' does not start' + advice
+  else
+    trial = compiler.run(program, args: answer['cflag'] + link_args + ['-Wl,-z,now'], name: 'DFTracer')
+    if trial.returncode() != 0
+      fault = '[link-failed] a program linked with @0@ fails: @1@@2@'.format(answer['core'][0], trial.stdout(),
+                                                                           trial.stderr()) + advice
+    endif
   endif
 endif
 
@@ -62,10 +69,13 @@ if fault == ''
   dftracer = declare_dependency(compile_args: answer['cflag'], link_args: link_args, version: answer['version'][0],
                                 variables: {'preload': answer['preload'][0] == '' ? 'none' : answer['preload'][0]})
   annotations = dftracer
+  # Meson reconfigures when a file named in a command changes. An upgrade renames the library and rewrites this header.
+  run_command('sh', '-c', 'printf %s "$1" >"$0"/taken', meson.current_build_dir(), root == '' ? answer['prefix'][0] : '',
+              answer['includedir'][0] / 'dftracer/dftracer.h', check: true)
   summary('DFTracer', '@0@ in @1@'.format(answer['version'][0], answer['location'][0]))
 else
   switched_off = answer.get('error', []) == ['switched-off']
-  if not switched_off and (get_option('tracing').enabled() or answer['named'] == ['yes'])
+  if get_option('tracing').enabled() or (answer['named'] == ['yes'] and not switched_off)
     error(fault)
   endif
   message(fault)

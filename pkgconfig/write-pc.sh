@@ -37,7 +37,7 @@ test_pc() {
   # shellcheck disable=SC2086 # CC may hold arguments. xargs undoes pkg-config's escapes.
   output=$({
     PKG_CONFIG_PATH=${1%/*} "${PKG_CONFIG:-pkg-config}" --cflags --libs dftracer |
-      LC_ALL=C xargs $compiler "$kit/include/link_test.c" -o "$1.test"
+      LC_ALL=C xargs $compiler "$kit_include/link_test.c" -o "$1.test"
   } 2>&1) && return
   evidence=$output$NL
   problem link-failed "$compiler cannot link a program with DFTracer in $location" 'run dft-probe to find the cause'
@@ -46,7 +46,7 @@ test_pc() {
 # An earlier dftracer.pc is replaced only by one that passed.
 write_pc() {
   draft=$work_dir/draft-$$
-  mkdir -p "$draft" && fill_pc_template >"$draft/dftracer.pc" ||
+  mkdir -p "$draft" 2>/dev/null && fill_pc_template >"$draft/dftracer.pc" ||
     problem unwritable-file "cannot write in $pc_folder" 'name a folder that you may write' || return
   test_pc "$draft/dftracer.pc" && mv "$draft/dftracer.pc" "$pc_folder/"
   written=$?

@@ -22,6 +22,7 @@ AS_IF([test -z "$dft_error"],
   [AC_MSG_RESULT([no])])
 AS_IF([test -z "$dft_error"],
   [dft_found=yes
+   _DFT_REMEMBER
    AC_DEFINE([HAVE_DFTRACER], [1], [Define to 1 if the program is linked with DFTracer.])
    m4_default([$2], [_DFT_EXTEND_FLAGS])],
   [_DFT_GIVE_UP
@@ -61,14 +62,13 @@ AC_PROVIDE_IFELSE([AM_][INIT_AUTOMAKE],
 # Sets the DFTRACER_* variables from the resolver's answer, or else dft_error, dft_message and dft_help.
 AC_DEFUN([_DFT_RESOLVE],
 [AS_CASE([$with_dftracer],
-  ['' | check], [dft_root= dft_needed=],
-  [yes], [dft_root= dft_needed=yes],
-  [dft_root=$with_dftracer dft_needed=])
+  ['' | check | yes], [dft_root=],
+  [dft_root=$with_dftracer])
 dnl configure and libtool split flags at spaces, however they are quoted.
 dft_answer=`sh "$DFT_CONFIG" --describe --plain-paths --project "$srcdir" --root "$dft_root" --min-version "$1" \
-  2>&AS_MESSAGE_LOG_FD`
+  --work-dir .dftracer-kit`
 AS_ECHO(["$dft_answer"]) >&AS_MESSAGE_LOG_FD
-dft_evidence=
+dft_needed= dft_evidence= dft_off_cflag=
 while IFS= read -r dft_line; do
   dft_value=${dft_line@%:@*=}
   AS_CASE([$dft_line],
@@ -77,13 +77,15 @@ while IFS= read -r dft_line; do
     [lib=*], [DFTRACER_LIBS="${DFTRACER_LIBS:+$DFTRACER_LIBS }$dft_value"],
     [version=*], [DFTRACER_VERSION=$dft_value],
     [location=*], [dft_location=$dft_value],
+    [prefix=*], [dft_prefix=$dft_value],
     [link_test=*], [dft_link_test=$dft_value],
     [error=*], [dft_error=$dft_value],
     [message=*], [dft_message=$dft_value],
     [evidence=*], [dft_evidence="$dft_evidence  $dft_value$as_nl"],
     [help=*], [dft_help=$dft_value],
     [named=yes], [dft_needed=yes],
-    [''], [AC_MSG_ERROR([$DFT_CONFIG failed; see config.log])])
+    [off_cflag=*], [dft_off_cflag=$dft_value],
+    [''], [AC_MSG_ERROR([$DFT_CONFIG failed])])
 done <<_DFT_EOF
 $dft_answer
 _DFT_EOF
@@ -101,12 +103,13 @@ AS_IF([test "x$dft_cv_inputs" != "x$dft_inputs" || test "x$dft_cv_works" = xno],
 dft_cv_inputs=$dft_inputs
 AC_CACHE_CHECK([whether a program links and starts with DFTracer], [dft_cv_works],
   [AC_LANG_PUSH([C])
-   AC_LINK_IFELSE([AC_LANG_SOURCE([[@%:@include "$dft_link_test"]])], [_DFT_RUN], [dft_cv_works=no])
+   AC_LINK_IFELSE([AC_LANG_SOURCE([[@%:@include "$dft_link_test"]])], [_DFT_RUN],
+     [dft_cv_works=no dft_evidence=`sed 's/^/  /;5q' conftest.err`$as_nl])
    AC_LANG_POP([C])])
 CPPFLAGS=$dft_save_CPPFLAGS LDFLAGS=$dft_save_LDFLAGS LIBS=$dft_save_LIBS
 AS_IF([test "x$dft_cv_works" = xno],
   [dft_error=link-failed dft_message="$CC cannot link and start a program with DFTracer in $dft_location"
-   dft_help="see config.log, or run: dft-probe --lang c --cc '$CC' --root $dft_location"])
+   dft_help="see config.log, or run: LDFLAGS='$LDFLAGS' dft-probe --lang c --cc '$CC' --root $dft_location"])
 ])
 
 # _DFT_RUN
@@ -114,21 +117,27 @@ AS_IF([test "x$dft_cv_works" = xno],
 # Runs the program that AC_LINK_IFELSE has just made, and sets dft_cv_works.
 AC_DEFUN([_DFT_RUN],
 [AS_IF([test "x$cross_compiling" = xyes], [dft_cv_works='links; run skipped (cross-compiling)'],
-  [LD_BIND_NOW=1 DFTRACER_ENABLE=0 ./conftest$EXEEXT >&AS_MESSAGE_LOG_FD 2>&1], [dft_cv_works=yes],
+  [dft_output=`LD_BIND_NOW=1 DFTRACER_ENABLE=0 ./conftest$EXEEXT 2>&1`], [dft_cv_works=yes],
   [test -z "$DFTRACER_LDFLAGS" && test -n "$DFTRACER_RPATH"], [dft_cv_works='links; run skipped (no rpath)'],
-  [dft_cv_works=no])])
+  [dft_cv_works=no dft_evidence="  $dft_output$as_nl"])])
+
+# _DFT_REMEMBER
+# -------------
+# make reruns configure with its recorded arguments, perhaps in a shell with no venv. Adds this install to them.
+AC_DEFUN([_DFT_REMEMBER],
+[AS_IF([test -z "$dft_root"], [AS_VAR_APPEND([ac_configure_args], [" '--with-dftracer=$dft_prefix'"])])])
 
 # _DFT_GIVE_UP
 # ------------
 # Stops if the user asked for DFTracer. Else says why it is left out, and sets the flags of the off switch.
 AC_DEFUN([_DFT_GIVE_UP],
 [dft_report="@<:@$dft_error@:>@ $dft_message$as_nl$dft_evidence  help: $dft_help"
-AS_CASE([$dft_error/$dft_needed],
-  [switched-off/* | not-found/], [],
+AS_CASE([$with_dftracer/$dft_error/$dft_needed],
+  [yes/*], [AC_MSG_ERROR([$dft_report])],
+  [*/switched-off/* | */not-found/], [],
   [*/yes], [AC_MSG_ERROR([$dft_report])],
   [AC_MSG_WARN([building without DFTracer: $dft_report])])
-DFTRACER_CPPFLAGS=`sh "$DFT_CONFIG" --root no --optional --cflags`
-DFTRACER_LDFLAGS= DFTRACER_LIBS= DFTRACER_VERSION=
+DFTRACER_CPPFLAGS=$dft_off_cflag DFTRACER_LDFLAGS= DFTRACER_LIBS= DFTRACER_VERSION=
 ])
 
 # _DFT_EXTEND_FLAGS

@@ -1,7 +1,8 @@
+# make [DFTRACER_ROOT=DIR]
 # Needs dft-config on PATH. Without --optional, a missing DFTracer is an error.
 PREFIX = /usr/local
 
-DFTRACER_FLAGS := $(shell dft-config --optional --cflags --libs || echo failed)
+DFTRACER_FLAGS := $(shell dft-config --root '$(DFTRACER_ROOT)' --optional --cflags --libs || echo failed)
 ifeq ($(DFTRACER_FLAGS),failed)
   $(error dft-config failed)
 endif

@@ -80,6 +80,29 @@ both_ways() {
   both_ways 'rm -rf build; meson setup build; ninja -C build' build/greet meson ninja ar
 }
 
+@test "a project unpacked under a path that flags cannot carry still builds both ways" {
+  mkdir 'my, project'
+  mv greet.c 'my, project'
+  cd 'my, project'
+  touch CMakeLists.txt configure.ac
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(greet C)' "$(printed CMakeLists.txt)" \
+    'add_executable(greet greet.c)' >CMakeLists.txt
+  printf '%s\n' 'AC_INIT([greet], [1])' "$(printed configure.ac)" 'AC_CHECK_FUNC([write], [], [exit 9])' \
+    'AC_CONFIG_FILES([compile])' AC_OUTPUT >configure.ac
+  echo '@CC@ @CPPFLAGS@ @LDFLAGS@ greet.c -o greet @LIBS@' >compile.in
+  autoconf
+  for root in no "$VENV"; do
+    ./configure --with-dftracer="$root"
+    sh compile
+    cmake -G Ninja -B build -DDftracer_ROOT="$root"
+    ninja -C build
+  done
+  for program in greet build/greet; do
+    run_traced "run/$program" "$PWD/$program"
+    assert_traced "run/$program" save_greeting
+  done
+}
+
 @test "Make" {
   echo 'greet:' >Makefile
   printed Makefile >lines && cat lines >>Makefile

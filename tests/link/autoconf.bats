@@ -63,6 +63,7 @@ configure() { "$BATS_FILE_TMPDIR/$1/configure" "${@:2}"; }
   run -1 configure plain --with-dftracer
   assert_contains "$output" '[not-found]'
   run -1 configure plain DFTRACER_ROOT=/nowhere
+  run -1 configure plain --with-dftracer DFTRACER_ROOT=no
   run -0 configure plain --without-dftracer DFTRACER_ROOT=/nowhere
   VIRTUAL_ENV=$VENV run -0 configure plain
   assert_contains "$output" '#define HAVE_DFTRACER 1'
@@ -76,6 +77,13 @@ configure() { "$BATS_FILE_TMPDIR/$1/configure" "${@:2}"; }
   truncate -s 100 cut/dftracer.libs/libdftracer_core-*
   run -1 configure plain -C --with-dftracer=cut
   assert_contains "$output" '[link-failed]'
+}
+
+@test "a rerun by make keeps the install, and the tree needs no cache" {
+  VIRTUAL_ENV=$WHEELS/2.0.3 configure libtool
+  run -0 ./config.status --recheck
+  assert_contains "$output" 'for DFTracer... 2.0.3'
+  refute_contains "$(<Makefile)" "$XDG_CACHE_HOME"
 }
 
 @test "a cross build says that it skipped the run" {

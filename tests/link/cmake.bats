@@ -56,9 +56,21 @@ installed_greet_traces() {
   project C 'find_package(Dftracer)'
   run -1 configure -DDftracer_ROOT=/nowhere
   run -0 configure -DDftracer_ROOT=no
-  assert_contains "$output" switched-off
+  assert_contains "$output" 'Dftracer: switched off'
   run -0 configure -UDftracer_ROOT
   assert_contains "$output" 'Could NOT find Dftracer'
+}
+
+@test "a named root that is too old stops even an optional search" {
+  project C 'find_package(Dftracer 2.2)'
+  run -1 configure -DDftracer_ROOT="$WHEELS/2.0.0"
+}
+
+@test "neither a rejected install nor the root no is remembered" {
+  project C 'find_package(Dftracer 2.2 REQUIRED)'
+  VIRTUAL_ENV=$WHEELS/2.0.0 run -1 configure
+  DFTRACER_ROOT=no run -1 configure
+  VIRTUAL_ENV=$VENV configure
 }
 
 @test "a build folder keeps its install without the venv, and follows a changed root" {

@@ -31,14 +31,24 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 @test "tracing=enabled stops without DFTracer" {
   run -1 meson setup build "$EXAMPLE" -Ddftracer:tracing=enabled
   assert_contains "$output" '[not-found]'
+  DFTRACER_ROOT=no run -1 meson setup build "$EXAMPLE" -Ddftracer:tracing=enabled
 }
 
-@test "dependency('dftracer') alone finds the subproject, and DFTRACER_RPATH=false leaves the rpath out" {
+@test "the top project's venv is found from a nested subproject" {
+  mkdir -p third/party/inner
+  ln -s "$REPO/meson" third/party/dftracer
+  ln -s "$VENV" .venv
+  echo "project('top', 'c', subproject_dir: 'third/party')"$'\n'"subproject('inner')" >meson.build
+  echo "project('inner', 'c')"$'\n'"subproject('dftracer')"$'\n'"dependency('dftracer')" >third/party/inner/meson.build
+  meson setup build
+}
+
+@test "dependency('dftracer') alone finds the subproject, and DFTRACER_RPATH=no leaves the rpath out" {
   mkdir subprojects
   ln -s "$REPO/meson" subprojects/dftracer
   cp "$EXAMPLE/greet.c" greet.cpp
   printf '%s\n' "project('a', 'cpp')" "executable('greet', 'greet.cpp', dependencies: dependency('dftracer'), install: true)" >meson.build
-  meson setup build --prefix="$PWD/p" -Ddftracer:DFTRACER_ROOT="$VENV" -Ddftracer:DFTRACER_RPATH=false
+  meson setup build --prefix="$PWD/p" -Ddftracer:DFTRACER_ROOT="$VENV" -Ddftracer:DFTRACER_RPATH=no
   meson install -C build
   run -0 readelf -d p/bin/greet
   assert_contains "$output" libdftracer_core

@@ -143,6 +143,11 @@ environment() {
   assert_equal "$output" 2.0.3
 }
 
+@test "a hint that leads nowhere gets a warning" {
+  DFTRACER_PREFIX=/typo VIRTUAL_ENV=$VENV run -0 dft-config --prefix
+  assert_contains "$output" 'warning[wrong-root]: DFTRACER_PREFIX is passed over: /typo'
+}
+
 @test "--list gives each candidate with its verdict" {
   DFTRACER_DIR=/nowhere VIRTUAL_ENV=$WHEELS/2.1.0 CONDA_PREFIX=$PREFIX_IN_PLACE run -0 dft-config --list
   assert_equal "${lines[0]}" $'rejected\tDFTRACER_DIR\t/nowhere\tno such folder'
@@ -178,7 +183,8 @@ environment() {
 }
 
 @test "wrong usage gives 2" {
-  for arguments in '' --flags --root '--require cuda --libs' '--min-version new --libs' '--optional --prefix'; do
+  for arguments in '' --flags --root '--require cuda --libs' '--min-version new --libs' '--optional --prefix' \
+    '--min-version 2,3 --libs' '--write-pc --cflags' '--python /nowhere --optional --cflags' '--project /nowhere --libs'; do
     # shellcheck disable=SC2086
     run -2 dft-config $arguments
     assert_contains "$output" 'error[usage]'

@@ -87,6 +87,29 @@ copy_wheel() {
   done
 }
 
+@test "a link to the package folder" {
+  ln -s "$WHEELS/2.2.0/dftracer" ../linked
+  ROUTES=make every_route_works "$BATS_TEST_TMPDIR/linked"
+}
+
+@test "after an upgrade in place, CMake and Meson builds configure themselves again" {
+  copy_wheel 2.0.2 ../site
+  ROOT=$BATS_TEST_TMPDIR/site
+  configure_cmake
+  configure_meson
+  rm -r ../site
+  cp -r "$WHEELS/2.0.0" ../site
+  for route in cmake meson; do
+    "install_$route"
+    run_traced "../run/$route" "$BATS_TEST_TMPDIR/$route/bin/app_c"
+    assert_traced "../run/$route" save
+  done
+}
+
+@test "a wrapper of the other MPI stops" {
+  CC=mpicc.mpich CXX=mpicxx.mpich ROUTES='cmake autoconf meson' every_route_stops "$PREFIX_IN_PLACE" 'two MPI libraries'
+}
+
 @test "a wrong root stops" { every_route_stops "$BATS_TEST_TMPDIR/typo" wrong-root 'no such folder' help:; }
 
 @test "pydftracer alone stops" {
