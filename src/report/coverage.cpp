@@ -9,6 +9,11 @@ namespace {
 
 bool is_c_or_cpp(const Label& label) { return label.category == "C_APP" || label.category == "CPP_APP"; }
 
+// GCC names a template's explicit specialisation "name<arguments>".
+std::string_view source_name(std::string_view name) {
+  return name.rfind("operator", 0) == 0 ? name : name.substr(0, name.find('<'));
+}
+
 }  // namespace
 
 std::string_view to_string(Firing firing) {
@@ -21,6 +26,19 @@ std::size_t Coverage::count(Firing firing) const {
                        [firing](const Annotation& annotation) { return annotation.firing == firing; });
 }
 
+std::vector<Annotation> annotations_of(const std::vector<annotate::FunctionSummary>& functions) {
+  std::vector<Annotation> annotations;
+  for (const auto& function : functions) {
+    if (function.annotated) {
+      annotations.push_back({function.name, function.file, function.line, function.comp, false, function.conditional});
+    }
+    for (const auto& region : function.regions) {
+      annotations.push_back({region.name, function.file, region.line, "", true, function.conditional});
+    }
+  }
+  return annotations;
+}
+
 Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions) {
   std::map<std::string_view, std::vector<Annotation*>> by_name;
   for (Annotation& annotation : annotations) by_name[annotation.name].push_back(&annotation);
@@ -28,7 +46,7 @@ Coverage match_annotations(std::vector<Annotation> annotations, const std::vecto
   std::set<std::string> unknown;
   for (const auto& [label, totals] : functions) {
     if (!is_c_or_cpp(label)) continue;
-    const auto namesakes = by_name.find(label.name);
+    const auto namesakes = by_name.find(source_name(label.name));
     if (namesakes == by_name.end()) {
       unknown.insert(label.name);
       continue;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "annotate/inventory.h"
 #include "report/breakdown.h"
 
 namespace dft::report {
@@ -21,6 +22,7 @@ struct Annotation {
   std::size_t line = 0;
   std::string comp{};  // Empty unless the source gives one as a literal.
   bool is_region = false;
+  bool conditional = false;  // Inside an #if, so the build may have lacked it.
   Firing firing = Firing::never;
   Totals totals{};  // If ambiguous, of all its namesakes together.
 };
@@ -31,6 +33,8 @@ struct Coverage {
 
   std::size_t count(Firing firing) const;
 };
+
+std::vector<Annotation> annotations_of(const std::vector<annotate::FunctionSummary>& functions);
 
 Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "report/units.h"
 #include "trace/wording.h"
@@ -65,15 +66,26 @@ void note_wraps(const Oddities& oddities, Report& report) {
                                 "UPDATE_INT takes an int: record such a value as text, as `dft-annotate apply` does"});
 }
 
+// The inside of a TOML string that, as a shell pattern, matches only this name.
+std::string pattern_for(std::string_view name) {
+  std::string pattern;
+  for (const char character : name) {
+    const bool wild = character == '*' || character == '?' || character == '[';
+    if (character == '"' || character == '\\') pattern += '\\';
+    pattern += wild ? fmt::format("[{}]", character) : std::string(1, character);
+  }
+  return pattern;
+}
+
 void note_hot(Report& report) {
   if (report.hot.empty()) return;
   std::vector<std::string> lines;
-  std::vector<std::string> names;
+  std::set<std::string> names;
   for (const auto& [label, totals] : report.hot) {
     lines.push_back(fmt::format("{}: {} of {} each; tracing them cost about {}", label.name,
                                 counted(totals.calls, "call"), duration_text(totals.inclusive / totals.calls),
                                 duration_text(totals.calls * cost_of_event)));
-    if (std::find(names.begin(), names.end(), label.name) == names.end()) names.push_back(label.name);
+    names.insert(pattern_for(label.name));
   }
   lines = first_few(std::move(lines));
   lines.push_back(fmt::format("exclude-functions = [\"{}\"]", fmt::join(names, "\", \"")));

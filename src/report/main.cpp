@@ -81,6 +81,9 @@ Report read_report(const Options& options) {
   Request request{trace::find_traces({options.paths.begin(), options.paths.end()})};
   refuse_to_overwrite(options.html, request.traces);
   refuse_to_overwrite(options.chrome, request.traces);
+  if (!options.sources.empty()) {
+    request.annotations = annotations_of(annotate::inventory({options.sources.begin(), options.sources.end()}));
+  }
   request.merge_runs = options.run == "all";
   if (!options.run.empty() && !request.merge_runs) request.run = std::stoul(options.run);
   if (options.ranks != 0) request.ranks = options.ranks;

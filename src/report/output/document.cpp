@@ -103,6 +103,7 @@ Json annotation_json(const Annotation& annotation) {
                       {"file", annotation.file},
                       {"line", annotation.line},
                       {"comp", annotation.comp},
+                      {"conditional", annotation.conditional},
                       {"status", to_string(annotation.firing)}},
                      annotation.totals);
 }

@@ -153,8 +153,10 @@ class TextWriter {
     for (const Firing firing : {Firing::never, Firing::ambiguous, Firing::fired}) {
       for (const Annotation& annotation : coverage.annotations) {
         if (annotation.firing != firing || (firing != Firing::never && !everything_) || ++wanted > limit(8)) continue;
-        table.add({annotation.name, firing == Firing::fired ? "yes" : std::string(to_string(firing)),
-                   grouped(annotation.totals.calls), fmt::format("{}:{}", annotation.file, annotation.line)});
+        table.add(
+            {annotation.name, firing == Firing::fired ? "yes" : std::string(to_string(firing)),
+             grouped(annotation.totals.calls),
+             fmt::format("{}:{}{}", annotation.file, annotation.line, annotation.conditional ? " (in #if)" : "")});
       }
     }
     if (wanted != 0) finish(table, limit(8), wanted);

@@ -90,13 +90,17 @@ function drawCoverage() {
   section.querySelector("small").textContent = `${grouped(fired)} of ${grouped(annotations.length)} annotations fired`;
   const meter = element("div", "bar", element("i"));
   meter.firstChild.style.cssText = `--fill: var(--good); width: ${percent(fired, annotations.length)}`;
+  const place = (file, { line, conditional }) => {
+    const text = `${file.split("/").slice(-2).join("/")}:${line}${conditional ? " (in #if)" : ""}`;
+    return Object.assign(element("span", "faint", text), { title: file });
+  };
   const unlessNever = (show) => (value, annotation) => (annotation.status === "never" ? "–" : show(value));
   section.append(
     meter,
     table(annotations, [
       ["Annotation", "code", field("name"), (name, { comp }) => swatch(comp || "untagged", name)],
       ["Status", "", field("status"), status],
-      ["Place", "", field("file"), (file, { line }) => element("span", "faint", `${file}:${line}`)],
+      ["Place", "", field("file"), place],
       ["Calls", "number", field("calls"), unlessNever(grouped)],
       ["Inclusive", "number", field("inclusive_ns"), unlessNever(time)],
     ]),

@@ -54,7 +54,7 @@ TEST(Coverage, NamesakesAreToldApartByCompOrNotAtAll) {
   const auto coverage = match_annotations(
       {{"init", "a.c", 1, "io"}, {"init", "b.c", 1, "mem"}, {"run", "a.c", 9}, {"run", "b.c", 9}, {"open", "a.c", 20}},
       {{{"init", "C_APP", "io"}, {2}},
-       {{"run", "CPP_APP", ""}, {3}},
+       {{"run<int>", "CPP_APP", ""}, {3}},
        {{"open", "POSIX", ""}, {1}},
        {{"new", "C_APP", ""}, {1}}});
   std::vector<Firing> firings;

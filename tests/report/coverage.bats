@@ -1,0 +1,42 @@
+# Traces against the source that they came from.
+load ../helpers
+load report
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  cp -r "$REPO/tests/report/known" src
+}
+
+@test "annotations that never fired are listed with file and line" {
+  play 2.2.0 tree
+  assert_verdict 0 '' --source src
+  assert_contains "$output" 'Coverage: 5 of 10 annotations fired'
+  assert_contains "$output" "src/known.c:$(grep -n '^static void descend' src/known.c | cut -d: -f1)"
+  assert_equal "$(query '[.coverage.annotations[] | select(.status == "fired") | [.name, .calls]]' --source src)" \
+    '[["compute",13],["save",3],["load",1],["worker",2],["main",1]]'
+}
+
+@test "I/O under no annotated function is listed" {
+  play 2.2.0 tree
+  assert_equal "$(query '[.unannotated_io[] | [.name, .calls]]')" '[["unlink",1]]'
+  assert_contains "$(dft-report t)" 'I/O under no annotated function'
+}
+
+@test "source that does not explain the trace is noticed" {
+  play 2.2.0 tree
+  sed -i 's/load/fetch/' src/known.c
+  assert_verdict 0 not-in-source --source src
+  assert_equal "$(query .coverage.not_in_source --source src)" '["load"]'
+  assert_verdict 2 unreadable-file --source absent
+}
+
+@test "the printed line keeps dft-annotate away from a hot, short function" {
+  play 2.2.0 busy 45000
+  dft-report t 2>&1 | sed -n 's/^ *\(exclude.* = \[.*\)/\1/p' >settings
+  assert_contains "$(cat settings)" '"fill"'
+  mkdir project
+  printf '#include <unistd.h>\nvoid %s(int file) {\n  write(file, "x", 1);\n  close(file);\n}\n' fill other >project/a.c
+  cp settings project/.dft-annotate.toml
+  dft-annotate apply project
+  assert_equal "$(query '[.coverage.annotations[].name]' --source project)" '["other"]'
+}
