@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace dft::report {
 namespace {
@@ -12,6 +13,18 @@ bool is_c_or_cpp(const Label& label) { return label.category == "C_APP" || label
 // GCC names a template's explicit specialisation "name<arguments>".
 std::string_view source_name(std::string_view name) {
   return name.rfind("operator", 0) == 0 ? name : name.substr(0, name.find('<'));
+}
+
+// Returns the number of files in which nothing fired.
+std::size_t sort_by_surprise(std::vector<Annotation>& annotations) {
+  std::map<std::string, bool> active;
+  for (const Annotation& annotation : annotations) active[annotation.file] |= annotation.firing != Firing::never;
+  const auto order = [&](const Annotation& annotation) {
+    return std::tuple(annotation.firing, !active[annotation.file], annotation.conditional);
+  };
+  std::stable_sort(annotations.begin(), annotations.end(),
+                   [&](const Annotation& a, const Annotation& b) { return order(a) < order(b); });
+  return std::count_if(active.begin(), active.end(), [](const auto& file) { return !file.second; });
 }
 
 }  // namespace
@@ -65,7 +78,8 @@ Coverage match_annotations(std::vector<Annotation> annotations, const std::vecto
       annotation->totals += totals;
     }
   }
-  return {std::move(annotations), {unknown.begin(), unknown.end()}};
+  const std::size_t silent_files = sort_by_surprise(annotations);
+  return {std::move(annotations), silent_files, {unknown.begin(), unknown.end()}};
 }
 
 std::vector<Function> hot_functions(const std::vector<Function>& functions) {

@@ -12,7 +12,7 @@
 namespace dft::report {
 
 // A trace has only bare names, so of several annotations with one name and comp it cannot say which fired.
-enum class Firing { fired, never, ambiguous };
+enum class Firing { never, ambiguous, fired };
 
 std::string_view to_string(Firing firing);
 
@@ -28,7 +28,9 @@ struct Annotation {
 };
 
 struct Coverage {
+  // Those that never fired come first, and of them first the surprising: outside #if, in a file where others did.
   std::vector<Annotation> annotations;
+  std::size_t silent_files = 0;            // In which none fired; often they were not built.
   std::vector<std::string> not_in_source;  // C and C++ spans of the trace that no annotation explains.
 
   std::size_t count(Firing firing) const;

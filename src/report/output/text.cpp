@@ -147,17 +147,14 @@ class TextWriter {
     if (const auto count = coverage.count(Firing::ambiguous)) {
       remark += fmt::format("; {} more share a name that did", grouped(count));
     }
+    if (coverage.silent_files != 0) remark += fmt::format("; in {} none did", counted(coverage.silent_files, "file"));
     section("Coverage", remark);
-    Table table("<<><", {"annotation", "fired", "calls", "place"});
-    std::size_t wanted = 0;
-    for (const Firing firing : {Firing::never, Firing::ambiguous, Firing::fired}) {
-      for (const Annotation& annotation : coverage.annotations) {
-        if (annotation.firing != firing || (firing != Firing::never && !everything_) || ++wanted > limit(8)) continue;
-        table.add(
-            {annotation.name, firing == Firing::fired ? "yes" : std::string(to_string(firing)),
-             grouped(annotation.totals.calls),
-             fmt::format("{}:{}{}", annotation.file, annotation.line, annotation.conditional ? " (in #if)" : "")});
-      }
+    Table table("<<><", {"annotation", "status", "calls", "place"});
+    const std::size_t wanted = everything_ ? coverage.annotations.size() : coverage.count(Firing::never);
+    for (std::size_t index = 0; index < std::min(wanted, limit(8)); ++index) {
+      const Annotation& annotation = coverage.annotations[index];
+      table.add({annotation.name, std::string(to_string(annotation.firing)), grouped(annotation.totals.calls),
+                 fmt::format("{}:{}{}", annotation.file, annotation.line, annotation.conditional ? " (in #if)" : "")});
     }
     if (wanted != 0) finish(table, limit(8), wanted);
   }

@@ -75,7 +75,7 @@ function drawRanks() {
       ["Least", "number", field("least"), amount],
       ["Mean", "number", field("mean"), amount],
       ["Most", "number", field("most"), amount],
-      ["In", "", field("most_in"), (label, { least, most }) => (least === most ? "–" : label)],
+      ["In", "", field("most_in"), (label, { ratio }) => (ratio < 1.005 ? "–" : label)],
       ["Most / mean", "number", field("ratio"), (ratio) => `${ratio.toFixed(2)}×`],
     ]),
   );
@@ -84,8 +84,7 @@ function drawRanks() {
 function drawCoverage() {
   const section = $("#coverage-section");
   if (!report.coverage) return section.append(element("p", "faint", "Add --source DIR to see which annotations fired."));
-  const order = ["never", "ambiguous", "fired"];
-  const annotations = [...report.coverage.annotations].sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
+  const annotations = report.coverage.annotations;
   const fired = sum(annotations, (annotation) => annotation.status === "fired");
   section.querySelector("small").textContent = `${grouped(fired)} of ${grouped(annotations.length)} annotations fired`;
   const meter = element("div", "bar", element("i"));

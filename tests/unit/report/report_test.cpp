@@ -51,16 +51,24 @@ TEST(Runs, AnEmptyFileJoinsTheRunOfItsAge) {
 }
 
 TEST(Coverage, NamesakesAreToldApartByCompOrNotAtAll) {
-  const auto coverage = match_annotations(
-      {{"init", "a.c", 1, "io"}, {"init", "b.c", 1, "mem"}, {"run", "a.c", 9}, {"run", "b.c", 9}, {"open", "a.c", 20}},
-      {{{"init", "C_APP", "io"}, {2}},
-       {{"run<int>", "CPP_APP", ""}, {3}},
-       {{"open", "POSIX", ""}, {1}},
-       {{"new", "C_APP", ""}, {1}}});
-  std::vector<Firing> firings;
-  firings.reserve(coverage.annotations.size());
-  for (const auto& annotation : coverage.annotations) firings.push_back(annotation.firing);
-  EXPECT_THAT(firings, ElementsAre(Firing::fired, Firing::never, Firing::ambiguous, Firing::ambiguous, Firing::never));
+  const auto coverage = match_annotations({{"unbuilt", "0.c", 1},
+                                           {"init", "a.c", 1, "io"},
+                                           {"init", "b.c", 1, "mem"},
+                                           {"run", "a.c", 9},
+                                           {"run", "b.c", 9},
+                                           {"open", "a.c", 20}},
+                                          {{{"init", "C_APP", "io"}, {2}},
+                                           {{"run<int>", "CPP_APP", ""}, {3}},
+                                           {{"open", "POSIX", ""}, {1}},
+                                           {{"new", "C_APP", ""}, {1}}});
+  std::string listed;
+  for (const auto& each : coverage.annotations) {
+    listed += fmt::format("{}:{} {}, ", each.file, each.name, to_string(each.firing));
+  }
+  EXPECT_EQ(
+      listed,
+      "b.c:init never, a.c:open never, 0.c:unbuilt never, a.c:run ambiguous, b.c:run ambiguous, a.c:init fired, ");
+  EXPECT_EQ(coverage.silent_files, 1);
   EXPECT_THAT(coverage.not_in_source, ElementsAre("new"));
 }
 
