@@ -83,7 +83,7 @@ class ProcessTally {
 
   void add_metadata(const Event& event) {
     // Releases up to 2.0.2 number every record and every START, so their total says nothing about loss.
-    if (event.has_id) count_is_exact_ = false;
+    count_is_exact_ = !event.has_id;
     const std::string_view key = event.text("name");
     if (event.name == "HH") {
       process_.host = key;
@@ -100,7 +100,7 @@ class ProcessTally {
   std::map<std::string, std::string> strings_;
   std::uint64_t numbered_ = 0;
   std::uint64_t claimed_ = 0;
-  bool count_is_exact_ = true;
+  bool count_is_exact_ = false;
   bool closed_ = false;
 };
 

@@ -56,6 +56,7 @@ TEST(Verdict, NamesEachFault) {
       {{whole_rank("0", "{oops\n")}, "error[broken-lines]"},
       {{opening() + work() + closing(99, R"("num_events":3)")}, ""},
       {{opening() + work() + closing(99, R"("num_events":4)")}, "error[lost-events]"},
+      {{work() + closing(99, R"("num_events":30)")}, ""},
       {{whole_rank("1")}, "error[missing-ranks]"},
       {{whole_rank("0", record("CM", "ranks", "2"))}, "error[missing-ranks]"},
       {{whole_rank("1"), ""}, "error[empty-trace]"},
