@@ -89,10 +89,15 @@ Diagnostics explain_link(const BuildJob& job, const Step& step, const ElfFile& o
     faults.front().evidence.push_back(evidence.front());
     return faults;
   }
+  const bool c_driver =
+      job.toolchain.language == Language::cxx &&
+      (contains(step.result.err, "__gxx_personality") || contains(step.result.err, "libstdc++.so.6: error adding"));
   return {
       {Severity::error, "link-failed",
        step.result.ok() ? "the linker reported success, but made no program" : "the linker " + step.result.describe(),
-       evidence, "fix what the linker reports; --keep leaves the object file in place"}};
+       evidence,
+       c_driver ? "this is a C compiler, which leaves out the C++ runtime: name one such as g++ with --cxx"
+                : "fix what the linker reports; --keep leaves the object file in place"}};
 }
 
 }  // namespace dft::probe

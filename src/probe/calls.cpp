@@ -79,15 +79,17 @@ Diagnostics judge_calls(const LoadMap& map, const Calls& calls) {
     return {{Severity::error,
              "init-missing",
              "the program is annotated but never calls INIT, so no I/O would be traced",
-             {"nothing imports initialize_main"},
-             "call DFTRACER_C_INIT(NULL, NULL, NULL) first in main and DFTRACER_C_FINI() last, as `dft-annotate apply` "
+             {"neither it nor its libraries call initialize_main(), which the INIT macros use"},
+             "call DFTRACER_C_INIT(NULL, NULL, NULL) first in main and DFTRACER_C_FINI() last (in C++, "
+             "DFTRACER_CPP_...), as `dft-annotate apply` "
              "does"}};
   }
-  return {{Severity::error,
-           "fini-missing",
-           "the program never calls FINI, so a return from main would lose its trace",
-           {"nothing imports finalize"},
-           "call DFTRACER_C_FINI() on every way out of main, as `dft-annotate apply` does"}};
+  return {
+      {Severity::error,
+       "fini-missing",
+       "the program never calls FINI, so a return from main would lose its trace",
+       {"nothing calls DFTracer's finalize(); if FINI is there, a global finalize() of your own has taken the call"},
+       "call DFTRACER_C_FINI() or DFTRACER_CPP_FINI() on every way out of main, as `dft-annotate apply` does"}};
 }
 
 }  // namespace dft::probe

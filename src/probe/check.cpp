@@ -21,8 +21,8 @@ constexpr std::array<const char*, 5> language_stages{"include", "link", "load", 
 
 // A launcher's nodes rarely share /tmp with us, and some sites forbid running programs from it.
 std::filesystem::path parent_of_work(const CheckOptions& options) {
-  if (!options.work_dir.empty()) return std::filesystem::absolute(options.work_dir);
   std::error_code missing;
+  if (!options.work_dir.empty()) return std::filesystem::absolute(options.work_dir);
   const auto temporary = std::filesystem::temp_directory_path(missing);
   struct statvfs mount {};
   const bool usable = !missing && statvfs(temporary.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) == 0;
@@ -66,7 +66,14 @@ LanguageCheck check_language(const BuildJob& job, const Words& launcher, std::mu
     if (!launcher.empty()) lock.lock();  // An allocation may have room for one job only.
     return run_test_program(job, build.program, launcher);
   });
-  const auto loading = examine_loading(program, job.environment, job.install.core);
+  auto loading = examine_loading(program, job.environment, job.install.core);
+  for (auto& diagnostic : loading.diagnostics) {
+    if (diagnostic.name != "missing-library" || value_of(job.environment, "DFTRACER_RPATH").empty() ||
+        !job.install.ldflags.empty())
+      continue;
+    diagnostic.help =
+        "unset DFTRACER_RPATH, which leaves the rpath out, or add " + job.install.libdir + " to LD_LIBRARY_PATH";
+  }
   result.libraries = libraries_of_interest(loading.map);
   if (!passes(loading.diagnostics, "")) return result;
   const auto [ranks, run_faults] = trial.get();
@@ -134,7 +141,13 @@ Check check(const CheckOptions& options) {
       continue;
     toolchains.push_back(choose_toolchain(language, options.cc, options.cxx, !launcher.empty(), environment));
   }
-  const TemporaryFolder work("dft-probe", parent_of_work(options));
+  const auto parent = parent_of_work(options);
+  if (access(parent.c_str(), W_OK | X_OK) != 0) {
+    throw InputError("unwritable-file",
+                     fmt::format("cannot build in {}: {}", parent.string(), std::generic_category().message(errno)),
+                     "name a folder that exists, and that you may write, with --work-dir");
+  }
+  const TemporaryFolder work("dft-probe", parent);
   Check result;
   // What --keep leaves must be where the printed commands say.
   const auto folder = options.keep ? work.path().string() + ".kept" : work.path().string();

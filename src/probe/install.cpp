@@ -9,6 +9,18 @@ namespace dft::probe {
 namespace {
 
 Command resolver_command(const LocateOptions& options, const Words& query) {
+  std::error_code missing;
+  if (!options.python.empty() && !find_program(options.python)) {
+    throw InputError("usage", "--python needs an interpreter, and " + options.python + " is no program",
+                     "name one such as .venv/bin/python, or a folder with --root");
+  }
+  if (!options.project.empty() && !std::filesystem::is_directory(options.project, missing)) {
+    throw InputError("usage", "the project " + options.project + " is not a folder", "name the project's top folder");
+  }
+  if (!options.root.empty() && std::filesystem::is_regular_file(options.root, missing)) {
+    throw InputError("usage", "the root " + options.root + " is a file",
+                     "name a folder, or an interpreter with --python");
+  }
   Command command({options.dft_config});
   for (const auto& [flag, value] : {std::pair{"--root", &options.root}, std::pair{"--project", &options.project},
                                     std::pair{"--python", &options.python}}) {
@@ -75,6 +87,15 @@ Listing list_installs(const LocateOptions& options) {
     if (!listing.candidates.empty()) {
       for (auto& diagnostic : listing.diagnostics) diagnostic.evidence.clear();
     }
+  }
+  const auto is_root = [](const Candidate& candidate) { return contains(candidate.origin, "_ROOT"); };
+  if (const auto root = std::find_if(listing.candidates.begin(), listing.candidates.end(), is_root);
+      root != listing.candidates.end()) {
+    listing.diagnostics.push_back({Severity::note,
+                                   "root-is-exclusive",
+                                   root->origin + " is set, so no other place is searched",
+                                   {},
+                                   "unset it to see the others"});
   }
   return listing;
 }

@@ -4,8 +4,6 @@
 #include <charconv>
 #include <filesystem>
 
-#include "probe/settings.h"
-
 namespace dft::probe {
 namespace {
 
@@ -29,35 +27,31 @@ std::optional<std::size_t> whole_number(std::string_view text) {
   return number;
 }
 
-Words names_then_assignments(const Delivery& delivery) {
-  Words words;
-  for (const auto& setting : delivery.everywhere) words.push_back(setting.first);
-  const auto prefix = env_prefix(delivery.ranks_only);
-  words.insert(words.end(), prefix.begin() + 1, prefix.end());
-  return words;
+// An option's value can look like a command, as in `-J test` or `--map-by node`.
+bool is_option_value(const Words& argv, std::size_t index) {
+  const auto is_one_of = [&argv](std::size_t at, std::string_view names) {
+    const auto start = argv[at].find_first_not_of('-');
+    return start != 0 && start != std::string::npos && contains(names, " " + argv[at].substr(start) + " ");
+  };
+  return is_one_of(index - 1,
+                   " A C H J e f o p q w x account bind-to bootstrap bootstrap-exec constraint epilog host hostfile "
+                   "hosts job-name launcher launcher-exec machinefile map-by partition prolog qos queue rank-by "
+                   "rankfile task-epilog task-prolog ") ||
+         (index >= 2 && is_one_of(index - 2, " env genv gmca mca prtemca "));
 }
 
-void insert_at(Words& argv, std::size_t index, const Words& words) {
-  argv.insert(argv.begin() + static_cast<std::ptrdiff_t>(index), words.begin(), words.end());
-}
-
-// Open MPI sends other nodes only what it is told to, for each program of `A : B` anew.
-void deliver_to_open_mpi(Words& argv, const Launcher& launcher, const Delivery& delivery, Environment& environment) {
-  const auto words = names_then_assignments(delivery);
-  // It refuses -x beside this list.
-  if (const auto list = environment.find("OMPI_MCA_mca_base_env_list"); list != environment.end()) {
-    list->second += (list->second.empty() ? "" : ";") + join(words, ";");
-    return;
+std::optional<std::size_t> copies_in(const Words& argv, const Launcher& launcher, Span span) {
+  // What follows the command may be the program's own -n. jsrun's counts resource sets, which is still a lower bound.
+  const auto end = command_start(argv, launcher, span);
+  for (auto index = span.begin; index < end; ++index) {
+    const auto& word = argv[index];
+    if (word == "-n" || word == "-np" || word == "--n" || word == "--np" || word == "--ntasks") {
+      return index + 1 < end ? whole_number(argv[index + 1]) : std::nullopt;
+    }
+    if (starts_with(word, "--ntasks=")) return whole_number(between(word, "="));
+    if (starts_with(word, "-n") && whole_number(word.substr(2))) return whole_number(word.substr(2));
   }
-  if (const auto list = std::find(argv.begin(), argv.end() - 1, "mca_base_env_list"); list != argv.end() - 1) {
-    list[1] += ";" + join(words, ";");
-    return;
-  }
-  Words flags;
-  for (const auto& word : words) append(flags, {"-x", word});
-  for (auto index = argv.size(); index >= launcher.options; --index) {
-    if (index == launcher.options || argv[index - 1] == ":") insert_at(argv, index, flags);
-  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -78,78 +72,41 @@ Launcher find_launcher(const Words& argv) {
   return {};
 }
 
-std::size_t program_index(const Words& argv, const Launcher& launcher) {
-  if (launcher.kind == LauncherKind::none) return 0;
-  // An option's value can look like a command, as in `-J test`.
-  std::size_t doubtful = argv.size();
-  for (auto index = launcher.options; index < argv.size(); ++index) {
-    if (starts_with(argv[index], "-") || !find_program(argv[index])) continue;
-    const bool follows_option = starts_with(argv[index - 1], "-") && !contains(argv[index - 1], "=");
-    if (!follows_option || contains(argv[index], "/")) return index;
+std::vector<Span> spans_of(const Words& argv, const Launcher& launcher) {
+  std::vector<Span> spans{{launcher.options, argv.size()}};
+  for (auto index = launcher.options; launcher.kind != LauncherKind::none && index < argv.size(); ++index) {
+    if (argv[index] != ":") continue;
+    spans.back().end = index;
+    spans.push_back({index + 1, argv.size()});
+  }
+  return spans;
+}
+
+std::optional<std::string> launched_program(const std::string& word, const Launcher& launcher) {
+  auto path = find_program(word);
+  return path || launcher.kind == LauncherKind::none ? path : find_program("./" + word);
+}
+
+std::size_t command_start(const Words& argv, const Launcher& launcher, Span span) {
+  if (launcher.kind == LauncherKind::none) return span.begin;
+  std::size_t doubtful = span.end;
+  for (auto index = span.begin; index < span.end; ++index) {
+    if (starts_with(argv[index], "-") || !launched_program(argv[index], launcher)) continue;
+    if (!is_option_value(argv, index)) return index;
     doubtful = std::min(doubtful, index);
   }
   return doubtful;
 }
 
 std::optional<std::size_t> rank_count(const Words& argv, const Launcher& launcher) {
-  // jsrun's -n counts resource sets, which hold one rank or more: still a lower bound.
-  if (launcher.kind == LauncherKind::none || std::count(argv.begin(), argv.end(), ":") != 0) return std::nullopt;
-  for (auto index = launcher.options; index < argv.size(); ++index) {
-    const auto& word = argv[index];
-    if (word == "-n" || word == "-np" || word == "--n" || word == "--np" || word == "--ntasks") {
-      return index + 1 < argv.size() ? whole_number(argv[index + 1]) : std::nullopt;
-    }
-    if (starts_with(word, "--ntasks=")) return whole_number(between(word, "="));
-    if (starts_with(word, "-n") && whole_number(word.substr(2))) return whole_number(word.substr(2));
-    // What follows may be the program's own -n.
-    if (!starts_with(word, "-") && (find_program(word) || find_program("./" + word))) break;
+  if (launcher.kind == LauncherKind::none) return std::nullopt;
+  std::size_t total = 0;
+  for (const auto span : spans_of(argv, launcher)) {
+    const auto copies = copies_in(argv, launcher, span);
+    if (!copies) return std::nullopt;
+    total += *copies;
   }
-  return std::nullopt;
-}
-
-Words env_prefix(const Environment& settings) {
-  Words words{"env"};
-  for (const auto& [name, value] : settings) words.emplace_back(name).append("=").append(value);
-  return words;
-}
-
-Command deliver(Words argv, const Launcher& launcher, const Delivery& delivery, Environment environment) {
-  for (const auto& [name, value] : delivery.everywhere) environment[name] = value;
-  Environment all = delivery.ranks_only;
-  all.insert(delivery.everywhere.begin(), delivery.everywhere.end());
-  Words flags;
-  switch (launcher.kind) {
-    case LauncherKind::none:
-      for (const auto& [name, value] : all) environment[name] = value;
-      break;
-    case LauncherKind::open_mpi:
-      deliver_to_open_mpi(argv, launcher, delivery, environment);
-      break;
-    case LauncherKind::hydra:
-      for (const auto& [name, value] : all) append(flags, {"-genv", name, value});
-      break;
-    case LauncherKind::flux:  // It and srun pass their whole environment on, unless they are told not to.
-      for (const auto& [name, value] : delivery.ranks_only)
-        flags.emplace_back("--env=").append(name).append("=").append(value);
-      break;
-    case LauncherKind::slurm:
-    case LauncherKind::other: {
-      const auto policy = value_of(environment, "SLURM_EXPORT_ENV");
-      const bool restricted =
-          launcher.kind == LauncherKind::other || (!policy.empty() && !starts_with(policy, "ALL")) ||
-          std::any_of(argv.begin(), argv.end(), [](auto& word) { return starts_with(word, "--export"); });
-      const auto& needed = restricted ? all : delivery.ranks_only;
-      const auto program = program_index(argv, launcher);
-      if (needed.empty() || program == argv.size() || contains(argv[program], "=")) break;
-      auto prefix = env_prefix(needed);
-      prefix.front() = "/usr/bin/env";  // The ranks may have no PATH.
-      insert_at(argv, program, prefix);
-    }
-  }
-  insert_at(argv, launcher.options, flags);
-  Command command(std::move(argv));
-  command.environment = std::move(environment);
-  return command;
+  return total;
 }
 
 }  // namespace dft::probe

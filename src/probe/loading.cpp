@@ -38,6 +38,9 @@ std::optional<Diagnostic> needs_library_path(const LoadMap& bare, const LoadMap&
 std::optional<Diagnostic> other_core(const LoadMap& actual, const std::string& linked, Severity severity) {
   const Library* core = actual.core();
   if (core == nullptr || linked.empty() || same_file(core->file.path, linked)) return std::nullopt;
+  // A wheel holds copies where a prefix has links.
+  if (same_file(std::filesystem::path(core->file.path).parent_path(), std::filesystem::path(linked).parent_path()))
+    return std::nullopt;
   return Diagnostic{severity,
                     "mixed-installs",
                     "the program is built with one DFTracer and would load another",

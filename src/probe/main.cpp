@@ -21,14 +21,18 @@ struct Arguments {
   bool json = false;
 };
 
+// An unset shell variable must not pass for the default.
+CLI::Validator filled() {
+  return {[](const std::string& value) { return value.empty() ? "it is empty" : ""; }, ""};
+}
+
 void add_locate_options(CLI::App& command, Arguments& arguments) {
-  const CLI::Validator filled([](const std::string& value) { return value.empty() ? "it is empty" : ""; }, "");
   command.add_option("--root", arguments.locate.root, "Use the DFTracer in this prefix, venv or site-packages folder")
       ->type_name("DIR")
-      ->check(filled);
+      ->check(filled());
   command.add_option("--python", arguments.locate.python, "Use the DFTracer that this interpreter would import")
       ->type_name("EXE")
-      ->check(filled);
+      ->check(filled());
   command.add_option("--project", arguments.locate.project, "The project whose .venv or venv is searched")
       ->type_name("DIR");
 }
@@ -49,18 +53,18 @@ void add_check_options(CLI::App& app, Arguments& arguments) {
       ->transform(CLI::IsMember({"mpi", "hdf5"}, CLI::ignore_case).description(""))
       ->type_name("LIST");
   app.add_option("--launcher", check.launcher, "Run the check as an MPI job, such as \"mpirun -n 2\" or \"srun -N 2\"")
-      ->type_name("CMD");
+      ->type_name("CMD")
+      ->check(filled());
   app.add_option("--work-dir", check.work_dir, "Where to build (default: $TMPDIR; with --launcher, here)")
       ->type_name("DIR");
   app.add_flag("--keep", check.keep, "Keep the test program and its traces");
-  app.add_option("--timeout", arguments.timeout, "The limit for each step (default: 120)")
-      ->type_name("SECONDS")
-      ->check(CLI::Range(0.01, 1e6).description(""));
+  app.add_option("--timeout", arguments.timeout, "The limit for each step (default: 120)")->type_name("SECONDS");
 }
 
 void add_run_options(CLI::App& run, Arguments& arguments) {
   run.add_option("--out", arguments.run.out, "The folder for the traces (default: a new traces/run-N)")
-      ->type_name("DIR");
+      ->type_name("DIR")
+      ->check(filled());
   run.add_flag("--preload", arguments.run.preload, "Trace the I/O of a program that is not linked with DFTracer");
   run.add_flag("--print-env", arguments.run.settings_only, "Print the settings for a batch script, and run nothing");
   run.add_option("COMMAND", arguments.run.command, "The command, with its launcher if it has one")->type_name("");
@@ -117,6 +121,10 @@ int trace_command(Arguments& arguments) {
   if (options.command.empty() && !arguments.run.settings_only) {
     throw InputError("usage", "there is no command to run", "write: dft-probe run -- mpirun -n 2 ./app");
   }
+  if (!options.preload && !(arguments.locate.root + arguments.locate.python + arguments.locate.project).empty()) {
+    throw InputError("usage", "a linked program uses the DFTracer that it was linked with",
+                     "add --preload, or leave out --root, --python and --project");
+  }
   options.locate = arguments.locate;
   const auto plan = plan_run(options);
   throw_if_interrupted();
@@ -159,6 +167,7 @@ int main(int argc, char** argv) {
   add_run_options(*run, arguments);
   for (auto* command : {&app, list, binary, run, vendor}) add_json_flag(*command, arguments.json);
 
+  app.allow_extras();
   const std::string statuses = "Exit status: 0 fine, 1 a fault was found, 2 wrong usage or unreadable input.";
   app.footer("CPPFLAGS, CFLAGS, CXXFLAGS, LDFLAGS and LIBS are used as make uses them.\n" + statuses);
   run->footer(
@@ -174,6 +183,14 @@ int main(int argc, char** argv) {
   try {
     return run_command(app, own_words, argv, arguments.json, [&] {
       arguments.run.command = traced;
+      if (const auto extra = app.remaining(); !extra.empty()) {
+        throw InputError(
+            "usage", "unknown argument " + extra.front(),
+            "the commands are list, binary, run and vendor; an install is named with --root; see dft-probe --help");
+      }
+      if (!(arguments.timeout >= 0.01 && arguments.timeout <= 1e6)) {
+        throw InputError("usage", "--timeout takes a number of seconds from 0.01 to 1000000", "see dft-probe --help");
+      }
       if (!arguments.locate.root.empty() && !arguments.locate.python.empty()) {
         throw InputError("usage", "--root and --python each name an install", "give only one of them");
       }

@@ -122,7 +122,7 @@ std::string to_json_text(const Run& run, const RunPlan& plan) {
                        {{"command", run.command},
                         {"command_status", run.result.shell_status()},
                         {"folder", run.folder},
-                        {"preloaded", plan.preloaded},
+                        {"preloaded", plan.preloaded()},
                         {"processes", processes}},
                        diagnostics, run.result.ok());
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "probe/render.h"
+#include "probe/run_verdict.h"
 #include "trace/verdict.h"
 
 namespace dft::probe {
@@ -89,7 +90,7 @@ std::string to_text(const Audit& audit, Style style) {
   if (audit.calls.annotations) called.emplace_back("annotations");
   if (audit.calls.fini) called.emplace_back("FINI");
   Stage calls{"calls", outcome(!has_error_among(audit.diagnostics, true)),
-              called.empty() ? "none" : join(called, ", ")};
+              "found: " + (called.empty() ? "none" : join(called, ", "))};
   if (!linked || !audit.resolves) calls = {"calls", Outcome::skipped, audit.resolves ? "link failed" : "load failed"};
 
   auto others = audit.libraries;
@@ -100,12 +101,17 @@ std::string to_text(const Audit& audit, Style style) {
 }
 
 std::string to_text(const RunPlan& plan, const Words& typed_command) {
+  // Any other name would be a command to the shell that reads this.
+  const auto is_plain = [](const std::string& name) {
+    return name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_") ==
+           std::string::npos;
+  };
   std::string text;
+  for (const auto& name : plan.obsolete) {
+    if (is_plain(name)) text += "unset " + name + "\n";
+  }
   for (const auto& [name, value] : plan.settings) {
-    // Any other name would be a command to the shell that reads this.
-    if (name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
-      continue;
-    text += fmt::format("export {}={}\n", name, shell_quote(value));
+    if (is_plain(name)) text += fmt::format("export {}={}\n", name, shell_quote(value));
   }
   if (plan.command.argv != typed_command)
     text += "# Start the program as: " + printable(shell_join(plan.command.argv)) + "\n";
@@ -116,13 +122,16 @@ std::string to_text(const Run& run, Style style) {
   if (run.result.ending == Ending::not_started) return {};
   std::string text;
   if (!run.result.ok()) text += stage_line({"run", Outcome::failed, "the command " + run.result.describe()}, style);
-  return text + stage_line({"trace", has_error(run.diagnostics) ? Outcome::failed : Outcome::ok,
-                            run.processes.empty() ? "no process was traced" : trace::describe(run.processes)},
-                           style);
+  text += stage_line({"trace", has_error(run.diagnostics) ? Outcome::failed : Outcome::ok,
+                      run.processes.empty() ? "no process was traced" : trace::describe(run.processes)},
+                     style);
+  if (const auto programs = traced_programs(run.processes); contains(programs, ","))
+    text += fmt::format("{:18}{}\n", "", printable(programs));
+  return text;
 }
 
 std::string next_step(const Run& run) {
-  if (run.processes.empty()) return {};
+  if (std::none_of(run.processes.begin(), run.processes.end(), [](auto& one) { return one.events > 0; })) return {};
   return "dft-report " + shell_quote(starts_with(run.folder, "-") ? "./" + run.folder : run.folder);
 }
 

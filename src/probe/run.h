@@ -18,17 +18,25 @@ struct RunOptions {
   bool settings_only = false;  // The user will start the command, so settings go into the environment where they can.
 };
 
+struct Program {
+  std::string path;
+  bool linked = false;  // Known to load DFTracer.
+};
+
 struct RunPlan {
   std::unique_ptr<TraceFolder> folder;
-  Command command;                   // With the launcher's flags, and its whole environment.
-  Environment settings;              // What was added to our own environment, or changed in it.
-  std::optional<std::size_t> ranks;  // How many copies of the program start, if that is known.
-  bool preloaded = false;
-  std::string preload;  // The value of LD_PRELOAD for the program, if `preloaded`.
+  Command command;             // With the launcher's flags, and its whole environment.
+  Environment settings;        // What was added to our own environment, or changed in it.
+  Words obsolete;              // Variables that an earlier --print-env exported, and that this run must not have.
+  Environment users_settings;  // Our own environment, with what the command sets for its program.
+  std::vector<Program> programs;
+  bool launched = false;             // Through an MPI launcher.
+  std::optional<std::size_t> ranks;  // How many processes start, if that is known.
+  std::string preload;               // The program's LD_PRELOAD, if we set it.
   bool annotated = true;
-  std::string program;      // The word of the command that is most likely the traced program.
-  std::string linked_core;  // Empty unless that program is known to load DFTracer.
   Diagnostics diagnostics;  // To show before the run. After an error there is no folder, and nothing to run.
+
+  bool preloaded() const { return !preload.empty(); }
 };
 
 // Throws an InputError if the traces' folder cannot be written.

@@ -2,162 +2,196 @@
 
 #include <algorithm>
 
-#include "probe/launcher.h"
 #include "probe/preload.h"
 #include "probe/run.h"
+#include "probe/run_warnings.h"
 #include "probe/settings.h"
 #include "probe/symbols.h"
 
 namespace dft::probe {
 namespace {
 
-struct LinkedProgram {
-  std::size_t index;
-  LoadMap map;
-};
-
-std::optional<ElfFile> dynamic_program(const std::string& word, bool after_launcher) {
-  auto path = find_program(word);
-  if (!path && after_launcher) path = find_program("./" + word);  // Launchers search the working directory too.
-  if (!path) return std::nullopt;
-  auto file = read_elf(*path);
-  if (file.kind != ElfKind::program || file.machine != own_program().machine || file.interpreter.empty())
-    return std::nullopt;
-  return file;
-}
-
-// Wrappers and launchers have too many options to parse, so each word that names a program is asked about.
-std::optional<LinkedProgram> find_linked_program(const Words& argv, const Launcher& launcher,
-                                                 const Environment& environment) {
-  auto settings = loader_settings(environment);
-  settings.erase("LD_PRELOAD");
-  int questions_left = 4;
-  for (auto index = launcher.options; index < argv.size() && questions_left > 0; ++index) {
-    const auto file = dynamic_program(argv[index], launcher.kind != LauncherKind::none);
-    if (!file) continue;
-    --questions_left;
-    auto map = ask_loader(*file, settings, Binding::libraries_only);
-    if (map.core() != nullptr) return LinkedProgram{index, std::move(map)};
+class Planner {
+ public:
+  explicit Planner(const RunOptions& options)
+      : options_(options),
+        argv_(options.command),
+        environment_(without_our_exports(current_environment())),
+        launcher_(find_launcher(argv_)),
+        parts_(find_parts(argv_, launcher_, environment_)),
+        assignments_(find_assignments(argv_, parts_, environment_)) {
+    plan_.users_settings = environment_;
+    for (const auto& assignment : assignments_) plan_.users_settings[assignment.name] = assignment.value;
   }
-  return std::nullopt;
-}
 
-Diagnostics judge_users_settings(Environment environment, bool will_preload) {
-  environment.erase("DFTRACER_LOG_FILE");  // Its folder is made.
-  if (will_preload) environment["LD_PRELOAD"] = "libdftracer";
-  return judge_settings(environment);
-}
+  RunPlan plan() && {
+    plan_.launched = launcher_.kind != LauncherKind::none;
+    plan_.ranks = plan_.launched ? rank_count(argv_, launcher_) : 1;
+    for (const auto& part : parts_) plan_.programs.push_back({part.path, part.linked()});
+    plan_.annotated = std::any_of(parts_.begin(), parts_.end(), [](const Part& part) {
+      return !part.map || !part.linked() || find_calls(*part.map).any();
+    });
+    plan_.diagnostics = judge_command(parts_, launcher_, environment_);
+    if (!has_error(plan_.diagnostics)) choose_preload();
+    warn_of_settings();
+    if (has_error(plan_.diagnostics)) return std::move(plan_);
 
-// Makes the folder, and returns the value of DFTRACER_LOG_FILE.
-std::string reserve_folder(const RunOptions& options, const Environment& environment, RunPlan& plan) {
-  const std::filesystem::path users_stem = value_of(environment, "DFTRACER_LOG_FILE");
-  const bool by_default = options.out.empty() && users_stem.empty();
-  std::filesystem::path wanted = by_default ? "traces" : options.out;
-  if (wanted.empty()) wanted = users_stem.has_parent_path() ? users_stem.parent_path() : ".";
-  plan.folder = std::make_unique<TraceFolder>(wanted, by_default);
-  if (!by_default && plan.folder->path() != wanted) {
-    plan.diagnostics.push_back(
-        {Severity::note, "earlier-run",
-         fmt::format("{} holds another run, so this one goes to {}", wanted.string(), plan.folder->path().string())});
-  }
-  // Absolute, since the program or its launcher may change directory.
-  return (std::filesystem::absolute(plan.folder->path()) /
-          (users_stem.has_filename() ? users_stem.filename() : "trace"))
-      .string();
-}
-
-// Whether the preload library is needed; says why where the user did not ask for it.
-bool wants_preload(const RunOptions& options, const Environment& environment, const Calls* calls, RunPlan& plan) {
-  const auto init = environment.find("DFTRACER_INIT");
-  const bool needed = options.preload || (calls != nullptr && !calls->starts_and_ends());
-  if (init != environment.end() && init->second == "PRELOAD") return !preloads_dftracer(environment);
-  if (init != environment.end()) {
-    if (needed) {
-      plan.diagnostics.push_back({Severity::warning,
-                                  "harmful-setting",
-                                  "DFTRACER_INIT=" + shell_quote(init->second) +
-                                      " rules out preloading, which this program needs for a whole trace",
-                                  {},
-                                  "unset DFTRACER_INIT"});
+    Delivery delivery{tracing_settings(), {}};
+    if (plan_.preloaded()) place_preload(delivery);
+    plan_.command = deliver(argv_, launcher_, delivery, launch_environment());
+    plan_.settings = changes_to(plan_.command.environment.value_or(Environment()), environment_, delivery.everywhere);
+    for (const auto& [name, value] : current_environment()) {
+      if (environment_.count(name) == 0 && plan_.settings.count(name) == 0) plan_.obsolete.push_back(name);
     }
-    return false;
+    if (options_.settings_only && plan_.preloaded()) warn_of_preload_in_a_script();
+    return std::move(plan_);
   }
-  if (needed && !options.preload) {
-    plan.diagnostics.push_back(
-        {Severity::note, "preloaded",
-         fmt::format("{} never calls {}, so DFTracer's preload library starts and ends its trace", plan.program,
-                     calls->init ? "FINI" : "INIT")});
-  }
-  return needed && !preloads_dftracer(environment);
-}
 
-Environment launch_environment(const RunOptions& options, const Launcher& launcher, const RunPlan& plan,
-                               Environment environment) {
-  const auto& argv = options.command;
-  if (options.settings_only && launcher.kind == LauncherKind::open_mpi &&
-      std::count(argv.begin(), argv.end(), "-x") == 0) {
-    environment.emplace("OMPI_MCA_mca_base_env_list", "");
+ private:
+  void choose_preload() {
+    const auto& settings = plan_.users_settings;
+    const LoadMap* needy = nullptr;
+    const Library* core = nullptr;
+    for (const auto& part : parts_) {
+      if (!part.map || !part.linked() || needy != nullptr) continue;
+      core = part.map->core();
+      if (part.map->root.has_symbols && !find_calls(*part.map).starts_and_ends()) needy = &*part.map;
+    }
+    const auto init = settings.find("DFTRACER_INIT");
+    if (init != settings.end() && init->second != "PRELOAD") {
+      if (options_.preload || needy != nullptr) {
+        plan_.diagnostics.push_back({Severity::warning,
+                                     "harmful-setting",
+                                     "DFTRACER_INIT=" + shell_quote(init->second) +
+                                         " rules out preloading, which this program needs for a whole trace",
+                                     {},
+                                     "unset DFTRACER_INIT"});
+      }
+      return;
+    }
+    if (preloads_dftracer(settings) || (init == settings.end() && !options_.preload && needy == nullptr)) return;
+
+    auto [libraries, faults] = find_preload(options_.locate, core != nullptr ? core->file.path : "");
+    append(plan_.diagnostics, faults);
+    if (libraries.empty()) return;
+    if (core != nullptr && options_.preload) {
+      plan_.diagnostics.push_back({Severity::note,
+                                   "preloaded",
+                                   "the program is linked with DFTracer, so that install's library is preloaded",
+                                   {libraries.front()}});
+    } else if (needy != nullptr) {
+      plan_.diagnostics.push_back(
+          {Severity::note, "preloaded",
+           fmt::format("{} never calls {}, so DFTracer's preload library starts and ends its trace", needy->root.path,
+                       find_calls(*needy).init ? "FINI" : "INIT")});
+    }
+    append(libraries, split(value_of(settings, "LD_PRELOAD"), ':'));
+    plan_.preload = join(libraries, ":");
   }
-  // Without a launcher, Open MPI starts a daemon that would be traced too. Only MPI_Comm_spawn needs it.
-  if (plan.preloaded && launcher.kind == LauncherKind::none && !argv.empty()) {
-    const auto program = read_elf(find_program(plan.program).value_or(""));
-    if (std::none_of(program.imported.begin(), program.imported.end(), spawns_ranks))
+
+  void warn_of_settings() {
+    auto settings = plan_.users_settings;
+    settings.erase("DFTRACER_LOG_FILE");  // Its folder is made.
+    if (plan_.preloaded()) settings["LD_PRELOAD"] = plan_.preload;
+    append(plan_.diagnostics, judge_settings(settings));
+  }
+
+  // Makes the folder, and returns the value of DFTRACER_LOG_FILE.
+  std::string reserve_folder() {
+    const std::filesystem::path users_stem = value_of(plan_.users_settings, "DFTRACER_LOG_FILE");
+    const bool by_default = options_.out.empty() && users_stem.empty();
+    std::filesystem::path wanted = by_default ? "traces" : options_.out;
+    if (wanted.empty()) wanted = users_stem.has_parent_path() ? users_stem.parent_path() : ".";
+    plan_.folder = std::make_unique<TraceFolder>(wanted, by_default);
+    const auto& folder = plan_.folder->path();
+    if (!by_default && folder != wanted) {
+      plan_.diagnostics.push_back(
+          {Severity::note, "earlier-run",
+           fmt::format("{} holds another run, so this one goes to {}", wanted.string(), folder.string())});
+    }
+    // Absolute, since the program or its launcher may change directory.
+    return (std::filesystem::absolute(folder) / (users_stem.has_filename() ? users_stem.filename() : "trace")).string();
+  }
+
+  void reassign(std::string_view name, const std::string& value) {
+    for (const auto& assignment : assignments_) {
+      if (assignment.name == name) argv_[assignment.index] = assignment.before_value + value;
+    }
+  }
+
+  Environment tracing_settings() {
+    const auto stem = reserve_folder();
+    auto settings = complete_trace_settings(stem);
+    if (plan_.preloaded() || preloads_dftracer(plan_.users_settings)) settings["DFTRACER_INIT"] = "PRELOAD";
+    // With several programs, a setting in the command may be meant for one alone.
+    for (const auto& [name, value] : parts_.size() > 1 ? environment_ : plan_.users_settings) {
+      if (starts_with(name, "DFTRACER_") && name != "DFTRACER_LOG_FILE") settings[name] = value;
+    }
+    reassign("DFTRACER_LOG_FILE", stem);
+    return settings;
+  }
+
+  // Set just before the program, LD_PRELOAD spares wrappers, whose exec would leave an empty trace, and the rest of a
+  // batch script.
+  void place_preload(Delivery& delivery) {
+    const Environment setting{{"LD_PRELOAD", plan_.preload}};
+    const bool wrapped =
+        std::any_of(parts_.begin(), parts_.end(), [](const Part& part) { return part.program != part.start; });
+    const bool fits_env = std::none_of(parts_.begin(), parts_.end(),
+                                       [this](const Part& part) { return contains(argv_[part.program], "="); });
+    if (parts_.empty() || !fits_env || !(wrapped || (options_.settings_only && !plan_.launched))) {
+      reassign("LD_PRELOAD", plan_.preload);
+      delivery.ranks_only = setting;
+      return;
+    }
+    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) set_for_program(argv_, part->program, setting);
+  }
+
+  Environment launch_environment() const {
+    auto environment = environment_;
+    if (options_.settings_only && launcher_.kind == LauncherKind::open_mpi &&
+        std::count(argv_.begin(), argv_.end(), "-x") == 0) {
+      environment.emplace("OMPI_MCA_mca_base_env_list", "");
+    }
+    // Without a launcher, Open MPI starts a daemon that would be traced too. Only MPI_Comm_spawn needs it.
+    const auto may_go_without = [](const Part& part) {
+      return part.map && std::none_of(part.map->root.imported.begin(), part.map->root.imported.end(), spawns_ranks);
+    };
+    if (plan_.preloaded() && !plan_.launched && std::any_of(parts_.begin(), parts_.end(), may_go_without)) {
       environment.emplace("OMPI_MCA_ess_singleton_isolated", "1");
+    }
+    return environment;
   }
-  return environment;
-}
+
+  void warn_of_preload_in_a_script() {
+    if (plan_.settings.count("LD_PRELOAD") != 0) {
+      plan_.diagnostics.push_back(
+          {Severity::warning,
+           "harmful-setting",
+           "with LD_PRELOAD exported, every later command of the script is traced",
+           {},
+           "unset LD_PRELOAD after the program, or name the program: --print-env --preload -- ./app"});
+    } else if (plan_.command.argv != options_.command) {
+      plan_.diagnostics.push_back(
+          {Severity::warning,
+           "preload-not-exported",
+           "the program needs LD_PRELOAD, which is not exported since it would trace other commands too",
+           {},
+           "start the program as: " + shell_join(plan_.command.argv)});
+    }
+  }
+
+  const RunOptions& options_;
+  Words argv_;
+  Environment environment_;
+  Launcher launcher_;
+  std::vector<Part> parts_;
+  std::vector<Assignment> assignments_;
+  RunPlan plan_;
+};
 
 }  // namespace
 
-RunPlan plan_run(const RunOptions& options) {
-  const auto environment = current_environment();
-  auto argv = options.command;
-  const auto launcher = find_launcher(argv);
-  const auto linked = find_linked_program(argv, launcher, environment);
-  const auto calls = linked ? find_calls(linked->map) : Calls();
-  RunPlan plan;
-  plan.ranks = launcher.kind == LauncherKind::none ? 1 : rank_count(argv, launcher);
-  plan.annotated = !linked || calls.annotations || calls.init;
-  if (const auto index = linked ? linked->index : program_index(argv, launcher); index < argv.size())
-    plan.program = argv[index];
-  if (linked) plan.linked_core = linked->map.core()->file.path;
-
-  Delivery delivery;
-  plan.preloaded = wants_preload(options, environment, linked && linked->map.root.has_symbols ? &calls : nullptr, plan);
-  append(plan.diagnostics, judge_users_settings(environment, plan.preloaded));
-  if (plan.preloaded) {
-    auto preload = find_preload(options.locate, plan.linked_core);
-    append(plan.diagnostics, preload.diagnostics);
-    if (has_error(plan.diagnostics)) return plan;
-    append(preload.libraries, split(value_of(environment, "LD_PRELOAD"), ':'));
-    delivery.ranks_only["LD_PRELOAD"] = plan.preload = join(preload.libraries, ":");
-  }
-
-  delivery.everywhere = complete_trace_settings(reserve_folder(options, environment, plan));
-  if (plan.preloaded || preloads_dftracer(environment)) delivery.everywhere["DFTRACER_INIT"] = "PRELOAD";
-  for (const auto& [name, value] : environment) {
-    if (starts_with(name, "DFTRACER_") && name != "DFTRACER_LOG_FILE") delivery.everywhere[name] = value;
-  }
-  // Set just before the program, it spares wrappers such as time or numactl, whose traces would be cut by their exec.
-  const bool wrapped = linked && linked->index > 0 &&
-                       (launcher.kind == LauncherKind::none || linked->index != program_index(argv, launcher));
-  if (plan.preloaded && wrapped && !contains(plan.program, "=")) {
-    const auto prefix = env_prefix(delivery.ranks_only);
-    argv.insert(argv.begin() + static_cast<std::ptrdiff_t>(linked->index), prefix.begin(), prefix.end());
-    delivery.ranks_only.clear();
-  }
-  plan.command = deliver(argv, launcher, delivery, launch_environment(options, launcher, plan, environment));
-  if (options.settings_only && plan.preloaded && plan.command.argv != options.command) {
-    plan.diagnostics.push_back({Severity::warning,
-                                "preload-not-exported",
-                                "LD_PRELOAD is not among the settings, since it would trace the launcher too",
-                                {},
-                                "start the program as: " + shell_join(plan.command.argv)});
-  }
-  for (const auto& [name, value] : plan.command.environment.value_or(Environment())) {
-    if (delivery.everywhere.count(name) != 0 || value_of(environment, name) != value) plan.settings[name] = value;
-  }
-  return plan;
-}
+RunPlan plan_run(const RunOptions& options) { return Planner(options).plan(); }
 
 }  // namespace dft::probe

@@ -76,6 +76,28 @@ Environment without_settings(Environment environment) {
   return environment;
 }
 
+Environment without_our_exports(Environment environment) {
+  for (const auto& setting : split_command(value_of(environment, exports_record))) {
+    const auto name = setting.substr(0, setting.find('='));
+    if (value_of(environment, name) == between(setting, "=")) environment.erase(name);
+  }
+  environment.erase(std::string(exports_record));
+  return environment;
+}
+
+Environment changes_to(const Environment& after, const Environment& before, const Environment& always) {
+  Environment changes;
+  Words ours;
+  for (const auto& [name, value] : after) {
+    if (always.count(name) != 0 || value_of(before, name) != value) changes[name] = value;
+    // The others are the same for every step.
+    const bool varies = name == "DFTRACER_INIT" || name == "DFTRACER_LOG_FILE" || !starts_with(name, "DFTRACER_");
+    if (varies && before.count(name) == 0) ours.emplace_back(name).append("=").append(value);
+  }
+  changes[std::string(exports_record)] = shell_join(ours);
+  return changes;
+}
+
 bool preloads_dftracer(const Environment& environment) {
   return contains(value_of(environment, "LD_PRELOAD"), "libdftracer");
 }

@@ -43,7 +43,7 @@ bool is_watched(std::string_view symbol) {
         symbol, {"_ZN8DFTracer", "_ZN6brahma13MPIIODFTracer13MPI_File_openE", "_ZN6brahma12HDF5DFTracer7H5FopenE"});
   }
   return is_c_interface(symbol) || spawns_ranks(symbol) || is_file_function(symbol) ||
-         is_one_of(symbol, {"PMPI_Init", "H5open"});
+         is_one_of(symbol, {"PMPI_Init", "ompi_mpi_comm_world", "H5open"});
 }
 
 bool is_dftracer_library(std::string_view name) {

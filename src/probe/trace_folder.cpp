@@ -8,6 +8,7 @@
 
 #include "probe/words.h"
 #include "support/diagnostic.h"
+#include "trace/discover.h"
 
 namespace dft::probe {
 namespace {
@@ -20,14 +21,10 @@ InputError unwritable_folder(const fs::path& folder, int error) {
           "name a folder that you may write with --out"};
 }
 
-bool is_trace_name(const fs::path& path) {
-  return path.extension() == ".pfw" || (path.extension() == ".gz" && path.stem().extension() == ".pfw");
-}
-
 bool holds_a_run(const fs::path& folder) {
   std::error_code ignored;
   return std::any_of(fs::directory_iterator(folder, ignored), fs::directory_iterator(), [](const auto& entry) {
-    return is_trace_name(entry.path()) || starts_with(entry.path().filename().string(), "run-");
+    return trace::has_trace_name(entry.path()) || starts_with(entry.path().filename().string(), "run-");
   });
 }
 
@@ -90,7 +87,7 @@ std::vector<fs::path> TraceFolder::traces() const {
   std::vector<fs::path> files;
   std::error_code removed;
   for (const auto& entry : fs::directory_iterator(path_, removed)) {
-    if (is_trace_name(entry.path()) && entry.is_regular_file()) files.push_back(entry.path());
+    if (trace::has_trace_name(entry.path()) && entry.is_regular_file()) files.push_back(entry.path());
   }
   std::sort(files.begin(), files.end());
   return files;

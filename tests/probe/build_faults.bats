@@ -28,6 +28,8 @@ check_c() { probe --lang c "$@"; }
   library libnothing.so ''
   LIBS="-lnothing -L$PWD -Wl,-rpath,$PWD" check_c --root "$CURRENT"
   assert_clean
+  probe --root "$CURRENT" --lang c++ --cxx gcc
+  assert_reports 1 'error[link-failed]' 'this is a C compiler'
   check_c --root "$CURRENT" --cc true
   assert_reports 1 'error[link-failed]' 'made no program'
 }

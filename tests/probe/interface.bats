@@ -27,6 +27,8 @@ load probe
   assert_equal "$(head -n 3 <<<"$output" | tr -s ' ')" "rejected DFTRACER_PREFIX $PWD: holds no DFTracer
 taken VIRTUAL_ENV $VENV: DFTracer $(dft-config --root "$VENV" --modversion)
 usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
+  DFTRACER_ROOT=$VENV probe list
+  assert_reports 0 'note[root-is-exclusive]'
   probe list --root .
   assert_reports 1 'error[wrong-root]'
 }
@@ -38,16 +40,19 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
 
 @test "wrong usage gives status 2" {
   for arguments in '--lang fortran' '--require cuda' '--timeout 0' '--cc "gcc' 'binary' 'run' 'frobnicate' \
-    '--root a --python b' 'run --bad -- true'; do
+    '--root a --python b' 'run --bad -- true' 'run --root a -- true' '--python absent' '--project absent' \
+    "--root $BATS_TEST_FILENAME" --bad; do
     read -ra words <<<"$arguments"
     probe "${words[@]}"
     assert_reports 2 'error[usage]'
   done
-  mkdir a,b
-  TMPDIR=$PWD/a,b probe --root "$CURRENT"
+  mkdir 'a;b'
+  TMPDIR="$PWD/a;b" probe --root "$CURRENT"
   assert_reports 1 'error[unusable-path]' --work-dir
   probe --root "$CURRENT" --work-dir absent
-  assert_reports 2 'error[unwritable-file]'
+  assert_reports 2 'error[unwritable-file]' 'with --work-dir'
+  probe --launcher ''
+  assert_reports 2 'error[usage]'
 }
 
 @test "--keep leaves what the printed command needs" {

@@ -17,6 +17,13 @@ check_c() { probe --lang c "$@"; }
   assert_reports 0 'trace    ok'
 }
 
+@test "missing-library: the rpath was switched off" {
+  DFTRACER_RPATH=no check_c --root "$CURRENT"
+  assert_reports 1 'error[missing-library]' "add $CURRENT/dftracer.libs to LD_LIBRARY_PATH"
+  DFTRACER_RPATH=no LD_LIBRARY_PATH=$CURRENT/dftracer.libs check_c --root "$CURRENT"
+  assert_reports 0 'trace    ok'
+}
+
 @test "needs-library-path, whose flags then work without the variable" {
   copy_install "$CURRENT" site
   mkdir elsewhere

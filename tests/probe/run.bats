@@ -1,17 +1,6 @@
 #!/usr/bin/env bats
-# dft-probe run.
-load probe
-
-setup_file() {
-  export BIN=$BATS_FILE_TMPDIR
-  build "$CURRENT" "$BIN/app"
-  build "$CURRENT" "$BIN/link-only" -DPLAIN
-  cc -DPLAIN "$FIXTURES/app.c" -o "$BIN/plain"
-  COMPILER=mpicc.mpich build "$CURRENT" "$BIN/app.mpich" -DWITH_MPI
-  for mpi in openmpi mpich; do COMPILER=mpicc.$mpi build "$CURRENT" "$BIN/link-only.$mpi" -DPLAIN -DWITH_MPI; done
-}
-
-count_traces() { find "$1" -maxdepth 1 -name '*.pfw*' | wc -l; }
+# dft-probe run: the command, its settings and the verdict.
+load run
 
 @test "it traces, and ends with the command that shows the traces" {
   probe run -- "$BIN/app"
@@ -27,7 +16,7 @@ count_traces() { find "$1" -maxdepth 1 -name '*.pfw*' | wc -l; }
   assert_equal "$output" $'input\n<><a b><[a,b]><--><--json><$HOME>'
   assert_contains "${stderr-}" $'oops\nrun      FAIL     the command exited with status 7'
   [[ ! -e traces ]]
-  run --separate-stderr dft-probe --project run run --out run printf '<%s>' '[a,b]' -- --out
+  run --separate-stderr dft-probe --work-dir run run --out run printf '<%s>' '[a,b]' -- --out
   assert_equal "$output" '<[a,b]><--><--out>'
 }
 
@@ -97,27 +86,32 @@ END
   assert_reports 0 'trace    ok'
 }
 
-@test "the cause of a lost trace is looked up in the program" {
+@test "a FINI that would call the program's own finalize is refused" {
   echo 'void finalize(void) {}' >own.c
   build "$CURRENT" app own.c
-  DFTRACER_INIT=FUNCTION probe run -- ./app
-  assert_reports 1 'warning[harmful-setting]' 'error[empty-trace]' 'error[name-clash]'
+  probe run -- ./app
+  assert_reports 1 'error[name-clash]'
+  [[ ! -e data && ! -e traces ]]
+}
+
+@test "the cause of a lost trace is looked up in the program and the settings" {
+  DFTRACER_DATA_DIR=$PWD probe run -- "$BIN/link-only"
+  assert_reports 1 'error[no-trace]' 'spells that way' 'help: export DFTRACER_DATA_DIR=all'
+  probe run -- mpirun.mpich -n 2 -genv DFTRACER_ENABLE 0 "$BIN/app.mpich"
+  assert_reports 1 'likely cause: DFTRACER_ENABLE=0'
+  script job "'$BIN/link-only'"
+  probe run -- ./job
+  assert_reports 1 'the command is a script' 'add --preload'
+  probe run --preload --root "$CURRENT" -- ./job
+  assert_status 0
   copy_install "$CURRENT" site && build site app && rm -r site
   run -127 dft-probe run -- ./app
   assert_reports 127 'error[stale-install]'
 }
 
-@test "two-mpi-libraries: a preloaded DFTracer that was built with another MPI" {
-  mpicc.mpich -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o app
-  probe run --preload --root "$PREFIX_IN_PLACE" -- mpirun.mpich -n 1 ./app
-  assert_contains "$output" 'error[two-mpi-libraries]'
-  probe run --preload --root "$CURRENT" -- mpirun.mpich -n 1 ./app
-  assert_clean
-}
-
 @test "no-trace, and --preload for a program that was never linked" {
   probe run -- "$BIN/plain"
-  assert_reports 1 'error[no-trace]' 'no program named in the command is linked'
+  assert_reports 1 'error[no-trace]' 'is not linked with DFTracer' 'looked in traces/run-1'
   for root in "$WHEELS/1.0.8" "$WHEELS/2.0.2" "$VENV" "$PREFIX_MOVED"; do
     probe run --preload --root "$root" -- "$BIN/plain"
     assert_clean
@@ -143,52 +137,13 @@ END
   zgrep -q '"name":"write","cat":"POSIX"' out/*
 }
 
-@test "preloaded: only the ranks are traced, never the launcher or Open MPI's daemon" {
-  for mpi in openmpi mpich; do
-    probe run -- "mpirun.$mpi" -n 2 "$BIN/link-only.$mpi"
-    assert_clean
-    assert_contains "$output" '2 processes, all whole'
-  done
-  probe run -- mpirun.openmpi -n 1 "$BIN/link-only.openmpi" : -n 1 "$BIN/link-only.openmpi"
-  assert_reports 0 '2 processes, all whole'
-  probe run -- "$BIN/link-only.openmpi"
-  assert_clean
-  assert_contains "$output" '1 process, whole'
-}
-
-@test "settings reach the ranks of launchers that pass on no environment" {
-  # shellcheck disable=SC2016
-  script srun 'shift 5; env -i "$@" & env -i "$@"; wait'
-  for program in app link-only; do
-    probe run -- ./srun --export=NONE -J test -n 2 "$BIN/$program"
-    assert_clean
-    assert_contains "$output" '2 processes, all whole'
-  done
-  probe run -- mpirun.mpich -genvnone -n 2 "$BIN/app.mpich"
-  assert_reports 0 '2 processes, all whole'
-}
-
-@test "settings reach the ranks that Open MPI starts on another node" {
-  # In place of ssh: it runs the command here, with a login's empty environment.
-  script agent ': >used; shift; exec env -i PATH=/usr/bin:/bin sh -c "$*"'
-  probe run -- mpirun.openmpi --mca plm_rsh_agent "$PWD/agent" --host 127.0.0.2:2 -n 2 "$BIN/link-only.openmpi"
-  assert_reports 0 '2 processes, all whole'
-  [[ -e used ]]
-}
-
-@test "missing-ranks" {
-  # shellcheck disable=SC2016
-  script rank '[ "$PMI_RANK" = 0 ] || DFTRACER_LOG_FILE=/absent/trace; exec "$@"'
-  probe run -- mpirun.mpich -n 2 ./rank "$BIN/app.mpich"
-  assert_reports 1 'error[missing-ranks]: 1 of 2 ranks'
-  probe run -- mpirun.mpich -n 2 "$BIN/app.mpich"
-  assert_clean
-}
-
-@test "untraced-helper: a shell that the program starts is no lost rank, but the program's own loss is" {
+@test "untraced-helper: the shell of a linked program's system() is no lost rank, but other losses are" {
   probe run --out out -- "$BIN/link-only" 'exec true'
   assert_reports 0 'warning[untraced-helper]' 'trace    ok'
+  [[ -n $(find out -name '*.empty') ]]
   probe run -- "$BIN/link-only" "'$BIN/plain'; false"
+  assert_reports 1 'error[empty-trace]'
+  probe run --preload --root "$CURRENT" -- "$BIN/plain" "bash -c 'kill -KILL \$\$'; true"
   assert_reports 1 'error[empty-trace]'
 }
 
@@ -201,25 +156,6 @@ END
   mv libdftracer_preload.so site/dftracer/lib64
   probe run --preload --root site -- "$BIN/plain"
   assert_clean
-}
-
-@test "--print-env gives what a batch script needs, and runs nothing" {
-  folder="it's \$(here)"
-  dft-probe run --print-env --out "$folder" >settings
-  dft-probe run --print-env --out second -- mpirun.openmpi -n 2 "$BIN/link-only.openmpi" >mpi-settings
-  [[ ! -e data ]]
-  sh -c ". ./settings && cd '$TMPDIR' && '$BIN/app'"
-  assert_traced "$folder" save
-  sh -c ". ./mpi-settings && mpirun.openmpi -n 2 '$BIN/link-only.openmpi'"
-  assert_equal "$(count_traces second)" 2
-}
-
-@test "preload-not-exported" {
-  run --separate-stderr dft-probe run --print-env --out out -- mpirun.mpich -n 2 "$BIN/link-only.mpich"
-  settings=$output output=${stderr-}
-  assert_reports 0 'warning[preload-not-exported]'
-  sh -c "$settings"$'\n'"$(help_after 'start the program as: ')"
-  assert_equal "$(count_traces out)" 2
 }
 
 @test "--json is one document, whatever the command prints" {

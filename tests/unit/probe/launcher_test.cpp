@@ -18,10 +18,12 @@ std::string delivered(std::string_view line, const Environment& environment = {}
 TEST(Launcher, CountsRanksOnlyWhereItIsSure) {
   EXPECT_EQ(ranks_of("mpirun.openmpi --bind-to none -np 4 true -n 9"), 4U);
   EXPECT_EQ(ranks_of("time srun -N2 -n16 true"), 16U);
+  EXPECT_EQ(ranks_of("mpirun.openmpi --map-by true --mca a true -n 5 true"), 5U);
   EXPECT_EQ(ranks_of("srun --ntasks=8 true"), 8U);
   EXPECT_EQ(ranks_of("flux run -n 3 true"), 3U);
   EXPECT_EQ(ranks_of("srun true -n 9"), 0U);
-  EXPECT_EQ(ranks_of("srun -n 1 true : -n 2 false"), 0U);
+  EXPECT_EQ(ranks_of("srun -n 1 true : -n 2 false"), 3U);
+  EXPECT_EQ(ranks_of("srun -n 1 true : false"), 0U);
   EXPECT_EQ(ranks_of("head -n 2"), 0U);
 }
 
