@@ -114,10 +114,6 @@ Stage locate_stage(const CheckOptions& options, const std::filesystem::path& wor
   auto location = locate(options.locate, work);
   result.install = std::move(location.install);
   result.diagnostics = std::move(location.diagnostics);
-  for (auto& diagnostic : result.diagnostics) {
-    if (contains(diagnostic.message, work.string()))
-      diagnostic.help = "name a folder with a plain path with --work-dir";
-  }
   if (!result.install) return {"locate", Outcome::failed, ""};
   const auto& install = *result.install;
   const auto core = read_elf(install.core);

@@ -37,6 +37,17 @@ Diagnostic resolver_failure(const Command& command, const ProcessResult& result)
           "install the kit again: dft-config belongs in the same folder as dft-probe"};
 }
 
+// Such as a mistyped hint that the search passed over.
+Diagnostics resolver_warnings(const std::string& text) {
+  Diagnostics warnings;
+  for (const auto& line : split(text, '\n')) {
+    if (starts_with(line, "warning["))
+      warnings.push_back({Severity::warning, between(line, "[", "]"), between(line, "]: ")});
+    if (starts_with(line, "  help: ") && !warnings.empty()) warnings.back().help = between(line, "help: ");
+  }
+  return warnings;
+}
+
 }  // namespace
 
 Location parse_description(std::string_view text) {
@@ -62,6 +73,7 @@ Location locate(const LocateOptions& options, const std::filesystem::path& work_
   if (location.diagnostics.empty() && (!location.install || !result.ok())) {
     return {std::nullopt, {resolver_failure(command, result)}};
   }
+  append(location.diagnostics, resolver_warnings(result.err));
   return location;
 }
 

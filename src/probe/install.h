@@ -38,7 +38,7 @@ struct Install {
 
 struct Location {
   std::optional<Install> install;
-  Diagnostics diagnostics;  // Why there is none.
+  Diagnostics diagnostics;  // Why there is none, and warnings.
 };
 
 // The flags name a folder that dft-config makes: below `work_folder`, or else in the user's cache.

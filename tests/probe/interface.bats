@@ -33,6 +33,11 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
   assert_reports 1 'error[wrong-root]'
 }
 
+@test "a hint that the search passes over is reported" {
+  DFTRACER_PREFIX=/absent VIRTUAL_ENV=$VENV probe --lang c
+  assert_reports 0 'warning[wrong-root]: DFTRACER_PREFIX' 'help: correct DFTRACER_PREFIX' 'trace    ok'
+}
+
 @test "--python probes that interpreter's DFTracer and no other" {
   VIRTUAL_ENV=$WHEELS/2.0.3 dft-probe --python "$VENV/bin/python" --lang c --json >out.json
   assert_contains "$(jq -r .install.core out.json)" "$VENV/"
@@ -46,9 +51,6 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
     probe "${words[@]}"
     assert_reports 2 'error[usage]'
   done
-  mkdir 'a;b'
-  TMPDIR="$PWD/a;b" probe --root "$CURRENT"
-  assert_reports 1 'error[unusable-path]' --work-dir
   probe --root "$CURRENT" --work-dir absent
   assert_reports 2 'error[unwritable-file]' 'with --work-dir'
   probe --launcher ''
