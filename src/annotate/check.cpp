@@ -41,11 +41,13 @@ bool is_silenced(const Finding& finding, const Settings& settings) {
 }
 
 void check_function(FileCheck& check, const Function& function) {
+  std::optional<Hazard> hazard = check.project.hazards().of(function);
+  if (hazard && hazard->odds == Hazard::Odds::remote) hazard.reset();
   for (const Variant& variant : function.variants) {
     if (variant.marks.empty()) continue;
     const Flow flow(variant);
     const std::vector<Span> spans = spans_of(variant, flow);
-    BodyCheck body_check{check, check.project, function, variant, flow, spans};
+    BodyCheck body_check{check, check.project, function, variant, flow, spans, hazard};
     for (const Rule* rule : all_rules()) {
       check.rule = rule;
       if (rule->check_body != nullptr) rule->check_body(body_check);
@@ -61,7 +63,7 @@ std::vector<Finding> check_file(const Project& project, const ProjectFacts& fact
     if (rule->check_file != nullptr) rule->check_file(check);
   }
   for (const Function& function : file.functions) {
-    if (!function.problem) check_function(check, function);
+    if (!function.problem && function.has_marks()) check_function(check, function);
   }
 
   // Variants find the same faults again.

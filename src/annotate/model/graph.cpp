@@ -154,8 +154,7 @@ namespace {
 
 Traits carried_by(CallEdge::Kind kind) {
   if (kind == CallEdge::Kind::direct) return ~Traits{0};
-  const Traits anywhere = jumps_out;
-  return kind == CallEdge::Kind::through_field ? any_io | communicates | anywhere : anywhere;
+  return kind == CallEdge::Kind::through_field ? any_io | communicates | jumps_out : 0;
 }
 
 }  // namespace
@@ -167,8 +166,10 @@ void CallGraph::spread_traits() {
   while (!pending.empty()) {
     const Index node = pending.back();
     pending.pop_back();
+    // A longjmp lands at the setjmp, and does not reach that function's callers.
+    const Traits passed = (own_traits_[node] & shares_stack) != 0 ? traits_[node] & ~jumps_out : traits_[node];
     for (const CallEdge& caller : callers_[node]) {
-      const Traits added = traits_[node] & carried_by(caller.kind) & ~traits_[caller.node];
+      const Traits added = passed & carried_by(caller.kind) & ~traits_[caller.node];
       traits_[caller.node] |= added;
       if (added != 0) pending.push_back(caller.node);
     }

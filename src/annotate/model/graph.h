@@ -31,7 +31,7 @@ class CallGraph {
 
   // Of the library functions that it calls itself.
   Traits own_traits(Index node) const { return own_traits_[node]; }
-  // Of those that it reaches: I/O also through fields, the rest through direct calls only.
+  // Of those that it reaches: I/O and longjmp also through fields, the rest through direct calls only.
   Traits traits(Index node) const { return traits_[node]; }
   Traits traits(const Calls& calls, const SourceFile& file) const;
 

@@ -7,6 +7,9 @@
 namespace dft::annotate {
 namespace {
 
+using Kind = Hazard::Kind;
+using Odds = Hazard::Odds;
+
 bool replaces_library_function(const Function& function, const Symbols& symbols) {
   if (!function.owner.empty() || function.has(is_static)) return false;
   if (starts_with_any(function.name, {"operator new", "operator delete"})) return true;
@@ -50,28 +53,23 @@ void add_offloaded(const SourceFile& file, const CallGraph& graph, std::vector<I
 }  // namespace
 
 Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& tracer)
-    : graph_(graph), symbols_(symbols), tracer_(tracer) {
+    : graph_(graph), tracer_(tracer) {
+  std::vector<Index> offloaded;
   std::vector<Index> overrides;
   std::vector<Index> constructors;
   std::vector<Index> handlers;
-  std::vector<Index> registrars;
   std::vector<Index> destructors;
-  std::vector<Index> offloaded;
   bool cpp_outlives_fini = false;
   for (const Function* function : graph.functions()) {
     if (function == &function->file->functions.front()) add_offloaded(*function->file, graph, offloaded);
     if (replaces_library_function(*function, symbols)) overrides.push_back(function->node);
     if (function->has(runs_before_main)) constructors.push_back(function->node);
     if (function->has(runs_after_main)) handlers.push_back(function->node);
-    if (function->file->is_cpp && (tracer.on_return(*function, phase_within) & phase_after) != 0 &&
-        tracer.on_entry(*function) != 0) {
-      cpp_outlives_fini = true;
-    }
+    if (starts_with(function->name, "~")) destructors.push_back(function->node);
+    cpp_outlives_fini |= function->file->is_cpp && tracer.on_entry(*function) != 0 &&
+                         (tracer.on_return(*function, phase_within) & phase_after) != 0;
   }
-  // Members and smart pointers hide which destructors run when such a function returns: any of them may.
-  for (const Function* function : graph.functions()) {
-    if (cpp_outlives_fini && starts_with(function->name, "~")) destructors.push_back(function->node);
-  }
+  std::vector<Index> registrars;
   for (const auto& [handler, registrar] : graph.exit_handlers()) {
     if ((graph.traits(handler) & stops_tracer) == 0) {
       handlers.push_back(handler);
@@ -79,25 +77,59 @@ Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& t
       registrars.push_back(registrar);
     }
   }
-  constexpr auto any_call = CallEdge::Kind::possible;
-  on_device_ = graph.reach(offloaded, CallEdge::Kind::direct);
-  in_signal_handler_ = graph.reach(graph.signal_handlers(), any_call);
-  in_library_override_ = graph.reach(overrides, any_call);
-  before_main_ = graph.reach(constructors, any_call);
-  in_static_object_ = graph.reach(graph.static_objects(), any_call);
-  after_main_ = graph.reach(handlers, any_call);
-  in_late_destructor_ = graph.reach(destructors, any_call);
   registers_fini_ = graph.reach(registrars, CallEdge::Kind::direct, true);
+
+  add_source({Kind::context, Odds::likely, "can be offloaded to a GPU"}, offloaded, CallEdge::Kind::direct);
+  add_source({Kind::context, Odds::likely, "replaces a library function that DFTracer calls"}, overrides);
+  add_source({Kind::context, Odds::likely, "can run in a signal handler"}, graph.signal_handlers());
+  add_source({Kind::before_init, Odds::certain, "can run before main"}, constructors);
+  add_source({Kind::before_init, Odds::likely, "can run when a global object is made or destroyed"},
+             graph.static_objects());
+  add_source({Kind::after_fini, Odds::likely, "can run at exit"}, handlers);
+  // Members and smart pointers hide which destructors run when a function returns after FINI: any of them may.
+  if (cpp_outlives_fini)
+    add_source({Kind::after_fini, Odds::likely, "can run in a destructor after FINI"}, destructors);
 }
 
-// " (through NAME)", naming the outermost function on the way to it.
-std::string Hazards::origin(const Function& function, const std::vector<Index>& reached) const {
+void Hazards::add_source(Hazard hazard, const std::vector<Index>& seeds, CallEdge::Kind up_to) {
+  if (seeds.empty()) return;
+  sources_.push_back({std::move(hazard), graph_.reach(seeds, up_to), graph_.reach(seeds, CallEdge::Kind::direct)});
+}
+
+std::optional<Hazard> Hazards::of(const Function& function) const {
+  std::optional<Hazard> worst = of_itself(function);
+  const auto consider = [&worst](std::optional<Hazard> hazard) {
+    if (hazard && (!worst || hazard->odds > worst->odds)) worst = std::move(hazard);
+  };
+  for (const Source& source : sources_) consider(inherited(function, source));
+  consider(of_phase(function));
+  return worst;
+}
+
+std::optional<Hazard> Hazards::inherited(const Function& function, const Source& source) const {
+  if (source.by_any_call[function.node] == no_index) return std::nullopt;
+  const bool is_direct = source.by_direct_calls[function.node] != no_index;
+  const std::vector<Index>& reached = is_direct ? source.by_direct_calls : source.by_any_call;
   const Function* outermost = &function;
   for (Index node = function.node; reached[node] != node;) {
     node = reached[node];
     if (graph_.function(node) != nullptr) outermost = graph_.function(node);
   }
-  return outermost == &function ? "" : fmt::format(" (through {})", outermost->qualified_name());
+  Hazard hazard = source.hazard;
+  if (!is_direct) hazard.odds = Odds::remote;
+  if (outermost != &function) hazard.reason += fmt::format(" (through {})", outermost->qualified_name());
+  return hazard;
+}
+
+std::optional<Hazard> Hazards::of_itself(const Function& function) const {
+  if (function.has(is_constexpr)) return Hazard{Kind::context, Odds::certain, "is constexpr"};
+  if (function.has(runs_on_device)) return Hazard{Kind::context, Odds::certain, "can run on a GPU"};
+  if (function.has(has_no_effects)) return Hazard{Kind::context, Odds::likely, "is declared pure, const or naked"};
+  if ((graph_.own_traits(function.node) & shares_stack) != 0)
+    return Hazard{Kind::context, Odds::likely, "calls vfork or setjmp"};
+  if ((graph_.traits(function.node) & jumps_out) != 0)
+    return Hazard{Kind::context, Odds::likely, "can be left by longjmp"};
+  return std::nullopt;
 }
 
 std::string Hazards::outside_origin(const Function& function) const {
@@ -106,63 +138,22 @@ std::string Hazards::outside_origin(const Function& function) const {
   return caller == no_index ? "" : fmt::format(" (called by {})", graph_.function(caller)->qualified_name());
 }
 
-std::optional<Hazard> Hazards::of(const Function& function) const {
-  const std::optional<Hazard> context = of_context(function);
-  if (context && context->is_certain) return context;
-  const std::optional<Hazard> lifetime = of_lifetime(function);
-  return lifetime ? lifetime : context;
-}
-
-std::optional<Hazard> Hazards::of_context(const Function& function) const {
-  const auto hazard = [](std::string reason, bool is_certain) {
-    return Hazard{Hazard::Kind::context, is_certain, std::move(reason)};
-  };
-  const Index node = function.node;
-  if (function.has(is_constexpr)) return hazard("is constexpr", true);
-  if (function.has(runs_on_device)) return hazard("can run on a GPU", true);
-  if (on_device_[node] != no_index) return hazard("can be offloaded to a GPU" + origin(function, on_device_), false);
-  if (function.has(has_no_effects)) return hazard("is declared pure, const or naked", false);
-  if (in_library_override_[node] != no_index) {
-    return hazard("replaces a library function that DFTracer calls" + origin(function, in_library_override_), false);
-  }
-  if (in_signal_handler_[node] != no_index) {
-    return hazard("can run in a signal handler" + origin(function, in_signal_handler_), false);
-  }
-  if ((graph_.traits(node) & jumps_out) != 0) return hazard("can be left by longjmp", false);
-  if ((graph_.own_traits(node) & shares_stack) != 0) return hazard("calls vfork or setjmp", false);
-  return std::nullopt;
-}
-
-std::optional<Hazard> Hazards::of_lifetime(const Function& function) const {
-  const auto early = [](std::string reason, bool is_certain) {
-    return Hazard{Hazard::Kind::before_init, is_certain, std::move(reason)};
-  };
-  const auto late = [](std::string reason, bool is_certain) {
-    return Hazard{Hazard::Kind::after_fini, is_certain, std::move(reason)};
-  };
-  const Index node = function.node;
-  if (before_main_[node] != no_index) return early("can run before main" + origin(function, before_main_), true);
-  if (in_static_object_[node] != no_index) {
-    return early("can run when a global object is made or destroyed" + origin(function, in_static_object_), false);
-  }
-  if (after_main_[node] != no_index) return late("can run at exit" + origin(function, after_main_), false);
-  if (in_late_destructor_[node] != no_index) {
-    return late("can run in a destructor after FINI" + origin(function, in_late_destructor_), false);
-  }
-  if ((graph_.own_traits(node) & starts_tracer) != 0) return std::nullopt;
-
+std::optional<Hazard> Hazards::of_phase(const Function& function) const {
+  const Traits own = graph_.own_traits(function.node);
+  if ((own & starts_tracer) != 0) return std::nullopt;
   const States entry = tracer_.on_entry(function);
+  const auto odds_of = [entry](Phase phase) { return (entry & phase) != 0 ? Odds::certain : Odds::likely; };
   if ((entry & (phase_before | phase_maybe_before)) != 0) {
-    const bool leads_to_init = (graph_.traits(node) & starts_tracer) != 0;
-    return early(
-        leads_to_init ? "starts before the INIT that it leads to" : "can run before INIT" + outside_origin(function),
-        (entry & phase_before) != 0);
+    const bool leads_to_init = (graph_.traits(function.node) & starts_tracer) != 0;
+    return Hazard{
+        Kind::before_init, odds_of(phase_before),
+        leads_to_init ? "starts before the INIT that it leads to" : "can run before INIT" + outside_origin(function)};
   }
   if ((entry & (phase_after | phase_maybe_after)) != 0) {
-    return late("can run after FINI" + outside_origin(function), (entry & phase_after) != 0);
+    return Hazard{Kind::after_fini, odds_of(phase_after), "can run after FINI" + outside_origin(function)};
   }
-  if ((graph_.own_traits(node) & stops_tracer) == 0 && (tracer_.on_return(function, phase_within) & phase_after) != 0) {
-    return late("can return after a function that it calls has run FINI", false);
+  if ((own & stops_tracer) == 0 && (tracer_.on_return(function, phase_within) & phase_after) != 0) {
+    return Hazard{Kind::after_fini, Odds::likely, "can return after a function that it calls has run FINI"};
   }
   return std::nullopt;
 }

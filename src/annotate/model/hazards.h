@@ -11,9 +11,14 @@ namespace dft::annotate {
 
 struct Hazard {
   enum class Kind { before_init, after_fini, context };
+  // The rewriter heeds all three. The checker keeps quiet about what only a guessed call through a pointer leads to.
+  enum class Odds { remote, likely, certain };
+
   Kind kind = Kind::context;
-  bool is_certain = true;
+  Odds odds = Odds::certain;
   std::string reason;  // completes "the function ..."
+
+  Severity severity() const { return odds == Odds::certain ? Severity::error : Severity::warning; }
 };
 
 class Hazards {
@@ -26,21 +31,22 @@ class Hazards {
   bool registers_fini(const Function& function) const { return registers_fini_[function.node] != no_index; }
 
  private:
-  std::optional<Hazard> of_context(const Function& function) const;
-  std::optional<Hazard> of_lifetime(const Function& function) const;
-  std::string origin(const Function& function, const std::vector<Index>& reached) const;
+  // Everything that some functions lead to shares their hazard.
+  struct Source {
+    Hazard hazard;
+    std::vector<Index> by_any_call;  // as CallGraph::reach gives it
+    std::vector<Index> by_direct_calls;
+  };
+
+  void add_source(Hazard hazard, const std::vector<Index>& seeds, CallEdge::Kind up_to = CallEdge::Kind::possible);
+  std::optional<Hazard> of_itself(const Function& function) const;
+  std::optional<Hazard> of_phase(const Function& function) const;
+  std::optional<Hazard> inherited(const Function& function, const Source& source) const;
   std::string outside_origin(const Function& function) const;
 
   const CallGraph& graph_;
-  const Symbols& symbols_;
   const Phases& tracer_;
-  std::vector<Index> on_device_;
-  std::vector<Index> in_signal_handler_;
-  std::vector<Index> in_library_override_;
-  std::vector<Index> before_main_;
-  std::vector<Index> in_static_object_;
-  std::vector<Index> after_main_;
-  std::vector<Index> in_late_destructor_;
+  std::vector<Source> sources_;
   std::vector<Index> registers_fini_;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <utility>
 
 #include "annotate/rewrite/edits.h"
 #include "annotate/syntax/lexer.h"
@@ -19,19 +18,22 @@ std::string renumber_lines(std::string edited) {
   Edits edits(text);
   std::ptrdiff_t shift = 0;  // from a line of this text to its number in the original
   std::ptrdiff_t block_line = 0;
+  int block_depth = 0;  // A later pass can add lines among those of an earlier one.
   int depth = 0;
   int shifted_depth = 0;  // The compiler may skip the arms this deep, and with them our #line.
   for (const Directive& directive : lexed.directives) {
     const auto next_line = static_cast<std::ptrdiff_t>(text.line_of(directive.end - 1)) + 1;
     const auto restore = [&] { return fmt::format("#line {}\n", next_line + shift); };
     if (directive.name == "dftkit_begin") {
-      block_line = next_line - 1;
+      if (block_depth++ == 0) block_line = next_line - 1;
+      edits.replace(directive.begin, directive.end, "");
+    } else if (directive.name == "dftkit_end" && --block_depth > 0) {
       edits.replace(directive.begin, directive.end, "");
     } else if (directive.name == "dftkit_end") {
-      shift -= next_line - std::exchange(block_line, 0);
+      shift -= next_line - block_line;
       shifted_depth = std::max(shifted_depth, depth);
       edits.replace(directive.begin, directive.end, restore());
-    } else if (block_line != 0) {
+    } else if (block_depth > 0) {
       continue;
     } else if (directive.name == "line" && !directive.operands.empty()) {
       shift = std::strtol(std::string(directive.operands[0].text()).c_str(), nullptr, 10) - next_line;

@@ -36,7 +36,8 @@ Index statement_at(const Variant& body, Offset offset) {
 
 bool follows_dead_end(const Variant& body, Index statement) {
   const Index previous = previous_statement(body, statement);
-  return previous != no_index && (body[previous].effect.never_continues || body[previous].kind == Stmt::mark);
+  return previous != no_index &&
+         (body[previous].is_jump() || body[previous].effect.never_continues || body[previous].kind == Stmt::mark);
 }
 
 const Mark* own_start(const Variant& body) {

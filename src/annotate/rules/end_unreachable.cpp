@@ -8,7 +8,7 @@ void check_end_unreachable(BodyCheck& check) {
     const Index previous = previous_statement(check.body, end);
     if (previous == no_index) return;
     const Statement& jump = check.body[previous];
-    if (jump.kind < Stmt::return_ || jump.kind > Stmt::continue_) return;
+    if (!jump.is_jump()) return;
     // Under an #if, the jump may be absent from another variant.
     const Views& views = *check.outer.file.views;
     if (!views.is_within(views.arm_at(check.body.begin_of(end)), views.arm_at(check.body.begin_of(previous)))) return;

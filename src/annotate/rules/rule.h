@@ -70,6 +70,7 @@ struct BodyCheck {
   const Variant& body;
   const Flow& flow;
   const std::vector<Span>& spans;
+  const std::optional<Hazard>& hazard;  // unless it is remote
 
   // `statement` may be Flow::end(), which stands for the closing brace.
   void report(Severity severity, Index statement, std::string message, std::string help) const {

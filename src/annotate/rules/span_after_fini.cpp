@@ -6,12 +6,12 @@ namespace {
 void check_span_after_fini(BodyCheck& check) {
   const Function& function = check.function;
   const Phases& tracer = check.project.tracer_phases();
-  const auto hazard = check.project.hazards().of(function);
+  const auto& hazard = check.hazard;
   for (const Span& span : check.spans) {
     if (span.start == nullptr) continue;
     if (hazard && hazard->kind == Hazard::Kind::after_fini) {
-      check.report(hazard->is_certain ? Severity::error : Severity::warning, span.start->statement,
-                   fmt::format("'{}' {}", function.name, hazard->reason), "remove its annotations, or call FINI later");
+      check.report(hazard->severity(), span.start->statement, fmt::format("'{}' {}", function.name, hazard->reason),
+                   "remove its annotations, or call FINI later");
       continue;
     }
     for (const Mark& mark : check.body.marks) {

@@ -4,7 +4,7 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_span_before_init(BodyCheck& check) {
-  const auto hazard = check.project.hazards().of(check.function);
+  const auto& hazard = check.hazard;
   const bool is_early = hazard && hazard->kind == Hazard::Kind::before_init;
   const Phases& tracer = check.project.tracer_phases();
   const bool leads_to_init = (check.project.graph().traits(check.function.node) & starts_tracer) != 0;
@@ -19,7 +19,7 @@ void check_span_before_init(BodyCheck& check) {
       check.report(phases == phase_before || follows_in_text ? Severity::error : Severity::warning, start,
                    "START runs before INIT, and then no I/O is traced", "move START after INIT, or remove it");
     } else if (is_early && !leads_to_init) {
-      check.report(hazard->is_certain ? Severity::error : Severity::warning, start,
+      check.report(hazard->severity(), start,
                    fmt::format("'{}' {}, and then no I/O is traced", check.function.name, hazard->reason),
                    "remove its annotations, or call INIT earlier");
     }

@@ -4,11 +4,11 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_unsafe_function(BodyCheck& check) {
-  const auto hazard = check.project.hazards().of(check.function);
+  const auto& hazard = check.hazard;
   if (!hazard || hazard->kind != Hazard::Kind::context) return;
   for (const Span& span : check.spans) {
     if (span.start == nullptr) continue;
-    check.report(hazard->is_certain ? Severity::error : Severity::warning, span.start->statement,
+    check.report(hazard->severity(), span.start->statement,
                  fmt::format("'{}' {}, where a span is unsafe", check.function.name, hazard->reason),
                  "remove its annotations");
   }

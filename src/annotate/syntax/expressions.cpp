@@ -71,6 +71,7 @@ Expressions::Extent Expressions::extent_of_statement(Index first) const {
   }
 
   bool assigns = false;
+  bool only_macros = true;
   for (Index at = first;; at = tokens_.after(at)) {
     const Token& token = tokens_[at];
     if (token.is(Tok::semicolon) || token.is(Tok::close_brace)) return {at};
@@ -82,9 +83,10 @@ Expressions::Extent Expressions::extent_of_statement(Index first) const {
     }
     if (token.is(Tok::none) || token.closes() || starts_statement(at)) {
       // Several macros in a row, as in `BEGIN_A BEGIN_B if (x)`.
-      if (at > first && !assigns && starts_statement(at) && !token.is(Tok::kw_else)) return {at, true};
+      if (at > first && only_macros && starts_statement(at) && !token.is(Tok::kw_else)) return {at, true};
       throw Problem{"a statement has no semicolon", tokens_[first].begin()};
     }
+    only_macros &= token.is(Tok::name) || (token.is(Tok::open_paren) && tokens_[at - 1].is(Tok::name));
   }
 }
 

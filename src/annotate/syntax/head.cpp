@@ -49,7 +49,7 @@ class HeadReader {
     }
     if (tokens_[next + 1].is(Tok::star) || tokens_[next + 1].is(Tok::ampersand)) return next;
     const Index following = tokens_.after(next);
-    if (is_operator_word(token.text()) || at - 1 == class_key_) return following;
+    if (is_operator_word(token.text()) || (class_key_ != no_index && at == class_key_ + 1)) return following;
     if (tokens_[following].is(Tok::open_paren)) {
       function_ = {Head::Kind::function, {at, at + 1}, following, true};
       return tokens_.after(following);

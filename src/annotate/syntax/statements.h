@@ -58,6 +58,7 @@ struct Statement {
   Index mark = no_index;
 
   bool is_label() const { return kind >= Stmt::case_label && kind <= Stmt::label; }
+  bool is_jump() const { return kind >= Stmt::return_ && kind <= Stmt::continue_; }
   bool is_loop() const { return kind == Stmt::loop || kind == Stmt::do_loop || kind == Stmt::macro_head; }
 };
 

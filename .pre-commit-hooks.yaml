@@ -1,0 +1,8 @@
+# dft-annotate must be on PATH. It reads the whole tree, because a change in one file can be a fault in another.
+- id: dft-annotate
+  name: DFTracer annotations
+  description: Checks DFTracer annotations in C and C++ source
+  entry: dft-annotate check
+  language: system
+  types_or: [c, c++, cuda]
+  pass_filenames: false

@@ -1,0 +1,66 @@
+#!/bin/sh
+# dft-annotate beside ast-grep and Coccinelle on the C files of three Debian programs, how it grows, and what
+# dft-cc --annotate adds to a build.
+set -eu
+# shellcheck source=bench/lib.sh
+. "$(dirname "$0")/lib.sh"
+corpus=$DFT_DEPS/corpus
+[ -d "$corpus" ] || "$REPO/tests/corpus/fetch.sh" "$corpus" >&2
+export DFTRACER_ROOT="$DFT_DEPS/venv" XDG_CACHE_HOME="$work/cache"
+cd "$work"
+
+mkdir plain
+(cd "$corpus" && find xz-utils-*/ lz4-*/ device-tree-compiler-*/ -name '*.[ch]' -exec cp --parents -t "$work/plain" {} +)
+cp -r plain annotated
+dft-annotate apply --only '*' annotated 2>/dev/null
+lines="$(($(find plain -type f -exec cat {} + | wc -l) / 1000)),000 lines"
+for copy in 0 1 2 3 4 5 6 7 8 9; do mkdir -p tenfold && cp -r annotated "tenfold/$copy"; done
+
+cat >rule.yml <<'END'
+id: end-missing
+language: c
+severity: hint
+rule:
+  kind: return_statement
+  not: {follows: {regex: ^DFTRACER_C_FUNCTION_END}}
+END
+compare "check, all rules, $lines" "dft-annotate check annotated" "ast-grep, one rule" \
+  "$DFT_DEPS/tools/bin/ast-grep scan --rule rule.yml --report-style short annotated" 0.25
+compare "check, ten times the size" "dft-annotate check tenfold" "the original size" "dft-annotate check annotated" 11
+peak_mb() { /usr/bin/time -f %M "$@" 2>&1 | tail -n 1 | jq '. / 1000 | round'; }
+ratio_row "check, memory at ten times the size" "$(peak_mb dft-annotate check tenfold)" "the original size" \
+  "$(peak_mb dft-annotate check annotated)" 11 MB
+one_file=$(echo annotated/xz-utils-*/src/xz/file_io.c)
+ratio_row "check, one file of $(wc -l <"$one_file") lines" "$(median_ms "dft-annotate check $one_file")" "the limit" 10 1
+
+cat >annotate.cocci <<'END'
+@start@
+identifier f;
+@@
+f(...) {
++ DFTRACER_C_FUNCTION_START();
+  ...
+}
+
+@end@
+@@
++ DFTRACER_C_FUNCTION_END();
+(
+  return ...;
+|
+  return;
+)
+END
+fresh="sh -c 'rm -rf copy && cp -r plain copy'"
+ours=$(median_ms "dft-annotate apply --only * copy" --prepare "$fresh")
+peer=$(median_ms "spatch --sp-file annotate.cocci --in-place --no-includes --very-quiet -j $(nproc) --dir copy" \
+  --prepare "$fresh" --warmup 0 --min-runs 1 --max-runs 1)
+ratio_row "apply, every function, $lines" "$ours" Coccinelle "$peer" 0.01
+
+# Both sides compile the same annotations. Each run starts with an empty cache.
+cp -r "$corpus"/lz4-*/ untouched
+cp -r untouched edited
+dft-annotate apply edited 2>/dev/null
+objects="lz4cli.o lz4io.o bench.o datagen.o ../lib/lz4.o ../lib/lz4hc.o ../lib/lz4frame.o ../lib/lz4file.o ../lib/xxhash.o"
+compare "build of lz4 with dft-cc --annotate" "make -sB -C untouched/programs 'CC=dft-cc --annotate cc' CFLAGS=-O2 $objects" \
+  "dft-cc, annotated in place" "make -sB -C edited/programs 'CC=dft-cc cc' CFLAGS=-O2 $objects" 1.1 --prepare "rm -rf cache"

@@ -1,0 +1,149 @@
+#!/usr/bin/env bats
+# A small real program, annotated in place and at compile time, then built and run against real DFTracer.
+load annotate
+
+# The sample passes a NULL path, a quoted one, one that it frees, and an offset of 3 GiB; it returns from a macro.
+assert_traces_sample() {
+  rm -rf run
+  assert_equal "$(run_traced run "$PWD/app")" "$expected"
+  assert_traced run store_open
+  assert_equal "$(events run | jq -c 'select(.name | startswith("store")) | [.name, .args.comp, .args.path // .args.offset]' | sort)" \
+    '["store_open","io","data"]
+["store_open","io",null]
+["store_open","io",null]
+["store_remove","io","scratch"]
+["store_write","io",0]
+["store_write","io",8]
+["store_write","io",null]'
+
+  run run_traced failed "$PWD/app" fail
+  assert_status 3
+  assert_traced failed store_open
+  rm -rf failed
+}
+
+build_plain() {
+  copy_sample
+  make -s CC="${1:-gcc}"
+  expected=$(run_traced run "$PWD/app")
+}
+
+@test "in place: right on each kind of release, with no new warning" {
+  build_plain
+  run dft-annotate apply
+  assert_contains "$output" '[not-linked]'
+  assert_clean
+  for release in "${RELEASES[@]}"; do
+    with_release "$release" make -sB CC='dft-cc gcc'
+    assert_traces_sample
+  done
+}
+
+@test "in place: builds with clang, with the off switch, and with DFTracer's own flags alone" {
+  build_plain clang
+  dft-annotate apply
+  with_release 1.0.8 make -sB CC='dft-cc clang'
+  assert_traces_sample
+  DFTRACER_ROOT=no make -sB CC='dft-cc clang'
+  assert_equal "$(./app)" "$expected"
+  prefix=$WHEELS/2.0.3/dftracer
+  gcc -Iinclude -I"$prefix/include" src/*.c -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -ldftracer_core -o app
+  assert_traces_sample
+}
+
+@test "at compile time: the same trace, and every output names the originals" {
+  for compiler in gcc clang; do
+    build_plain "$compiler"
+    location=$(./app fail || :)
+    with_release 2.0.3 make -sB -j3 CC="dft-cc --annotate $compiler"
+    assert_traces_sample
+    assert_equal "$(./app fail || :)" "$location"
+    diff -r -x '*.[od]' -x app -x run -x data . "$BATS_TEST_DIRNAME/sample"
+    assert_contains "$(tr -d '\\\n' <src/store.d | tr -s ' ')" 'src/store.o: src/store.c '
+    assert_contains "$(cat src/store.d)" $'\nsrc/app.h:'
+    refute_contains "$(cat src/*.d && strings app)" /dft-cc
+  done
+}
+
+@test "at compile time: diagnostics keep their lines, and an edit elsewhere is noticed" {
+  copy_sample
+  export DFTRACER_ROOT=$WHEELS/2.2.0
+  symbols_of_store() { dft-cc --annotate gcc -Iinclude -c src/store.c && nm store.o; }
+  assert_contains "$(symbols_of_store)" initialize_region
+  sed -i 's/int fd = is_configured();/int fd = store_open(""); store_write(0, 0); store_remove(0); if (fd) store_fail();/' src/app.c
+  refute_contains "$(symbols_of_store)" initialize_region
+
+  cp "$BATS_TEST_DIRNAME/sample/src/app.c" src
+  sed -i 's/  free(path);/  free(paht);/' src/store.c
+  run symbols_of_store
+  assert_status 1
+  assert_contains "$output" 'src/store.c:23:8: error'
+}
+
+@test "at compile time: configure tests and preprocessing see the plain source" {
+  export DFTRACER_ROOT=$WHEELS/2.2.0
+  echo 'int main(void) { return 0; }' | tee conftest.c >main.c
+  dft-cc --annotate gcc -c conftest.c main.c
+  assert_contains "$(dft-cc --annotate gcc -c main.c && nm main.o)" initialize_main
+  refute_contains "$(nm conftest.o && dft-cc --annotate gcc -E main.c)" initialize_main
+}
+
+@test "with MPI_Init outside main, each rank has a whole trace that names it" {
+  copy_sample
+  with_release 2.2.0 make -s CC='dft-cc --annotate mpicc.openmpi' CPPFLAGS=-DWITH_MPI
+  run_traced run PATH="$PATH" HOME="$PWD" OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+    mpirun.openmpi --oversubscribe -n 2 "$PWD/app"
+  assert_equal "$(cat run/*.pfw | grep -c '"name":"end"')" 2
+  assert_equal "$(cat run/*.pfw | jq -r 'select(.name == "CM" and (.args.name | startswith("rank"))) | "\(.args.name) \(.args.value)"' | sort)" \
+    $'rank 0\nrank 1\nranks 2\nranks 2'
+}
+
+@test "C++: spans close through exceptions, and destructors run before FINI" {
+  cat >main.cpp <<'END'
+#include <fcntl.h>
+#include <unistd.h>
+struct File {
+  explicit File(const char* path) : fd(open(path, O_CREAT | O_WRONLY, 0600)) {}
+  ~File() { close(fd); }
+  void flush() const { fsync(fd); throw 1; }
+  int fd;
+};
+int main() {
+  const File file("data");
+  try { file.flush(); } catch (int) { return 0; }
+  return 1;
+}
+END
+  dft-annotate apply
+  assert_clean
+  with_release 1.0.8 dft-cc g++ -Wall -Wextra -Wold-style-cast -Werror main.cpp -o app
+  run_traced run "$PWD/app"
+  assert_equal "$(calls run)" $'File 1\nflush 1\nmain 1\n~File 1'
+}
+
+@test "nothing is lost: --diff, modes, links, a second run, remove and read-only files" {
+  copy_sample
+  mv src/app.c src/app.real
+  ln -s app.real src/app.c
+  chmod 750 src/store.c
+  cp -a . ../original
+  dft-annotate apply --diff >../all.patch
+  diff -r . ../original
+
+  chmod a-w src/store.c
+  run dft-annotate apply
+  assert_status 2
+  diff -r . ../original
+  chmod u+w src/store.c
+
+  dft-annotate apply
+  [[ -L src/app.c && $(stat -c %a src/store.c) == 750 ]]
+  assert_contains "$(dft-annotate apply 2>&1)" 'changed 0 files'
+  cp -a ../original ../patched
+  patch -sd ../patched -p1 <../all.patch
+  diff -r . ../patched
+
+  dft-annotate remove
+  cmp src/app.c ../original/src/app.c
+  refute_contains "$(cat src/*.c)" DFT
+}

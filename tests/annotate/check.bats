@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+# The command line of check and list: inputs, outputs, settings and exit statuses.
+load annotate
+
+write_faulty() {
+  mkdir -p "$(dirname "$1")"
+  printf '%s\n' '#include <dftracer/dftracer.h>' 'int f(int a) {' '  DFTRACER_C_FUNCTION_START();' \
+    '  DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");' '  if (a)' '    DFTRACER_C_FUNCTION_END();' '    return 1;' \
+    '  DFTRACER_C_FUNCTION_END();' '  return 0;' '}' >"$1"
+}
+
+files_with_findings() { dft-annotate check --json "$@" | jq -r '[.diagnostics[].place.file] | unique | join(" ")'; }
+
+@test "a finding has its place, its rule, the source line and a fix" {
+  write_faulty 'é dir/a b.c'
+  run --separate-stderr dft-annotate check 'é dir'
+  assert_status 1
+  assert_equal "$output" ''
+  assert_contains "${stderr-}" "é dir/a b.c:6:5: error: END is the whole body of this 'if', so the return below always runs [end-unbraced]
+      DFTRACER_C_FUNCTION_END();
+      ^
+  help: put braces around END and the return"
+
+  run --separate-stderr dft-annotate check --sarif
+  assert_status 1
+  assert_equal "$(jq -c '.runs[0].results[0] | [.ruleId, .level, .locations[0].physicalLocation[][]]' <<<"$output")" \
+    '["end-unbraced","error","%C3%A9%20dir/a%20b.c",6,5]'
+}
+
+@test "--fix repairs it, and --fix --diff only shows how" {
+  write_faulty a.c
+  cp a.c before
+  dft-annotate check --fix --diff >fix.patch
+  cmp a.c before
+  dft-annotate check --fix
+  assert_clean
+  patch before fix.patch
+  cmp a.c before
+}
+
+@test "folders are searched, but for build trees, environments and what git ignores" {
+  for folder in src out venv .hidden ignored; do write_faulty "$folder/a.c"; done
+  touch out/CMakeCache.txt venv/pyvenv.cfg
+  git init -q .
+  echo ignored >.gitignore
+  ln -s . src/loop
+  assert_equal "$(files_with_findings)" src/a.c
+  assert_equal "$(files_with_findings ignored out/a.c)" 'ignored/a.c out/a.c'
+}
+
+@test "a compilation database names the files" {
+  write_faulty src/a.c
+  write_faulty src/b.c
+  mkdir out
+  jq -n --arg folder "$PWD/out" '[{directory: $folder, file: "../src/b.c", command: "cc"}]' >out/compile_commands.json
+  assert_equal "$(files_with_findings out/compile_commands.json)" src/b.c
+}
+
+@test "one file is checked with the macros of its headers" {
+  copy_sample
+  dft-annotate apply
+  sed -i '/^  DFTRACER_KIT_END_ON_RETURN/d' src/store.c
+  run dft-annotate check src/store.c
+  assert_contains "$output" '[end-hidden-return]'
+}
+
+@test "unusable input gives status 2, and the other files are still checked" {
+  write_faulty a.c
+  printf '\0\1' >binary.c
+  truncate -s 40M huge.c
+  run dft-annotate check
+  assert_status 2
+  for expected in '[binary-file]' huge.c '[end-unbraced]'; do assert_contains "$output" "$expected"; done
+
+  mkdir empty
+  echo '{' >broken.json
+  touch notes.txt
+  for input in missing.c empty broken.json notes.txt; do
+    run dft-annotate check "$input"
+    assert_status 2
+    assert_contains "$output" "$input"
+  done
+}
+
+@test "the settings file excludes, includes and overrides" {
+  copy_sample
+  printf '%s\n' 'version = 1' 'exclude-files = ["main.c"]' 'exclude-functions = ["src/store.c:*_fail"]' \
+    '[comp]' 'store_write = "mem"' >.dft-annotate.toml
+  cd src
+  run dft-annotate list
+  assert_status 0
+  refute_contains "$output" main.c
+  [[ $output =~ store_fail\ +skipped\ +-\ +excluded ]]
+  [[ $output =~ store_write\ +selected\ +mem ]]
+
+  echo 'exclude = []' >../.dft-annotate.toml
+  run dft-annotate list
+  assert_status 2
+  assert_contains "$output" ".dft-annotate.toml:1:1: error: unknown key 'exclude'"
+}
+
+@test "list explains each choice, and calls out I/O without an annotation" {
+  copy_sample
+  run dft-annotate list
+  [[ $output =~ src/app.c:10\ +is_configured\ +unsafe\ +-\ +can\ run\ before\ INIT\ \(called\ by\ app_main\) ]]
+  assert_contains "$output" "6 I/O functions without an annotation, 1 of them a file system's own:
+  src/store.c:33  lustre_set_stripes"
+
+  dft-annotate apply --only 'store_*' --exclude store_fail,store_open
+  assert_equal "$(dft-annotate list --json | jq -r '.functions[] | select(.status == "annotated") | "\(.name) \(.comp)"')" \
+    $'store_write io\nstore_remove io'
+}

@@ -1,0 +1,4 @@
+#define CHECK(ok)         \
+  do {                    \
+    if (!(ok)) return -1; \
+  } while (0)

@@ -1,0 +1,205 @@
+// Each case is code with a comment `// RULE...` on every line that must get a finding, and on no other.
+#include <sstream>
+
+#include "fixture.h"
+
+namespace dft::annotate::testing {
+namespace {
+
+Strings expected_in(const Sources& sources) {
+  Strings expected;
+  for (const auto& source : sources) {
+    std::istringstream lines(source.second);
+    std::string line;
+    for (int number = 1; std::getline(lines, line); ++number) {
+      std::istringstream rules(line.substr(std::min(line.find("// "), line.size())));
+      for (std::string rule; rules >> rule;) {
+        if (rule != "//") expected.push_back(fmt::format("{} {}", number, rule));
+      }
+    }
+  }
+  return expected;
+}
+
+void expect_project(const Sources& sources, const Settings& settings = {}) {
+  EXPECT_THAT(findings_in(sources, settings), ::testing::UnorderedElementsAreArray(expected_in(sources)))
+      << sources.front().second;
+}
+
+void expect_each(const Strings& cases, const std::string& name = "a.c") {
+  for (const std::string& code : cases) expect_project({{name, "$INCLUDE\n" + code}});
+}
+
+TEST(Rules, Start) {
+  expect_each({
+      "void f() { if (a) {\n$START // start-misplaced\n$IO $END } }",
+      "void f(void)\n$START // start-misplaced\n{ }",
+      "#define ENTER $START // start-misplaced",
+      "void f() { g();\n$START // start-late\n$IO $END }",
+      "void f() { int a = sizeof(b); char c[9]; $START $IO $END }",
+      "void f() {\n$END // start-missing\n}",
+      "void f() { $START $IO\n$START // start-doubled\n$END }",
+      "void f() {\n#ifdef A\n$START\n#else\n$START\n#endif\n$IO $END }",
+      "void f() { if (a) goto out; $START $IO\nout: // start-skipped\n$END }",
+      "void f() { switch (a) { case 0: $REGION_START(r);\ncase 1: // start-skipped\n$REGION_END(r); } }",
+  });
+}
+
+TEST(Rules, EndOnEveryPath) {
+  expect_each({
+      "int f() { $START $IO if (a) {\nreturn 1; // end-missing\n} $END return 0; }",
+      "void f() { $START $IO if (a) { $END return; }\n} // end-missing",
+      "int f() { $START $IO if (a) goto out; g(); out: $END return 0; }",
+      "int f() { $START $IO if (a) { $END goto out; } h = 1; out:\n$END // end-doubled\nreturn 0; }",
+      "void f() { $START $IO switch (a) { case 0: $END return; case 1: break; default: abort(); }\n} // end-missing",
+      "void f() { $START $IO switch (a) { case 0: $END return; default: abort(); } }",
+      "void f() { $START $IO for (;;) { if (a) { $END return; } } }",
+      "#define STOP break\nvoid f() { $START $IO while (1) { if (a) STOP; }\n} // end-missing",
+      "static void die() { puts(0); exit(1); }\nvoid f() { $START $IO if (a) { $END die(); } $END }",
+      "void f() { $START $IO\n#ifdef A\n$END\nreturn;\n#endif\n} // end-missing",
+      "void f() { $START $IO do {\n$END // end-in-loop\n} while (a); }",
+      "void f() { $START $IO do { $END } while (0); }",
+      "int f() { $START $IO\nreturn 0; // end-missing\n$END // end-unreachable\n}",
+      "void f() { $START $IO\nexit(1); // end-before-exit\n}",
+      "void f() { $START $IO\n$END // end-indentation\n  return; }",
+      "void f() { $START $IO $END\n$INT(\"a\", 1); // update-after-end\n}",
+  });
+}
+
+TEST(Rules, EndWhereItBelongs) {
+  expect_each({
+      "int f() { $START $IO if (a)\n  $END // end-unbraced\n  return 1; // end-missing\n}",
+      "int f() { $START $IO $END\nreturn g(); // end-before-work\n}",
+      "int f() { $START $IO $END return (int)(sizeof(a) + MAX(b, c)); }",
+      "void f() { $START $IO $END\nwrite(1, a, 1); // end-before-work\nclose(1); }",
+      "#define OK(x) do { if (!(x)) return; } while (0)\n#define FINE(x) OK(x)\n"
+      "void f() { $START $IO\nFINE(a); // end-hidden-return\n$END }",
+      "void f() { $START $IO\nPetscCall(g()); // end-hidden-return\nUNLESS(a, return); // end-hidden-return\n$END }",
+      "#define OK(x) if (!(x)) MPI_Abort(0, 1)\nvoid f() { $START $IO OK(a); $END }",
+      "#define LEAVE return\nvoid f() { $START $IO $END LEAVE; }",
+      "#define OK if (!a) return\nvoid f() { $START $IO\n$END // end-before-macro\nOK; }",
+      "#define OK if (!a) return\nvoid f() { $START $GUARD $IO OK; }",
+      "void f() { $START $GUARD $IO\n$END // end-doubled\n}",
+  });
+}
+
+TEST(Rules, Regions) {
+  expect_each({
+      "void f() { while (a) { $REGION_START(r); g(); $REGION_END(r); } h(); }",
+      "void f() { $REGION_START(r); if (a)\nreturn; // end-missing\n$REGION_END(r); }",
+      "void f() { while (a) {\n$REGION_START(r); // end-missing\nif (b) continue; $REGION_END(r); }\n} // end-missing",
+      "void f() { $REGION_START(r); $REGION_END(r);\n$REGION_UPDATE_INT(r, \"a\", 1); // update-after-end\n}",
+      "void f() { { $REGION_START(r); $REGION_END(r); } { $REGION_START(r); $REGION_END(r); } }",
+  });
+}
+
+TEST(Rules, Comp) {
+  expect_each({
+      "void f() {\n$START // comp-missing\n$END }",
+      "void f() { $START a = 1;\n$IO // comp-late\n$END }",
+      "void f() { $START\n$STR(\"comp\", \"IO\"); // comp-invalid\n$END }",
+      "void f(int a) { $START $STR(\"comp\", a ? \"io\" : \"mem\"); $END }",
+      "void lustre_f() { $START\n$CPU // comp-mismatch\n$END }",
+  });
+  Settings settings;
+  settings.comps = {{"*", "mem"}, {"a.c:f", "cpu"}};
+  settings.root = "/project";
+  expect_project({{"a.c", "$INCLUDE\nvoid f() { $START $CPU $END }\nvoid g() { $START $CPU $END } // comp-mismatch"}},
+                 settings);
+}
+
+TEST(Rules, Tags) {
+  expect_each({
+      "void f(int fd) { $START $IO\n$INT(\"a\", file); // tag-unknown-variable\n$END }",
+      "void f() { $START $IO\n$INT(\"a\", a); // tag-unknown-variable\nint a = 1; $END }",
+      "int g; void f(struct s *p) { $START $IO $INT(\"a\", g); $INT(\"b\", p->x); $INT(\"c\", errno); $END }",
+      "typedef long long pos; void f(pos a) { $START $IO\n$INT(\"a\", (int)a); // tag-truncated\n$END }",
+      "void f(off_t a) { $START $IO if (a < 99) { $INT(\"a\", (int)a); } $END }",
+      "void f() { $START $IO { char b[9];\n$STR(\"b\", b); // tag-dangling\n} $END }",
+      "void f() { $START $IO char *b = g();\n$STR(\"b\", b); // tag-dangling\nfree(b); $END }",
+      "void f() { char b[9]; $START $IO sprintf(b, \"a\"); $STR(\"b\", b); $END }",
+      "void f() { $START $IO\n$STR(\"b\", NULL); // tag-bad-string\n$STR(\"b\", \"a\\n\"); // tag-bad-string\n$END }",
+      "void f() { $START $IO\n$STR(\"b\", \"" + std::string(70000, 'a') + "\"); // tag-bad-string\n$END }",
+      "void f(char *p) { $START $IO\n$STR(\"p\", p); // tag-unchecked-string\nif (p) { $STR(\"p\", p); } $END }",
+  });
+  expect_each(
+      {"void f() { $SCOPE $TAG(\"comp\", \"io\"); std::string s = g();\n$TAG(\"s\", s.c_str()); // tag-dangling\n}",
+       "int f(const std::string& s) { $SCOPE $TAG(\"comp\", \"io\"); $TAG(\"s\", s.c_str()); return g(); }"},
+      "a.cpp");
+}
+
+TEST(Rules, InitAndFini) {
+  const std::string work = "void work() { $START $IO $END }";
+  expect_each({
+      work + "\nint main() { work(); } // init-missing",
+      "int main() { int id;\nDFTRACER_C_INIT(0, 0, id); // init-argument\n$FINI }",
+      "int main() { $INIT if (a)\nreturn 1; // fini-missing\nif (b)\nexit(1); // fini-missing\n$FINI }",
+      "static void end() { $FINI }\nint main() { $INIT atexit(end); if (a) exit(1); return 0; }",
+      "int main() {\n$INIT // init-order\nCHECK(MPI_Init(0, 0)); MPI_Finalize();\n$FINI // fini-order\n}",
+      "int main() { MPI_Init(0, 0); $INIT $START $IO g(); $END $FINI MPI_Finalize(); return h(); }",
+      "int main() {\n$START // span-before-init\n$IO $INIT $END $FINI }",
+      "int main() { $INIT $START $IO\n$FINI // span-after-fini\n$END // span-after-fini\n}",
+      work + " // span-before-init\nvoid parse() { work(); }\nint main() { parse(); $INIT $FINI }",
+      work + " // span-after-fini\nint main() { $INIT work(); $FINI work(); }",
+      work + " // span-after-fini\nint main() { $INIT atexit(work); $FINI }",
+      work + " // span-before-init\n__attribute__((constructor)) void early() { work(); }",
+      work + " // span-before-init\nstruct ops o = {.run = work};\nint main() { o.run(); $INIT $FINI }",
+      work + "\nstruct ops o = {.run = work, .other = g};\nint main() { o.other(); $INIT o.run(); $FINI }",
+  });
+  expect_each({"int main() { $INIT $SCOPE $TAG(\"comp\", \"io\");\n$FINI // span-after-fini\n}",
+               "struct S { S() { $SCOPE $TAG(\"comp\", \"io\"); } }; // span-before-init\nstatic S s;"},
+              "a.cpp");
+}
+
+TEST(Rules, FollowEachProgramAcrossFiles) {
+  expect_project({{"lib.c",
+                   "$INCLUDE\nvoid work() { $START $IO $END }\n"
+                   "int run() { CHECK(MPI_Init(0, 0)); $INIT work(); $FINI CHECK(MPI_Finalize()); return 0; }\n"
+                   "void start() { $INIT }"},
+                  {"one.c", "int main() { return run(); }"},
+                  {"two.c", "int main() { work(); } // init-missing"},
+                  {"three.c", "int main() { start(); work(); } // fini-missing"},
+                  {"four.c", "int main() { return 0; }"}});
+}
+
+TEST(Rules, UnsafeFunctionsAndNames) {
+  expect_each({
+      "void h(int s) { $START $IO $END } // unsafe-function\nvoid f() { signal(SIGINT, h); }",
+      "void g() { $START $IO $END } // unsafe-function\nvoid h(int s) { g(); }\nvoid f() { a.sa_handler = &h; }",
+      "#define GPU __device__\nGPU void f() { $START $IO $END } // unsafe-function",
+      "#pragma omp declare target\nvoid f() { $START $IO $END } // unsafe-function\n#pragma omp end declare target\n"
+      "void g() { $START $IO $END }",
+      "struct ops { void (*finalize)(void); };\nvoid f() { $START $IO o->finalize(); $END }",
+      "#define BEGIN {\nvoid f() { $START\nBEGIN // not-understood\n}",
+  });
+  expect_project({{"a.c", "$INCLUDE\nvoid f() { $START $IO $END }"}, {"b.c", "void finalize(void) {} // name-clash"}});
+  expect_project({{"a.c", "#include \"a.h\"\n$INCLUDE // name-clash\nvoid f() { $START $IO $END }"},
+                  {"a.h", "enum { SEPARATOR };"}});
+}
+
+TEST(Rules, Include) {
+  const std::string function = "void f() { $START $IO $END }";
+  expect_project({{"a.c", function + " // include-missing"}});
+  expect_project({{"a.c", "#ifdef A\n$INCLUDE // include-conditional\n#endif\n" + function}});
+  expect_project({{"a.c", "#ifdef A\n$INCLUDE\n#endif\n#if defined(A)\n" + function + "\n#endif"}});
+  expect_project({{"a.c", function + "\n$INCLUDE // include-misplaced"}});
+  expect_project({{"a.c", "$INCLUDE // include-misplaced\n#include <stdio.h>\n" + function}});
+  expect_project({{"a.cpp", "extern \"C\" {\n$INCLUDE // include-misplaced\n}"}});
+  expect_project({{"a.c", "#include \"a.h\"\n" + function}, {"a.h", "$INCLUDE // include-in-header"}});
+}
+
+TEST(Rules, CanBeSilenced) {
+  expect_each({
+      "void f() { $START $IO } /* dft-annotate: ignore end-missing */\nvoid g() { $START $IO } // end-missing",
+      "/* dft-annotate: ignore comp-missing, end-missing */\nvoid f() { $START }",
+      "void f() { $START $IO } /* dft-annotate: ignore comp-missing */ // end-missing",
+  });
+  Settings settings;
+  settings.ignore_rules = {"end-missing"};
+  expect_project({{"a.c", "$INCLUDE\nvoid f() { $START $IO }"}}, settings);
+  settings.ignore_rules = {"end-mising"};
+  EXPECT_THROW(findings_in({{"a.c", ""}}, settings), InputError);
+}
+
+}  // namespace
+}  // namespace dft::annotate::testing
