@@ -8,7 +8,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
 endif()
 
 option(DFT_BUILD_TESTS "Build the unit tests" OFF)
-option(DFT_BUILD_PYTHON "Build the Python module, as pip install does" "${SKBUILD}")
+option(DFT_BUILD_PYTHON "Build the Python module, as pip install does" OFF)
 option(CMAKE_UNITY_BUILD "Compile each part as one file: much faster from scratch, slower after an edit" ON)
 option(DFT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(DFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

@@ -12,7 +12,7 @@ row() { printf '| %s | %s | %s | %s | %s | %s |\n' "$@"; }
 
 # median_ms COMMAND [HYPERFINE_OPTION]...: COMMAND is split as a shell would, but no shell runs it.
 median_ms() {
-  hyperfine -N --style none --warmup 1 --min-runs 5 --export-json "$work/time.json" "$@" >/dev/null 2>"$work/time.log" ||
+  hyperfine -N --style none --warmup 1 --min-runs 3 --export-json "$work/time.json" "$@" >/dev/null 2>"$work/time.log" ||
     { cat "$work/time.log" >&2 && return 1; }
   jq '.results[0].median * 100000 | round / 100' "$work/time.json"
 }
@@ -22,8 +22,13 @@ median_ms() {
 compare() {
   what=$1 our_command=$2 peer_name=$3 peer_command=$4 target=$5
   shift 5
-  ours=$(median_ms "$our_command" "$@")
-  peer=$(median_ms "$peer_command" "$@")
+  ours='' peer=''
+  # In turns, so that a drift in the machine's speed falls on both.
+  for _ in 1 2 3; do
+    ours="$ours $(median_ms "$our_command" "$@")"
+    peer="$peer $(median_ms "$peer_command" "$@")"
+  done
+  ours=$(echo "$ours" | jq -s 'sort[1]') peer=$(echo "$peer" | jq -s 'sort[1]')
   ratio_row "$what" "$ours" "$peer_name" "$peer" "$target"
 }
 

@@ -3,7 +3,7 @@
 set(kit "${DFT_DATADIR}/dftracer-kit")
 install(PROGRAMS scripts/dft-config scripts/dft-cc DESTINATION "${DFT_BINDIR}")
 install(PROGRAMS scripts/dft-config DESTINATION "${kit}/scripts")
-install(DIRECTORY autotools include meson pkgconfig DESTINATION "${kit}")
+install(DIRECTORY autotools include make meson pkgconfig DESTINATION "${kit}")
 install(DIRECTORY cmake/Modules cmake/Shim DESTINATION "${kit}/cmake")
 install(FILES LICENSE DESTINATION "${kit}")
 install(FILES autotools/m4/dftracer.m4 DESTINATION "${DFT_DATADIR}/aclocal")
@@ -14,7 +14,7 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin" "${PROJECT_BINARY_DIR}/share/dft
 foreach(script dft-config dft-cc)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/scripts/${script}" "${PROJECT_BINARY_DIR}/bin/${script}" SYMBOLIC)
 endforeach()
-foreach(part LICENSE autotools cmake include meson scripts)
+foreach(part LICENSE autotools cmake include make meson scripts)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${part}" "${PROJECT_BINARY_DIR}/share/dftracer-kit/${part}" SYMBOLIC)
 endforeach()
 

@@ -11,10 +11,12 @@ _dft_complete() {
     [[ $earlier != -- ]] || return 0
     if [[ ${#command[@]} == 1 && $'\n'$subcommands$'\n' == *$'\n'"$earlier"$'\n'* ]]; then command+=("$earlier"); fi
   done
-  if [[ $word == -* ]]; then
+  if [[ ${1##*/} == dft-cc && $word != -* && ${COMP_WORDS[COMP_CWORD - 1]} == @(*dft-cc|--annotate) ]]; then
+    mapfile -t COMPREPLY < <(compgen -c -- "$word")
+  elif [[ $word == -* ]]; then
     mapfile -t COMPREPLY < <(compgen -W "$("${command[@]}" --help 2>/dev/null |
       sed -nE 's/^ +(-[a-zA-Z], *)?(--[a-z0-9-]+).*/\2/p')" -- "$word")
-  elif [[ $COMP_CWORD == 1 ]]; then
+  elif [[ ${#command[@]} == 1 && ($COMP_CWORD == 1 || -n $word) ]]; then
     mapfile -t COMPREPLY < <(compgen -W "$subcommands" -- "$word")
   fi
 }

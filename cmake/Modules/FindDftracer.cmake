@@ -28,6 +28,9 @@ Result Variables
 ``Dftracer_INCLUDE_DIRS``, ``Dftracer_LIBRARIES``, ``Dftracer_LIBRARY_DIRS``
   For code that does not use the targets.
 
+``Dftracer_ANNOTATIONS``
+  ``dftracer::annotations`` for a target that is installed and exported: its users get plain linker flags, or nothing.
+
 ``Dftracer_PRELOAD_LIBRARY``
   The library for ``LD_PRELOAD``.
 
@@ -301,6 +304,12 @@ function(_dftracer_main here)
     set(Dftracer_PRELOAD_LIBRARY "${dft_preload}" PARENT_SCOPE)
   endif()
   _dftracer_define_annotations()
+  set(exportable "")
+  if(TARGET dftracer::dftracer_core)
+    get_target_property(exportable dftracer::dftracer_core INTERFACE_LINK_LIBRARIES)
+    list(TRANSFORM exportable REPLACE "^(.+)$" "$<INSTALL_INTERFACE:\\1>")
+  endif()
+  set(Dftracer_ANNOTATIONS "$<BUILD_INTERFACE:dftracer::annotations>" ${exportable} PARENT_SCOPE)
 endfunction()
 
 _dftracer_main("${CMAKE_CURRENT_LIST_DIR}")

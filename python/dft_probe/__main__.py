@@ -5,10 +5,16 @@ import sys
 
 from ._places import command, dftracer_package
 
-arguments = sys.argv[1:]
-own_arguments = arguments[: arguments.index("--")] if "--" in arguments else arguments
-if not {"--root", "--python"} & {argument.partition("=")[0] for argument in own_arguments}:
-    package = dftracer_package()
-    # With no package, --python has the probe say so, instead of looking elsewhere.
-    arguments = ["--root", package, *arguments] if package else ["--python", sys.executable, *arguments]
-os.execv(command("dft-probe"), ["dft-probe", *arguments])
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    own_arguments = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    if not {"--root", "--python"} & {argument.partition("=")[0] for argument in own_arguments}:
+        package = dftracer_package()
+        # With no package, --python has the probe say so, instead of looking elsewhere.
+        arguments = ["--root", package, *arguments] if package else ["--python", sys.executable, *arguments]
+    os.execv(command("dft-probe"), ["dft-probe", *arguments])
+
+
+if __name__ == "__main__":
+    main()

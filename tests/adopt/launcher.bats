@@ -56,7 +56,9 @@ greet_traces() {
 
 @test "steps that do not link get the header and no library" {
   echo '-c greet.c' >arguments
-  for step in '-E greet.c' '-M greet.c' '-S greet.c' '-fsyntax-only greet.c' @arguments '-r greet.o -o partial.o'; do
+  echo '#include <dftracer/dftracer.h>' >all.h
+  for step in '-E greet.c' '-M greet.c' '-S greet.c' '-fsyntax-only greet.c' @arguments '-r greet.o -o partial.o' \
+    '--analyze greet.c' 'all.h -o all.gch' '-x c-header greet.c -o greet.gch'; do
     # shellcheck disable=SC2086
     run -0 --separate-stderr dft-cc clang $step
     # shellcheck disable=SC2154
@@ -74,9 +76,11 @@ greet_traces() {
 @test "a wrong root fails the compile, the root no builds without DFTracer, and no compiler is wrong usage" {
   DFTRACER_ROOT=/nowhere run -1 dft-cc cc greet.c
   assert_contains "$output" 'error[wrong-root]'
-  DFTRACER_ROOT=no dft-cc --annotate cc greet.c
+  DFTRACER_ROOT=OFF dft-cc --annotate cc greet.c
   refute_contains "$(ldd a.out)" dftracer
   run -2 dft-cc -c greet.c
+  run -127 dft-cc no-such-cc greet.c
+  assert_contains "$output" 'error[compiler-missing]'
 }
 
 @test "a Fortran program, which calls nothing of DFTracer's, gives a whole I/O trace" {

@@ -107,6 +107,50 @@ both_ways() {
   echo 'greet:' >Makefile
   printed Makefile >lines && cat lines >>Makefile
   both_ways 'make -B' greet make
+
+  mkdir src
+  cp greet.c src
+  printf 'greet:\ninclude ../dftracer-kit/make/dftracer.mk\n' >src/Makefile
+  make -C src DFTRACER_ROOT="$VENV"
+  assert_contains "$(ldd src/greet)" libdftracer_core
+  run -2 make -B DFTRACER_ROOT=/nowhere
+}
+
+@test "users of an exported library need no kit, with DFTracer or without" {
+  touch CMakeLists.txt
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(a C)' "$(printed CMakeLists.txt)" \
+    'add_library(all_of_it STATIC greet.c)' 'install(TARGETS all_of_it EXPORT a)' \
+    'install(EXPORT a DESTINATION lib/cmake/a FILE aConfig.cmake)' >CMakeLists.txt
+  mkdir user
+  echo 'int unused;' >user/empty.c
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(user C)' 'find_package(a REQUIRED)' \
+    'add_executable(greet empty.c)' 'target_link_libraries(greet all_of_it)' >user/CMakeLists.txt
+  # shellcheck disable=SC2016
+  both_ways 'rm -rf build user/build; cmake -B build -DCMAKE_INSTALL_PREFIX=p; make -C build install
+    unset VIRTUAL_ENV; cmake -S user -B user/build -DCMAKE_PREFIX_PATH=$PWD/p; make -C user/build' \
+    user/build/greet cmake make ar ranlib
+}
+
+@test "a submodule serves Autoconf" {
+  ln -s "$REPO" kit
+  printf '%s\n' 'AC_INIT([greet], [1])' 'm4_include([kit/autotools/m4/dftracer.m4])' DFT_CHECK \
+    'AC_CONFIG_FILES([build])' AC_OUTPUT >configure.ac
+  echo '@CC@ @CPPFLAGS@ @LDFLAGS@ greet.c -o greet @LIBS@' >build.in
+  autoconf
+  both_ways './configure; sh build' greet
+}
+
+@test "the copy in use is the one upgraded, and files that git ignores get a warning" {
+  touch CMakeLists.txt configure.ac
+  # shellcheck disable=SC2016
+  echo 'ACLOCAL_AMFLAGS = ${ACLOCAL_FLAGS} -I $(top_srcdir)/conf' >Makefile.am
+  dft-probe vendor
+  mkdir cmake/Modules
+  git init -q .
+  echo '*.m4' >.gitignore
+  run -0 dft-probe vendor
+  assert_contains "$output" 'up to date'
+  assert_contains "$output" 'warning[vendored-file-ignored]: git ignores vendored files, such as conf/dftracer.m4'
 }
 
 @test "only what the project needs is copied, each file with its version and licence" {

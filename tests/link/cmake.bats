@@ -154,6 +154,7 @@ installed_greet_traces() {
     'add_library(objects OBJECT greet.c)' 'target_include_directories(objects PRIVATE ${DFTRACER_INCLUDE_DIRS})' \
     'add_executable(greet $<TARGET_OBJECTS:objects>)' 'install(TARGETS greet DESTINATION bin)' \
     'target_link_libraries(greet ${DFTRACER_LIBRARIES})' \
+    'add_custom_target(files ALL ls $<TARGET_FILE:dftracer_core> $<TARGET_FILE:dftracer_preload>)' \
     'foreach(name dftracer_core dftracer::dftracer_core)' 'string(MAKE_C_IDENTIFIER ${name} program)' \
     'add_executable(with_${program} greet.c)' 'target_link_libraries(with_${program} ${name})' 'endforeach()'
   for version in $(wheel_versions); do

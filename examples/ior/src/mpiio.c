@@ -20,9 +20,9 @@ static int mpiio_open(union file *file, const char *path, enum direction directi
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "comm");
   DFTRACER_C_FUNCTION_UPDATE_INT("direction", direction);
   const int mode = direction == WRITE ? MPI_MODE_WRONLY | MPI_MODE_CREATE : MPI_MODE_RDONLY;
-  const int code = MPI_File_open(sharers, path, mode, MPI_INFO_NULL, &file->handle);
+  const int result = outcome(path, MPI_File_open(sharers, path, mode, MPI_INFO_NULL, &file->handle));
   DFTRACER_C_FUNCTION_END();
-  return outcome(path, code);
+  return result;
 }
 
 static int mpiio_transfer(union file *file, enum direction direction, void *buffer, int size, off_t offset) {
@@ -36,16 +36,17 @@ static int mpiio_transfer(union file *file, enum direction direction, void *buff
   if (code == MPI_SUCCESS && (MPI_Get_count(&status, MPI_BYTE, &moved) != MPI_SUCCESS || moved != size)) {
     code = MPI_ERR_IO;
   }
+  const int result = outcome("MPI-IO transfer", code);
   DFTRACER_C_FUNCTION_END();
-  return outcome("MPI-IO transfer", code);
+  return result;
 }
 
 static int mpiio_close(union file *file) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "comm");
-  const int code = MPI_File_close(&file->handle);
+  const int result = outcome("MPI_File_close", MPI_File_close(&file->handle));
   DFTRACER_C_FUNCTION_END();
-  return outcome("MPI_File_close", code);
+  return result;
 }
 
 const struct backend mpiio_backend = {mpiio_open, mpiio_transfer, mpiio_close};
