@@ -62,10 +62,9 @@ std::vector<Change> plan_annotation(const Options& options, Workspace& workspace
 bool build_links_dftracer(const std::vector<Change>& changes, const Settings& settings) {
   std::set<std::filesystem::path> folders;
   for (const Change& change : changes) folders.insert(change.location.parent_path());
-  return std::any_of(folders.begin(), folders.end(), [&](const auto& folder) {
-    const std::string text = to_lower(build_files_text(folder, settings.root));
-    return has_part(text, "dftracer") || has_part(text, "dft_check") || has_part(text, "dft-c");
-  });
+  return !folders_built_with({"dftracer", "Dftracer", "DFTRACER", "DFT_CHECK", "dft-cc", "dft-config"}, folders,
+                             settings.root)
+              .empty();
 }
 
 }  // namespace

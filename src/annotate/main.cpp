@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "annotate/commands.h"
 #include "annotate/compile/compile.h"
 #include "annotate/render_json.h"
@@ -95,6 +97,8 @@ int run_on_sources(const std::string& name, const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // Parsing makes many small allocations, for which the heap would grow a page or so at a time.
+  mallopt(M_TOP_PAD, 16 << 20);
   CLI::App app("Checks, adds and removes DFTracer annotations in C and C++ source", "dft-annotate");
   Arguments arguments;
   add_commands(app, arguments);

@@ -1,15 +1,15 @@
 #include "annotate/tree.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "annotate/model/source.h"
 #include "annotate/settings.h"
-#include "annotate/syntax/words.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -127,15 +127,26 @@ std::vector<fs::path> sources_compiled_by(const fs::path& database) {
   return sources;
 }
 
-std::string build_files_text(const fs::path& folder, const fs::path& root) {
-  std::string text;
-  for (fs::path at = folder; starts_with(at.native(), root.native()) && at.has_relative_path(); at = at.parent_path()) {
-    for (const std::string_view name : build_file_names) {
-      std::error_code unreadable;
-      if (fs::is_regular_file(at / name, unreadable)) text += read_file(at / name);
+std::set<fs::path> folders_built_with(WordList words, const std::set<fs::path>& folders, const fs::path& root) {
+  const auto mentions_word = [words](const fs::path& folder) {
+    return std::any_of(build_file_names.begin(), build_file_names.end(), [&](std::string_view name) {
+      const std::string file = folder.native() + '/' + std::string(name);
+      if (access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file)) return false;
+      const std::string text = read_file(file);
+      return std::any_of(words.begin(), words.end(), [&](std::string_view word) { return has_part(text, word); });
+    });
+  };
+  std::map<std::string, bool> known;
+  std::set<fs::path> found;
+  for (const fs::path& folder : folders) {
+    for (fs::path at = folder; starts_with(at.native(), root.native()) && at.has_relative_path();
+         at = at.parent_path()) {
+      const auto [entry, is_new] = known.try_emplace(at);
+      if (is_new) entry->second = mentions_word(at);
+      if (entry->second) found.insert(folder);
     }
   }
-  return text;
+  return found;
 }
 
 }  // namespace dft::annotate

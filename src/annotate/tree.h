@@ -3,8 +3,11 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
+
+#include "annotate/syntax/words.h"
 
 namespace dft::annotate {
 
@@ -19,7 +22,8 @@ std::vector<std::string> sources_in(const std::filesystem::path& folder);
 // The files of a compile_commands.json.
 std::vector<std::filesystem::path> sources_compiled_by(const std::filesystem::path& database);
 
-// The text of the build files in `folder` and in each folder above it, up to `root`.
-std::string build_files_text(const std::filesystem::path& folder, const std::filesystem::path& root);
+// Those of `folders` that have one of the words in a build file, of their own or of a folder above, up to `root`.
+std::set<std::filesystem::path> folders_built_with(WordList words, const std::set<std::filesystem::path>& folders,
+                                                   const std::filesystem::path& root);
 
 }  // namespace dft::annotate

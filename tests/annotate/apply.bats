@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # A small real program, annotated in place and at compile time, then built and run against real DFTracer.
 load annotate
+export DFTRACER_ROOT=$WHEELS/2.2.0
 
 # The sample passes a NULL path, a quoted one, one that it frees, and an offset of 3 GiB; it returns from a macro.
 assert_traces_sample() {
@@ -44,7 +45,7 @@ build_plain() {
   dft-annotate apply
   with_release 1.0.8 make -sB CC='dft-cc clang'
   assert_traces_sample
-  DFTRACER_ROOT=no make -sB CC='dft-cc clang'
+  env DFTRACER_ROOT=no make -sB CC='dft-cc clang'
   assert_equal "$(./app)" "$expected"
   prefix=$WHEELS/2.0.3/dftracer
   gcc -Iinclude -I"$prefix/include" src/*.c -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -ldftracer_core -o app
@@ -67,7 +68,6 @@ build_plain() {
 
 @test "at compile time: diagnostics keep their lines, and an edit elsewhere is noticed" {
   copy_sample
-  export DFTRACER_ROOT=$WHEELS/2.2.0
   symbols_of_store() { dft-cc --annotate gcc -Iinclude -c src/store.c && nm store.o; }
   assert_contains "$(symbols_of_store)" initialize_region
   sed -i 's/int fd = is_configured();/int fd = store_open(""); store_write(0, 0); store_remove(0); if (fd) store_fail();/' src/app.c
@@ -81,7 +81,6 @@ build_plain() {
 }
 
 @test "at compile time: configure tests and preprocessing see the plain source" {
-  export DFTRACER_ROOT=$WHEELS/2.2.0
   echo 'int main(void) { return 0; }' | tee conftest.c >main.c
   dft-cc --annotate gcc -c conftest.c main.c
   assert_contains "$(dft-cc --annotate gcc -c main.c && nm main.o)" initialize_main
@@ -90,7 +89,7 @@ build_plain() {
 
 @test "with MPI_Init outside main, each rank has a whole trace that names it" {
   copy_sample
-  with_release 2.2.0 make -s CC='dft-cc --annotate mpicc.openmpi' CPPFLAGS=-DWITH_MPI
+  make -s CC='dft-cc --annotate mpicc.openmpi' CPPFLAGS=-DWITH_MPI
   run_traced run PATH="$PATH" HOME="$PWD" OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
     mpirun.openmpi --oversubscribe -n 2 "$PWD/app"
   assert_equal "$(cat run/*.pfw | grep -c '"name":"end"')" 2

@@ -69,7 +69,7 @@ class Function:
             return f"if (coin()){self.body(depth, in_loop, breaks)}\nelse{self.body(depth, in_loop, breaks)}"
         if kind == 4:
             self.loops += 1
-            head = self.rng.choice(["TWICE(i[%d])" % self.loops, "while (coin())", "for (; coin();)"])
+            head = self.rng.choice([f"TWICE(i[{self.loops}])", "while (coin())", "for (; coin();)"])
             return head + self.body(depth, True, True)
         if kind == 5:
             return f"do{self.body(depth, True, True)} while (coin());"

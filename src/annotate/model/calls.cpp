@@ -93,7 +93,7 @@ void CallScanner::scan(const Tokens& tokens, Range range) {
       continue;
     }
     const Symbol* symbol = symbols_.find(token.text());
-    if (symbol != nullptr && !symbol->macros.empty()) expand(*symbol);
+    if (symbol != nullptr && !symbol->macros.empty() && !symbol->is_constant) expand(*symbol);
     if (tokens.is_call(at)) {
       add_call(tokens, at, symbol);
     } else if (symbol != nullptr && !tokens[at - 1].selects_member()) {
@@ -104,17 +104,15 @@ void CallScanner::scan(const Tokens& tokens, Range range) {
 
 void CallScanner::expand(const Symbol& symbol) {
   constexpr std::size_t deepest_expansion = 100;
-  if (symbol.macros.size() == 1 && symbol.macros[0]->body.size() == 1 && !symbol.macros[0]->body[0].is(Tok::name))
-    return;
   if (depth_ == deepest_expansion || !expanded_.insert(2 * symbol.index + (in_loop_ ? 1 : 0)).second) return;
   ++depth_;
   for (const Macro* macro : Symbols::macros_for(symbol, file_)) {
-    std::vector<Token> body = macro->body;
+    const Tokens& body = macro->body;
     if (body.size() == 1 && !macro->takes_arguments) {  // `#define open64 open` is called like what it names
-      body.insert(body.end(), {{Tok::open_paren, "(", 0}, {Tok::close_paren, ")", 0}});
+      scan(Tokens({body[0], {Tok::open_paren, "(", 0}, {Tok::close_paren, ")", 0}}), {0, 3});
+    } else {
+      scan(body, {0, body.size()});
     }
-    const Tokens tokens(std::move(body));
-    scan(tokens, {0, tokens.size()});
   }
   --depth_;
 }

@@ -11,7 +11,7 @@ Macro macro_of(const SourceFile& file, const Directive& directive) {
       operands.size() > 1 && operands[1].is(Tok::open_paren) && operands[1].begin() == operands[0].end();
   auto body = operands.begin() + 1;
   while (takes_arguments && body != operands.end() && !(body - 1)->is(Tok::close_paren)) ++body;
-  return {&file, operands[0].text(), takes_arguments, {body, operands.end()}, directive.begin};
+  return {&file, operands[0].text(), takes_arguments, Tokens({body, operands.end()}), directive.begin};
 }
 
 Include include_of(const SourceFile& file, const Directive& directive) {
@@ -69,9 +69,9 @@ void DeclarationCollector::add(const Tokens& view, const Declaration& declaratio
     const Index body = view.find_outside_brackets(range, Tok::open_brace);
     if (body < value && read_head(view, {range.first, body}).kind != Head::Kind::unfinished) {
       if (view.after(body) < range.last)
-        file_.variables.push_back({view.slice(range), declaration.owner, declaration.in_class});
+        file_.variables.push_back({view.copy(range), declaration.owner, declaration.in_class});
     } else if (range.size() > 2 || !is_class_key(first.text())) {
-      file_.variables.push_back({view.slice(range), declaration.owner, declaration.in_class});
+      file_.variables.push_back({view.copy(range), declaration.owner, declaration.in_class});
     }
   }
 }

@@ -6,6 +6,7 @@ namespace dft::annotate {
 namespace {
 
 const Meaning ordinary_function;
+const Meaning constant{{}, true, false};
 const Meaning function_that_never_returns = [] {
   Meaning meaning;
   meaning.effect.never_continues = true;
@@ -41,6 +42,7 @@ const Meaning* MacroMeanings::of(std::string_view name) {
   const Meaning* as_function = symbol->never_returns ? &function_that_never_returns : &ordinary_function;
   if (!is_function) as_function = nullptr;
   if (symbol->macros.empty()) return as_function;
+  if (symbol->is_constant) return &constant;
 
   // The entry stays empty while the macro is being read: as in the preprocessor, it does not expand within itself.
   const auto [entry, is_new] = known_.try_emplace(symbol);
@@ -74,7 +76,7 @@ Meaning MacroMeanings::meaning_of(const Macro& macro) {
     meaning.effect.may_enter_case |= token.is(Tok::kw_case) || token.is("default");
     if (!token.is(Tok::name)) continue;
     meaning.holds_marks |= mark_named(token.text()).has_value();
-    affects_flow |= macro.takes_arguments && &token == macro.body.data();
+    affects_flow |= macro.takes_arguments && &token == macro.body.begin();
     const Meaning* used = of(token.text());
     if (used == nullptr) continue;
     meaning.holds_marks |= used->holds_marks;
@@ -95,7 +97,8 @@ void MacroMeanings::add_control_flow(const Macro& macro, Meaning& meaning) {
   Body body;
   body.tokens = as_block(macro);
   meaning.is_unbalanced |= body.tokens.first_unpaired() != no_index;
-  meaning.is_whole_statement = macro.body.back().is(Tok::semicolon) || macro.body.back().is(Tok::close_brace);
+  const Token& last_token = macro.body[macro.body.size() - 1];
+  meaning.is_whole_statement = last_token.is(Tok::semicolon) || last_token.is(Tok::close_brace);
   if (body.tokens.first_too_deep() == no_index) parse_statements(body, 0, file_.is_cpp, *this);
   Effect& effect = meaning.effect;
   if (body.statements.empty()) {

@@ -56,10 +56,11 @@ void Phases::prepare(const Function& function, const Symbols& symbols) {
 // Summaries only grow, so recursion settles after a few rounds.
 void Phases::summarise(const std::vector<Index>& nodes) {
   for (const Index node : nodes) summaries_[node] = {};
-  std::vector<Index> pending = nodes;
-  while (!pending.empty()) {
-    const Index node = pending.back();
-    pending.pop_back();
+  std::vector<Index> queue = nodes;
+  std::vector<bool> is_queued(graph_.size(), true);
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    const Index node = queue[next];
+    is_queued[node] = false;
     const Function* function = graph_.function(node);
     std::array<States, 3> summary = summaries_[node];
     for (std::size_t phase = 0; phase < summary.size(); ++phase) {
@@ -83,7 +84,9 @@ void Phases::summarise(const std::vector<Index>& nodes) {
     if (summary == summaries_[node]) continue;
     summaries_[node] = summary;
     for (const CallEdge& caller : graph_.callers(node)) {
-      if (changes_phase(caller.node)) pending.push_back(caller.node);
+      if (!changes_phase(caller.node) || is_queued[caller.node]) continue;
+      is_queued[caller.node] = true;
+      queue.push_back(caller.node);
     }
   }
 }

@@ -10,6 +10,7 @@ namespace dft::annotate {
 class Project {
  public:
   explicit Project(Files files);
+  ~Project();
   Project(const Project&) = delete;
   Project& operator=(const Project&) = delete;
 

@@ -45,7 +45,8 @@ class FunctionCollector {
  public:
   explicit FunctionCollector(SourceFile& file) : file_(file) {}
 
-  void add(const Tokens& view, const Definition& definition) {
+  // Later views add few variants, which are not worth keeping a whole view for.
+  void add(const Tokens& view, const Definition& definition, bool is_first_view) {
     const auto [entry, is_new] = functions_.try_emplace(view[definition.open_brace].begin());
     Function& function = entry->second;
     const Offset close_brace = view[view.partner(definition.open_brace)].begin();
@@ -63,7 +64,7 @@ class FunctionCollector {
     }
     const Index base = definition.tokens.first;
     Variant& variant = function.variants.emplace_back();
-    variant.tokens = view.slice(definition.tokens);
+    variant.tokens = is_first_view ? view.slice(definition.tokens) : view.copy(definition.tokens);
     variant.head = definition.head;
     variant.head.name = {definition.head.name.first - base, definition.head.name.last - base};
     variant.head.parameters -= base;
@@ -107,7 +108,7 @@ void read_views(SourceFile& file) {
   DeclarationCollector declarations(file);
   std::optional<Offset> unbalanced;
   bool any_balanced = false;
-  while (const std::optional<Tokens> view = views.next()) {
+  for (bool is_first_view = true; const std::optional<Tokens> view = views.next(); is_first_view = false) {
     if (view->first_too_deep() != no_index) {
       return refuse(file, "too-deep", fmt::format("brackets nest more than {} deep", max_nesting),
                     (*view)[view->first_too_deep()].begin());
@@ -116,7 +117,7 @@ void read_views(SourceFile& file) {
     any_balanced |= !brace;
     if (!unbalanced) unbalanced = brace;
     const Outline outline = outline_of(*view, file.is_cpp);
-    for (const Definition& definition : outline.definitions) functions.add(*view, definition);
+    for (const Definition& definition : outline.definitions) functions.add(*view, definition, is_first_view);
     for (const Declaration& declaration : outline.declarations) declarations.add(*view, declaration);
     if (!brace) file.enclosed.insert(file.enclosed.end(), outline.enclosed.begin(), outline.enclosed.end());
   }

@@ -55,7 +55,7 @@ struct Macro {
   const SourceFile* file = nullptr;
   std::string_view name;
   bool takes_arguments = false;
-  std::vector<Token> body;
+  Tokens body;
   Offset begin = 0;
 };
 

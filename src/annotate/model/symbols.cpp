@@ -1,7 +1,10 @@
 #include "annotate/model/symbols.h"
 
 #include <algorithm>
+#include <cstring>
+#include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "annotate/syntax/words.h"
 
@@ -10,13 +13,28 @@ namespace {
 
 constexpr int deepest_alias = 6;
 
+// Inline, and a word at a time: std::hash took a tenth of the run.
+std::uint64_t hash_of(std::string_view name) {
+  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+  std::uint64_t hash = name.size();
+  for (std::uint64_t word = 0; name.size() >= sizeof word; name.remove_prefix(sizeof word)) {
+    std::memcpy(&word, name.data(), sizeof word);
+    hash = (hash ^ (hash >> 32U) ^ word) * golden_ratio;
+  }
+  std::uint64_t rest = 0;
+  for (const char byte : name) rest = rest << 8U | static_cast<unsigned char>(byte);
+  return (hash ^ (hash >> 32U) ^ rest << 8U) * golden_ratio;
+}
+
+std::uint8_t mark_of(std::uint64_t hash) { return static_cast<std::uint8_t>(hash >> 56U) | 1U; }
+
 bool same_definition(const Macro& left, const Macro& right) {
   return left.takes_arguments == right.takes_arguments &&
          std::equal(left.body.begin(), left.body.end(), right.body.begin(), right.body.end(),
                     [](const Token& a, const Token& b) { return a.text() == b.text(); });
 }
 
-// The callee of a body that ends in `; name(...); }` and has no return; empty for any other.
+// The callee of a body that ends in `; name(...); }`; empty for any other.
 std::string_view final_callee(const Variant& variant) {
   const Tokens& tokens = variant.tokens;
   const Range body = variant.body_tokens();
@@ -24,7 +42,7 @@ std::string_view final_callee(const Variant& variant) {
   const Index name = tokens.partner(body.last - 2) - 1;
   const Token& before = tokens[tokens[name - 1].is(Tok::scope) && tokens[name - 2].is("std") ? name - 3 : name - 1];
   if (!before.is(Tok::semicolon) && !before.is(Tok::open_brace) && !before.is(Tok::close_brace)) return {};
-  return tokens.contains(body, "return") ? std::string_view() : tokens[name].text();
+  return tokens[name].text();
 }
 
 }  // namespace
@@ -39,9 +57,11 @@ Symbols::Symbols(Files& files) {
   std::size_t capacity = 1;
   while (capacity < 2 * names) capacity *= 2;
   slots_.resize(capacity);
+  marks_.resize(capacity);
 
   for (const auto& [name, traits] : library) intern(name).traits = traits;
   for (auto& file : files) add_file(*file);
+  summarise_macros();
   for (const auto& file : files) {
     for (const Prototype& prototype : file->prototypes)
       intern(prototype.name).attributes |= resolve(prototype.specifiers);
@@ -59,22 +79,22 @@ Symbols::Symbols(Files& files) {
 }
 
 std::size_t Symbols::slot_of(std::string_view name) const {
-  const std::size_t hash = std::hash<std::string_view>()(name);
-  std::size_t at = hash & (slots_.size() - 1);
-  while (slots_[at].symbol != nullptr && (slots_[at].hash != hash || slots_[at].symbol->name != name)) {
+  const std::uint64_t hash = hash_of(name);
+  std::size_t at = (hash >> 32U ^ hash >> 45U) & (slots_.size() - 1);
+  while (marks_[at] != 0 && (marks_[at] != mark_of(hash) || slots_[at]->name != name))
     at = (at + 1) & (slots_.size() - 1);
-  }
   return at;
 }
 
 Symbol& Symbols::intern(std::string_view name) {
-  Slot& slot = slots_[slot_of(name)];
-  if (slot.symbol == nullptr) {
-    slot = {std::hash<std::string_view>()(name), &symbols_.emplace_back()};
-    slot.symbol->name = name;
-    slot.symbol->index = static_cast<Index>(symbols_.size() - 1);
+  const std::size_t at = slot_of(name);
+  if (marks_[at] == 0) {
+    marks_[at] = mark_of(hash_of(name));
+    slots_[at] = &symbols_.emplace_back();
+    slots_[at]->name = name;
+    slots_[at]->index = static_cast<Index>(symbols_.size() - 1);
   }
-  return *slot.symbol;
+  return *slots_[at];
 }
 
 void Symbols::add_file(SourceFile& file) {
@@ -89,7 +109,11 @@ void Symbols::add_file(SourceFile& file) {
   }
   for (const Macro& macro : file.macros) {
     std::vector<const Macro*>& known = intern(macro.name).macros;
-    const bool repeats = !known.empty() && known.front()->file->is_shared() && same_definition(*known.front(), macro);
+    constexpr std::size_t most_compared = 16;
+    const bool repeats =
+        std::any_of(known.begin(), known.begin() + std::min(known.size(), most_compared), [&](const Macro* other) {
+          return (other->file->is_shared() || other->file == &file) && same_definition(*other, macro);
+        });
     if (!repeats) known.push_back(&macro);
   }
   for (const Prototype& prototype : file.prototypes) intern(prototype.name).is_declared = true;
@@ -106,7 +130,7 @@ void Symbols::add_file(SourceFile& file) {
 // A name never returns if every definition of it says so, or ends by calling a name that never returns.
 void Symbols::infer_never_returning(const Files& files) {
   std::vector<std::size_t> undecided(symbols_.size());
-  std::unordered_map<const Symbol*, std::vector<Symbol*>> waiting_for;
+  std::unordered_map<const Symbol*, std::vector<std::pair<Symbol*, const Variant*>>> waiting_for;
   for (const auto& file : files) {
     for (const Function& function : file->functions) {
       if (function.has(never_returns)) continue;
@@ -114,17 +138,14 @@ void Symbols::infer_never_returning(const Files& files) {
       for (const Variant& variant : function.variants) {
         ++undecided[symbol.index];
         const Symbol* callee = find(final_callee(variant));
-        if (callee == nullptr || !callee->macros.empty()) continue;
-        const Range body = variant.body_tokens();
-        bool may_hide_return = false;
-        for (Index at = body.first; at < body.last && !may_hide_return; ++at) {
-          const Symbol* used = variant.tokens[at].is(Tok::name) ? find(variant.tokens[at].text()) : nullptr;
-          may_hide_return = used != nullptr && mentions_return(*used);
-        }
-        if (!may_hide_return) waiting_for[callee].push_back(&symbol);
+        if (callee != nullptr && callee->macros.empty()) waiting_for[callee].emplace_back(&symbol, &variant);
       }
     }
   }
+  const auto may_return = [this](const Token& token) {
+    const Symbol* used = token.is(Tok::name) ? find(token.text()) : nullptr;
+    return token.is(Tok::kw_return) || (used != nullptr && used->mentions_return);
+  };
   std::vector<Symbol*> found;
   for (Symbol& symbol : symbols_) {
     const bool says_so = (symbol.traits & does_not_return) != 0 || (symbol.attributes & never_returns) != 0;
@@ -137,21 +158,48 @@ void Symbols::infer_never_returning(const Files& files) {
     Symbol* symbol = found.back();
     found.pop_back();
     if (std::exchange(symbol->never_returns, true)) continue;
-    for (Symbol* caller : waiting_for[symbol]) {
+    for (const auto& [caller, variant] : waiting_for[symbol]) {
+      if (std::any_of(variant->tokens.begin(), variant->tokens.end(), may_return)) continue;
       if (--undecided[caller->index] == 0) found.push_back(caller);
     }
   }
 }
 
-bool Symbols::mentions_return(const Symbol& symbol, int depth) const {
-  for (const Macro* macro : symbol.macros) {
-    for (const Token& token : macro->body) {
-      const Symbol* used = token.is(Tok::name) && token.text() != symbol.name ? find(token.text()) : nullptr;
-      if (token.is(Tok::kw_return)) return true;
-      if (used != nullptr && !used->macros.empty() && (depth == 3 || mentions_return(*used, depth + 1))) return true;
+void Symbols::summarise_macros() {
+  constexpr std::size_t longest_specifier = 30;
+  std::vector<std::vector<Symbol*>> users(symbols_.size());
+  std::vector<Symbol*> pending;
+  for (Symbol& symbol : symbols_) {
+    if (symbol.macros.empty()) continue;
+    pending.push_back(&symbol);
+    symbol.is_constant = symbol.functions.empty() && !symbol.is_declared && symbol.traits == 0;
+    for (const Macro* macro : symbol.macros) {
+      Specifiers specifiers;
+      if (macro->body.size() <= longest_specifier) specifiers.add(macro->body.begin(), macro->body.size());
+      symbol.expands_to |= specifiers.attributes;
+      symbol.is_constant &= !macro->takes_arguments && macro->body.first_unpaired() == no_index;
+      for (const Token& token : macro->body) {
+        const Symbol* used = token.is(Tok::name) ? find(token.text()) : nullptr;
+        const bool is_macro = used != nullptr && !used->macros.empty();
+        if (is_macro) users[used->index].push_back(&symbol);
+        symbol.mentions_return |= token.is(Tok::kw_return);
+        symbol.is_constant &= token.is(Tok::name)
+                                  ? is_macro
+                                  : !token.is_control() && !token.is(Tok::semicolon) && !token.is(Tok::open_brace);
+      }
     }
   }
-  return false;
+  while (!pending.empty()) {
+    const Symbol& used = *pending.back();
+    pending.pop_back();
+    for (Symbol* user : users[used.index]) {
+      const auto before = std::tuple(user->expands_to, user->mentions_return, user->is_constant);
+      user->expands_to |= used.expands_to;
+      user->mentions_return |= used.mentions_return;
+      user->is_constant &= used.is_constant;
+      if (before != std::tuple(user->expands_to, user->mentions_return, user->is_constant)) pending.push_back(user);
+    }
+  }
 }
 
 std::vector<const Macro*> Symbols::macros_for(const Symbol& symbol, const SourceFile& file) {
@@ -163,18 +211,10 @@ std::vector<const Macro*> Symbols::macros_for(const Symbol& symbol, const Source
   return visible.empty() && file.is_shared() ? symbol.macros : visible;
 }
 
-Attributes Symbols::resolve(const Specifiers& specifiers, int depth) const {
+Attributes Symbols::resolve(const Specifiers& specifiers) const {
   Attributes attributes = specifiers.attributes;
   for (const std::string_view name : specifiers.names) {
-    const Symbol* symbol = depth < 3 ? find(name) : nullptr;
-    if (symbol == nullptr) continue;
-    for (const Macro* macro : symbol->macros) {
-      constexpr std::size_t longest_specifier = 30;
-      if (macro->body.size() > longest_specifier) continue;
-      Specifiers expanded;
-      expanded.add(macro->body.data(), macro->body.size());
-      attributes |= resolve(expanded, depth + 1);
-    }
+    if (const Symbol* symbol = find(name)) attributes |= symbol->expands_to;
   }
   return attributes;
 }

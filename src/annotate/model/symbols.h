@@ -24,6 +24,10 @@ struct Symbol {
   bool is_variable = false;
   bool is_class = false;
   bool never_returns = false;
+  // As a macro, through the macros that it uses too:
+  Attributes expands_to = 0;
+  bool mentions_return = false;
+  bool is_constant = false;  // no more than literals, operators and other such macros
 };
 
 enum class Width { not_integer, fits_int, unsigned_int, wider_than_int };
@@ -33,7 +37,7 @@ class Symbols {
   // Also completes each function's attributes, which may come from macros and prototypes.
   explicit Symbols(Files& files);
 
-  const Symbol* find(std::string_view name) const { return slots_[slot_of(name)].symbol; }
+  const Symbol* find(std::string_view name) const { return slots_[slot_of(name)]; }
   const std::deque<Symbol>& all() const { return symbols_; }
 
   // The definitions of a macro that `file` may see: its own and those in headers.
@@ -41,23 +45,19 @@ class Symbols {
   // Of the library function that the statement does nothing but call.
   Traits traits_of_sole_call(const Body& body, Index statement) const;
   Width width_of(const TypeName& type, int depth = 0) const;
-  Attributes resolve(const Specifiers& specifiers, int depth = 0) const;
+  Attributes resolve(const Specifiers& specifiers) const;
 
  private:
-  struct Slot {
-    std::size_t hash = 0;
-    Symbol* symbol = nullptr;
-  };
-
   // Open addressing, because every name in the project is looked up.
   std::size_t slot_of(std::string_view name) const;
   Symbol& intern(std::string_view name);
   void add_file(SourceFile& file);
   void infer_never_returning(const Files& files);
-  bool mentions_return(const Symbol& symbol, int depth = 0) const;
+  void summarise_macros();
 
   std::deque<Symbol> symbols_;
-  std::vector<Slot> slots_;
+  std::vector<Symbol*> slots_;
+  std::vector<std::uint8_t> marks_;  // a few bits of each slot's hash, or 0 if it is free: most misses end here
 };
 
 }  // namespace dft::annotate

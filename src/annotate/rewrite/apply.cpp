@@ -83,13 +83,9 @@ RewriteStyle style_for(const Files& files, const Settings& settings) {
   for (const auto& file : files) {
     if (file->is_target && !file->is_cpp && !file->is_header) folders.insert(file->location.parent_path());
   }
-  for (const auto& folder : folders) {
-    const std::string text = build_files_text(folder, settings.root);
-    for (const char* flag : {"-Wdeclaration-after-statement", "=declaration-after-statement", "=c89", "=gnu89", "=c90",
-                             "=gnu90", " -ansi"}) {
-      if (has_part(text, flag)) style.strict_folders.insert(folder);
-    }
-  }
+  style.strict_folders = folders_built_with(
+      {"-Wdeclaration-after-statement", "=declaration-after-statement", "=c89", "=gnu89", "=c90", "=gnu90", " -ansi"},
+      folders, settings.root);
   return style;
 }
 

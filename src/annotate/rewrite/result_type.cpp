@@ -16,7 +16,7 @@ bool skip_specifier(const Tokens& tokens, Index& at, const Symbols& symbols, int
   }
   const Symbol* symbol = depth < 4 && tokens[at].is(Tok::name) ? symbols.find(word) : nullptr;
   const auto is_specifier_macro = [&](const Macro* macro) {
-    const Tokens body(macro->body);
+    const Tokens& body = macro->body;
     Index inner = 0;
     while (inner < body.size() && skip_specifier(body, inner, symbols, depth + 1)) continue;
     return !macro->takes_arguments && inner == body.size();

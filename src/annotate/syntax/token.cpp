@@ -14,12 +14,15 @@ bool pairs_with(const Token& open, const Token& close) {
 
 const Token Tokens::nothing;
 
-Tokens::Tokens(std::vector<Token> tokens) : tokens_(std::move(tokens)), partners_(tokens_.size()) {
+Tokens::Tokens(std::vector<Token> tokens) : size_(static_cast<Index>(tokens.size())) {
+  const auto storage = std::make_shared<Storage>(Storage{std::move(tokens), std::vector<Index>(size_)});
+  storage_ = storage;
+  tokens_ = storage->tokens.data();
+  to_partner_ = storage->to_partner.data();
   std::vector<Index> open;
   const auto unpaired = [this](Index at) { first_unpaired_ = std::min(first_unpaired_, at); };
   for (Index at = 0; at < size(); ++at) {
     const Token& token = tokens_[at];
-    partners_[at] = at;
     if (token.opens()) {
       open.push_back(at);
       if (open.size() > max_nesting) first_too_deep_ = std::min(first_too_deep_, at);
@@ -33,8 +36,8 @@ Tokens::Tokens(std::vector<Token> tokens) : tokens_(std::move(tokens)), partners
         unpaired(at);
         continue;
       }
-      partners_[at] = open.back();
-      partners_[open.back()] = at;
+      storage->to_partner[at] = open.back() - at;
+      storage->to_partner[open.back()] = at - open.back();
       open.pop_back();
     }
   }
@@ -42,7 +45,12 @@ Tokens::Tokens(std::vector<Token> tokens) : tokens_(std::move(tokens)), partners
 }
 
 Tokens Tokens::slice(Range range) const {
-  return Tokens({tokens_.begin() + range.first, tokens_.begin() + range.last});
+  if (first_unpaired_ != no_index) return copy(range);
+  Tokens part = *this;
+  part.tokens_ += range.first;
+  part.to_partner_ += range.first;
+  part.size_ = range.size();
+  return part;
 }
 
 std::vector<Range> Tokens::split_at_commas(Range range) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,16 +60,19 @@ struct Range {
   bool empty() const { return first >= last; }
 };
 
+// Cheap to copy and to slice: the tokens themselves are shared.
 class Tokens {
  public:
   Tokens() = default;
   explicit Tokens(std::vector<Token> tokens);
 
   // Any index is valid: outside the run there are only Tok::none tokens, so parsers may look around freely.
-  const Token& operator[](Index at) const { return at < tokens_.size() ? tokens_[at] : nothing; }
-  Index size() const { return static_cast<Index>(tokens_.size()); }
+  const Token& operator[](Index at) const { return at < size_ ? tokens_[at] : nothing; }
+  Index size() const { return size_; }
+  const Token* begin() const { return tokens_; }
+  const Token* end() const { return tokens_ + size_; }
   // The bracket that pairs with the one at `at`; `at` itself for any other token, or if there is none.
-  Index partner(Index at) const { return at < partners_.size() ? partners_[at] : at; }
+  Index partner(Index at) const { return at < size_ ? at + to_partner_[at] : at; }
   // The next token, or the one after the group that `at` opens.
   Index after(Index at) const { return ((*this)[at].opens() ? partner(at) : at) + 1; }
   Range inside(Index open) const { return {open + 1, partner(open) > open ? partner(open) : open + 1}; }
@@ -78,7 +81,10 @@ class Tokens {
   Index first_unpaired() const { return first_unpaired_; }
   Index first_too_deep() const { return first_too_deep_; }
 
+  // The range must not cut through a pair of brackets.
   Tokens slice(Range range) const;
+  // The same, without keeping the rest alive.
+  Tokens copy(Range range) const { return Tokens({tokens_ + range.first, tokens_ + range.last}); }
   std::vector<Range> split_at_commas(Range range) const;
   Index find(Range range, std::string_view word) const;
   Index find_outside_brackets(Range range, Tok kind) const;
@@ -87,9 +93,16 @@ class Tokens {
   std::string spell(Range range) const;
 
  private:
+  struct Storage {
+    std::vector<Token> tokens;
+    std::vector<Index> to_partner;  // modulo 2^32
+  };
+
   static const Token nothing;
-  std::vector<Token> tokens_;
-  std::vector<Index> partners_;
+  std::shared_ptr<const Storage> storage_;
+  const Token* tokens_ = nullptr;
+  const Index* to_partner_ = nullptr;
+  Index size_ = 0;
   Index first_unpaired_ = no_index;
   Index first_too_deep_ = no_index;
 };
