@@ -1,7 +1,6 @@
 #include "report/breakdown.h"
 
 #include <algorithm>
-#include <functional>
 #include <tuple>
 
 namespace dft::report {
@@ -11,6 +10,30 @@ std::string_view own_comp(const Label& label) {
   if (!label.comp.empty()) return label.comp;
   if (label.layer == Layer::libc || label.layer == Layer::hdf5) return "io";
   return label.layer == Layer::mpi || label.layer == Layer::mpi_io ? "comm" : "untagged";
+}
+
+// Whether each node has its own function among its callers.
+std::vector<bool> reentries(const CallTree& tree) {
+  const auto& nodes = tree.nodes();
+  // Numbered depth first, a node's descendants are the size - 1 nodes that follow it.
+  std::vector<NodeId> size(nodes.size(), 1);
+  for (auto id = static_cast<NodeId>(nodes.size() - 1); id != CallTree::root; --id) size[nodes[id].parent] += size[id];
+  std::vector<NodeId> next_place(nodes.size(), 1);
+  std::vector<NodeId> at_place(nodes.size(), CallTree::root);
+  for (NodeId id = 1; id < nodes.size(); ++id) {
+    const NodeId place = next_place[nodes[id].parent];
+    next_place[nodes[id].parent] += size[id];
+    next_place[id] = place + 1;
+    at_place[place] = id;
+  }
+  std::vector<bool> reentered(nodes.size());
+  std::vector<NodeId> open_until(tree.label_count());
+  for (NodeId place = 0; place < nodes.size(); ++place) {
+    const NodeId id = at_place[place];
+    reentered[id] = place < open_until[nodes[id].label];
+    if (!reentered[id]) open_until[nodes[id].label] = place + size[id];
+  }
+  return reentered;
 }
 
 }  // namespace
@@ -37,17 +60,42 @@ std::map<std::string, Totals> totals_by_comp(const CallTree& tree) {
 }
 
 std::vector<Function> totals_by_function(const CallTree& tree) {
-  std::vector<Totals> totals(tree.label_count());
-  for (const Node& node : tree.nodes()) totals[node.label] += node.totals;
-  std::vector<Function> functions;
-  for (LabelId id = 0; id < totals.size(); ++id) {
-    if (totals[id].calls != 0) functions.push_back({tree.label(id), totals[id]});
+  const auto reentered = reentries(tree);
+  std::vector<Function> functions(tree.label_count());
+  for (NodeId id = 0; id < reentered.size(); ++id) {
+    const Node& node = tree.nodes()[id];
+    Function& function = functions[node.label];
+    if (function.totals.calls == 0) function.label = tree.label(node);
+    function.totals += node.totals;
+    function.summed += node.totals.inclusive;
+    if (reentered[id]) function.totals.inclusive -= node.totals.inclusive;
   }
+  const auto uncalled = [](const Function& function) { return function.totals.calls == 0; };
+  functions.erase(std::remove_if(functions.begin(), functions.end(), uncalled), functions.end());
   std::sort(functions.begin(), functions.end(), [](const Function& a, const Function& b) {
     return std::tie(b.totals.exclusive, a.label.name, a.label.category, a.label.comp) <
            std::tie(a.totals.exclusive, b.label.name, b.label.category, b.label.comp);
   });
   return functions;
+}
+
+CallTree without_recursion(const CallTree& tree) {
+  const auto& nodes = tree.nodes();
+  CallTree flat;
+  std::vector<NodeId> image(nodes.size(), CallTree::root);
+  for (NodeId id = 1; id < nodes.size(); ++id) {
+    const Node& node = nodes[id];
+    const Label& label = tree.label(node);
+    Totals totals = node.totals;
+    if (nodes[node.parent].label == node.label) {
+      image[id] = image[node.parent];
+      totals.inclusive = 0;
+    } else {
+      image[id] = flat.child(image[node.parent], flat.intern(label.name, label.category, label.comp, label.layer));
+    }
+    flat.totals(image[id]) += totals;
+  }
+  return flat;
 }
 
 CallTree unannotated_io(const CallTree& tree) {
@@ -68,45 +116,6 @@ CallTree unannotated_io(const CallTree& tree) {
     }
     found.totals(outermost[id]) += own;
   }
-  return found;
-}
-
-std::vector<Imbalance> imbalances(const std::vector<Rank>& ranks, const std::vector<std::string>& comps) {
-  std::vector<const Rank*> peers;
-  for (const Rank& rank : ranks) {
-    if (rank.process.state == trace::State::whole && !rank.process.forked) peers.push_back(&rank);
-  }
-  // Beside an MPI job, its launcher and other helpers are no peers.
-  const auto unranked = [](const Rank* rank) { return !rank->process.rank; };
-  if (!std::all_of(peers.begin(), peers.end(), unranked)) {
-    peers.erase(std::remove_if(peers.begin(), peers.end(), unranked), peers.end());
-  } else {
-    const auto differ = [](const Rank* a, const Rank* b) { return a->process.program != b->process.program; };
-    if (std::adjacent_find(peers.begin(), peers.end(), differ) != peers.end()) peers.clear();
-  }
-  std::vector<Imbalance> found;
-  if (peers.size() < 2) return found;
-
-  const auto measure = [&](Imbalance spread, const std::function<std::uint64_t(const Rank&)>& value_of) {
-    spread.least = value_of(*peers.front());
-    for (const Rank* peer : peers) {
-      const std::uint64_t value = value_of(*peer);
-      if (value > spread.most) spread.most_in = peer->process.label();
-      spread.most = std::max(spread.most, value);
-      spread.least = std::min(spread.least, value);
-      spread.mean += static_cast<double>(value);
-    }
-    spread.mean /= static_cast<double>(peers.size());
-    if (spread.most != 0) found.push_back(std::move(spread));
-  };
-  for (const auto& comp : comps) {
-    measure({comp}, [&](const Rank& rank) {
-      const auto entry = rank.by_comp.find(comp);
-      return entry != rank.by_comp.end() ? entry->second.exclusive : 0;
-    });
-  }
-  measure({"bytes read", false}, [](const Rank& rank) { return rank.all.bytes_read; });
-  measure({"bytes written", false}, [](const Rank& rank) { return rank.all.bytes_written; });
   return found;
 }
 

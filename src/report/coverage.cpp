@@ -43,13 +43,23 @@ std::vector<Annotation> annotations_of(const std::vector<annotate::FunctionSumma
   std::vector<Annotation> annotations;
   for (const auto& function : functions) {
     if (function.annotated) {
-      annotations.push_back({function.name, function.file, function.line, function.comp, false, function.conditional});
+      annotations.push_back({function.name, function.file, function.line, function.comp, false, function.conditional,
+                             false, function.qualified_name});
     }
     for (const auto& region : function.regions) {
-      annotations.push_back({region.name, function.file, region.line, "", true, function.conditional});
+      annotations.push_back(
+          {region.name, function.file, region.line, "", true, function.conditional, false, region.name});
     }
   }
   return annotations;
+}
+
+std::vector<Annotation> with_implied(std::vector<Annotation> written, const std::vector<Annotation>& implied) {
+  std::set<std::string> files;
+  for (const Annotation& annotation : written) files.insert(annotation.file);
+  std::copy_if(implied.begin(), implied.end(), std::back_inserter(written),
+               [&](const Annotation& annotation) { return files.count(annotation.file) == 0; });
+  return written;
 }
 
 Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions) {
@@ -57,7 +67,7 @@ Coverage match_annotations(std::vector<Annotation> annotations, const std::vecto
   for (Annotation& annotation : annotations) by_name[annotation.name].push_back(&annotation);
 
   std::set<std::string> unknown;
-  for (const auto& [label, totals] : functions) {
+  for (const auto& [label, totals, summed] : functions) {
     if (!is_c_or_cpp(label)) continue;
     const auto namesakes = by_name.find(source_name(label.name));
     if (namesakes == by_name.end()) {

@@ -23,6 +23,8 @@ struct Annotation {
   std::string comp{};  // Empty unless the source gives one as a literal.
   bool is_region = false;
   bool conditional = false;  // Inside an #if, so the build may have lacked it.
+  bool implied = false;      // Not written in the source, but what `dft-cc --annotate` would add.
+  std::string qualified_name{};
   Firing firing = Firing::never;
   Totals totals{};  // If ambiguous, of all its namesakes together.
 };
@@ -37,6 +39,9 @@ struct Coverage {
 };
 
 std::vector<Annotation> annotations_of(const std::vector<annotate::FunctionSummary>& functions);
+
+// Adds those of `implied` that are in files without written annotations.
+std::vector<Annotation> with_implied(std::vector<Annotation> written, const std::vector<Annotation>& implied);
 
 Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions);
 

@@ -1,6 +1,7 @@
 #include "report/findings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -19,13 +20,22 @@ void note_runs(const Request& request, Report& report) {
     std::vector<std::string> lines;
     for (std::size_t number = report.runs.size(); number != 0; --number) {
       const Run& run = report.runs[number - 1];
-      lines.push_back(fmt::format("run {}: {}, {}", number, counted(run.members.size(), "trace"), describe(run)));
+      lines.push_back(fmt::format("run {}: {}, {}, {}", number, run.complete ? "complete" : "INCOMPLETE",
+                                  counted(run.members.size(), "trace"), describe(run)));
     }
     report.diagnostics.insert(
         report.diagnostics.begin(),
         {Severity::warning, "several-runs",
          fmt::format("the traces come from {} separate runs; this report is of the latest", report.runs.size()),
          first_few(std::move(lines)), "choose another with --run N, or merge them with --run all"});
+  }
+  const auto beyond = [&](const Rank& rank) { return rank.process.rank && *rank.process.rank >= *request.ranks; };
+  if (request.ranks && std::any_of(report.ranks.begin(), report.ranks.end(), beyond)) {
+    report.diagnostics.push_back({Severity::warning,
+                                  "more-ranks",
+                                  fmt::format("the job had more than the {} given", counted(*request.ranks, "rank")),
+                                  {},
+                                  "check --ranks, and that these are the traces that you mean"});
   }
   const auto twin = std::adjacent_find(report.ranks.begin(), report.ranks.end(), [](const Rank& a, const Rank& b) {
     return a.process.rank && a.process.rank == b.process.rank;
@@ -81,7 +91,7 @@ void note_hot(Report& report) {
   if (report.hot.empty()) return;
   std::vector<std::string> lines;
   std::set<std::string> names;
-  for (const auto& [label, totals] : report.hot) {
+  for (const auto& [label, totals, summed] : report.hot) {
     lines.push_back(fmt::format("{}: {} of {} each; tracing them cost about {}", label.name,
                                 counted(totals.calls, "call"), duration_text(totals.inclusive / totals.calls),
                                 duration_text(totals.calls * cost_of_event)));
@@ -102,10 +112,28 @@ void note_source(Report& report) {
   report.diagnostics.push_back(
       {Severity::note, "not-in-source",
        fmt::format("the source has no annotation for {} of the trace", counted(names.size(), "function")),
-       first_few(names), "give --source every folder that the program was built from, as it was then"});
+       first_few(names),
+       "give --source every folder that the program was built from, as it was then; annotations in lambdas, or behind "
+       "a macro of your own, are not seen"});
 }
 
 }  // namespace
+
+std::string verdict_of(const Report& report) {
+  std::string verdict = report.complete() ? "Complete" : "Incomplete";
+  const auto has = [&](std::string_view name) {
+    return std::any_of(report.diagnostics.begin(), report.diagnostics.end(),
+                       [name](const Diagnostic& diagnostic) { return diagnostic.name == name; });
+  };
+  if (report.complete() && has("untraced-child")) verdict += ", but for forked children";
+  if (report.runs.size() < 2) return verdict;
+  if (!report.run_shown) return fmt::format("{} ({} runs merged)", verdict, report.runs.size());
+  const auto others = std::count_if(report.runs.begin(), report.runs.end(), [&](const Run& run) {
+    return !run.complete && &run != &report.runs[*report.run_shown - 1];
+  });
+  return fmt::format("{} (run {} of {}{})", verdict, *report.run_shown, report.runs.size(),
+                     others == 0 ? "" : fmt::format("; {} incomplete", counted(others, "other is", "others are")));
+}
 
 std::string describe(const Run& run) {
   const std::string when = date_text(run.start);

@@ -1,12 +1,14 @@
 #include "report/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
 
 #include "report/findings.h"
+#include "report/lost_callers.h"
 #include "support/parallel.h"
+#include "trace/peers.h"
 #include "trace/verdict.h"
 #include "trace/wording.h"
 
@@ -29,6 +31,12 @@ void choose_run(const Request& request, const std::vector<Profile>& profiles, Re
   for (const Profile& profile : profiles) processes.push_back(&profile.process);
   report.runs = find_runs(processes);
   if (report.runs.empty()) return;
+  for (Run& run : report.runs) {
+    std::vector<trace::Process> members;
+    members.reserve(run.members.size());
+    for (const auto member : run.members) members.push_back(*processes[member]);
+    run.complete = !has_error(trace::judge(std::move(members)));
+  }
 
   if (request.merge_runs) {
     report.shown = report.runs.front();
@@ -45,12 +53,30 @@ void choose_run(const Request& request, const std::vector<Profile>& profiles, Re
     report.run_shown = number;
     report.shown = report.runs[number - 1];
   }
-  const auto order = [&](std::size_t member) {
-    const trace::Process& process = *processes[member];
-    return std::tuple(!process.rank, process.rank, !process.pid, std::string_view(process.host), process.pid, member);
+}
+
+void add_ranks(const std::vector<const Profile*>& profiles, const std::vector<trace::Process>& processes,
+               Report& report) {
+  for (std::size_t index = 0; index < profiles.size(); ++index) {
+    const Profile& profile = *profiles[index];
+    Rank rank{processes[index], profile.index_in_file, profile.threads, totals_by_comp(profile.tree)};
+    for (const auto& [comp, totals] : rank.by_comp) rank.all += totals;
+    report.ranks.push_back(std::move(rank));
+  }
+  const auto order = [](const trace::Process& process) {
+    return std::tuple(!process.rank, process.rank, !process.pid, std::string_view(process.host), process.pid);
   };
-  std::sort(report.shown.members.begin(), report.shown.members.end(),
-            [&](std::size_t a, std::size_t b) { return order(a) < order(b); });
+  std::stable_sort(report.ranks.begin(), report.ranks.end(),
+                   [&](const Rank& a, const Rank& b) { return order(a.process) < order(b.process); });
+}
+
+void add_coverage(const Request& request, Report& report) {
+  if (!request.annotations) return;
+  report.coverage = match_annotations(*request.annotations, report.functions);
+  if (report.coverage->not_in_source.empty() || !request.implied_annotations) return;
+  Coverage wider =
+      match_annotations(with_implied(*request.annotations, request.implied_annotations()), report.functions);
+  if (wider.not_in_source.size() < report.coverage->not_in_source.size()) report.coverage = std::move(wider);
 }
 
 void add_comps(Report& report) {
@@ -73,28 +99,33 @@ Report build_report(const Request& request) {
   Report report;
   choose_run(request, profiles, report);
 
+  std::vector<const Profile*> shown;
   std::vector<trace::Process> processes;
   Oddities oddities;
   CallTree unannotated;
   for (const std::size_t member : report.shown.members) {
-    const Profile& profile = profiles[member];
+    const Profile& profile = *shown.emplace_back(&profiles[member]);
     processes.push_back(profile.process);
-    Rank rank{profile.process, profile.index_in_file, profile.threads, totals_by_comp(profile.tree)};
-    for (const auto& [comp, totals] : rank.by_comp) rank.all += totals;
-    report.ranks.push_back(std::move(rank));
     report.tree.merge(profile.tree);
     oddities.merge(profile.oddities);
     if (profile.process.state == trace::State::whole) unannotated.merge(unannotated_io(profile.tree));
   }
+  trace::identify_empty_files(processes, request.ranks);
+  add_ranks(shown, processes, report);
   add_comps(report);
   report.functions = totals_by_function(report.tree);
+  for (const Function& function : report.functions) {
+    if (trace::is_io(function.label.layer)) report.in_io_calls += function.totals.exclusive;
+  }
   report.unannotated_io = totals_by_function(unannotated);
   report.hot = hot_functions(report.functions);
-  if (request.annotations) report.coverage = match_annotations(*request.annotations, report.functions);
+  add_coverage(request, report);
 
   report.summary = trace::describe(processes);
   report.diagnostics = trace::judge(std::move(processes), {request.ranks});
+  if (auto lost = find_lost_callers(shown)) report.diagnostics.push_back(std::move(*lost));
   add_findings(request, oddities, report);
+  report.verdict = verdict_of(report);
   return report;
 }
 

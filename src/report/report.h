@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "report/breakdown.h"
 #include "report/coverage.h"
 #include "report/profile/profile.h"
+#include "report/ranks.h"
 #include "report/runs.h"
 #include "support/diagnostic.h"
 
@@ -18,7 +20,8 @@ namespace dft::report {
 struct Request {
   std::vector<std::filesystem::path> traces;
   std::optional<std::vector<Annotation>> annotations{};
-  std::optional<std::size_t> run{};  // From 1, oldest first; the latest if absent.
+  std::function<std::vector<Annotation>()> implied_annotations{};  // Asked only if those leave events unexplained.
+  std::optional<std::size_t> run{};                                // From 1, oldest first; the latest if absent.
   bool merge_runs = false;
   std::optional<std::size_t> ranks{};  // How many the job had.
   trace::Progress progress{};
@@ -26,6 +29,7 @@ struct Request {
 
 struct Report {
   std::vector<Diagnostic> diagnostics;
+  std::string verdict;  // "Complete" or "Incomplete", with its reservations.
   std::string summary;
 
   std::vector<Run> runs;                 // All that were found.
@@ -36,6 +40,7 @@ struct Report {
   std::vector<Imbalance> imbalances;
   CallTree tree;
   Totals all;
+  Nanoseconds in_io_calls = 0;
   std::vector<std::pair<std::string, Totals>> by_comp;  // Most time first.
   std::vector<Function> functions;
 

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace dft::report {
@@ -21,6 +22,10 @@ Nanoseconds modified_at(const trace::Process& process) {
   if (stat(process.file.c_str(), &status) != 0) return 0;
   return static_cast<Nanoseconds>(status.st_mtim.tv_sec) * one_second +
          static_cast<Nanoseconds>(status.st_mtim.tv_nsec);
+}
+
+bool share_folder(const trace::Process& a, const trace::Process& b) {
+  return a.file.parent_path() == b.file.parent_path();
 }
 
 // Joins each run to the one before it where `belongs` says so.
@@ -51,6 +56,7 @@ std::vector<Run> runs_by_time_and_rank(std::vector<Run> timed, const ProcessList
       if (const auto& rank = processes[member]->rank) ranks.insert(*rank);
     }
     const bool belongs = run != nullptr && !taken.empty() && !ranks.empty() && next.start - run->end < job_skew &&
+                         share_folder(*processes[run->members.front()], *processes[next.members.front()]) &&
                          processes[run->members.front()]->ranks == processes[next.members.front()]->ranks &&
                          std::none_of(ranks.begin(), ranks.end(), [&](auto rank) { return taken.count(rank) != 0; });
     if (!belongs) taken.clear();
@@ -59,40 +65,50 @@ std::vector<Run> runs_by_time_and_rank(std::vector<Run> timed, const ProcessList
   });
 }
 
-// An empty file has only its modification time. That is compared with the other files' rather than with the times in
-// them, because copying a folder changes all the first and none of the second.
+// When a run's files in one folder were open, by their modification times.
+struct Window {
+  Nanoseconds first = ~Nanoseconds{0};
+  Nanoseconds last = 0;
+
+  Nanoseconds distance(Nanoseconds time) const { return time < first ? first - time : time - std::min(time, last); }
+};
+
+// An empty file has only its folder and its modification time. That is compared with the other files' rather than with
+// the times in them, because copying a folder changes all the first and none of the second.
 void place_untimed(const std::vector<std::size_t>& untimed, const ProcessList& processes, std::vector<Run>& runs) {
-  constexpr Nanoseconds slack = 2 * one_second;
-  std::vector<std::pair<Nanoseconds, Nanoseconds>> windows;
-  for (const Run& run : runs) {
-    auto& [first, last] = windows.emplace_back(~Nanoseconds{0}, 0);
-    for (const auto member : run.members) {
+  std::map<std::filesystem::path, std::map<std::size_t, Window>> windows;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    for (const auto member : runs[run].members) {
       const Nanoseconds written = modified_at(*processes[member]);
-      first = std::min(first, written - std::min(written, run.end - run.start));
-      last = std::max(last, written);
+      Window& window = windows[processes[member]->file.parent_path()][run];
+      window.first = std::min(window.first, written - std::min(written, runs[run].end - runs[run].start));
+      window.last = std::max(window.last, written);
     }
   }
-  std::vector<Run> strays;
+  std::map<std::filesystem::path, std::vector<Run>> strays;
   for (const auto index : untimed) {
+    const auto folder = processes[index]->file.parent_path();
     const Nanoseconds made = modified_at(*processes[index]);
     Run* nearest = nullptr;
-    Nanoseconds least = slack;
-    for (std::size_t run = 0; run < runs.size(); ++run) {
-      const auto [first, last] = windows[run];
-      const Nanoseconds distance = made < first ? first - made : made - std::min(made, last);
-      if (distance > least) continue;
-      least = distance;
+    Nanoseconds least = 2 * one_second;
+    for (const auto& [run, window] : windows[folder]) {
+      if (window.distance(made) > least) continue;
+      least = window.distance(made);
       nearest = &runs[run];
     }
     if (nearest != nullptr) {
       nearest->members.push_back(index);
     } else {
-      strays.push_back({{index}, made, made});
+      strays[folder].push_back({{index}, made, made});
     }
   }
-  strays = joined(std::move(strays),
-                  [](const Run* run, const Run& next) { return run != nullptr && next.start - run->end < job_skew; });
-  runs.insert(runs.end(), strays.begin(), strays.end());
+  const auto close = [](const Run* run, const Run& next) { return run != nullptr && next.start - run->end < job_skew; };
+  for (auto& [folder, files] : strays) {
+    for (Run& run : joined(std::move(files), close)) {
+      run.end = run.start;  // How long it took is unknown.
+      runs.push_back(std::move(run));
+    }
+  }
   std::stable_sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.start < b.start; });
 }
 

@@ -14,6 +14,7 @@ struct Run {
   trace::Nanoseconds start = 0;
   trace::Nanoseconds end = 0;
   std::string command{};
+  bool complete = true;  // Left to the caller.
 };
 
 // Oldest first.

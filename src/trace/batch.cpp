@@ -78,6 +78,7 @@ void add_tag(std::string_view key, element value, std::vector<Tag>& tags) {
   }
   event.has_type = type != 0;
   event.layer = layer_of(type, event.category);
+  if (event.layer == Layer::libc && handles_process(event.name)) event.layer = Layer::process;
   event.tag_count = tags.size() - earlier_tags;
   return required == 7;
 }

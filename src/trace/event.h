@@ -18,8 +18,8 @@ enum class Phase : std::uint8_t {
   unknown,
 };
 
-// What wrote the record.
-enum class Layer : std::uint8_t { tracer, application, libc, mpi_io, hdf5, mpi, other };
+// What wrote the record. Of the C library's calls, `process` has those that start, end or wait for a process.
+enum class Layer : std::uint8_t { tracer, application, libc, process, mpi_io, hdf5, mpi, other };
 
 constexpr bool is_io(Layer layer) { return layer == Layer::libc || layer == Layer::mpi_io || layer == Layer::hdf5; }
 

@@ -1,10 +1,11 @@
 #include "trace/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <iterator>
+#include <set>
 #include <unordered_map>
 
 #include "support/parallel.h"
@@ -51,6 +52,9 @@ class ProcessTally {
     if (count_is_exact_ && claimed_ > numbered_ + health.broken.count) {
       process_.lost_events = claimed_ - numbered_ - health.broken.count;
     }
+    auto& children = process_.children;
+    const auto lodges = [this](std::int64_t child) { return lodgers_.count(child) != 0; };
+    children.erase(std::remove_if(children.begin(), children.end(), lodges), children.end());
     process_.health = std::move(health);
     return std::move(process_);
   }
@@ -61,11 +65,22 @@ class ProcessTally {
     if (event.layer == Layer::application) process_.application_events += event.calls;
     if (is_io(event.layer)) process_.io_events += event.calls;
     if (event.phase == Phase::aggregated) process_.aggregated_events += event.calls;
-    if (!event.has_type && event.layer == Layer::libc && event.name == "fork") ++process_.unmarked_children;
+    if (event.layer == Layer::process && event.name == "fork") add_fork(event);
     auto& counts = process_.events_by_category;
     auto count = counts.find(event.category);
     if (count == counts.end()) count = counts.emplace(event.category, 0).first;
     count->second += event.calls;
+  }
+
+  void add_fork(const Event& event) {
+    const auto result = event.integer("ret");
+    if (result == 0) {
+      // Under 1.0.8 and 1.0.11 a child goes on writing here, with its own pid as the tid.
+      lodgers_.insert(event.tid);
+      return;
+    }
+    if (result > 0) process_.children.push_back(*result);
+    if (!event.has_type) ++process_.unmarked_children;
   }
 
   void add_bookend(const Event& event) {
@@ -75,7 +90,7 @@ class ProcessTally {
       process_.program = strings_[event.spelled("exec_hash")];
       process_.command = strings_[event.spelled("cmd_hash")];
       std::replace(process_.command.begin(), process_.command.end(), ';', ' ');
-    } else if (event.name == "end") {
+    } else if (event.name == "end" && lodgers_.count(event.tid) == 0) {
       closed_ = true;
       claimed_ += event.total("num_events") + 1;  // It leaves itself out.
     }
@@ -98,6 +113,7 @@ class ProcessTally {
 
   Process process_;
   std::map<std::string, std::string> strings_;
+  std::set<std::int64_t> lodgers_;
   std::uint64_t numbered_ = 0;
   std::uint64_t claimed_ = 0;
   bool count_is_exact_ = false;

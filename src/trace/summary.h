@@ -31,7 +31,8 @@ struct Process {
   bool preloaded = false;
   bool forked = false;
   bool tags_off = false;
-  std::uint64_t unmarked_children = 0;  // Forks under releases that name a child's file like any other.
+  std::vector<std::int64_t> children{};  // The pids that it forked, but for children that write into its file.
+  std::uint64_t unmarked_children = 0;   // Forks under releases that name a child's file like any other.
 
   Nanoseconds start = 0;  // Both are 0 if it holds no timed record.
   Nanoseconds end = 0;

@@ -1,7 +1,7 @@
 #include "trace/text_source.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libdeflate.h>
 #include <unistd.h>
 #include <zlib.h>

@@ -1,10 +1,12 @@
 #include "trace/verdict.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
+#include <functional>
 
+#include "trace/peers.h"
 #include "trace/wording.h"
 
 namespace dft::trace {
@@ -26,8 +28,8 @@ std::vector<std::string> lines_about(const Processes& processes, Detail detail) 
   std::vector<std::string> lines;
   for (const auto& process : processes) {
     if (const std::string text = detail(process); !text.empty()) {
-      lines.push_back(
-          fmt::format("{}{}: {}", process.file.string(), process.pid ? " (" + process.label() + ")" : "", text));
+      lines.push_back(fmt::format("{}{}: {}", process.file.string(),
+                                  process.pid || process.rank ? " (" + process.label() + ")" : "", text));
     }
   }
   return lines;
@@ -44,18 +46,21 @@ std::string why_cut(const Process& process) {
 void judge_files(const Processes& processes, Diagnostics& found) {
   const auto add = [&](const char* name, const char* state, const char* help, std::vector<std::string> lines) {
     if (lines.empty()) return;
-    const auto message = fmt::format("{} of {} {} {}", grouped(lines.size()), counted(processes.size(), "trace"),
-                                     lines.size() == 1 ? "is" : "are", state);
+    const auto subject = processes.size() == 1
+                             ? std::string("the trace")
+                             : fmt::format("{} of {} traces", grouped(lines.size()), grouped(processes.size()));
+    const auto message = fmt::format("{} {} {}", subject, lines.size() == 1 ? "is" : "are", state);
     found.push_back({Severity::error, name, message, first_few(std::move(lines)), help});
   };
   const bool preloaded = std::all_of(processes.begin(), processes.end(), [](const Process& process) {
     return process.state == State::whole || process.preloaded || process.forked;
   });
   const char* const close_the_trace =
-      preloaded ? "a preloaded process writes its trace only if it ends through exit(): trace the program itself, not "
-                  "a script that execs it, and check that it was not killed"
-                : "call DFTRACER_C_FINI() on every way out of the program; if it is there, the program crashed, was "
-                  "killed or is still running, defines a global finalize() of its own, or the disk was full";
+      preloaded
+          ? "a preloaded process writes its trace only if it ends through exit(): trace the program itself, not "
+            "a script that execs it, and check that it was not killed"
+          : "if the program did not crash, get killed or fill the disk, call DFTRACER_C_FINI() on every way out of "
+            "it; `dft-probe binary` shows whether that call reaches DFTracer";
   add("empty-trace", "empty: the process ended before DFTracer wrote its buffer", close_the_trace,
       lines_about(processes, [](const Process& process) {
         return process.state == State::empty && !process.forked ? "no events" : "";
@@ -81,46 +86,6 @@ void judge_files(const Processes& processes, Diagnostics& found) {
                                          })),
                    "DFTracer escapes nothing: give UPDATE_STR only short text without quotes, backslashes or "
                    "newlines, which lives until END"});
-}
-
-// "1, 4-7": the numbers below `size` that are not in `present`.
-std::string gaps(const std::set<std::uint64_t>& present, std::uint64_t size) {
-  std::vector<std::string> ranges;
-  std::uint64_t next = 0;
-  const auto reach = [&](std::uint64_t rank) {
-    if (rank > next) ranges.push_back(rank == next + 1 ? std::to_string(next) : fmt::format("{}-{}", next, rank - 1));
-    next = rank + 1;
-  };
-  for (const auto rank : present) reach(rank);
-  reach(size);
-  return fmt::format("{}", fmt::join(first_few(std::move(ranges)), ", "));
-}
-
-void judge_ranks(const Processes& processes, const Expectation& expected, Diagnostics& found) {
-  std::set<std::uint64_t> ranks;
-  std::uint64_t size = expected.processes.value_or(0);
-  std::uint64_t unnamed = 0;
-  for (const auto& process : processes) {
-    if (process.rank) ranks.insert(*process.rank);
-    size = std::max<std::uint64_t>({size, process.ranks.value_or(0), process.rank ? *process.rank + 1 : 0});
-    if (!process.rank && !process.forked) ++unnamed;
-  }
-  // Where ranks are recorded, a whole trace without one belongs to some other program.
-  if (!ranks.empty()) {
-    unnamed = sum_over(processes, [](const Process& process) {
-      return !process.rank && !process.forked && process.state != State::whole;
-    });
-  }
-  if (ranks.size() + unnamed >= size) return;
-  Diagnostic missing{
-      Severity::error,
-      "missing-ranks",
-      fmt::format("{} of {} left no trace", grouped(size - ranks.size() - unnamed), counted(size, "rank")),
-      {},
-      "put DFTRACER_LOG_FILE in a folder that every node sees, and pass the DFTRACER_* variables to "
-      "every rank, as `dft-probe run` does"};
-  if (!ranks.empty()) missing.evidence.push_back("ranks not seen: " + gaps(ranks, size));
-  found.push_back(std::move(missing));
 }
 
 void judge_content(const Processes& processes, const Expectation& expected, Diagnostics& found) {
@@ -158,22 +123,6 @@ void judge_content(const Processes& processes, const Expectation& expected, Diag
                      {},
                      "set DFTRACER_ENABLE_AGGREGATION=0"});
   }
-  const auto children = lines_about(processes, [](const Process& process) {
-    return process.state == State::empty && process.forked ? "no events" : "";
-  });
-  if (!children.empty()) {
-    found.push_back({Severity::warning, "untraced-child",
-                     fmt::format("{} left an empty trace", counted(children.size(), "forked child", "forked children")),
-                     first_few(children),
-                     "if the child's I/O matters, call DFTRACER_C_FINI() before it execs or exits"});
-  }
-}
-
-// Empty files are taken for forked children's if the other traces hold enough forks to explain them all.
-void mark_children(Processes& processes) {
-  const auto nameless = [](const Process& process) { return !process.pid && !process.forked; };
-  if (sum_over(processes, nameless) > sum_over(processes, &Process::unmarked_children)) return;
-  for (auto& process : processes) process.forked = process.forked || nameless(process);
 }
 
 }  // namespace
@@ -187,11 +136,16 @@ Diagnostics judge(Processes processes, const Expectation& expected) {
              "run the program with `dft-probe run`, or set DFTRACER_ENABLE=1 and point DFTRACER_LOG_FILE into a folder "
              "that exists; `dft-probe binary` shows whether the program calls INIT and FINI"}};
   }
-  mark_children(processes);
+  identify_empty_files(processes, expected.processes);
   Diagnostics found;
   judge_files(processes, found);
-  judge_ranks(processes, expected, found);
+  if (auto missing = missing_ranks(processes, expected.processes)) {
+    found.push_back(std::move(*missing));
+  } else if (const auto unseen = unseen_ranks(processes, expected.processes); !unseen.empty() && !found.empty()) {
+    found.front().evidence.push_back(unseen);
+  }
   judge_content(processes, expected, found);
+  if (auto children = untraced_children(processes)) found.push_back(std::move(*children));
   return found;
 }
 

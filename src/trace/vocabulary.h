@@ -48,6 +48,12 @@ constexpr Layer layer_of(std::int64_t type, std::string_view category) {
   return category == "HDF5" ? Layer::hdf5 : Layer::application;
 }
 
+constexpr bool handles_process(std::string_view function) {
+  const std::string_view stem = function.substr(0, 4);
+  return stem == "fork" || stem == "exec" || stem == "wait" || stem == "exit" || function == "_exit" ||
+         function == "popen" || function == "pclose";
+}
+
 // Nanoseconds in one unit of the "time_metric" setting.
 constexpr Nanoseconds tick_of(std::string_view metric) {
   if (metric == "NS") return 1;

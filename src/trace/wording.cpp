@@ -1,6 +1,6 @@
 #include "trace/wording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace dft::trace {
 

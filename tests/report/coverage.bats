@@ -16,6 +16,18 @@ setup() {
     '[["compute",13],["save",3],["load",1],["worker",2],["main",1]]'
 }
 
+@test "a program built with dft-cc --annotate has coverage too" {
+  mkdir bare
+  printf 'void %s(void) {\n  unlink("a");\n  unlink("b");\n}\n' used unused | sed '1i #include <unistd.h>' >bare/a.c
+  printf 'int main(void) {\n  used();\n  return 0;\n}\n' >>bare/a.c
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate cc bare/a.c -o program
+  run_traced t "$PWD/program"
+  assert_verdict 0 '' --source bare
+  assert_contains "$output" 'taken as built with dft-cc --annotate'
+  assert_equal "$(query '[.coverage.annotations[] | select(.name != "main") | [.name, .status, .line]]' --source bare)" \
+    '[["unused","never",6],["used","fired",2]]'
+}
+
 @test "I/O under no annotated function is listed" {
   play 2.2.0 tree
   assert_equal "$(query '[.unannotated_io[] | [.name, .calls]]')" '[["unlink",1]]'

@@ -36,7 +36,7 @@ worker;compute 10 0 0'
     play "$version" DFTRACER_TRACE_COMPRESSION=0 tree
     play "$version" DFTRACER_TRACE_COMPRESSION=0 busy 3000
     gzip t/*.pfw
-    ours=$(query '.functions[] | [(.category | ascii_downcase), .name, .comp, .calls, .inclusive_ns / 1000]' --run all | sort)
+    ours=$(query '.functions[] | [(.category | ascii_downcase), .name, .comp, .calls, .summed_ns / 1000]' --run all | sort)
     theirs=$("$VENV/bin/dftracer_view" -d t --group-by cat,name,arg:comp --agg count,sum:dur --log-level off |
       jq -c 'select(.cat != "dftracer") | [.cat, .name, .comp // "", .count, .sum_dur]' | sort)
     assert_contains "$ours" '["posix","pwrite","",1000,'
@@ -79,6 +79,7 @@ worker;compute 10 0 0'
   done
 }
 
+# shellcheck disable=SC2016 # jq's variables
 @test "recursion 100,000 deep is right in every output" {
   ulimit -s 65536
   play 2.2.0 deep 100000
@@ -86,6 +87,8 @@ worker;compute 10 0 0'
   run dft-report t --all --html page.html --chrome chrome.json
   assert_status 0
   assert_contains "${output: -2000}" '[100002] compute'
+  assert_contains "$(dft-report t 2>/dev/null | grep descend)" '100,000 '
+  assert_equal "$(query '.run.duration_ns as $run | [.functions[] | select(.inclusive_ns > $run)]')" '[]'
   assert_equal "$(dft-report t --folded | awk -F ';' 'NF > most { most = NF } END { print most }')" 256
 }
 

@@ -30,10 +30,51 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
     rm -rf t
     play "$version" exec
     assert_verdict 0 untraced-child
+    assert_contains "$output" 'Complete, but for forked children'
     touch t/other-app.pfw.gz
     run dft-report t
     assert_status 1
   done
+}
+
+@test "a child that left no file is noticed" {
+  play 2.2.0 child
+  find t -name '*-fork.*' -delete
+  assert_verdict 0 untraced-child
+  assert_contains "$output" 'forked by'
+}
+
+@test "a child's closing record in its parent's file does not make the parent whole" {
+  play 1.0.11 child
+  assert_verdict 0 ''
+  rm -r t
+  play 1.0.11 DIE=1 child
+  assert_verdict 1 cut-trace
+}
+
+@test "a rank that crashed is named" {
+  play 2.2.0 tree 1 0 3
+  play 2.2.0 DIE=1 tree 1 1 3
+  play 2.2.0 tree 1 2 3
+  assert_verdict 1 empty-trace
+  assert_equal "$(query '[.processes[] | [.label, .state]]')" '[["rank 0","whole"],["rank 1","empty"],["rank 2","whole"]]'
+}
+
+@test "a rank that exits inside main is noticed, although its trace is closed" {
+  play 2.2.0 tree 1 0 2
+  play 2.2.0 QUIT=1 tree 1 1 2
+  assert_verdict 1 lost-callers
+  assert_contains "$output" 'rank 1 has the callees of main, but not main itself'
+}
+
+@test "a crashed run in another folder is not blamed on a good one, nor hidden by it" {
+  play 2.2.0 DIE=1 tree
+  mv t crashed
+  play 2.2.0 tree
+  mv crashed t
+  assert_verdict 0 several-runs
+  assert_contains "$output" 'Complete (run 2 of 2; 1 other is incomplete): 1 process, whole'
+  assert_verdict 1 empty-trace --run 1
 }
 
 @test "a cut gzip gives what came before the cut" {
@@ -59,6 +100,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
   play 2.2.0 tree 1 2 3
   assert_verdict 0 ''
   assert_verdict 1 missing-ranks --ranks 4
+  assert_verdict 0 more-ranks --ranks 2
 }
 
 @test "settings that thin a trace are named" {

@@ -39,7 +39,11 @@ Json label_json(const Label& label) {
   return json;
 }
 
-Json function_json(const Function& function) { return with_totals(label_json(function.label), function.totals); }
+Json function_json(const Function& function) {
+  Json json = with_totals(label_json(function.label), function.totals);
+  json["summed_ns"] = function.summed;
+  return json;
+}
 
 Json row_json(const Row& row) {
   Json json = with_totals(label_json(*row.label), row.totals);
@@ -67,6 +71,7 @@ Json process_json(const Rank& rank) {
           {"rank", or_null(process.rank)},
           {"host", process.host},
           {"pid", or_null(process.pid)},
+          {"program", process.program},
           {"command", process.command},
           {"threads", rank.threads},
           {"start_ns", process.start},
@@ -92,6 +97,7 @@ Json imbalance_json(const Imbalance& spread) {
 
 Json run_json(const Run& run) {
   return {{"command", run.command},
+
           {"start_ns", run.start},
           {"duration_ns", run.end - run.start},
           {"processes", run.members.size()}};
@@ -99,6 +105,8 @@ Json run_json(const Run& run) {
 
 Json annotation_json(const Annotation& annotation) {
   return with_totals({{"name", annotation.name},
+                      {"qualified_name", annotation.qualified_name},
+                      {"implied", annotation.implied},
                       {"kind", annotation.is_region ? "region" : "function"},
                       {"file", annotation.file},
                       {"line", annotation.line},
@@ -111,14 +119,20 @@ Json annotation_json(const Annotation& annotation) {
 Json document_of(const Report& report, const std::vector<Row>& tree) {
   Json document = json_document("dft-report");
   document["complete"] = report.complete();
+  document["verdict"] = report.verdict;
   document["summary"] = report.summary;
   document["diagnostics"] = report.diagnostics;
-  document["runs"] = array_of(report.runs, run_json);
+  document["runs"] = array_of(report.runs, [](const Run& run) {
+    Json json = run_json(run);
+    json["complete"] = run.complete;
+    return json;
+  });
   document["run_shown"] = or_null(report.run_shown);
   document["run"] = run_json(report.shown);
   document["processes"] = array_of(report.ranks, process_json);
   document["imbalance"] = array_of(report.imbalances, imbalance_json);
   document["by_comp"] = array_of(report.by_comp, comp_json);
+  document["in_io_calls_ns"] = report.in_io_calls;
   document["functions"] = array_of(report.functions, function_json);
   document["tree"] = array_of(tree, row_json);
   document["unannotated_io"] = array_of(report.unannotated_io, function_json);

@@ -35,9 +35,18 @@ std::vector<Row> outline(const CallTree& tree, std::size_t most_rows, std::size_
     if (depth[id] <= most_depth) children[nodes[id].parent].push_back(id);
   }
 
-  const auto lighter = [&](NodeId a, NodeId b) {
+  const auto quicker = [&](NodeId a, NodeId b) {
     return std::tie(totals[a].inclusive, tree.label(nodes[b]).name, b) <
            std::tie(totals[b].inclusive, tree.label(nodes[a]).name, a);
+  };
+  const auto weight = [&](NodeId id) {
+    const auto share = [&](auto part) {
+      return static_cast<double>(totals[id].*part) / (static_cast<double>(totals[0].*part) + 1);
+    };
+    return std::max({share(&Totals::inclusive), share(&Totals::bytes_read), share(&Totals::bytes_written)});
+  };
+  const auto lighter = [&](NodeId a, NodeId b) {
+    return weight(a) != weight(b) ? weight(a) < weight(b) : quicker(a, b);
   };
   std::vector<std::vector<NodeId>> shown(nodes.size());
   std::priority_queue frontier(lighter, children[CallTree::root]);
@@ -47,6 +56,7 @@ std::vector<Row> outline(const CallTree& tree, std::size_t most_rows, std::size_
     shown[nodes[id].parent].push_back(id);
     for (const NodeId child : children[id]) frontier.push(child);
   }
+  for (auto& siblings : shown) std::sort(siblings.rbegin(), siblings.rend(), quicker);
   auto& top = shown[CallTree::root];
   std::stable_partition(top.begin(), top.end(), [&](NodeId id) { return !tree.is_aside(id); });
 

@@ -1,6 +1,7 @@
 #include "report/output/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -60,14 +61,16 @@ class TextWriter {
   void finish(const Table& table, std::size_t shown, std::size_t all) {
     text_ += table.render(style_);
     if (shown >= all) return;
-    text_ += style_.paint(Colour::dim, fmt::format("  and {} more", grouped(all - shown))) + "\n";
+    text_ += style_.paint(Colour::dim, fmt::format("  and {}", counted(all - shown, "more row"))) + "\n";
     shortened_ = true;
   }
 
   void tree() {
     section("Calls", "summed over threads and processes");
-    Table table(">>>>>><<", {"calls", "inclusive", "", "exclusive", "read", "written", "comp", "function"});
-    const auto rows = outline(report_.tree, limit(16));
+    Table table(">>>>>><<", {"calls", "inclusive", "", "exclusive", "read", "written", "comp/API", "function"});
+    const CallTree flat = everything_ ? CallTree() : without_recursion(report_.tree);
+    const CallTree& shown = everything_ ? report_.tree : flat;
+    const auto rows = outline(shown, limit(16));
     for (std::size_t index = 1; index < rows.size(); ++index) {
       const Row& row = rows[index];
       table.add({grouped(row.totals.calls), duration_text(row.totals.inclusive),
@@ -77,7 +80,7 @@ class TextWriter {
                  row.label->layer == Layer::application ? row.label->comp : row.label->category,
                  branch_to(rows, index) + row.label->name});
     }
-    finish(table, rows.size(), report_.tree.nodes().size());
+    finish(table, rows.size(), shown.nodes().size());
   }
 
   void comps() {
@@ -87,6 +90,8 @@ class TextWriter {
                                   share_cell(totals.exclusive, report_.all.exclusive)));
     }
     section("Time by comp", fmt::format("{}", fmt::join(everything_ ? parts : trace::first_few(parts), ", ")));
+    text_ += fmt::format("  by each function's tag; measured inside I/O calls: {} ({})\n",
+                         duration_text(report_.in_io_calls), share_cell(report_.in_io_calls, report_.all.exclusive));
   }
 
   // If not all fit: those with a fault, then those that hold a maximum, then the first.
@@ -120,7 +125,9 @@ class TextWriter {
     const auto shown = telling_ranks();
     for (const Rank* rank : shown) {
       const trace::Process& process = rank->process;
-      std::vector<std::string> cells{process.label(), std::string(to_string(process.state)), grouped(process.events)};
+      std::vector<std::string> cells{
+          process.rank || process.program.empty() ? process.label() : process.label() + " " + process.program,
+          std::string(to_string(process.state)), grouped(process.events)};
       for (const auto& comp : measures) {
         const auto entry = rank->by_comp.find(comp);
         cells.push_back(entry == rank->by_comp.end() ? "-" : duration_text(entry->second.exclusive));
@@ -148,12 +155,17 @@ class TextWriter {
       remark += fmt::format("; {} more share a name that did", grouped(count));
     }
     if (coverage.silent_files != 0) remark += fmt::format("; in {} none did", counted(coverage.silent_files, "file"));
+    if (std::any_of(coverage.annotations.begin(), coverage.annotations.end(),
+                    [](const auto& each) { return each.implied; })) {
+      remark += "; taken as built with dft-cc --annotate";
+    }
     section("Coverage", remark);
     Table table("<<><", {"annotation", "status", "calls", "place"});
     const std::size_t wanted = everything_ ? coverage.annotations.size() : coverage.count(Firing::never);
     for (std::size_t index = 0; index < std::min(wanted, limit(8)); ++index) {
       const Annotation& annotation = coverage.annotations[index];
-      table.add({annotation.name, std::string(to_string(annotation.firing)), grouped(annotation.totals.calls),
+      table.add({annotation.qualified_name, std::string(to_string(annotation.firing)),
+                 (annotation.firing == Firing::ambiguous ? "<= " : "") + grouped(annotation.totals.calls),
                  fmt::format("{}:{}{}", annotation.file, annotation.line, annotation.conditional ? " (in #if)" : "")});
     }
     if (wanted != 0) finish(table, limit(8), wanted);
@@ -167,7 +179,7 @@ class TextWriter {
     section("I/O under no annotated function");
     Table table(">>>><", {"calls", "time", "read", "written", "function"});
     for (std::size_t index = 0; index < std::min(functions.size(), limit(4)); ++index) {
-      const auto& [label, totals] = functions[index];
+      const auto& [label, totals, summed] = functions[index];
       table.add({grouped(totals.calls), duration_text(totals.inclusive), bytes_cell(totals.bytes_read),
                  bytes_cell(totals.bytes_written), label.name});
     }
@@ -185,8 +197,7 @@ class TextWriter {
 
 std::string verdict_text(const Report& report, Style style) {
   if (report.ranks.empty()) return {};
-  const auto verdict =
-      report.complete() ? style.paint(Colour::green, "Complete") : style.paint(Colour::red, "Incomplete");
+  const auto verdict = style.paint(report.complete() ? Colour::green : Colour::red, report.verdict);
   return fmt::format("{}: {}\n  {}\n", verdict, report.summary, printable(describe(report.shown)));
 }
 

@@ -14,16 +14,16 @@ function drawVerdict() {
   $("#command").textContent = command;
   $("#when").textContent = `of ${new Date(report.run.start_ns / 1e6).toLocaleString("en-GB", { dateStyle: "long", timeStyle: "medium" })}`;
   $("#verdict").className = report.complete ? "complete" : "incomplete";
-  $("#verdict").append(element("b", "", report.complete ? "✓ Complete" : "✕ Incomplete"), element("p", "faint", report.summary));
+  $("#verdict").append(element("b", "", `${report.complete ? "✓" : "✕"} ${report.verdict}`), element("p", "faint", report.summary));
   for (const { severity, name, message, evidence, help } of report.diagnostics) {
     const parts = [element("b", "", name), message, element("pre", "", evidence.join("\n")), element("p", "faint", `Fix: ${help}`)];
     $("#diagnostics").append(element("div", `diagnostic ${severity}`, ...parts));
   }
   const figures = {
-    Duration: time(report.run.duration_ns),
+    Duration: report.run.duration_ns ? time(report.run.duration_ns) : "–",
     Processes: grouped(processes.length),
-    Threads: grouped(sum(processes, field("threads"))),
     Events: grouped(sum(processes, field("events"))),
+    "Time inside I/O calls": percent(report.in_io_calls_ns, report.tree[0].inclusive_ns),
     Read: bytes(sum(processes, field("bytes_read"))),
     Written: bytes(sum(processes, field("bytes_written"))),
   };
@@ -61,7 +61,7 @@ function drawRanks() {
     process.by_comp.map(({ comp, time_ns }) => [comp, time_ns]).sort(([a], [b]) => place.get(a) - place.get(b));
   $("#ranks-section").append(
     table(processes, [
-      ["Process", "", (process) => process.rank ?? process.label, (_, process) => process.label],
+      ["Process", "", (process) => process.rank ?? process.label, (_, { label, rank, program }) => (rank === null ? `${label} ${program}` : label)],
       ["Trace", "", field("state"), status],
       ["Time", "wide", traced, (_, process) => bar(parts(process), longest, time)],
       ...byteColumns,
@@ -93,11 +93,11 @@ function drawCoverage() {
     const text = `${file.split("/").slice(-2).join("/")}:${line}${conditional ? " (in #if)" : ""}`;
     return Object.assign(element("span", "faint", text), { title: file });
   };
-  const unlessNever = (show) => (value, annotation) => (annotation.status === "never" ? "–" : show(value));
+  const unlessNever = (show) => (value, row) => (row.status === "never" ? "–" : `${row.status === "ambiguous" ? "≤ " : ""}${show(value)}`);
   section.append(
     meter,
     table(annotations, [
-      ["Annotation", "code", field("name"), (name, { comp }) => swatch(comp || "untagged", name)],
+      ["Annotation", "code", field("qualified_name"), (name, { comp }) => swatch(comp || "untagged", name)],
       ["Status", "", field("status"), status],
       ["Place", "", field("file"), place],
       ["Calls", "number", field("calls"), unlessNever(grouped)],

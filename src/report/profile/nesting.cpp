@@ -66,7 +66,8 @@ Nester::Tie Nester::tie_of(const Span& span) const {
   auto frame = stack_.rbegin();
   for (int count = 0; count < most_candidates && frame != stack_.rend() && frame->span.start == span.start; ++count) {
     const Layer layer = tree_.label(frame->span.label).layer;
-    const bool may_call = layer == Layer::application || (layer != Layer::libc && !annotated);
+    const bool may_call =
+        layer == Layer::application || (layer != Layer::libc && layer != Layer::process && !annotated);
     if (!likeliest && may_call && frame->span.duration != 0 && frame->span.label != span.label) likeliest = frame->node;
     outermost = tree_.nodes()[frame->node].parent;
     ++frame;

@@ -104,6 +104,13 @@ static void play(const char* scene, long number) {
     if (fork() == 0) _Exit(execl("/bin/true", "true", (char*)NULL));
     wait(NULL);
   }
+  if (strcmp(scene, "child") == 0) {
+    if (fork() == 0) {
+      DFTRACER_C_FINI();
+      _Exit(0);
+    }
+    wait(NULL);
+  }
   if (strcmp(scene, "unended") == 0) {
     initialize_region("forgotten", "C_APP", DF_DATA_EVENT);
     compute();
@@ -123,6 +130,7 @@ int main(int argc, char** argv) {
   }
   DFTRACER_C_FUNCTION_START();
   play(argv[1], argc > 2 ? atol(argv[2]) : 3);
+  if (getenv("QUIT") != NULL) exit(0);
   DFTRACER_C_FUNCTION_END();
   unlink("data");
   if (getenv("DIE") != NULL) _Exit(0);

@@ -8,6 +8,7 @@
 #include "../trace/samples.h"
 #include "report/breakdown.h"
 #include "report/output/folded.h"
+#include "report/output/outline.h"
 
 namespace dft::report {
 namespace {
@@ -145,6 +146,29 @@ TEST(Breakdown, AnInterceptedCallCountsForTheFunctionAboveIt) {
   ASSERT_EQ(unannotated.size(), 1);
   EXPECT_EQ(unannotated[0].label.name, "MPI_File_read");
   EXPECT_EQ(unannotated[0].totals.bytes_read, 5);
+}
+
+TEST(Breakdown, CountsMutualRecursionOnce) {
+  const auto tree = profile_of(call("a", "C_APP", 12, 2) + call("b", "C_APP", 11, 5) + call("a", "C_APP", 10, 10) +
+                               call("a", "C_APP", 31, 1) + call("b", "C_APP", 30, 3))
+                        .tree;
+  const Function a = totals_by_function(tree).front();
+  EXPECT_EQ(std::tuple(a.label.name, a.totals.calls, a.totals.inclusive, a.summed), std::tuple("a", 3, 11'000, 13'000));
+}
+
+TEST(Breakdown, WaitingForAChildIsNoIo) {
+  const Profile profile = profile_of(call("waitpid", "POSIX", 10, 5));
+  EXPECT_EQ(profile.process.io_events, 0);
+  EXPECT_EQ(totals_by_comp(profile.tree).count("io"), 0);
+}
+
+TEST(Outline, KeepsTheRowThatHoldsTheBytes) {
+  const auto tree = profile_of(call("unlink", "POSIX", 10, 50) + call("open", "POSIX", 60, 40) +
+                               call("read", "POSIX", 100, 1, R"("ret":9)"))
+                        .tree;
+  const auto rows = outline(tree, 2);
+  ASSERT_EQ(rows.size(), 3);
+  EXPECT_EQ(rows[1].label->name + " " + rows[2].label->name, "unlink read");
 }
 
 TEST(SpanLog, ReturnsAnyValuesBackwards) {

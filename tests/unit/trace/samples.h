@@ -1,7 +1,7 @@
 // Small traces for the unit tests, in the format of DFTracer 2.2.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 
