@@ -10,7 +10,8 @@ if(DFT_SANITIZE)
 endif()
 
 # dft_add_library(<part> <library>...)
-# Makes dft_<part> from every source below the current folder but main.cpp, and <part>_tests from tests/unit/<part>.
+# Makes dft_<part> from every source below the current folder but main.cpp, <part>_tests from tests/unit/<part>,
+# and <part>_fuzz from tests/fuzz.
 function(dft_add_library part)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -24,6 +25,12 @@ function(dft_add_library part)
     # Optimising GoogleTest's macros costs far more than it saves.
     target_compile_options(${part}_tests PRIVATE -O0)
     set_target_properties(${part}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  endif()
+
+  set(fuzzer "${PROJECT_SOURCE_DIR}/tests/fuzz/${part}_fuzz.cpp")
+  if(DFT_BUILD_TESTS AND EXISTS "${fuzzer}")
+    add_executable(${part}_fuzz EXCLUDE_FROM_ALL "${fuzzer}")
+    target_link_libraries(${part}_fuzz PRIVATE dft_${part} -fsanitize=fuzzer)
   endif()
 endfunction()
 
