@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "probe/render.h"
@@ -134,6 +135,9 @@ int trace_command(Arguments& arguments) {
     if (plan.folder) plan.folder->keep();
     return plan.folder ? exit_fine : exit_fault;
   }
+  // The reader takes large buffers for each trace. Reusing their pages saves a quarter of the time on many files.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
   const auto run = execute_for(plan, arguments.json);
   if (arguments.json) {
     print(stdout, to_json_text(run, plan));
