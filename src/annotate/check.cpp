@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "annotate/silencing.h"
 #include "support/parallel.h"
 
 namespace dft::annotate {
@@ -21,23 +22,11 @@ std::vector<Offset> offsets_of_marks(const SourceFile& file) {
   return offsets;
 }
 
-// `dft-annotate: ignore RULE...` silences its own line, or the next one if it stands alone.
-bool is_silenced(const Finding& finding, const Settings& settings) {
+bool is_ignored(const Finding& finding, const Settings& settings) {
   const std::string_view rule = finding.rule->name;
   if (std::find(settings.ignore_rules.begin(), settings.ignore_rules.end(), rule) != settings.ignore_rules.end())
     return true;
-  const Text& text = finding.file->text;
-  const std::size_t line = text.line_of(finding.offset);
-  const std::vector<Comment>& comments = finding.file->lexed.tool_comments;
-  const auto last_line = [&](const Comment& each) { return text.line_of(each.begin + each.text.size() - 1); };
-  auto comment =
-      std::partition_point(comments.begin(), comments.end(), [&](auto& each) { return last_line(each) + 1 < line; });
-  for (; comment != comments.end() && last_line(*comment) <= line; ++comment) {
-    const bool applies = last_line(*comment) == line || text.starts_line(comment->begin);
-    const std::size_t request = comment->text.find("dft-annotate: ignore");
-    if (applies && request != std::string_view::npos && has_part(comment->text.substr(request), rule)) return true;
-  }
-  return false;
+  return is_silenced(*finding.file, finding.offset, rule);
 }
 
 void check_function(FileCheck& check, const Function& function) {
@@ -77,7 +66,7 @@ std::vector<Finding> check_file(const Project& project, const ProjectFacts& fact
   };
   findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
   findings.erase(
-      std::remove_if(findings.begin(), findings.end(), [&](auto& each) { return is_silenced(each, settings); }),
+      std::remove_if(findings.begin(), findings.end(), [&](auto& each) { return is_ignored(each, settings); }),
       findings.end());
   return std::move(findings);
 }
@@ -86,7 +75,7 @@ std::vector<Finding> check_file(const Project& project, const ProjectFacts& fact
 
 std::vector<Finding> find_faults(const Project& project, const Settings& settings) {
   for (const std::string& name : settings.ignore_rules) {
-    if (std::none_of(all_rules().begin(), all_rules().end(), [&](const Rule* rule) { return rule->name == name; })) {
+    if (!is_rule(name)) {
       throw InputError("bad-settings", fmt::format("ignore-rules names '{}', which is no rule", name),
                        "`dft-annotate rules` lists them");
     }

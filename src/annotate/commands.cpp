@@ -15,6 +15,8 @@ namespace {
 Workspace open_workspace(const Options& options, Outcome& outcome) {
   Workspace workspace = find_targets(options.paths.empty() ? std::vector<std::filesystem::path>{"."} : options.paths);
   Settings& settings = workspace.settings;
+  outcome.root = settings.root;
+  if (options.strict) outcome.failing = Severity::warning;
   settings.only_functions = options.only;
   settings.only_comps = options.comps;
   settings.exclude_functions.insert(settings.exclude_functions.end(), options.exclude.begin(), options.exclude.end());
@@ -28,6 +30,8 @@ void deliver(const std::vector<Change>& changes, const Options& options, Outcome
   for (const Change& change : changes) outcome.changed_files.push_back(change.path);
 }
 
+constexpr const char* pattern_help = "a pattern is NAME or FILE:NAME, as in 'POSIX_*' or 'tests/:*'";
+
 // A pattern that matches nothing is most often a typing error.
 void report_idle_patterns(const Files& files, const Options& options, const Settings& settings, Outcome& outcome) {
   for (const FunctionPatterns* patterns : {&options.only, &options.exclude}) {
@@ -38,11 +42,10 @@ void report_idle_patterns(const Files& files, const Options& options, const Sett
                            [&](const Function& function) { return settings.matches({pattern}, function); });
       });
       if (is_used) continue;
-      outcome.diagnostics.push_back({Severity::warning,
-                                     "no-match",
-                                     fmt::format("no function matches '{}'", pattern),
-                                     {},
-                                     "a pattern is NAME or FILE:NAME, as in 'POSIX_*' or 'tests/:*'"});
+      if (patterns == &options.only)
+        throw InputError("no-match", fmt::format("no function matches '{}'", pattern), pattern_help);
+      outcome.diagnostics.push_back(
+          {Severity::warning, "no-match", fmt::format("no function matches '{}'", pattern), {}, pattern_help});
     }
   }
 }
@@ -59,6 +62,17 @@ std::vector<Change> plan_annotation(const Options& options, Workspace& workspace
   return std::move(annotation.changes);
 }
 
+void add_findings(const Project& project, const Settings& settings, Outcome& outcome) {
+  outcome.diagnostics = refusals(project);
+  outcome.refused_files = outcome.diagnostics.size();
+  for (const Finding& finding : find_faults(project, settings)) outcome.diagnostics.push_back(to_diagnostic(finding));
+  for (const Function* function : project.graph().functions()) {
+    if (!function->file->is_target || function->is_helper()) continue;
+    ++outcome.functions;
+    if (function->is_annotated()) ++outcome.annotated_functions;
+  }
+}
+
 bool build_links_dftracer(const std::vector<Change>& changes, const Settings& settings) {
   std::set<std::filesystem::path> folders;
   for (const Change& change : changes) folders.insert(change.location.parent_path());
@@ -71,26 +85,20 @@ bool build_links_dftracer(const std::vector<Change>& changes, const Settings& se
 
 int Outcome::exit_status() const {
   if (refused_files > 0) return exit_bad_input;
-  return has_error(diagnostics) ? exit_fault : exit_fine;
+  const auto fails = [this](const Diagnostic& each) { return each.severity >= failing; };
+  return std::any_of(diagnostics.begin(), diagnostics.end(), fails) ? exit_fault : exit_fine;
 }
 
 Outcome run_check(const Options& options) {
   Outcome outcome;
   Workspace workspace = open_workspace(options, outcome);
   Draft draft(read_with_context(workspace, options.fix ? Context::whole_project : Context::as_needed));
+  // With --diff nothing is written, so the findings are those of the files as they are.
+  if (!options.fix || options.diff) add_findings(draft.project(), workspace.settings, outcome);
   if (options.fix) {
     repair(draft, workspace.settings, style_for(draft.project().files(), workspace.settings));
     deliver(draft.changes({}), options, outcome);
-  }
-  const Project& project = draft.project();
-  outcome.diagnostics = refusals(project);
-  outcome.refused_files = outcome.diagnostics.size();
-  for (const Finding& finding : find_faults(project, workspace.settings))
-    outcome.diagnostics.push_back(to_diagnostic(finding));
-  for (const Function* function : project.graph().functions()) {
-    if (!function->file->is_target || function->is_helper()) continue;
-    ++outcome.functions;
-    if (function->is_annotated()) ++outcome.annotated_functions;
+    if (!options.diff) add_findings(draft.project(), workspace.settings, outcome);
   }
   return outcome;
 }

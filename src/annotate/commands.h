@@ -16,6 +16,7 @@ struct Options {
   std::vector<std::string> comps;
   bool fix = false;
   bool diff = false;
+  bool strict = false;
 };
 
 struct Outcome {
@@ -23,6 +24,8 @@ struct Outcome {
   std::vector<Entry> entries;
   std::vector<std::string> changed_files;
   std::string patch;  // with Options::diff, in place of writing
+  std::filesystem::path root;
+  Severity failing = Severity::error;  // the least that gives exit status 1
   std::size_t files = 0;
   std::size_t functions = 0;
   std::size_t annotated_functions = 0;

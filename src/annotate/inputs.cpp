@@ -121,8 +121,9 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
     }
   }
   if (workspace.inputs.empty()) {
-    throw InputError("no-sources", fmt::format("found no C or C++ file in {}", paths.front().native()),
-                     "build trees, environments and what git ignores are skipped, unless named directly");
+    throw InputError(
+        "no-sources", fmt::format("found no C or C++ file in {}", paths.front().native()),
+        "sources are known by their extension; build trees, environments and what git ignores are skipped");
   }
   const fs::path start =
       fs::is_directory(paths.front()) ? fs::canonical(paths.front()) : workspace.inputs.front().location.parent_path();
@@ -132,6 +133,11 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
   workspace.covers_root = fs::is_directory(paths.front()) && root.value_or(start) == start;
   workspace.settings = read_settings(root.value_or(start));
   apply_exclusions(workspace);
+  if (std::none_of(workspace.inputs.begin(), workspace.inputs.end(),
+                   [](const Input& each) { return each.is_target; })) {
+    throw InputError("no-sources", fmt::format("the settings exclude every file in {}", paths.front().native()),
+                     fmt::format("see exclude-files in {}", (workspace.settings.root / settings_file_name).native()));
+  }
   return workspace;
 }
 

@@ -5,6 +5,7 @@
 #include "annotate/inputs.h"
 #include "annotate/model/project.h"
 #include "annotate/model/spans.h"
+#include "annotate/rewrite/apply.h"
 
 namespace dft::annotate {
 namespace {
@@ -38,6 +39,20 @@ std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>&
   std::vector<FunctionSummary> summaries;
   for (const Function* function : project.graph().functions()) {
     if (function->file->is_target && !function->is_helper()) summaries.push_back(summary_of(*function));
+  }
+  return summaries;
+}
+
+std::vector<FunctionSummary> inventory_as_compiled(const std::vector<std::filesystem::path>& paths) {
+  std::vector<FunctionSummary> summaries = inventory(paths);
+  Workspace workspace = find_targets(paths);
+  const RewriteStyle style{Layout::same_lines, workspace.has_root, {}};
+  const std::vector<Entry> entries =
+      annotate(read_with_context(workspace, Context::whole_project), workspace.settings, style).entries;
+  for (std::size_t at = 0; at < std::min(entries.size(), summaries.size()); ++at) {
+    if (entries[at].choice.status != Status::selected) continue;
+    summaries[at].annotated = true;
+    summaries[at].comp = entries[at].choice.comp;
   }
   return summaries;
 }

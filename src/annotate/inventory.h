@@ -28,4 +28,7 @@ struct FunctionSummary {
 // Throws InputError if a path is missing or holds no source.
 std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>& paths);
 
+// The same, as `dft-cc --annotate` would leave the sources: selected functions count as annotated.
+std::vector<FunctionSummary> inventory_as_compiled(const std::vector<std::filesystem::path>& paths);
+
 }  // namespace dft::annotate

@@ -37,8 +37,8 @@ void add_selection_options(CLI::App& command, Options& options) {
   add_list("--only", options.only, "Select just these functions, however small: NAME or FILE:NAME, with wildcards")
       ->type_name("PATTERN");
   add_list("--exclude", options.exclude, "Leave these functions out")->type_name("PATTERN");
-  add_list("--comp", options.comps, "Select only functions of this kind")
-      ->type_name("")
+  add_list("--comp", options.comps, "Select only functions of these kinds")
+      ->type_name("KIND")
       ->check(CLI::IsMember({"io", "comm", "mem", "cpu"}));
 }
 
@@ -46,6 +46,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   Options& options = arguments.options;
   CLI::App* check = add_source_command(app, "check", "Check annotations against the rules", arguments);
   CLI::Option* fix = check->add_flag("--fix", options.fix, "Repair the faults that have one right repair");
+  check->add_flag("--strict", options.strict, "Exit with status 1 for a warning too");
   CLI::Option* diff = add_diff_flag(*check, options)->needs(fix);
   check->add_flag("--sarif", arguments.sarif, "Print a SARIF 2.1.0 document instead of text")
       ->excludes("--json")

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "annotate/rules/rule.h"
+#include "annotate/tree.h"
 #include "support/json.h"
 #include "support/kit.h"
 
@@ -32,13 +33,14 @@ std::string as_uri(std::string_view path) {
   return uri;
 }
 
-Json sarif_result(const Diagnostic& diagnostic) {
+Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& base) {
   Json result{{"ruleId", diagnostic.name}, {"level", to_string(diagnostic.severity)}};
   result["message"]["text"] =
       diagnostic.help.empty() ? diagnostic.message : diagnostic.message + ": " + diagnostic.help;
   if (diagnostic.place) {
     Json& location = result["locations"][0]["physicalLocation"];
-    location["artifactLocation"]["uri"] = as_uri(diagnostic.place->file);
+    location["artifactLocation"] = {{"uri", as_uri(std::filesystem::proximate(diagnostic.place->file, base).native())},
+                                    {"uriBaseId", "SRCROOT"}};
     location["region"] = {{"startLine", diagnostic.place->line}, {"startColumn", diagnostic.place->column}};
   }
   return result;
@@ -65,8 +67,10 @@ std::string outcome_sarif(const Outcome& outcome) {
   for (const Rule* rule : all_rules()) {
     driver["rules"].push_back({{"id", rule->name}, {"shortDescription", {{"text", rule->summary}}}});
   }
+  const std::filesystem::path base = git_work_tree(outcome.root).value_or(outcome.root);
+  run["originalUriBaseIds"]["SRCROOT"]["uri"] = as_uri((base / "").native());
   Json& results = run["results"] = Json::array();
-  for (const Diagnostic& diagnostic : outcome.diagnostics) results.push_back(sarif_result(diagnostic));
+  for (const Diagnostic& diagnostic : outcome.diagnostics) results.push_back(sarif_result(diagnostic, base));
   return json_text({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                     {"version", "2.1.0"},
                     {"runs", Json::array({run})}});

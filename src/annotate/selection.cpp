@@ -5,35 +5,14 @@
 #include <algorithm>
 
 #include "annotate/comp.h"
-#include "annotate/model/spans.h"
+#include "annotate/model/work.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
 namespace {
 
-// In statements. An event costs about 2 microseconds, which a function of the first size cannot be worth; one that
-// is called in a loop has to be of the second size, and have a loop of its own.
-constexpr std::size_t smallest_function = 5;
+// In statements. A function that is called in a loop also needs a loop of its own to be worth a span.
 constexpr std::size_t smallest_hot_function = 50;
-
-struct Bulk {
-  std::size_t statements = 0;
-  bool has_loop = false;
-};
-
-Bulk bulk_of(const Function& function) {
-  Bulk bulk;
-  for (const Variant& variant : function.variants) {
-    std::size_t count = 0;
-    if (variant.problem) count = variant.body_tokens().size() / 8;
-    for (const Statement& statement : variant.statements) {
-      if (statement.kind != Stmt::block && statement.kind != Stmt::mark && !statement.is_label()) ++count;
-      bulk.has_loop |= statement.is_loop();
-    }
-    bulk.statements = std::max(bulk.statements, count);
-  }
-  return bulk;
-}
 
 // Code without I/O that is called in a loop or by itself, and all that it calls in turn.
 std::vector<bool> hot_nodes(const CallGraph& graph) {
@@ -121,7 +100,7 @@ std::pair<bool, std::string> Selection::by_policy(const Function& function, cons
   if ((project_.graph().traits(function.node) & any_io) != 0) return {true, "leads to I/O"};
 
   const Bulk bulk = bulk_of(function);
-  if (bulk.statements < smallest_function && !bulk.has_loop) return {false, "trivial"};
+  if (bulk.is_trivial()) return {false, "trivial"};
   if (is_hot_[function.node] && (bulk.statements < smallest_hot_function || !bulk.has_loop)) {
     return {false, "small, and called in a loop"};
   }
@@ -133,6 +112,8 @@ std::string Selection::why_unsafe(const Function& function) const {
   // C forbids it to mention the header's static variables.
   if (!function.file->is_cpp && function.has(is_inline) && !function.has(is_static)) return "is inline, but not static";
   const std::string_view construct = blocking_construct(function);
+  if (construct == "data_fn" || construct == "profiler_dft_fn")
+    return fmt::format("uses the name {}, which START declares", construct);
   return construct.empty() ? "" : fmt::format("uses {}", construct);
 }
 

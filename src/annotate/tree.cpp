@@ -40,17 +40,10 @@ bool is_generated_folder(const fs::path& folder) {
          (holds(folder, "config.status") && !holds(folder, "configure"));
 }
 
-bool is_in_git(const fs::path& folder) {
-  for (fs::path at = fs::absolute(folder).lexically_normal(); at.has_relative_path(); at = at.parent_path()) {
-    if (holds(at, ".git")) return true;
-  }
-  return false;
-}
-
 // Files, and folders with a final slash. If `folder` is itself ignored, the user asked for it all the same.
 std::set<std::string> ignored_by_git(const fs::path& folder) {
   std::set<std::string> ignored;
-  if (!is_in_git(folder)) return ignored;
+  if (!git_work_tree(folder)) return ignored;
   Command git({"git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--ignored", "--exclude-standard",
                "--directory"});
   git.directory = folder;
@@ -66,6 +59,13 @@ bool is_source_entry(const fs::directory_entry& entry) {
 }
 
 }  // namespace
+
+std::optional<fs::path> git_work_tree(const fs::path& folder) {
+  for (fs::path at = fs::absolute(folder).lexically_normal(); at.has_relative_path(); at = at.parent_path()) {
+    if (holds(at, ".git")) return at;
+  }
+  return std::nullopt;
+}
 
 std::optional<fs::path> project_root(const fs::path& folder) {
   std::optional<fs::path> top;

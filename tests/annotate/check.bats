@@ -24,13 +24,14 @@ files_with_findings() { dft-annotate check --json "$@" | jq -r '[.diagnostics[].
   run --separate-stderr dft-annotate check --sarif
   assert_status 1
   assert_equal "$(jq -c '.runs[0].results[0] | [.ruleId, .level, .locations[0].physicalLocation[][]]' <<<"$output")" \
-    '["end-unbraced","error","%C3%A9%20dir/a%20b.c",6,5]'
+    '["end-unbraced","error","%C3%A9%20dir/a%20b.c","SRCROOT",6,5]'
 }
 
 @test "--fix repairs it, and --fix --diff only shows how" {
   write_faulty a.c
   cp a.c before
-  dft-annotate check --fix --diff >fix.patch
+  run -1 --separate-stderr dft-annotate check --fix --diff
+  echo "$output" >fix.patch
   cmp a.c before
   dft-annotate check --fix
   assert_clean
@@ -46,6 +47,15 @@ files_with_findings() { dft-annotate check --json "$@" | jq -r '[.diagnostics[].
   ln -s . src/loop
   assert_equal "$(files_with_findings)" src/a.c
   assert_equal "$(files_with_findings ignored out/a.c)" 'ignored/a.c out/a.c'
+}
+
+@test "--strict fails on a warning, and excluding every file is an error" {
+  echo '// dft-annotate: ignore' >a.c
+  dft-annotate check
+  run -1 dft-annotate check --strict
+  echo 'exclude-files = ["/a.c"]' >.dft-annotate.toml
+  run -2 dft-annotate check
+  assert_contains "$output" '[no-sources]'
 }
 
 @test "a compilation database names the files" {
@@ -102,7 +112,7 @@ files_with_findings() { dft-annotate check --json "$@" | jq -r '[.diagnostics[].
 @test "list explains each choice, and calls out I/O without an annotation" {
   copy_sample
   run dft-annotate list
-  [[ $output =~ src/app.c:10\ +is_configured\ +unsafe\ +-\ +can\ run\ before\ INIT\ \(called\ by\ app_main\) ]]
+  [[ $output =~ src/app.c:10\ +is_configured\ +unsafe\ +-\ +can\ run\ before\ INIT\ \(called\ by\ app_main,\ src/app.c:[0-9]+\) ]]
   assert_contains "$output" "6 I/O functions without an annotation, 1 of them a file system's own:
   src/store.c:33  lustre_set_stripes"
 

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <utility>
 
 #include "annotate/inputs.h"
 #include "annotate/rewrite/apply.h"
@@ -86,12 +87,13 @@ std::optional<std::string> edited_text(const fs::path& source, std::vector<Diagn
 
   const RewriteStyle style{Layout::same_lines, root.has_value(), {}};
   Annotation annotation = annotate(read_with_context(workspace, Context::whole_project), workspace.settings, style);
+  bool is_refused = false;
   for (Diagnostic& diagnostic : annotation.diagnostics) {
     if (diagnostic.name != "name-clash") continue;
-    diagnostic.severity = Severity::warning;
+    is_refused |= std::exchange(diagnostic.severity, Severity::warning) == Severity::error;
     diagnostics.push_back(std::move(diagnostic));
   }
-  if (folder && diagnostics.empty()) write_cache_file(cache, as_cache_file(stamp, annotation.changes));
+  if (folder && !is_refused) write_cache_file(cache, as_cache_file(stamp, annotation.changes));
   for (Change& change : annotation.changes) {
     if (change.location == source) return std::move(change.after);
   }

@@ -47,6 +47,7 @@ class CopyCompiler {
     fs::create_directory(copy.parent_path());
     write_file(
         copy, fmt::format("#line 1 {}\n{}", as_c_string(source), with_includes_anchored(std::move(annotated), folder)));
+    fs::last_write_time(copy, fs::last_write_time(source));  // for __TIMESTAMP__
     disguises_.push_back({copy.parent_path().native() + '/', folder});
     command_[position] = copy;
   }
@@ -58,6 +59,13 @@ class CopyCompiler {
     }
     command_.insert(command_.end(), quote_folders_.begin(), quote_folders_.end());
     const int status = run_compiler(command_, diagnostics);
+    if (status != 0 && diagnostics.empty()) {
+      diagnostics.push_back({Severity::note,
+                             "annotated-copy",
+                             "the compiler was given an annotated copy of the source",
+                             {},
+                             "if it compiles without --annotate, exclude the function in .dft-annotate.toml"});
+    }
     for (const fs::path& file : dependency_files) restore_names_in(file);
     return status;
   }

@@ -7,13 +7,30 @@
 namespace dft::annotate {
 namespace {
 
-// A parameter or local variable is also mentioned where it is not called.
-bool is_local_name(const Tokens& tokens, Index call) {
+// Where a parameter or local variable of this name is first mentioned, which is its declaration; no_index if nowhere.
+Index first_mention(const Tokens& tokens, Index use) {
   constexpr Index farthest = 2000;
-  for (Index at = call > farthest ? call - farthest : 0; at < call; ++at) {
-    if (tokens[at].is(tokens[call].text()) && !tokens.is_call(at) && !tokens[at - 1].selects_member()) return true;
+  const std::string_view name = tokens[use].text();
+  for (Index at = use > farthest ? use - farthest : 0; at < use; ++at) {
+    const bool is_call = tokens.is_call(at) && !tokens[at - 1].is(Tok::name) && !tokens[at - 1].is(Tok::greater);
+    if (tokens[at].is(name) && !is_call && !tokens[at - 1].selects_member()) return at;
   }
-  return false;
+  return no_index;
+}
+
+// The class of the object in `object.method(` or `object->method(`: "std" for any standard one, empty if unknown.
+std::string_view class_of_object(const Tokens& tokens, Index method) {
+  if (!tokens[method - 2].is(Tok::name) || tokens[method - 3].selects_member()) return {};
+  Index at = first_mention(tokens, method - 2);
+  if (at == no_index) return {};
+  bool is_pointer = false;
+  while (tokens[--at].is(Tok::star) || tokens[at].is(Tok::ampersand) || tokens[at].is("const"))
+    is_pointer |= tokens[at].is(Tok::star);
+  for (int depth = 0; tokens[at].is(Tok::greater) || (depth > 0 && at != no_index); --at) {
+    depth += tokens[at].is(Tok::greater) ? 1 : tokens[at].is(Tok::less) ? -1 : 0;
+  }
+  if (!tokens[at].is(Tok::name) || tokens[at].is("auto") || is_pointer != tokens[method - 1].is(Tok::arrow)) return {};
+  return tokens[at - 2].is("std") ? "std" : tokens[at].text();
 }
 
 // The start of the cast and address-of operator in `(handler_type) &name`.
@@ -34,7 +51,11 @@ Index enclosing_call(const Tokens& tokens, Range range, Index argument) {
   return no_index;
 }
 
-bool names_signal(const Tokens& tokens, Range arguments) {
+// A wrapper such as set_handler(SIGINT, stop).
+bool installs_handler(const Tokens& tokens, Index call) {
+  const std::string name = to_lower(tokens[call].text());
+  if (!has_part(name, "sig") && !has_part(name, "handler") && !has_part(name, "trap")) return false;
+  const Range arguments = tokens.inside(call + 1);
   for (Index at = arguments.first; at < arguments.last; at = tokens.after(at)) {
     if (starts_with(tokens[at].text(), "SIG") && looks_like_macro(tokens[at].text())) return true;
   }
@@ -46,6 +67,7 @@ bool names_signal(const Tokens& tokens, Range arguments) {
 Calls CallScanner::take() {
   expanded_.clear();
   in_loop_ = false;
+  owner_ = {};
   return std::exchange(calls_, {});
 }
 
@@ -75,6 +97,7 @@ Calls CallScanner::of_function(const Function& function) {
 }
 
 void CallScanner::scan_statement(const Body& body, Index statement) {
+  owner_ = body.owner;
   const Mark* mark = body.mark_at(statement);
   scan(body.tokens, mark != nullptr ? body[statement].tokens : body[statement].expression);
 }
@@ -121,8 +144,11 @@ void CallScanner::add_call(const Tokens& tokens, Index name, const Symbol* symbo
   const std::string_view word = tokens[name].text();
   const bool is_member = tokens[name - 1].selects_member();
   const bool is_defined = symbol != nullptr && (!symbol->functions.empty() || symbol->is_class);
-  if (is_defined && (!is_member || file_.is_cpp)) calls_.uses.push_back({Use::Kind::call, in_loop_, 0, symbol});
+  if (is_defined && (file_.is_cpp ? add_cpp_call(tokens, name, *symbol) : !is_member)) {
+    calls_.uses.push_back({Use::Kind::call, in_loop_, 0, symbol});
+  }
   if (is_member) {
+    if (file_.is_cpp && word == "detach") calls_.traits |= detaches_thread;
     if (!is_defined || !file_.is_cpp) add_pointer_call(tokens, name + 1, word, true);
   } else if (symbol != nullptr && symbol->traits != 0) {
     calls_.traits |= symbol->traits;
@@ -133,10 +159,25 @@ void CallScanner::add_call(const Tokens& tokens, Index name, const Symbol* symbo
     add_pointer_call(tokens, name + 1, "");
   } else if (!is_defined && (symbol == nullptr || symbol->macros.empty())) {
     calls_.traits |= traits_of_family(word);
-    if (symbol == nullptr && is_local_name(tokens, name) && !is_operator_word(word) && !is_builtin_type(word)) {
+    if (symbol == nullptr && !is_operator_word(word) && !is_builtin_type(word) &&
+        first_mention(tokens, name) != no_index) {
       add_pointer_call(tokens, name + 1, "");
     }
   }
+}
+
+// Adds the methods that the call may mean, and returns whether it may mean a free function.
+bool CallScanner::add_cpp_call(const Tokens& tokens, Index name, const Symbol& symbol) {
+  const Token& before = tokens[name - 1];
+  const Token& object = tokens[name - 2];
+  std::string_view owner = owner_;
+  if (before.is(Tok::scope)) owner = object.is(Tok::name) ? object.text() : object.is(Tok::greater) ? "?" : "";
+  if (before.selects_member() && !object.is("this")) owner = class_of_object(tokens, name);
+  if (owner == "std") return false;
+  if (before.selects_member() || (!owner.empty() && !symbol.is_class)) {
+    calls_.uses.push_back({Use::Kind::method_call, in_loop_, 0, &symbol, {}, owner});
+  }
+  return !before.selects_member();
 }
 
 void CallScanner::add_pointer_call(const Tokens& tokens, Index open, std::string_view field, bool may_be_method) {
@@ -167,9 +208,10 @@ void CallScanner::add_mention(const Tokens& tokens, Range range, Index name, con
     use.kind = is_one_of(use.field, {"sa_handler", "sa_sigaction"}) ? Use::Kind::signal_handler : Use::Kind::stored;
   } else if (const Index call = enclosing_call(tokens, range, operand); call != no_index) {
     const Symbol* callee = symbols_.find(tokens[call].text());
+    use.passed_to = callee;
     const Traits traits = callee != nullptr ? callee->traits : 0;
     if ((traits & registers_exit_handler) != 0) use.kind = Use::Kind::exit_handler;
-    if ((traits & registers_signal_handler) != 0 || names_signal(tokens, tokens.inside(call + 1))) {
+    if ((traits & registers_signal_handler) != 0 || installs_handler(tokens, call)) {
       use.kind = Use::Kind::signal_handler;
     }
   }

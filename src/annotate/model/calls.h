@@ -11,6 +11,7 @@ namespace dft::annotate {
 struct Use {
   enum class Kind : std::uint8_t {
     call,
+    method_call,   // of the class `owner`, or of an unknown one if that is empty
     pointer_call,  // through `field`, or through a variable if that is empty
     mention,       // its address is taken, or a C++ object of it is made
     stored,        // its address goes into `field`
@@ -24,6 +25,8 @@ struct Use {
   std::uint16_t arguments = 0;
   const Symbol* symbol = nullptr;
   std::string_view field{};
+  std::string_view owner{};
+  const Symbol* passed_to = nullptr;
 };
 
 struct Calls {
@@ -43,6 +46,7 @@ class CallScanner {
   void scan_statement(const Body& body, Index statement);
   void scan(const Tokens& tokens, Range range);
   void add_call(const Tokens& tokens, Index name, const Symbol* symbol);
+  bool add_cpp_call(const Tokens& tokens, Index name, const Symbol& symbol);
   void add_pointer_call(const Tokens& tokens, Index open, std::string_view field, bool may_be_method = false);
   void add_mention(const Tokens& tokens, Range range, Index name, const Symbol& symbol);
   void expand(const Symbol& symbol);
@@ -51,6 +55,7 @@ class CallScanner {
   const Symbols& symbols_;
   const SourceFile& file_;
   Calls calls_;
+  std::string_view owner_;
   bool in_loop_ = false;
   std::size_t depth_ = 0;
   std::unordered_set<std::size_t> expanded_;

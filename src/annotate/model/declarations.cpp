@@ -51,6 +51,13 @@ void DeclarationCollector::add(const Tokens& view, const Declaration& declaratio
   for (Index at = range.first; at < range.last; ++at) fingerprint = fingerprint * 1000003 + view[at].begin() + 1;
   if (!seen_.insert(fingerprint).second) return;
 
+  const auto add_variable = [&](Variable::Kind kind) {
+    file_.variables.push_back({view.copy(range), kind, declaration.owner});
+  };
+  if (declaration.lists_bases) return add_variable(Variable::Kind::bases);
+  if (!declaration.in_class && view.is_call(range.first) && looks_like_macro(view[range.first].text())) {
+    file_.variables.push_back({view.copy({range.first, view.after(range.first + 1)}), Variable::Kind::macro_use, {}});
+  }
   add_names(view, declaration);
   const Token& first = view[range.first];
   if (first.is("typedef")) {
@@ -58,20 +65,20 @@ void DeclarationCollector::add(const Tokens& view, const Declaration& declaratio
     file_.aliases.push_back({alias.name, alias.type});
     return;
   }
+  if (declaration.in_class) file_.members.push_back(read_declarator(view, view.split_at_commas(range).front()));
   if (first.is("using") || first.is("friend") || (declaration.in_class && !file_.is_cpp)) return;
   const Index value = view.find_outside_brackets(range, Tok::assign);
   const bool is_pure_or_default = value != no_index && value + 2 == range.last && view[value - 1].closes();
   const Head head = read_head(view, {range.first, is_pure_or_default ? value : range.last});
   if (head.kind == Head::Kind::function && !has_value_arguments(view, head.parameters)) {
-    file_.prototypes.push_back({view[head.name.last - 1].text(), specifiers_of(view, range, head)});
+    file_.prototypes.push_back({view[head.name.last - 1].text(), specifiers_of(view, range, head),
+                                declaration.in_class ? declaration.owner : ""});
   } else if (!first.is("extern") || value != no_index) {
     // The members of a class that is defined here have been added already.
     const Index body = view.find_outside_brackets(range, Tok::open_brace);
-    if (body < value && read_head(view, {range.first, body}).kind != Head::Kind::unfinished) {
-      if (view.after(body) < range.last)
-        file_.variables.push_back({view.copy(range), declaration.owner, declaration.in_class});
-    } else if (range.size() > 2 || !is_class_key(first.text())) {
-      file_.variables.push_back({view.copy(range), declaration.owner, declaration.in_class});
+    const bool defines_class = body < value && read_head(view, {range.first, body}).kind != Head::Kind::unfinished;
+    if (defines_class ? view.after(body) < range.last : range.size() > 2 || !is_class_key(first.text())) {
+      add_variable(declaration.in_class ? Variable::Kind::member : Variable::Kind::global);
     }
   }
 }

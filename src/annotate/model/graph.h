@@ -3,7 +3,7 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
+#include <tuple>
 #include <vector>
 
 #include "annotate/model/calls.h"
@@ -15,6 +15,7 @@ struct CallEdge {
   Index node = 0;
   Kind kind = Kind::direct;
   bool in_loop = false;
+  bool is_guess = false;  // by a method's or a field's name alone
 };
 
 class CallGraph {
@@ -41,14 +42,31 @@ class CallGraph {
   // What the initialisers and destructors of C++ globals call.
   const std::vector<Index>& static_objects() const { return static_objects_; }
 
+  // Less certain than those above: what goes to a wrapper of atexit() or signal(), to a macro outside any function, or
+  // to a thread that is detached.
+  const std::vector<Index>& passed_to_registrars() const { return passed_to_registrars_; }
+  const std::vector<Index>& used_by_global_macros() const { return used_by_global_macros_; }
+  const std::vector<Index>& detached_threads() const { return detached_threads_; }
+
   // For each node, the node that it was first reached from: itself for a seed, no_index if it is not reached.
-  std::vector<Index> reach(const std::vector<Index>& seeds, CallEdge::Kind up_to, bool backwards = false) const;
+  std::vector<Index> reach(const std::vector<Index>& seeds, CallEdge::Kind up_to, bool backwards = false,
+                           bool follows_guesses = true) const;
 
  private:
-  std::vector<Index> definitions(const Symbol& symbol, const SourceFile& file) const;
-  Index hub(std::string_view field, std::uint16_t arguments);
+  // Hub keys that no field can have: functions whose address is taken anywhere, and outside any named field.
+  static constexpr std::string_view taken_anywhere{};
+  static constexpr std::string_view taken_loosely = " ";
+  using HubKey = std::tuple<Index, std::string_view, std::uint16_t>;  // family, field, number of parameters
+
+  Index free_hub(const Symbol& symbol) const { return name_hubs_[symbol.index]; }
+  Index method_hub(const Symbol& symbol) const { return name_hubs_[symbol.index] + 1; }
+  std::vector<Index> free_functions(const Symbol& symbol, const SourceFile& file) const;
+  void add_methods(const Use& use, std::vector<CallEdge>& edges) const;
+  void add_name_hubs(const Symbols& symbols);
+  Index hub(const HubKey& key);
   void record_addresses(const Calls& calls, const SourceFile& file, Index from);
   void add_variables(const SourceFile& file, const Symbols& symbols);
+  void add_object(const Variable& variable, Calls calls, const SourceFile& file, const Symbols& symbols);
   void add_pointer_hubs();
   void spread_traits();
 
@@ -57,11 +75,16 @@ class CallGraph {
   std::vector<std::vector<CallEdge>> callers_;
   std::vector<Traits> own_traits_;
   std::vector<Traits> traits_;
-  std::map<std::pair<std::string_view, std::uint16_t>, Index> hubs_;
-  std::vector<std::pair<Index, std::string_view>> taken_;  // functions and name hubs, with their field
+  std::vector<Index> name_hubs_;  // by symbol
+  std::map<HubKey, Index> hubs_;
+  std::vector<std::tuple<Index, std::string_view, Index>>
+      taken_;  // functions and name hubs, with their field and family
   std::vector<Index> signal_handlers_;
   std::vector<std::pair<Index, Index>> exit_handlers_;
   std::vector<Index> static_objects_;
+  std::vector<Index> passed_to_registrars_;
+  std::vector<Index> used_by_global_macros_;
+  std::vector<Index> detached_threads_;
 };
 
 }  // namespace dft::annotate

@@ -86,6 +86,10 @@ Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& t
   add_source({Kind::before_init, Odds::likely, "can run when a global object is made or destroyed"},
              graph.static_objects());
   add_source({Kind::after_fini, Odds::likely, "can run at exit"}, handlers);
+  add_source({Kind::after_fini, Odds::remote, "may run at exit or in a signal handler"}, graph.passed_to_registrars());
+  add_source({Kind::before_init, Odds::remote, "may run before main, for a macro at file scope"},
+             graph.used_by_global_macros());
+  add_source({Kind::after_fini, Odds::remote, "may outlive FINI in a detached thread"}, graph.detached_threads());
   // Members and smart pointers hide which destructors run when a function returns after FINI: any of them may.
   if (cpp_outlives_fini)
     add_source({Kind::after_fini, Odds::likely, "can run in a destructor after FINI"}, destructors);
@@ -93,7 +97,8 @@ Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& t
 
 void Hazards::add_source(Hazard hazard, const std::vector<Index>& seeds, CallEdge::Kind up_to) {
   if (seeds.empty()) return;
-  sources_.push_back({std::move(hazard), graph_.reach(seeds, up_to), graph_.reach(seeds, CallEdge::Kind::direct)});
+  sources_.push_back(
+      {std::move(hazard), graph_.reach(seeds, up_to), graph_.reach(seeds, CallEdge::Kind::direct, false, false)});
 }
 
 std::optional<Hazard> Hazards::of(const Function& function) const {
@@ -126,7 +131,7 @@ std::optional<Hazard> Hazards::of_itself(const Function& function) const {
   if (function.has(runs_on_device)) return Hazard{Kind::context, Odds::certain, "can run on a GPU"};
   if (function.has(has_no_effects)) return Hazard{Kind::context, Odds::likely, "is declared pure, const or naked"};
   if ((graph_.own_traits(function.node) & shares_stack) != 0)
-    return Hazard{Kind::context, Odds::likely, "calls vfork or setjmp"};
+    return Hazard{Kind::context, Odds::likely, "returns twice, through setjmp or vfork"};
   if ((graph_.traits(function.node) & jumps_out) != 0)
     return Hazard{Kind::context, Odds::likely, "can be left by longjmp"};
   return std::nullopt;
@@ -135,23 +140,31 @@ std::optional<Hazard> Hazards::of_itself(const Function& function) const {
 std::string Hazards::outside_origin(const Function& function) const {
   Index caller = tracer_.outside_caller(function.node);
   while (caller != no_index && graph_.function(caller) == nullptr) caller = tracer_.outside_caller(caller);
-  return caller == no_index ? "" : fmt::format(" (called by {})", graph_.function(caller)->qualified_name());
+  if (caller == no_index) return {};
+  const Function& calling = *graph_.function(caller);
+  const Variant& body = calling.variants.front();
+  const Index call = body.tokens.find(body.body_tokens(), function.name);
+  const Place place = calling.file->place(call == no_index ? calling.name_offset : body.tokens[call].begin());
+  return fmt::format(" ({} by {}, {}:{})", call == no_index ? "perhaps called indirectly" : "called",
+                     calling.qualified_name(), place.file, place.line);
 }
 
 std::optional<Hazard> Hazards::of_phase(const Function& function) const {
   const Traits own = graph_.own_traits(function.node);
   if ((own & starts_tracer) != 0) return std::nullopt;
   const States entry = tracer_.on_entry(function);
-  const auto odds_of = [entry](Phase phase) { return (entry & phase) != 0 ? Odds::certain : Odds::likely; };
-  if ((entry & (phase_before | phase_maybe_before)) != 0) {
+  const auto odds_of = [entry](Phase certain, Phase likely) {
+    return (entry & certain) != 0 ? Odds::certain : (entry & likely) != 0 ? Odds::likely : Odds::remote;
+  };
+  const Odds early = odds_of(phase_before, phase_maybe_before);
+  const Odds late = odds_of(phase_after, phase_maybe_after);
+  if ((entry & any_before) != 0 && early >= late) {
     const bool leads_to_init = (graph_.traits(function.node) & starts_tracer) != 0;
     return Hazard{
-        Kind::before_init, odds_of(phase_before),
+        Kind::before_init, early,
         leads_to_init ? "starts before the INIT that it leads to" : "can run before INIT" + outside_origin(function)};
   }
-  if ((entry & (phase_after | phase_maybe_after)) != 0) {
-    return Hazard{Kind::after_fini, odds_of(phase_after), "can run after FINI" + outside_origin(function)};
-  }
+  if ((entry & any_after) != 0) return Hazard{Kind::after_fini, late, "can run after FINI" + outside_origin(function)};
   if ((own & stops_tracer) == 0 && (tracer_.on_return(function, phase_within) & phase_after) != 0) {
     return Hazard{Kind::after_fini, Odds::likely, "can return after a function that it calls has run FINI"};
   }

@@ -12,14 +12,14 @@ struct Group {
   std::string_view names;
 };
 
-constexpr std::array<Group, 24> groups{{
+constexpr std::array<Group, 28> groups{{
     {does_io | takes_path | is_used_by_tracer,
      "open open64 openat openat64 creat creat64 fopen fopen64 freopen stat stat64 lstat lstat64 fstatat statx access "
      "unlink unlinkat rename renameat mkdir mkdirat rmdir mknod mkfifo opendir truncate chmod chown link symlink "
      "statfs statvfs utime utimes utimensat"},
     {does_io | is_used_by_tracer,
-     "read write pread pwrite pread64 pwrite64 readv writev preadv pwritev close lseek lseek64 fsync fdatasync sync "
-     "syncfs fstat fstat64 ftruncate ftruncate64 fallocate posix_fallocate posix_fadvise fread fwrite fclose fseek "
+     "write pwrite pwrite64 readv writev preadv pwritev close lseek lseek64 fsync fdatasync sync "
+     "syncfs fstat fstat64 ftruncate ftruncate64 fallocate posix_fallocate posix_fadvise fwrite fclose fseek "
      "fseeko fdopen readdir closedir readlink fchmod fchown futimens flock msync mkstemp sendfile copy_file_range"},
     {does_io, "aio_read aio_write lio_listio io_submit io_getevents ifstream ofstream fstream gzopen gzread gzwrite"},
     {does_io | takes_path, "H5Fopen H5Fcreate ncmpi_open ncmpi_create nc_open nc_create"},
@@ -32,16 +32,20 @@ constexpr std::array<Group, 24> groups{{
     {is_used_by_tracer | writes_first_argument, "sprintf snprintf vsprintf vsnprintf strcpy strncpy strcat strncat"},
     {writes_first_argument, "fgets getcwd strtok strlcpy strlcat"},
     {is_used_by_tracer, "strlen strcmp memcmp getenv getpid gettimeofday clock_gettime pthread_mutex_lock fflush"},
-    {exits | does_not_return, "exit"},
+    {exits | does_not_return, "exit err errx verr verrx"},
+    {does_io | is_used_by_tracer | writes_second_argument, "read pread pread64"},
+    {does_io | is_used_by_tracer | writes_first_argument, "fread"},
+    {waits, "sleep usleep nanosleep pthread_join pthread_cond_wait waitpid wait system poll select"},
     {exits_abruptly | does_not_return, "_exit _Exit quick_exit abort"},
     {does_not_return, "pthread_exit thrd_exit MPI_Abort __builtin_unreachable __builtin_trap __assert_fail"},
     {jumps_out | does_not_return, "longjmp _longjmp siglongjmp"},
     {jumps_out, "swapcontext setcontext"},
+    {detaches_thread, "pthread_detach pthread_attr_setdetachstate thrd_detach"},
     {forks, "fork daemon"},
     {shares_stack, "vfork setjmp _setjmp sigsetjmp"},
     {starts_mpi, "MPI_Init MPI_Init_thread"},
     {stops_mpi, "MPI_Finalize"},
-    {registers_signal_handler, "signal sigset bsd_signal sysv_signal pthread_atfork"},
+    {registers_signal_handler, "signal sigaction sigset bsd_signal sysv_signal pthread_atfork"},
     {registers_exit_handler, "atexit on_exit at_quick_exit pthread_key_create"},
 }};
 
@@ -77,6 +81,13 @@ Traits traits_of_family(std::string_view name) {
     return looks_like_macro(name) ? 0U : does_io;
   }
   return 0;
+}
+
+bool is_container_method(std::string_view name) {
+  return is_one_of(name,
+                   {"size",      "empty",        "begin",  "end",    "find",    "count", "clear", "insert", "erase",
+                    "push_back", "emplace_back", "data",   "at",     "get",     "reset", "front", "back",   "c_str",
+                    "str",       "length",       "append", "resize", "reserve", "swap",  "substr"});
 }
 
 bool has_vendor_prefix(std::string_view name) {

@@ -29,7 +29,10 @@ enum Trait : Traits {
   registers_exit_handler = 1U << 16,
   releases_argument = 1U << 17,
   writes_first_argument = 1U << 18,
-  is_used_by_tracer = 1U << 19,  // a definition of it would be entered from within DFTracer
+  writes_second_argument = 1U << 19,
+  waits = 1U << 20,
+  detaches_thread = 1U << 21,
+  is_used_by_tracer = 1U << 22,  // a definition of it would be entered from within DFTracer
 };
 constexpr Traits any_io = does_io | does_remote_io;
 
@@ -37,6 +40,8 @@ constexpr Traits any_io = does_io | does_remote_io;
 std::vector<std::pair<std::string_view, Traits>> library_functions();
 // Families known by a prefix, such as MPI_File_ and H5.
 Traits traits_of_family(std::string_view name);
+// Names that the standard library's types share, such as size and find.
+bool is_container_method(std::string_view name);
 // gpfs_, beegfs_, lustre_, hdfs_, ceph_ and daos_.
 bool has_vendor_prefix(std::string_view name);
 

@@ -69,11 +69,4 @@ Range without_casts(const Tokens& tokens, Range range) {
   return range;
 }
 
-bool is_guarded_by(const Body& body, Index statement, std::string_view name) {
-  for (Index at = body[statement].parent; at != no_index; at = body[at].parent) {
-    if (body[at].kind == Stmt::branch && body.tokens.contains(body[at].expression, name)) return true;
-  }
-  return false;
-}
-
 }  // namespace dft::annotate

@@ -20,7 +20,4 @@ std::optional<Local> find_local(const Variant& variant, Index statement, std::st
 // The range without its casts and outer parentheses.
 Range without_casts(const Tokens& tokens, Range range);
 
-// Whether an `if` around the statement tests `name`.
-bool is_guarded_by(const Body& body, Index statement, std::string_view name);
-
 }  // namespace dft::annotate

@@ -22,6 +22,7 @@ void merge(Meaning& merged, const Meaning& other) {
   merged.is_loop_head |= other.is_loop_head;
   merged.is_unbalanced |= other.is_unbalanced;
   merged.holds_marks |= other.holds_marks;
+  if (!merged.stands_for) merged.stands_for = other.stands_for;
 }
 
 // `{ BODY ; }`, so that a macro is parsed as a function is.
@@ -87,6 +88,11 @@ Meaning MacroMeanings::meaning_of(const Macro& macro) {
       meaning = *used;
       affects_flow = false;
     }
+  }
+  const auto mark = macro.body.is_call(0) ? mark_named(macro.body[0].text()) : std::nullopt;
+  if (mark && (mark->kind == MarkKind::init || mark->kind == MarkKind::fini) &&
+      macro.body.after(1) + 1 >= macro.body.size()) {
+    meaning.stands_for = mark->kind;
   }
   if (affects_flow) add_control_flow(macro, meaning);
   --depth_;

@@ -5,16 +5,24 @@ namespace {
 
 constexpr std::array<States, 3> plain_phases{phase_before, phase_within, phase_after};
 
-States plain(States states) {
-  return (states & (phase_before | phase_within | phase_after)) |
-         ((states & phase_maybe_before) != 0 ? phase_before : 0) |
-         ((states & phase_maybe_after) != 0 ? phase_after : 0);
+// Moves whatever is not within to the given pair of phases.
+States graded(States states, Phase before, Phase after) {
+  return (states & phase_within) | ((states & any_before) != 0 ? before : 0) | ((states & any_after) != 0 ? after : 0);
 }
 
-States softened(States states) {
-  if ((states & phase_within) == 0) return states;
-  return phase_within | ((states & phase_before) != 0 ? phase_maybe_before : 0) |
-         ((states & phase_after) != 0 ? phase_maybe_after : 0);
+States plain(States states) { return graded(states, phase_before, phase_after); }
+
+States as_guess(States states) {
+  constexpr States remote = phase_remotely_before | phase_remotely_after;
+  return (states & remote) | graded(states & ~remote, phase_maybe_before, phase_maybe_after);
+}
+
+States softened(States states) { return (states & phase_within) == 0 ? states : as_guess(states); }
+
+int certainty(States states) {
+  if ((states & (phase_before | phase_after)) != 0) return 3;
+  if ((states & (phase_maybe_before | phase_maybe_after)) != 0) return 2;
+  return (states & ~phase_within) != 0 ? 1 : 0;
 }
 
 States moved(States states, Phase from, Phase to) { return (states & from) != 0 ? (states & ~from) | to : states; }
@@ -32,7 +40,7 @@ Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trai
   summarise(changing);
   for (const Function* function : graph.functions()) {
     if (function->is_main() && (graph.traits(function->node) & opens) != 0)
-      enter(function->node, phase_before, no_index);
+      enter({function->node}, phase_before, no_index);
   }
   while (!pending_.empty()) {
     const Index node = pending_.back();
@@ -121,11 +129,14 @@ std::vector<States> Phases::run(const Analysis& analysis, States entry) const {
                                  [&](Index at, States states) { return after_step(analysis.steps[at], states); });
 }
 
-void Phases::enter(Index node, States states, Index caller) {
-  if ((entry_[node] | states) == entry_[node]) return;
-  if ((states & ~phase_within) != 0 && (entry_[node] & ~phase_within) == 0) outside_caller_[node] = caller;
-  entry_[node] |= states;
-  pending_.push_back(node);
+void Phases::enter(const CallEdge& edge, States states, Index caller) {
+  if (edge.is_guess) states = as_guess(states);
+  if (edge.kind == CallEdge::Kind::possible) states = graded(states, phase_remotely_before, phase_remotely_after);
+  States& entry = entry_[edge.node];
+  if ((entry | states) == entry) return;
+  if (certainty(states) > certainty(entry)) outside_caller_[edge.node] = caller;
+  entry |= states;
+  pending_.push_back(edge.node);
 }
 
 void Phases::visit(Index node) {
@@ -134,7 +145,7 @@ void Phases::visit(Index node) {
     const bool is_unknown = function != nullptr && changes_phase(node);
     const States states =
         is_unknown ? softened(plain(entry_[node]) | phase_within | returned(node, entry_[node])) : entry_[node];
-    for (const CallEdge& edge : graph_.callees(node)) enter(edge.node, states, node);
+    for (const CallEdge& edge : graph_.callees(node)) enter(edge, states, node);
     return;
   }
   for (const Variant& variant : function->variants) {
@@ -144,7 +155,7 @@ void Phases::visit(Index node) {
       for (const CallEdge& edge : analysis.steps[at].callees) {
         // A function that is only mentioned here is called later, if at all.
         if (edge.kind == CallEdge::Kind::possible && changes_phase(edge.node)) continue;
-        enter(edge.node, softened(analysis.arriving[at]), node);
+        enter(edge, softened(analysis.arriving[at]), node);
       }
     }
   }

@@ -14,10 +14,16 @@ enum Phase : States {
   phase_before = 1 << 0,
   phase_within = 1 << 1,
   phase_after = 1 << 2,
-  // At a call that some paths reach within and others not, which conditions may rule out.
+  // A callee's entry, if the call is a guess, or if some paths reach it within and conditions may rule out the rest.
   phase_maybe_before = 1 << 3,
   phase_maybe_after = 1 << 4,
+  // The same, if only a CallEdge::Kind::possible edge leads there.
+  phase_remotely_before = 1 << 5,
+  phase_remotely_after = 1 << 6,
 };
+
+constexpr States any_before = phase_before | phase_maybe_before | phase_remotely_before;
+constexpr States any_after = phase_after | phase_maybe_after | phase_remotely_after;
 
 class Phases {
  public:
@@ -32,7 +38,7 @@ class Phases {
   // The phases once a statement's own expression has been evaluated.
   States after_statement(const Variant& variant, Index statement) const;
   bool changes_phase(Index node) const { return (graph_.traits(node) & (opens_ | closes_)) != 0; }
-  // The caller through which it is first reached outside phase_within, or no_index.
+  // The caller through which it is most certainly reached outside phase_within, or no_index.
   Index outside_caller(Index node) const { return outside_caller_[node]; }
 
  private:
@@ -51,7 +57,7 @@ class Phases {
   States returned(Index node, States entry) const;
   States after_step(const Step& step, States states) const;
   std::vector<States> run(const Analysis& analysis, States entry) const;
-  void enter(Index node, States states, Index caller);
+  void enter(const CallEdge& edge, States states, Index caller);
   void visit(Index node);
 
   const CallGraph& graph_;

@@ -85,6 +85,7 @@ Declarator read_declarator(const Tokens& tokens, Range range) {
       continue;
     } else if (is_builtin_type(word) || type.base.empty()) {
       type.base = word;
+      type.is_standard = tokens[at - 2].is("std");
     } else if (found.name.empty()) {
       found.name = word;
     } else {

@@ -69,6 +69,8 @@ class FunctionCollector {
     variant.head.name = {definition.head.name.first - base, definition.head.name.last - base};
     variant.head.parameters -= base;
     variant.open_brace = definition.open_brace - base;
+    variant.has_threads = has_thread_pragma(function);
+    variant.owner = definition.owner;
     variant.old_style = definition.old_style;
   }
 
@@ -78,6 +80,17 @@ class FunctionCollector {
   }
 
  private:
+  bool has_thread_pragma(const Function& function) const {
+    const std::vector<Directive>& all = file_.lexed.directives;
+    auto at =
+        std::partition_point(all.begin(), all.end(), [&](auto& each) { return each.begin < function.open_brace; });
+    for (; at != all.end() && at->begin < function.close_brace; ++at) {
+      if (at->name == "pragma" && !at->operands.empty() && is_one_of(at->operands[0].text(), {"omp", "acc"}))
+        return true;
+    }
+    return false;
+  }
+
   void describe(Function& function, const Tokens& view, const Definition& definition) const {
     function.file = &file_;
     function.name = view.spell(definition.head.name);
@@ -130,6 +143,7 @@ void read_views(SourceFile& file) {
 
 }  // namespace
 
+bool Function::is_file_local() const { return has(is_static) && !in_class && !file->is_shared(); }
 bool Function::is_helper() const { return starts_with(name, helper_prefix); }
 bool Function::has_marks() const {
   return any_mark(*this, [](const Mark&) { return true; });

@@ -42,6 +42,7 @@ struct Function {
 
   bool has(Attribute attribute) const { return (attributes & attribute) != 0; }
   bool is_main() const { return name == "main" && owner.empty(); }
+  bool is_file_local() const;
   bool is_helper() const;  // written by `apply`
   bool has_mark(MarkKind kind) const;
   bool has_marks() const;
@@ -71,6 +72,7 @@ struct Include {
 struct Prototype {
   std::string_view name;
   Specifiers specifiers;
+  std::string_view owner;  // the class of a method
 };
 
 struct TypeAlias {
@@ -78,11 +80,13 @@ struct TypeAlias {
   TypeName type;
 };
 
-// A variable outside any function, or a data member.
+// Something outside any function that can make objects, call functions or take their addresses.
 struct Variable {
+  enum class Kind { global, macro_use, member, bases };
+
   Tokens tokens;
-  std::string_view owner;  // the class of a member
-  bool is_member = false;
+  Kind kind = Kind::global;
+  std::string_view owner;  // the class of a member, or of the bases
 };
 
 struct DeclaredName {
@@ -98,6 +102,7 @@ struct SourceFile {
   bool is_header = false;
   bool is_included = false;  // by another file of the project
   bool is_cpp = false;
+  Index family = 0;  // see families.h
   Text text;
   std::optional<Diagnostic> refusal;  // then it has no functions
 
@@ -109,6 +114,7 @@ struct SourceFile {
   std::vector<Prototype> prototypes;
   std::vector<TypeAlias> aliases;
   std::vector<Variable> variables;
+  std::vector<Declarator> members;
   std::vector<DeclaredName> names;
   std::vector<std::pair<Offset, Offset>> enclosed;  // top-level constructs, of all views
 

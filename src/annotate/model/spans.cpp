@@ -66,7 +66,7 @@ bool repeats_without_start(const Body& body, const Flow& flow, const Span& span,
 }
 
 bool is_plain_exit(const Body& body, Index statement) {
-  if (!body[statement].effect.never_continues) return false;
+  if (!body[statement].effect.never_continues || body.has_threads) return false;
   const Index callee = body.sole_call(statement);
   return is_one_of(body.tokens[callee].text(), {"exit", "pthread_exit"}) &&
          first_call(body.tokens, body.tokens.inside(callee + 1)) == no_index;

@@ -32,7 +32,7 @@ std::string_view tagged_comp(const Function& function);
 
 // Whether an END can run again with no START in between.
 bool repeats_without_start(const Body& body, const Flow& flow, const Span& span, Index end);
-// exit() or pthread_exit(), with no work in its argument.
+// exit() or pthread_exit(), with no work in its argument, that two threads cannot both reach.
 bool is_plain_exit(const Body& body, Index statement);
 
 // The statement before this one in its block, or no_index.

@@ -51,7 +51,7 @@ Symbols::Symbols(Files& files) {
   const auto library = library_functions();
   std::size_t names = library.size();
   for (const auto& file : files) {
-    names += 2 * file->functions.size() + file->macros.size() + file->prototypes.size() + file->aliases.size() +
+    names += 2 * file->functions.size() + file->macros.size() + 2 * file->prototypes.size() + file->aliases.size() +
              2 * file->variables.size();
   }
   std::size_t capacity = 1;
@@ -69,7 +69,8 @@ Symbols::Symbols(Files& files) {
   for (auto& file : files) {
     for (Function& function : file->functions) {
       // Prototypes are merged by name, so only what errs on the safe side is taken from them.
-      function.attributes = intern(function.name).attributes & ~(is_static | is_inline | never_returns);
+      const Symbol& symbol = intern(function.name);
+      function.attributes = (symbol.attributes | symbol.expands_to) & ~(is_static | is_inline | never_returns);
       for (const Variant& variant : function.variants) {
         function.attributes |= resolve(specifiers_of(variant.tokens, {0, variant.open_brace}, variant.head));
       }
@@ -99,7 +100,10 @@ Symbol& Symbols::intern(std::string_view name) {
 
 void Symbols::add_file(SourceFile& file) {
   for (const Function& function : file.functions) {
-    intern(function.name).functions.push_back(&function);
+    Symbol& symbol = intern(function.name);
+    symbol.functions.push_back(&function);
+    // A program's own `err` or `daemon` is not the library's.
+    if (function.owner.empty()) symbol.traits &= is_used_by_tracer | any_io | takes_path | moves_memory;
     const bool is_implicit = starts_with(function.name, "~") || starts_with(function.name, "operator");
     if (file.is_cpp && !function.owner.empty() && (is_implicit || function.name == function.owner)) {
       Symbol& owner = intern(function.owner);
@@ -116,12 +120,15 @@ void Symbols::add_file(SourceFile& file) {
         });
     if (!repeats) known.push_back(&macro);
   }
-  for (const Prototype& prototype : file.prototypes) intern(prototype.name).is_declared = true;
+  for (const Prototype& prototype : file.prototypes) {
+    intern(prototype.name).is_declared = true;
+    if (!prototype.owner.empty()) intern(prototype.owner).is_class = true;
+  }
   for (const TypeAlias& alias : file.aliases) intern(alias.name).aliases.push_back(alias.type);
   for (const Variable& variable : file.variables) {
-    if (variable.is_member) {
+    if (variable.kind >= Variable::Kind::member) {
       intern(variable.owner).is_class = true;
-    } else {
+    } else if (variable.kind == Variable::Kind::global) {
       intern(read_declarator(variable.tokens, {0, variable.tokens.size()}).name).is_variable = true;
     }
   }
@@ -175,8 +182,11 @@ void Symbols::summarise_macros() {
     symbol.is_constant = symbol.functions.empty() && !symbol.is_declared && symbol.traits == 0;
     for (const Macro* macro : symbol.macros) {
       Specifiers specifiers;
-      if (macro->body.size() <= longest_specifier) specifiers.add(macro->body.begin(), macro->body.size());
-      symbol.expands_to |= specifiers.attributes;
+      const bool is_short = macro->body.size() <= longest_specifier;
+      if (is_short || macro->body.contains({0, macro->body.size()}, "__attribute__"))
+        specifiers.add(macro->body.begin(), macro->body.size());
+      // A long macro is no specifier, but may define a constructor function.
+      symbol.expands_to |= specifiers.attributes & (is_short ? ~0 : runs_before_main | runs_after_main);
       symbol.is_constant &= !macro->takes_arguments && macro->body.first_unpaired() == no_index;
       for (const Token& token : macro->body) {
         const Symbol* used = token.is(Tok::name) ? find(token.text()) : nullptr;

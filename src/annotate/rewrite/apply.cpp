@@ -5,7 +5,6 @@
 #include "annotate/check.h"
 #include "annotate/rewrite/lifecycle.h"
 #include "annotate/rewrite/span_writer.h"
-#include "annotate/tree.h"
 #include "support/parallel.h"
 
 namespace dft::annotate {
@@ -69,6 +68,23 @@ std::vector<Diagnostic> library_clashes(const Project& project) {
   return found;
 }
 
+void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
+  const Clashes clashes(project);
+  std::set<std::pair<const SourceFile*, Offset>> reported;
+  for (const auto& file : project.files()) {
+    const auto clash =
+        file->is_target && !file->is_header && !file->functions.empty() ? clashes.with_header(*file) : std::nullopt;
+    if (!clash || !reported.emplace(clash->file, clash->offset).second) continue;
+    diagnostics.push_back(
+        {Severity::warning,
+         "name-clash",
+         fmt::format("DFTracer's header also declares '{}', so no file that sees this one is annotated", clash->name),
+         {},
+         "rename yours",
+         clash->file->place(clash->offset)});
+  }
+}
+
 bool has_init(const Project& project) {
   const auto& functions = project.graph().functions();
   return std::any_of(functions.begin(), functions.end(),
@@ -76,18 +92,6 @@ bool has_init(const Project& project) {
 }
 
 }  // namespace
-
-RewriteStyle style_for(const Files& files, const Settings& settings) {
-  RewriteStyle style;
-  std::set<std::filesystem::path> folders;
-  for (const auto& file : files) {
-    if (file->is_target && !file->is_cpp && !file->is_header) folders.insert(file->location.parent_path());
-  }
-  style.strict_folders = folders_built_with(
-      {"-Wdeclaration-after-statement", "=declaration-after-statement", "=c89", "=gnu89", "=c90", "=gnu90", " -ansi"},
-      folders, settings.root);
-  return style;
-}
 
 Annotation annotate(Files files, const Settings& settings, const RewriteStyle& style) {
   Draft draft(std::move(files));
@@ -102,6 +106,7 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
 
   const std::vector<Diagnostic> clashes = library_clashes(draft.project());
   result.diagnostics.insert(result.diagnostics.end(), clashes.begin(), clashes.end());
+  if (clashes.empty()) add_header_clashes(draft.project(), result.diagnostics);
   draft.advance(add_lifecycle(draft.project(), settings, style, Programs::all));
   const Project& project = draft.project();
   const Selection selection(project, settings);

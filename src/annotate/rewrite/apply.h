@@ -23,8 +23,6 @@ struct Annotation {
   std::size_t refused_files = 0;
 };
 
-RewriteStyle style_for(const Files& files, const Settings& settings);
-
 // Changes nothing on disk.
 Annotation annotate(Files files, const Settings& settings, const RewriteStyle& style);
 

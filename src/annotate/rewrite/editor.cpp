@@ -39,7 +39,10 @@ Editor::Site& Editor::site_of(const Variant& body, Index statement) {
     site.body = &body;
     site.statement = statement;
   }
-  site.needs_braces |= body.is_unbraced(statement);
+  // A pragma such as `omp critical` governs the next statement, as an `if` does.
+  const Offset previous = body.tokens[body[statement].tokens.first - 1].end();
+  site.needs_braces |= body.is_unbraced(statement) ||
+                       (body.has_threads && has_part(text_.between(previous, body.begin_of(statement)), "pragma"));
   return site;
 }
 
@@ -77,8 +80,9 @@ void Editor::at_end(const Variant& body, const Lines& lines) {
     closings_.emplace_back(text_.line_begin(brace), as_lines(body, lines, body_indentation(body), brace));
   } else if (layout_ == Layout::own_lines && body.size() > 1 && body.is_unbraced(body.size() - 1)) {
     // On the line of an unbraced `if`, compilers would call it misleading.
-    closings_.emplace_back(
-        brace, std::string(text_.line_break(brace)) + as_lines(body, lines, text_.indentation(brace), brace));
+    closings_.emplace_back(brace, std::string(text_.line_break(brace)) +
+                                      as_lines(body, lines, body_indentation(body), brace) +
+                                      std::string(text_.indentation(brace)));
   } else {
     closings_.emplace_back(brace, on_one_line(lines).substr(1) + ' ');
   }
@@ -123,7 +127,12 @@ void Editor::keep_result(Site& site) {
   }
   const std::string declaration =
       site.result_type + (ends_with(site.result_type, "*") ? "" : " ") + std::string(result_variable);
-  edits_.replace(keyword.begin(), end, declaration + (is_adjacent ? " = " : " ="));
+  // In a declaration, a comma would start the next declarator. A macro may hold one too.
+  const Range expression = body[site.statement].expression;
+  const bool has_comma = body.tokens.find_outside_brackets(expression, Tok::comma) != no_index ||
+                         looks_like_macro(body.tokens[value].text());
+  edits_.replace(keyword.begin(), end, declaration + (has_comma ? " = (" : is_adjacent ? " = " : " ="));
+  if (has_comma) edits_.insert(body.end_of(site.statement) - 1, ")");
   site.after.push_back("return " + std::string(result_variable) + ";");
 }
 

@@ -55,13 +55,14 @@ __attribute__((unused)) static void dftkit_end(struct DFTracerData **dftkit_span
     {helper_copy_text, "DFTKIT_COPY_TEXT",
      R"(/* DFTracer keeps a tag by pointer and writes it unescaped, so tag a copy, and only of short, plain text. */
 __attribute__((unused)) static int dftkit_copy_text(char *dftkit_to, const char *dftkit_from) {
-  int dftkit_at;
-  for (dftkit_at = 0; dftkit_from && dftkit_at < 256; ++dftkit_at) {
-    const char dftkit_byte = dftkit_to[dftkit_at] = dftkit_from[dftkit_at];
-    if (dftkit_byte == '\0') return 1;
-    if (dftkit_byte < ' ' || dftkit_byte > '~' || dftkit_byte == '"' || dftkit_byte == '\\') break;
+  int dftkit_size = 0;
+  if (!dftkit_from) return 0;
+  for (; dftkit_from[dftkit_size]; ++dftkit_size) {
+    const char dftkit_byte = dftkit_from[dftkit_size];
+    if (dftkit_size == 255 || dftkit_byte < ' ' || dftkit_byte > '~' || dftkit_byte == '"' || dftkit_byte == '\\') return 0;
   }
-  return 0;
+  for (; dftkit_size >= 0; --dftkit_size) dftkit_to[dftkit_size] = dftkit_from[dftkit_size];
+  return 1;
 }
 )"},
 }};

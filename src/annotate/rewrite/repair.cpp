@@ -11,9 +11,17 @@
 namespace dft::annotate {
 namespace {
 
+// Someone has looked at it and decided; moving its ENDs would overrule them.
+bool has_silenced_finding(const Function& function) {
+  const std::vector<Comment>& comments = function.file->lexed.tool_comments;
+  return std::any_of(comments.begin(), comments.end(), [&](const Comment& comment) {
+    return comment.begin > function.open_brace && comment.begin < function.file->text.next_line(function.close_brace);
+  });
+}
+
 // Its ENDs can be taken out and placed afresh, unless that could make a tagged string die within the span.
 bool can_place_ends_afresh(const Function& function, const Project& project) {
-  if (project.tracer_phases().changes_phase(function.node)) return false;
+  if (project.tracer_phases().changes_phase(function.node) || has_silenced_finding(function)) return false;
   return std::all_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
     int starts = 0;
     for (const Mark& mark : body.marks) {
@@ -38,7 +46,8 @@ NewTexts without_faulty_ends(const Project& project, const std::vector<Finding>&
     const std::string_view rule = finding.rule->name;
     if (finding.severity != Severity::error) continue;
     if (starts_with(rule, "start-")) unfit.insert(finding.function);
-    if (starts_with(rule, "end-") || rule == "update-after-end") faulty.insert(finding.function);
+    if ((starts_with(rule, "end-") && rule != "end-missing") || rule == "update-after-end")
+      faulty.insert(finding.function);
   }
   NewTexts texts(project.files().size());
   for (std::size_t index = 0; index < texts.size(); ++index) {

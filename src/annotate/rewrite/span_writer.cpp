@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "annotate/model/spans.h"
+#include "annotate/silencing.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
@@ -121,8 +122,10 @@ std::string SpanWriter::add_span(const Function& function, std::string_view comp
   if (!has_ends && plan.ends_before_fini) return "has no place for an END before FINI on every path";
 
   const Dialect dialect = file_.is_cpp && !has_ends ? Dialect::cpp : Dialect::c;
-  // After INIT, a parameter may no longer have the value that it came with.
-  const Tags tags = comp == "cpu" || has_init ? Tags{} : parameter_tags(function, project_.symbols(), dialect);
+  // After INIT, a parameter may no longer have the value that it came with; after FINI, the span is gone.
+  const Tags tags = comp == "cpu" || project_.tracer_phases().changes_phase(function.node)
+                        ? Tags{}
+                        : parameter_tags(function, project_.symbols(), dialect);
   Lines lines = tags.buffers;
   lines.emplace_back(dialect == Dialect::cpp ? "DFTRACER_CPP_FUNCTION();" : "DFTRACER_C_FUNCTION_START();");
   if (dialect == Dialect::c && !has_ends) {
@@ -131,6 +134,7 @@ std::string SpanWriter::add_span(const Function& function, std::string_view comp
   }
   lines.push_back(comp_line(dialect, comp));
   lines.insert(lines.end(), tags.updates.begin(), tags.updates.end());
+  for (const Tags::AtUse& use : tags.at_uses) editor_.before(*use.body, use.statement, use.lines);
   if (!tags.buffers.empty()) helpers_ |= helper_copy_text;
   has_init ? editor_.after(body, set_up, lines) : editor_.at_start(body, lines);
   return {};
@@ -142,7 +146,13 @@ void SpanWriter::complete_span(const Function& function, std::string_view comp) 
   if (start == nullptr || body[start->statement].parent != 0) return;
   Lines lines;
   if (start->kind == MarkKind::start && !function.has_mark(MarkKind::end_on_return)) {
-    const Plan plan = plan_ends(function, body.begin_of(start->statement));
+    Plan plan = plan_ends(function, body.begin_of(start->statement));
+    const auto is_wanted_open = [&](const WayOut& way) {
+      const Offset offset =
+          way.statement == way.body->size() ? function.close_brace : way.body->begin_of(way.statement);
+      return is_silenced(file_, offset, "end-missing") || is_silenced(file_, offset, "end-before-exit");
+    };
+    plan.ways.erase(std::remove_if(plan.ways.begin(), plan.ways.end(), is_wanted_open), plan.ways.end());
     if (plan.jumps_over_start || plan.is_ambiguous) return;
     const bool has_ends = !plan.has_hidden_return && add_to_ways_out(project_, function, plan.ways, end_line, editor_);
     if (!has_ends && !has_own_end(function) && !plan.ends_before_fini) {

@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <set>
 
+#include "annotate/model/symbols.h"
 #include "annotate/rewrite/preamble.h"
+#include "annotate/settings.h"
 
 namespace dft::annotate {
 
@@ -15,10 +17,9 @@ struct RewriteStyle {
   // Those whose build warns of a declaration after a statement.
   std::set<std::filesystem::path> strict_folders;
 
-  Helpers helpers_for(const SourceFile& file) const {
-    const bool is_strict = layout == Layout::same_lines || strict_folders.count(file.location.parent_path()) > 0;
-    return is_strict && !file.is_cpp ? Helpers{helper_mixed_declarations} : Helpers{0};
-  }
+  Helpers helpers_for(const SourceFile& file) const;
 };
+
+RewriteStyle style_for(const Files& files, const Settings& settings);
 
 }  // namespace dft::annotate

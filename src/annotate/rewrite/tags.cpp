@@ -38,18 +38,36 @@ bool is_path_argument(const Tokens& tokens, Index use, const Symbols& symbols) {
   return callee != nullptr && (callee->traits & takes_path) != 0;
 }
 
-// A name proves nothing: a `char *` may be a buffer to fill, or text without a terminator. Passing it to open() or its
-// like does, as long as the function cannot have written to it or moved it before.
-bool holds_path_on_entry(const Variant& variant, const Declarator& parameter, const Symbols& symbols) {
-  const Tokens& tokens = variant.tokens;
-  const Range body = variant.body_tokens();
-  for (Index use = tokens.find(body, parameter.name); use != no_index;
-       use = tokens.find({use + 1, body.last}, parameter.name)) {
-    if (is_path_argument(tokens, use, symbols)) return true;
-    const bool is_tested = tokens[use - 1].is("!") || tokens[use + 1].is("==") || tokens[use + 1].is("!=");
-    if (tokens[use + 1].is(Tok::assign) || (!parameter.type.is_const && !is_tested)) return false;
+// Whether the statement is sure to pass the name to open() or its like, before it does anything else with it.
+bool opens_path(const Variant& body, Index statement, std::string_view name, const Symbols& symbols) {
+  const Statement& candidate = body[statement];
+  const bool is_else_if = candidate.kind == Stmt::branch && body.is_unbraced(statement);
+  if (is_else_if ||
+      (candidate.kind != Stmt::expression && candidate.kind != Stmt::branch && candidate.kind != Stmt::return_))
+    return false;
+  const Index use = body.tokens.find(candidate.expression, name);
+  if (use == no_index || !is_path_argument(body.tokens, use, symbols)) return false;
+  return std::none_of(&body.tokens[candidate.tokens.first], &body.tokens[use], [](const Token& token) {
+    return is_one_of(token.text(), {"&&", "||", "and", "or", "?", "{", ";", "sizeof", "assert", "constexpr"});
+  });
+}
+
+// A `char *` proves nothing: it may be a buffer to fill, lack a terminator, or dangle where the function does not use
+// it. So it is read only where the function is about to. One place that every path passes is enough.
+std::vector<Index> places_for_path(const Function& function, const Variant& body, std::string_view name,
+                                   const Symbols& symbols) {
+  constexpr std::size_t most_places = 3;
+  const Views& views = *function.file->views;
+  std::vector<Index> places;
+  for (Index at = 1; at < body.size() && !body.has_threads; ++at) {
+    if (!opens_path(body, at, name, symbols)) continue;
+    const Index arm = views.arm_at(body.begin_of(at));
+    if (body.is_unbraced(at) && arm != views.arm_at(body.end_of(at) - 1)) continue;
+    if (arm != views.arm_at(body.tokens[body.tokens.find(body[at].expression, name)].begin())) continue;
+    if (body[at].parent == 0 && arm == views.arm_at(function.open_brace)) return {at};
+    if (places.size() < most_places) places.push_back(at);
   }
-  return false;
+  return places;
 }
 
 bool is_in_every_variant(const Function& function, const Declarator& parameter) {
@@ -63,23 +81,42 @@ bool is_in_every_variant(const Function& function, const Declarator& parameter) 
   });
 }
 
-void add_guarded(Tags& tags, const std::string& condition, const std::string& update) {
-  tags.updates.insert(tags.updates.end(), {"if (" + condition + ") {", '\t' + update, "}"});
+Lines guarded(const std::string& condition, const std::string& update) {
+  return {"if (" + condition + ") {", '\t' + update, "}"};
 }
+
+void append(Lines& lines, const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); }
 
 void add_number(Tags& tags, Dialect dialect, bool is_cpp, std::string_view name, Width width) {
   if (width == Width::fits_int) return tags.updates.push_back(update_line(dialect, "INT", name, name));
   const auto cast = [&](std::string_view type) {
     return is_cpp ? fmt::format("static_cast<{}>({})", type, name) : fmt::format("({}){}", type, name);
   };
-  add_guarded(tags, cast("unsigned long long") + " <= 0x7fffffff", update_line(dialect, "INT", name, cast("int")));
+  append(tags.updates,
+         guarded(cast("unsigned long long") + " <= 0x7fffffff", update_line(dialect, "INT", name, cast("int"))));
 }
 
-void add_text(Tags& tags, Dialect dialect, std::string_view name, std::string_view suffix) {
+// Adds the buffer, and returns the lines that fill it and tag it.
+Lines text_tag(Tags& tags, Dialect dialect, std::string_view name, std::string_view suffix, bool may_be_unused) {
   const std::string copy = fmt::format("{}tag_{}", helper_prefix, name);
-  tags.buffers.push_back(fmt::format("char {}[256];", copy));
-  add_guarded(tags, fmt::format("dftkit_copy_text({}, {}{})", copy, name, suffix),
-              update_line(dialect, "STR", name, copy));
+  tags.buffers.push_back(fmt::format("char {}[256]{};", copy, may_be_unused ? " __attribute__((unused))" : ""));
+  return guarded(fmt::format("dftkit_copy_text({}, {}{})", copy, name, suffix),
+                 update_line(dialect, "STR", name, copy));
+}
+
+void add_path(Tags& tags, Dialect dialect, const Function& function, std::string_view name, const Symbols& symbols) {
+  const std::size_t first = tags.at_uses.size();
+  for (const Variant& body : function.variants) {
+    for (const Index place : places_for_path(function, body, name, symbols)) tags.at_uses.push_back({&body, place, {}});
+  }
+  if (first == tags.at_uses.size()) return;
+  const Views& views = *function.file->views;
+  const auto added = tags.at_uses.begin() + static_cast<std::ptrdiff_t>(first);
+  const bool is_conditional = std::none_of(added, tags.at_uses.end(), [&](const Tags::AtUse& use) {
+    return views.arm_at(use.body->begin_of(use.statement)) == views.arm_at(function.open_brace);
+  });
+  const Lines lines = text_tag(tags, dialect, name, "", is_conditional);
+  std::for_each(added, tags.at_uses.end(), [&](Tags::AtUse& use) { use.lines = lines; });
 }
 
 }  // namespace
@@ -92,23 +129,17 @@ Tags parameter_tags(const Function& function, const Symbols& symbols, Dialect di
   Tags tags;
   const Variant& first = function.variants.front();
   const std::vector<Declarator> parameters = parameters_of(first.tokens, first.head, first.open_brace, first.old_style);
-  for (auto parameter = parameters.begin(); parameter != parameters.end(); ++parameter) {
-    const auto& [name, type] = *parameter;
+  for (const Declarator& parameter : parameters) {
+    const auto& [name, type] = parameter;
     const Symbol* symbol = symbols.find(name);
-    if (name.empty() || (symbol != nullptr && !symbol->macros.empty()) || !is_in_every_variant(function, *parameter))
+    if (name.empty() || (symbol != nullptr && !symbol->macros.empty()) || !is_in_every_variant(function, parameter))
       continue;
     if (const Width width = symbols.width_of(type); width != Width::not_integer) {
       if (matters_for_io(name)) add_number(tags, dialect, function.file->is_cpp, name, width);
-    } else if (function.file->is_cpp && type.base == "string" && type.indirections == (type.is_reference ? 1 : 0)) {
-      if (names_path(name)) add_text(tags, dialect, name, ".c_str()");
+    } else if (type.is_standard && type.base == "string" && type.indirections == (type.is_reference ? 1 : 0)) {
+      if (names_path(name)) append(tags.updates, text_tag(tags, dialect, name, ".c_str()", false));
     } else if (type.base == "char" && !type.is_unsigned && type.indirections == 1 && !type.is_reference) {
-      const auto holds_path = [&](const Variant& variant) { return holds_path_on_entry(variant, *parameter, symbols); };
-      const bool has_length =
-          parameter + 1 != parameters.end() && name_has_word((parameter + 1)->name, {"len", "length"});
-      if (names_path(name) && !has_length &&
-          std::any_of(function.variants.begin(), function.variants.end(), holds_path)) {
-        add_text(tags, dialect, name, "");
-      }
+      if (names_path(name)) add_path(tags, dialect, function, name, symbols);
     }
   }
   return tags;

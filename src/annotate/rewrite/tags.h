@@ -10,7 +10,14 @@ enum class Dialect { c, cpp };
 
 struct Tags {
   Lines buffers;  // declared before START, so that they outlive the span
-  Lines updates;
+  Lines updates;  // after START
+
+  struct AtUse {
+    const Variant* body;
+    Index statement;
+    Lines lines;  // go before it
+  };
+  std::vector<AtUse> at_uses;
 };
 
 std::string comp_line(Dialect dialect, std::string_view comp);

@@ -14,9 +14,7 @@ WayOut way_out_at(const Variant& body, Index statement, CallScanner& scanner) {
   if (first_call(body.tokens, body[statement].expression) != no_index) return {&body, statement, true};
   // A macro without arguments can hide a call.
   const Calls calls = scanner.of_statement(body, statement);
-  const auto is_call = [](const Use& use) {
-    return use.kind == Use::Kind::call || use.kind == Use::Kind::pointer_call;
-  };
+  const auto is_call = [](const Use& use) { return use.kind < Use::Kind::mention; };
   return {&body, statement, calls.traits != 0 || std::any_of(calls.uses.begin(), calls.uses.end(), is_call)};
 }
 

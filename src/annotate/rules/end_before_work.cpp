@@ -1,37 +1,80 @@
+#include "annotate/model/spoiling.h"
+#include "annotate/model/work.h"
 #include "annotate/rules/rule.h"
 #include "annotate/syntax/expressions.h"
 
 namespace dft::annotate::rules {
 namespace {
 
+bool is_housekeeping(std::string_view name) {
+  return looks_like_macro(name) || starts_with(name, "str") || ends_with(name, "printf") ||
+         is_one_of(name,
+                   {"free", "perror", "puts", "fputs", "putchar", "fflush", "assert", "abs", "min", "max", "move"});
+}
+
+// An error for I/O, messages, waiting and sizeable functions; a warning for unknown libraries; a note for the rest.
+Severity weight_of(const BodyCheck& check, Index statement) {
+  const CallGraph& graph = check.project.graph();
+  const Calls calls = check.calls_of(statement);
+  if ((graph.traits(calls, check.outer.file) & (any_io | communicates | waits)) != 0) return Severity::error;
+  Severity weight = check.body[statement].is_loop() ? Severity::warning : Severity::note;
+  const auto is_sizeable = [](const Function* callee) {
+    return callee->is_annotated() || !bulk_of(*callee).is_trivial();
+  };
+  for (const Use& use : calls.uses) {
+    if (use.kind == Use::Kind::pointer_call) weight = Severity::warning;
+    if (use.kind > Use::Kind::method_call) continue;
+    if (std::none_of(use.symbol->functions.begin(), use.symbol->functions.end(), is_sizeable)) continue;
+    if (check.body[statement].kind == Stmt::return_) return Severity::error;
+    weight = Severity::warning;
+  }
+  const Tokens& tokens = check.body.tokens;
+  const Range range = check.body[statement].expression;
+  for (Index call = first_call(tokens, range); call != no_index; call = first_call(tokens, {call + 1, range.last})) {
+    const Symbol* symbol = check.project.symbols().find(tokens[call].text());
+    if ((symbol == nullptr || symbol->functions.empty()) && !is_housekeeping(tokens[call].text()))
+      weight = Severity::warning;
+  }
+  return weight;
+}
+
+// DFTracer reads a tagged string at END, so it has to be released after END.
+bool releases_tagged_string(const BodyCheck& check, Index statement) {
+  bool releases = false;
+  check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
+    if (mark.kind == MarkKind::update_int || !is_access_path(check.body.tokens, value)) return;
+    releases |= spoiling_by(check.project.symbols(), check.body, statement, value, false) == Spoiling::freed;
+  });
+  return releases;
+}
+
 void check_end_before_work(BodyCheck& check) {
   const Span* span = check.own_span();
   if (span == nullptr) return;
   const Variant& body = check.body;
-  // What follows FINI cannot be in a span.
-  const std::vector<States> before_fini = check.flow.propagate(0, 1, [&](Index at, States states) -> States {
-    return body.mark_at(at) != nullptr && body.mark_at(at)->kind == MarkKind::fini ? 0 : states;
-  });
-  Index reported_until = 0;
+  std::vector<States> before_fini;
+  int least_to_report = 0;  // above what has been reported in this stretch of code after an END
   for (Index at = 0; at < body.size(); ++at) {
-    if (!span->can_be(at, span_closed) || before_fini[at] == 0 || body[at].kind == Stmt::mark) continue;
+    if (!span->can_be(at, span_closed)) least_to_report = 0;
+    if (!span->can_be(at, span_closed) || body[at].kind == Stmt::mark || body[at].effect.never_continues) continue;
     const Index call = first_call(body.tokens, body[at].expression);
-    if ((call == no_index && !body[at].is_loop()) || body[at].effect.never_continues || at < reported_until) continue;
-    const Calls calls = check.calls_of(at);
-    const Traits traits = check.project.graph().traits(calls, check.outer.file);
-    if ((traits & (stops_mpi | stops_tracer)) != 0) continue;
-    const bool is_work = !calls.uses.empty() || (traits & (any_io | communicates)) != 0;
-    if (body[at].kind == Stmt::return_) {
-      const bool is_plain_macro = !is_work && looks_like_macro(body.tokens[call].text());
-      if (is_plain_macro) continue;
-      check.error(at, "the returned expression makes a call after END, outside the span",
-                  "keep the result in a variable, then END, then return it");
-      continue;
+    if (call == no_index && !body[at].is_loop()) continue;
+    if (before_fini.empty()) {
+      before_fini = check.flow.propagate(0, 1, [&](Index each, States states) -> States {
+        return body.mark_at(each) != nullptr && body.mark_at(each)->kind == MarkKind::fini ? 0 : states;
+      });
     }
-    check.report(is_work ? Severity::error : Severity::warning, at, "this can run after END, outside the span",
-                 "move END after it");
-    for (reported_until = at; reported_until < body.size() && span->can_be(reported_until, span_closed);)
-      ++reported_until;
+    const Traits traits = check.project.graph().traits(check.calls_of(at), check.outer.file);
+    if (before_fini[at] == 0 || (traits & (stops_mpi | stops_tracer)) != 0 || releases_tagged_string(check, at))
+      continue;
+    const Severity weight = weight_of(check, at);
+    const bool is_return = body[at].kind == Stmt::return_;
+    if (static_cast<int>(weight) < least_to_report || (is_return && weight == Severity::note)) continue;
+    least_to_report = static_cast<int>(weight) + 1;
+    check.report(weight, at,
+                 is_return ? "the returned expression makes a call after END, outside the span"
+                           : "this can run after END, outside the span",
+                 is_return ? "keep the result in a variable, then END, then return it" : "move END after it");
   }
 }
 

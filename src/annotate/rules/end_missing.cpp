@@ -12,6 +12,14 @@ bool falls_off_legitimately(const BodyCheck& check) {
   });
 }
 
+bool throws_out(const Body& body, Index statement) {
+  if (!body[statement].effect.never_continues || !body.tokens[body[statement].tokens.first].is("throw")) return false;
+  for (Index at = statement; body[at].parent != no_index; at = body[at].parent) {
+    if (body[body[at].parent].kind == Stmt::try_block && body[body[at].parent].child == at) return false;
+  }
+  return true;
+}
+
 void check_end_missing(BodyCheck& check) {
   for (const Span& span : check.spans) {
     if (!span.needs_end()) continue;
@@ -21,7 +29,12 @@ void check_end_missing(BodyCheck& check) {
     };
     for (Index at = 0; at < check.body.size(); ++at) {
       if (!span.can_be(at, span_open)) continue;
-      if (check.body[at].kind == Stmt::return_) report(at, "at this return");
+      // After an unbraced END, end-unbraced has said all.
+      const Index previous = at - 1;
+      const bool is_displaced =
+          check.body.mark_at(previous) != nullptr && displaces_return(check.body, previous, check.outer.file.text);
+      if (check.body[at].kind == Stmt::return_ && !is_displaced) report(at, "at this return");
+      if (throws_out(check.body, at)) report(at, "at this throw");
       if (at == span.start->statement) report(at, "when this START runs again");
     }
     if (span.can_be(check.flow.end(), span_open) && falls_off_legitimately(check)) {

@@ -26,6 +26,7 @@ struct Rule {
 
 // In the order of the documentation.
 const std::vector<const Rule*>& all_rules();
+bool is_rule(std::string_view name);
 
 struct Finding {
   const Rule* rule = nullptr;

@@ -10,7 +10,8 @@ void check_span_after_fini(BodyCheck& check) {
   for (const Span& span : check.spans) {
     if (span.start == nullptr) continue;
     if (hazard && hazard->kind == Hazard::Kind::after_fini) {
-      check.report(hazard->severity(), span.start->statement, fmt::format("'{}' {}", function.name, hazard->reason),
+      check.report(hazard->severity(), span.start->statement,
+                   fmt::format("'{}' {}", function.qualified_name(), hazard->reason),
                    "remove its annotations, or call FINI later");
       continue;
     }

@@ -20,7 +20,7 @@ void check_span_before_init(BodyCheck& check) {
                    "START runs before INIT, and then no I/O is traced", "move START after INIT, or remove it");
     } else if (is_early && !leads_to_init) {
       check.report(hazard->severity(), start,
-                   fmt::format("'{}' {}, and then no I/O is traced", check.function.name, hazard->reason),
+                   fmt::format("'{}' {}, and then no I/O is traced", check.function.qualified_name(), hazard->reason),
                    "remove its annotations, or call INIT earlier");
     }
   }

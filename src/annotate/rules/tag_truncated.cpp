@@ -1,21 +1,41 @@
+#include "annotate/model/values.h"
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
 namespace {
 
+// The terms of a sum or a product. Any other operator may make a value small again.
+std::vector<Range> terms_of(const Tokens& tokens, Range value) {
+  std::vector<Range> terms{value};
+  for (Index at = value.first + 1; at < value.last; at = tokens.after(at)) {
+    if (tokens[at].is("+") || tokens[at].is(Tok::star)) {
+      terms.back().last = at;
+      terms.push_back({at + 1, value.last});
+    } else if (!tokens[at].is(Tok::name) && !tokens[at].is(Tok::number) && !tokens[at].selects_member() &&
+               !tokens[at].opens()) {
+      return {};
+    }
+  }
+  return terms;
+}
+
 void check_tag_truncated(BodyCheck& check) {
+  const Tokens& tokens = check.body.tokens;
   check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
-    const Token& token = check.body.tokens[value.first];
-    if (mark.kind == MarkKind::update_string || value.size() != 1 || !token.is(Tok::name)) return;
-    const std::string_view name = token.text();
-    const auto local = find_local(check.body, mark.statement, name);
-    if (!local || check.project.symbols().width_of(local->type) != Width::wider_than_int) return;
-    if (is_guarded_by(check.body, mark.statement, name)) return;
-    // Sizes seldom reach 2 GiB, but offsets do in any large file.
-    const bool is_offset = name_has_word(name, {"offset", "off"}) || name_has_word(local->type.base, {"offset", "off"});
-    check.report(is_offset ? Severity::error : Severity::warning, mark.statement,
-                 fmt::format("'{}' has 64 bits, and the tag is wrong from 2 GiB up", name),
-                 fmt::format("tag it under `if ((unsigned long long){} <= 0x7fffffff)`", name));
+    if (mark.kind == MarkKind::update_string || tokens[value.first].is(Tok::string)) return;
+    for (const Range term : terms_of(tokens, value)) {
+      const bool is_position =
+          tokens.is_call(term.first) && starts_with_any(tokens[term.first].text(), {"lseek", "ftell"});
+      const auto type = is_position ? TypeName{"off_t"} : type_of(check.outer.file, check.body, mark.statement, term);
+      if (!type || check.project.symbols().width_of(*type) != Width::wider_than_int) continue;
+      if (is_bounded(check.body, mark.statement, term) || is_bounded(check.body, mark.statement, value)) continue;
+      // Sizes seldom reach 2 GiB, but offsets do in any large file.
+      const std::string text = tokens.spell(term);
+      const bool is_offset = name_has_word(text, {"offset", "off"}) || name_has_word(type->base, {"offset", "off"});
+      check.report(is_offset ? Severity::error : Severity::warning, mark.statement,
+                   fmt::format("'{}' has 64 bits, and the tag is wrong from 2 GiB up", text),
+                   "tag it only under `if (VALUE <= 0x7fffffff) { ... }`");
+    }
   });
 }
 

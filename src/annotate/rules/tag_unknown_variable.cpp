@@ -4,7 +4,9 @@ namespace dft::annotate::rules {
 namespace {
 
 bool is_declared_outside(const BodyCheck& check, std::string_view name) {
-  if (is_one_of(name, {"errno", "optarg", "optind", "nullptr", "true", "false"}) || starts_with(name, "__"))
+  if (is_one_of(name, {"errno", "optarg", "optind", "optopt", "daylight", "timezone", "tzname",
+                       "program_invocation_name", "program_invocation_short_name", "nullptr", "true", "false"}) ||
+      starts_with(name, "__"))
     return true;
   const Symbol* symbol = check.project.symbols().find(name);
   if (looks_like_macro(name) || (symbol != nullptr && !symbol->macros.empty())) return true;
@@ -27,6 +29,19 @@ bool is_used_by_code(const Variant& body, Index tag, std::string_view name) {
   return false;
 }
 
+// A header that is neither the project's nor standard, may declare anything.
+bool may_be_declared_unseen(const BodyCheck& check) {
+  const auto is_foreign = [](const Include& include) {
+    return include.file == nullptr && !include.is_dftracer() && (include.is_quoted || has_part(include.path, ".")) &&
+           !starts_with_any(include.path, {"std", "sys/", "string", "unistd.", "fcntl.", "errno.", "time.", "limits.",
+                                           "assert.", "math.", "mpi."});
+  };
+  const auto closure = Project::include_closure(check.outer.file);
+  return std::any_of(closure.begin(), closure.end(), [&](const SourceFile* file) {
+    return std::any_of(file->includes.begin(), file->includes.end(), is_foreign);
+  });
+}
+
 void check_tag_unknown_variable(BodyCheck& check) {
   const Tokens& tokens = check.body.tokens;
   check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
@@ -34,8 +49,9 @@ void check_tag_unknown_variable(BodyCheck& check) {
     if (!first.is(Tok::name) || (value.size() > 1 && !tokens[value.first + 1].selects_member()) || first.is("this"))
       return;
     if (is_used_by_code(check.body, mark.statement, first.text()) || is_declared_outside(check, first.text())) return;
-    check.error(mark.statement, fmt::format("'{}' is no parameter or variable here", first.text()),
-                "use the name that the definition gives it, after its declaration");
+    check.report(may_be_declared_unseen(check) ? Severity::warning : Severity::error, mark.statement,
+                 fmt::format("'{}' is no parameter or variable here", first.text()),
+                 "use the name that the definition gives it, after its declaration");
   });
 }
 

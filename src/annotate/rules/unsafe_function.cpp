@@ -9,7 +9,7 @@ void check_unsafe_function(BodyCheck& check) {
   for (const Span& span : check.spans) {
     if (span.start == nullptr) continue;
     check.report(hazard->severity(), span.start->statement,
-                 fmt::format("'{}' {}, where a span is unsafe", check.function.name, hazard->reason),
+                 fmt::format("'{}' {}, where a span is unsafe", check.function.qualified_name(), hazard->reason),
                  "remove its annotations");
   }
 }

@@ -120,6 +120,11 @@ bool Expressions::opens_nested_body(Index brace, Index first) const {
   return false;
 }
 
+std::optional<MarkKind> Expressions::mark_behind(Index at) const {
+  const Meaning* meaning = meaning_at(at);
+  return meaning != nullptr ? meaning->stands_for : std::nullopt;
+}
+
 Effect Expressions::effect_of(Range range) const {
   Effect effect;
   for (Index at = range.first; at < range.last; ++at) {

@@ -24,6 +24,7 @@ class Expressions {
   Index end_of_value(Index first) const;
   Index end_of_case(Index first) const;
 
+  std::optional<MarkKind> mark_behind(Index at) const;
   Effect effect_of(Range range) const;
   // What only holds when the range is a statement of its own.
   void add_statement_effect(Range range, Effect& effect) const;

@@ -54,7 +54,10 @@ class OutlineReader {
   }
 
   bool ends_access_label(Index colon) const {
-    return is_one_of(tokens_[colon - 1].text(), {"public", "private", "protected", "slots", "signals", "Q_SLOTS"});
+    const Token& before = tokens_[colon - 2];
+    const bool stands_alone = before.is(Tok::semicolon) || before.is(Tok::open_brace) || before.is(Tok::close_brace);
+    return (stands_alone && looks_like_macro(tokens_[colon - 1].text())) ||
+           is_one_of(tokens_[colon - 1].text(), {"public", "private", "protected", "slots", "signals", "Q_SLOTS"});
   }
 
   // Returns the end of the construct, or no_index if its declaration goes on to a semicolon.
@@ -71,9 +74,19 @@ class OutlineReader {
                    {name, false, scope.in_namespace || head.kind == Head::Kind::name_space, true});
         return tokens_.after(open);
       case Head::Kind::record:
+        if (const Index colon = tokens_.find_outside_brackets(before, Tok::colon);
+            colon != no_index && colon + 1 < open) {
+          out_.declarations.push_back({{colon + 1, open}, name, true, scope.in_namespace, true});
+        }
         read_scope(tokens_.inside(open), {name, true, scope.in_namespace, true});
         return no_index;
       case Head::Kind::function:
+        // `REGISTER(x)` needs no semicolon, and then seems to be part of the next head.
+        if (tokens_.is_call(before.first) && before.first != head.name.first &&
+            looks_like_macro(tokens_[before.first].text())) {
+          out_.declarations.push_back(
+              {{before.first, tokens_.after(before.first + 1)}, scope.name, scope.is_class, scope.in_namespace});
+        }
         return add_definition(before, head, scope);
       default:
         return no_index;

@@ -22,6 +22,7 @@ struct Declaration {
   std::string_view owner;  // the class of a member
   bool in_class = false;
   bool in_namespace = false;
+  bool lists_bases = false;  // of the class `owner`
 };
 
 struct Outline {

@@ -84,6 +84,7 @@ class StatementParser {
     }
     if (is_cpp_ && first.is("try") && tokens_[at_ + 1].is(Tok::open_brace)) return try_block(self);
     if (const auto name = mark_named(first.text()); name && tokens_.is_call(at_)) return mark(self, *name);
+    if (const auto kind = expressions_.mark_behind(at_)) return mark(self, {*kind});
     return expression(self);
   }
 
@@ -168,8 +169,9 @@ class StatementParser {
     body_.statements[self].mark = static_cast<Index>(body_.marks.size());
     body_.marks.push_back(read_mark(tokens_, at_, name));
     body_.marks.back().statement = self;
-    body_.statements[self].expression = tokens_.inside(at_ + 1);
-    at_ = tokens_.after(at_ + 1);
+    const bool has_arguments = tokens_.is_call(at_);
+    if (has_arguments) body_.statements[self].expression = tokens_.inside(at_ + 1);
+    at_ = has_arguments ? tokens_.after(at_ + 1) : at_ + 1;
     accept(Tok::semicolon);
     return Stmt::mark;
   }

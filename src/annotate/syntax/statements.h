@@ -30,6 +30,7 @@ struct Meaning {
   bool is_loop_head = false;
   bool is_unbalanced = false;  // opens or closes a block
   bool holds_marks = false;
+  std::optional<MarkKind> stands_for{};  // if it is just another name for INIT or FINI
 };
 
 class Meanings {
@@ -71,6 +72,8 @@ struct Body {
   Tokens tokens;                      // a function's include its head
   std::vector<Statement> statements;  // in source order; the first is the outer block
   std::vector<Mark> marks;
+  bool has_threads = false;        // it has an OpenMP or OpenACC pragma
+  std::string_view owner;          // the class or namespace of a function
   std::optional<Problem> problem;  // then there are no statements and no marks
 
   const Statement& operator[](Index statement) const { return statements[statement]; }

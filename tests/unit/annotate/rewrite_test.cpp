@@ -167,25 +167,60 @@ TEST(Apply, CoversEveryArmAndLabel) {
 TEST(Apply, TagsOnlyWhatIsSafe) {
   expect_rewrite(R"(
  typedef long long pos;
- void f(const char *path, char *out_name, const char *name, size_t name_len, int fd, pos offset, opaque size) {
+ void f(const char *path, const char *name, int fd, pos offset, opaque size) {
 +  char dftkit_tag_path[256];
 +  $START
 +  $IO
-+  if (dftkit_copy_text(dftkit_tag_path, path)) {
-+    $STR("path", dftkit_tag_path);
-+  }
-+  if ((unsigned long long)name_len <= 0x7fffffff) {
-+    $INT("name_len", (int)name_len);
-+  }
 +  $INT("fd", fd);
 +  if ((unsigned long long)offset <= 0x7fffffff) {
 +    $INT("offset", (int)offset);
 +  }
-   fill(out_name);
-   rename(path, out_name);
-   unlink(name);
+   if (fd > 0 && unlink(name)) {
++    $END
+     return;
+   }
++  if (dftkit_copy_text(dftkit_tag_path, path)) {
++    $STR("path", dftkit_tag_path);
++  }
+   unlink(path);
 +  $END
  })");
+  EXPECT_THAT(applied({{"a.cpp", "void f(const my::string& path) { close(1); }"}}).front().second,
+              Not(HasSubstr("c_str")));
+}
+
+TEST(Apply, KeepsTheMeaningOfCommasAndPragmas) {
+  expect_rewrite(R"(
+ int f(int rc) {
++  $START
++  $CPU
+ #pragma omp parallel
+   exit(1);
+ }
+ int g(int rc) {
++  $START
++  $CPU
+-  return h(), rc;
++  int dftkit_result = (h(), rc);
++  $END
++  return dftkit_result;
+ })");
+}
+
+TEST(Apply, LeavesOutWhatCanRunOutsideTheTrace) {
+  const std::string target = "void target() { close(1); }\n";
+  const Sources cases{
+      {"a.cpp", target + "#define REGISTER(f) int made = f()\nREGISTER(target);"},
+      {"a.cpp", target + "#define REGISTER(f) int made = f();\nREGISTER(target)\nvoid other() {}"},
+      {"a.c", target + "#define EARLY(f) __attribute__((constructor)) void early() { f(); }\nEARLY(target);"},
+      {"a.cpp", target + "struct B { virtual ~B() {} };\nstruct D : B { ~D() { target(); } };\nstd::unique_ptr<B> p;"},
+      {"a.cpp", target + "struct B { B() { target(); } };\nstruct D : B { int a; };\nD d;"},
+      {"a.c", target + "void at_end(void (*f)(void)) { atexit(f); }\nint main() { at_end(target); }"},
+      {"a.c", target + "int main() { pthread_create(&t, 0, target, 0); pthread_detach(t); }"},
+  };
+  for (const auto& source : cases) {
+    EXPECT_EQ(annotate(parse({source}), {}, {}).entries.front().choice.status, Status::unsafe) << source.second;
+  }
 }
 
 TEST(Apply, UsesTheScopeMacroInCpp) {
@@ -359,6 +394,10 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
       {"int f() {\n  $START\n  return 0;\n  $END\n}\n", "int f() {\n  $START\n  $CPU\n  $END\n  return 0;\n}\n"},
       {"#define OK if (a) return\nvoid f() {\n  $START\n  $CPU\n  $END\n  OK;\n  $END\n}\n",
        "#define OK if (a) return\nvoid f() {\n  $START\n  $GUARD\n  $CPU\n  OK;\n}\n"},
+      {"void f() {\n  $START\n  $CPU\n  if (a) {\n    return;\n  }\n  $END\n  sleep(1); // dft-annotate: ignore "
+       "end-before-work\n}\n",
+       "void f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return;\n  }\n  $END\n  sleep(1); // dft-annotate: "
+       "ignore end-before-work\n}\n"},
       {"int main() {\n  $INIT\n}\n", "int main() {\n  $INIT\n  atexit(dftkit_fini);\n}\n"},
   };
   for (const auto& [code, expected] : cases) {

@@ -68,7 +68,7 @@ TEST(Rules, EndOnEveryPath) {
 
 TEST(Rules, EndWhereItBelongs) {
   expect_each({
-      "int f() { $START $IO if (a)\n  $END // end-unbraced\n  return 1; // end-missing\n}",
+      "int f() { $START $IO if (a)\n  $END // end-unbraced\n  return 1;\n}",
       "int f() { $START $IO $END\nreturn g(); // end-before-work\n}",
       "int f() { $START $IO $END return (int)(sizeof(a) + MAX(b, c)); }",
       "void f() { $START $IO $END\nwrite(1, a, 1); // end-before-work\nclose(1); }",
@@ -128,12 +128,83 @@ TEST(Rules, Tags) {
       "a.cpp");
 }
 
+TEST(Rules, TagsOfMembersAndExpressions) {
+  const std::string type = "struct x { off_t offset; char *name; int fd; };\n";
+  expect_each({
+      type + "void f(struct x *p) { $START $IO\n$INT(\"o\", p->offset); // tag-truncated\n$INT(\"fd\", p->fd);\n"
+             "$STR(\"n\", p->name); // tag-dangling\nfree(p->name); $END }",
+      "void f(off_t a, off_t *p) { $START $IO\n$INT(\"a\", a + 1); // tag-truncated\n$INT(\"a\", *p); // "
+      "tag-truncated\n"
+      "$INT(\"a\", (int)lseek(0, 0, 1)); // tag-truncated\n$INT(\"a\", a >> 20); $END }",
+      "void f(off_t a) { $START $IO if (a < 0 || a > INT_MAX) { $END return; } $INT(\"a\", (int)a); $END }",
+      "void f(off_t a) { $START $IO if (a > 0) {\n$INT(\"a\", a); // tag-truncated\n} $END }",
+      "void f(off_t a) { $START $IO if (a > 0) { $END return; }\n$INT(\"a\", a); // tag-truncated\n$END }",
+      "void f(char *p) { $START $IO if (!p) { $END return; } $STR(\"p\", p); $END }",
+      "void f() { char b[9]; $START $IO\n$STR(\"b\", b); // tag-dangling\nread(0, b, 8); $END }",
+      "void drop(char *p) { free(p); }\nvoid f() { char *p = q; $START $IO\n$STR(\"p\", p); // "
+      "tag-dangling\ndrop(p); $END }",
+      "void drop(char *p) { free(p); }\nvoid f() { char *p = q; $START $IO $STR(\"p\", p); $END drop(p); }",
+      "void f(int fd, char *p) { $START $IO\n$STR(\"fd\", fd); // tag-wrong-type\n$INT(\"p\", p); // "
+      "tag-wrong-type\n$END }",
+  });
+  const std::string start = "void f(std::string p, const std::string& q) { $SCOPE $TAG(\"comp\", \"io\");\n";
+  expect_each(
+      {start + "$TAG(\"p\", p.c_str()); // tag-dangling\np += q; }", start + "$TAG(\"q\", q); // tag-wrong-type\n}",
+       start + "$TAG(\"p\", std::to_string(1).c_str()); // tag-dangling\n}"},
+      "a.cpp");
+}
+
+TEST(Rules, WeighTheWorkAfterEnd) {
+  const auto weight_of = [](const std::string& code) {
+    const Project project(parse({{"a.c",
+                                  "$INCLUDE\nint get() { return x; }\nint sum() { while (a) b(); return c; }\n"
+                                  "int f() { $START $IO $END " +
+                                      code + " }"}}));
+    const std::vector<Finding> findings = find_faults(project, {});
+    return findings.empty() ? "nothing" : to_string(findings.back().severity);
+  };
+  const Sources cases{{"return get();", "nothing"},     {"err(1, 0);", "nothing"},
+                      {"perror(0); return 1;", "note"}, {"return deflate(z);", "warning"},
+                      {"return sum();", "error"},       {"puts(0); close(1); return 0;", "error"}};
+  for (const auto& [code, weight] : cases) EXPECT_EQ(weight_of(code), weight) << code;
+}
+
+TEST(Rules, MisusedMacros) {
+  expect_each({"void f() {\nDFTRACER_C_FUNCTION_BEGIN(); // macro-misused\n}",
+               "void f() {\n$SCOPE // macro-misused comp-missing\n}",
+               "void f() { $START $IO if (a)\n$INT(\"a\", 1); // macro-misused\nelse b = 1; $END }"});
+  expect_each({"void f() { DFTRACER_CPP_REGION_START(r); if (a)\nthrow 1; // end-missing\n"
+               "try { throw 2; } catch (...) {} DFTRACER_CPP_REGION_END(r); }"},
+              "a.cpp");
+}
+
+TEST(Rules, TellMethodsAndCallbacksApart) {
+  const std::string file = "struct File { void close() { $SCOPE $TAG(\"comp\", \"io\"); } };";
+  expect_each({file + "\nint main() { std::ifstream in(0); in.close(); $INIT File f; f.close(); $FINI close(1); }",
+               file + "\nstruct Other { void close() {} };\nint main() { Other o; o.close(); $INIT $FINI }",
+               file + " // span-before-init\nint main() { File f; f.close(); $INIT $FINI }"},
+              "a.cpp");
+  const std::string backend = "$INCLUDE\nint get(int a) { $START $IO $END }\nstruct ops o = {get};\n";
+  const std::string program = "int parse(int (*visit)(int)) { return visit(1); }\nint main() { parse(0); $INIT $FINI }";
+  expect_project({{"a.c", backend + program}});
+  expect_each({"void h() { $START $IO $END }\nvoid f() { clone(h, 0, SIGCHLD); }"});
+
+  // What the checker finds too remote, the rewriter still avoids; but not in an unrelated program.
+  const std::string plain = "int get(int a) { return a; }\nstruct ops o = {get};\n";
+  EXPECT_THAT(applied({{"a.c", plain + "$INCLUDE\n" + program}})[0].second, ::testing::StartsWith(plain));
+  EXPECT_THAT(applied({{"a.c", plain}, {"b.c", "$INCLUDE\n" + program}})[0].second, ::testing::HasSubstr("$START"));
+}
+
 TEST(Rules, InitAndFini) {
   const std::string work = "void work() { $START $IO $END }";
   expect_each({
       work + "\nint main() { work(); } // init-missing",
       "int main() { int id;\nDFTRACER_C_INIT(0, 0, id); // init-argument\n$FINI }",
       "int main() { $INIT if (a)\nreturn 1; // fini-missing\nif (b)\nexit(1); // fini-missing\n$FINI }",
+      "void die() { exit(1); }\nint main() { $INIT if (a)\nerr(1, 0); // fini-missing\nif (b)\ndie(); // "
+      "fini-missing\n$FINI }",
+      "int main() { if (t) { $INIT } g(); if (t) { $FINI } return 0; }",
+      work + "\n#define BEGIN() $INIT\nint main() { BEGIN(); work(); $FINI }",
       "static void end() { $FINI }\nint main() { $INIT atexit(end); if (a) exit(1); return 0; }",
       "int main() {\n$INIT // init-order\nCHECK(MPI_Init(0, 0)); MPI_Finalize();\n$FINI // fini-order\n}",
       "int main() { MPI_Init(0, 0); $INIT $START $IO g(); $END $FINI MPI_Finalize(); return h(); }",
@@ -191,6 +262,8 @@ TEST(Rules, Include) {
 TEST(Rules, CanBeSilenced) {
   expect_each({
       "void f() { $START $IO } /* dft-annotate: ignore end-missing */\nvoid g() { $START $IO } // end-missing",
+      "void f() { $START $IO } /*dft-annotate:ignore end-doubled (not end-missing) */ // end-missing",
+      "/* dft-annotate: ignore end-mising */ // bad-comment",
       "/* dft-annotate: ignore comp-missing, end-missing */\nvoid f() { $START }",
       "void f() { $START $IO } /* dft-annotate: ignore comp-missing */ // end-missing",
   });
