@@ -16,7 +16,7 @@
 #include <string.h>
 
 static int mixes_two_mpis(void) {
-  const char *theirs = DFTRACER_MPI_IMPL_NAME;
+  const char* theirs = DFTRACER_MPI_IMPL_NAME;
   int mixed = 0;
 #if defined(OPEN_MPI)
   mixed = strcmp(theirs, "OPENMPI") != 0 && strcmp(theirs, "UNKNOWN") != 0;
@@ -30,7 +30,7 @@ static int mixes_two_mpis(void) {
 static int mixes_two_mpis(void) { return 0; }
 #endif
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   if (argc > 1) {
 #ifdef __cplusplus
     DFTRACER_CPP_FUNCTION();

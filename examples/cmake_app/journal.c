@@ -6,7 +6,7 @@
 
 #include <dftracer/dftracer.h>
 
-int journal_append(const char *path, const char *text) {
+int journal_append(const char* path, const char* text) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   const size_t size = strlen(text);

@@ -6,7 +6,7 @@ extern "C" {
 #endif
 
 /* Adds `text` to the end of the file. Returns 0, or -1 with errno set. */
-int journal_append(const char *path, const char *text);
+int journal_append(const char* path, const char* text);
 
 #ifdef __cplusplus
 }

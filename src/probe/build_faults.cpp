@@ -1,6 +1,6 @@
 #include "probe/build_faults.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "probe/check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 

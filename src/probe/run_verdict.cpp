@@ -1,6 +1,6 @@
 #include "probe/run_verdict.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "probe/test_program.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace dft::probe {
 

@@ -4,7 +4,7 @@
 int evaluated;
 
 int number(void) { return ++evaluated; }
-const char *text(void) { return number() ? "text" : ""; }
+const char* text(void) { return number() ? "text" : ""; }
 
 void in_c(int only_tagged) {
   DFTRACER_C_FUNCTION_START();

@@ -10,7 +10,7 @@ setup() {
 # The annotation macros that the header behind these flags defines, each with a comma for each further parameter.
 macros() {
   echo '#include <dftracer/dftracer.h>' | c++ "$@" -x c++ -dM -E - |
-    sed -nE 's/^#define (DFTRACER_C(PP)?_[A-Z_]*(\([^)]*\))?).*/\1/p' | tr -d 'a-z' | sed -E 's/([(,])_+/\1/g' | sort
+    sed -nE 's/^#define (DFTRACER_C(PP)?_[A-Z_]*(\([^)]*\))?).*/\1/p' | tr -d '[:lower:]' | sed -E 's/([(,])_+/\1/g' | sort
 }
 
 @test "it has exactly the macros of the reference wheels, with the same parameters" {

@@ -13,6 +13,7 @@ setup() {
 
 # follow PAGE [EVENT]
 follow() {
+  # shellcheck disable=SC2016
   awk '/^```/ { to = $0 == "```sh" ? "../script" : sub(/.* file=/, "") ? $0 : ""; next } to { print >to }' "$REPO/$1"
   sed 's/ && /\n/g' ../script | sh -ex
   assert_traced traces "${2:-save_greeting}"
@@ -37,9 +38,9 @@ follow() {
 @test "each of the README's one-line integrations is in the example of its page" {
   grep -E '^\| \[(CMake|Autoconf|Meson|pkg-config|Make)\]' "$REPO/README.md" >rows
   assert_equal "$(wc -l <rows)" 5
+  # shellcheck disable=SC2016
   while IFS= read -r row; do
     example=$(sed -n '/^```./,/^```$/p' "$REPO/$(grep -o 'docs/[a-z-]*\.md' <<<"$row")")
-    # shellcheck disable=SC2016
     while IFS= read -r code; do assert_contains "$example" "${code//\`/}"; done < <(grep -o '`[^`]*`' <<<"$row")
   done <rows
 }

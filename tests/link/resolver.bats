@@ -47,7 +47,7 @@ environment() {
   assert_equal "$(dft-config --root "$WHEELS/1.0.15.dev0" --modversion)" 1.0.15.dev0
   for hint in DFTRACER_{ROOT,PREFIX,DIR,INSTALL_DIR} CMAKE_PREFIX_PATH VIRTUAL_ENV CONDA_PREFIX; do
     assert_equal "$(dft-config --modversion)" "${!hint##*/}"
-    unset $hint
+    unset "$hint"
   done
   assert_equal "$(dft-config --modversion)" 2.0.0
   rm -r .venv

@@ -55,7 +55,7 @@ copy_wheel() {
   for folder in default cpath; do
     mkdir -p ../$folder/dftracer/core/common
     for header in dftracer.h core/common/{constants,datastructure}.h; do
-      echo '#error the wrong header' >../$folder/dftracer/$header
+      echo '#error the wrong header' >"../$folder/dftracer/$header"
     done
   done
   CPATH=$BATS_TEST_TMPDIR/cpath C_INCLUDE_PATH=$BATS_TEST_TMPDIR/default CPLUS_INCLUDE_PATH=$BATS_TEST_TMPDIR/default \
@@ -89,12 +89,12 @@ copy_wheel() {
 
 @test "a link to the package folder" {
   ln -s "$WHEELS/2.2.0/dftracer" ../linked
-  ROUTES=make every_route_works "$BATS_TEST_TMPDIR/linked"
+  ROUTES='make' every_route_works "$BATS_TEST_TMPDIR/linked"
 }
 
 @test "after an upgrade in place, CMake and Meson builds configure themselves again" {
   copy_wheel 2.0.2 ../site
-  ROOT=$BATS_TEST_TMPDIR/site
+  export ROOT=$BATS_TEST_TMPDIR/site
   configure_cmake
   configure_meson
   rm -r ../site

@@ -14,9 +14,9 @@ union file {
 
 struct backend {
   /* All ranks of `sharers` open the same path together. */
-  int (*open_file)(union file *file, const char *path, enum direction direction, MPI_Comm sharers);
-  int (*transfer)(union file *file, enum direction direction, void *buffer, int size, off_t offset);
-  int (*close_file)(union file *file);
+  int (*open_file)(union file* file, const char* path, enum direction direction, MPI_Comm sharers);
+  int (*transfer)(union file* file, enum direction direction, void* buffer, int size, off_t offset);
+  int (*close_file)(union file* file);
 };
 
 extern const struct backend posix_backend;

@@ -15,20 +15,20 @@ struct share {
   char path[PATH_MAX];
   off_t start;
   int rank;
-  uint64_t *buffer;
+  uint64_t* buffer;
 };
 
 /* Unique to the rank and the place, so that misplaced data cannot pass. */
 static uint64_t pattern(int rank, off_t offset) { return ((uint64_t)(rank + 1) << 48) ^ (uint64_t)offset; }
 
-static void fill_buffer(const struct share *share, int size, off_t offset) {
+static void fill_buffer(const struct share* share, int size, off_t offset) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "mem");
   for (int at = 0; at < size; at += 8) share->buffer[at / 8] = pattern(share->rank, offset + at);
   DFTRACER_C_FUNCTION_END();
 }
 
-static int verify_buffer(const struct share *share, int size, off_t offset) {
+static int verify_buffer(const struct share* share, int size, off_t offset) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "cpu");
   for (int at = 0; at < size; at += 8) {
@@ -51,11 +51,11 @@ static int agree(int result) {
   return result;
 }
 
-static int move_block(const struct options *options, const struct share *share, enum direction direction) {
+static int move_block(const struct options* options, const struct share* share, enum direction direction) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   DFTRACER_C_FUNCTION_UPDATE_INT("direction", direction);
-  const struct backend *backend = options->backend;
+  const struct backend* backend = options->backend;
   const int size = options->transfer_size;
   union file file;
   int result =
@@ -72,7 +72,7 @@ done:
   return result;
 }
 
-int run_benchmark(const struct options *options, int rank, int ranks) {
+int run_benchmark(const struct options* options, int rank, int ranks) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   const double mebibytes = (double)options->block_size * ranks / (1 << 20);

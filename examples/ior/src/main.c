@@ -8,7 +8,7 @@
 
 #include <dftracer/dftracer.h>
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   DFTRACER_C_INIT(NULL, NULL, NULL);
   DFTRACER_C_FUNCTION_START();
@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
   DFTRACER_C_METADATA(ranks, "ranks", number);
 
   struct options options;
-  const char *complaint = parse_options(argc, argv, &options);
+  const char* complaint = parse_options(argc, argv, &options);
   if (complaint != NULL && rank == 0) fprintf(stderr, "%s\n", complaint);
   const int status = complaint != NULL ? 2 : run_benchmark(&options, rank, ranks) != 0;
 

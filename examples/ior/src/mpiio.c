@@ -6,7 +6,7 @@
 
 #include <dftracer/dftracer.h>
 
-static int outcome(const char *call, int code) {
+static int outcome(const char* call, int code) {
   char text[MPI_MAX_ERROR_STRING];
   int length = 0;
   if (code == MPI_SUCCESS) return 0;
@@ -15,7 +15,7 @@ static int outcome(const char *call, int code) {
   return -1;
 }
 
-static int mpiio_open(union file *file, const char *path, enum direction direction, MPI_Comm sharers) {
+static int mpiio_open(union file* file, const char* path, enum direction direction, MPI_Comm sharers) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "comm");
   DFTRACER_C_FUNCTION_UPDATE_INT("direction", direction);
@@ -25,7 +25,7 @@ static int mpiio_open(union file *file, const char *path, enum direction directi
   return result;
 }
 
-static int mpiio_transfer(union file *file, enum direction direction, void *buffer, int size, off_t offset) {
+static int mpiio_transfer(union file* file, enum direction direction, void* buffer, int size, off_t offset) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "comm");
   DFTRACER_C_FUNCTION_UPDATE_INT("size", size);
@@ -41,7 +41,7 @@ static int mpiio_transfer(union file *file, enum direction direction, void *buff
   return result;
 }
 
-static int mpiio_close(union file *file) {
+static int mpiio_close(union file* file) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "comm");
   const int result = outcome("MPI_File_close", MPI_File_close(&file->handle));

@@ -9,22 +9,22 @@
 #include <unistd.h>
 
 /* A size such as 4m, up to a terabyte; else 0. */
-static long long parse_size(const char *text) {
+static long long parse_size(const char* text) {
   static const char units[] = "kmgKMG";
-  char *rest = NULL;
+  char* rest = NULL;
   const long long count = strtoll(text, &rest, 10);
-  const char *unit = *rest ? strchr(units, *rest) : NULL;
+  const char* unit = *rest ? strchr(units, *rest) : NULL;
   const int shift = unit ? 10 * (int)((unit - units) % 3 + 1) : 0;
   if (rest[unit != NULL] != '\0' || count <= 0 || count > (1LL << 40) >> shift) return 0;
   return count << shift;
 }
 
-static const struct backend *parse_backend(const char *name) {
+static const struct backend* parse_backend(const char* name) {
   if (strcasecmp(name, "POSIX") == 0) return &posix_backend;
   return strcasecmp(name, "MPIIO") == 0 ? &mpiio_backend : NULL;
 }
 
-const char *parse_options(int argc, char **argv, struct options *options) {
+const char* parse_options(int argc, char** argv, struct options* options) {
   static const char usage[] = "usage: mini-ior [-a POSIX|MPIIO] [-b BLOCK] [-t TRANSFER] [-F] [-k] [-o FILE]";
   long long transfer_size = 256 << 10;
   *options = (struct options){.backend = &posix_backend, .path = "testFile", .block_size = 4 << 20};

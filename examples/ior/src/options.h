@@ -4,8 +4,8 @@
 #include "backend.h"
 
 struct options {
-  const struct backend *backend;
-  const char *path;
+  const struct backend* backend;
+  const char* path;
   off_t block_size; /* Bytes for each rank. */
   int transfer_size;
   int file_per_process;
@@ -13,6 +13,6 @@ struct options {
 };
 
 /* Returns NULL, or what is wrong with the arguments. */
-const char *parse_options(int argc, char **argv, struct options *options);
+const char* parse_options(int argc, char** argv, struct options* options);
 
 #endif

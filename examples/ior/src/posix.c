@@ -9,7 +9,7 @@
 
 #include <dftracer/dftracer.h>
 
-static int posix_open(union file *file, const char *path, enum direction direction, MPI_Comm sharers) {
+static int posix_open(union file* file, const char* path, enum direction direction, MPI_Comm sharers) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   DFTRACER_C_FUNCTION_UPDATE_INT("direction", direction);
@@ -20,12 +20,12 @@ static int posix_open(union file *file, const char *path, enum direction directi
   return file->descriptor < 0 ? -1 : 0;
 }
 
-static int posix_transfer(union file *file, enum direction direction, void *buffer, int size, off_t offset) {
+static int posix_transfer(union file* file, enum direction direction, void* buffer, int size, off_t offset) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   DFTRACER_C_FUNCTION_UPDATE_INT("size", size);
   for (int done = 0; done < size;) {
-    char *rest = (char *)buffer + done;
+    char* rest = (char*)buffer + done;
     const size_t left = (size_t)(size - done);
     const ssize_t moved = direction == WRITE ? pwrite(file->descriptor, rest, left, offset + done)
                                              : pread(file->descriptor, rest, left, offset + done);
@@ -41,7 +41,7 @@ static int posix_transfer(union file *file, enum direction direction, void *buff
   return 0;
 }
 
-static int posix_close(union file *file) {
+static int posix_close(union file* file) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   const int result = close(file->descriptor);

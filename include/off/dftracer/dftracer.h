@@ -19,13 +19,13 @@
 extern "C" {
 #endif
 struct DFTracerData;
-void dft_off_init(const char *log_file, const char *data_dirs, int *process_id);
-void dft_off_name(const char *name);
-void dft_off_int(const struct DFTracerData *span, const char *key, int value, int type);
-void dft_off_text(const struct DFTracerData *span, const char *key, const char *value, int type);
-void dft_off_entity(const char *type, const char *key, EntityStore store, const char *uri);
-void dft_off_entity_type(const char *type, EntityRole role, const char *description);
-void dft_off_relate(const struct DFTracerData *span, EntityRelation relation, EntityID subject, EntityID object);
+void dft_off_init(const char* log_file, const char* data_dirs, int* process_id);
+void dft_off_name(const char* name);
+void dft_off_int(const struct DFTracerData* span, const char* key, int value, int type);
+void dft_off_text(const struct DFTracerData* span, const char* key, const char* value, int type);
+void dft_off_entity(const char* type, const char* key, EntityStore store, const char* uri);
+void dft_off_entity_type(const char* type, EntityRole role, const char* description);
+void dft_off_relate(const struct DFTracerData* span, EntityRelation relation, EntityID subject, EntityID object);
 #ifdef __cplusplus
 }
 #endif
@@ -40,7 +40,7 @@ void dft_off_relate(const struct DFTracerData *span, EntityRelation relation, En
   { DFTRACER_C_APP_METADATA_STR(key, value) }
 
 #define DFTRACER_C_REGION_CLEANUP
-#define DFTRACER_C_REGION_START(name) const struct DFTracerData *data_##name DFT_OFF_UNUSED = NULL;
+#define DFTRACER_C_REGION_START(name) const struct DFTracerData* data_##name DFT_OFF_UNUSED = NULL;
 #define DFTRACER_C_REGION_END(name) (void)sizeof(data_##name);
 #define DFTRACER_C_REGION_UPDATE_INT(name, key, value) DFT_OFF_CALL(dft_off_int(data_##name, key, value, 0));
 #define DFTRACER_C_REGION_UPDATE_STR(name, key, value) DFT_OFF_CALL(dft_off_text(data_##name, key, value, 0));
@@ -72,8 +72,8 @@ void dft_off_relate(const struct DFTracerData *span, EntityRelation relation, En
 
 #ifdef __cplusplus
 struct DFTracerOff {
-  void update(const char *key, int value, MetadataType type = MT_KEY) const;
-  void update(const char *key, const char *value, MetadataType type = MT_KEY) const;
+  void update(const char* key, int value, MetadataType type = MT_KEY) const;
+  void update(const char* key, const char* value, MetadataType type = MT_KEY) const;
   void relate(EntityRelation relation, EntityID entity) const;
 };
 
@@ -93,7 +93,7 @@ struct DFTracerOff {
 #define DFTRACER_CPP_REGION_UPDATE_TYPE(name, key, value, type) DFT_OFF_CALL(profiler_##name.update(key, value, type));
 #define DFTRACER_CPP_REGION_RELATE(name, relation, entity) DFT_OFF_CALL(profiler_##name.relate(relation, entity));
 
-#define DFTRACER_CPP_REGION_START(name) DFTracerOff *profiler_##name DFT_OFF_UNUSED = NULL;
+#define DFTRACER_CPP_REGION_START(name) DFTracerOff* profiler_##name DFT_OFF_UNUSED = NULL;
 #define DFTRACER_CPP_REGION_END(name) (void)sizeof(*profiler_##name)
 #define DFTRACER_CPP_REGION_DYN_UPDATE(name, key, value) DFT_OFF_CALL(profiler_##name->update(key, value));
 #define DFTRACER_CPP_REGION_DYN_UPDATE_TYPE(name, key, value, type) \

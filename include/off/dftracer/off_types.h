@@ -6,7 +6,7 @@
 #define DF_METADATA_EVENT 1
 
 typedef unsigned long long TimeResolution;
-typedef const char *ConstEventNameType;
+typedef const char* ConstEventNameType;
 
 #ifdef __cplusplus
 enum MetadataType : uint8_t { MT_KEY, MT_VALUE, MT_IGNORE };
