@@ -50,6 +50,11 @@ build_plain() {
   prefix=$WHEELS/2.0.3/dftracer
   gcc -Iinclude -I"$prefix/include" src/*.c -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -ldftracer_core -o app
   assert_traces_sample
+
+  mkdir ../bare && cd ../bare
+  echo 'int f(int n) { int twice = 2 * n; return twice; }' >bare.c
+  dft-annotate apply --only f
+  gcc -std=gnu89 -pedantic-errors -isystem "$WHEELS/2.2.0/dftracer/include" -c bare.c
 }
 
 @test "at compile time: the same trace, and every output names the originals" {

@@ -15,6 +15,7 @@ from clang import cindex
 from kit import Json, annotate, percent
 
 Place = tuple[str, int]
+RETURN = re.compile(rb"return\b")
 
 
 def is_cpp(file: str, folder: Path) -> bool:
@@ -65,7 +66,7 @@ def written_returns(cursor: cindex.Cursor, text: bytes) -> set[int]:
     """The lines of the returns that stand in the function itself: in no macro, lambda or local class."""
     lines: set[int] = set()
     for child in cursor.get_children():
-        if child.kind == cindex.CursorKind.RETURN_STMT and text.startswith(b"return", child.location.offset):
+        if child.kind == cindex.CursorKind.RETURN_STMT and RETURN.match(text, child.location.offset):
             lines.add(child.location.line)
         elif child.kind.is_statement():
             lines |= written_returns(child, text)
@@ -77,7 +78,7 @@ def conditional_lines(text: bytes, first: int, last: int) -> set[int]:
     depth = 0
     lines = set()
     for number, line in enumerate(text.split(b"\n")[first - 1 : last], first):
-        depth += len(re.findall(rb"^\s*#\s*if", line)) - len(re.findall(rb"^\s*#\s*endif", line))
+        depth = max(0, depth + len(re.findall(rb"^\s*#\s*if", line)) - len(re.findall(rb"^\s*#\s*endif", line)))
         if depth > 0:
             lines.add(number)
     return lines
@@ -93,12 +94,12 @@ def compare_returns(folder: Path, functions: list[Json], database: Path) -> None
     for path, command in {(Path(each.directory) / each.filename).resolve(): each for each in commands}.items():
         if not any(file == path for file, _ in ours):
             continue
-        flags = [flag for flag in list(command.arguments)[1:] if re.match("-[DIU].|-std|-isystem|/.*include", flag)]
-        pending = list(
-            cindex.Index.create()
-            .parse(str(path), [f"-working-directory={command.directory}", *flags])
-            .cursor.get_children()
-        )
+        flags = [flag for flag in command.arguments if re.match("-[DIU].|-std=", flag)]
+        unit = cindex.Index.create().parse(str(path), [f"-working-directory={command.directory}", *flags])
+        if any(each.severity >= cindex.Diagnostic.Error for each in unit.diagnostics):
+            print(f"  does not compile here: {path}")
+            continue
+        pending = list(unit.cursor.get_children())
         text = path.read_bytes()
         while pending:
             cursor = pending.pop()
@@ -124,7 +125,8 @@ def compare_returns(folder: Path, functions: list[Json], database: Path) -> None
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
-    for folder in parser.parse_args().folders:
+    # Absolute, because libclang changes the working directory.
+    for folder in [each.absolute() for each in parser.parse_args().folders]:
         listing = annotate(folder, "list", "--only", "*")
         functions = listing["functions"]
         for diagnostic in listing["diagnostics"]:

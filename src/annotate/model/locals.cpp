@@ -56,15 +56,13 @@ Range without_casts(const Tokens& tokens, Range range) {
       const Index open = after_angles(tokens, range.first + 1, range.last);
       if (tokens.after(open) != range.last) break;
       range = tokens.inside(open);
-    } else if (!tokens[range.first].is(Tok::open_paren)) {
-      break;
-    } else if (const Index after = tokens.after(range.first); after == range.last) {
-      range = tokens.inside(range.first);
-    } else if (tokens[after].is(Tok::name) || tokens[after].is(Tok::open_paren) || tokens[after].is(Tok::number)) {
-      range.first = after;
-    } else {
-      break;
+      continue;
     }
+    const Index after = tokens.after(range.first);
+    const bool is_cast =
+        tokens[after].is(Tok::name) || tokens[after].is(Tok::open_paren) || tokens[after].is(Tok::number);
+    if (!tokens[range.first].is(Tok::open_paren) || (after != range.last && !is_cast)) break;
+    range = after == range.last ? tokens.inside(range.first) : Range{after, range.last};
   }
   return range;
 }

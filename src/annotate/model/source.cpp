@@ -76,7 +76,10 @@ class FunctionCollector {
 
   void finish() {
     file_.functions.reserve(functions_.size());
-    for (auto& entry : functions_) file_.functions.push_back(std::move(entry.second));
+    for (auto& entry : functions_) {
+      Function& function = file_.functions.emplace_back(std::move(entry.second));
+      for (Variant& variant : function.variants) variant.function = &function;
+    }
   }
 
  private:

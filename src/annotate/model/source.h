@@ -15,10 +15,12 @@
 
 namespace dft::annotate {
 
+struct Function;
 struct SourceFile;
 
 // A function as one view shows it. Most functions have a single variant.
 struct Variant : Body {
+  const Function* function = nullptr;
   Head head;
   Index open_brace = 0;
   bool old_style = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "annotate/model/spans.h"
+#include "annotate/rewrite/habits.h"
 #include "annotate/rewrite/renumber.h"
 #include "annotate/syntax/words.h"
 
@@ -14,6 +15,20 @@ std::string on_one_line(const Lines& lines) {
   std::string text;
   for (const std::string& line : lines) (text += ' ') += std::string_view(line).substr(line.find_first_not_of('\t'));
   return text;
+}
+
+bool follows_directive(const Text& text, const Variant& body, Index statement) {
+  return has_part(text.between(body.tokens[body[statement].tokens.first - 1].end(), body.begin_of(statement)), "#");
+}
+
+// Whether an `if`, an `else` or a loop ends at a directive, so that what it governs depends on the configuration.
+bool has_loose_governor(const Function& function) {
+  return std::any_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
+    for (Index at = 1; at < body.size(); ++at) {
+      if (body.is_unbraced(at) && follows_directive(function.file->text, body, at)) return true;
+    }
+    return false;
+  });
 }
 
 void add_once(Lines& lines, const Lines& added) {
@@ -39,10 +54,10 @@ Editor::Site& Editor::site_of(const Variant& body, Index statement) {
     site.body = &body;
     site.statement = statement;
   }
-  // A pragma such as `omp critical` governs the next statement, as an `if` does.
-  const Offset previous = body.tokens[body[statement].tokens.first - 1].end();
-  site.needs_braces |= body.is_unbraced(statement) ||
-                       (body.has_threads && has_part(text_.between(previous, body.begin_of(statement)), "pragma"));
+  // A pragma such as `omp critical` governs the next statement as an `if` does. And the views show every #if arm, but
+  // not every combination of them.
+  site.needs_braces |= body.is_unbraced(statement) || (follows_directive(text_, body, statement) &&
+                                                       (body.has_threads || has_loose_governor(*body.function)));
   return site;
 }
 
@@ -57,10 +72,13 @@ void Editor::within_return(const Variant& body, Index statement, const std::stri
   Site& site = site_of(body, statement);
   site.result_type = type;
   add_once(site.after, lines);
-  // The variable must follow no label, and no label may follow it in its scope.
+  // The variable must follow no label, and nothing may follow it in its scope, in any configuration.
   const Index previous = previous_statement(body, statement);
-  site.needs_braces |=
-      type != "void" && (body[statement].next != no_index || (previous != no_index && body[previous].is_label()));
+  const bool is_last = body[statement].next == no_index &&
+                       !has_part(text_.between(body.end_of(statement), body.end_of(body[statement].parent)), "#");
+  const bool may_follow_label =
+      follows_directive(text_, body, statement) || (previous != no_index && body[previous].is_label());
+  site.needs_braces |= type != "void" && (!is_last || may_follow_label);
 }
 
 void Editor::at_start(const Variant& body, const Lines& lines) {
@@ -105,6 +123,7 @@ void Editor::add_block(Offset line, std::string_view block) {
 }
 
 std::string Editor::finish() {
+  breaks_before_braces_ = breaks_before_braces(file_);
   for (auto& entry : sites_) {
     Site& site = entry.second;
     if (!site.result_type.empty()) keep_result(site);
@@ -173,8 +192,7 @@ void Editor::render_braced(const Site& site) {
   const std::string inner =
       is_governed && !shares_line ? std::string(text_.indentation(begin)) : outer + indentation_step(body);
   const std::string before = as_lines(body, site.before, inner, begin);
-  const bool joins_governor =
-      is_governed && !breaks_before_braces() && !has_part(text_.between(previous.end(), begin), "#");
+  const bool joins_governor = is_governed && !breaks_before_braces_ && !follows_directive(text_, body, site.statement);
   const std::string brace_line = outer + '{' + line_break;
   if (shares_line) {
     edits_.replace(previous.end(), begin,
@@ -196,35 +214,6 @@ std::string Editor::as_lines(const Variant& body, const Lines& lines, std::strin
     (text += std::string_view(line).substr(levels)) += text_.line_break(near);
   }
   return text;
-}
-
-std::string Editor::body_indentation(const Variant& body) const {
-  for (Index at = body[0].child; at != no_index; at = body[at].next) {
-    if (!body[at].is_label() && text_.starts_line(body.begin_of(at)))
-      return std::string(text_.indentation(body.begin_of(at)));
-  }
-  return std::string(text_.indentation(body.end_of(0) - 1)) + (has_part(text_.bytes(), "\n\t") ? "\t" : "  ");
-}
-
-std::string Editor::indentation_step(const Variant& body) const {
-  const std::string inner = body_indentation(body);
-  const std::string_view outer = text_.indentation(body.end_of(0) - 1);
-  return inner.size() > outer.size() && starts_with(inner, outer) ? inner.substr(outer.size()) : "  ";
-}
-
-// Whether most of the file's `if` statements have their brace on a line of its own.
-bool Editor::breaks_before_braces() {
-  if (breaks_before_braces_) return *breaks_before_braces_;
-  int majority = 0;
-  for (const Function& function : file_.functions) {
-    const Variant& body = function.variants.front();
-    for (Index at = 1; at < body.size(); ++at) {
-      if (body[at].kind != Stmt::block || body[body[at].parent].kind != Stmt::branch) continue;
-      majority += text_.starts_line(body.begin_of(at)) ? 1 : -1;
-    }
-  }
-  breaks_before_braces_ = majority > 0;
-  return majority > 0;
 }
 
 }  // namespace dft::annotate

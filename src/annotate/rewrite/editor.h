@@ -61,9 +61,6 @@ class Editor {
   void render_plain(const Site& site);
   void render_braced(const Site& site);
   std::string as_lines(const Variant& body, const Lines& lines, std::string_view indentation, Offset near) const;
-  std::string body_indentation(const Variant& body) const;
-  std::string indentation_step(const Variant& body) const;
-  bool breaks_before_braces();
 
   const SourceFile& file_;
   const Text& text_;
@@ -73,7 +70,7 @@ class Editor {
   std::vector<std::pair<Offset, std::string>> closings_;  // they go after whatever else is added at their offset
   Offset first_change_ = UINT32_MAX;
   Offset last_change_ = 0;
-  std::optional<bool> breaks_before_braces_;
+  bool breaks_before_braces_ = false;
 };
 
 }  // namespace dft::annotate

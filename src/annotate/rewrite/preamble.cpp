@@ -16,7 +16,8 @@ struct HelperText {
   std::string_view code;
 };
 
-constexpr std::array<HelperText, 5> helper_texts{{
+constexpr std::array<HelperText, 6> helper_texts{{
+    {helper_null, "DFTKIT_NULL", "#include <stddef.h> /* END uses NULL. */\n"},
     {helper_mixed_declarations, "DFTKIT_MIXED_DECLARATIONS",
      R"(#ifndef __cplusplus /* DFTracer's macros put statements before a function's declarations. */
 #pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
@@ -70,6 +71,19 @@ __attribute__((unused)) static int dftkit_copy_text(char *dftkit_to, const char 
 bool includes_dftracer(const SourceFile& file) {
   return std::any_of(file.includes.begin(), file.includes.end(),
                      [](const Include& each) { return each.is_dftracer(); });
+}
+
+bool surely_has_null(const SourceFile& file) {
+  const auto defines_null = [](const Include& each) {
+    return is_one_of(each.path, {"stddef.h", "stdio.h", "stdlib.h", "string.h", "unistd.h"});
+  };
+  const auto closure = Project::include_closure(file);
+  return file.is_cpp || std::any_of(closure.begin(), closure.end(), [&](const SourceFile* each) {
+           return std::any_of(each->includes.begin(), each->includes.end(), [&](const Include& include) {
+             return defines_null(include) &&
+                    (each->is_header || each->views->arm_at(include.directive->begin) == no_index);
+           });
+         });
 }
 
 // The start of a line above `first` and outside any construct, compiled whenever `first` or `last` is.
@@ -133,6 +147,7 @@ void add_preamble(const SourceFile& file, Helpers helpers, Editor& editor) {
   const bool has_include = line || std::any_of(closure.begin() + 1, closure.end(), [](const SourceFile* each) {
                              return each->is_header && includes_dftracer(*each);
                            });
+  if (!editor.empty() && !surely_has_null(file) && (helpers & helper_fini_at_exit) == 0) helpers |= helper_null;
   std::string block = has_include ? "" : "#include <dftracer/dftracer.h>\n";
   for (const auto& [helper, guard, code] : helper_texts) {
     if ((helpers & helper) == 0 || (file.mentions_dftracer() && has_part(file.text.between(0, first), guard))) continue;

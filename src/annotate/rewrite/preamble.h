@@ -14,6 +14,7 @@ enum Helper : Helpers {
   helper_record_rank = 1 << 2,
   helper_end_on_return = 1 << 3,
   helper_copy_text = 1 << 4,
+  helper_null = 1 << 5,
 };
 
 // Adds the include and those of the helpers that the file lacks, above everything that `editor` has added.

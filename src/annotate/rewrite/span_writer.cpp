@@ -47,6 +47,16 @@ const Mark* own_start(const Variant& body) {
   return start == body.marks.end() ? nullptr : &*start;
 }
 
+// The views show every #if arm, but not every combination: one of those may leave out all the returns.
+bool may_fall_off_unseen(const Function& function) {
+  const Variant& body = function.variants.front();
+  if (function.variants.size() == 1 || !returns_void(function, body) || function.has_marks()) return false;
+  const Index last = body.size() - 1;
+  const Views& views = *function.file->views;
+  return body[last].parent != 0 || !(body[last].is_jump() || body[last].effect.never_continues) ||
+         views.arm_at(body.begin_of(last)) != views.arm_at(function.open_brace);
+}
+
 bool has_own_end(const Function& function) {
   return std::any_of(function.variants.begin(), function.variants.end(), [](const Variant& body) {
     return std::any_of(body.marks.begin(), body.marks.end(),
@@ -102,6 +112,9 @@ SpanWriter::Plan SpanWriter::plan_ends(const Function& function, std::optional<O
     const Index statement = start ? statement_at(body, *start) : 0;
     plan.jumps_over_start |= statement == no_index;
     if (statement != no_index) plan_variant(function, body, statement, seen, plan);
+  }
+  if (seen.count(function.close_brace) == 0 && may_fall_off_unseen(function)) {
+    plan.ways.push_back({&function.variants.front(), function.variants.front().size()});
   }
   return plan;
 }

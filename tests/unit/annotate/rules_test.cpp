@@ -3,6 +3,7 @@
 
 #include "fixture.h"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long cases span several literals.
 namespace dft::annotate::testing {
 namespace {
 
@@ -276,3 +277,4 @@ TEST(Rules, CanBeSilenced) {
 
 }  // namespace
 }  // namespace dft::annotate::testing
+// NOLINTEND(bugprone-suspicious-missing-comma)

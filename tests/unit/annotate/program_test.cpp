@@ -1,0 +1,137 @@
+#include "rewrite_cases.h"
+
+namespace dft::annotate::testing {
+namespace {
+
+TEST(Apply, OpensAndClosesAProgram) {
+  expect_rewrite(R"(
+ int main(void) {
++  $INIT
++  atexit(dftkit_fini);
++  $START
++  $CPU
+   if (a) {
++    $END
++    $FINI
+     abort();
+   }
+-  return g();
++  int dftkit_result = g();
++  $END
++  $FINI
++  return dftkit_result;
+ })");
+}
+
+TEST(Apply, KeepsToTheOrderAroundMpi) {
+  expect_rewrite(R"(
+ void early(void) {}
+ void late(void) {}
+ int run(void) {
+   early();
+   CHECK(MPI_Init(0, 0));
++  $INIT
++  atexit(dftkit_fini);
++  dftkit_record_rank();
++  $START
++  $CPU
+   g();
++  $END
++  $FINI
+   CHECK(MPI_Finalize());
+   late();
+   return 0;
+ }
+ int main(void) { return run(); })");
+  expect_rewrite(R"(
+ int main(void) {
+ #ifdef HAVE_MPI
+   if (!started) MPI_Init(0, 0);
+ #endif
++  $INIT
++  atexit(dftkit_fini);
++  dftkit_record_rank();
+   g();
+ #ifdef HAVE_MPI
++  $FINI
+   MPI_Finalize();
+ #endif
+   return 0;
+ })");
+  expect_rewrite(R"(
+ void stop(void) {
++  $START
++  $CPU
++  $END
++  $FINI
+   MPI_Finalize();
+ }
+ int main(void) {
+   MPI_Init(0, 0);
++  $INIT
++  atexit(dftkit_fini);
++  dftkit_record_rank();
++  $START
++  $CPU
++  $END
+   stop();
+ })");
+}
+
+TEST(Apply, PlacesTheInclude) {
+  const std::string function = "void f() {\n}\n";
+  for (const std::string expected :
+       {"/* Licence */\n$INCLUDE\nint a;\n", "#include <a.h>\n#ifdef A\n#include <b.h>\n#endif\n$INCLUDE\n",
+        "#include <a.h>\n$INCLUDE\nenum e {\n#include \"list.def\"\n};\n",
+        "#include <a.h>\n$INCLUDE\nextern \"C\" {\n#include <b.h>\n}\n"}) {
+    EXPECT_THAT(applied({{"a.cpp", replaced(expected, "$INCLUDE\n", "") + function}}).front().second,
+                ::testing::StartsWith(expected));
+  }
+  EXPECT_THAT(applied({{"a.c", "\xEF\xBB\xBF" + function}}).front().second,
+              ::testing::StartsWith("\xEF\xBB\xBF$INCLUDE\n"));
+}
+
+TEST(Apply, ChoosesAndExplains) {
+  const std::string body = "{ a(); b(); c(); d(); e(); }\n";
+  const std::string code = "int get() { return x; }\nvoid big() " + body + "void hot() " + body +
+                           "void handler(int s) " + body +
+                           "void gpfs_hint() {}\nvoid Disk_Init() {}\nvoid Disk_Sync() { fsync(1); }\n"
+                           "void send_all() { MPI_Send(); }\nvoid mpi_write() { MPI_File_write(); }\n"
+                           "void copy_buffer() { a(); b(); c(); d(); memcpy(); }\n"
+                           "void loop() { signal(SIGINT, handler); while (x) { hot(); Disk_Sync(); } }\n";
+  Strings choices;
+  for (const Entry& entry : annotate(parse({{"a.c", code}}), {}, {}).entries) {
+    choices.push_back(entry.name + ": " +
+                      (entry.choice.status == Status::selected ? entry.choice.comp : entry.choice.reason));
+  }
+  EXPECT_EQ(choices, (Strings{"get: trivial", "big: cpu", "hot: small, and called in a loop",
+                              "handler: can run in a signal handler", "gpfs_hint: io", "Disk_Init: io", "Disk_Sync: io",
+                              "send_all: comm", "mpi_write: comm", "copy_buffer: mem", "loop: io"}));
+}
+
+TEST(Apply, StaysOutOfFilesThatClashWithTheHeader) {
+  const Sources result = applied({{"a.c", "static void finalize(int a) {}\n"}, {"b.c", "void f() {}\n"}});
+  EXPECT_THAT(result[0].second, ::testing::Not(::testing::HasSubstr("$")));
+  EXPECT_THAT(result[1].second, ::testing::HasSubstr("$START"));
+  const Sources clashing{{"a.c", "void finalize(int a) {}\n"}, {"b.c", "void f() {}\n"}};
+  EXPECT_EQ(applied(clashing), clashing);
+}
+
+TEST(Apply, LeavesOutWhatCanRunOutsideTheTrace) {
+  const std::string target = "void target() { close(1); }\n";
+  const Sources cases{
+      {"a.cpp", target + "#define REGISTER(f) int made = f()\nREGISTER(target);"},
+      {"a.cpp", target + "#define REGISTER(f) int made = f();\nREGISTER(target)\nvoid other() {}"},
+      {"a.c", target + "#define EARLY(f) __attribute__((constructor)) void early() { f(); }\nEARLY(target);"},
+      {"a.cpp", target + "struct B { virtual ~B() {} };\nstruct D : B { ~D() { target(); } };\nstd::unique_ptr<B> p;"},
+      {"a.cpp", target + "struct B { B() { target(); } };\nstruct D : B { int a; };\nD d;"},
+      {"a.c", target + "void at_end(void (*f)(void)) { atexit(f); }\nint main() { at_end(target); }"},
+      {"a.c", target + "int main() { pthread_create(&t, 0, target, 0); pthread_detach(t); }"},
+  };
+  for (const auto& source : cases) {
+    EXPECT_EQ(annotate(parse({source}), {}, {}).entries.front().choice.status, Status::unsafe) << source.second;
+  }
+}
+
+}  // namespace
+}  // namespace dft::annotate::testing
