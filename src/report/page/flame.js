@@ -10,10 +10,12 @@ frames.forEach((frame, index) => {
 });
 
 function frameButton(frame, left, width) {
-  const roomy = width * $("#flame").clientWidth > 7.6 * frame.name.length + 85;
+  const pixels = width * $("#flame").clientWidth;
+  const roomy = pixels > 7.6 * frame.name.length + 85;
   const kind = frame.annotated || frame.depth === 0 ? "frame" : "frame intercepted";
   const button = element("button", kind, frame.name, element("span", "", roomy ? ` ${time(frame.inclusive_ns)}` : ""));
   Object.assign(button.style, { left: `${100 * left}%`, width: `${100 * width}%`, top: `${frame.depth * frameHeight}px` });
+  button.classList.toggle("narrow", pixels < 34);
   button.onclick = () => (location.hash = frame.index);
   return explain(filled(button, frame.counts_as), frame.name, () => [
     [frame.category, frame.comp, frame.depth && `${grouped(frame.calls)} calls`].filter(Boolean).join(" · "),
