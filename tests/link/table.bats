@@ -76,8 +76,7 @@ copy_wheel() {
 }
 
 @test "DFTRACER_RPATH=no leaves the rpath out" {
-  ROOT=$VENV
-  export DFTRACER_RPATH=no
+  export DFTRACER_RPATH=no VIRTUAL_ENV=$VENV
   for route in $ROUTES; do
     "configure_$route"
     "install_$route"
@@ -94,9 +93,7 @@ copy_wheel() {
 
 @test "after an upgrade in place, CMake and Meson builds configure themselves again" {
   copy_wheel 2.0.2 ../site
-  export ROOT=$BATS_TEST_TMPDIR/site
-  configure_cmake
-  configure_meson
+  for route in cmake meson; do ROOT=$BATS_TEST_TMPDIR/site "configure_$route"; done
   rm -r ../site
   cp -r "$WHEELS/2.0.0" ../site
   for route in cmake meson; do
