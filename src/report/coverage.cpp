@@ -57,8 +57,9 @@ std::vector<Annotation> annotations_of(const std::vector<annotate::FunctionSumma
 std::vector<Annotation> with_implied(std::vector<Annotation> written, const std::vector<Annotation>& implied) {
   std::set<std::string> files;
   for (const Annotation& annotation : written) files.insert(annotation.file);
-  std::copy_if(implied.begin(), implied.end(), std::back_inserter(written),
-               [&](const Annotation& annotation) { return files.count(annotation.file) == 0; });
+  for (const Annotation& annotation : implied) {
+    if (files.count(annotation.file) == 0) written.emplace_back(annotation).implied = true;
+  }
   return written;
 }
 

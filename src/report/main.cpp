@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "annotate/commands.h"
+#include "annotate/inventory.h"
 #include "report/output/chrome.h"
 #include "report/output/document.h"
 #include "report/output/folded.h"
@@ -78,18 +78,6 @@ std::uint64_t size_of(const std::vector<fs::path>& files) {
   return size;
 }
 
-std::vector<Annotation> selected_functions(const std::vector<fs::path>& sources) {
-  annotate::Options options;
-  options.paths = sources;
-  std::vector<Annotation> selected;
-  for (const auto& entry : annotate::run_list(options).entries) {
-    if (entry.choice.status != annotate::Status::selected) continue;
-    selected.push_back(
-        {entry.name, entry.place.file, entry.place.line, entry.choice.comp, false, false, true, entry.qualified_name});
-  }
-  return selected;
-}
-
 Report read_report(const Options& options) {
   Request request{trace::find_traces({options.paths.begin(), options.paths.end()})};
   refuse_to_overwrite(options.html, request.traces);
@@ -97,7 +85,7 @@ Report read_report(const Options& options) {
   if (!options.sources.empty()) {
     const std::vector<fs::path> sources(options.sources.begin(), options.sources.end());
     request.annotations = annotations_of(annotate::inventory(sources));
-    request.implied_annotations = [sources] { return selected_functions(sources); };
+    request.implied_annotations = [sources] { return annotations_of(annotate::inventory_as_compiled(sources)); };
   }
   request.merge_runs = options.run == "all";
   if (!options.run.empty() && !request.merge_runs) request.run = std::stoul(options.run);
