@@ -44,10 +44,11 @@ f(...) {
 
 @end@
 @@
-+ DFTRACER_C_FUNCTION_END();
 (
++ DFTRACER_C_FUNCTION_END();
   return ...;
 |
++ DFTRACER_C_FUNCTION_END();
   return;
 )
 END

@@ -12,10 +12,14 @@ bool is_backend_lifecycle(const Project& project, const Function& function) {
   // POSIX_Initialize belongs to a backend if POSIX_Open, beside it, does I/O.
   const std::string_view prefix =
       std::string_view(function.name).substr(0, to_lower(function.name).rfind(words.back()));
-  const auto& siblings = function.file->functions;
-  return std::any_of(siblings.begin(), siblings.end(), [&](const Function& sibling) {
-    return starts_with(sibling.name, prefix) && (project.graph().own_traits(sibling.node) & any_io) != 0;
-  });
+  constexpr std::ptrdiff_t farthest = 200;
+  const Function* first = function.file->functions.data();
+  const Function* last = first + function.file->functions.size();
+  return std::any_of(&function - std::min(farthest, &function - first),
+                     &function + std::min(farthest, last - &function), [&](const Function& sibling) {
+                       return starts_with(sibling.name, prefix) &&
+                              (project.graph().own_traits(sibling.node) & any_io) != 0;
+                     });
 }
 
 std::string_view infer_comp(const Project& project, const Function& function) {

@@ -98,8 +98,8 @@ int run_on_sources(const std::string& name, const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // Parsing makes many small allocations, for which the heap would grow a page or so at a time.
-  mallopt(M_TOP_PAD, 16 << 20);
+  // A run is short, and would spend a fifth of its time on giving memory back and faulting it in again.
+  for (const int parameter : {M_TOP_PAD, M_MMAP_THRESHOLD, M_TRIM_THRESHOLD}) mallopt(parameter, 16 << 20);
   CLI::App app("Checks, adds and removes DFTracer annotations in C and C++ source", "dft-annotate");
   Arguments arguments;
   add_commands(app, arguments);

@@ -1,6 +1,7 @@
 #include "annotate/syntax/lexer.h"
 
 #include <array>
+#include <cstring>
 
 #include "annotate/syntax/words.h"
 
@@ -15,6 +16,8 @@ constexpr std::array<bool, 256> name_bytes = [] {
   }
   return table;
 }();
+
+constexpr std::string_view tool_name = "dft-annotate:";
 
 bool is_name_byte(char c) { return name_bytes[static_cast<unsigned char>(c)]; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -100,15 +103,15 @@ class Lexer {
   void step() {
     const char c = text_[at_];
     if (static_cast<unsigned char>(c) <= ' ') {
-      if (c != ' ' && ends_line(at_)) end_line();
-      ++at_;
+      if (ends_line(at_)) end_line();
+      for (++at_; peek(at_) == ' ' || peek(at_) == '\t';) ++at_;
     } else if (is_name_byte(c)) {
       is_digit(c) ? number() : word();
     } else if (c == '"' || c == '\'') {
       quoted(at_);
     } else if (c == '/' && (peek(at_ + 1) == '/' || peek(at_ + 1) == '*')) {
       comment();
-    } else if (skip_splice(at_) != at_) {
+    } else if (c == '\\' && skip_splice(at_) != at_) {
       at_ = skip_splice(at_);
     } else if (c == '#' && line_is_blank_) {
       out_.directives.push_back({{}, {}, static_cast<Offset>(at_++), 0, static_cast<Index>(out_.tokens.size())});
@@ -129,7 +132,8 @@ class Lexer {
   void emit(Tok kind, std::size_t end) { emit(kind, end, text_.substr(at_, end - at_)); }
   void emit(Tok kind, std::size_t end, std::string_view spelling) {
     if (!in_directive_) {
-      out_.tokens.emplace_back(kind, spelling, at_);
+      const Token token(kind, spelling, at_);
+      out_.tokens.push_back(token);
     } else if (Directive& directive = out_.directives.back(); directive.name.empty()) {
       directive.name = spelling;
     } else {
@@ -148,7 +152,7 @@ class Lexer {
     std::size_t end = end_of_name(at_);
     std::string_view spelling = text_.substr(at_, end - at_);
     if (peek(end) == '"' && is_one_of(spelling, {"R", "LR", "uR", "UR", "u8R"})) return raw_string(end);
-    if (is_name_byte(peek(skip_splice(end)))) {
+    if (peek(end) == '\\' && is_name_byte(peek(skip_splice(end)))) {
       std::string& joined = out_.joined_names.emplace_front(spelling);
       for (std::size_t part = skip_splice(end); is_name_byte(peek(part)); part = skip_splice(end)) {
         end = end_of_name(part);
@@ -193,14 +197,16 @@ class Lexer {
     if (text_[at_ + 1] == '*') {
       end = std::min(std::min(text_.find("*/", end), text_.size()) + 2, text_.size());
     } else {
-      while (end < text_.size() && !ends_line(end)) end = std::max(end + 1, skip_splice(end));
+      while (end < text_.size() && !ends_line(end))
+        end = text_[end] == '\\' ? std::max(end + 1, skip_splice(end)) : end + 1;
     }
     const std::string_view body = text_.substr(at_, end - at_);
-    if (has_part(body, "dft-annotate:")) out_.tool_comments.push_back({body, static_cast<Offset>(at_)});
+    if (has_tool_comments_ && has_part(body, tool_name)) out_.tool_comments.push_back({body, static_cast<Offset>(at_)});
     at_ = end;
   }
 
   std::string_view text_;
+  bool has_tool_comments_ = memmem(text_.data(), text_.size(), tool_name.data(), tool_name.size()) != nullptr;
   std::size_t at_ = 0;
   bool line_is_blank_ = true;
   bool in_directive_ = false;

@@ -166,6 +166,10 @@ class StatementParser {
   }
 
   Stmt mark(Index self, MarkName name) {
+    // The rules follow each of these through the whole function.
+    constexpr std::size_t most_followed = 1000;
+    if (name.kind != MarkKind::end && ++followed_marks_ > most_followed)
+      refuse(fmt::format("it has more than {} spans and tags", most_followed));
     body_.statements[self].mark = static_cast<Index>(body_.marks.size());
     body_.marks.push_back(read_mark(tokens_, at_, name));
     body_.marks.back().statement = self;
@@ -198,6 +202,7 @@ class StatementParser {
   Index at_;
   bool is_cpp_;
   std::size_t depth_ = 0;
+  std::size_t followed_marks_ = 0;
 };
 
 }  // namespace

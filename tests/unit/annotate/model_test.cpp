@@ -72,6 +72,7 @@ TEST(Model, SaysWhatItDoesNotUnderstand) {
       {"void f() { g(; } void h() {}", "f/0? h/0"},
       {"#define LEAVE $END return\nvoid f() { LEAVE; }", "f/0?"},
       {"#ifdef A\nvoid f() {\n#else\nvoid g() {\n#endif\n}", "f/0? g/0?"},
+      {"void f() {" + replaced(std::string(1001, '.'), ".", "$IO") + "}", "f/0?"},
       {"void f() {" + replaced(std::string(max_nesting + 1, '.'), ".", "if (a) ") + "; }", "f/0?"},
   };
   for (const auto& [code, expected] : cases) EXPECT_EQ(definitions_in("a.c", code), expected) << code;
