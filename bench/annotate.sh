@@ -54,8 +54,11 @@ f(...) {
 END
 fresh="sh -c 'rm -rf copy && cp -r plain copy'"
 ours=$(median_ms "dft-annotate apply --only * copy" --prepare "$fresh")
-peer=$(median_ms "spatch --sp-file annotate.cocci --in-place --no-includes --very-quiet -j $(nproc) --dir copy" \
-  --prepare "$fresh" --warmup 0 --min-runs 1 --max-runs 1)
+# It takes long enough for one run to do.
+rm -rf copy && cp -r plain copy
+/usr/bin/time -o seconds -f %e spatch --sp-file annotate.cocci --in-place --no-includes --very-quiet -j "$(nproc)" \
+  --dir copy >spatch.log 2>&1
+peer=$(jq '. * 1000 | round' seconds)
 ratio_row "apply, every function, $lines" "$ours" Coccinelle "$peer" 0.01
 
 # Both sides compile the same annotations. Each run starts with an empty cache.

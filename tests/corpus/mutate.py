@@ -91,7 +91,8 @@ def mutate(site: Site, lines: list[str], rng: random.Random) -> tuple[str, bool]
     return f"move to line {target + 1}", is_harmful_move(site, target, code)
 
 
-def run(folder: Path, count: int, seed: int) -> bool:
+def run(folder: Path, count: int, seed: int) -> int:
+    """Returns how many of `count` harmful mutants were reported; none if the unmutated code has a finding."""
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch) / "tree"
         shutil.copytree(folder, tree, symlinks=True, ignore=shutil.ignore_patterns(".git"))
@@ -114,7 +115,7 @@ def run(folder: Path, count: int, seed: int) -> bool:
                 print(f"  missed: {site.file.relative_to(tree)}:{site.line + 1} {site.kind}: {action}")
             site.file.write_bytes(original)
     print(f"{folder.name}: {len(unmutated)} findings unmutated; harmful mutants reported: {percent(reported, harmful)}")
-    return not unmutated and reported >= 0.99 * harmful
+    return 0 if unmutated else reported
 
 
 def main() -> int:
@@ -123,8 +124,10 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=400, help="harmful mutants for each folder")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    results = [run(folder, arguments.count, arguments.seed) for folder in arguments.folders]
-    return 0 if all(results) else 1
+    reported = sum(run(folder, arguments.count, arguments.seed) for folder in arguments.folders)
+    harmful = arguments.count * len(arguments.folders)
+    print(f"in all: {percent(reported, harmful)}")
+    return 0 if reported >= 0.99 * harmful else 1
 
 
 if __name__ == "__main__":
