@@ -39,6 +39,8 @@ endfunction()
 function(dft_add_command part)
   add_executable(dft-${part} main.cpp)
   target_link_libraries(dft-${part} PRIVATE dft_${part} CLI11::CLI11)
+  # main.cpp is mostly CLI11, which runs once and is slow to optimise.
+  target_compile_options(dft-${part} PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_options(dft-${part} PRIVATE LINKER:--gc-sections LINKER:--as-needed)
   set_target_properties(dft-${part} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin" UNITY_BUILD OFF)
   install(TARGETS dft-${part} DESTINATION "${DFT_BINDIR}")

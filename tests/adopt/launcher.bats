@@ -83,6 +83,20 @@ greet_traces() {
   assert_contains "$output" 'error[compiler-missing]'
 }
 
+@test "a program's own deflate and crc32 are not taken for zlib's, and a library keeps its exports" {
+  printf '#include <stdlib.h>\nint deflate(void) { abort(); }\nint crc32(void) { abort(); }\n' >own.c
+  for linker in bfd gold lld; do
+    dft-cc cc -fuse-ld=$linker greet.c own.c -o greet
+    run_traced $linker DFTRACER_TRACE_COMPRESSION=1 "$PWD/greet"
+    assert_traced $linker save_greeting
+    gzip -t $linker/*.pfw.gz
+  done
+  dft-cc cc -shared -fPIC own.c -o libown.so
+  assert_contains "$(nm -D --defined-only libown.so)" deflate
+  echo 'V1 { global: main; };' >own.map
+  dft-cc cc greet.c -Wl,--version-script=own.map
+}
+
 @test "a Fortran program, which calls nothing of DFTracer's, gives a whole I/O trace" {
   printf '%s\n' 'open(9, file="fortran.txt")' 'write(9, *) "hello"' 'close(9)' end >hello.f90
   dft-cc gfortran -Wall -Werror hello.f90 -o hello
