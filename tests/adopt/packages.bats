@@ -10,7 +10,8 @@ setup_file() {
   git -C source init -q
   git -C source add .
   git -C source -c user.name=test -c user.email=test@example.org commit -qm test
-  export CMAKE_ARGS=-DDFT_WARNINGS_AS_ERRORS=ON
+  # As the kit was built for these tests, so that the compiler's cache serves.
+  export CMAKE_ARGS='-DDFT_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_COMPILER=c++'
   # Through the source archive, so that it is tested too.
   "$DFT_DEPS/tools/bin/python" -m build source --outdir dist
   new_venv from-wheel dist/*.whl
