@@ -14,8 +14,30 @@ namespace {
 // In statements. A function that is called in a loop also needs a loop of its own to be worth a span.
 constexpr std::size_t smallest_hot_function = 50;
 
-// Code without I/O that is called in a loop or by itself, and all that it calls in turn.
+// Code that does I/O or communicates as a rule, unlike a function that now and then flushes a buffer.
+std::vector<bool> io_nodes(const CallGraph& graph) {
+  std::vector<bool> is_io(graph.size());
+  std::vector<Index> pending;
+  for (Index node = 0; node < graph.size(); ++node) {
+    if ((graph.own_traits(node) & (any_io | communicates)) != 0) pending.push_back(node);
+  }
+  while (!pending.empty()) {
+    const Index node = pending.back();
+    pending.pop_back();
+    if (is_io[node]) continue;
+    is_io[node] = true;
+    for (const CallEdge& caller : graph.callers(node)) {
+      // A call through a backend's table is the I/O itself, however it is guarded.
+      const bool is_usual = caller.kind == CallEdge::Kind::direct && !caller.is_rare;
+      if (is_usual || caller.kind == CallEdge::Kind::through_field) pending.push_back(caller.node);
+    }
+  }
+  return is_io;
+}
+
+// Other code that is called in a loop or by itself, and all that it calls in turn.
 std::vector<bool> hot_nodes(const CallGraph& graph) {
+  const std::vector<bool> is_io = io_nodes(graph);
   std::vector<Index> seeds;
   for (Index node = 0; node < graph.size(); ++node) {
     for (const CallEdge& edge : graph.callees(node)) {
@@ -26,8 +48,7 @@ std::vector<bool> hot_nodes(const CallGraph& graph) {
   while (!seeds.empty()) {
     const Index node = seeds.back();
     seeds.pop_back();
-    if (is_hot[node] || (graph.function(node) != nullptr && (graph.traits(node) & (any_io | communicates)) != 0))
-      continue;
+    if (is_hot[node] || (graph.function(node) != nullptr && is_io[node])) continue;
     is_hot[node] = true;
     for (const CallEdge& edge : graph.callees(node)) seeds.push_back(edge.node);
   }
@@ -97,13 +118,12 @@ std::pair<bool, std::string> Selection::by_policy(const Function& function, cons
   if (looks_like_macro(function.name) && function.variants.front().head.name.first == 0)
     return {false, "defined by a macro"};
   if (function.has(is_inline)) return {false, "inline"};
-  if ((project_.graph().traits(function.node) & any_io) != 0) return {true, "leads to I/O"};
 
   const Bulk bulk = bulk_of(function);
+  const bool would_swamp = is_hot_[function.node] && (bulk.statements < smallest_hot_function || !bulk.has_loop);
+  if (!would_swamp && (project_.graph().traits(function.node) & any_io) != 0) return {true, "leads to I/O"};
   if (bulk.is_trivial()) return {false, "trivial"};
-  if (is_hot_[function.node] && (bulk.statements < smallest_hot_function || !bulk.has_loop)) {
-    return {false, "small, and called in a loop"};
-  }
+  if (would_swamp) return {false, "small, and called in a loop"};
   return {true, "not trivial"};
 }
 

@@ -44,6 +44,7 @@ std::vector<CallEdge> CallGraph::callees(const Calls& calls, const SourceFile& f
       const auto entry = hubs_.find({file.family, field, arguments});
       if (entry != hubs_.end()) edges.push_back({entry->second, kind, use.in_loop, true});
     };
+    const std::size_t first_new = edges.size();
     if (use.kind == Use::Kind::pointer_call) {
       if (!use.field.empty()) add_hub(use.field, Use::no_count, Kind::through_field);
       add_hub(use.field.empty() ? taken_anywhere : taken_loosely, use.arguments, Kind::possible);
@@ -54,8 +55,11 @@ std::vector<CallEdge> CallGraph::callees(const Calls& calls, const SourceFile& f
       for (const Index node : free_functions(*use.symbol, file)) edges.push_back({node, kind, use.in_loop});
       if (file.is_cpp && use.kind == Use::Kind::mention) edges.push_back({method_hub(*use.symbol), kind, use.in_loop});
     }
+    for (std::size_t at = first_new; at < edges.size(); ++at) edges[at].is_rare = use.is_rare;
   }
-  const auto key = [](const CallEdge& edge) { return std::tuple(edge.node, edge.kind, edge.in_loop, edge.is_guess); };
+  const auto key = [](const CallEdge& edge) {
+    return std::tuple(edge.node, edge.kind, edge.in_loop, edge.is_guess, edge.is_rare);
+  };
   std::sort(edges.begin(), edges.end(), [&](auto& left, auto& right) { return key(left) < key(right); });
   edges.erase(std::unique(edges.begin(), edges.end(), [&](auto& left, auto& right) { return key(left) == key(right); }),
               edges.end());

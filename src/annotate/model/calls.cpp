@@ -62,13 +62,33 @@ bool installs_handler(const Tokens& tokens, Index call) {
   return false;
 }
 
+// An `if` with no `else`, and not the last arm of a chain.
+bool is_lone_if(const Body& body, Index at) {
+  const Statement& statement = body[at];
+  if (statement.kind != Stmt::branch || statement.child == no_index) return false;
+  return body[statement.child].next == no_index && !body.tokens[statement.tokens.first - 1].is(Tok::kw_else);
+}
+
+// Just past the condition of the first `if`; the end if there is none.
+Index end_of_first_condition(const Tokens& tokens) {
+  for (Index at = 0; at + 1 < tokens.size(); ++at) {
+    if (tokens[at].is(Tok::kw_if)) return std::min(tokens.after(at + 1), tokens.size());
+  }
+  return tokens.size();
+}
+
 }  // namespace
 
 Calls CallScanner::take() {
   expanded_.clear();
-  in_loop_ = false;
+  in_loop_ = is_rare_ = false;
   owner_ = {};
   return std::exchange(calls_, {});
+}
+
+void CallScanner::add(Use use) {
+  use.is_rare = is_rare_;
+  calls_.uses.push_back(use);
 }
 
 Calls CallScanner::of_range(const Tokens& tokens, Range range) {
@@ -83,14 +103,17 @@ Calls CallScanner::of_statement(const Body& body, Index statement) {
 
 Calls CallScanner::of_function(const Function& function) {
   for (const Variant& variant : function.variants) {
-    in_loop_ = false;
+    in_loop_ = is_rare_ = false;
     if (file_.is_cpp) scan(variant.tokens, {variant.tokens.after(variant.head.parameters), variant.open_brace});
     scan(variant.tokens, {variant.problem ? variant.open_brace : variant.body_tokens().last, variant.tokens.size()});
     Index loop_end = 0;
+    Index rare_end = 0;
     for (Index at = 0; at < variant.size(); ++at) {
       if (variant[at].is_loop()) loop_end = std::max(loop_end, variant[at].tokens.last);
       in_loop_ = variant[at].tokens.first < loop_end;
+      is_rare_ = variant[at].tokens.first < rare_end;
       scan_statement(variant, at);
+      if (is_lone_if(variant, at)) rare_end = std::max(rare_end, variant[at].tokens.last);
     }
   }
   return take();
@@ -127,14 +150,20 @@ void CallScanner::scan(const Tokens& tokens, Range range) {
 
 void CallScanner::expand(const Symbol& symbol) {
   constexpr std::size_t deepest_expansion = 100;
-  if (depth_ == deepest_expansion || !expanded_.insert(2 * symbol.index + (in_loop_ ? 1 : 0)).second) return;
+  if (depth_ == deepest_expansion ||
+      !expanded_.insert(4 * symbol.index + (in_loop_ ? 1 : 0) + (is_rare_ ? 2 : 0)).second)
+    return;
   ++depth_;
   for (const Macro* macro : Symbols::macros_for(symbol, file_)) {
     const Tokens& body = macro->body;
     if (body.size() == 1 && !macro->takes_arguments) {  // `#define open64 open` is called like what it names
       scan(Tokens({body[0], {Tok::open_paren, "(", 0}, {Tok::close_paren, ")", 0}}), {0, 3});
     } else {
-      scan(body, {0, body.size()});
+      const Index rare = end_of_first_condition(body);
+      scan(body, {0, rare});
+      const bool was_rare = std::exchange(is_rare_, true);
+      scan(body, {rare, body.size()});
+      is_rare_ = was_rare;
     }
   }
   --depth_;
@@ -145,7 +174,7 @@ void CallScanner::add_call(const Tokens& tokens, Index name, const Symbol* symbo
   const bool is_member = tokens[name - 1].selects_member();
   const bool is_defined = symbol != nullptr && (!symbol->functions.empty() || symbol->is_class);
   if (is_defined && (file_.is_cpp ? add_cpp_call(tokens, name, *symbol) : !is_member)) {
-    calls_.uses.push_back({Use::Kind::call, in_loop_, 0, symbol});
+    add({Use::Kind::call, in_loop_, 0, symbol});
   }
   if (is_member) {
     if (file_.is_cpp && word == "detach") calls_.traits |= detaches_thread;
@@ -175,7 +204,7 @@ bool CallScanner::add_cpp_call(const Tokens& tokens, Index name, const Symbol& s
   if (before.selects_member() && !object.is("this")) owner = class_of_object(tokens, name);
   if (owner == "std") return false;
   if (before.selects_member() || (!owner.empty() && !symbol.is_class)) {
-    calls_.uses.push_back({Use::Kind::method_call, in_loop_, 0, &symbol, {}, owner});
+    add({Use::Kind::method_call, in_loop_, 0, &symbol, {}, owner});
   }
   return !before.selects_member();
 }
@@ -183,8 +212,7 @@ bool CallScanner::add_cpp_call(const Tokens& tokens, Index name, const Symbol& s
 void CallScanner::add_pointer_call(const Tokens& tokens, Index open, std::string_view field, bool may_be_method) {
   // In C++, `object.name(...)` with a name that the project does not define is a library's method.
   const auto count = static_cast<std::uint16_t>(tokens.split_at_commas(tokens.inside(open)).size());
-  calls_.uses.push_back(
-      {Use::Kind::pointer_call, in_loop_, may_be_method && file_.is_cpp ? Use::no_count : count, nullptr, field});
+  add({Use::Kind::pointer_call, in_loop_, may_be_method && file_.is_cpp ? Use::no_count : count, nullptr, field});
 }
 
 void CallScanner::add_mention(const Tokens& tokens, Range range, Index name, const Symbol& symbol) {
@@ -193,7 +221,7 @@ void CallScanner::add_mention(const Tokens& tokens, Range range, Index name, con
   Use use{Use::Kind::mention, in_loop_, 0, &symbol};
   const Token& next = tokens[name + 1];
   if (symbol.is_class) {
-    if (!next.is(Tok::star) && !next.is(Tok::ampersand) && !next.is(Tok::scope)) calls_.uses.push_back(use);
+    if (!next.is(Tok::star) && !next.is(Tok::ampersand) && !next.is(Tok::scope)) add(use);
     return;
   }
   // Otherwise it is a variable or a type with a function's name.
@@ -215,7 +243,7 @@ void CallScanner::add_mention(const Tokens& tokens, Range range, Index name, con
       use.kind = Use::Kind::signal_handler;
     }
   }
-  calls_.uses.push_back(use);
+  add(use);
 }
 
 }  // namespace dft::annotate

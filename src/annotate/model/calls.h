@@ -27,6 +27,7 @@ struct Use {
   std::string_view field{};
   std::string_view owner{};
   const Symbol* passed_to = nullptr;
+  bool is_rare = false;  // under an `if` with no `else`, or after an `if` in a macro, as a flush or an error is
 };
 
 struct Calls {
@@ -50,6 +51,7 @@ class CallScanner {
   void add_pointer_call(const Tokens& tokens, Index open, std::string_view field, bool may_be_method = false);
   void add_mention(const Tokens& tokens, Range range, Index name, const Symbol& symbol);
   void expand(const Symbol& symbol);
+  void add(Use use);
   Calls take();
 
   const Symbols& symbols_;
@@ -57,6 +59,7 @@ class CallScanner {
   Calls calls_;
   std::string_view owner_;
   bool in_loop_ = false;
+  bool is_rare_ = false;
   std::size_t depth_ = 0;
   std::unordered_set<std::size_t> expanded_;
 };

@@ -47,7 +47,7 @@ CallGraph::CallGraph(Files& files, const Symbols& symbols) {
   callers_.resize(size());
   for (Index node = 0; node < size(); ++node) {
     for (const CallEdge& edge : callees_[node])
-      callers_[edge.node].push_back({node, edge.kind, edge.in_loop, edge.is_guess});
+      callers_[edge.node].push_back({node, edge.kind, edge.in_loop, edge.is_guess, edge.is_rare});
   }
   spread_traits();
 }

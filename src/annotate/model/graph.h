@@ -16,6 +16,7 @@ struct CallEdge {
   Kind kind = Kind::direct;
   bool in_loop = false;
   bool is_guess = false;  // by a method's or a field's name alone
+  bool is_rare = false;   // see Use
 };
 
 class CallGraph {

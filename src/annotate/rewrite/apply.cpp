@@ -78,9 +78,10 @@ void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnos
     diagnostics.push_back(
         {Severity::warning,
          "name-clash",
-         fmt::format("DFTracer's header also declares '{}', so no file that sees this one is annotated", clash->name),
+         fmt::format("DFTracer's header also declares '{}', so the files that see yours are left unannotated",
+                     clash->name),
          {},
-         "rename yours",
+         "to have them annotated too, rename yours",
          clash->file->place(clash->offset)});
   }
 }

@@ -109,6 +109,19 @@ TEST(Apply, ChoosesAndExplains) {
                               "send_all: comm", "mpi_write: comm", "copy_buffer: mem", "loop: io"}));
 }
 
+TEST(Apply, LeavesOutAHotFunctionThatOnlyNowAndThenFlushes) {
+  const std::string code =
+      "void flush() { write(); }\n#define PUT(c) { out[n++] = c; if (n == 9) flush(); }\n"
+      "void by_macro() { PUT(1); }\nvoid by_if() { if (full) flush(); }\n"
+      "void either() { if (a) b(); else if (c) flush(); }\nvoid once() { if (full) flush(); }\n"
+      "void loop() { once(); while (x) { by_macro(); by_if(); either(); } }\n";
+  Strings selected;
+  for (const Entry& entry : annotate(parse({{"a.c", code}}), {}, {}).entries) {
+    if (entry.choice.status == Status::selected) selected.push_back(entry.name);
+  }
+  EXPECT_EQ(selected, (Strings{"flush", "either", "once", "loop"}));
+}
+
 TEST(Apply, StaysOutOfFilesThatClashWithTheHeader) {
   const Sources result = applied({{"a.c", "static void finalize(int a) {}\n"}, {"b.c", "void f() {}\n"}});
   EXPECT_THAT(result[0].second, ::testing::Not(::testing::HasSubstr("$")));
