@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "probe/zlib_clash.h"
+
 namespace dft::probe {
 namespace {
 
@@ -90,6 +92,7 @@ Audit audit_loaded(const Loading& loading) {
   if (!audit.resolves) return audit;
   append(audit.diagnostics,
          audit.core.empty() ? Diagnostics{not_linked(map, audit.calls)} : judge_calls(map, audit.calls));
+  if (auto clash = find_zlib_clash(map)) audit.diagnostics.push_back(std::move(*clash));
   return audit;
 }
 

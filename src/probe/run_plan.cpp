@@ -7,6 +7,7 @@
 #include "probe/run_warnings.h"
 #include "probe/settings.h"
 #include "probe/symbols.h"
+#include "probe/zlib_clash.h"
 
 namespace dft::probe {
 namespace {
@@ -119,10 +120,29 @@ class Planner {
     }
   }
 
+  void avoid_zlib_clash(Environment& settings) {
+    const std::string variable = "DFTRACER_TRACE_COMPRESSION";
+    const bool preloaded = plan_.preloaded() || preloads_dftracer(plan_.users_settings);
+    for (const auto& part : parts_) {
+      auto clash = part.map ? find_zlib_clash(*part.map, preloaded) : std::nullopt;
+      if (!clash) continue;
+      if (plan_.users_settings.count(variable) == 0) {
+        settings[variable] = "0";
+        plan_.diagnostics.push_back(
+            {Severity::note, "zlib-clash",
+             "the program has a function with one of zlib's names, so the trace is not compressed (" + variable + "=0)",
+             clash->evidence});
+      } else if (value_of(plan_.users_settings, variable) == "1") {
+        plan_.diagnostics.push_back(std::move(*clash));
+      }
+    }
+  }
+
   Environment tracing_settings() {
     const auto stem = reserve_folder();
     auto settings = complete_trace_settings(stem);
     if (plan_.preloaded() || preloads_dftracer(plan_.users_settings)) settings["DFTRACER_INIT"] = "PRELOAD";
+    avoid_zlib_clash(settings);
     // With several programs, a setting in the command may be meant for one alone.
     for (const auto& [name, value] : parts_.size() > 1 ? environment_ : plan_.users_settings) {
       if (starts_with(name, "DFTRACER_") && name != "DFTRACER_LOG_FILE") settings[name] = value;

@@ -34,8 +34,8 @@ Diagnostics causes_in_programs(const RunPlan& plan) {
       const auto& name = diagnostic.name;
       const bool mended =
           plan.preloaded() && (name == "needs-library-path" || name == "init-missing" || name == "fini-missing");
-      // What is not linked may be a shell or Python that starts the real program.
-      if (!mended && name != "not-linked" && diagnostic.severity != Severity::note)
+      // What is not linked may be a shell or Python that starts the real program. The plan has judged a zlib-clash.
+      if (!mended && name != "not-linked" && name != "zlib-clash" && diagnostic.severity != Severity::note)
         causes.push_back(std::move(diagnostic));
     }
   }
@@ -75,12 +75,18 @@ void advise_on_absent_traces(Diagnostic& diagnostic, const RunPlan& plan) {
         "if that program never calls INIT, as in Fortran, add --preload; if the script starts a launcher, put "
         "`dft-probe run --` before that instead";
   } else if (!plan.preloaded() && any([](const Program& one) { return !one.linked; })) {
-    diagnostic.evidence.emplace_back("a program named in the command is not linked with DFTracer");
+    for (const auto& [path, linked] : plan.programs) {
+      if (!linked)
+        diagnostic.evidence.push_back((path.empty() ? "the program" : path) + " is not linked with DFTracer");
+    }
     diagnostic.help = "link it with DFTracer, or trace its I/O as it is with `dft-probe run --preload`";
   } else {
-    diagnostic.help = plan.preloaded() ? "use an --out that every node sees"
-                                       : "pass NULL as INIT's log file, and use an --out that every node sees";
-    diagnostic.help += "; DFTracer also deletes the trace of a process with fewer than three events";
+    append(diagnostic.evidence, {"DFTracer deletes the trace of a process with fewer than three events",
+                                 trace::openat_gap, trace::exit_gap});
+    diagnostic.help =
+        plan.preloaded()
+            ? "if none of these applies, use an --out that every node sees"
+            : "if none of these applies, pass NULL as INIT's log file, and use an --out that every node sees";
   }
 }
 
@@ -90,20 +96,30 @@ void adapt_advice(Diagnostic& diagnostic, const RunPlan& plan, const Run& run, c
   const bool absent = name == "no-trace" || name == "missing-ranks";
   if (absent) diagnostic.evidence.push_back("looked in " + run.folder);
   const auto folders = plan.users_settings.find("DFTRACER_DATA_DIR");
-  const bool filtered =
-      folders != plan.users_settings.end() && folders->second != "all" && (absent || name == "no-io-events");
+  const bool no_io = name == "no-io-events";
+  const bool filtered = folders != plan.users_settings.end() && folders->second != "all" && (absent || no_io);
   if (name == "untraced-child" && plan.preloaded())
     diagnostic.help = "this is harmless if the child only started another program, as a shell's children do";
-  if (!absent && !filtered && name != "empty-trace" && name != "cut-trace") return;
+  if (!absent && !no_io && name != "empty-trace" && name != "cut-trace") return;
 
   const auto cause = std::find_if(causes.begin(), causes.end(), [](const Diagnostic& one) {
     const bool only_thins = contains(one.message, "_METADATA=") || contains(one.message, "_AGGREGATION=");
     return one.severity == Severity::error || one.name == "launcher-mismatch" ||
            (one.name == "harmful-setting" && !only_thins);
   });
-  if (cause != causes.end() && (cause->severity == Severity::error || (run.result.ok() && (absent || filtered)))) {
-    diagnostic.evidence.push_back("likely cause: " + cause->message);
-    diagnostic.help = cause->help;
+  const auto clash = std::find_if(causes.begin(), causes.end(), [](const Diagnostic& one) {
+    return one.name == "zlib-clash" && one.severity == Severity::warning;
+  });
+  const auto blame = [&diagnostic](const Diagnostic& culprit) {
+    diagnostic.evidence.push_back("likely cause: " + culprit.message);
+    diagnostic.help = culprit.help;
+  };
+  if (cause != causes.end() && (cause->severity == Severity::error || no_io || (run.result.ok() && absent))) {
+    blame(*cause);
+  } else if (no_io && !filtered) {
+    diagnostic.help = "open the files with open() or fopen(), and let nothing annotated run before INIT";
+  } else if (!no_io && clash != causes.end()) {
+    blame(*clash);
   } else if (!run.result.ok()) {
     diagnostic.help =
         "the command failed, and a process that is killed or crashes loses what DFTracer had buffered: let it run to "

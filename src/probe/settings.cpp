@@ -91,7 +91,8 @@ Environment changes_to(const Environment& after, const Environment& before, cons
   for (const auto& [name, value] : after) {
     if (always.count(name) != 0 || value_of(before, name) != value) changes[name] = value;
     // The others are the same for every step.
-    const bool varies = name == "DFTRACER_INIT" || name == "DFTRACER_LOG_FILE" || !starts_with(name, "DFTRACER_");
+    const bool varies = name == "DFTRACER_INIT" || name == "DFTRACER_LOG_FILE" ||
+                        name == "DFTRACER_TRACE_COMPRESSION" || !starts_with(name, "DFTRACER_");
     if (varies && before.count(name) == 0) ours.emplace_back(name).append("=").append(value);
   }
   changes[std::string(exports_record)] = shell_join(ours);

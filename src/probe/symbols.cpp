@@ -35,6 +35,11 @@ bool is_file_function(std::string_view symbol) {
   return is_one_of(symbol, {"open", "open64", "read", "write", "fopen", "fopen64"});
 }
 
+bool is_zlib_function(std::string_view symbol) {
+  return is_one_of(symbol, {"deflate", "deflateInit2_", "deflateEnd", "deflateReset", "deflateResetKeep", "crc32",
+                            "crc32_z", "adler32", "adler32_z", "gzopen", "gzwrite", "gzclose"});
+}
+
 bool spawns_ranks(std::string_view symbol) { return starts_with_one_of(symbol, {"MPI_Comm_spawn", "mpi_comm_spawn"}); }
 
 bool is_watched(std::string_view symbol) {
@@ -42,8 +47,8 @@ bool is_watched(std::string_view symbol) {
     return starts_with_one_of(
         symbol, {"_ZN8DFTracer", "_ZN6brahma13MPIIODFTracer13MPI_File_openE", "_ZN6brahma12HDF5DFTracer7H5FopenE"});
   }
-  return is_c_interface(symbol) || spawns_ranks(symbol) || is_file_function(symbol) ||
-         is_one_of(symbol, {"PMPI_Init", "ompi_mpi_comm_world", "H5open"});
+  return is_c_interface(symbol) || spawns_ranks(symbol) || is_file_function(symbol) || is_zlib_function(symbol) ||
+         is_one_of(symbol, {"PMPI_Init", "ompi_mpi_comm_world", "H5open", "zlibVersion"});
 }
 
 bool is_dftracer_library(std::string_view name) {

@@ -17,14 +17,25 @@ std::string_view source_name(std::string_view name) {
 
 // Returns the number of files in which nothing fired.
 std::size_t sort_by_surprise(std::vector<Annotation>& annotations) {
-  std::map<std::string, bool> active;
-  for (const Annotation& annotation : annotations) active[annotation.file] |= annotation.firing != Firing::never;
+  // The signs that a file was built. A back end that was not shares a few names with the one that was.
+  struct Signs {
+    bool fired = false;
+    int ambiguous = 0;
+  };
+  std::map<std::string, Signs> files;
+  for (const Annotation& annotation : annotations) {
+    Signs& signs = files[annotation.file];
+    if (annotation.firing == Firing::fired) signs.fired = true;
+    if (annotation.firing == Firing::ambiguous) ++signs.ambiguous;
+  }
   const auto order = [&](const Annotation& annotation) {
-    return std::tuple(annotation.firing, !active[annotation.file], annotation.conditional);
+    const Signs& signs = files[annotation.file];
+    return std::tuple(annotation.firing, !signs.fired, signs.fired ? 0 : -signs.ambiguous, annotation.conditional);
   };
   std::stable_sort(annotations.begin(), annotations.end(),
                    [&](const Annotation& a, const Annotation& b) { return order(a) < order(b); });
-  return std::count_if(active.begin(), active.end(), [](const auto& file) { return !file.second; });
+  return std::count_if(files.begin(), files.end(),
+                       [](const auto& file) { return !file.second.fired && file.second.ambiguous == 0; });
 }
 
 }  // namespace

@@ -92,7 +92,7 @@ void note_hot(Report& report) {
   std::vector<std::string> lines;
   std::set<std::string> names;
   for (const auto& [label, totals, summed] : report.hot) {
-    lines.push_back(fmt::format("{}: {} of {} each; tracing them cost about {}", label.name,
+    lines.push_back(fmt::format("{}: {} of {} each; tracing them cost at least {}", label.name,
                                 counted(totals.calls, "call"), duration_text(totals.inclusive / totals.calls),
                                 duration_text(totals.calls * cost_of_event)));
     names.insert(pattern_for(label.name));
@@ -101,9 +101,11 @@ void note_hot(Report& report) {
   lines.push_back(fmt::format("exclude-functions = [\"{}\"]", fmt::join(names, "\", \"")));
   report.diagnostics.push_back(
       {Severity::note, "hot-functions",
-       fmt::format("tracing {} costs more than it tells", counted(names.size(), "hot, short function")),
+       fmt::format("{} called so often that tracing slows the program",
+                   counted(names.size(), "short function is", "short functions are")),
        std::move(lines),
-       "put the line above at the top of .dft-annotate.toml, then run `dft-annotate remove` and `dft-annotate apply`"});
+       "paste the line above at the top of .dft-annotate.toml, and rebuild from clean; only if the annotations are "
+       "written in your source, run `dft-annotate remove` and `dft-annotate apply` before that build"});
 }
 
 void note_source(Report& report) {

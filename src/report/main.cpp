@@ -56,6 +56,9 @@ void add_options(CLI::App& app, Options& options) {
   CLI::Option* json = add_json_flag(app, options.json);
   app.add_flag("--folded", options.folded, "Print folded stacks for flame-graph tools instead of text")->excludes(json);
   app.footer(
+      "comp is the tag that says what kind of work an annotated function does: io, comm, mem or cpu. Time by comp "
+      "adds\n"
+      "up each function's own time under its tag, so it is only as good as the tags.\n\n"
       "Exit status: 0 if the traces are complete, 1 if data was lost or no trace was found, 2 for wrong usage or\n"
       "unreadable input. To filter and query single events, use dftracer_view from dftracer-utils.");
 }
@@ -126,6 +129,11 @@ int run(const Options& options) {
     print(stdout, verdict_text(report, style));
     print(report.diagnostics);
     print(stdout, details_text(report, options.everything, style));
+  }
+  if (!report.ranks.empty()) {
+    for (const auto& file : {options.html, options.chrome}) {
+      if (!file.empty()) print(stderr, "wrote " + printable(file) + "\n");
+    }
   }
   return report.complete() ? exit_fine : exit_fault;
 }

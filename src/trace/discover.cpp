@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <set>
 #include <utility>
 
@@ -14,8 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-InputError unreadable_path(const fs::path& path, std::string_view cause) {
-  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), cause)};
+InputError unreadable_path(const fs::path& path, std::string_view cause, const char* help = "") {
+  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), cause), help};
 }
 
 void add_folder(const fs::path& folder, std::set<fs::path>& found) {
@@ -52,7 +53,13 @@ std::vector<fs::path> find_traces(const std::vector<fs::path>& paths) {
   std::set<std::pair<dev_t, ino_t>> seen;
   for (const auto& path : found) {
     struct stat status {};
-    if (stat(path.c_str(), &status) != 0) throw unreadable_path(path, std::generic_category().message(errno));
+    if (stat(path.c_str(), &status) != 0) {
+      const int cause = errno;
+      throw unreadable_path(path, std::generic_category().message(cause),
+                            cause == ENOENT ? "name the folder that `dft-probe run` printed after `next:`; a run that "
+                                              "writes no trace leaves no folder"
+                                            : "");
+    }
     if (!S_ISREG(status.st_mode)) throw unreadable_path(path, "it is neither a file nor a folder");
     // `gunzip --keep` leaves the same trace twice.
     if (path.extension() == ".gz" && found.count(fs::path(path).replace_extension()) != 0) continue;

@@ -94,17 +94,18 @@ void judge_content(const Processes& processes, const Expectation& expected, Diag
     if (expected.application_events && !preloaded && sum_over(processes, &Process::application_events) == 0) {
       found.push_back({Severity::warning,
                        "no-application-events",
-                       "no annotated function ran between INIT and FINI",
-                       {},
-                       "annotate the program with `dft-annotate apply`, and build it again"});
+                       "the traces hold no call of an annotated function",
+                       {exit_gap},
+                       "build from clean with `dft-cc --annotate`, or write annotations into the source with "
+                       "`dft-annotate apply`; if the program has them, return from main rather than call exit()"});
     }
     if (sum_over(processes, &Process::io_events) == 0) {
       found.push_back({Severity::warning,
                        "no-io-events",
                        "the traces hold no I/O event",
-                       {},
-                       "set DFTRACER_DATA_DIR=all and DFTRACER_INIT=FUNCTION, and let nothing annotated run before "
-                       "INIT; files under /var/tmp, /proc and /sys are never traced"});
+                       {openat_gap, "files under /var/tmp, /proc and /sys are never traced"},
+                       "let nothing annotated run before INIT; if `dft-probe run` did not start the program, set "
+                       "DFTRACER_DATA_DIR=all and DFTRACER_INIT=FUNCTION"});
     }
   }
   if (const auto count = sum_over(processes, &Process::tags_off)) {

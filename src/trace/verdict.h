@@ -11,6 +11,10 @@
 
 namespace dft::trace {
 
+// What DFTracer leaves out of a trace whatever its settings.
+inline constexpr const char* openat_gap = "DFTracer does not record files opened with openat(AT_FDCWD, ...)";
+inline constexpr const char* exit_gap = "DFTracer drops the spans that are open when exit() is called, such as main's";
+
 struct Expectation {
   std::optional<std::size_t> processes{};  // At least so many, not counting forked children.
   bool application_events = true;          // Preloaded programs are excused in any case.

@@ -5,7 +5,7 @@ load run
 @test "it traces, and ends with the command that shows the traces" {
   probe run -- "$BIN/app"
   assert_clean
-  assert_equal "${lines[-1]}" 'next: dft-report traces/run-1'
+  assert_equal "${lines[-1]}" 'next: dft-report traces/run-1 --source .'
   assert_traced traces/run-1 save
 }
 
@@ -111,7 +111,7 @@ END
 
 @test "no-trace, and --preload for a program that was never linked" {
   probe run -- "$BIN/plain"
-  assert_reports 1 'error[no-trace]' 'is not linked with DFTracer' 'looked in traces/run-1'
+  assert_reports 1 'error[no-trace]' "$BIN/plain is not linked with DFTracer" 'looked in traces/run-1'
   for root in "$WHEELS/1.0.8" "$WHEELS/2.0.2" "$VENV" "$PREFIX_MOVED"; do
     probe run --preload --root "$root" -- "$BIN/plain"
     assert_clean

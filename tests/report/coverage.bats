@@ -16,6 +16,18 @@ setup() {
     '[["compute",13],["save",3],["load",1],["worker",2],["main",1]]'
 }
 
+@test "shared names count in the headline, and a file that surely ran is listed first" {
+  play 2.2.0 tree
+  sed -n '/^static .* load(/,/^}/p' src/known.c >src/back_end.c
+  echo 'void unbuilt(void) { DFTRACER_C_FUNCTION_START(); DFTRACER_C_FUNCTION_END(); }' >>src/back_end.c
+  assert_verdict 0 '' --source src
+  assert_contains "$output" 'Coverage: up to 6 of 12 annotations fired (4 for certain, 2 by a shared name)'
+  assert_equal "$(query '[.coverage.annotations[] | select(.status == "never") | .name] | index("unbuilt")' --source src)" 5
+  { sed -n '/^static .* \(load\|save\)(/,/^}/p' src/known.c && tail -n 1 src/back_end.c | sed s/unbuilt/likelier/; } >src/z.c
+  assert_equal "$(query '[.coverage.annotations[] | select(.status == "never") | .name][5:]' --source src)" \
+    '["likelier","unbuilt"]'
+}
+
 @test "a program built with dft-cc --annotate has coverage too" {
   mkdir bare
   printf 'void %s(void) {\n  unlink("a");\n  unlink("b");\n}\n' used unused | sed '1i #include <unistd.h>' >bare/a.c
@@ -46,6 +58,10 @@ setup() {
   play 2.2.0 busy 45000
   dft-report t 2>&1 | sed -n 's/^ *\(exclude.* = \[.*\)/\1/p' >settings
   assert_contains "$(cat settings)" '"fill"'
+  run dft-report t
+  assert_contains "$output" 'called so often that tracing slows the program'
+  assert_contains "$output" 'tracing them cost at least'
+  assert_contains "$output" 'rebuild from clean; only if the annotations are written in your source'
   mkdir project
   printf '#include <unistd.h>\nvoid %s(int file) {\n  write(file, "x", 1);\n  close(file);\n}\n' fill other >project/a.c
   cp settings project/.dft-annotate.toml

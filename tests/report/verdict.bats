@@ -157,10 +157,12 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 @test "bad input gets its name" {
   assert_verdict 2 unreadable-file
+  assert_contains "$output" 'a run that writes no trace leaves no folder'
   mkdir t
   assert_verdict 1 no-trace
   touch t/a.pfw.gz
   assert_verdict 1 empty-trace --html page.html --chrome chrome.json
+  assert_contains "$output" 'the trace is empty'
   head -c 5000 /dev/zero >t/a.pfw.gz
   assert_verdict 1 'empty-trace broken-lines'
   cp /bin/sh t/a.pfw.gz
@@ -190,6 +192,12 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
     assert_verdict 2 unwritable-file "$option" /dev/full
   done
   cmp "$trace" original
+}
+
+@test "written files are named on stderr, and --help explains comp" {
+  play 2.2.0 tree
+  assert_equal "$(dft-report t --html page.html --chrome chrome.json 2>&1 >/dev/null)" $'wrote page.html\nwrote chrome.json'
+  assert_contains "$(dft-report --help)" 'comp is the tag'
 }
 
 @test "names cannot drive the terminal" {

@@ -149,10 +149,13 @@ class TextWriter {
 
   void coverage() {
     const Coverage& coverage = *report_.coverage;
-    std::string remark = fmt::format("{} of {} fired", grouped(coverage.count(Firing::fired)),
-                                     counted(coverage.annotations.size(), "annotation"));
-    if (const auto count = coverage.count(Firing::ambiguous)) {
-      remark += fmt::format("; {} more share a name that did", grouped(count));
+    const std::size_t fired = coverage.count(Firing::fired);
+    const std::size_t ambiguous = coverage.count(Firing::ambiguous);
+    std::string remark =
+        fmt::format("{} of {} fired", grouped(fired + ambiguous), counted(coverage.annotations.size(), "annotation"));
+    if (ambiguous != 0) {
+      remark =
+          fmt::format("up to {} ({} for certain, {} by a shared name)", remark, grouped(fired), grouped(ambiguous));
     }
     if (coverage.silent_files != 0) remark += fmt::format("; in {} none did", counted(coverage.silent_files, "file"));
     if (std::any_of(coverage.annotations.begin(), coverage.annotations.end(),

@@ -86,9 +86,13 @@ function drawCoverage() {
   if (!report.coverage) return section.append(element("p", "faint", "Add --source DIR to see which annotations fired."));
   const annotations = report.coverage.annotations;
   const fired = sum(annotations, (annotation) => annotation.status === "fired");
-  section.querySelector("small").textContent = `${grouped(fired)} of ${grouped(annotations.length)} annotations fired`;
+  const ambiguous = sum(annotations, (annotation) => annotation.status === "ambiguous");
+  const headline = `${grouped(fired + ambiguous)} of ${grouped(annotations.length)} annotations fired`;
+  section.querySelector("small").textContent = ambiguous
+    ? `up to ${headline} (${grouped(fired)} for certain, ${grouped(ambiguous)} by a shared name)`
+    : headline;
   const meter = element("div", "bar", element("i"));
-  meter.firstChild.style.cssText = `--fill: var(--good); width: ${percent(fired, annotations.length)}`;
+  meter.firstChild.style.cssText = `--fill: var(--good); width: ${percent(fired + ambiguous, annotations.length)}`;
   const place = (file, { line, conditional }) => {
     const text = `${file.split("/").slice(-2).join("/")}:${line}${conditional ? " (in #if)" : ""}`;
     return Object.assign(element("span", "faint", text), { title: file });

@@ -67,7 +67,7 @@ TEST(Coverage, NamesakesAreToldApartByCompOrNotAtAll) {
   }
   EXPECT_EQ(
       listed,
-      "b.c:init never, a.c:open never, 0.c:unbuilt never, a.c:run ambiguous, b.c:run ambiguous, a.c:init fired, ");
+      "a.c:open never, b.c:init never, 0.c:unbuilt never, a.c:run ambiguous, b.c:run ambiguous, a.c:init fired, ");
   EXPECT_EQ(coverage.silent_files, 1);
   EXPECT_THAT(coverage.not_in_source, ElementsAre("new"));
 }
