@@ -63,7 +63,7 @@ void read_new_inputs(const std::vector<Input>& inputs, Files& files) {
 }
 
 bool concerns_whole_program(const SourceFile& file) {
-  return has_part(file.text.bytes(), "_INIT(") || has_part(file.text.bytes(), "_FINI(") ||
+  return contains(file.text.bytes(), "_INIT(") || contains(file.text.bytes(), "_FINI(") ||
          std::any_of(file.functions.begin(), file.functions.end(), [](const Function& each) { return each.is_main(); });
 }
 

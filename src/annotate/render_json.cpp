@@ -27,7 +27,7 @@ std::string as_uri(std::string_view path) {
   std::string uri = starts_with(path, "/") ? "file://" : "";
   for (const char c : path) {
     const auto byte = static_cast<unsigned char>(c);
-    const bool is_plain = std::isalnum(byte) != 0 || has_part("/-._~", {&c, 1});
+    const bool is_plain = std::isalnum(byte) != 0 || contains("/-._~", {&c, 1});
     uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
   }
   return uri;

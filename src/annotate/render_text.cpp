@@ -4,12 +4,10 @@
 
 #include "annotate/rules/rule.h"
 
+#include "support/text.h"
+
 namespace dft::annotate {
 namespace {
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::size_t count_of(const Outcome& outcome, Status status) {
   return std::count_if(outcome.entries.begin(), outcome.entries.end(),

@@ -69,7 +69,7 @@ std::string_view blocking_construct(const Function& function) {
   }
   const std::string_view body = function.file->text.between(function.open_brace, function.close_brace);
   for (const std::string_view pragma : {"pragma STDC", "pragma clang fp"}) {
-    if (has_part(body, pragma)) return pragma;
+    if (contains(body, pragma)) return pragma;
   }
   return {};
 }

@@ -103,7 +103,7 @@ bool Settings::matches(const FunctionPatterns& patterns, const Function& functio
       if (!path_matches(pattern.substr(0, colon), function.file->location, root)) return false;
       pattern.erase(0, colon + 1);
     }
-    return glob_matches(pattern, has_part(pattern, "::") ? function.qualified_name() : function.name);
+    return glob_matches(pattern, contains(pattern, "::") ? function.qualified_name() : function.name);
   });
 }
 

@@ -133,7 +133,7 @@ std::set<fs::path> folders_built_with(WordList words, const std::set<fs::path>& 
       const std::string file = folder.native() + '/' + std::string(name);
       if (access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file)) return false;
       const std::string text = read_file(file);
-      return std::any_of(words.begin(), words.end(), [&](std::string_view word) { return has_part(text, word); });
+      return std::any_of(words.begin(), words.end(), [&](std::string_view word) { return contains(text, word); });
     });
   };
   std::map<std::string, bool> known;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "probe/run_verdict.h"
-#include "trace/wording.h"
+#include "support/text.h"
 
 namespace dft::probe {
 namespace {
@@ -31,9 +31,9 @@ std::optional<Diagnostic> set_aside_empty_helpers(const RunPlan& plan, std::vect
   if (renamed.empty()) return std::nullopt;
   return Diagnostic{
       Severity::warning, "untraced-helper",
-      trace::counted(renamed.size(), "process", "processes") +
+      counted(renamed.size(), "process", "processes") +
           " that the program started wrote no events, after an exec or a kill",
-      trace::first_few(renamed),
+      first_few(renamed),
       "this is harmless for the shell of system(); if the program starts workers, check that they ended well"};
 }
 

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "probe/settings.h"
+#include "support/text.h"
 #include "trace/verdict.h"
-#include "trace/wording.h"
 
 namespace dft::probe {
 namespace {
@@ -59,8 +59,8 @@ std::optional<Diagnostic> judge_programs(const RunPlan& plan, const Run& run) {
   if (plan.launched && plan.ranks && ranks < *plan.ranks) {
     return Diagnostic{
         Severity::error, "missing-ranks",
-        fmt::format("{} of {} left no trace of a program", *plan.ranks - ranks, trace::counted(*plan.ranks, "rank")),
-        evidence, help};
+        fmt::format("{} of {} left no trace of a program", *plan.ranks - ranks, counted(*plan.ranks, "rank")), evidence,
+        help};
   }
   if (ranks > 0) return std::nullopt;
   return Diagnostic{Severity::warning, "only-shells-traced",
@@ -142,7 +142,7 @@ std::string program_of(const trace::Process& process) {
 std::string traced_programs(const std::vector<trace::Process>& processes) {
   Words parts;
   for (const auto& [name, count] : copies_by_program(processes)) parts.push_back(fmt::format("{} x{}", name, count));
-  return join(trace::first_few(parts), ", ");
+  return join(first_few(parts), ", ");
 }
 
 Diagnostics judge_run(const RunPlan& plan, const Run& run) {

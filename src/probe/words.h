@@ -5,12 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "support/text.h"
+
 namespace dft::probe {
 
 using Words = std::vector<std::string>;
-
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-inline bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
 
 // What stands between the first `open` and the next `close` (or the end, if that is empty); empty if either is absent.
 std::string between(std::string_view text, std::string_view open, std::string_view close = {});

@@ -7,13 +7,10 @@
 #include <set>
 
 #include "report/units.h"
-#include "trace/wording.h"
+#include "support/text.h"
 
 namespace dft::report {
 namespace {
-
-using trace::counted;
-using trace::first_few;
 
 void note_runs(const Request& request, Report& report) {
   if (report.runs.size() > 1 && !request.run && !request.merge_runs) {

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "trace/wording.h"
+#include "support/text.h"
 
 namespace dft::report {
 namespace {
@@ -66,8 +66,8 @@ std::optional<Diagnostic> find_lost_callers(const std::vector<const Profile*>& p
   if (lines.empty()) return std::nullopt;
   return Diagnostic{
       certain ? Severity::error : Severity::warning, "lost-callers",
-      fmt::format("{} ended inside annotated functions, whose spans are lost", trace::counted(lines.size(), "rank")),
-      trace::first_few(lines), "look for MPI_Abort or exit() in that rank; the job probably failed"};
+      fmt::format("{} ended inside annotated functions, whose spans are lost", counted(lines.size(), "rank")),
+      first_few(lines), "look for MPI_Abort or exit() in that rank; the job probably failed"};
 }
 
 }  // namespace dft::report

@@ -8,9 +8,9 @@
 #include "report/findings.h"
 #include "report/lost_callers.h"
 #include "support/parallel.h"
+#include "support/text.h"
 #include "trace/peers.h"
 #include "trace/verdict.h"
-#include "trace/wording.h"
 
 namespace dft::report {
 namespace {
@@ -47,8 +47,8 @@ void choose_run(const Request& request, const std::vector<Profile>& profiles, Re
   } else {
     const std::size_t number = request.run.value_or(report.runs.size());
     if (number == 0 || number > report.runs.size()) {
-      throw InputError("usage", fmt::format("there is no run {}: the traces hold {}", number,
-                                            trace::counted(report.runs.size(), "run")));
+      throw InputError(
+          "usage", fmt::format("there is no run {}: the traces hold {}", number, counted(report.runs.size(), "run")));
     }
     report.run_shown = number;
     report.shown = report.runs[number - 1];

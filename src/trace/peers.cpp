@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "trace/wording.h"
+#include "support/text.h"
 
 namespace dft::trace {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "support/text.h"
 #include "trace/peers.h"
-#include "trace/wording.h"
 
 namespace dft::trace {
 namespace {

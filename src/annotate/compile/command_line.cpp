@@ -18,8 +18,8 @@ bool takes_separate_value(std::string_view option) {
 // Autoconf, CMake and Meson must see how the compiler behaves on their own programs.
 bool is_configure_test(const std::filesystem::path& source) {
   const std::string path = std::filesystem::absolute(source);
-  return source.stem() == "conftest" || has_part(path, "/CMakeFiles/") || has_part(path, "/meson-private/") ||
-         (has_part(path, "/cmake") && has_part(path, "/Modules/"));
+  return source.stem() == "conftest" || contains(path, "/CMakeFiles/") || contains(path, "/meson-private/") ||
+         (contains(path, "/cmake") && contains(path, "/Modules/"));
 }
 
 }  // namespace

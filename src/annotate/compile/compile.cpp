@@ -88,7 +88,7 @@ class CopyCompiler {
     const Lexed lexed = lex(text.bytes());
     Edits edits(text);
     edits.replace(0, text.start(), "");
-    bool needs_search = anchor.find_first_of("\"\n") != std::string::npos || has_part(text.bytes(), "__has_include");
+    bool needs_search = anchor.find_first_of("\"\n") != std::string::npos || contains(text.bytes(), "__has_include");
     for (const Directive& directive : lexed.directives) {
       if (directive.name != "include" || directive.operands.empty()) continue;
       const Token& name = directive.operands.front();

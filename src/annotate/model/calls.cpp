@@ -54,7 +54,7 @@ Index enclosing_call(const Tokens& tokens, Range range, Index argument) {
 // A wrapper such as set_handler(SIGINT, stop).
 bool installs_handler(const Tokens& tokens, Index call) {
   const std::string name = to_lower(tokens[call].text());
-  if (!has_part(name, "sig") && !has_part(name, "handler") && !has_part(name, "trap")) return false;
+  if (!contains(name, "sig") && !contains(name, "handler") && !contains(name, "trap")) return false;
   const Range arguments = tokens.inside(call + 1);
   for (Index at = arguments.first; at < arguments.last; at = tokens.after(at)) {
     if (starts_with(tokens[at].text(), "SIG") && looks_like_macro(tokens[at].text())) return true;

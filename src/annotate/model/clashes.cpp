@@ -33,7 +33,7 @@ Clashes::Clashes(const Project& project) {
       }
     };
     // DFTracer's own headers, or a copy of them in the tree.
-    if (has_part(file->location.native(), "/dftracer/") && file->is_header) continue;
+    if (contains(file->location.native(), "/dftracer/") && file->is_header) continue;
     for (const DeclaredName& declared : file->names) {
       if (declared.is_global) consider(declared.name, declared.offset, false);
     }

@@ -53,7 +53,7 @@ bool is_mpi_message(std::string_view operation) {
   const std::string lower = to_lower(operation);
   for (const std::string_view part : {"send", "recv", "cast", "reduce", "gather", "scatter", "alltoall", "barrier",
                                       "scan", "wait", "probe", "accumulate", "fence"}) {
-    if (has_part(lower, part)) return true;
+    if (contains(lower, part)) return true;
   }
   return lower == "put" || lower == "get";
 }

@@ -26,9 +26,9 @@ Attributes specifier_named(std::string_view word) {
   if (is_one_of(word, {"__device__", "__global__", "__kernel"})) return runs_on_device;
   if (is_one_of(word, {"_Noreturn", "noreturn", "__dead"})) return never_returns;
   if (!looks_like_macro(word)) return 0;
-  Attributes found = has_part(word, "NORETURN") ? never_returns : 0;
-  if (has_part(word, "INLINE") && !has_part(word, "NO_INLINE") && !has_part(word, "NOINLINE")) found |= is_inline;
-  if (has_part(word, "CONSTEXPR")) found |= is_constexpr;
+  Attributes found = contains(word, "NORETURN") ? never_returns : 0;
+  if (contains(word, "INLINE") && !contains(word, "NO_INLINE") && !contains(word, "NOINLINE")) found |= is_inline;
+  if (contains(word, "CONSTEXPR")) found |= is_constexpr;
   if (starts_with_any(word, {"KOKKOS_", "AMREX_GPU_"}) || ends_with(word, "_DEVICE") ||
       ends_with(word, "_DEVICE_FUNC") || word == "SYCL_EXTERNAL") {
     found |= runs_on_device;

@@ -159,7 +159,7 @@ bool Function::is_annotated() const {
 }
 std::string Function::qualified_name() const { return owner.empty() ? name : fmt::format("{}::{}", owner, name); }
 
-bool SourceFile::mentions_dftracer() const { return has_part(text.bytes(), "DFTRACER_"); }
+bool SourceFile::mentions_dftracer() const { return contains(text.bytes(), "DFTRACER_"); }
 
 bool SourceFile::is_enclosed(Offset offset) const {
   return std::any_of(enclosed.begin(), enclosed.end(),

@@ -28,7 +28,7 @@ bool any_known_condition(const Body& body, Index statement, Range path, Holds ho
       return true;
     for (Index earlier = parent.child; parent.kind == Stmt::block && earlier != at; earlier = body[earlier].next) {
       const Range tokens = body[earlier].tokens;
-      if (body[earlier].kind == Stmt::expression && has_part(to_lower(body.tokens[tokens.first].text()), "assert")) {
+      if (body[earlier].kind == Stmt::expression && contains(to_lower(body.tokens[tokens.first].text()), "assert")) {
         if (holds(body[earlier].expression, true)) return true;
       }
       if (body[earlier].kind != Stmt::branch) continue;

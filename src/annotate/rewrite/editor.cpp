@@ -18,7 +18,7 @@ std::string on_one_line(const Lines& lines) {
 }
 
 bool follows_directive(const Text& text, const Variant& body, Index statement) {
-  return has_part(text.between(body.tokens[body[statement].tokens.first - 1].end(), body.begin_of(statement)), "#");
+  return contains(text.between(body.tokens[body[statement].tokens.first - 1].end(), body.begin_of(statement)), "#");
 }
 
 // Whether an `if`, an `else` or a loop ends at a directive, so that what it governs depends on the configuration.
@@ -75,7 +75,7 @@ void Editor::within_return(const Variant& body, Index statement, const std::stri
   // The variable must follow no label, and nothing may follow it in its scope, in any configuration.
   const Index previous = previous_statement(body, statement);
   const bool is_last = body[statement].next == no_index &&
-                       !has_part(text_.between(body.end_of(statement), body.end_of(body[statement].parent)), "#");
+                       !contains(text_.between(body.end_of(statement), body.end_of(body[statement].parent)), "#");
   const bool may_follow_label =
       follows_directive(text_, body, statement) || (previous != no_index && body[previous].is_label());
   site.needs_braces |= type != "void" && (!is_last || may_follow_label);

@@ -10,7 +10,7 @@ std::string body_indentation(const Variant& body) {
     if (!body[at].is_label() && text.starts_line(body.begin_of(at)))
       return std::string(text.indentation(body.begin_of(at)));
   }
-  return std::string(text.indentation(body.end_of(0) - 1)) + (has_part(text.bytes(), "\n\t") ? "\t" : "  ");
+  return std::string(text.indentation(body.end_of(0) - 1)) + (contains(text.bytes(), "\n\t") ? "\t" : "  ");
 }
 
 std::string indentation_step(const Variant& body) {

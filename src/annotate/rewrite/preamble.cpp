@@ -150,7 +150,7 @@ void add_preamble(const SourceFile& file, Helpers helpers, Editor& editor) {
   if (!editor.empty() && !surely_has_null(file) && (helpers & helper_fini_at_exit) == 0) helpers |= helper_null;
   std::string block = has_include ? "" : "#include <dftracer/dftracer.h>\n";
   for (const auto& [helper, guard, code] : helper_texts) {
-    if ((helpers & helper) == 0 || (file.mentions_dftracer() && has_part(file.text.between(0, first), guard))) continue;
+    if ((helpers & helper) == 0 || (file.mentions_dftracer() && contains(file.text.between(0, first), guard))) continue;
     block += fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n", guard, code);
   }
   if (!block.empty()) editor.add_block(line ? *line : placer.after_last_include(), block);

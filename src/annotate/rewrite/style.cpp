@@ -9,9 +9,9 @@ namespace {
 bool may_be_c89(const SourceFile& file) {
   const std::string_view text = file.text.bytes();
   for (auto at = text.find("//"); at != std::string_view::npos; at = text.find("//", at + 2)) {
-    if (at == 0 || has_part(" \t\n;", text.substr(at - 1, 1))) return false;
+    if (at == 0 || contains(" \t\n;", text.substr(at - 1, 1))) return false;
   }
-  return !has_part(text, "for (int ") && !has_part(text, "for (size_t ") && !has_part(text, "for(int ");
+  return !contains(text, "for (int ") && !contains(text, "for (size_t ") && !contains(text, "for(int ");
 }
 
 }  // namespace

@@ -5,7 +5,7 @@ namespace {
 
 bool is_known_span_macro(std::string_view name) {
   const auto mark = mark_named(name);
-  return mark->kind != MarkKind::other || (!has_part(name, "_FUNCTION") && !has_part(name, "_REGION")) ||
+  return mark->kind != MarkKind::other || (!contains(name, "_FUNCTION") && !contains(name, "_REGION")) ||
          ends_with(name, "_RELATE") || ends_with(name, "_USES") || ends_with(name, "_GENERATES");
 }
 

@@ -11,7 +11,7 @@ std::string_view fault_of_literal(const Tokens& tokens, Range range) {
     if (!tokens[at].is(Tok::string) || text.front() != '"') continue;
     size += text.size();
     for (auto escape = text.find('\\'); escape < text.size() - 1; escape = text.find('\\', escape + 2)) {
-      if (has_part("\"\\abfnrtv", text.substr(escape + 1, 1)))
+      if (contains("\"\\abfnrtv", text.substr(escape + 1, 1)))
         return "has a quote, backslash or control character, which breaks the line";
     }
   }

@@ -32,7 +32,7 @@ bool is_used_by_code(const Variant& body, Index tag, std::string_view name) {
 // A header that is neither the project's nor standard, may declare anything.
 bool may_be_declared_unseen(const BodyCheck& check) {
   const auto is_foreign = [](const Include& include) {
-    return include.file == nullptr && !include.is_dftracer() && (include.is_quoted || has_part(include.path, ".")) &&
+    return include.file == nullptr && !include.is_dftracer() && (include.is_quoted || contains(include.path, ".")) &&
            !starts_with_any(include.path, {"std", "sys/", "string", "unistd.", "fcntl.", "errno.", "time.", "limits.",
                                            "assert.", "math.", "mpi."});
   };

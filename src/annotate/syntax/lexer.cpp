@@ -201,7 +201,7 @@ class Lexer {
         end = text_[end] == '\\' ? std::max(end + 1, skip_splice(end)) : end + 1;
     }
     const std::string_view body = text_.substr(at_, end - at_);
-    if (has_tool_comments_ && has_part(body, tool_name)) out_.tool_comments.push_back({body, static_cast<Offset>(at_)});
+    if (has_tool_comments_ && contains(body, tool_name)) out_.tool_comments.push_back({body, static_cast<Offset>(at_)});
     at_ = end;
   }
 

@@ -17,9 +17,9 @@ std::optional<MarkName> mark_named(std::string_view name) {
   if (name == "REGION" || name == "FUNCTION") return MarkName{MarkKind::scoped_start, is_region};
   if (ends_with(name, "_START")) return MarkName{MarkKind::start, is_region};
   if (ends_with(name, "_END")) return MarkName{MarkKind::end, is_region};
-  if (has_part(name, "_UPDATE_STR")) return MarkName{MarkKind::update_string, is_region};
-  if (has_part(name, "_UPDATE_INT")) return MarkName{MarkKind::update_int, is_region};
-  if (has_part(name, "_UPDATE")) return MarkName{MarkKind::update, is_region};
+  if (contains(name, "_UPDATE_STR")) return MarkName{MarkKind::update_string, is_region};
+  if (contains(name, "_UPDATE_INT")) return MarkName{MarkKind::update_int, is_region};
+  if (contains(name, "_UPDATE")) return MarkName{MarkKind::update, is_region};
   return MarkName{};
 }
 

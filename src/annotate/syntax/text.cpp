@@ -19,7 +19,7 @@ bool is_blank(std::string_view text) { return text.find_first_not_of(blanks) == 
 
 Text::Text(std::string bytes) : bytes_(std::move(bytes)) {
   if (starts_with(bytes_, "\xEF\xBB\xBF")) line_starts_.front() = 3;
-  const char terminator = has_part(bytes_, "\n") ? '\n' : '\r';
+  const char terminator = contains(bytes_, "\n") ? '\n' : '\r';
   for (auto at = bytes_.find(terminator); at != std::string::npos; at = bytes_.find(terminator, at + 1)) {
     line_starts_.push_back(static_cast<Offset>(at + 1));
   }

@@ -7,17 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "support/text.h"
+
 namespace dft::annotate {
 
 using WordList = std::initializer_list<std::string_view>;
 
-inline bool starts_with(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
-}
-inline bool ends_with(std::string_view text, std::string_view suffix) {
-  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
-}
-inline bool has_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 inline bool is_one_of(std::string_view word, WordList words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }

@@ -9,13 +9,10 @@
 #include "report/output/outline.h"
 #include "report/output/table.h"
 #include "report/units.h"
-#include "trace/wording.h"
+#include "support/text.h"
 
 namespace dft::report {
 namespace {
-
-using trace::counted;
-using trace::grouped;
 
 std::string bytes_cell(std::uint64_t bytes) { return bytes == 0 ? "-" : bytes_text(bytes); }
 
@@ -89,7 +86,7 @@ class TextWriter {
       parts.push_back(fmt::format("{} {} ({})", comp, duration_text(totals.exclusive),
                                   share_cell(totals.exclusive, report_.all.exclusive)));
     }
-    section("Time by comp", fmt::format("{}", fmt::join(everything_ ? parts : trace::first_few(parts), ", ")));
+    section("Time by comp", fmt::format("{}", fmt::join(everything_ ? parts : first_few(parts), ", ")));
     text_ += fmt::format("  by each function's tag; measured inside I/O calls: {} ({})\n",
                          duration_text(report_.in_io_calls), share_cell(report_.in_io_calls, report_.all.exclusive));
   }

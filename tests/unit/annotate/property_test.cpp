@@ -113,7 +113,7 @@ TEST(Property, DamagedCodeIsNeverCorrupted) {
     const Sources original{{round % 2 == 0 ? "a.c" : "a.cpp", damaged(random)}};
     findings_in(original);
     const Sources result = applied(original);
-    if (result == original || has_part(original.front().second, "$")) continue;
+    if (result == original || contains(original.front().second, "$")) continue;
     ++changed;
     EXPECT_EQ(essence_of(removed(result).front().second), essence_of(original.front().second))
         << original.front().second;

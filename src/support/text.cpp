@@ -1,8 +1,8 @@
-#include "trace/wording.h"
+#include "support/text.h"
 
 #include <fmt/format.h>
 
-namespace dft::trace {
+namespace dft {
 
 std::string grouped(std::uint64_t number) {
   return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
@@ -22,4 +22,4 @@ std::vector<std::string> first_few(std::vector<std::string> lines) {
   return lines;
 }
 
-}  // namespace dft::trace
+}  // namespace dft
