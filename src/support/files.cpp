@@ -74,7 +74,7 @@ void write_file(const fs::path& path, std::string_view content) {
   if (exists && access(path.c_str(), W_OK) != 0) throw unwritable(path, last_cause());
 
   static std::atomic<unsigned> drafts{0};
-  const fs::path target = exists ? fs::canonical(path) : path;
+  const fs::path target = exists && fs::is_symlink(path) ? fs::canonical(path) : path;
   const fs::path draft = target.parent_path() / fmt::format(".dft-{}-{}.tmp", getpid(), drafts++);
   Stream stream(std::fopen(draft.c_str(), "wbxe"));
   if (!stream) throw unwritable(path, last_cause());
