@@ -1,4 +1,4 @@
-/* A small I/O benchmark in the manner of IOR, annotated by hand. */
+/* A small I/O benchmark in the manner of IOR. */
 #include "config.h"
 
 #include <mpi.h>
