@@ -52,9 +52,8 @@ std::optional<std::string> add_spans(const Project& project, const Selection& se
   return obstacle.empty() ? writer.finish() : std::nullopt;
 }
 
-std::vector<Diagnostic> library_clashes(const Project& project) {
+std::vector<Diagnostic> library_clashes(const Clashes& clashes) {
   std::vector<Diagnostic> found;
-  const Clashes clashes(project);
   for (const Function* function : clashes.with_library()) {
     found.push_back(
         {Severity::error,
@@ -68,8 +67,7 @@ std::vector<Diagnostic> library_clashes(const Project& project) {
   return found;
 }
 
-void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
-  const Clashes clashes(project);
+void add_header_clashes(const Project& project, const Clashes& clashes, std::vector<Diagnostic>& diagnostics) {
   std::set<std::pair<const SourceFile*, Offset>> reported;
   for (const auto& file : project.files()) {
     const auto clash =
@@ -84,6 +82,15 @@ void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnos
          "to have them annotated too, rename yours",
          clash->file->place(clash->offset)});
   }
+}
+
+// Returns whether the project can be annotated at all.
+bool report_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
+  const Clashes clashes(project);
+  const std::vector<Diagnostic> fatal = library_clashes(clashes);
+  diagnostics.insert(diagnostics.end(), fatal.begin(), fatal.end());
+  if (fatal.empty()) add_header_clashes(project, clashes, diagnostics);
+  return fatal.empty();
 }
 
 bool has_init(const Project& project) {
@@ -105,9 +112,7 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
     if (draft.project().files()[index]->is_target) entries[index] = entries_of(*draft.project().files()[index]);
   });
 
-  const std::vector<Diagnostic> clashes = library_clashes(draft.project());
-  result.diagnostics.insert(result.diagnostics.end(), clashes.begin(), clashes.end());
-  if (clashes.empty()) add_header_clashes(draft.project(), result.diagnostics);
+  const bool may_change = report_clashes(draft.project(), result.diagnostics);
   draft.advance(add_lifecycle(draft.project(), settings, style, Programs::all));
   const Project& project = draft.project();
   const Selection selection(project, settings);
@@ -116,7 +121,7 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
     const SourceFile& file = *project.files()[index];
     if (file.is_target && !file.refusal) texts[index] = add_spans(project, selection, style, file, entries[index]);
   });
-  if (clashes.empty()) result.changes = draft.changes(std::move(texts));
+  if (may_change) result.changes = draft.changes(std::move(texts));
   for (Entries& each : entries) std::move(each.begin(), each.end(), std::back_inserter(result.entries));
   if (!result.changes.empty() && !has_init(project)) {
     result.diagnostics.push_back(
