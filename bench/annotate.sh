@@ -27,7 +27,6 @@ END
 compare "check, all rules, $lines" "dft-annotate check annotated" "ast-grep, one rule" \
   "$DFT_DEPS/tools/bin/ast-grep scan --rule rule.yml --report-style short annotated" 0.25
 compare "check, ten times the size" "dft-annotate check tenfold" "the original size" "dft-annotate check annotated" 11
-peak_mb() { /usr/bin/time -f %M "$@" 2>&1 | tail -n 1 | jq '. / 1000 | round'; }
 ratio_row "check, memory at ten times the size" "$(peak_mb dft-annotate check tenfold)" "the original size" \
   "$(peak_mb dft-annotate check annotated)" 11 MB
 one_file=$(echo annotated/xz-utils-*/src/xz/file_io.c)

@@ -23,6 +23,13 @@ runs_for() { time_runs 1 "$@" | jq '[100, (1000 / . | ceil)] | min'; }
 # median_ms COMMAND [HYPERFINE_OPTION]...
 median_ms() { time_runs "$(($(runs_for "$@") + 2))" "$@"; }
 
+# peak_mb COMMAND...
+peak_mb() {
+  python3 -c 'import resource, subprocess, sys
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(round(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6))' "$@"
+}
+
 # compare WHAT OUR_COMMAND PEER_NAME PEER_COMMAND TARGET [HYPERFINE_OPTION]...
 # The result is our time over the peer's, so lower is better; TARGET is the most that it may be, or "-".
 compare() {

@@ -20,12 +20,6 @@ record_ranks() {
   for rank in $(seq 0 $(($2 - 1))); do record "$1" busy 500 "$rank" "$2"; done
 }
 
-peak_mb() {
-  python3 -c 'import resource, subprocess, sys
-subprocess.run(sys.argv[1:], capture_output=True, check=True)
-print(round(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6))' "$@"
-}
-
 record small busy 2000
 record 2m busy 2000000
 record 20m busy 20000000
