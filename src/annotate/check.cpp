@@ -9,19 +9,6 @@
 namespace dft::annotate {
 namespace {
 
-std::vector<Offset> offsets_of_marks(const SourceFile& file) {
-  std::vector<Offset> offsets;
-  if (!file.mentions_dftracer()) return offsets;
-  const std::vector<Token>& tokens = file.lexed.tokens;
-  for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
-    if (tokens[at + 1].is(Tok::open_paren) && mark_named(tokens[at].text()) &&
-        !file.views->is_dead(tokens[at].begin())) {
-      offsets.push_back(tokens[at].begin());
-    }
-  }
-  return offsets;
-}
-
 bool is_ignored(const Finding& finding, const Settings& settings) {
   const std::string_view rule = finding.rule->name;
   if (std::find(settings.ignore_rules.begin(), settings.ignore_rules.end(), rule) != settings.ignore_rules.end())
@@ -46,7 +33,7 @@ void check_function(FileCheck& check, const Function& function) {
 
 std::vector<Finding> check_file(const Project& project, const ProjectFacts& facts, const Settings& settings,
                                 const SourceFile& file) {
-  FileCheck check{project, facts, settings, file, offsets_of_marks(file)};
+  FileCheck check{project, facts, settings, file};
   for (const Rule* rule : all_rules()) {
     check.rule = rule;
     if (rule->check_file != nullptr) rule->check_file(check);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct Outcome {
   std::size_t functions = 0;
   std::size_t annotated_functions = 0;
   std::size_t refused_files = 0;
+  std::shared_ptr<const void> model;  // Freeing it is a tenth of a run, which a caller that exits can skip.
 
   int exit_status() const;
 };

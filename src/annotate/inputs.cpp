@@ -22,22 +22,24 @@ class InputList {
     for (const Input& input : inputs) seen_.insert(input.location);
   }
 
-  void add(const fs::path& path, bool is_target) { add(path, fs::weakly_canonical(fs::absolute(path)), is_target); }
+  void add(const fs::path& path, bool is_target) {
+    add(path.lexically_normal(), fs::weakly_canonical(fs::absolute(path)), is_target);
+  }
 
-  void add_below(const fs::path& folder, const std::vector<std::string>& names, bool is_target) {
-    const fs::path location = fs::canonical(folder);
-    for (const std::string& name : names) {
-      fs::path file = location / name;
-      if (seen_.count(file) > 0) continue;
-      if (fs::is_symlink(file)) file = fs::canonical(file);
+  void add_below(const fs::path& folder, const std::vector<FoundSource>& sources, bool is_target) {
+    const std::string location = fs::canonical(folder) / "";
+    const std::string shown = (folder / "").lexically_normal();
+    for (const auto& [name, is_link] : sources) {
+      std::string file = location + name;
+      if (is_link) file = fs::canonical(file);
       // A link may lead out of the folder that the user named.
-      add(folder / name, file, is_target && starts_with(file.native(), (location / "").native()));
+      add(shown == "." ? name : shown + name, file, is_target && starts_with(file, location));
     }
   }
 
  private:
-  void add(const fs::path& path, const fs::path& location, bool is_target) {
-    if (seen_.insert(location).second) inputs_.push_back({path.lexically_normal(), location, is_target});
+  void add(std::string path, const std::string& location, bool is_target) {
+    if (seen_.insert(location).second) inputs_.push_back({std::move(path), location, is_target});
   }
 
   std::vector<Input>& inputs_;

@@ -81,7 +81,7 @@ int run_compile(const std::vector<std::string>& command) {
 int run_on_sources(const std::string& name, const Arguments& arguments) {
   const Options& options = arguments.options;
   const auto run = name == "check" ? run_check : name == "list" ? run_list : name == "apply" ? run_apply : run_remove;
-  const Outcome outcome = run(options);
+  static const Outcome& outcome = *new Outcome(run(options));  // Never freed: the exit is faster.
   if (arguments.json || arguments.sarif) {
     print(stdout, arguments.json ? outcome_json(name, outcome) : outcome_sarif(outcome));
     return outcome.exit_status();

@@ -23,8 +23,7 @@ constexpr std::array<std::string_view, 9> build_file_names{"CMakeLists.txt", "me
                                                            "GNUmakefile",    "makefile",    "Makefile.inc"};
 
 bool holds(const fs::path& folder, std::string_view name) {
-  std::error_code unreadable;
-  return fs::exists(folder / name, unreadable);
+  return access((folder.native() + '/' + std::string(name)).c_str(), F_OK) == 0;
 }
 
 bool holds_build_file(const fs::path& folder) {
@@ -84,10 +83,10 @@ std::optional<fs::path> project_root(const fs::path& folder) {
   return top;
 }
 
-std::vector<std::string> sources_below(const fs::path& folder) {
+std::vector<FoundSource> sources_below(const fs::path& folder) {
   const std::set<std::string> ignored = ignored_by_git(folder);
   const std::size_t prefix = (folder / "").native().size();
-  std::vector<std::string> sources;
+  std::vector<FoundSource> sources;
   fs::recursive_directory_iterator walk(folder, fs::directory_options::skip_permission_denied);
   for (const fs::directory_entry& entry : walk) {
     std::error_code dangling;
@@ -95,17 +94,17 @@ std::vector<std::string> sources_below(const fs::path& folder) {
     if (entry.is_directory(dangling)) {
       if (ignored.count(relative + '/') > 0 || is_generated_folder(entry.path())) walk.disable_recursion_pending();
     } else if (is_source_entry(entry) && ignored.count(relative) == 0) {
-      sources.push_back(relative);
+      sources.push_back({relative, entry.is_symlink()});
     }
   }
   std::sort(sources.begin(), sources.end());
   return sources;
 }
 
-std::vector<std::string> sources_in(const fs::path& folder) {
-  std::vector<std::string> sources;
+std::vector<FoundSource> sources_in(const fs::path& folder) {
+  std::vector<FoundSource> sources;
   for (const auto& entry : fs::directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (is_source_entry(entry)) sources.push_back(entry.path().filename());
+    if (is_source_entry(entry)) sources.push_back({entry.path().filename(), entry.is_symlink()});
   }
   std::sort(sources.begin(), sources.end());
   return sources;

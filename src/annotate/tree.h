@@ -17,9 +17,16 @@ std::optional<std::filesystem::path> git_work_tree(const std::filesystem::path& 
 // build files, or of the git work tree. Nothing if there is no sign of a project.
 std::optional<std::filesystem::path> project_root(const std::filesystem::path& folder);
 
-// Sorted, and relative to `folder`. Leaves out hidden folders, build trees, environments and what git ignores.
-std::vector<std::string> sources_below(const std::filesystem::path& folder);
-std::vector<std::string> sources_in(const std::filesystem::path& folder);
+struct FoundSource {
+  std::string name;  // relative to the folder that was searched
+  bool is_link = false;
+
+  bool operator<(const FoundSource& other) const { return name < other.name; }
+};
+
+// Sorted. Leaves out hidden folders, build trees, environments and what git ignores.
+std::vector<FoundSource> sources_below(const std::filesystem::path& folder);
+std::vector<FoundSource> sources_in(const std::filesystem::path& folder);
 
 // The files of a compile_commands.json.
 std::vector<std::filesystem::path> sources_compiled_by(const std::filesystem::path& database);

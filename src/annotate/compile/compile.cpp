@@ -85,7 +85,7 @@ class CopyCompiler {
     const std::string anchor =
         starts_with(folder, "/") ? folder : fmt::format("{}/./{}", fs::current_path().native(), folder);
     const Text text(std::move(annotated));
-    const Lexed lexed = lex(text.bytes());
+    const Lexed lexed = lex(text.bytes()).first;
     Edits edits(text);
     edits.replace(0, text.start(), "");
     bool needs_search = anchor.find_first_of("\"\n") != std::string::npos || contains(text.bytes(), "__has_include");

@@ -39,6 +39,7 @@ void CallGraph::add_methods(const Use& use, std::vector<CallEdge>& edges) const 
 std::vector<CallEdge> CallGraph::callees(const Calls& calls, const SourceFile& file) const {
   using Kind = CallEdge::Kind;
   std::vector<CallEdge> edges;
+  edges.reserve(calls.uses.size());
   for (const Use& use : calls.uses) {
     const auto add_hub = [&](std::string_view field, std::uint16_t arguments, Kind kind) {
       const auto entry = hubs_.find({file.family, field, arguments});

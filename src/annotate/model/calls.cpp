@@ -12,8 +12,9 @@ Index first_mention(const Tokens& tokens, Index use) {
   constexpr Index farthest = 2000;
   const std::string_view name = tokens[use].text();
   for (Index at = use > farthest ? use - farthest : 0; at < use; ++at) {
+    if (!tokens[at].is(name)) continue;
     const bool is_call = tokens.is_call(at) && !tokens[at - 1].is(Tok::name) && !tokens[at - 1].is(Tok::greater);
-    if (tokens[at].is(name) && !is_call && !tokens[at - 1].selects_member()) return at;
+    if (!is_call && !tokens[at - 1].selects_member()) return at;
   }
   return no_index;
 }

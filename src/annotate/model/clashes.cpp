@@ -1,36 +1,41 @@
 #include "annotate/model/clashes.h"
 
-#include <unordered_set>
-
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
 namespace {
 
-using Names = std::unordered_set<std::string_view>;
+enum class Taken {
+  by_function,  // that the library exports
+  in_c,         // and in C++
+  in_cpp,
+  as_cpp_spelling,  // a member of a scoped enum, or a parameter: only a macro can spoil it
+};
 
 // What the headers of releases 1.0.8 to 2.2.0 declare without a prefix.
-const Names exported_functions{"finalize",          "finalize_region", "initialize_main",     "initialize_no_bind",
-                               "initialize_region", "mark_used",       "update_metadata_int", "update_metadata_string"};
-const Names declared_in_c{"SEPARATOR",      "HASH_OUTPUT",        "EVENT_TYPE_SIZE", "DFT_PATH_MAX",
-                          "TimeResolution", "ThreadID",           "ProcessID",       "HashType",
-                          "EventNameType",  "ConstEventNameType", "C_LOG_CATEGORY"};
-const Names declared_in_cpp{"DFTracer",    "CHROME",         "WriterType",    "ProfilerStage",
-                            "ProfileType", "ValueType",      "MetadataType",  "AggregationType",
-                            "RuleOp",      "TimeMetricType", "TraceEventType"};
-// Members of scoped enums, and parameters: only a macro can spoil them.
-const Names spelled_in_cpp{"AND", "OR",  "NOT", "EQ",   "NEQ",     "GT",    "LT",
-                           "GTE", "LTE", "IN",  "LIKE", "convert", "update"};
+std::optional<Taken> how_taken(std::string_view name) {
+  if (is_one_of(name, {"finalize", "finalize_region", "initialize_main", "initialize_no_bind", "initialize_region",
+                       "mark_used", "update_metadata_int", "update_metadata_string"}))
+    return Taken::by_function;
+  if (is_one_of(name, {"SEPARATOR", "HASH_OUTPUT", "EVENT_TYPE_SIZE", "DFT_PATH_MAX", "TimeResolution", "ThreadID",
+                       "ProcessID", "HashType", "EventNameType", "ConstEventNameType", "C_LOG_CATEGORY"}))
+    return Taken::in_c;
+  if (is_one_of(name, {"DFTracer", "CHROME", "WriterType", "ProfilerStage", "ProfileType", "ValueType", "MetadataType",
+                       "AggregationType", "RuleOp", "TimeMetricType", "TraceEventType"}))
+    return Taken::in_cpp;
+  if (is_one_of(name, {"AND", "OR", "NOT", "EQ", "NEQ", "GT", "LT", "GTE", "LTE", "IN", "LIKE", "convert", "update"}))
+    return Taken::as_cpp_spelling;
+  return std::nullopt;
+}
 
 }  // namespace
 
 Clashes::Clashes(const Project& project) {
   for (const auto& file : project.files()) {
     const auto consider = [&](std::string_view name, Offset offset, bool is_macro) {
-      const bool in_c = exported_functions.count(name) > 0 || declared_in_c.count(name) > 0;
-      if (in_c || declared_in_cpp.count(name) > 0 || (is_macro && spelled_in_cpp.count(name) > 0)) {
-        candidates_.emplace(file.get(), Candidate{{name, file.get(), offset}, !in_c});
-      }
+      const auto taken = how_taken(name);
+      if (!taken || (taken == Taken::as_cpp_spelling && !is_macro)) return;
+      candidates_.emplace(file.get(), Candidate{{name, file.get(), offset}, taken >= Taken::in_cpp});
     };
     // DFTracer's own headers, or a copy of them in the tree.
     if (contains(file->location.native(), "/dftracer/") && file->is_header) continue;
@@ -41,7 +46,7 @@ Clashes::Clashes(const Project& project) {
     for (const Function& function : file->functions) {
       if (!function.owner.empty()) continue;
       consider(function.name, function.name_offset, false);
-      if (!file->is_cpp && !function.has(is_static) && exported_functions.count(function.name) > 0) {
+      if (!file->is_cpp && !function.has(is_static) && how_taken(function.name) == Taken::by_function) {
         with_library_.push_back(&function);
       }
     }

@@ -5,13 +5,24 @@
 namespace dft::annotate {
 namespace {
 
+Attributes attributes_of_macro(const Tokens& body) {
+  constexpr std::size_t longest_specifier = 30;
+  const bool is_short = body.size() <= longest_specifier;
+  Specifiers specifiers;
+  if (is_short || body.contains({0, body.size()}, "__attribute__")) specifiers.add(body.begin(), body.size());
+  // A long macro is no specifier, but may define a constructor function.
+  return specifiers.attributes & (is_short ? ~0 : runs_before_main | runs_after_main);
+}
+
 Macro macro_of(const SourceFile& file, const Directive& directive) {
   const std::vector<Token>& operands = directive.operands;
   const bool takes_arguments =
       operands.size() > 1 && operands[1].is(Tok::open_paren) && operands[1].begin() == operands[0].end();
   auto body = operands.begin() + 1;
   while (takes_arguments && body != operands.end() && !(body - 1)->is(Tok::close_paren)) ++body;
-  return {&file, operands[0].text(), takes_arguments, Tokens({body, operands.end()}), directive.begin};
+  Macro macro{&file, operands[0].text(), takes_arguments, Tokens({body, operands.end()}), directive.begin};
+  macro.attributes = attributes_of_macro(macro.body);
+  return macro;
 }
 
 Include include_of(const SourceFile& file, const Directive& directive) {
@@ -52,7 +63,8 @@ void DeclarationCollector::add(const Tokens& view, const Declaration& declaratio
   if (!seen_.insert(fingerprint).second) return;
 
   const auto add_variable = [&](Variable::Kind kind) {
-    file_.variables.push_back({view.copy(range), kind, declaration.owner});
+    file_.variables.push_back({view.copy(range), kind, declaration.owner,
+                               kind == Variable::Kind::global ? read_declarator(view, range).name : ""});
   };
   if (declaration.lists_bases) return add_variable(Variable::Kind::bases);
   if (!declaration.in_class && view.is_call(range.first) && looks_like_macro(view[range.first].text())) {
@@ -71,8 +83,8 @@ void DeclarationCollector::add(const Tokens& view, const Declaration& declaratio
   const bool is_pure_or_default = value != no_index && value + 2 == range.last && view[value - 1].closes();
   const Head head = read_head(view, {range.first, is_pure_or_default ? value : range.last});
   if (head.kind == Head::Kind::function && !has_value_arguments(view, head.parameters)) {
-    file_.prototypes.push_back({view[head.name.last - 1].text(), specifiers_of(view, range, head),
-                                declaration.in_class ? declaration.owner : ""});
+    file_.prototypes.push_back({view[head.name.last - 1].text(), {}, declaration.in_class ? declaration.owner : ""});
+    file_.prototypes.back().specifiers.add_head(view, range, head);
   } else if (!first.is("extern") || value != no_index) {
     // The members of a class that is defined here have been added already.
     const Index body = view.find_outside_brackets(range, Tok::open_brace);

@@ -28,10 +28,10 @@ void CallGraph::record_addresses(const Calls& calls, const SourceFile& file, Ind
   }
 }
 
-void CallGraph::add_variables(const SourceFile& file, const Symbols& symbols) {
-  CallScanner scanner(symbols, file);
-  for (const Variable& variable : file.variables) {
-    Calls calls = scanner.of_range(variable.tokens, {0, variable.tokens.size()});
+void CallGraph::add_variables(const SourceFile& file, std::vector<Calls>& variable_calls, const Symbols& symbols) {
+  for (std::size_t index = 0; index < file.variables.size(); ++index) {
+    const Variable& variable = file.variables[index];
+    Calls& calls = variable_calls[index];
     record_addresses(calls, file, no_index);
     if (variable.kind == Variable::Kind::macro_use) {
       const Symbol* macro = symbols.find(variable.tokens[0].text());

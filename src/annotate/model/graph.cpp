@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "annotate/model/families.h"
 #include "support/parallel.h"
@@ -25,9 +26,13 @@ CallGraph::CallGraph(Files& files, const Symbols& symbols) {
     }
   }
   std::vector<Calls> calls(functions_.size());
+  std::vector<std::vector<Calls>> variable_calls(files.size());
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     CallScanner scanner(symbols, *files[index]);
     for (const Function& function : files[index]->functions) calls[function.node] = scanner.of_function(function);
+    for (const Variable& variable : files[index]->variables) {
+      variable_calls[index].push_back(scanner.of_range(variable.tokens, {0, variable.tokens.size()}));
+    }
   });
 
   assign_families(files, calls);
@@ -35,13 +40,13 @@ CallGraph::CallGraph(Files& files, const Symbols& symbols) {
   own_traits_.resize(size());
   for (const Function* function : functions_) own_traits_[function->node] = calls[function->node].traits;
   for (const Function* function : functions_) record_addresses(calls[function->node], *function->file, function->node);
-  for (const auto& file : files) add_variables(*file, symbols);
+  for (Index index = 0; index < files.size(); ++index) add_variables(*files[index], variable_calls[index], symbols);
   add_pointer_hubs();
 
   own_traits_.resize(size());
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     for (const Function& function : files[index]->functions) {
-      callees_[function.node] = callees(calls[function.node], *function.file);
+      callees_[function.node] = callees(std::exchange(calls[function.node], {}), *function.file);
     }
   });
   callers_.resize(size());

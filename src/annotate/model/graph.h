@@ -66,7 +66,7 @@ class CallGraph {
   void add_name_hubs(const Symbols& symbols);
   Index hub(const HubKey& key);
   void record_addresses(const Calls& calls, const SourceFile& file, Index from);
-  void add_variables(const SourceFile& file, const Symbols& symbols);
+  void add_variables(const SourceFile& file, std::vector<Calls>& variable_calls, const Symbols& symbols);
   void add_object(const Variable& variable, Calls calls, const SourceFile& file, const Symbols& symbols);
   void add_pointer_hubs();
   void spread_traits();

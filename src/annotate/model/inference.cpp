@@ -7,20 +7,6 @@
 #include "annotate/model/symbols.h"
 
 namespace dft::annotate {
-namespace {
-
-// The callee of a body that ends in `; name(...); }`; empty for any other.
-std::string_view final_callee(const Variant& variant) {
-  const Tokens& tokens = variant.tokens;
-  const Range body = variant.body_tokens();
-  if (!tokens[body.last - 1].is(Tok::semicolon) || !tokens[body.last - 2].is(Tok::close_paren)) return {};
-  const Index name = tokens.partner(body.last - 2) - 1;
-  const Token& before = tokens[tokens[name - 1].is(Tok::scope) && tokens[name - 2].is("std") ? name - 3 : name - 1];
-  if (!before.is(Tok::semicolon) && !before.is(Tok::open_brace) && !before.is(Tok::close_brace)) return {};
-  return tokens[name].text();
-}
-
-}  // namespace
 
 // A name never returns if every definition of it says so, or ends by calling a name that never returns.
 void Symbols::infer_never_returning(const Files& files) {
@@ -32,7 +18,7 @@ void Symbols::infer_never_returning(const Files& files) {
       Symbol& symbol = intern(function.name);
       for (const Variant& variant : function.variants) {
         ++undecided[symbol.index];
-        const Symbol* callee = find(final_callee(variant));
+        const Symbol* callee = find(variant.final_callee);
         if (callee != nullptr && callee->macros.empty()) waiting_for[callee].emplace_back(&symbol, &variant);
       }
     }
@@ -61,7 +47,6 @@ void Symbols::infer_never_returning(const Files& files) {
 }
 
 void Symbols::summarise_macros() {
-  constexpr std::size_t longest_specifier = 30;
   std::vector<std::vector<Symbol*>> users(symbols_.size());
   std::vector<Symbol*> pending;
   for (Symbol& symbol : symbols_) {
@@ -69,12 +54,7 @@ void Symbols::summarise_macros() {
     pending.push_back(&symbol);
     symbol.is_constant = symbol.functions.empty() && !symbol.is_declared && symbol.traits == 0;
     for (const Macro* macro : symbol.macros) {
-      Specifiers specifiers;
-      const bool is_short = macro->body.size() <= longest_specifier;
-      if (is_short || macro->body.contains({0, macro->body.size()}, "__attribute__"))
-        specifiers.add(macro->body.begin(), macro->body.size());
-      // A long macro is no specifier, but may define a constructor function.
-      symbol.expands_to |= specifiers.attributes & (is_short ? ~0 : runs_before_main | runs_after_main);
+      symbol.expands_to |= macro->attributes;
       symbol.is_constant &= !macro->takes_arguments && macro->body.first_unpaired() == no_index;
       for (const Token& token : macro->body) {
         const Symbol* used = token.is(Tok::name) ? find(token.text()) : nullptr;

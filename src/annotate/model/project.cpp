@@ -72,11 +72,6 @@ Project::Project(Files files)
       mpi_phases_(graph_, symbols_, starts_mpi, stops_mpi),
       hazards_(graph_, symbols_, tracer_phases_) {}
 
-// Freeing the files is a tenth of a run.
-Project::~Project() {
-  parallel_for(files_.size(), [this](std::size_t index, std::size_t) { files_[index].reset(); });
-}
-
 std::vector<const SourceFile*> Project::include_closure(const SourceFile& file) {
   std::vector<const SourceFile*> closure{&file};
   std::unordered_set<const SourceFile*> seen{&file, nullptr};

@@ -10,7 +10,6 @@ namespace dft::annotate {
 class Project {
  public:
   explicit Project(Files files);
-  ~Project();
   Project(const Project&) = delete;
   Project& operator=(const Project&) = delete;
 

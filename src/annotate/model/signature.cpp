@@ -50,13 +50,11 @@ void Specifiers::add(const Token* tokens, std::size_t count) {
   }
 }
 
-Specifiers specifiers_of(const Tokens& tokens, Range range, const Head& head) {
-  Specifiers specifiers;
-  specifiers.add(&tokens[range.first], head.name.first - range.first);
+void Specifiers::add_head(const Tokens& tokens, Range range, const Head& head) {
+  add(&tokens[range.first], head.name.first - range.first);
   const Index after = std::min(tokens.after(head.parameters), range.last);
   const Index initialisers = std::min(tokens.find_outside_brackets({after, range.last}, Tok::colon), range.last);
-  specifiers.add(&tokens[after], initialisers - after);
-  return specifiers;
+  add(&tokens[after], initialisers - after);
 }
 
 Declarator read_declarator(const Tokens& tokens, Range range) {

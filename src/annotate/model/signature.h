@@ -26,10 +26,9 @@ struct Specifiers {
   std::vector<std::string_view> names;  // any of them may be a macro that adds more
 
   void add(const Token* tokens, std::size_t count);
+  // Those around the name and the parameters of a head.
+  void add_head(const Tokens& tokens, Range range, const Head& head);
 };
-
-// Those around the name and the parameters of a head.
-Specifiers specifiers_of(const Tokens& tokens, Range range, const Head& head);
 
 struct TypeName {
   std::string_view base;  // "long" for unsigned long int, "int" for an enum, "struct" for any record

@@ -40,6 +40,16 @@ bool same_tokens(const Tokens& known, const Tokens& view, Range range) {
   return true;
 }
 
+std::string_view final_callee(const Variant& variant) {
+  const Tokens& tokens = variant.tokens;
+  const Range body = variant.body_tokens();
+  if (!tokens[body.last - 1].is(Tok::semicolon) || !tokens[body.last - 2].is(Tok::close_paren)) return {};
+  const Index name = tokens.partner(body.last - 2) - 1;
+  const Token& before = tokens[tokens[name - 1].is(Tok::scope) && tokens[name - 2].is("std") ? name - 3 : name - 1];
+  if (!before.is(Tok::semicolon) && !before.is(Tok::open_brace) && !before.is(Tok::close_brace)) return {};
+  return tokens[name].text();
+}
+
 // Merges the definitions of all views: those that share an opening brace are one function.
 class FunctionCollector {
  public:
@@ -72,6 +82,8 @@ class FunctionCollector {
     variant.has_threads = has_thread_pragma(function);
     variant.owner = definition.owner;
     variant.old_style = definition.old_style;
+    variant.final_callee = final_callee(variant);
+    function.specifiers.add_head(variant.tokens, {0, variant.open_brace}, variant.head);
   }
 
   void finish() {
@@ -118,13 +130,20 @@ std::optional<Offset> unpaired_brace(const Tokens& view) {
   return std::nullopt;
 }
 
-void read_views(SourceFile& file) {
+void find_marks(SourceFile& file, const std::vector<Token>& tokens) {
+  for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+    if (tokens[at + 1].is(Tok::open_paren) && mark_named(tokens[at].text()) && !file.views->is_dead(tokens[at].begin()))
+      file.mark_offsets.push_back(tokens[at].begin());
+  }
+}
+
+void read_views(SourceFile& file, const std::vector<Token>& tokens) {
   Views& views = *file.views;
   FunctionCollector functions(file);
   DeclarationCollector declarations(file);
   std::optional<Offset> unbalanced;
   bool any_balanced = false;
-  for (bool is_first_view = true; const std::optional<Tokens> view = views.next(); is_first_view = false) {
+  for (bool is_first_view = true; const std::optional<Tokens> view = views.next(tokens); is_first_view = false) {
     if (view->first_too_deep() != no_index) {
       return refuse(file, "too-deep", fmt::format("brackets nest more than {} deep", max_nesting),
                     (*view)[view->first_too_deep()].begin());
@@ -188,15 +207,18 @@ std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path
   } else if (bytes.find('\0') != std::string_view::npos) {
     refuse(*file, "binary-file", "the file holds NUL bytes: it is binary, or UTF-16", file->text.start());
   } else {
-    file->lexed = lex(bytes);
+    auto [lexed, tokens] = lex(bytes);
+    file->lexed = std::move(lexed);
+    file->first_token = tokens.empty() ? file->text.size() : tokens.front().begin();
     const auto extension = file->location.extension();
-    file->is_cpp = extension == ".h" ? looks_like_cpp(file->lexed.tokens) : extension != ".c";
+    file->is_cpp = extension == ".h" ? looks_like_cpp(tokens) : extension != ".c";
     file->views.emplace(file->lexed);
     read_directives(*file);
     if (const auto directive = file->views->unpaired_directive()) {
       refuse(*file, "unbalanced-directives", "this directive has no partner, or nests too deep", *directive);
     } else {
-      read_views(*file);
+      find_marks(*file, tokens);
+      read_views(*file, tokens);
     }
   }
   return file;

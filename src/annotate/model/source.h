@@ -24,6 +24,7 @@ struct Variant : Body {
   Head head;
   Index open_brace = 0;
   bool old_style = false;
+  std::string_view final_callee;  // if the body ends in `; name(...); }`
 
   Range body_tokens() const { return tokens.inside(open_brace); }
 };
@@ -39,8 +40,9 @@ struct Function {
   Offset close_brace = 0;
   std::vector<Variant> variants;
   std::optional<Problem> problem;  // why it is not understood
-  Attributes attributes = 0;
-  Index node = 0;  // in the project's call graph
+  Specifiers specifiers;           // of all its variants
+  Attributes attributes = 0;       // with those that macros and prototypes add
+  Index node = 0;                  // in the project's call graph
 
   bool has(Attribute attribute) const { return (attributes & attribute) != 0; }
   bool is_main() const { return name == "main" && owner.empty(); }
@@ -60,6 +62,7 @@ struct Macro {
   bool takes_arguments = false;
   Tokens body;
   Offset begin = 0;
+  Attributes attributes = 0;  // that it gives a function
 };
 
 struct Include {
@@ -88,7 +91,8 @@ struct Variable {
 
   Tokens tokens;
   Kind kind = Kind::global;
-  std::string_view owner;  // the class of a member, or of the bases
+  std::string_view owner;   // the class of a member, or of the bases
+  std::string_view name{};  // of a global
 };
 
 struct DeclaredName {
@@ -110,7 +114,9 @@ struct SourceFile {
 
   Lexed lexed;
   std::optional<Views> views;
-  std::vector<Function> functions;  // by position
+  Offset first_token = 0;
+  std::vector<Offset> mark_offsets;  // of every DFTracer macro in its live code
+  std::vector<Function> functions;   // by position
   std::vector<Macro> macros;
   std::vector<Include> includes;
   std::vector<Prototype> prototypes;

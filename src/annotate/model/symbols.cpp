@@ -10,17 +10,28 @@ namespace {
 
 constexpr int deepest_alias = 6;
 
-// Inline, and a word at a time: std::hash took a tenth of the run.
+template <typename Word>
+std::uint64_t word_at(const char* bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+// Inline, and a word at a time, the last overlapping the one before: std::hash took a tenth of the run.
 std::uint64_t hash_of(std::string_view name) {
   constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  std::uint64_t hash = name.size();
-  for (std::uint64_t word = 0; name.size() >= sizeof word; name.remove_prefix(sizeof word)) {
-    std::memcpy(&word, name.data(), sizeof word);
-    hash = (hash ^ (hash >> 32U) ^ word) * golden_ratio;
+  const char* const first = name.data();
+  const std::size_t size = name.size();
+  std::uint64_t hash = size * golden_ratio;
+  const auto mix = [&hash](std::uint64_t word) { return hash = (hash ^ (hash >> 32U) ^ word) * golden_ratio; };
+  if (size == 0) return 0;
+  if (size < 4) {
+    return mix(word_at<std::uint8_t>(first) << 16U | word_at<std::uint8_t>(first + size / 2) << 8U |
+               word_at<std::uint8_t>(first + size - 1));
   }
-  std::uint64_t rest = 0;
-  for (const char byte : name) rest = rest << 8U | static_cast<unsigned char>(byte);
-  return (hash ^ (hash >> 32U) ^ rest << 8U) * golden_ratio;
+  if (size < 8) return mix(word_at<std::uint32_t>(first) << 32U | word_at<std::uint32_t>(first + size - 4));
+  for (std::size_t at = 0; at + 8 < size; at += 8) mix(word_at<std::uint64_t>(first + at));
+  return mix(word_at<std::uint64_t>(first + size - 8));
 }
 
 std::uint8_t mark_of(std::uint64_t hash) { return static_cast<std::uint8_t>(hash >> 56U) | 1U; }
@@ -57,9 +68,7 @@ Symbols::Symbols(Files& files) {
       // Prototypes are merged by name, so only what errs on the safe side is taken from them.
       const Symbol& symbol = intern(function.name);
       function.attributes = (symbol.attributes | symbol.expands_to) & ~(is_static | is_inline | never_returns);
-      for (const Variant& variant : function.variants) {
-        function.attributes |= resolve(specifiers_of(variant.tokens, {0, variant.open_brace}, variant.head));
-      }
+      function.attributes |= resolve(function.specifiers);
     }
   }
   infer_never_returning(files);
@@ -115,7 +124,7 @@ void Symbols::add_file(SourceFile& file) {
     if (variable.kind >= Variable::Kind::member) {
       intern(variable.owner).is_class = true;
     } else if (variable.kind == Variable::Kind::global) {
-      intern(read_declarator(variable.tokens, {0, variable.tokens.size()}).name).is_variable = true;
+      intern(variable.name).is_variable = true;
     }
   }
 }

@@ -37,7 +37,10 @@ class Symbols {
   // Also completes each function's attributes, which may come from macros and prototypes.
   explicit Symbols(Files& files);
 
-  const Symbol* find(std::string_view name) const { return slots_[slot_of(name)]; }
+  const Symbol* find(std::string_view name) const {
+    const std::size_t at = slot_of(name);
+    return marks_[at] == 0 ? nullptr : slots_[at];
+  }
   const std::deque<Symbol>& all() const { return symbols_; }
 
   // The definitions of a macro that `file` may see: its own and those in headers.

@@ -131,6 +131,7 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
          {},
          "annotate the file with main() too; a library leaves INIT to the programs that use it"});
   }
+  result.project = std::move(draft).release();
   return result;
 }
 

@@ -21,6 +21,7 @@ struct Annotation {
   std::vector<Entry> entries;  // every definition in the target files
   std::vector<Diagnostic> diagnostics;
   std::size_t refused_files = 0;
+  std::shared_ptr<const Project> project;  // with INIT and FINI, but no new spans
 };
 
 // Changes nothing on disk.

@@ -19,18 +19,19 @@ void Draft::advance(NewTexts texts) {
 }
 
 std::vector<Change> Draft::changes(NewTexts texts) const {
-  std::vector<Change> changes;
   const Files& files = project_->files();
+  std::vector<Change> changes(files.size());
   texts.resize(files.size());
-  for (std::size_t index = 0; index < files.size(); ++index) {
+  parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     const SourceFile& file = *files[index];
     const auto original = originals_.find(index);
-    if (!texts[index] && original == originals_.end()) continue;
-    Change change{file.path, file.location,
-                  original == originals_.end() ? std::string(file.text.bytes()) : original->second,
-                  texts[index] ? std::move(*texts[index]) : std::string(file.text.bytes())};
-    if (change.after != change.before) changes.push_back(std::move(change));
-  }
+    if (!texts[index] && original == originals_.end()) return;
+    changes[index] = {file.path, file.location,
+                      original == originals_.end() ? std::string(file.text.bytes()) : original->second,
+                      texts[index] ? std::move(*texts[index]) : std::string(file.text.bytes())};
+  });
+  const auto is_idle = [](const Change& change) { return change.after == change.before; };
+  changes.erase(std::remove_if(changes.begin(), changes.end(), is_idle), changes.end());
   return changes;
 }
 

@@ -23,6 +23,7 @@ class Draft {
   explicit Draft(Files files) : project_(std::make_unique<Project>(std::move(files))) {}
 
   const Project& project() const { return *project_; }
+  std::shared_ptr<const Project> release() && { return std::move(project_); }
   // Parses the new texts, and analyses the project again. What referred to the old project is invalid.
   void advance(NewTexts texts);
   // Every file that differs from its original, with `texts` as the last pass.

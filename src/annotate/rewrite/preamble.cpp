@@ -98,8 +98,7 @@ class PreamblePlacer {
     }
     // With no include to follow, go below the opening comment.
     const Lexed& lexed = file_.lexed;
-    const Offset code =
-        std::min(lexed.tokens.front().begin(), lexed.directives.empty() ? first_ : lexed.directives.front().begin);
+    const Offset code = std::min(file_.first_token, lexed.directives.empty() ? first_ : lexed.directives.front().begin);
     return file_.text.starts_line(code) ? file_.text.line_begin(code) : file_.text.start();
   }
 

@@ -80,10 +80,9 @@ std::optional<Offset> remaining_mark(const SourceFile& file) {
     }
   }
   auto function = file.functions.begin();
-  for (const Token& token : file.lexed.tokens) {
-    while (function != file.functions.end() && function->close_brace < token.begin()) ++function;
-    const bool in_helper = function != file.functions.end() && function->is_helper();
-    if (mark_named(token.text()) && !in_helper && !file.views->is_dead(token.begin())) return token.begin();
+  for (const Offset offset : file.mark_offsets) {
+    while (function != file.functions.end() && function->close_brace < offset) ++function;
+    if (function == file.functions.end() || !function->is_helper()) return offset;
   }
   return std::nullopt;
 }

@@ -14,7 +14,7 @@ std::string as_added_lines(std::string_view block) { return fmt::format("#dftkit
 
 std::string renumber_lines(std::string edited) {
   const Text text(std::move(edited));
-  const Lexed lexed = lex(text.bytes());
+  const Lexed lexed = lex(text.bytes()).first;
   Edits edits(text);
   std::ptrdiff_t shift = 0;  // from a line of this text to its number in the original
   std::ptrdiff_t block_line = 0;

@@ -26,7 +26,7 @@ void check_include_conditional(FileCheck& check) {
         starts_with(directive.operands[0].text(), "DFTRACER_C"))
       return;
   }
-  for (const Offset mark : check.mark_offsets) {
+  for (const Offset mark : check.file.mark_offsets) {
     const bool is_covered =
         std::any_of(check.file.includes.begin(), check.file.includes.end(), [&](const Include& each) {
           return each.is_dftracer() && implies_arm(views, views.arm_at(mark), views.arm_at(each.directive->begin));

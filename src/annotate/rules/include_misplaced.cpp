@@ -7,7 +7,7 @@ void check_include_misplaced(FileCheck& check) {
   const Include* include = check.dftracer_include();
   if (include == nullptr) return;
   const Offset offset = include->directive->begin;
-  const Offset first_mark = check.mark_offsets.empty() ? check.file.text.size() : check.mark_offsets.front();
+  const Offset first_mark = check.file.mark_offsets.empty() ? check.file.text.size() : check.file.mark_offsets.front();
   const char* help = "move it after the last include at the top of the file";
   if (check.file.is_enclosed(offset)) {
     return check.report(check.file.is_cpp ? Severity::error : Severity::warning, offset,

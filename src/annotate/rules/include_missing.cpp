@@ -4,7 +4,7 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_include_missing(FileCheck& check) {
-  if (check.mark_offsets.empty() || check.dftracer_include() != nullptr) return;
+  if (check.file.mark_offsets.empty() || check.dftracer_include() != nullptr) return;
   bool has_unseen_header = check.file.is_shared();
   for (const SourceFile* file : Project::include_closure(check.file)) {
     for (const Include& include : file->includes) {
@@ -12,7 +12,7 @@ void check_include_missing(FileCheck& check) {
       has_unseen_header |= include.is_quoted && include.file == nullptr && !ends_with(include.path, "config.h");
     }
   }
-  check.report(has_unseen_header ? Severity::warning : Severity::error, check.mark_offsets.front(),
+  check.report(has_unseen_header ? Severity::warning : Severity::error, check.file.mark_offsets.front(),
                "the file uses DFTracer's macros, but does not include its header",
                "add #include <dftracer/dftracer.h> after the last include");
 }

@@ -6,8 +6,9 @@ namespace {
 void check_not_understood(FileCheck& check) {
   for (const Function& function : check.file.functions) {
     if (!function.problem) continue;
-    const auto mark = std::lower_bound(check.mark_offsets.begin(), check.mark_offsets.end(), function.open_brace);
-    if (mark == check.mark_offsets.end() || *mark > function.close_brace) continue;
+    const auto mark =
+        std::lower_bound(check.file.mark_offsets.begin(), check.file.mark_offsets.end(), function.open_brace);
+    if (mark == check.file.mark_offsets.end() || *mark > function.close_brace) continue;
     check.report(Severity::warning, function.problem->offset,
                  fmt::format("'{}' was not checked: {}", function.name, function.problem->reason),
                  "check its annotations by eye, or simplify it", &function);

@@ -53,7 +53,6 @@ struct FileCheck {
   const ProjectFacts& facts;
   const Settings& settings;
   const SourceFile& file;
-  std::vector<Offset> mark_offsets;  // of every DFTracer macro in the file's live code
   std::vector<Finding> findings{};
   const Rule* rule = nullptr;
 

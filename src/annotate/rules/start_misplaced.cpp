@@ -14,7 +14,7 @@ void check_start_misplaced(BodyCheck& check) {
 void check_start_misplaced_in_file(FileCheck& check) {
   const SourceFile& file = check.file;
   auto function = file.functions.begin();
-  for (const Offset offset : check.mark_offsets) {
+  for (const Offset offset : check.file.mark_offsets) {
     while (function != file.functions.end() && function->close_brace < offset) ++function;
     // In C++ the macro may be in a lambda that initialises a variable, or in a catch clause.
     if (file.is_cpp || (function != file.functions.end() && function->open_brace < offset)) continue;

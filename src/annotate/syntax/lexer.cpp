@@ -17,6 +17,13 @@ constexpr std::array<bool, 256> name_bytes = [] {
   return table;
 }();
 
+// Those that can end a line, or continue it.
+constexpr std::array<bool, 256> line_bytes = [] {
+  std::array<bool, 256> table{};
+  table['\n'] = table['\r'] = table['\\'] = true;
+  return table;
+}();
+
 constexpr std::string_view tool_name = "dft-annotate:";
 
 bool is_name_byte(char c) { return name_bytes[static_cast<unsigned char>(c)]; }
@@ -80,12 +87,12 @@ class Lexer {
  public:
   explicit Lexer(std::string_view text) : text_(text) {}
 
-  Lexed run() {
-    out_.tokens.reserve(text_.size() / 6);
+  std::pair<Lexed, std::vector<Token>> run() {
+    tokens_.reserve(text_.size() / 6);
     if (starts_with(text_, "\xEF\xBB\xBF")) at_ = 3;
     while (at_ < text_.size()) step();
     end_line();
-    return std::move(out_);
+    return {std::move(out_), std::move(tokens_)};
   }
 
  private:
@@ -114,7 +121,7 @@ class Lexer {
     } else if (c == '\\' && skip_splice(at_) != at_) {
       at_ = skip_splice(at_);
     } else if (c == '#' && line_is_blank_) {
-      out_.directives.push_back({{}, {}, static_cast<Offset>(at_++), 0, static_cast<Index>(out_.tokens.size())});
+      out_.directives.push_back({{}, {}, static_cast<Offset>(at_++), 0, static_cast<Index>(tokens_.size())});
       in_directive_ = true;
       line_is_blank_ = false;
     } else {
@@ -133,9 +140,10 @@ class Lexer {
   void emit(Tok kind, std::size_t end, std::string_view spelling) {
     if (!in_directive_) {
       const Token token(kind, spelling, at_);
-      out_.tokens.push_back(token);
+      tokens_.push_back(token);
     } else if (Directive& directive = out_.directives.back(); directive.name.empty()) {
       directive.name = spelling;
+      directive.operands.reserve(4);
     } else {
       directive.operands.emplace_back(kind, spelling, at_);
     }
@@ -144,7 +152,7 @@ class Lexer {
   }
 
   std::size_t end_of_name(std::size_t at) const {
-    while (is_name_byte(peek(at))) ++at;
+    while (at < text_.size() && is_name_byte(text_[at])) ++at;
     return at;
   }
 
@@ -192,14 +200,24 @@ class Lexer {
     emit(Tok::string, std::min(text_.find(closing, quote), text_.size()) + closing.size());
   }
 
-  void comment() {
+  // Slashes are far rarer in comments than stars.
+  std::size_t end_of_block_comment() const {
+    std::size_t slash = text_.find('/', at_ + 3);
+    while (slash != std::string_view::npos && text_[slash - 1] != '*') slash = text_.find('/', slash + 1);
+    return slash == std::string_view::npos ? text_.size() : slash + 1;
+  }
+
+  std::size_t end_of_line_comment() const {
     std::size_t end = at_ + 2;
-    if (text_[at_ + 1] == '*') {
-      end = std::min(std::min(text_.find("*/", end), text_.size()) + 2, text_.size());
-    } else {
-      while (end < text_.size() && !ends_line(end))
-        end = text_[end] == '\\' ? std::max(end + 1, skip_splice(end)) : end + 1;
+    while (true) {
+      while (end < text_.size() && !line_bytes[static_cast<unsigned char>(text_[end])]) ++end;
+      if (end == text_.size() || ends_line(end)) return end;
+      end = std::max(end + 1, skip_splice(end));
     }
+  }
+
+  void comment() {
+    const std::size_t end = text_[at_ + 1] == '*' ? end_of_block_comment() : end_of_line_comment();
     const std::string_view body = text_.substr(at_, end - at_);
     if (has_tool_comments_ && contains(body, tool_name)) out_.tool_comments.push_back({body, static_cast<Offset>(at_)});
     at_ = end;
@@ -211,10 +229,11 @@ class Lexer {
   bool line_is_blank_ = true;
   bool in_directive_ = false;
   Lexed out_;
+  std::vector<Token> tokens_;
 };
 
 }  // namespace
 
-Lexed lex(std::string_view text) { return Lexer(text).run(); }
+std::pair<Lexed, std::vector<Token>> lex(std::string_view text) { return Lexer(text).run(); }
 
 }  // namespace dft::annotate

@@ -28,13 +28,13 @@ struct Comment {
 };
 
 struct Lexed {
-  std::vector<Token> tokens;  // of the code in every #if arm
   std::vector<Directive> directives;
   std::vector<Comment> tool_comments;           // those that contain "dft-annotate:"
   std::forward_list<std::string> joined_names;  // the spellings of names that a line continuation splits
 };
 
-// The result points into `text`, which must be at most max_file_size bytes.
-Lexed lex(std::string_view text);
+// The result points into `text`, which must be at most max_file_size bytes. The tokens of the code, in every #if arm,
+// come apart from the rest, because they are most of the memory and are not needed for long.
+std::pair<Lexed, std::vector<Token>> lex(std::string_view text);
 
 }  // namespace dft::annotate

@@ -4,8 +4,7 @@
 
 namespace dft::annotate {
 
-std::optional<MarkName> mark_named(std::string_view name) {
-  if (name.empty() || name.front() != 'D') return std::nullopt;
+std::optional<MarkName> dftracer_macro_named(std::string_view name) {
   if (name == "DFTRACER_KIT_END_ON_RETURN") return MarkName{MarkKind::end_on_return};
   if (!starts_with_any(name, {"DFTRACER_C_", "DFTRACER_CPP_"})) return std::nullopt;
   name.remove_prefix(name.find('_', std::string_view("DFTRACER_").size()) + 1);

@@ -26,7 +26,12 @@ struct MarkName {
   bool names_region = false;  // in its first argument
 };
 
-std::optional<MarkName> mark_named(std::string_view name);
+std::optional<MarkName> dftracer_macro_named(std::string_view name);
+// Inline, because it is asked of every name.
+inline std::optional<MarkName> mark_named(std::string_view name) {
+  constexpr std::string_view prefix = "DFTRACER_";
+  return same_word(name.substr(0, prefix.size()), prefix) ? dftracer_macro_named(name) : std::nullopt;
+}
 
 struct Mark {
   MarkKind kind = MarkKind::other;

@@ -26,6 +26,11 @@ enum class Tok : std::uint8_t {
 };
 // clang-format on
 
+// Most words of one length differ in their first letter, which spares a call to memcmp.
+inline bool same_word(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && (left.empty() || left.front() == right.front()) && left == right;
+}
+
 class Token {
  public:
   Token() : Token(Tok::none, "", 0) {}
@@ -38,7 +43,7 @@ class Token {
   Offset end() const { return offset_ + size_; }
 
   bool is(Tok other) const { return kind() == other; }
-  bool is(std::string_view word) const { return text() == word; }
+  bool is(std::string_view word) const { return same_word(text(), word); }
   bool opens() const { return kind() >= Tok::open_paren && kind() <= Tok::open_brace; }
   bool closes() const { return kind() >= Tok::close_paren && kind() <= Tok::close_brace; }
   bool is_control() const { return kind() >= Tok::kw_if; }

@@ -37,7 +37,7 @@ constexpr Index constant_one = 1;
 
 }  // namespace
 
-Views::Views(const Lexed& lexed) : lexed_(&lexed), conditions_{{"0 ", constant_zero}, {"1 ", constant_one}} {
+Views::Views(const Lexed& lexed) : conditions_{{"0 ", constant_zero}, {"1 ", constant_one}} {
   struct OpenGroup {
     Index arm;
     Offset begin;
@@ -115,7 +115,7 @@ bool Views::assume_reached(Index arm, Assumptions& assumed) const {
   return true;
 }
 
-std::optional<Tokens> Views::next() {
+std::optional<Tokens> Views::next(const std::vector<Token>& all) {
   if (count_ > 0 && (covered_all() || count_ == max_views)) return std::nullopt;
   ++count_;
   Assumptions assumed(conditions_.size(), Truth::open);
@@ -125,7 +125,6 @@ std::optional<Tokens> Views::next() {
     if (!shown_[at]) assume_reached(at, assumed);
   }
 
-  const std::vector<Token>& all = lexed_->tokens;
   std::vector<Token> kept;
   kept.reserve(all.size());
   Index copied = 0;

@@ -27,8 +27,8 @@ class Views {
  public:
   explicit Views(const Lexed& lexed);
 
-  // The next view that shows an arm not yet shown; the first call always gives one.
-  std::optional<Tokens> next();
+  // The next view that shows an arm not yet shown; the first call always gives one. `all` are the file's tokens.
+  std::optional<Tokens> next(const std::vector<Token>& all);
   // Whether max_views views sufficed.
   bool covered_all() const;
   // The first #else or #endif without an #if, or #if without an #endif.
@@ -48,7 +48,6 @@ class Views {
   Index add_arm(const Directive& directive, Index parent, Index earlier);
   bool assume_reached(Index arm, Assumptions& assumed) const;
 
-  const Lexed* lexed_;
   std::vector<Arm> arms_;                        // in source order
   std::vector<std::pair<Offset, Index>> turns_;  // where the innermost arm changes, and to which
   std::unordered_map<std::string, Index> conditions_;

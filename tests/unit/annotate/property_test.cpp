@@ -98,9 +98,9 @@ std::string damaged(std::mt19937& random) {
 // The tokens of the code, without what annotating may add and removing may leave.
 Strings essence_of(const std::string& text) {
   const std::string code = expanded(text);
-  const Lexed lexed = lex(code);
+  const auto [lexed, tokens] = lex(code);
   Strings words;
-  for (const Token& token : lexed.tokens) {
+  for (const Token& token : tokens) {
     if (!is_one_of(token.text(), {"{", "}", ";"})) words.emplace_back(token.text());
   }
   return words;
