@@ -68,6 +68,7 @@ std::string_view blocking_construct(const Function& function) {
     }
   }
   const std::string_view body = function.file->text.between(function.open_brace, function.close_brace);
+  if (!contains(body, "#")) return {};
   for (const std::string_view pragma : {"pragma STDC", "pragma clang fp"}) {
     if (contains(body, pragma)) return pragma;
   }
@@ -82,7 +83,7 @@ std::string_view to_string(Status status) {
 }
 
 Selection::Selection(const Project& project, const Settings& settings)
-    : project_(project), settings_(settings), clashes_(project), is_hot_(hot_nodes(project.graph())) {
+    : project_(project), settings_(settings), is_hot_(hot_nodes(project.graph())) {
   for (const auto& file : project.files()) {
     for (const Include& include : file->includes) {
       if (include.file == nullptr || include.file->is_header) continue;
@@ -94,7 +95,7 @@ Selection::Selection(const Project& project, const Settings& settings)
 std::string Selection::obstacle_in(const SourceFile& file) const {
   if (file.is_header) return "in a header";
   if (included_like_headers_.count(&file) > 0) return "in a file that is included like a header";
-  const auto clash = clashes_.with_header(file);
+  const auto clash = project_.clashes().with_header(file);
   if (!clash) return {};
   return fmt::format("DFTracer's header clashes with '{}' at {}:{}", clash->name, clash->file->path,
                      clash->file->text.line_of(clash->offset));

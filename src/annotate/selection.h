@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "annotate/model/clashes.h"
+#include "annotate/model/project.h"
 #include "annotate/settings.h"
 
 namespace dft::annotate {
@@ -40,7 +40,6 @@ class Selection {
 
   const Project& project_;
   const Settings& settings_;
-  Clashes clashes_;
   std::vector<bool> is_hot_;
   std::unordered_set<const SourceFile*> included_like_headers_;
 };

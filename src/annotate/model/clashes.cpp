@@ -1,5 +1,6 @@
 #include "annotate/model/clashes.h"
 
+#include "annotate/model/includes.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
@@ -13,25 +14,31 @@ enum class Taken {
 };
 
 // What the headers of releases 1.0.8 to 2.2.0 declare without a prefix.
+const std::unordered_map<std::string_view, Taken> taken_names = [] {
+  std::unordered_map<std::string_view, Taken> names;
+  const auto add = [&names](Taken how, WordList words) {
+    for (const std::string_view word : words) names.emplace(word, how);
+  };
+  add(Taken::by_function, {"finalize", "finalize_region", "initialize_main", "initialize_no_bind", "initialize_region",
+                           "mark_used", "update_metadata_int", "update_metadata_string"});
+  add(Taken::in_c, {"SEPARATOR", "HASH_OUTPUT", "EVENT_TYPE_SIZE", "DFT_PATH_MAX", "TimeResolution", "ThreadID",
+                    "ProcessID", "HashType", "EventNameType", "ConstEventNameType", "C_LOG_CATEGORY"});
+  add(Taken::in_cpp, {"DFTracer", "CHROME", "WriterType", "ProfilerStage", "ProfileType", "ValueType", "MetadataType",
+                      "AggregationType", "RuleOp", "TimeMetricType", "TraceEventType"});
+  add(Taken::as_cpp_spelling,
+      {"AND", "OR", "NOT", "EQ", "NEQ", "GT", "LT", "GTE", "LTE", "IN", "LIKE", "convert", "update"});
+  return names;
+}();
+
 std::optional<Taken> how_taken(std::string_view name) {
-  if (is_one_of(name, {"finalize", "finalize_region", "initialize_main", "initialize_no_bind", "initialize_region",
-                       "mark_used", "update_metadata_int", "update_metadata_string"}))
-    return Taken::by_function;
-  if (is_one_of(name, {"SEPARATOR", "HASH_OUTPUT", "EVENT_TYPE_SIZE", "DFT_PATH_MAX", "TimeResolution", "ThreadID",
-                       "ProcessID", "HashType", "EventNameType", "ConstEventNameType", "C_LOG_CATEGORY"}))
-    return Taken::in_c;
-  if (is_one_of(name, {"DFTracer", "CHROME", "WriterType", "ProfilerStage", "ProfileType", "ValueType", "MetadataType",
-                       "AggregationType", "RuleOp", "TimeMetricType", "TraceEventType"}))
-    return Taken::in_cpp;
-  if (is_one_of(name, {"AND", "OR", "NOT", "EQ", "NEQ", "GT", "LT", "GTE", "LTE", "IN", "LIKE", "convert", "update"}))
-    return Taken::as_cpp_spelling;
-  return std::nullopt;
+  const auto entry = taken_names.find(name);
+  return entry == taken_names.end() ? std::nullopt : std::optional(entry->second);
 }
 
 }  // namespace
 
-Clashes::Clashes(const Project& project) {
-  for (const auto& file : project.files()) {
+Clashes::Clashes(const Files& files) {
+  for (const auto& file : files) {
     const auto consider = [&](std::string_view name, Offset offset, bool is_macro) {
       const auto taken = how_taken(name);
       if (!taken || (taken == Taken::as_cpp_spelling && !is_macro)) return;
@@ -55,7 +62,7 @@ Clashes::Clashes(const Project& project) {
 
 std::optional<Clash> Clashes::with_header(const SourceFile& file) const {
   if (candidates_.empty()) return std::nullopt;
-  for (const SourceFile* seen : Project::include_closure(file)) {
+  for (const SourceFile* seen : include_closure(file)) {
     for (auto [at, end] = candidates_.equal_range(seen); at != end; ++at) {
       if (file.is_cpp || !at->second.only_in_cpp) return at->second.clash;
     }

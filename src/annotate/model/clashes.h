@@ -4,7 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "annotate/model/project.h"
+#include "annotate/model/source.h"
 
 namespace dft::annotate {
 
@@ -16,7 +16,7 @@ struct Clash {
 
 class Clashes {
  public:
-  explicit Clashes(const Project& project);
+  explicit Clashes(const Files& files);
 
   // A declaration that would not compile beside DFTracer's header in this file.
   std::optional<Clash> with_header(const SourceFile& file) const;

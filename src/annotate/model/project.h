@@ -3,7 +3,9 @@
 
 #include <optional>
 
+#include "annotate/model/clashes.h"
 #include "annotate/model/hazards.h"
+#include "annotate/model/includes.h"
 
 namespace dft::annotate {
 
@@ -14,14 +16,12 @@ class Project {
   Project& operator=(const Project&) = delete;
 
   const Files& files() const { return files_; }
+  const Clashes& clashes() const { return clashes_; }
   const Symbols& symbols() const { return symbols_; }
   const CallGraph& graph() const { return graph_; }
   const Phases& tracer_phases() const { return tracer_phases_; }
   const Phases& mpi_phases() const { return mpi_phases_; }
   const Hazards& hazards() const { return hazards_; }
-
-  // The file, then every project file that it includes, directly or not.
-  static std::vector<const SourceFile*> include_closure(const SourceFile& file);
 
   // Gives the files up, for a new project in which some of them have changed. Nothing else may be used after it.
   Files release() && { return std::move(files_); }
@@ -29,6 +29,7 @@ class Project {
  private:
   Files files_;
   Symbols symbols_;
+  Clashes clashes_;
   CallGraph graph_;
   Phases tracer_phases_;
   Phases mpi_phases_;

@@ -133,6 +133,8 @@ struct SourceFile {
   bool mentions_dftracer() const;
 };
 
+using Files = std::vector<std::unique_ptr<SourceFile>>;
+
 bool is_source_name(const std::filesystem::path& path);
 bool is_header_name(const std::filesystem::path& path);
 

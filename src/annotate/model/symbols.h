@@ -10,8 +10,6 @@
 
 namespace dft::annotate {
 
-using Files = std::vector<std::unique_ptr<SourceFile>>;
-
 struct Symbol {
   std::string_view name;
   Index index = 0;

@@ -8,7 +8,7 @@ namespace {
 
 std::optional<TypeName> type_of_member(const SourceFile& file, std::string_view name) {
   std::optional<TypeName> found;
-  for (const SourceFile* seen : Project::include_closure(file)) {
+  for (const SourceFile* seen : include_closure(file)) {
     for (const Declarator& member : seen->members) {
       if (member.name != name) continue;
       if (found && (found->base != member.type.base || found->indirections != member.type.indirections))

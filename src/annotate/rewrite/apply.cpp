@@ -67,11 +67,12 @@ std::vector<Diagnostic> library_clashes(const Clashes& clashes) {
   return found;
 }
 
-void add_header_clashes(const Project& project, const Clashes& clashes, std::vector<Diagnostic>& diagnostics) {
+void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
   std::set<std::pair<const SourceFile*, Offset>> reported;
   for (const auto& file : project.files()) {
-    const auto clash =
-        file->is_target && !file->is_header && !file->functions.empty() ? clashes.with_header(*file) : std::nullopt;
+    const auto clash = file->is_target && !file->is_header && !file->functions.empty()
+                           ? project.clashes().with_header(*file)
+                           : std::nullopt;
     if (!clash || !reported.emplace(clash->file, clash->offset).second) continue;
     diagnostics.push_back(
         {Severity::warning,
@@ -86,10 +87,9 @@ void add_header_clashes(const Project& project, const Clashes& clashes, std::vec
 
 // Returns whether the project can be annotated at all.
 bool report_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
-  const Clashes clashes(project);
-  const std::vector<Diagnostic> fatal = library_clashes(clashes);
+  const std::vector<Diagnostic> fatal = library_clashes(project.clashes());
   diagnostics.insert(diagnostics.end(), fatal.begin(), fatal.end());
-  if (fatal.empty()) add_header_clashes(project, clashes, diagnostics);
+  if (fatal.empty()) add_header_clashes(project, diagnostics);
   return fatal.empty();
 }
 

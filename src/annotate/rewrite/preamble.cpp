@@ -77,7 +77,7 @@ bool surely_has_null(const SourceFile& file) {
   const auto defines_null = [](const Include& each) {
     return is_one_of(each.path, {"stddef.h", "stdio.h", "stdlib.h", "string.h", "unistd.h"});
   };
-  const auto closure = Project::include_closure(file);
+  const auto closure = include_closure(file);
   return file.is_cpp || std::any_of(closure.begin(), closure.end(), [&](const SourceFile* each) {
            return std::any_of(each->includes.begin(), each->includes.end(), [&](const Include& include) {
              return defines_null(include) &&
@@ -142,7 +142,7 @@ void add_preamble(const SourceFile& file, Helpers helpers, Editor& editor) {
     if (include.is_dftracer() && !line) line = placer.after(*include.directive);
   }
   // A header that includes DFTracer's may also define its macros for builds without it.
-  const auto closure = Project::include_closure(file);
+  const auto closure = include_closure(file);
   const bool has_include = line || std::any_of(closure.begin() + 1, closure.end(), [](const SourceFile* each) {
                              return each->is_header && includes_dftracer(*each);
                            });

@@ -6,7 +6,7 @@ namespace {
 void check_include_missing(FileCheck& check) {
   if (check.file.mark_offsets.empty() || check.dftracer_include() != nullptr) return;
   bool has_unseen_header = check.file.is_shared();
-  for (const SourceFile* file : Project::include_closure(check.file)) {
+  for (const SourceFile* file : include_closure(check.file)) {
     for (const Include& include : file->includes) {
       if (include.is_dftracer()) return;
       has_unseen_header |= include.is_quoted && include.file == nullptr && !ends_with(include.path, "config.h");

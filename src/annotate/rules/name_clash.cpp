@@ -5,14 +5,14 @@ namespace {
 
 void check_name_clash(FileCheck& check) {
   if (!check.facts.uses_dftracer) return;
-  for (const Function* function : check.facts.clashes.with_library()) {
+  for (const Function* function : check.project.clashes().with_library()) {
     if (function->file != &check.file) continue;
     check.report(Severity::error, function->name_offset,
                  fmt::format("DFTracer's macros call '{}', and the linker gives them this one", function->name),
                  "rename it, or make it static in a file without annotations", function);
   }
   const Include* include = check.dftracer_include();
-  const auto clash = include == nullptr ? std::nullopt : check.facts.clashes.with_header(check.file);
+  const auto clash = include == nullptr ? std::nullopt : check.project.clashes().with_header(check.file);
   if (!clash) return;
   check.report(Severity::error, include->directive->begin,
                fmt::format("this header declares '{}', and so does {}:{}", clash->name, clash->file->path,

@@ -32,7 +32,7 @@ bool is_rule(std::string_view name) {
   return std::any_of(all_rules().begin(), all_rules().end(), [name](const Rule* rule) { return rule->name == name; });
 }
 
-ProjectFacts::ProjectFacts(const Project& project) : clashes(project) {
+ProjectFacts::ProjectFacts(const Project& project) {
   std::vector<Index> spans;
   std::vector<Index> inits;
   for (const Function* function : project.graph().functions()) {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "annotate/model/clashes.h"
 #include "annotate/model/locals.h"
+#include "annotate/model/project.h"
 #include "annotate/model/spans.h"
 #include "annotate/settings.h"
 #include "annotate/syntax/words.h"
@@ -42,7 +42,6 @@ struct Finding {
 struct ProjectFacts {
   explicit ProjectFacts(const Project& project);
 
-  Clashes clashes;
   std::vector<Index> reaches_span;  // as CallGraph::reach gives it, backwards
   std::vector<Index> reaches_init;
   bool uses_dftracer = false;

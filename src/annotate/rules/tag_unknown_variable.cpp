@@ -10,7 +10,7 @@ bool is_declared_outside(const BodyCheck& check, std::string_view name) {
     return true;
   const Symbol* symbol = check.project.symbols().find(name);
   if (looks_like_macro(name) || (symbol != nullptr && !symbol->macros.empty())) return true;
-  for (const SourceFile* file : Project::include_closure(check.outer.file)) {
+  for (const SourceFile* file : include_closure(check.outer.file)) {
     const auto has_name = [name](const DeclaredName& declared) { return declared.name == name; };
     if (std::any_of(file->names.begin(), file->names.end(), has_name)) return true;
   }
@@ -36,7 +36,7 @@ bool may_be_declared_unseen(const BodyCheck& check) {
            !starts_with_any(include.path, {"std", "sys/", "string", "unistd.", "fcntl.", "errno.", "time.", "limits.",
                                            "assert.", "math.", "mpi."});
   };
-  const auto closure = Project::include_closure(check.outer.file);
+  const auto closure = include_closure(check.outer.file);
   return std::any_of(closure.begin(), closure.end(), [&](const SourceFile* file) {
     return std::any_of(file->includes.begin(), file->includes.end(), is_foreign);
   });

@@ -234,6 +234,6 @@ class Lexer {
 
 }  // namespace
 
-std::pair<Lexed, std::vector<Token>> lex(std::string_view text) { return Lexer(text).run(); }
+[[gnu::flatten]] std::pair<Lexed, std::vector<Token>> lex(std::string_view text) { return Lexer(text).run(); }
 
 }  // namespace dft::annotate

@@ -10,7 +10,8 @@ namespace {
 constexpr std::string_view blanks = " \t\f\v";
 
 std::string_view without_trailing_blanks(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  while (!text.empty() && std::find(blanks.begin(), blanks.end(), text.back()) != blanks.end()) text.remove_suffix(1);
+  return text;
 }
 
 }  // namespace
@@ -19,8 +20,8 @@ bool is_blank(std::string_view text) { return text.find_first_not_of(blanks) == 
 
 Text::Text(std::string bytes) : bytes_(std::move(bytes)) {
   if (starts_with(bytes_, "\xEF\xBB\xBF")) line_starts_.front() = 3;
-  const char terminator = contains(bytes_, "\n") ? '\n' : '\r';
-  for (auto at = bytes_.find(terminator); at != std::string::npos; at = bytes_.find(terminator, at + 1)) {
+  terminator_ = contains(bytes_, "\n") ? '\n' : '\r';
+  for (auto at = bytes_.find(terminator_); at != std::string::npos; at = bytes_.find(terminator_, at + 1)) {
     line_starts_.push_back(static_cast<Offset>(at + 1));
   }
 }
@@ -53,10 +54,11 @@ std::string_view Text::indentation(Offset offset) const {
 }
 
 bool Text::starts_line(Offset offset) const {
-  const Offset begin = line_begin(offset);
-  if (!is_blank(between(begin, offset))) return false;
-  return begin == start() ||
-         !ends_with(without_trailing_blanks(between(line_begin(begin - 1), line_end(begin - 1))), "\\");
+  std::string_view before = without_trailing_blanks(between(start(), offset));
+  if (before.empty()) return true;
+  if (before.back() != terminator_) return false;
+  before.remove_suffix(ends_with(before, "\r\n") ? 2 : 1);
+  return !ends_with(without_trailing_blanks(before), "\\");
 }
 
 bool Text::ends_line(Offset offset) const {

@@ -37,6 +37,7 @@ class Text {
 
  private:
   std::string bytes_;
+  char terminator_ = '\n';  // the last byte of a line break
   std::vector<Offset> line_starts_{0};
 };
 
