@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "annotate/model/work.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
@@ -32,8 +33,12 @@ std::string_view infer_comp(const Project& project, const Function& function) {
     return "mem";
   if ((own & does_io) != 0) return "io";
   if ((own & communicates) != 0 && (reached & any_io) == 0) return "comm";
-  const bool computes = name_has_word(
-      name, {"checksum", "crc", "hash", "sha", "compress", "decompress", "encode", "decode", "encrypt", "decrypt"});
+  // A loop that refills or flushes a buffer now and then spends its own time computing.
+  const bool loops_between_transfers = (reached & (any_io | communicates)) != 0 &&
+                                       !project.graph().usually_transfers(function.node) && bulk_of(function).has_loop;
+  const bool computes =
+      loops_between_transfers || name_has_word(name, {"checksum", "crc", "hash", "sha", "compress", "decompress",
+                                                      "deflate", "inflate", "encode", "decode", "encrypt", "decrypt"});
   if ((reached & does_io) != 0 && !computes) return "io";
   if ((reached & (does_remote_io | communicates)) != 0 && !computes) return "comm";
   const bool allocates = name_has_word(name, {"alloc", "malloc", "allocate", "free", "copy", "memcpy", "buffer", "map",

@@ -110,7 +110,7 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
   for (const fs::path& path : paths) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
-    if (error) throw InputError("unreadable-file", fmt::format("cannot read {}: {}", path.native(), error.message()));
+    if (error) throw unreadable(path, error.message());
     if (fs::is_directory(status)) {
       list.add_below(path, sources_below(path), true);
     } else if (path.extension() == ".json") {

@@ -31,11 +31,7 @@ FunctionSummary summary_of(const Function& function) {
   return summary;
 }
 
-}  // namespace
-
-std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>& paths) {
-  Workspace workspace = find_targets(paths);
-  const Project project(read_with_context(workspace, Context::as_needed));
+std::vector<FunctionSummary> summaries_of(const Project& project) {
   std::vector<FunctionSummary> summaries;
   for (const Function* function : project.graph().functions()) {
     if (function->file->is_target && !function->is_helper()) summaries.push_back(summary_of(*function));
@@ -43,16 +39,25 @@ std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>&
   return summaries;
 }
 
+}  // namespace
+
+std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>& paths) {
+  Workspace workspace = find_targets(paths);
+  return summaries_of(Project(read_with_context(workspace, Context::as_needed)));
+}
+
 std::vector<FunctionSummary> inventory_as_compiled(const std::vector<std::filesystem::path>& paths) {
-  std::vector<FunctionSummary> summaries = inventory(paths);
   Workspace workspace = find_targets(paths);
   const RewriteStyle style{Layout::same_lines, workspace.has_root, {}};
-  const std::vector<Entry> entries =
-      annotate(read_with_context(workspace, Context::whole_project), workspace.settings, style).entries;
-  for (std::size_t at = 0; at < std::min(entries.size(), summaries.size()); ++at) {
-    if (entries[at].choice.status != Status::selected) continue;
+  const Annotation annotation =
+      annotate(read_with_context(workspace, Context::whole_project), workspace.settings, style);
+  std::vector<FunctionSummary> summaries = summaries_of(*annotation.project);
+  for (std::size_t at = 0; at < std::min(annotation.entries.size(), summaries.size()); ++at) {
+    const Entry& entry = annotation.entries[at];
+    summaries[at].line = entry.place.line;
+    if (entry.choice.status != Status::selected) continue;
     summaries[at].annotated = true;
-    summaries[at].comp = entries[at].choice.comp;
+    summaries[at].comp = entry.choice.comp;
   }
   return summaries;
 }

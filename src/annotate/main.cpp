@@ -37,9 +37,9 @@ void add_selection_options(CLI::App& command, Options& options) {
   add_list("--only", options.only, "Select just these functions, however small: NAME or FILE:NAME, with wildcards")
       ->type_name("PATTERN");
   add_list("--exclude", options.exclude, "Leave these functions out")->type_name("PATTERN");
-  add_list("--comp", options.comps, "Select only functions of these kinds")
+  add_list("--comp", options.comps, "Select only functions of these kinds: io, comm, mem, cpu")
       ->type_name("KIND")
-      ->check(CLI::IsMember({"io", "comm", "mem", "cpu"}));
+      ->check(CLI::IsMember({"io", "comm", "mem", "cpu"}).description(""));
 }
 
 void add_commands(CLI::App& app, Arguments& arguments) {

@@ -52,10 +52,15 @@ std::string check_summary(const Outcome& outcome, const Options& options) {
   const std::string repaired = options.fix ? fmt::format("{} {}; ", options.diff ? "would repair" : "repaired",
                                                          counted(outcome.changed_files.size(), "file"))
                                            : "";
+  const bool leaves_faults =
+      options.fix && !options.diff && count_of(outcome, Severity::error) + count_of(outcome, Severity::warning) > 0;
   return fmt::format(
-      "{}{}, {}, {} in {} ({} of {} annotated)\n", repaired, counted(count_of(outcome, Severity::error), "error"),
+      "{}{}, {}, {} in {} ({} of {} annotated)\n{}", repaired, counted(count_of(outcome, Severity::error), "error"),
       counted(count_of(outcome, Severity::warning), "warning"), counted(count_of(outcome, Severity::note), "note"),
-      counted(outcome.files, "file"), outcome.annotated_functions, counted(outcome.functions, "function"));
+      counted(outcome.files, "file"), outcome.annotated_functions, counted(outcome.functions, "function"),
+      leaves_faults
+          ? "--fix left these: each could be repaired in more than one way, or not without a risk to the program\n"
+          : "");
 }
 
 std::string apply_summary(const Outcome& outcome, const Options& options) {

@@ -14,30 +14,8 @@ namespace {
 // In statements. A function that is called in a loop also needs a loop of its own to be worth a span.
 constexpr std::size_t smallest_hot_function = 50;
 
-// Code that does I/O or communicates as a rule, unlike a function that now and then flushes a buffer.
-std::vector<bool> io_nodes(const CallGraph& graph) {
-  std::vector<bool> is_io(graph.size());
-  std::vector<Index> pending;
-  for (Index node = 0; node < graph.size(); ++node) {
-    if ((graph.own_traits(node) & (any_io | communicates)) != 0) pending.push_back(node);
-  }
-  while (!pending.empty()) {
-    const Index node = pending.back();
-    pending.pop_back();
-    if (is_io[node]) continue;
-    is_io[node] = true;
-    for (const CallEdge& caller : graph.callers(node)) {
-      // A call through a backend's table is the I/O itself, however it is guarded.
-      const bool is_usual = caller.kind == CallEdge::Kind::direct && !caller.is_rare;
-      if (is_usual || caller.kind == CallEdge::Kind::through_field) pending.push_back(caller.node);
-    }
-  }
-  return is_io;
-}
-
-// Other code that is called in a loop or by itself, and all that it calls in turn.
+// Code that seldom transfers data and is called in a loop or by itself, and all that it calls in turn.
 std::vector<bool> hot_nodes(const CallGraph& graph) {
-  const std::vector<bool> is_io = io_nodes(graph);
   std::vector<Index> seeds;
   for (Index node = 0; node < graph.size(); ++node) {
     for (const CallEdge& edge : graph.callees(node)) {
@@ -48,7 +26,7 @@ std::vector<bool> hot_nodes(const CallGraph& graph) {
   while (!seeds.empty()) {
     const Index node = seeds.back();
     seeds.pop_back();
-    if (is_hot[node] || (graph.function(node) != nullptr && is_io[node])) continue;
+    if (is_hot[node] || (graph.function(node) != nullptr && graph.usually_transfers(node))) continue;
     is_hot[node] = true;
     for (const CallEdge& edge : graph.callees(node)) seeds.push_back(edge.node);
   }
@@ -98,7 +76,7 @@ std::string Selection::obstacle_in(const SourceFile& file) const {
   const auto clash = project_.clashes().with_header(file);
   if (!clash) return {};
   return fmt::format("DFTracer's header clashes with '{}' at {}:{}", clash->name, clash->file->path,
-                     clash->file->text.line_of(clash->offset));
+                     clash->file->original_line(clash->offset));
 }
 
 std::pair<bool, std::string> Selection::by_policy(const Function& function, const Choice& choice) const {
@@ -156,7 +134,7 @@ Choice Selection::choose(const Function& function, const std::string& obstacle) 
   if (function.problem) {
     return decide(
         Status::not_understood,
-        fmt::format("line {}: {}", function.file->text.line_of(function.problem->offset), function.problem->reason));
+        fmt::format("line {}: {}", function.file->original_line(function.problem->offset), function.problem->reason));
   }
   return decide(Status::selected, std::move(reason));
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "probe/zlib_clash.h"
+#include "support/files.h"
 
 namespace dft::probe {
 namespace {
@@ -13,8 +14,7 @@ namespace {
 void require_loadable(const ElfFile& file) {
   if (file.loadable()) return;
   if (file.kind == ElfKind::unreadable) {
-    throw InputError("unreadable-file", fmt::format("cannot read {}: {}", file.path, file.problem),
-                     "name a program or a shared library");
+    throw unreadable(file.path, file.problem, "name a program or a shared library");
   }
   if (file.kind == ElfKind::cut) {
     throw InputError("cut-binary", fmt::format("{} is cut short: {}", file.path, file.problem),
@@ -92,6 +92,7 @@ Audit audit_loaded(const Loading& loading) {
   if (!audit.resolves) return audit;
   append(audit.diagnostics,
          audit.core.empty() ? Diagnostics{not_linked(map, audit.calls)} : judge_calls(map, audit.calls));
+  if (auto gap = find_unseen_files(map.root); gap && !audit.core.empty()) audit.diagnostics.push_back(std::move(*gap));
   if (auto clash = find_zlib_clash(map)) audit.diagnostics.push_back(std::move(*clash));
   return audit;
 }

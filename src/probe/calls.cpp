@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "probe/symbols.h"
+#include "trace/verdict.h"
 
 namespace dft::probe {
 namespace {
@@ -60,6 +61,15 @@ Calls find_calls(const LoadMap& map) {
   // Anybody's finalize() looks the same.
   calls.fini = calls.fini && (calls.init || calls.annotations);
   return calls;
+}
+
+std::optional<Diagnostic> find_unseen_files(const ElfFile& program) {
+  if (std::none_of(program.imported.begin(), program.imported.end(), is_openat)) return std::nullopt;
+  return Diagnostic{Severity::note,
+                    "unseen-files",
+                    file_name(program.path) + " calls openat(), so a whole trace may still lack its reads and writes",
+                    {trace::openat_gap},
+                    "compare the report's bytes with the files' sizes; open() and fopen() are recorded"};
 }
 
 Diagnostics judge_calls(const LoadMap& map, const Calls& calls) {

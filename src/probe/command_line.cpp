@@ -10,8 +10,8 @@ namespace {
 
 // Whether it only runs the command that follows its own arguments, so that more words can be put before that command.
 bool is_wrapper(const std::string& path) {
-  if (contains(" chrt env hwloc-bind ionice nice nohup numactl setarch stdbuf taskset time timeout ",
-               " " + file_name(path) + " "))
+  if (is_one_of(file_name(path), {"chrt", "env", "hwloc-bind", "ionice", "nice", "nohup", "numactl", "setarch",
+                                  "stdbuf", "taskset", "time", "timeout"}))
     return true;
   std::string text(16384, '\0');
   text.resize(std::ifstream(path).read(text.data(), static_cast<std::streamsize>(text.size())).gcount());

@@ -6,10 +6,6 @@
 
 namespace dft::probe {
 
-void append(Diagnostics& diagnostics, const Diagnostics& more) {
-  diagnostics.insert(diagnostics.end(), more.begin(), more.end());
-}
-
 Words command_evidence(const Command& command, const ProcessResult& result) {
   constexpr std::ptrdiff_t most_lines = 12;
   constexpr std::size_t most_letters = 400;

@@ -12,8 +12,6 @@ namespace dft::probe {
 
 using Diagnostics = std::vector<Diagnostic>;
 
-void append(Diagnostics& diagnostics, const Diagnostics& more);
-
 // "$ command", then at most a dozen lines of its output, from the first that reports an error.
 Words command_evidence(const Command& command, const ProcessResult& result);
 

@@ -1,7 +1,6 @@
 #include "probe/launcher.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 namespace dft::probe {
@@ -20,24 +19,17 @@ LauncherKind kind_of_mpirun(const std::string& word) {
   return hydra && !open_mpi ? LauncherKind::hydra : LauncherKind::other;
 }
 
-std::optional<std::size_t> whole_number(std::string_view text) {
-  std::size_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || number == 0) return std::nullopt;
-  return number;
-}
-
 // An option's value can look like a command, as in `-J test` or `--map-by node`.
 bool is_option_value(const Words& argv, std::size_t index) {
-  const auto is_one_of = [&argv](std::size_t at, std::string_view names) {
+  const auto is_option = [&argv](std::size_t at, std::string_view names) {
     const auto start = argv[at].find_first_not_of('-');
     return start != 0 && start != std::string::npos && contains(names, " " + argv[at].substr(start) + " ");
   };
-  return is_one_of(index - 1,
+  return is_option(index - 1,
                    " A C H J e f o p q w x account bind-to bootstrap bootstrap-exec constraint epilog host hostfile "
                    "hosts job-name launcher launcher-exec machinefile map-by partition prolog qos queue rank-by "
                    "rankfile task-epilog task-prolog ") ||
-         (index >= 2 && is_one_of(index - 2, " env genv gmca mca prtemca "));
+         (index >= 2 && is_option(index - 2, " env genv gmca mca prtemca "));
 }
 
 std::optional<std::size_t> copies_in(const Words& argv, const Launcher& launcher, Span span) {
@@ -103,7 +95,7 @@ std::optional<std::size_t> rank_count(const Words& argv, const Launcher& launche
   std::size_t total = 0;
   for (const auto span : spans_of(argv, launcher)) {
     const auto copies = copies_in(argv, launcher, span);
-    if (!copies) return std::nullopt;
+    if (copies.value_or(0) == 0) return std::nullopt;
     total += *copies;
   }
   return total;

@@ -12,8 +12,8 @@ Words without_cpu_subfolders(const Words& folders) {
     const auto is_below = [&](const std::string& parent) {
       if (!starts_with(*folder, parent + "/")) return false;
       const auto first = split(folder->substr(parent.size()), '/');
-      return first.empty() ||
-             contains(" glibc-hwcaps tls haswell xeon_phi avx512_1 x86_64 aarch64 atomics ", " " + first.front() + " ");
+      return first.empty() || is_one_of(first.front(), {"glibc-hwcaps", "tls", "haswell", "xeon_phi", "avx512_1",
+                                                        "x86_64", "aarch64", "atomics"});
     };
     if (kept.empty() || !is_below(kept.back())) kept.push_back(*folder);
   }

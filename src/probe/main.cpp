@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "probe/render.h"
+#include "probe/reporting.h"
 #include "support/cli.h"
 #include "vendor/vendor.h"
 
@@ -14,6 +15,7 @@ using namespace dft::probe;
 struct Arguments {
   CheckOptions check;
   RunOptions run;
+  ReportOptions report;
   LocateOptions locate;
   Words languages;
   double timeout = 120;
@@ -66,6 +68,14 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   run.add_option("--out", arguments.run.out, "The folder for the traces (default: a new traces/run-N)")
       ->type_name("DIR")
       ->check(filled());
+  run.add_option("--source", arguments.report.sources,
+                 "Then show dft-report's report, with this source tree's coverage")
+      ->type_name("DIR")
+      ->allow_extra_args(false)
+      ->check(filled());
+  run.add_option("--html", arguments.report.html, "Then show that report, and write its page with a flame graph")
+      ->type_name("FILE")
+      ->check(filled());
   run.add_flag("--preload", arguments.run.preload, "Trace the I/O of a program that is not linked with DFTracer");
   run.add_flag("--print-env", arguments.run.settings_only, "Print the settings for a batch script, and run nothing");
   run.add_option("COMMAND", arguments.run.command, "The command, with its launcher if it has one")->type_name("");
@@ -107,14 +117,32 @@ int vendor_kit(const Arguments& arguments) {
   return has_error(outcome.diagnostics) ? exit_fault : exit_fine;
 }
 
-// Under --json the command's output joins standard error, so that standard output is one document.
-Run execute_for(const RunPlan& plan, bool json) {
-  if (!json) return execute(plan);
+template <typename Work>
+auto with_output_on_stderr(Work work) {
   const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   const auto restore = [](const int* descriptor) { dup2(*descriptor, STDOUT_FILENO); };
   const std::unique_ptr<const int, decltype(restore)> afterwards(&output, restore);
-  return execute(plan);
+  return work();
+}
+
+// On standard error, since standard output is the command's. A failed run gets our verdict, which knows more of the
+// cause than the report's.
+int show_run(const Run& run, const ReportOptions& report) {
+  if (report.wanted() && run.exit_status() == exit_fine) {
+    print(beyond_the_report(run));
+    const auto result = with_output_on_stderr([&] { return run_attached(report_command(report, run)); });
+    if (result.ending == Ending::not_started) {
+      throw InputError("kit-incomplete", "dft-report " + result.describe(), "install the kit again");
+    }
+    print(stderr, "traces in " + printable(run.folder) + "\n");
+    return result.shell_status();
+  }
+  print(stderr, to_text(run, Style::of(stderr)));
+  print(run.diagnostics);
+  if (!report.html.empty()) print(stderr, printable(report.html) + " was not written\n");
+  if (const auto next = next_step(run); !next.empty()) print(stderr, "next: " + printable(next) + "\n");
+  return run.exit_status();
 }
 
 int trace_command(Arguments& arguments) {
@@ -126,6 +154,12 @@ int trace_command(Arguments& arguments) {
     throw InputError("usage", "a linked program uses the DFTracer that it was linked with",
                      "add --preload, or leave out --root, --python and --project");
   }
+  if (arguments.report.wanted() && (arguments.json || options.settings_only)) {
+    throw InputError("usage", "--source and --html go with neither --json nor --print-env",
+                     "run dft-report afterwards");
+  }
+  arguments.report.dft_report = kit_command("dft-report");
+  require_usable(arguments.report);
   options.locate = arguments.locate;
   const auto plan = plan_run(options);
   throw_if_interrupted();
@@ -138,16 +172,12 @@ int trace_command(Arguments& arguments) {
   // The reader takes large buffers for each trace. Reusing their pages saves a quarter of the time on many files.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
-  const auto run = execute_for(plan, arguments.json);
-  if (arguments.json) {
-    print(stdout, to_json_text(run, plan));
-  } else {  // Standard output is the command's.
-    print(stderr, to_text(run, Style::of(stderr)));
-    print(run.diagnostics);
-    if (const auto next = next_step(run); !next.empty()) print(stderr, "next: " + printable(next) + "\n");
-  }
+  // Under --json the command's output joins standard error, so that standard output is one document.
+  const auto run = arguments.json ? with_output_on_stderr([&] { return execute(plan); }) : execute(plan);
+  if (arguments.json) print(stdout, to_json_text(run, plan));
+  const int status = arguments.json ? run.exit_status() : show_run(run, arguments.report);
   if (run.result.ending == Ending::signalled) throw Interrupted{run.result.code};
-  return run.exit_status();
+  return status;
 }
 
 }  // namespace
@@ -175,7 +205,8 @@ int main(int argc, char** argv) {
   const std::string statuses = "Exit status: 0 fine, 1 a fault was found, 2 wrong usage or unreadable input.";
   app.footer("CPPFLAGS, CFLAGS, CXXFLAGS, LDFLAGS and LIBS are used as make uses them.\n" + statuses);
   run->footer(
-      "Example: dft-probe run -- mpirun -n 2 ./app\nExit status: the command's if it fails; else 0, or 1 if a trace is "
+      "Example: dft-probe run --source . --html report.html -- mpirun -n 2 ./app\nExit status: the command's if it "
+      "fails; else 0, or 1 if a trace is "
       "missing or cut; 2 wrong usage.");
   for (auto* command : {list, binary, vendor}) command->footer(statuses);
 

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "probe/settings.h"
 #include "support/files.h"
+#include "support/kit.h"
 
 namespace dft::probe {
 namespace {
@@ -22,11 +22,10 @@ std::string root_of_core(const std::string& core) {
 // kept in the home folder's cache because the ranks must see it, perhaps in a job that starts much later.
 std::optional<std::string> without_spaces(const std::string& library) {
   if (!contains(library, " ")) return library;
-  const auto environment = current_environment();
-  const auto cache = value_of(environment, "XDG_CACHE_HOME");
+  const auto cache = kit_cache_folder();
+  if (!cache) return std::nullopt;
   const auto folder = fs::path(library).parent_path();
-  const auto link = fs::path(cache.empty() ? value_of(environment, "HOME") + "/.cache" : cache) / "dftracer-kit" /
-                    "preload" / fmt::format("{:x}", fs::hash_value(folder));
+  const auto link = *cache / "preload" / fmt::format("{:x}", fs::hash_value(folder));
   std::error_code checked_below;
   fs::create_directories(link.parent_path(), checked_below);
   fs::create_directory_symlink(folder, link, checked_below);

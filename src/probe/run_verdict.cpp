@@ -20,7 +20,7 @@ std::map<std::string, std::size_t> copies_by_program(const std::vector<trace::Pr
   return copies;
 }
 
-bool is_shell(const std::string& name) { return contains(" sh bash dash ksh zsh csh tcsh ", " " + name + " "); }
+bool is_shell(const std::string& name) { return is_one_of(name, {"sh", "bash", "dash", "ksh", "zsh", "csh", "tcsh"}); }
 
 // The traces show that something went wrong; the program's file often shows why.
 Diagnostics causes_in_programs(const RunPlan& plan) {
@@ -158,6 +158,9 @@ Diagnostics judge_run(const RunPlan& plan, const Run& run) {
   // Without metadata, a trace does not name its program.
   if (plan.preloaded() && all([](const trace::Process& one) { return one.forked || !one.command.empty(); })) {
     if (auto fault = judge_programs(plan, run)) diagnostics.push_back(*fault);
+  }
+  for (const auto& program : plan.programs) {
+    if (auto gap = find_unseen_files(read_elf(program.path))) diagnostics.push_back(*gap);
   }
   if (!plan.ranks && all([](const trace::Process& one) { return !one.ranks; })) {
     diagnostics.push_back({Severity::note,

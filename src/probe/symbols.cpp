@@ -1,22 +1,10 @@
 #include "probe/symbols.h"
 
-#include <algorithm>
 #include <initializer_list>
 
 #include "probe/words.h"
 
 namespace dft::probe {
-namespace {
-
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-bool starts_with_one_of(std::string_view name, std::initializer_list<std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(), [name](auto start) { return starts_with(name, start); });
-}
-
-}  // namespace
 
 bool is_c_interface(std::string_view symbol) {
   return is_one_of(symbol, {"finalize", "finalize_region", "finalize_region_cleanup", "initialize_main",
@@ -40,23 +28,27 @@ bool is_zlib_function(std::string_view symbol) {
                             "crc32_z", "adler32", "adler32_z", "gzopen", "gzwrite", "gzclose"});
 }
 
-bool spawns_ranks(std::string_view symbol) { return starts_with_one_of(symbol, {"MPI_Comm_spawn", "mpi_comm_spawn"}); }
+bool is_openat(std::string_view symbol) {
+  return is_one_of(symbol, {"openat", "openat64", "__openat_2", "__openat64_2"});
+}
+
+bool spawns_ranks(std::string_view symbol) { return starts_with_any(symbol, {"MPI_Comm_spawn", "mpi_comm_spawn"}); }
 
 bool is_watched(std::string_view symbol) {
   if (starts_with(symbol, "_Z")) {
-    return starts_with_one_of(
+    return starts_with_any(
         symbol, {"_ZN8DFTracer", "_ZN6brahma13MPIIODFTracer13MPI_File_openE", "_ZN6brahma12HDF5DFTracer7H5FopenE"});
   }
-  return is_c_interface(symbol) || spawns_ranks(symbol) || is_file_function(symbol) || is_zlib_function(symbol) ||
-         is_one_of(symbol, {"PMPI_Init", "ompi_mpi_comm_world", "H5open", "zlibVersion"});
+  return is_c_interface(symbol) || spawns_ranks(symbol) || is_openat(symbol) || is_file_function(symbol) ||
+         is_zlib_function(symbol) || is_one_of(symbol, {"PMPI_Init", "ompi_mpi_comm_world", "H5open", "zlibVersion"});
 }
 
 bool is_dftracer_library(std::string_view name) {
-  return starts_with_one_of(name, {"libdftracer", "libbrahma", "libgotcha", "libcpp-logger"});
+  return starts_with_any(name, {"libdftracer", "libbrahma", "libgotcha", "libcpp-logger"});
 }
 
 bool is_runtime_library(std::string_view name) {
-  return starts_with_one_of(
+  return starts_with_any(
       name, {"libc.", "libm.", "libdl.", "librt.", "libpthread.", "libgcc_s.", "libstdc++.", "ld-", "ld64."});
 }
 

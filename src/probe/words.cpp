@@ -1,6 +1,8 @@
 #include "probe/words.h"
 
+#include <fmt/ranges.h>
 #include <algorithm>
+
 #include <optional>
 
 #include "support/diagnostic.h"
@@ -25,15 +27,7 @@ Words split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::string join(const Words& words, std::string_view separator) {
-  std::string text;
-  for (const auto& word : words) text.append(&word == words.data() ? "" : separator).append(word);
-  return text;
-}
-
-void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
-
-std::string file_name(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
+std::string join(const Words& words, std::string_view separator) { return fmt::to_string(fmt::join(words, separator)); }
 
 Words split_command(std::string_view text) {
   Words words;

@@ -17,8 +17,6 @@ std::string between(std::string_view text, std::string_view open, std::string_vi
 // Empty pieces are dropped.
 Words split(std::string_view text, char separator);
 std::string join(const Words& words, std::string_view separator);
-void append(Words& words, const Words& more);
-std::string file_name(std::string_view path);
 
 // Splits a setting such as CC or --launcher as a shell would, honouring quotes and backslashes, but expands nothing.
 // An open quote is an InputError.

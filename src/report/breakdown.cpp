@@ -73,8 +73,8 @@ std::vector<Function> totals_by_function(const CallTree& tree) {
   const auto uncalled = [](const Function& function) { return function.totals.calls == 0; };
   functions.erase(std::remove_if(functions.begin(), functions.end(), uncalled), functions.end());
   std::sort(functions.begin(), functions.end(), [](const Function& a, const Function& b) {
-    return std::tie(b.totals.exclusive, a.label.name, a.label.category, a.label.comp) <
-           std::tie(a.totals.exclusive, b.label.name, b.label.category, b.label.comp);
+    return std::tie(b.totals.exclusive, a.label.name, a.label.category, a.label.comp, a.label.owner, a.label.source) <
+           std::tie(a.totals.exclusive, b.label.name, b.label.category, b.label.comp, b.label.owner, b.label.source);
   });
   return functions;
 }
@@ -91,7 +91,7 @@ CallTree without_recursion(const CallTree& tree) {
       image[id] = image[node.parent];
       totals.inclusive = 0;
     } else {
-      image[id] = flat.child(image[node.parent], flat.intern(label.name, label.category, label.comp, label.layer));
+      image[id] = flat.child(image[node.parent], flat.intern(label));
     }
     flat.totals(image[id]) += totals;
   }

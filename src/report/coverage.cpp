@@ -5,6 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "support/text.h"
+
 namespace dft::report {
 namespace {
 
@@ -12,7 +14,21 @@ bool is_c_or_cpp(const Label& label) { return label.category == "C_APP" || label
 
 // GCC names a template's explicit specialisation "name<arguments>".
 std::string_view source_name(std::string_view name) {
-  return name.rfind("operator", 0) == 0 ? name : name.substr(0, name.find('<'));
+  return starts_with(name, "operator") ? name : name.substr(0, name.find('<'));
+}
+
+// Each tag narrows the choice, unless none fits it: the source may have changed since the build.
+std::vector<Annotation*> fitting(std::vector<Annotation*> namesakes, const Label& label) {
+  const auto narrow = [&namesakes](auto fits) {
+    const auto others = std::stable_partition(namesakes.begin(), namesakes.end(), fits);
+    if (others != namesakes.begin()) namesakes.erase(others, namesakes.end());
+  };
+  if (!label.owner.empty()) narrow([&](auto* each) { return each->qualified_name == label.owner + "::" + each->name; });
+  if (!label.source.empty()) {
+    narrow([&](auto* each) { return file_name(each->file) == label.source && each->qualified_name == each->name; });
+  }
+  if (!label.comp.empty()) narrow([&](auto* each) { return each->comp.empty() || each->comp == label.comp; });
+  return namesakes;
 }
 
 // Returns the number of files in which nothing fired.
@@ -86,13 +102,7 @@ Coverage match_annotations(std::vector<Annotation> annotations, const std::vecto
       unknown.insert(label.name);
       continue;
     }
-    std::vector<Annotation*> candidates;
-    for (Annotation* annotation : namesakes->second) {
-      if (label.comp.empty() || annotation->comp.empty() || annotation->comp == label.comp) {
-        candidates.push_back(annotation);
-      }
-    }
-    if (candidates.empty()) candidates = namesakes->second;
+    const std::vector<Annotation*> candidates = fitting(namesakes->second, label);
     for (Annotation* annotation : candidates) {
       if (annotation->firing != Firing::fired) {
         annotation->firing = candidates.size() == 1 ? Firing::fired : Firing::ambiguous;

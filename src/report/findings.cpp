@@ -8,6 +8,7 @@
 
 #include "report/units.h"
 #include "support/text.h"
+#include "trace/verdict.h"
 
 namespace dft::report {
 namespace {
@@ -67,10 +68,10 @@ void note_wraps(const Oddities& oddities, Report& report) {
                                 tag.actual ? fmt::format(" where the I/O call had {}", *tag.actual) : "",
                                 counted(tag.count, "event")));
   }
-  report.diagnostics.push_back({Severity::warning, "wrapped-offsets",
-                                "offsets or sizes of 2 GiB or more have wrapped around in 32-bit tags",
-                                first_few(std::move(lines)),
-                                "UPDATE_INT takes an int: record such a value as text, as `dft-annotate apply` does"});
+  report.diagnostics.push_back(
+      {Severity::warning, "wrapped-offsets", "offsets or sizes of 2 GiB or more have wrapped around in 32-bit tags",
+       first_few(std::move(lines)),
+       "UPDATE_INT takes an int: record such a value as text, or only when it fits, as `dft-annotate apply` does"});
 }
 
 // The inside of a TOML string that, as a shell pattern, matches only this name.
@@ -89,10 +90,10 @@ void note_hot(Report& report) {
   std::vector<std::string> lines;
   std::set<std::string> names;
   for (const auto& [label, totals, summed] : report.hot) {
-    lines.push_back(fmt::format("{}: {} of {} each; tracing them cost at least {}", label.name,
+    lines.push_back(fmt::format("{}: {} of {} each; tracing them cost at least {}", label.qualified_name(),
                                 counted(totals.calls, "call"), duration_text(totals.inclusive / totals.calls),
                                 duration_text(totals.calls * cost_of_event)));
-    names.insert(pattern_for(label.name));
+    names.insert(pattern_for(label.qualified_name()));
   }
   lines = first_few(std::move(lines));
   lines.push_back(fmt::format("exclude-functions = [\"{}\"]", fmt::join(names, "\", \"")));
@@ -103,6 +104,49 @@ void note_hot(Report& report) {
        std::move(lines),
        "paste the line above at the top of .dft-annotate.toml, and rebuild from clean; only if the annotations are "
        "written in your source, run `dft-annotate remove` and `dft-annotate apply` before that build"});
+}
+
+// DFTracer writes its buffer out within whichever call fills it.
+void note_pauses(Report& report) {
+  constexpr std::uint64_t events_in_a_buffer = 40'000;
+  constexpr Nanoseconds least_pause = 30'000'000;
+  const auto is_long = [](const Rank& rank) { return rank.process.events >= events_in_a_buffer; };
+  if (std::none_of(report.ranks.begin(), report.ranks.end(), is_long)) return;
+  std::vector<std::string> lines;
+  for (const auto& [label, totals, summed] : report.functions) {
+    const Nanoseconds longest = totals.longest_exclusive;
+    if (label.layer != Layer::application || totals.calls < 100 || longest < least_pause) continue;
+    const Nanoseconds usual = (totals.exclusive - longest) / (totals.calls - 1);
+    if (longest < 200 * usual) continue;
+    lines.push_back(fmt::format("{}: {} in one call, and {} in each of the others", label.qualified_name(),
+                                duration_text(longest), duration_text(usual)));
+  }
+  if (lines.empty()) return;
+  report.diagnostics.push_back({Severity::note, "tracer-pause",
+                                "some exclusive time is probably DFTracer's own, spent on compressing its buffer",
+                                first_few(std::move(lines)),
+                                "discount that call, or run with DFTRACER_TRACE_COMPRESSION=0 for far shorter pauses"});
+}
+
+void note_lost_main(Report& report) {
+  if (!report.coverage || !report.complete()) return;
+  const auto& annotations = report.coverage->annotations;
+  const auto is_main = [](const Annotation& each) { return each.qualified_name == "main"; };
+  std::set<std::string_view> files_that_ran;
+  for (const Annotation& annotation : annotations) {
+    if (is_main(annotation) && annotation.firing != Firing::never) return;
+    if (annotation.firing == Firing::fired) files_that_ran.insert(annotation.file);
+  }
+  const auto main = std::find_if(annotations.begin(), annotations.end(), [&](const Annotation& each) {
+    return is_main(each) && !each.conditional && files_that_ran.count(each.file) != 0;
+  });
+  if (main == annotations.end()) return;
+  report.diagnostics.push_back({Severity::note,
+                                "main-missing",
+                                "main is annotated but not in the trace, so its callees stand at the top level",
+                                {trace::exit_gap},
+                                "if the program failed, find why; else let it return from main",
+                                Place{main->file, main->line}});
 }
 
 void note_source(Report& report) {
@@ -148,7 +192,9 @@ void add_findings(const Request& request, const Oddities& oddities, Report& repo
              "end regions in the reverse order of their starts, and do not set DFTRACER_DISABLE_TIDS", report);
   note_wraps(oddities, report);
   note_source(report);
+  note_lost_main(report);
   note_hot(report);
+  note_pauses(report);
 }
 
 }  // namespace dft::report

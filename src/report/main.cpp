@@ -11,6 +11,7 @@
 #include "report/report.h"
 #include "support/cli.h"
 #include "support/files.h"
+#include "support/text.h"
 #include "trace/discover.h"
 
 namespace dft::report {
@@ -33,8 +34,7 @@ struct Options {
 void add_options(CLI::App& app, Options& options) {
   const CLI::Validator run_number(
       [](const std::string& text) {
-        const bool number = !text.empty() && text.size() < 10 && text.find_first_not_of("0123456789") == text.npos;
-        return number || text == "all" ? "" : "expected a run's number, or 'all'";
+        return whole_number(text) || text == "all" ? "" : "expected a run's number, or 'all'";
       },
       "");
   app.add_option("PATH", options.paths, "Trace files (.pfw, .pfw.gz), or folders to search for them")
@@ -91,7 +91,7 @@ Report read_report(const Options& options) {
     request.implied_annotations = [sources] { return annotations_of(annotate::inventory_as_compiled(sources)); };
   }
   request.merge_runs = options.run == "all";
-  if (!options.run.empty() && !request.merge_runs) request.run = std::stoul(options.run);
+  if (!options.run.empty() && !request.merge_runs) request.run = whole_number(options.run);
   if (options.ranks != 0) request.ranks = options.ranks;
 
   ProgressBar bar(stderr, "reading", size_of(request.traces));
@@ -131,6 +131,7 @@ int run(const Options& options) {
     print(stdout, details_text(report, options.everything, style));
   }
   if (!report.ranks.empty()) {
+    std::fflush(stdout);
     for (const auto& file : {options.html, options.chrome}) {
       if (!file.empty()) print(stderr, "wrote " + printable(file) + "\n");
     }

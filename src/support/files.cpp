@@ -12,8 +12,6 @@
 #include <memory>
 #include <system_error>
 
-#include "support/diagnostic.h"
-
 namespace dft {
 namespace {
 
@@ -25,14 +23,6 @@ struct StreamCloser {
 using Stream = std::unique_ptr<std::FILE, StreamCloser>;
 
 std::string last_cause() { return std::generic_category().message(errno); }
-
-InputError unreadable(const fs::path& path, std::string_view cause) {
-  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), cause)};
-}
-
-InputError unwritable(const fs::path& path, std::string_view cause) {
-  return {"unwritable-file", fmt::format("cannot write {}: {}", path.string(), cause)};
-}
 
 bool write_and_close(Stream stream, std::string_view content) {
   return stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
@@ -48,19 +38,29 @@ bool copy_attributes(const struct stat& from, int descriptor) {
 
 }  // namespace
 
+InputError unreadable(const fs::path& path, std::string_view cause, std::string help) {
+  const std::string why = cause.empty() ? last_cause() : std::string(cause);
+  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), why), std::move(help)};
+}
+
+InputError unwritable(const fs::path& path, std::string_view cause, std::string help) {
+  const std::string why = cause.empty() ? last_cause() : std::string(cause);
+  return {"unwritable-file", fmt::format("cannot write {}: {}", path.string(), why), std::move(help)};
+}
+
 std::string read_file(const fs::path& path, std::uintmax_t limit) {
   struct stat status {};
-  if (stat(path.c_str(), &status) != 0) throw unreadable(path, last_cause());
+  if (stat(path.c_str(), &status) != 0) throw unreadable(path);
   if (!S_ISREG(status.st_mode)) throw unreadable(path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a file");
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size > limit) {
     throw InputError("file-too-large", fmt::format("{} has {} bytes; the limit is {}", path.string(), size, limit));
   }
   const Stream stream(std::fopen(path.c_str(), "rbe"));
-  if (!stream) throw unreadable(path, last_cause());
+  if (!stream) throw unreadable(path);
   std::string content(size, '\0');
   content.resize(std::fread(content.data(), 1, size, stream.get()));
-  if (std::ferror(stream.get()) != 0) throw unreadable(path, last_cause());
+  if (std::ferror(stream.get()) != 0) throw unreadable(path);
   return content;
 }
 
@@ -68,16 +68,16 @@ void write_file(const fs::path& path, std::string_view content) {
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
-    if (!write_and_close(Stream(std::fopen(path.c_str(), "wbe")), content)) throw unwritable(path, last_cause());
+    if (!write_and_close(Stream(std::fopen(path.c_str(), "wbe")), content)) throw unwritable(path);
     return;
   }
-  if (exists && access(path.c_str(), W_OK) != 0) throw unwritable(path, last_cause());
+  if (exists && access(path.c_str(), W_OK) != 0) throw unwritable(path);
 
   static std::atomic<unsigned> drafts{0};
   const fs::path target = exists && fs::is_symlink(path) ? fs::canonical(path) : path;
   const fs::path draft = target.parent_path() / fmt::format(".dft-{}-{}.tmp", getpid(), drafts++);
   Stream stream(std::fopen(draft.c_str(), "wbxe"));
-  if (!stream) throw unwritable(path, last_cause());
+  if (!stream) throw unwritable(path);
   if ((exists && !copy_attributes(old, fileno(stream.get()))) || !write_and_close(std::move(stream), content) ||
       std::rename(draft.c_str(), target.c_str()) != 0) {
     const std::string cause = last_cause();
@@ -88,7 +88,7 @@ void write_file(const fs::path& path, std::string_view content) {
 
 TemporaryFolder::TemporaryFolder(std::string_view stem, const fs::path& parent) {
   std::string name = (fs::absolute(parent) / fmt::format("{}-XXXXXX", stem)).string();
-  if (mkdtemp(name.data()) == nullptr) throw unwritable(parent, last_cause());
+  if (mkdtemp(name.data()) == nullptr) throw unwritable(parent);
   path_ = name;
 }
 

@@ -7,7 +7,13 @@
 #include <string>
 #include <string_view>
 
+#include "support/diagnostic.h"
+
 namespace dft {
+
+// `cause` is errno's text unless it is given.
+InputError unreadable(const std::filesystem::path& path, std::string_view cause = {}, std::string help = {});
+InputError unwritable(const std::filesystem::path& path, std::string_view cause = {}, std::string help = {});
 
 // Refuses anything but a regular file of at most `limit` bytes.
 std::string read_file(const std::filesystem::path& path,

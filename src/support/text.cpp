@@ -2,7 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 namespace dft {
+
+std::optional<std::uint32_t> whole_number(std::string_view text) {
+  std::int32_t number = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || rest != text.data() + text.size() || number < 0) return std::nullopt;
+  return number;
+}
 
 std::string grouped(std::uint64_t number) {
   return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);

@@ -1,7 +1,10 @@
 // Questions about text, and numbers as people read them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +15,35 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 inline bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
 inline bool ends_with(std::string_view text, std::string_view end) {
   return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
+}
+
+// Most words of one length differ in their first letter, which spares a call to memcmp.
+inline bool same_word(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && (left.empty() || left.front() == right.front()) && left == right;
+}
+
+using WordList = std::initializer_list<std::string_view>;
+
+inline bool is_one_of(std::string_view word, WordList words) {
+  for (const std::string_view each : words) {  // NOLINT(readability-use-anyofallof): gcc inlines only the plain loop
+    if (same_word(word, each)) return true;
+  }
+  return false;
+}
+
+inline bool starts_with_any(std::string_view text, WordList prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(), [text](auto prefix) { return starts_with(text, prefix); });
+}
+
+// What follows the last slash.
+inline std::string file_name(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
+
+// Nothing unless all of the text is decimal digits that fit.
+std::optional<std::uint32_t> whole_number(std::string_view text);
+
+template <typename Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
 }
 
 // "1,234,567"

@@ -8,16 +8,12 @@
 #include <set>
 #include <utility>
 
-#include "support/diagnostic.h"
+#include "support/files.h"
 
 namespace dft::trace {
 namespace {
 
 namespace fs = std::filesystem;
-
-InputError unreadable_path(const fs::path& path, std::string_view cause, const char* help = "") {
-  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), cause), help};
-}
 
 void add_folder(const fs::path& folder, std::set<fs::path>& found) {
   std::error_code error;
@@ -31,7 +27,7 @@ void add_folder(const fs::path& folder, std::set<fs::path>& found) {
       found.insert(path);
     }
   }
-  if (error) throw unreadable_path(folder, error.message());
+  if (error) throw unreadable(folder, error.message());
 }
 
 }  // namespace
@@ -55,12 +51,12 @@ std::vector<fs::path> find_traces(const std::vector<fs::path>& paths) {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0) {
       const int cause = errno;
-      throw unreadable_path(path, std::generic_category().message(cause),
-                            cause == ENOENT ? "name the folder that `dft-probe run` printed after `next:`; a run that "
-                                              "writes no trace leaves no folder"
-                                            : "");
+      throw unreadable(path, std::generic_category().message(cause),
+                       cause == ENOENT ? "name the folder that `dft-probe run` printed after `next:`; a run that "
+                                         "writes no trace leaves no folder"
+                                       : "");
     }
-    if (!S_ISREG(status.st_mode)) throw unreadable_path(path, "it is neither a file nor a folder");
+    if (!S_ISREG(status.st_mode)) throw unreadable(path, "it is neither a file nor a folder");
     // `gunzip --keep` leaves the same trace twice.
     if (path.extension() == ".gz" && found.count(fs::path(path).replace_extension()) != 0) continue;
     if (seen.emplace(status.st_dev, status.st_ino).second) traces.push_back(path);

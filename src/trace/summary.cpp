@@ -3,29 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <iterator>
 #include <set>
 #include <unordered_map>
 
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace dft::trace {
 namespace {
-
-std::optional<std::uint32_t> whole_number(const std::string& text) {
-  std::int32_t number = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || rest != text.data() + text.size() || number < 0) return std::nullopt;
-  return number;
-}
 
 class ProcessTally {
  public:
   explicit ProcessTally(const std::filesystem::path& file) : process_{file} {
     const std::string name = file.filename().string();
-    process_.preloaded = name.find("-preload.pfw") != std::string::npos;
-    process_.forked = name.find("-fork.pfw") != std::string::npos;
+    process_.preloaded = contains(name, "-preload.pfw");
+    process_.forked = contains(name, "-fork.pfw");
   }
 
   void add(const Event& event) {

@@ -13,7 +13,7 @@
 #include <system_error>
 #include <utility>
 
-#include "support/diagnostic.h"
+#include "support/files.h"
 
 namespace dft::trace {
 namespace {
@@ -22,7 +22,7 @@ class PlainSource : public TextSource {
  public:
   explicit PlainSource(std::filesystem::path path)
       : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor_ < 0) refuse();
+    if (descriptor_ < 0) throw unreadable(path_);
   }
   PlainSource(const PlainSource&) = delete;
   PlainSource& operator=(const PlainSource&) = delete;
@@ -36,7 +36,7 @@ class PlainSource : public TextSource {
   std::size_t read(char* into, std::size_t room) override {
     ssize_t count = 0;
     while ((count = ::read(descriptor_, into, room)) < 0) {
-      if (errno != EINTR) refuse();
+      if (errno != EINTR) throw unreadable(path_);
     }
     position_ += static_cast<std::uint64_t>(count);
     return static_cast<std::size_t>(count);
@@ -45,11 +45,6 @@ class PlainSource : public TextSource {
   bool damaged() const override { return false; }
 
  private:
-  [[noreturn]] void refuse() const {
-    const std::string cause = std::generic_category().message(errno);
-    throw InputError("unreadable-file", fmt::format("cannot read {}: {}", path_.string(), cause));
-  }
-
   std::filesystem::path path_;
   int descriptor_;
   std::uint64_t position_ = 0;

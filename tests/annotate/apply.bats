@@ -125,6 +125,57 @@ END
   assert_equal "$(calls run)" $'File 1\nflush 1\nmain 1\n~File 1'
 }
 
+@test "main is in the trace however the program calls exit, both ways and in both languages" {
+  cat >main.c <<'END'
+#include <stdlib.h>
+#include <unistd.h>
+static int work(void) { return unlink("a") + unlink("b") + 5; }
+static void do_exit(int status) { exit(status); }
+int main(int argc, char** argv) {
+  (void)argv;
+  if (argc == 1) exit(work());
+  work();
+  if (argc == 2) exit(3);
+  do_exit(3);
+}
+END
+  mkdir ../cpp && cp main.c ../cpp/main.cpp
+  assert_keeps_main() {
+    local arguments=()
+    for _ in 1 2 3; do
+      rm -rf run
+      run -3 run_traced run "$PWD/app" "${arguments[@]}"
+      assert_contains "$(calls run)" $'main 1\nwork 1'
+      arguments+=(more)
+    done
+  }
+  for release in 2.0.3 2.2.0; do
+    with_release "$release" dft-cc --annotate gcc -Wall -Werror main.c -o app
+    assert_keeps_main
+    with_release "$release" dft-cc --annotate g++ -Wall -Werror ../cpp/main.cpp -o app
+    assert_keeps_main
+  done
+  dft-annotate apply ../cpp
+  assert_clean ../cpp
+  env DFTRACER_ROOT=no dft-cc g++ -Wall -Werror ../cpp/main.cpp -o app
+  with_release 1.0.8 dft-cc g++ ../cpp/main.cpp -o app
+  assert_keeps_main
+}
+
+@test "where INIT's file does not include mpi.h, the launcher gives the rank" {
+  echo 'void start(void), stop(void); int main(void) { start(); stop(); return 0; }' >main.c
+  for back_end in one other; do
+    printf '#include <mpi.h>\n#include <unistd.h>\nvoid start(void) { MPI_Init(0, 0); }\n%s\n' \
+      'void stop(void) { unlink("a"); MPI_Finalize(); }' >"$back_end.c"
+  done
+  touch Makefile
+  for mpi in openmpi mpich; do
+    dft-cc --annotate "mpicc.$mpi" main.c one.c -o app
+    run -0 dft-probe run --out "$mpi" -- "mpirun.$mpi" -n 2 ./app
+    assert_equal "$(dft-report "$mpi" --json | jq -c '[.processes[].rank]')" '[0,1]'
+  done
+}
+
 @test "nothing is lost: --diff, modes, links, a second run, remove and read-only files" {
   copy_sample
   mv src/app.c src/app.real

@@ -65,7 +65,7 @@ int main(int argc, char** argv) {
 END
   DFTRACER_ROOT=$CURRENT dft-cc cc gaps.c -o gaps
   probe run -- ./gaps steps "$PWD/gaps.c"
-  assert_reports 0 'warning[no-io-events]' 'openat(AT_FDCWD, ...)'
+  assert_reports 0 'warning[no-io-events]' 'openat(AT_FDCWD, ...)' 'note[unseen-files]: gaps calls openat()'
   refute_contains "$output" DFTRACER_
   probe run -- ./gaps quiet "$PWD/gaps.c"
   assert_reports 1 'error[no-trace]' 'fewer than three events' 'openat(AT_FDCWD, ...)' 'when exit() is called'
@@ -73,4 +73,6 @@ END
   probe run -- ./gaps exit "$PWD/gaps.c"
   assert_reports 0 'warning[no-application-events]' 'when exit() is called' 'dft-cc --annotate' 'dft-annotate apply'
   refute_contains "$output" --source
+  probe binary gaps
+  assert_reports 0 'note[unseen-files]'
 }

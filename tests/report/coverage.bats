@@ -40,6 +40,48 @@ setup() {
     '[["unused","never",6],["used","fired",2]]'
 }
 
+@test "namesakes are told apart by their class or file" {
+  mkdir bare && touch bare/Makefile
+  for name in one two; do
+    printf '#include <unistd.h>\nstatic void save() { unlink("a"); }\nstruct %s { void load() { unlink("b"); } };\n%s\n' \
+      "${name^}" "void $name() { save(); ${name^}().load(); }" >"bare/$name.cpp"
+  done
+  echo 'void two(); int main() { two(); }' >bare/main.cpp
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate c++ bare/*.cpp -o program
+  run_traced t "$PWD/program"
+  assert_contains "$(dft-report t)" Two::load
+  assert_equal "$(query '[.coverage.annotations[] | select(.status != "never") | "\(.status) \(.file) \(.qualified_name)"]' --source bare)" \
+    '["fired bare/main.cpp main","fired bare/two.cpp save","fired bare/two.cpp Two::load","fired bare/two.cpp two"]'
+}
+
+@test "a main that exit() dropped is named, and a source without annotations is not 0 of 0" {
+  mkdir bare
+  printf '#include <stdlib.h>\n#include <unistd.h>\n%s\n%s\n%s\n' 'void save(void) { unlink("a"); unlink("b"); }' \
+    'void check(int argc) { if (argc > 1) exit(0); }' 'int main(int argc, char** argv) { save(); check(argc); }' >bare/a.c
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate cc bare/a.c -o program
+  run_traced t "$PWD/program"
+  assert_verdict 0 '' --source bare
+  rm -r t
+  run_traced t "$PWD/program" early
+  assert_verdict 0 main-missing --source bare
+  assert_contains "$output" bare/a.c:5:
+  echo 'int unrelated;' >bare/a.c
+  assert_contains "$(dft-report t --source bare)" 'Coverage: the source has no annotations'
+}
+
+@test "one long call among many short ones is taken for DFTracer's pause, but only in a long trace" {
+  write_trace() {
+    mkdir -p t
+    jq -nc --argjson calls "$1" 'range($calls) | {name: "step", cat: "C_APP", pid: 1, tid: 1, ph: "X",
+      ts: (1000 + . * 20), dur: (if . == $calls - 1 then 200000 else 10 end)}' >t/a.pfw
+  }
+  write_trace 50000
+  assert_contains "$(query '.diagnostics[] | select(.name == "tracer-pause") | .evidence')" \
+    'step: 200 ms in one call, and 10.0 us in each of the others'
+  write_trace 5000
+  refute_contains "$(query '[.diagnostics[].name]')" tracer-pause
+}
+
 @test "I/O under no annotated function is listed" {
   play 2.2.0 tree
   assert_equal "$(query '[.unannotated_io[] | [.name, .calls]]')" '[["unlink",1]]'

@@ -12,6 +12,7 @@
 #include "annotate/rewrite/renumber.h"
 #include "annotate/tree.h"
 #include "support/files.h"
+#include "support/kit.h"
 
 namespace dft::annotate {
 namespace {
@@ -19,14 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string short_hash(const std::string& text) { return fmt::format("{:016x}", std::hash<std::string>()(text)); }
-
-std::optional<fs::path> cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  if (cache != nullptr && *cache == '/') return fs::path(cache) / "dftracer-kit/annotate";
-  if (home != nullptr && *home == '/') return fs::path(home) / ".cache/dftracer-kit/annotate";
-  return std::nullopt;
-}
 
 std::string stamp_of(const Workspace& workspace) {
   std::string facts;
@@ -80,8 +73,8 @@ std::optional<std::string> edited_text(const fs::path& source, std::vector<Diagn
   const std::optional<fs::path> root = project_root(source.parent_path());
   Workspace workspace = root ? whole_project(*root) : loose_files_beside(source);
   const std::string stamp = stamp_of(workspace);
-  const auto folder = root ? cache_folder() : std::nullopt;
-  const fs::path cache = folder ? *folder / short_hash(*root) : fs::path();
+  const auto folder = root ? kit_cache_folder() : std::nullopt;
+  const fs::path cache = folder ? *folder / "annotate" / short_hash(*root) : fs::path();
   std::optional<std::string> copy;
   if (folder && read_cache_file(cache, stamp, source, copy)) return copy;
 

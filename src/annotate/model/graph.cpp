@@ -55,6 +55,7 @@ CallGraph::CallGraph(Files& files, const Symbols& symbols) {
       callers_[edge.node].push_back({node, edge.kind, edge.in_loop, edge.is_guess, edge.is_rare});
   }
   spread_traits();
+  spread_usual_transfers();
 }
 
 void CallGraph::add_name_hubs(const Symbols& symbols) {
@@ -109,6 +110,25 @@ void CallGraph::spread_traits() {
       const Traits added = passed & carried_by(caller.kind) & ~traits_[caller.node];
       traits_[caller.node] |= added;
       if (added != 0) pending.push_back(caller.node);
+    }
+  }
+}
+
+void CallGraph::spread_usual_transfers() {
+  usually_transfers_.resize(size());
+  std::vector<Index> pending;
+  for (Index node = 0; node < size(); ++node) {
+    if ((own_traits_[node] & (any_io | communicates)) != 0) pending.push_back(node);
+  }
+  while (!pending.empty()) {
+    const Index node = pending.back();
+    pending.pop_back();
+    if (usually_transfers_[node]) continue;
+    usually_transfers_[node] = true;
+    for (const CallEdge& caller : callers_[node]) {
+      // A call through a backend's table is the I/O itself, however it is guarded.
+      const bool is_usual = caller.kind == CallEdge::Kind::direct && !caller.is_rare;
+      if (is_usual || caller.kind == CallEdge::Kind::through_field) pending.push_back(caller.node);
     }
   }
 }

@@ -35,6 +35,8 @@ class CallGraph {
   Traits own_traits(Index node) const { return own_traits_[node]; }
   // Of those that it reaches: I/O and longjmp also through fields, the rest through direct calls only.
   Traits traits(Index node) const { return traits_[node]; }
+  // Whether it does I/O or communicates as a rule, unlike a function that now and then flushes a buffer.
+  bool usually_transfers(Index node) const { return usually_transfers_[node]; }
   Traits traits(const Calls& calls, const SourceFile& file) const;
 
   const std::vector<Index>& signal_handlers() const { return signal_handlers_; }
@@ -70,12 +72,14 @@ class CallGraph {
   void add_object(const Variable& variable, Calls calls, const SourceFile& file, const Symbols& symbols);
   void add_pointer_hubs();
   void spread_traits();
+  void spread_usual_transfers();
 
   std::vector<const Function*> functions_;
   std::vector<std::vector<CallEdge>> callees_;
   std::vector<std::vector<CallEdge>> callers_;
   std::vector<Traits> own_traits_;
   std::vector<Traits> traits_;
+  std::vector<bool> usually_transfers_;
   std::vector<Index> name_hubs_;  // by symbol
   std::map<HubKey, Index> hubs_;
   std::vector<std::tuple<Index, std::string_view, Index>>

@@ -144,9 +144,9 @@ std::string Hazards::outside_origin(const Function& function) const {
   const Function& calling = *graph_.function(caller);
   const Variant& body = calling.variants.front();
   const Index call = body.tokens.find(body.body_tokens(), function.name);
-  const Place place = calling.file->place(call == no_index ? calling.name_offset : body.tokens[call].begin());
+  const Offset offset = call == no_index ? calling.name_offset : body.tokens[call].begin();
   return fmt::format(" ({} by {}, {}:{})", call == no_index ? "perhaps called indirectly" : "called",
-                     calling.qualified_name(), place.file, place.line);
+                     calling.qualified_name(), calling.file->path, calling.file->original_line(offset));
 }
 
 std::optional<Hazard> Hazards::of_phase(const Function& function) const {

@@ -9,8 +9,6 @@
 namespace dft::annotate {
 namespace {
 
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 std::size_t common_prefix(std::string_view left, std::string_view right) {
   return std::mismatch(left.begin(), left.end(), right.begin(), right.end()).first - left.begin();
 }
@@ -18,13 +16,13 @@ std::size_t common_prefix(std::string_view left, std::string_view right) {
 }  // namespace
 
 Files with_includes_resolved(Files files) {
-  std::unordered_map<std::string_view, std::vector<SourceFile*>> by_name;
-  for (auto& file : files) by_name[base_name(file->location.native())].push_back(file.get());
+  std::unordered_map<std::string, std::vector<SourceFile*>> by_name;
+  for (auto& file : files) by_name[file_name(file->location.native())].push_back(file.get());
   for (auto& file : files) {
     const std::string& own = file->location.native();
     for (Include& include : file->includes) {
       include.file = nullptr;
-      const auto candidates = by_name.find(base_name(include.path));
+      const auto candidates = by_name.find(file_name(include.path));
       if (candidates == by_name.end() || include.is_dftracer()) continue;
       const std::size_t dots = include.path.rfind("./");
       const std::string_view tail = dots == std::string_view::npos ? include.path : include.path.substr(dots + 1);

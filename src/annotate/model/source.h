@@ -110,7 +110,8 @@ struct SourceFile {
   bool is_cpp = false;
   Index family = 0;  // see families.h
   Text text;
-  std::optional<Diagnostic> refusal;  // then it has no functions
+  std::vector<std::size_t> original_lines;  // of each line of `text`, if that is a draft with INIT and FINI added
+  std::optional<Diagnostic> refusal;        // then it has no functions
 
   Lexed lexed;
   std::optional<Views> views;
@@ -127,6 +128,10 @@ struct SourceFile {
   std::vector<std::pair<Offset, Offset>> enclosed;  // top-level constructs, of all views
 
   Place place(Offset offset) const { return {path, text.line_of(offset), text.column_of(offset)}; }
+  // For the reasons that `list` and `apply` give, which are about the file as the user has it.
+  std::size_t original_line(Offset offset) const {
+    return original_lines.empty() ? text.line_of(offset) : original_lines[text.line_of(offset) - 1];
+  }
   bool is_shared() const { return is_header || is_included; }
   // Whether the byte is within a declaration, a function, a namespace or an extern "C" block.
   bool is_enclosed(Offset offset) const;

@@ -113,7 +113,7 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
   });
 
   const bool may_change = report_clashes(draft.project(), result.diagnostics);
-  draft.advance(add_lifecycle(draft.project(), settings, style, Programs::all));
+  add_lifecycle(draft, settings, style, Programs::all);
   const Project& project = draft.project();
   const Selection selection(project, settings);
   NewTexts texts(count);

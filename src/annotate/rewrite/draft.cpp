@@ -6,7 +6,7 @@
 
 namespace dft::annotate {
 
-void Draft::advance(NewTexts texts) {
+void Draft::advance(NewTexts texts, LineMaps lines) {
   if (std::none_of(texts.begin(), texts.end(), [](const auto& text) { return text.has_value(); })) return;
   Files files = std::move(*project_).release();
   for (std::size_t index = 0; index < files.size(); ++index) {
@@ -15,6 +15,7 @@ void Draft::advance(NewTexts texts) {
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     if (texts[index]) files[index] = parse_source(files[index]->path, files[index]->location, std::move(*texts[index]));
   });
+  for (auto& entry : lines) files[entry.first]->original_lines = std::move(entry.second);
   project_ = std::make_unique<Project>(std::move(files));
 }
 

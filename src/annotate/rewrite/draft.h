@@ -18,6 +18,9 @@ struct Change {
 // New texts, by the position of their files in the project.
 using NewTexts = std::vector<std::optional<std::string>>;
 
+// Likewise, for SourceFile::original_lines.
+using LineMaps = std::map<std::size_t, std::vector<std::size_t>>;
+
 class Draft {
  public:
   explicit Draft(Files files) : project_(std::make_unique<Project>(std::move(files))) {}
@@ -25,7 +28,7 @@ class Draft {
   const Project& project() const { return *project_; }
   std::shared_ptr<const Project> release() && { return std::move(project_); }
   // Parses the new texts, and analyses the project again. What referred to the old project is invalid.
-  void advance(NewTexts texts);
+  void advance(NewTexts texts, LineMaps lines = {});
   // Every file that differs from its original, with `texts` as the last pass.
   std::vector<Change> changes(NewTexts texts) const;
 

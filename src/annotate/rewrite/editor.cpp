@@ -1,5 +1,7 @@
 #include "annotate/rewrite/editor.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "annotate/model/spans.h"
@@ -126,7 +128,8 @@ std::string Editor::finish() {
   breaks_before_braces_ = breaks_before_braces(file_);
   for (auto& entry : sites_) {
     Site& site = entry.second;
-    if (!site.result_type.empty()) keep_result(site);
+    if (!site.result_type.empty())
+      (*site.body)[site.statement].kind == Stmt::return_ ? keep_result(site) : keep_status(site);
     site.needs_braces ? render_braced(site) : render_plain(site);
   }
   for (auto& [offset, text] : closings_) edits_.insert(offset, std::move(text));
@@ -153,6 +156,15 @@ void Editor::keep_result(Site& site) {
   edits_.replace(keyword.begin(), end, declaration + (has_comma ? " = (" : is_adjacent ? " = " : " ="));
   if (has_comma) edits_.insert(body.end_of(site.statement) - 1, ")");
   site.after.push_back("return " + std::string(result_variable) + ";");
+}
+
+void Editor::keep_status(Site& site) {
+  const Variant& body = *site.body;
+  const Offset begin = body.begin_of(site.statement);
+  const Offset open = body.tokens[body.sole_call(site.statement) + 1].begin();
+  const std::string callee = body.tokens.spell({body[site.statement].tokens.first, body.sole_call(site.statement) + 1});
+  edits_.replace(begin, open, fmt::format("{} {} = ", site.result_type, result_variable));
+  site.after.push_back(fmt::format("{}({});", callee, result_variable));
 }
 
 void Editor::render_plain(const Site& site) {

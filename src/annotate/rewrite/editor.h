@@ -31,6 +31,7 @@ class Editor {
   void before(const Variant& body, Index statement, const Lines& lines);
   void after(const Variant& body, Index statement, const Lines& lines);
   // Evaluates a return's expression, then runs `lines`, then returns. `type` is that of the result, or "void".
+  // It does the same for the argument of exit().
   void within_return(const Variant& body, Index statement, const std::string& type, const Lines& lines);
   void at_start(const Variant& body, const Lines& lines);
   void at_end(const Variant& body, const Lines& lines);
@@ -44,6 +45,8 @@ class Editor {
   Offset first_change() const { return first_change_; }
   Offset last_change() const { return last_change_; }
   std::string finish();
+  // After finish(); see Edits.
+  std::vector<std::size_t> original_lines() const { return edits_.original_lines(); }
 
  private:
   struct Site {
@@ -58,6 +61,7 @@ class Editor {
   Site& site_of(const Variant& body, Index statement);
   void note_change(Offset offset);
   void keep_result(Site& site);
+  void keep_status(Site& site);
   void render_plain(const Site& site);
   void render_braced(const Site& site);
   std::string as_lines(const Variant& body, const Lines& lines, std::string_view indentation, Offset near) const;

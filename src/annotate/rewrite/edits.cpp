@@ -19,30 +19,48 @@ void Edits::erase(Offset begin, Offset end) {
   }
 }
 
-std::string Edits::apply() const {
+template <typename Keep, typename Add>
+void Edits::for_each_piece(Keep keep, Add add) const {
   std::vector<const Edit*> ordered;
-  std::size_t added = 0;
-  for (const Edit& edit : edits_) {
-    ordered.push_back(&edit);
-    added += edit.replacement.size();
-  }
+  ordered.reserve(edits_.size());
+  for (const Edit& edit : edits_) ordered.push_back(&edit);
   std::stable_sort(ordered.begin(), ordered.end(), [](const Edit* left, const Edit* right) {
     return std::pair(left->begin, left->end != left->begin) < std::pair(right->begin, right->end != right->begin);
   });
-  std::string result;
-  result.reserve(text_.size() + added);
   Offset copied = 0;
   for (const Edit* edit : ordered) {
     if (edit->begin >= copied) {
-      result += text_.between(copied, edit->begin);
-      result += edit->replacement;
+      keep(copied, edit->begin);
+      add(edit->replacement, edit->begin);
       copied = edit->end;
     } else if (edit->replacement.empty()) {  // two erasures that both claim the space between them
       copied = std::max(copied, edit->end);
     }
   }
-  result += text_.between(copied, text_.size());
+  keep(copied, text_.size());
+}
+
+std::string Edits::apply() const {
+  std::size_t size = text_.size();
+  for (const Edit& edit : edits_) size += edit.replacement.size();
+  std::string result;
+  result.reserve(size);
+  for_each_piece([&](Offset begin, Offset end) { result += text_.between(begin, end); },
+                 [&](const std::string& replacement, Offset) { result += replacement; });
   return result;
+}
+
+std::vector<std::size_t> Edits::original_lines() const {
+  std::vector<std::size_t> lines{1};
+  const char line_end = text_.line_break(text_.start()).back();
+  for_each_piece(
+      [&](Offset begin, Offset end) {
+        for (std::size_t line = text_.line_of(begin), last = text_.line_of(end); line < last;) lines.push_back(++line);
+      },
+      [&](const std::string& replacement, Offset at) {
+        lines.insert(lines.end(), std::count(replacement.begin(), replacement.end(), line_end), text_.line_of(at));
+      });
+  return lines;
 }
 
 }  // namespace dft::annotate

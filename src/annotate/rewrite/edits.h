@@ -21,6 +21,8 @@ class Edits {
 
   // An edit that starts inside an earlier one is dropped, as are those that several variants of a function repeat.
   std::string apply() const;
+  // For each line of that result, from the first, the number of the line that it came from or was added at.
+  std::vector<std::size_t> original_lines() const;
 
  private:
   struct Edit {
@@ -28,6 +30,10 @@ class Edits {
     Offset end;
     std::string replacement;
   };
+
+  // Calls keep(begin, end) and add(replacement, offset) for the pieces of the result, in order.
+  template <typename Keep, typename Add>
+  void for_each_piece(Keep keep, Add add) const;
 
   const Text& text_;
   std::vector<Edit> edits_;

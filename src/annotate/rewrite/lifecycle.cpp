@@ -20,7 +20,7 @@ class LifecycleWriter {
   LifecycleWriter(const Project& project, const Settings& settings, const RewriteStyle& style)
       : project_(project), graph_(project.graph()), settings_(settings), style_(style), selection_(project, settings) {}
 
-  NewTexts run(Programs programs) {
+  std::pair<NewTexts, LineMaps> run(Programs programs) {
     std::vector<Index> mpi_programs;
     for (const Function* function : graph_.functions()) {
       if (function->has_mark(MarkKind::init)) complete_program(*function, programs);
@@ -34,14 +34,16 @@ class LifecycleWriter {
     if (style_.sees_whole_program) stop_before_mpi(mpi_programs);
 
     NewTexts texts(project_.files().size());
+    LineMaps lines;
     for (std::size_t index = 0; index < texts.size(); ++index) {
       const SourceFile& file = *project_.files()[index];
       const auto edited = editors_.find(&file);
       if (edited == editors_.end() || edited->second.empty()) continue;
       add_preamble(file, helpers_[&file] | style_.helpers_for(file), edited->second);
       texts[index] = edited->second.finish();
+      lines[index] = edited->second.original_lines();
     }
-    return texts;
+    return {std::move(texts), std::move(lines)};
   }
 
  private:
@@ -160,8 +162,10 @@ class LifecycleWriter {
 
 }  // namespace
 
-NewTexts add_lifecycle(const Project& project, const Settings& settings, const RewriteStyle& style, Programs programs) {
-  return LifecycleWriter(project, settings, style).run(programs);
+void add_lifecycle(Draft& draft, const Settings& settings, const RewriteStyle& style, Programs programs) {
+  auto [texts, lines] = LifecycleWriter(draft.project(), settings, style).run(programs);
+  // `check --fix` goes on to report on the files as it leaves them.
+  draft.advance(std::move(texts), programs == Programs::all ? std::move(lines) : LineMaps());
 }
 
 }  // namespace dft::annotate

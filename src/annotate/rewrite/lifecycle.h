@@ -9,6 +9,6 @@ namespace dft::annotate {
 
 enum class Programs { all, with_init };
 
-NewTexts add_lifecycle(const Project& project, const Settings& settings, const RewriteStyle& style, Programs programs);
+void add_lifecycle(Draft& draft, const Settings& settings, const RewriteStyle& style, Programs programs);
 
 }  // namespace dft::annotate

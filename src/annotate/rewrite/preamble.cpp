@@ -16,7 +16,7 @@ struct HelperText {
   std::string_view code;
 };
 
-constexpr std::array<HelperText, 6> helper_texts{{
+constexpr std::array<HelperText, 8> helper_texts{{
     {helper_null, "DFTKIT_NULL", "#include <stddef.h> /* END uses NULL. */\n"},
     {helper_mixed_declarations, "DFTKIT_MIXED_DECLARATIONS",
      R"(#ifndef __cplusplus /* DFTracer's macros put statements before a function's declarations. */
@@ -28,20 +28,28 @@ constexpr std::array<HelperText, 6> helper_texts{{
 __attribute__((unused)) static void dftkit_fini(void) { DFTRACER_C_FINI(); }
 )"},
     {helper_record_rank, "DFTKIT_RECORD_RANK", R"(#include <stdio.h>
+#include <stdlib.h>
 /* Most builds of DFTracer record no MPI rank themselves. */
 __attribute__((unused)) static void dftkit_record_rank(void) {
-#ifdef MPI_VERSION
-  int dftkit_number = 0;
+  int dftkit_number = 0, dftkit_count = 0;
   char dftkit_text[16];
+#ifdef MPI_VERSION
   MPI_Initialized(&dftkit_number);
   if (!dftkit_number) return;
   MPI_Comm_rank(MPI_COMM_WORLD, &dftkit_number);
+  MPI_Comm_size(MPI_COMM_WORLD, &dftkit_count);
+#else /* This file does not include mpi.h, so ask the launcher. */
+  const char *dftkit_own = getenv("OMPI_COMM_WORLD_RANK"), *dftkit_all = getenv("OMPI_COMM_WORLD_SIZE");
+  if (!dftkit_own) dftkit_own = getenv("PMI_RANK");
+  if (!dftkit_all) dftkit_all = getenv("PMI_SIZE");
+  if (!dftkit_own || !dftkit_all) return;
+  dftkit_number = atoi(dftkit_own);
+  dftkit_count = atoi(dftkit_all);
+#endif
   snprintf(dftkit_text, sizeof dftkit_text, "%d", dftkit_number);
   DFTRACER_C_METADATA(dftkit_rank, "rank", dftkit_text)
-  MPI_Comm_size(MPI_COMM_WORLD, &dftkit_number);
-  snprintf(dftkit_text, sizeof dftkit_text, "%d", dftkit_number);
+  snprintf(dftkit_text, sizeof dftkit_text, "%d", dftkit_count);
   DFTRACER_C_METADATA(dftkit_ranks, "ranks", dftkit_text)
-#endif
 }
 )"},
     {helper_end_on_return, "DFTKIT_END_ON_RETURN",
@@ -51,6 +59,16 @@ __attribute__((unused)) static void dftkit_end(struct DFTracerData **dftkit_span
 #define DFTRACER_KIT_END_ON_RETURN() struct DFTracerData *dftkit_guard __attribute__((cleanup(dftkit_end), unused)) = data_fn
 #else
 #define DFTRACER_KIT_END_ON_RETURN() (void)0
+#endif
+)"},
+    {helper_end_before_exit, "DFTKIT_END_BEFORE_EXIT", R"(/* DFTracer drops a span that is open at exit(). */
+#define DFTRACER_KIT_END_BEFORE_EXIT() do { DFTRACER_C_FUNCTION_END(); } while (0)
+)"},
+    {helper_cpp_end_before_exit, "DFTKIT_CPP_END_BEFORE_EXIT", R"(/* DFTracer drops a span that is open at exit(). */
+#ifdef DFTRACER_DFTRACER_H
+#define DFTRACER_KIT_CPP_END_BEFORE_EXIT() profiler_dft_fn.finalize()
+#else
+#define DFTRACER_KIT_CPP_END_BEFORE_EXIT() static_cast<void>(0)
 #endif
 )"},
     {helper_copy_text, "DFTKIT_COPY_TEXT",

@@ -15,6 +15,8 @@ enum Helper : Helpers {
   helper_end_on_return = 1 << 3,
   helper_copy_text = 1 << 4,
   helper_null = 1 << 5,
+  helper_end_before_exit = 1 << 6,
+  helper_cpp_end_before_exit = 1 << 7,
 };
 
 // Adds the include and those of the helpers that the file lacks, above everything that `editor` has added.

@@ -42,17 +42,23 @@ bool is_annotation(const Variant& body, Index statement) {
          (body.tokens[first].is("atexit") && is_helper_name(body.tokens[first + 2]));
 }
 
-// `T dftkit_result = value; END; return dftkit_result;` becomes `return value;` again.
+// `T dftkit_result = value; END; return dftkit_result;` becomes `return value;` again, and likewise for exit().
 void restore_return(const Variant& body, Index statement, Edits& edits) {
   const Range range = body[statement].expression;
   const Index name = body[statement].kind == Stmt::expression ? body.tokens.find(range, result_variable) : no_index;
   if (name == no_index || !body.tokens[name + 1].is(Tok::assign)) return;
   Index jump = body[statement].next;
   while (jump != no_index && body[jump].kind == Stmt::mark) jump = body[jump].next;
-  if (jump == no_index || body[jump].kind != Stmt::return_ ||
-      body.tokens.spell(body[jump].expression) != result_variable)
+  if (jump == no_index) return;
+  if (body[jump].kind == Stmt::return_ && body.tokens.spell(body[jump].expression) == result_variable) {
+    edits.replace(body.begin_of(statement), body.tokens[name + 1].end(), "return");
+  } else if (const Index callee = body.sole_call(jump);
+             callee != no_index && body.tokens[callee + 2].is(result_variable)) {
+    edits.replace(body.begin_of(statement), body.tokens[name + 2].begin(),
+                  body.tokens.spell({body[jump].tokens.first, callee + 1}));
+  } else {
     return;
-  edits.replace(body.begin_of(statement), body.tokens[name + 1].end(), "return");
+  }
   edits.erase(body.begin_of(jump), body.end_of(jump));
 }
 

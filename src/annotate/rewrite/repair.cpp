@@ -78,7 +78,7 @@ void repair(Draft& draft, const Settings& settings, const RewriteStyle& style) {
     lacks_fini |= finding.rule->name == "fini-missing";
   }
   draft.advance(without_faulty_ends(draft.project(), findings));
-  if (lacks_fini) draft.advance(add_lifecycle(draft.project(), settings, style, Programs::with_init));
+  if (lacks_fini) add_lifecycle(draft, settings, style, Programs::with_init);
 
   const Project& project = draft.project();
   findings = find_faults(project, settings);

@@ -95,13 +95,15 @@ void SpanWriter::plan_variant(const Function& function, const Variant& body, Ind
       plan.has_hidden_return |= body[at].effect.may_return;
       plan.has_opaque_macro |= body[at].effect.is_opaque;
     }
-    if (states == 0 || !(is_brace || is_fini || is_return || is_plain_exit(body, at))) continue;
+    const bool is_exit = !is_brace && ends_program(project_, body, at, scanner_);
+    if (states == 0 || !(is_brace || is_fini || is_return || is_exit || is_plain_exit(body, at))) continue;
     States& everywhere = seen[is_brace ? function.close_brace : body.begin_of(at)];
     everywhere |= states;
     if ((everywhere & span_open) == 0) continue;
     plan.is_ambiguous |= everywhere != span_open;
     plan.ends_before_fini |= is_fini && (project_.tracer_phases().on_return(function, phase_within) & phase_after) != 0;
     plan.ways.push_back(is_fini ? WayOut{&body, at} : way_out_at(body, at, scanner_));
+    if (is_fini || is_exit) plan.exits.push_back(plan.ways.back());
   }
 }
 
@@ -117,6 +119,15 @@ SpanWriter::Plan SpanWriter::plan_ends(const Function& function, std::optional<O
     plan.ways.push_back({&function.variants.front(), function.variants.front().size()});
   }
   return plan;
+}
+
+// For a span that closes itself, but only on a return.
+void SpanWriter::end_before_exits(const Function& function, const Plan& plan, Dialect dialect) {
+  const bool is_cpp = dialect == Dialect::cpp;
+  const Lines line{is_cpp ? "DFTRACER_KIT_CPP_END_BEFORE_EXIT();" : "DFTRACER_KIT_END_BEFORE_EXIT();"};
+  if (plan.exits.empty() || plan.is_ambiguous || !add_to_ways_out(project_, function, plan.exits, line, editor_))
+    return;
+  helpers_ |= is_cpp ? helper_cpp_end_before_exit : helper_end_before_exit;
 }
 
 std::string SpanWriter::add_span(const Function& function, std::string_view comp) {
@@ -139,6 +150,7 @@ std::string SpanWriter::add_span(const Function& function, std::string_view comp
   const Tags tags = comp == "cpu" || project_.tracer_phases().changes_phase(function.node)
                         ? Tags{}
                         : parameter_tags(function, project_.symbols(), dialect);
+  if (!has_ends) end_before_exits(function, plan, dialect);
   Lines lines = tags.buffers;
   lines.emplace_back(dialect == Dialect::cpp ? "DFTRACER_CPP_FUNCTION();" : "DFTRACER_C_FUNCTION_START();");
   if (dialect == Dialect::c && !has_ends) {
@@ -146,6 +158,7 @@ std::string SpanWriter::add_span(const Function& function, std::string_view comp
     helpers_ |= helper_end_on_return;
   }
   lines.push_back(comp_line(dialect, comp));
+  if (auto line = scope_line(function, project_.symbols(), dialect, style_.layout)) lines.push_back(std::move(*line));
   lines.insert(lines.end(), tags.updates.begin(), tags.updates.end());
   for (const Tags::AtUse& use : tags.at_uses) editor_.before(*use.body, use.statement, use.lines);
   if (!tags.buffers.empty()) helpers_ |= helper_copy_text;

@@ -85,8 +85,6 @@ Lines guarded(const std::string& condition, const std::string& update) {
   return {"if (" + condition + ") {", '\t' + update, "}"};
 }
 
-void append(Lines& lines, const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); }
-
 void add_number(Tags& tags, Dialect dialect, bool is_cpp, std::string_view name, Width width) {
   if (width == Width::fits_int) return tags.updates.push_back(update_line(dialect, "INT", name, name));
   const auto cast = [&](std::string_view type) {
@@ -123,6 +121,22 @@ void add_path(Tags& tags, Dialect dialect, const Function& function, std::string
 
 std::string comp_line(Dialect dialect, std::string_view comp) {
   return update_line(dialect, "STR", "comp", fmt::format("\"{}\"", comp));
+}
+
+std::optional<std::string> scope_line(const Function& function, const Symbols& symbols, Dialect dialect,
+                                      Layout layout) {
+  const bool has_class = !function.owner.empty();
+  if (!has_class && layout == Layout::own_lines) return std::nullopt;
+  const auto is_elsewhere = [&](const Function* other) {
+    return other->name == function.name &&
+           (other->owner != function.owner || (!has_class && other->file != function.file));
+  };
+  const auto& namesakes = symbols.find(function.name)->functions;
+  if (std::none_of(namesakes.begin(), namesakes.end(), is_elsewhere)) return std::nullopt;
+  const std::string scope = has_class ? std::string(function.owner) : function.file->location.filename().native();
+  const auto needs_escape = [](char byte) { return byte < ' ' || byte > '~' || contains("\"\\?", {&byte, 1}); };
+  if (std::any_of(scope.begin(), scope.end(), needs_escape)) return std::nullopt;
+  return update_line(dialect, "STR", has_class ? "class" : "source", fmt::format("\"{}\"", scope));
 }
 
 Tags parameter_tags(const Function& function, const Symbols& symbols, Dialect dialect) {

@@ -21,6 +21,11 @@ struct Tags {
 };
 
 std::string comp_line(Dialect dialect, std::string_view comp);
+
+// An event has only a bare name. Where other functions share it, this tags it with its class or, in a copy that only
+// the compiler reads, its file.
+std::optional<std::string> scope_line(const Function& function, const Symbols& symbols, Dialect dialect, Layout layout);
+
 Tags parameter_tags(const Function& function, const Symbols& symbols, Dialect dialect);
 
 }  // namespace dft::annotate

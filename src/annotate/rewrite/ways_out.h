@@ -11,8 +11,11 @@ namespace dft::annotate {
 struct WayOut {
   const Variant* body = nullptr;
   Index statement = 0;    // body->size() for the closing brace
-  bool has_work = false;  // a return whose expression has to be evaluated first
+  bool has_work = false;  // a return or exit() whose expression has to be evaluated first
 };
+
+// exit(), or a call to a wrapper with a name such as do_exit. DFTracer drops the spans that are open then.
+bool ends_program(const Project& project, const Variant& body, Index statement, CallScanner& scanner);
 
 WayOut way_out_at(const Variant& body, Index statement, CallScanner& scanner);
 

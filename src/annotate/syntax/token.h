@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/text.h"
+
 namespace dft::annotate {
 
 using Offset = std::uint32_t;  // of a byte in a file
@@ -25,11 +27,6 @@ enum class Tok : std::uint8_t {
   kw_if, kw_else, kw_for, kw_while, kw_do, kw_switch, kw_case, kw_return, kw_goto, kw_break, kw_continue,
 };
 // clang-format on
-
-// Most words of one length differ in their first letter, which spares a call to memcmp.
-inline bool same_word(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && (left.empty() || left.front() == right.front()) && left == right;
-}
 
 class Token {
  public:

@@ -2,27 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "annotate/syntax/token.h"
 #include "support/text.h"
 
 namespace dft::annotate {
-
-using WordList = std::initializer_list<std::string_view>;
-
-inline bool is_one_of(std::string_view word, WordList words) {
-  for (const std::string_view each : words) {
-    if (same_word(word, each)) return true;
-  }
-  return false;
-}
-inline bool starts_with_any(std::string_view text, WordList prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(), [text](auto prefix) { return starts_with(text, prefix); });
-}
 
 std::string to_lower(std::string_view text);
 // "POSIX_GetFileSize" gives posix, get, file, size.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "report/output/document.h"
+#include "support/files.h"
 #include "support/parallel.h"
 
 namespace dft::report {
@@ -111,8 +112,7 @@ class ChromeWriter {
 
   void flush() {
     if (!stream_ || !stream_.write(text_.data(), static_cast<std::streamsize>(text_.size())).flush()) {
-      const std::string cause = std::generic_category().message(errno);
-      throw InputError("unwritable-file", fmt::format("cannot write {}: {}", file_.string(), cause));
+      throw unwritable(file_);
     }
     text_.clear();
   }

@@ -33,6 +33,7 @@ Json with_totals(Json json, const Totals& totals) {
 Json label_json(const Label& label) {
   Json json;
   json["name"] = label.name;
+  json["qualified_name"] = label.qualified_name();
   json["category"] = label.category;
   json["comp"] = label.comp;
   json["annotated"] = label.layer == Layer::application;

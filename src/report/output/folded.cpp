@@ -15,7 +15,7 @@ std::string folded_text(const CallTree& tree) {
   std::vector<std::size_t> size_at_depth(deepest_flame + 1);
   for (const Row& row : outline(tree, unlimited, deepest_flame)) {
     if (row.depth == 0 || row.aside) continue;
-    std::string frame = printable(row.label->name);
+    std::string frame = printable(row.label->qualified_name());
     std::replace(frame.begin(), frame.end(), ';', ':');
     stack.resize(size_at_depth[row.depth - 1]);
     stack += (row.depth == 1 ? "" : ";") + frame;

@@ -75,7 +75,7 @@ class TextWriter {
                  row.aside ? "-" : duration_text(row.totals.exclusive), bytes_cell(row.totals.bytes_read),
                  bytes_cell(row.totals.bytes_written),
                  row.label->layer == Layer::application ? row.label->comp : row.label->category,
-                 branch_to(rows, index) + row.label->name});
+                 branch_to(rows, index) + row.label->qualified_name()});
     }
     finish(table, rows.size(), shown.nodes().size());
   }
@@ -109,7 +109,7 @@ class TextWriter {
   }
 
   void ranks() {
-    section("By rank");
+    section(report_.ranks.front().process.rank ? "By rank" : "By process");
     std::vector<std::string> measures;
     for (const auto& [comp, totals] : report_.by_comp) {
       if (measures.size() < limit(5)) measures.push_back(comp);
@@ -146,6 +146,8 @@ class TextWriter {
 
   void coverage() {
     const Coverage& coverage = *report_.coverage;
+    if (coverage.annotations.empty())
+      return section("Coverage", "the source has no annotations, and the trace none of dft-cc's");
     const std::size_t fired = coverage.count(Firing::fired);
     const std::size_t ambiguous = coverage.count(Firing::ambiguous);
     std::string remark =

@@ -11,13 +11,13 @@ frames.forEach((frame, index) => {
 
 function frameButton(frame, left, width) {
   const pixels = width * $("#flame").clientWidth;
-  const roomy = pixels > 7.6 * frame.name.length + 85;
+  const roomy = pixels > 7.6 * frame.qualified_name.length + 85;
   const kind = frame.annotated || frame.depth === 0 ? "frame" : "frame intercepted";
-  const button = element("button", kind, frame.name, element("span", "", roomy ? ` ${time(frame.inclusive_ns)}` : ""));
+  const button = element("button", kind, frame.qualified_name, element("span", "", roomy ? ` ${time(frame.inclusive_ns)}` : ""));
   Object.assign(button.style, { left: `${100 * left}%`, width: `${100 * width}%`, top: `${frame.depth * frameHeight}px` });
   button.classList.toggle("narrow", pixels < 34);
   button.onclick = () => (location.hash = frame.index);
-  return explain(filled(button, frame.counts_as), frame.name, () => [
+  return explain(filled(button, frame.counts_as), frame.qualified_name, () => [
     [frame.category, frame.comp, frame.depth && `${grouped(frame.calls)} calls`].filter(Boolean).join(" · "),
     `inclusive ${time(frame.inclusive_ns)} (${percent(frame.inclusive_ns, frames[0].inclusive_ns)})`,
     frame.depth && `exclusive ${time(frame.exclusive_ns)}`,
@@ -31,7 +31,7 @@ function findFrames() {
   let matched = 0;
   for (const frame of frames) {
     const caller = frames[frame.parent];
-    frame.matches = frame.name.toLowerCase().includes(wanted);
+    frame.matches = frame.qualified_name.toLowerCase().includes(wanted);
     frame.belowMatch = caller !== undefined && (caller.matches || caller.belowMatch);
     if (frame.matches && !frame.belowMatch) matched += frame.inclusive_ns;
   }

@@ -54,6 +54,7 @@ function bar(parts, whole, show) {
 }
 
 function drawRanks() {
+  if (processes[0].rank === null) $("#ranks-section h2").firstChild.textContent = "By process ";
   const traced = (process) => sum(process.by_comp, field("time_ns"));
   const longest = processes.reduce((most, process) => Math.max(most, traced(process)), 1);
   const place = new Map(report.by_comp.map(({ comp }, index) => [comp, index]));
@@ -85,6 +86,7 @@ function drawCoverage() {
   const section = $("#coverage-section");
   if (!report.coverage) return section.append(element("p", "faint", "Add --source DIR to see which annotations fired."));
   const annotations = report.coverage.annotations;
+  if (annotations.length === 0) return section.append(element("p", "faint", "The source has no annotations, and the trace none of dft-cc's."));
   const fired = sum(annotations, (annotation) => annotation.status === "fired");
   const ambiguous = sum(annotations, (annotation) => annotation.status === "ambiguous");
   const headline = `${grouped(fired + ambiguous)} of ${grouped(annotations.length)} annotations fired`;
@@ -112,7 +114,7 @@ function drawCoverage() {
 
 function drawFunctions() {
   const naming = [
-    ["Function", "code", field("name")],
+    ["Function", "code", field("qualified_name")],
     ["Category", "", field("category")],
   ];
   const comp = ["Comp", "", field("comp"), (text) => text && swatch(text)];

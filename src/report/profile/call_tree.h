@@ -23,6 +23,11 @@ struct Label {
   std::string category;
   std::string comp;
   Layer layer = Layer::tracer;  // The tree's own nodes, such as the root, are the tracer's.
+  // The tags that tell it from its namesakes, if it has any.
+  std::string owner{};
+  std::string source{};
+
+  std::string qualified_name() const { return owner.empty() ? name : owner + "::" + name; }
 };
 
 struct Totals {
@@ -31,6 +36,7 @@ struct Totals {
   Nanoseconds exclusive = 0;
   std::uint64_t bytes_read = 0;
   std::uint64_t bytes_written = 0;
+  Nanoseconds longest_exclusive = 0;  // Of one call.
 
   Totals& operator+=(const Totals& other);
 };
@@ -48,7 +54,11 @@ class CallTree {
 
   CallTree();
 
-  LabelId intern(std::string_view name, std::string_view category, std::string_view comp, Layer layer);
+  LabelId intern(std::string_view name, std::string_view category, std::string_view comp, Layer layer,
+                 std::string_view owner = {}, std::string_view source = {});
+  LabelId intern(const Label& other) {
+    return intern(other.name, other.category, other.comp, other.layer, other.owner, other.source);
+  }
   const Label& label(LabelId id) const { return labels_[id]; }
   const Label& label(const Node& node) const { return labels_[node.label]; }
   std::size_t label_count() const { return labels_.size(); }

@@ -54,6 +54,7 @@ void Nester::leave() {
   const Frame& frame = stack_.back();
   Totals totals = frame.span.totals();
   totals.exclusive = frame.span.duration - std::min(frame.in_callees, frame.span.duration);
+  totals.longest_exclusive = totals.exclusive;
   tree_.totals(frame.node) += totals;
   stack_.pop_back();
 }

@@ -11,7 +11,11 @@ namespace {
 class Profiler {
  public:
   void add(const trace::Event& event) {
-    const LabelId label = tree_.intern(event.name, event.category, event.text("comp"), event.layer);
+    const auto own_tag = [&event](std::string_view key) {
+      return event.layer == Layer::application ? event.text(key) : "";
+    };
+    const LabelId label =
+        tree_.intern(event.name, event.category, event.text("comp"), event.layer, own_tag("class"), own_tag("source"));
     Span span{label, event.start, event.duration};
     if (event.layer == Layer::libc) add_bytes(event, span);
     if (event.phase == trace::Phase::aggregated || event.layer == Layer::other) {

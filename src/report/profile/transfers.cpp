@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "support/text.h"
+
 namespace dft::report {
 
 Transfer Transfer::of(std::string_view function) {
-  const auto is = [function](std::initializer_list<std::string_view> names) {
-    return std::find(names.begin(), names.end(), function) != names.end();
-  };
+  const auto is = [function](WordList names) { return is_one_of(function, names); };
   if (is({"read", "pread", "pread64", "readv", "preadv", "preadv64", "getline", "getdelim"})) {
     return {Size::result, true, false};
   }

@@ -239,6 +239,76 @@ TEST(Apply, UsesTheScopeMacroInCpp) {
                  "a.cpp");
 }
 
+TEST(Apply, EndsASpanBeforeTheProgramExits) {
+  expect_rewrite(R"(
+ void f(int a) {
++  $START
++  $CPU
+-  exit(g(a));
++  int dftkit_result = (g(a));
++  $END
++  exit(dftkit_result);
+ }
+ void foreign_macro(void) {
++  $START
++  $GUARD
++  $CPU
+   LIBRARY_CHECK(a);
++  DFTRACER_KIT_END_BEFORE_EXIT();
+   exit(0);
+ })");
+  const Sources with_work{{"a.cpp", "void f() {\n  std::exit(g(1));\n}\n"}};
+  EXPECT_THAT(applied(with_work).front().second,
+              HasSubstr("DFTRACER_KIT_CPP_END_BEFORE_EXIT();\n  std::exit(dftkit_result);"));
+  EXPECT_EQ(removed(applied(with_work)), with_work);
+}
+
+TEST(Apply, TakesOnlyAnExitWrapperForAnExit) {
+  const auto caller_of = [](const std::string& name) {
+    return code_of(
+        applied({{"a.c", "void f(void) { " + name + "(); }"}, {"b.c", "void " + name + "(void) { exit(0); }"}})
+            .front()
+            .second);
+  };
+  EXPECT_THAT(caller_of("do_exit"), HasSubstr("$END do_exit();"));
+  EXPECT_THAT(caller_of("serve_forever"), Not(HasSubstr("$END serve_forever();")));
+}
+
+TEST(Apply, TagsTheClassOfMethodsThatShareAName) {
+  const std::string text =
+      applied({{"a.cpp", "void A::f() {}\nvoid B::f() {}\nvoid B::g() {}\nvoid B::g(int) {}\n"}}).front().second;
+  EXPECT_THAT(text, HasSubstr(R"(void A::f() { $SCOPE $TAG("comp", "cpu"); $TAG("class", "A");})"));
+  EXPECT_THAT(text, HasSubstr(R"(void B::f() { $SCOPE $TAG("comp", "cpu"); $TAG("class", "B");})"));
+  EXPECT_THAT(text, HasSubstr(R"(void B::g() { $SCOPE $TAG("comp", "cpu");})"));
+}
+
+TEST(Apply, CallsALoopThatSeldomFlushesCpu) {
+  const auto comp_of = [](const std::string& loop_body) {
+    const Sources sources{
+        {"a.c", "void put(void) { write(1, p, n); }\nvoid f(void) { while (n--) { " + loop_body + " } }"}};
+    return annotate(parse(sources), selecting_everything(), {}).entries.back().choice.comp;
+  };
+  EXPECT_EQ(comp_of("sum += n; if (full) put();"), "cpu");
+  EXPECT_EQ(comp_of("sum += n; put();"), "io");
+}
+
+TEST(Apply, GivesReasonsByTheLinesOfTheUnchangedFile) {
+  const std::string source = R"(#include <mpi.h>
+void late(void) { unlink("a"); }
+int main(void) {
+  MPI_Init(0, 0);
+  if (a) MPI_Finalize(); else MPI_Finalize();
+  late();
+}
+void odd(void) { unlink("a"); else; }
+)";
+  for (const char* line_end : {"\n", "\r\n", "\r"}) {
+    const auto entries = annotate(parse({{"a.c", replaced(source, "\n", line_end)}}), {}, {}).entries;
+    EXPECT_EQ(entries.front().choice.reason, "can run after FINI (called by main, a.c:6)");
+    EXPECT_THAT(entries.back().choice.reason, HasSubstr("line 8: "));
+  }
+}
+
 TEST(Apply, CompletesExistingAnnotations) {
   expect_rewrite(R"(
  int f(void) {
