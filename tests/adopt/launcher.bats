@@ -94,7 +94,14 @@ greet_traces() {
   dft-cc cc -shared -fPIC own.c -o libown.so
   assert_contains "$(nm -D --defined-only libown.so)" deflate
   echo 'V1 { global: main; };' >own.map
-  dft-cc cc greet.c -Wl,--version-script=own.map
+  for option in -Wl,--version-script=own.map -Wl,-O1,-version-script,own.map; do dft-cc cc greet.c "$option"; done
+  dft-cc cc greet.c -Xlinker --version-script -Xlinker own.map
+  cp own.c no-version-script.c
+  echo no-version-script.c -Lnot-shared >arguments
+  for input in no-version-script.c @arguments; do
+    dft-cc cc greet.c "$input" -o greet
+    refute_contains "$(nm -D --defined-only greet)" deflate
+  done
 }
 
 @test "a Fortran program, which calls nothing of DFTracer's, gives a whole I/O trace" {
