@@ -26,6 +26,12 @@ rule:
 END
 compare "check, all rules, $lines" "dft-annotate check annotated" "ast-grep, one rule" \
   "$DFT_DEPS/tools/bin/ast-grep scan --rule rule.yml --report-style short annotated" 0.25
+# C++, which the checker was not profiled on.
+cp -r "$corpus"/ninja-build-*/src cpp
+dft-annotate apply --only '*' cpp 2>/dev/null
+sed 's/^language: c$/language: cpp/' rule.yml >cpp-rule.yml
+compare "check, all rules, $(($(cat cpp/*.cc cpp/*.h | wc -l) / 1000)),000 lines of C++" "dft-annotate check cpp" "ast-grep, one rule" \
+  "$DFT_DEPS/tools/bin/ast-grep scan --rule cpp-rule.yml --report-style short cpp" 0.25
 compare "check, ten times the size" "dft-annotate check tenfold" "the original size" "dft-annotate check annotated" 11
 ratio_row "check, memory at ten times the size" "$(peak_mb dft-annotate check tenfold)" "the original size" \
   "$(peak_mb dft-annotate check annotated)" 11 MB
@@ -59,6 +65,9 @@ rm -rf copy && cp -r plain copy
   --dir copy >spatch.log 2>&1
 peer=$(jq '. * 1000 | round' seconds)
 ratio_row "apply, every function, $lines" "$ours" Coccinelle "$peer" 0.01
+
+ratio_row "remove, from the same" "$(median_ms "dft-annotate remove copy" --prepare "sh -c 'rm -rf copy && cp -r annotated copy'")" \
+  apply "$ours" -
 
 # Both sides compile the same annotations. Each run starts with an empty cache.
 cp -r "$corpus"/lz4-*/ untouched

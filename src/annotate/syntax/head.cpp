@@ -108,6 +108,10 @@ class HeadReader {
 
   Head finish() const {
     if (has_function()) return function_;
+    // `LIB_NAMESPACE_START {`
+    const std::string_view last = tokens_[range_.last - 1].text();
+    if (class_key_ == no_index && looks_like_macro(last) && name_has_word(last, {"namespace", "ns"}))
+      return {Head::Kind::name_space, {}};
     if (class_key_ == no_index) return {};
     return {tokens_[class_key_].is("enum") ? Head::Kind::enumeration : Head::Kind::record, record_name_};
   }

@@ -58,6 +58,7 @@ TEST(Model, FindsCppDefinitions) {
       {"int f() { if constexpr (a) return 1'000; if (int x = g(); x) [[likely]] return 2; return "
        "R\"x(return;})\")x\"[0]; }",
        "f/3"},
+      {"LIB_NAMESPACE_START { struct S { void f() {} }; int g() { return 1; } } LIB_NAMESPACE_END;", "S::f/0 g/1"},
       {"class S { int a; PRIVATE_UNLESS_TESTED: void f() {} };", "S::f/0"},
       {"task f() { co_await g(); for co_await (auto x : y) {} co_return; }", "f/0"},
       {"template <> struct X<R(A...)> { template <class U> friend void f(U) {} };", "X::f/0"},
