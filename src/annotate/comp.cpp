@@ -31,6 +31,9 @@ std::string_view infer_comp(const Project& project, const Function& function) {
   if ((own & does_remote_io) != 0) return "comm";
   if ((own & moves_memory) != 0 && name_has_word(name, {"mmap"}) && name_has_word(name, {"xfer", "copy", "file"}))
     return "mem";
+  if ((own & communicates) != 0 && name_has_word(name, {"mpi", "send", "recv", "receive", "bcast", "broadcast",
+                                                        "reduce", "gather", "scatter", "exchange", "barrier"}))
+    return "comm";
   if ((own & does_io) != 0) return "io";
   if ((own & communicates) != 0 && (reached & any_io) == 0) return "comm";
   // A loop that refills or flushes a buffer now and then spends its own time computing.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "annotate/syntax/words.h"
 #include "annotate/tree.h"
@@ -15,20 +15,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// After a symbolic link, ".." does not undo the step before it.
+fs::path tidied(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
+  std::error_code missing;
+  return !contains(path.native(), "..") || fs::equivalent(path, normal, missing) || !fs::exists(path, missing) ? normal
+                                                                                                               : path;
+}
+
 // Appends inputs, each file once however it is spelled.
 class InputList {
  public:
   explicit InputList(std::vector<Input>& inputs) : inputs_(inputs) {
-    for (const Input& input : inputs) seen_.insert(input.location);
+    for (const Input& input : inputs) positions_.emplace(input.location, positions_.size());
   }
 
   void add(const fs::path& path, bool is_target) {
-    add(path.lexically_normal(), fs::weakly_canonical(fs::absolute(path)), is_target);
+    add(tidied(path), fs::weakly_canonical(fs::absolute(path)), is_target);
   }
 
   void add_below(const fs::path& folder, const std::vector<FoundSource>& sources, bool is_target) {
     const std::string location = fs::canonical(folder) / "";
-    const std::string shown = (folder / "").lexically_normal();
+    const std::string shown = tidied(folder / "");
     for (const auto& [name, is_link] : sources) {
       std::string file = location + name;
       if (is_link) file = fs::canonical(file);
@@ -39,11 +47,14 @@ class InputList {
 
  private:
   void add(std::string path, const std::string& location, bool is_target) {
-    if (seen_.insert(location).second) inputs_.push_back({std::move(path), location, is_target});
+    const auto [entry, is_new] = positions_.try_emplace(location, inputs_.size());
+    if (is_new) inputs_.emplace_back();
+    Input& input = inputs_[entry->second];
+    if (is_new || (is_target && !input.is_target)) input = {std::move(path), location, is_target};
   }
 
   std::vector<Input>& inputs_;
-  std::unordered_set<std::string> seen_;
+  std::unordered_map<std::string, std::size_t> positions_;
 };
 
 std::unique_ptr<SourceFile> read_input(const Input& input) {
@@ -127,6 +138,15 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
         "no-sources", fmt::format("found no C or C++ file in {}", paths.front().native()),
         "sources are known by their extension; build trees, environments and what git ignores are skipped");
   }
+  const auto has_target = [&workspace] {
+    return std::any_of(workspace.inputs.begin(), workspace.inputs.end(),
+                       [](const Input& each) { return each.is_target; });
+  };
+  if (!has_target()) {
+    throw InputError("no-sources",
+                     fmt::format("the sources in {} are all links to other folders", paths.front().native()),
+                     "name those folders, or the files themselves");
+  }
   const fs::path start =
       fs::is_directory(paths.front()) ? fs::canonical(paths.front()) : workspace.inputs.front().location.parent_path();
   const std::optional<fs::path> root = project_root(start);
@@ -135,8 +155,7 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
   workspace.covers_root = fs::is_directory(paths.front()) && root.value_or(start) == start;
   workspace.settings = read_settings(root.value_or(start));
   apply_exclusions(workspace);
-  if (std::none_of(workspace.inputs.begin(), workspace.inputs.end(),
-                   [](const Input& each) { return each.is_target; })) {
+  if (!has_target()) {
     throw InputError("no-sources", fmt::format("the settings exclude every file in {}", paths.front().native()),
                      fmt::format("see exclude-files in {}", (workspace.settings.root / settings_file_name).native()));
   }

@@ -126,23 +126,24 @@ auto with_output_on_stderr(Work work) {
   return work();
 }
 
-// On standard error, since standard output is the command's. A failed run gets our verdict, which knows more of the
-// cause than the report's.
+// On standard error, since standard output is the command's. Where traces are lost, our verdict knows more of the cause
+// than the report's.
 int show_run(const Run& run, const ReportOptions& report) {
-  if (report.wanted() && run.exit_status() == exit_fine) {
-    print(beyond_the_report(run));
-    const auto result = with_output_on_stderr([&] { return run_attached(report_command(report, run)); });
-    if (result.ending == Ending::not_started) {
-      throw InputError("kit-incomplete", "dft-report " + result.describe(), "install the kit again");
-    }
-    print(stderr, "traces in " + printable(run.folder) + "\n");
-    return result.shell_status();
+  if (!report.wanted() || has_error(run.diagnostics) || run.result.ending != Ending::exited) {
+    print(stderr, to_text(run, Style::of(stderr)));
+    print(run.diagnostics);
+    if (!report.html.empty()) print(stderr, printable(report.html) + " was not written\n");
+    if (const auto next = next_step(run, report); !next.empty()) print(stderr, "next: " + printable(next) + "\n");
+    return run.exit_status();
   }
-  print(stderr, to_text(run, Style::of(stderr)));
-  print(run.diagnostics);
-  if (!report.html.empty()) print(stderr, printable(report.html) + " was not written\n");
-  if (const auto next = next_step(run); !next.empty()) print(stderr, "next: " + printable(next) + "\n");
-  return run.exit_status();
+  print(beyond_the_report(run));
+  const auto result = with_output_on_stderr([&] { return run_attached(report_command(report, run.folder)); });
+  if (result.ending == Ending::not_started) {
+    throw InputError("kit-incomplete", "dft-report " + result.describe(), "install the kit again");
+  }
+  print(stderr, "traces in " + printable(run.folder) + "\n");
+  if (!run.result.ok()) print(stderr, to_text(run, Style::of(stderr)));
+  return run.result.ok() ? result.shell_status() : run.exit_status();
 }
 
 int trace_command(Arguments& arguments) {

@@ -17,8 +17,6 @@ std::string to_text(const Audit& audit, Style style = {});
 std::string to_text(const RunPlan& plan, const Words& typed_command);
 // The verdict's one line.
 std::string to_text(const Run& run, Style style = {});
-// The command that shows the traces; empty if there are none.
-std::string next_step(const Run& run);
 
 std::string to_json_text(const Location& location);
 std::string to_json_text(const Check& check);

@@ -130,12 +130,4 @@ std::string to_text(const Run& run, Style style) {
   return text;
 }
 
-std::string next_step(const Run& run) {
-  if (std::none_of(run.processes.begin(), run.processes.end(), [](auto& one) { return one.events > 0; })) return {};
-  const bool annotated =
-      std::any_of(run.processes.begin(), run.processes.end(), [](auto& one) { return one.application_events > 0; });
-  return "dft-report " + shell_quote(starts_with(run.folder, "-") ? "./" + run.folder : run.folder) +
-         (annotated ? " --source ." : "");
-}
-
 }  // namespace dft::probe

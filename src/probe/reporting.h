@@ -18,7 +18,10 @@ struct ReportOptions {
 // Throws an InputError now for what would stop the report only after a long job.
 void require_usable(const ReportOptions& options);
 
-Command report_command(const ReportOptions& options, const Run& run);
+Command report_command(const ReportOptions& options, const std::string& folder);
+
+// The same for the user to type; empty if there are no traces.
+std::string next_step(const Run& run, const ReportOptions& options);
 
 // The run's diagnostics that dft-report will not give itself.
 Diagnostics beyond_the_report(const Run& run);

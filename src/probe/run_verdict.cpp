@@ -79,7 +79,9 @@ void advise_on_absent_traces(Diagnostic& diagnostic, const RunPlan& plan) {
       if (!linked)
         diagnostic.evidence.push_back((path.empty() ? "the program" : path) + " is not linked with DFTracer");
     }
-    diagnostic.help = "link it with DFTracer, or trace its I/O as it is with `dft-probe run --preload`";
+    diagnostic.help =
+        "link it with DFTracer, or trace its I/O as it is with `dft-probe run --preload`; if the build ignored the CC "
+        "that you configured, try: make clean && make CC=\"dft-cc ...\"";
   } else {
     append(diagnostic.evidence, {"DFTracer deletes the trace of a process with fewer than three events",
                                  trace::openat_gap, trace::exit_gap});
@@ -110,6 +112,8 @@ void adapt_advice(Diagnostic& diagnostic, const RunPlan& plan, const Run& run, c
   const auto clash = std::find_if(causes.begin(), causes.end(), [](const Diagnostic& one) {
     return one.name == "zlib-clash" && one.severity == Severity::warning;
   });
+  // A shell or a launcher reports a death as a status of its own.
+  const bool may_have_died = !run.result.ok() && (plan.launched || !absent || run.result.shell_status() > 128);
   const auto blame = [&diagnostic](const Diagnostic& culprit) {
     diagnostic.evidence.push_back("likely cause: " + culprit.message);
     diagnostic.help = culprit.help;
@@ -120,7 +124,7 @@ void adapt_advice(Diagnostic& diagnostic, const RunPlan& plan, const Run& run, c
     diagnostic.help = "open the files with open() or fopen(), and let nothing annotated run before INIT";
   } else if (!no_io && clash != causes.end()) {
     blame(*clash);
-  } else if (!run.result.ok()) {
+  } else if (may_have_died) {
     diagnostic.help =
         "the command failed, and a process that is killed or crashes loses what DFTracer had buffered: let it run to "
         "its end";

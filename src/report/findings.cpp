@@ -74,6 +74,16 @@ void note_wraps(const Oddities& oddities, Report& report) {
        "UPDATE_INT takes an int: record such a value as text, or only when it fits, as `dft-annotate apply` does"});
 }
 
+void note_silent_files(const std::set<std::string>& files, Report& report) {
+  if (files.empty()) return;
+  report.diagnostics.push_back(
+      {Severity::warning, "unseen-bytes",
+       fmt::format("{} opened and closed with no read or write recorded, so the byte counts are probably too low",
+                   counted(files.size(), "file was", "files were")),
+       first_few({files.begin(), files.end()}),
+       "DFTracer does not see C++ streams, fprintf or fscanf: take the bytes from the files' sizes"});
+}
+
 // The inside of a TOML string that, as a shell pattern, matches only this name.
 std::string pattern_for(std::string_view name) {
   std::string pattern;
@@ -89,7 +99,9 @@ void note_hot(Report& report) {
   if (report.hot.empty()) return;
   std::vector<std::string> lines;
   std::set<std::string> names;
+  Nanoseconds cost = 0;
   for (const auto& [label, totals, summed] : report.hot) {
+    cost += totals.calls * cost_of_event;
     lines.push_back(fmt::format("{}: {} of {} each; tracing them cost at least {}", label.qualified_name(),
                                 counted(totals.calls, "call"), duration_text(totals.inclusive / totals.calls),
                                 duration_text(totals.calls * cost_of_event)));
@@ -97,10 +109,12 @@ void note_hot(Report& report) {
   }
   lines = first_few(std::move(lines));
   lines.push_back(fmt::format("exclude-functions = [\"{}\"]", fmt::join(names, "\", \"")));
+  const bool distorts = cost > report.all.exclusive / 5;
   report.diagnostics.push_back(
-      {Severity::note, "hot-functions",
-       fmt::format("{} called so often that tracing slows the program",
-                   counted(names.size(), "short function is", "short functions are")),
+      {distorts ? Severity::warning : Severity::note, "hot-functions",
+       fmt::format("{} called so often that tracing slows the program{}",
+                   counted(names.size(), "short function is", "short functions are"),
+                   distorts ? ", and the times below are largely DFTracer's" : ""),
        std::move(lines),
        "paste the line above at the top of .dft-annotate.toml, and rebuild from clean; only if the annotations are "
        "written in your source, run `dft-annotate remove` and `dft-annotate apply` before that build"});
@@ -169,6 +183,8 @@ std::string verdict_of(const Report& report) {
                        [name](const Diagnostic& diagnostic) { return diagnostic.name == name; });
   };
   if (report.complete() && has("untraced-child")) verdict += ", but for forked children";
+  if (report.complete() && has("unseen-bytes"))
+    verdict += has("untraced-child") ? " and some files' bytes" : ", but for some files' bytes";
   if (report.runs.size() < 2) return verdict;
   if (!report.run_shown) return fmt::format("{} ({} runs merged)", verdict, report.runs.size());
   const auto others = std::count_if(report.runs.begin(), report.runs.end(), [&](const Run& run) {
@@ -191,6 +207,7 @@ void add_findings(const Request& request, const Oddities& oddities, Report& repo
   note_spans(oddities.crossing, "crossing-spans", "began inside another span and ended after it, so callers are unsure",
              "end regions in the reverse order of their starts, and do not set DFTRACER_DISABLE_TIDS", report);
   note_wraps(oddities, report);
+  note_silent_files(oddities.silent_files, report);
   note_source(report);
   note_lost_main(report);
   note_hot(report);

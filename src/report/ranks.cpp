@@ -39,6 +39,7 @@ std::vector<Imbalance> imbalances(const std::vector<Rank>& ranks, const std::vec
       return entry != rank.by_comp.end() ? entry->second.exclusive : 0;
     });
   }
+  measure({"in I/O calls"}, [](const Rank& rank) { return rank.in_io_calls; });
   measure({"bytes read", false}, [](const Rank& rank) { return rank.all.bytes_read; });
   measure({"bytes written", false}, [](const Rank& rank) { return rank.all.bytes_written; });
   return found;

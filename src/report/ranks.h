@@ -16,11 +16,12 @@ struct Rank {
   std::size_t threads = 0;
   std::map<std::string, Totals> by_comp{};
   Totals all{};
+  Nanoseconds in_io_calls = 0;
 };
 
 // How unevenly one quantity is spread over the processes.
 struct Imbalance {
-  std::string of;  // A comp, "bytes read" or "bytes written".
+  std::string of;  // A comp, "in I/O calls", "bytes read" or "bytes written".
   bool is_time = true;
   std::uint64_t least = 0;
   double mean = 0;

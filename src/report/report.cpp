@@ -61,6 +61,10 @@ void add_ranks(const std::vector<const Profile*>& profiles, const std::vector<tr
     const Profile& profile = *profiles[index];
     Rank rank{processes[index], profile.index_in_file, profile.threads, totals_by_comp(profile.tree)};
     for (const auto& [comp, totals] : rank.by_comp) rank.all += totals;
+    for (const Node& node : profile.tree.nodes()) {
+      if (trace::is_io(profile.tree.label(node).layer)) rank.in_io_calls += node.totals.exclusive;
+    }
+    report.in_io_calls += rank.in_io_calls;
     report.ranks.push_back(std::move(rank));
   }
   const auto order = [](const trace::Process& process) {
@@ -114,9 +118,6 @@ Report build_report(const Request& request) {
   add_ranks(shown, processes, report);
   add_comps(report);
   report.functions = totals_by_function(report.tree);
-  for (const Function& function : report.functions) {
-    if (trace::is_io(function.label.layer)) report.in_io_calls += function.totals.exclusive;
-  }
   report.unannotated_io = totals_by_function(unannotated);
   report.hot = hot_functions(report.functions);
   add_coverage(request, report);

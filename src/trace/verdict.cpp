@@ -103,9 +103,9 @@ void judge_content(const Processes& processes, const Expectation& expected, Diag
       found.push_back({Severity::warning,
                        "no-io-events",
                        "the traces hold no I/O event",
-                       {openat_gap, "files under /var/tmp, /proc and /sys are never traced"},
-                       "let nothing annotated run before INIT; if `dft-probe run` did not start the program, set "
-                       "DFTRACER_DATA_DIR=all and DFTRACER_INIT=FUNCTION"});
+                       {openat_gap, "standard streams, and files under /var/tmp, /proc and /sys, are never traced"},
+                       "if neither explains it: start the program with `dft-probe run` (or set DFTRACER_DATA_DIR=all "
+                       "and DFTRACER_INIT=FUNCTION), and find spans before INIT with `dft-annotate check`"});
     }
   }
   if (const auto count = sum_over(processes, &Process::tags_off)) {

@@ -133,7 +133,9 @@ static int work(void) { return unlink("a") + unlink("b") + 5; }
 static void do_exit(int status) { exit(status); }
 int main(int argc, char** argv) {
   (void)argv;
+#ifndef __cplusplus
   if (argc == 1) exit(work());
+#endif
   work();
   if (argc == 2) exit(3);
   do_exit(3);
@@ -160,6 +162,44 @@ END
   env DFTRACER_ROOT=no dft-cc g++ -Wall -Werror ../cpp/main.cpp -o app
   with_release 1.0.8 dft-cc g++ ../cpp/main.cpp -o app
   assert_keeps_main
+}
+
+@test "main ends once where MPI_Finalize may come twice, on each kind of release" {
+  cat >main.c <<'END'
+#include <mpi.h>
+#include <unistd.h>
+int main(int argc, char** argv) {
+  int done = 0;
+  MPI_Init(&argc, &argv);
+  unlink("a"), unlink("b");
+  if (argc > 1) MPI_Finalize();
+  MPI_Finalized(&done);
+  if (!done) MPI_Finalize();
+  return 0;
+}
+END
+  for release in "${RELEASES[@]}"; do
+    with_release "$release" dft-cc --annotate mpicc.mpich -Wall -Werror main.c -o app
+    for arguments in '' early; do
+      run_traced "run-$release$arguments" "$PWD/app" $arguments
+      assert_equal "$(calls "run-$release$arguments")" 'main 1'
+    done
+  done
+}
+
+@test "links: a file is a target under any name that the user gives it" {
+  mkdir -p links real/deep
+  echo 'void save(void) { unlink("a"); }' >real/m.c
+  echo 'int unrelated;' >m.c
+  ln -s ../real/m.c links/m.c
+  ln -s real/deep deep
+  run -2 dft-annotate list links
+  assert_contains "$output" 'all links to other folders'
+  assert_contains "$(dft-annotate list links real)" 'real/m.c:1  save'
+  assert_contains "$(dft-annotate list deep/..)" 'deep/../m.c:1  save'
+  dft-annotate apply deep/../m.c
+  assert_contains "$(cat real/m.c)" DFTRACER_C_FUNCTION_START
+  assert_equal "$(cat m.c)" 'int unrelated;'
 }
 
 @test "where INIT's file does not include mpi.h, the launcher gives the rank" {

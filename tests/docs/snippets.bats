@@ -16,7 +16,7 @@ follow() {
   # shellcheck disable=SC2016
   awk '/^```/ { to = $0 == "```sh" ? "../script" : sub(/.* file=/, "") ? $0 : ""; next } to { print >to }' "$REPO/$1"
   sed 's/ && /\n/g' ../script | sh -ex
-  assert_traced traces "${2:-save_greeting}"
+  assert_traced "$(dirname "$(find traces -name '*.pfw*' -print -quit)")" "${2:-save_greeting}"
 }
 
 @test "README.md" {

@@ -28,15 +28,25 @@ setup_file() {
   assert_equal "$(grep -c tags-absent <<<"$output")" 1
 }
 
-@test "a failed run keeps its status and verdict, and gets no page" {
+@test "a command that fails keeps its status, and is reported on if its traces are whole" {
   probe run --html page.html -- sh -c '"$0"; exit 7' "$APP"
-  assert_reports 7 'the command exited with status 7' 'page.html was not written' 'next: dft-report traces/run-1'
-  [ ! -e page.html ]
+  assert_reports 7 'the command exited with status 7' 'wrote page.html'
+  probe run --source "$FIXTURES" --html 'a b.html' -- sh -c '"$0"; kill -9 $$' "$APP"
+  assert_reports 137 'a b.html was not written' "next: dft-report traces/run-2 --source $FIXTURES --html 'a b.html'"
+  [ ! -e 'a b.html' ]
+}
+
+@test "a program that fails by itself, with too little to trace, is not said to have crashed" {
+  echo 'int main(void) { return 1; }' >brief.c
+  DFTRACER_ROOT=$CURRENT dft-cc --annotate cc brief.c -o brief
+  probe run -- ./brief
+  assert_reports 1 'error[no-trace]' 'fewer than three events'
+  refute_contains "$output" crashes
 }
 
 @test "what would stop the report is refused before the job starts" {
   cp "$APP" app
-  for options in '--source absent' '--html absent/page.html' '--html .' '--html app' '--html page.html --json'; do
+  for options in '--source absent' '--source .' '--html absent/page.html' '--html .' '--html app' '--html page.html --json'; do
     read -ra words <<<"$options"
     probe run "${words[@]}" -- touch started
     assert_status 2

@@ -69,17 +69,48 @@ setup() {
   assert_contains "$(dft-report t --source bare)" 'Coverage: the source has no annotations'
 }
 
-@test "one long call among many short ones is taken for DFTracer's pause, but only in a long trace" {
-  write_trace() {
-    mkdir -p t
-    jq -nc --argjson calls "$1" 'range($calls) | {name: "step", cat: "C_APP", pid: 1, tid: 1, ph: "X",
-      ts: (1000 + . * 20), dur: (if . == $calls - 1 then 200000 else 10 end)}' >t/a.pfw
+@test "files that only streams or fprintf touch are named, since their bytes are missing" {
+  cat >streams.cpp <<'END'
+#include <cstdio>
+#include <fstream>
+int main(int argc, char**) {
+  std::ofstream("stream.txt") << "text";
+  for (const char* name : {"printed.txt", "written.txt"}) {
+    std::FILE* file = std::fopen(name, "w");
+    *name == 'p' ? std::fprintf(file, "%d", argc) : std::fwrite("abc", 1, 3, file);
+    std::fclose(file);
   }
-  write_trace 50000
+  return std::fopen("absent.txt", "r") != nullptr;
+}
+END
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate c++ streams.cpp -o program
+  run_traced t "$PWD/program"
+  assert_verdict 0 unseen-bytes
+  assert_contains "$output" "Complete, but for some files' bytes"
+  assert_equal "$(query '.diagnostics[0].evidence')" '["printed.txt","stream.txt"]'
+}
+
+# write_steps CALLS MICROSECONDS LAST: a trace of so many calls of one length, but for the last.
+write_steps() {
+  mkdir -p t
+  jq -nc --argjson calls "$1" --argjson each "$2" --argjson last "$3" 'range($calls) | {name: "step", cat: "C_APP",
+    pid: 1, tid: 1, ph: "X", ts: (1000 + . * 20), dur: (if . == $calls - 1 then $last else $each end)}' >t/a.pfw
+}
+
+@test "one long call among many short ones is taken for DFTracer's pause, but only in a long trace" {
+  write_steps 50000 10 200000
   assert_contains "$(query '.diagnostics[] | select(.name == "tracer-pause") | .evidence')" \
     'step: 200 ms in one call, and 10.0 us in each of the others'
-  write_trace 5000
+  write_steps 5000 10 200000
   refute_contains "$(query '[.diagnostics[].name]')" tracer-pause
+}
+
+@test "hot functions are a warning only when tracing them is much of the time" {
+  severity() { query '.diagnostics[] | select(.name == "hot-functions") | .severity'; }
+  write_steps 20000 1 1
+  assert_equal "$(severity)" warning
+  echo '{"name":"wait","cat":"C_APP","pid":1,"tid":1,"ph":"X","ts":1000000,"dur":5000000}' >>t/a.pfw
+  assert_equal "$(severity)" note
 }
 
 @test "I/O under no annotated function is listed" {

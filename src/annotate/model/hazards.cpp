@@ -143,7 +143,11 @@ std::string Hazards::outside_origin(const Function& function) const {
   if (caller == no_index) return {};
   const Function& calling = *graph_.function(caller);
   const Variant& body = calling.variants.front();
-  const Index call = body.tokens.find(body.body_tokens(), function.name);
+  Index call = body.tokens.find(body.body_tokens(), function.name);
+  for (Index at = body.size(); at-- > 0;) {
+    const Index use = body.tokens.find(body[at].expression, function.name);
+    if (use != no_index && (tracer_.at_statement(calling, body, at) & ~phase_within) != 0) call = use;
+  }
   const Offset offset = call == no_index ? calling.name_offset : body.tokens[call].begin();
   return fmt::format(" ({} by {}, {}:{})", call == no_index ? "perhaps called indirectly" : "called",
                      calling.qualified_name(), calling.file->path, calling.file->original_line(offset));

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "annotate/model/symbols.h"
+#include "annotate/syntax/expressions.h"
 
 namespace dft::annotate {
 
@@ -18,7 +19,7 @@ void Symbols::infer_never_returning(const Files& files) {
       Symbol& symbol = intern(function.name);
       for (const Variant& variant : function.variants) {
         ++undecided[symbol.index];
-        const Symbol* callee = find(variant.final_callee);
+        const Symbol* callee = find(variant.tokens[variant.final_call].text());
         if (callee != nullptr && callee->macros.empty()) waiting_for[callee].emplace_back(&symbol, &variant);
       }
     }
@@ -41,6 +42,7 @@ void Symbols::infer_never_returning(const Files& files) {
     if (std::exchange(symbol->never_returns, true)) continue;
     for (const auto& [caller, variant] : waiting_for[symbol]) {
       if (std::any_of(variant->tokens.begin(), variant->tokens.end(), may_return)) continue;
+      if (is_hidden(variant->tokens, variant->final_call)) continue;
       if (--undecided[caller->index] == 0) found.push_back(caller);
     }
   }

@@ -40,14 +40,14 @@ bool same_tokens(const Tokens& known, const Tokens& view, Range range) {
   return true;
 }
 
-std::string_view final_callee(const Variant& variant) {
+Index final_call(const Variant& variant) {
   const Tokens& tokens = variant.tokens;
   const Range body = variant.body_tokens();
-  if (!tokens[body.last - 1].is(Tok::semicolon) || !tokens[body.last - 2].is(Tok::close_paren)) return {};
+  if (!tokens[body.last - 1].is(Tok::semicolon) || !tokens[body.last - 2].is(Tok::close_paren)) return no_index;
   const Index name = tokens.partner(body.last - 2) - 1;
   const Token& before = tokens[tokens[name - 1].is(Tok::scope) && tokens[name - 2].is("std") ? name - 3 : name - 1];
-  if (!before.is(Tok::semicolon) && !before.is(Tok::open_brace) && !before.is(Tok::close_brace)) return {};
-  return tokens[name].text();
+  if (!before.is(Tok::semicolon) && !before.is(Tok::open_brace) && !before.is(Tok::close_brace)) return no_index;
+  return name;
 }
 
 // Merges the definitions of all views: those that share an opening brace are one function.
@@ -82,7 +82,7 @@ class FunctionCollector {
     variant.has_threads = has_thread_pragma(function);
     variant.owner = definition.owner;
     variant.old_style = definition.old_style;
-    variant.final_callee = final_callee(variant);
+    variant.final_call = final_call(variant);
     function.specifiers.add_head(variant.tokens, {0, variant.open_brace}, variant.head);
   }
 
@@ -91,6 +91,10 @@ class FunctionCollector {
     for (auto& entry : functions_) {
       Function& function = file_.functions.emplace_back(std::move(entry.second));
       for (Variant& variant : function.variants) variant.function = &function;
+      const auto trigraph = file_.text.between(function.open_brace, function.close_brace).find("?\?/");
+      if (trigraph != std::string_view::npos && file_.text.ends_line(function.open_brace + trigraph + 3)) {
+        function.problem = {"a trigraph may continue this line", static_cast<Offset>(function.open_brace + trigraph)};
+      }
     }
   }
 

@@ -24,7 +24,7 @@ struct Variant : Body {
   Head head;
   Index open_brace = 0;
   bool old_style = false;
-  std::string_view final_callee;  // if the body ends in `; name(...); }`
+  Index final_call = no_index;  // if the body ends in `; name(...); }`
 
   Range body_tokens() const { return tokens.inside(open_brace); }
 };

@@ -161,9 +161,9 @@ void Editor::keep_result(Site& site) {
 void Editor::keep_status(Site& site) {
   const Variant& body = *site.body;
   const Offset begin = body.begin_of(site.statement);
-  const Offset open = body.tokens[body.sole_call(site.statement) + 1].begin();
+  const Offset end = body.tokens[body.sole_call(site.statement)].end();
   const std::string callee = body.tokens.spell({body[site.statement].tokens.first, body.sole_call(site.statement) + 1});
-  edits_.replace(begin, open, fmt::format("{} {} = ", site.result_type, result_variable));
+  edits_.replace(begin, end, fmt::format("{} {} = ", site.result_type, result_variable));
   site.after.push_back(fmt::format("{}({});", callee, result_variable));
 }
 

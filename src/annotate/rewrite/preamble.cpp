@@ -16,7 +16,7 @@ struct HelperText {
   std::string_view code;
 };
 
-constexpr std::array<HelperText, 8> helper_texts{{
+constexpr std::array<HelperText, 7> helper_texts{{
     {helper_null, "DFTKIT_NULL", "#include <stddef.h> /* END uses NULL. */\n"},
     {helper_mixed_declarations, "DFTKIT_MIXED_DECLARATIONS",
      R"(#ifndef __cplusplus /* DFTracer's macros put statements before a function's declarations. */
@@ -53,22 +53,24 @@ __attribute__((unused)) static void dftkit_record_rank(void) {
 }
 )"},
     {helper_end_on_return, "DFTKIT_END_ON_RETURN",
-     R"(/* Ends the span on every return, in macros too, as START alone does from DFTracer 2.1.0. */
+     R"(/* Ends the span on every return, in macros too, as START alone does from DFTracer 2.1.0; or earlier, just once. */
 #if defined(DFTRACER_DFTRACER_H) && !defined(DFTRACER_C_REGION_CLEANUP)
-__attribute__((unused)) static void dftkit_end(struct DFTracerData **dftkit_span) { finalize_region(*dftkit_span); }
+__attribute__((unused)) static void dftkit_end(struct DFTracerData **dftkit_span) {
+  if (*dftkit_span) finalize_region(*dftkit_span);
+  *dftkit_span = NULL;
+}
 #define DFTRACER_KIT_END_ON_RETURN() struct DFTracerData *dftkit_guard __attribute__((cleanup(dftkit_end), unused)) = data_fn
+#define DFTRACER_KIT_END_NOW() dftkit_end(&dftkit_guard)
 #else
 #define DFTRACER_KIT_END_ON_RETURN() (void)0
+#define DFTRACER_KIT_END_NOW() do { DFTRACER_C_FUNCTION_END(); } while (0)
 #endif
 )"},
-    {helper_end_before_exit, "DFTKIT_END_BEFORE_EXIT", R"(/* DFTracer drops a span that is open at exit(). */
-#define DFTRACER_KIT_END_BEFORE_EXIT() do { DFTRACER_C_FUNCTION_END(); } while (0)
-)"},
-    {helper_cpp_end_before_exit, "DFTKIT_CPP_END_BEFORE_EXIT", R"(/* DFTracer drops a span that is open at exit(). */
+    {helper_cpp_end_now, "DFTKIT_CPP_END_NOW", R"(/* DFTracer drops a span that is still open at FINI or exit(). */
 #ifdef DFTRACER_DFTRACER_H
-#define DFTRACER_KIT_CPP_END_BEFORE_EXIT() profiler_dft_fn.finalize()
+#define DFTRACER_KIT_CPP_END_NOW() profiler_dft_fn.finalize()
 #else
-#define DFTRACER_KIT_CPP_END_BEFORE_EXIT() static_cast<void>(0)
+#define DFTRACER_KIT_CPP_END_NOW() static_cast<void>(0)
 #endif
 )"},
     {helper_copy_text, "DFTKIT_COPY_TEXT",
@@ -138,6 +140,11 @@ class PreamblePlacer {
 };
 
 }  // namespace
+
+bool can_end_early(const SourceFile& file) {
+  return !contains(file.text.bytes(), "#define DFTKIT_END_ON_RETURN") ||
+         contains(file.text.bytes(), "DFTRACER_KIT_END_NOW");
+}
 
 bool opens_helper(const Directive& directive) {
   return directive.name == "ifndef" && directive.operands.size() == 1 &&

@@ -54,7 +54,7 @@ void restore_return(const Variant& body, Index statement, Edits& edits) {
     edits.replace(body.begin_of(statement), body.tokens[name + 1].end(), "return");
   } else if (const Index callee = body.sole_call(jump);
              callee != no_index && body.tokens[callee + 2].is(result_variable)) {
-    edits.replace(body.begin_of(statement), body.tokens[name + 2].begin(),
+    edits.replace(body.begin_of(statement), std::min(body.tokens[name + 1].end() + 1, body.tokens[name + 2].begin()),
                   body.tokens.spell({body[jump].tokens.first, callee + 1}));
   } else {
     return;

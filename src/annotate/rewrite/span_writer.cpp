@@ -66,11 +66,16 @@ bool has_own_end(const Function& function) {
 
 }  // namespace
 
-bool SpanWriter::runs_fini(const Function& function, const Variant& body, Index statement) const {
+bool SpanWriter::runs_fini(const Function& function, const Variant& body, Index statement) {
   if (const Mark* mark = body.mark_at(statement)) return mark->kind == MarkKind::fini;
   const Phases& tracer = project_.tracer_phases();
-  return tracer.changes_phase(function.node) && (tracer.after_statement(body, statement) & phase_after) != 0 &&
-         (tracer.at_statement(function, body, statement) & phase_after) == 0;
+  if (!tracer.changes_phase(function.node) || (tracer.after_statement(body, statement) & phase_after) == 0)
+    return false;
+  const States before = tracer.at_statement(function, body, statement);
+  if ((before & phase_after) == 0) return true;
+  // FINI has run on some paths, and this may run it on the others.
+  return (before & phase_within) != 0 &&
+         (project_.graph().traits(scanner_.of_statement(body, statement), file_) & stops_tracer) != 0;
 }
 
 void SpanWriter::plan_variant(const Function& function, const Variant& body, Index start,
@@ -121,13 +126,15 @@ SpanWriter::Plan SpanWriter::plan_ends(const Function& function, std::optional<O
   return plan;
 }
 
-// For a span that closes itself, but only on a return.
-void SpanWriter::end_before_exits(const Function& function, const Plan& plan, Dialect dialect) {
+// A span that closes itself does so on a return: after FINI, and after exit() never.
+bool SpanWriter::end_early(const Function& function, const Plan& plan, Dialect dialect) {
+  if (plan.exits.empty()) return true;
   const bool is_cpp = dialect == Dialect::cpp;
-  const Lines line{is_cpp ? "DFTRACER_KIT_CPP_END_BEFORE_EXIT();" : "DFTRACER_KIT_END_BEFORE_EXIT();"};
-  if (plan.exits.empty() || plan.is_ambiguous || !add_to_ways_out(project_, function, plan.exits, line, editor_))
-    return;
-  helpers_ |= is_cpp ? helper_cpp_end_before_exit : helper_end_before_exit;
+  const Lines line{is_cpp ? "DFTRACER_KIT_CPP_END_NOW();" : "DFTRACER_KIT_END_NOW();"};
+  if (!(is_cpp || can_end_early(file_)) || !add_to_ways_out(project_, function, plan.exits, line, editor_))
+    return false;
+  if (is_cpp) helpers_ |= helper_cpp_end_now;
+  return true;
 }
 
 std::string SpanWriter::add_span(const Function& function, std::string_view comp) {
@@ -139,18 +146,18 @@ std::string SpanWriter::add_span(const Function& function, std::string_view comp
   const Plan plan = plan_ends(function, has_init ? std::optional(body.begin_of(set_up)) : std::nullopt);
   if (plan.jumps_over_start) return "calls INIT on some paths only";
 
-  // A span that closes itself does so last, which is too late if FINI has run by then.
   const bool prefers_ends = !file_.is_cpp && style_.layout == Layout::own_lines && !plan.has_opaque_macro;
   const bool has_ends = (prefers_ends || plan.ends_before_fini) && !plan.is_ambiguous && !plan.has_hidden_return &&
                         add_to_ways_out(project_, function, plan.ways, end_line, editor_);
-  if (!has_ends && plan.ends_before_fini) return "has no place for an END before FINI on every path";
-
-  const Dialect dialect = file_.is_cpp && !has_ends ? Dialect::cpp : Dialect::c;
+  // Only a C span can be ended early twice.
+  const Dialect dialect = file_.is_cpp && !has_ends && !plan.is_ambiguous ? Dialect::cpp : Dialect::c;
+  if (!has_ends && !end_early(function, plan, dialect) && plan.ends_before_fini) {
+    return "has no place for an END before FINI on every path";
+  }
   // After INIT, a parameter may no longer have the value that it came with; after FINI, the span is gone.
   const Tags tags = comp == "cpu" || project_.tracer_phases().changes_phase(function.node)
                         ? Tags{}
                         : parameter_tags(function, project_.symbols(), dialect);
-  if (!has_ends) end_before_exits(function, plan, dialect);
   Lines lines = tags.buffers;
   lines.emplace_back(dialect == Dialect::cpp ? "DFTRACER_CPP_FUNCTION();" : "DFTRACER_C_FUNCTION_START();");
   if (dialect == Dialect::c && !has_ends) {

@@ -23,7 +23,7 @@ class SpanWriter {
  private:
   struct Plan {
     std::vector<WayOut> ways;
-    std::vector<WayOut> exits;  // those of the ways after which the function never returns
+    std::vector<WayOut> exits;  // those of the ways that are FINI or exit()
     bool is_ambiguous = false;  // some way out is reached with the span both open and not
     bool jumps_over_start = false;
     bool has_hidden_return = false;
@@ -35,8 +35,8 @@ class SpanWriter {
   Plan plan_ends(const Function& function, std::optional<Offset> start);
   void plan_variant(const Function& function, const Variant& body, Index start, std::map<Offset, States>& seen,
                     Plan& plan);
-  void end_before_exits(const Function& function, const Plan& plan, Dialect dialect);
-  bool runs_fini(const Function& function, const Variant& body, Index statement) const;
+  bool end_early(const Function& function, const Plan& plan, Dialect dialect);
+  bool runs_fini(const Function& function, const Variant& body, Index statement);
 
   const Project& project_;
   const SourceFile& file_;

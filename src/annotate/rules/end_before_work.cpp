@@ -60,12 +60,16 @@ void check_end_before_work(BodyCheck& check) {
     const Index call = first_call(body.tokens, body[at].expression);
     if (call == no_index && !body[at].is_loop()) continue;
     if (before_fini.empty()) {
-      before_fini = check.flow.propagate(0, 1, [&](Index each, States states) -> States {
-        return body.mark_at(each) != nullptr && body.mark_at(each)->kind == MarkKind::fini ? 0 : states;
+      before_fini = check.flow.propagate(0, span_open, [&](Index each, States states) -> States {
+        const Mark* mark = body.mark_at(each);
+        if (mark == nullptr || !mark->region.empty() || states == 0) return states;
+        if (mark->kind == MarkKind::fini) return 0;
+        return mark->kind == MarkKind::end || mark->kind == MarkKind::end_now ? States{span_closed} : states;
       });
     }
     const Traits traits = check.project.graph().traits(check.calls_of(at), check.outer.file);
-    if (before_fini[at] == 0 || (traits & (stops_mpi | stops_tracer)) != 0 || releases_tagged_string(check, at))
+    if ((before_fini[at] & span_closed) == 0 || (traits & (stops_mpi | stops_tracer)) != 0 ||
+        releases_tagged_string(check, at))
       continue;
     const Severity weight = weight_of(check, at);
     const bool is_return = body[at].kind == Stmt::return_;

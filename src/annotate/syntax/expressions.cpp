@@ -22,10 +22,32 @@ bool is_harmless_system_macro(std::string_view name) {
 Index sole_callee(const Tokens& tokens, Range range) {
   Index at = range.first;
   if (tokens[at].is(Tok::open_paren) && tokens[at + 1].is("void")) at = tokens.after(at);
+  if (tokens[at].is(Tok::scope) && tokens[at + 1].is("std")) ++at;
   if (tokens[at].is("std") && tokens[at + 1].is(Tok::scope)) ++at;
   if (tokens[at].is(Tok::scope)) ++at;
   if (at >= range.last || !tokens[at].is(Tok::name)) return no_index;
   return (tokens.is_call(at) ? tokens.after(at + 1) : at + 1) == range.last ? at : no_index;
+}
+
+bool is_hidden(const Tokens& tokens, Index call) {
+  if (tokens[call - 1].is(Tok::scope)) return false;
+  constexpr Index farthest = 2000;
+  const auto declares = [&](Index at) {
+    if (!tokens[at].is(tokens[call].text())) return false;
+    const Token& before = tokens[at - 1];
+    if (tokens[at + 1].is(Tok::assign)) return !before.selects_member();
+    if (before.is(Tok::ampersand))
+      return tokens[at - 2].is(Tok::name) || tokens[at - 2].is(Tok::greater) ||
+             (tokens[at + 1].is(Tok::close_paren) && tokens[at + 2].is(Tok::open_paren));
+    const bool is_prototype =
+        before.is("void") && tokens.is_call(at) && tokens[tokens.after(at + 1)].is(Tok::semicolon);
+    return !is_prototype && (before.is(Tok::star) || before.is(Tok::greater) || before.is(Tok::name));
+  };
+  // The start of the function, and the stretch before the call.
+  for (Index at = 0; at < call; at = at == farthest ? std::max(at + 1, call - farthest) : at + 1) {
+    if (declares(at)) return true;
+  }
+  return false;
 }
 
 Index first_call(const Tokens& tokens, Range range) {
@@ -157,7 +179,7 @@ void Expressions::add_statement_effect(Range range, Effect& effect) const {
   if (callee == no_index) return;
   const std::string_view name = tokens_[callee].text();
   if (const Meaning* meaning = meaning_at(callee)) {
-    effect.never_continues |= meaning->effect.never_continues;
+    effect.never_continues |= meaning->effect.never_continues && (meaning->is_macro || !is_hidden(tokens_, callee));
   } else if (is_foreign_returning_macro(name)) {
     effect.may_return = true;
     effect.never_continues = starts_with_any(name, {"PetscFunctionReturn", "SETERRQ", "Py_RETURN_"});

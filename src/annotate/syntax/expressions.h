@@ -8,6 +8,8 @@ namespace dft::annotate {
 // The callee's token, if the range is one call (or one bare name) and nothing else.
 Index sole_callee(const Tokens& tokens, Range range);
 
+// Whether a parameter or a local has the name that is called at `call`, in a function's tokens.
+bool is_hidden(const Tokens& tokens, Index call);
 // The first call in the range, not counting sizeof and its like.
 Index first_call(const Tokens& tokens, Range range);
 

@@ -13,6 +13,7 @@ enum class MarkKind : std::uint8_t {
   scoped_start,  // opens a span that closes itself (C++)
   end,
   end_on_return,  // the rewriter's helper, which makes a START close itself on every release
+  end_now,        // its helper that ends such a span early; a second one does nothing
   update_string,
   update_int,
   update,  // C++: either

@@ -63,7 +63,8 @@ bool Text::starts_line(Offset offset) const {
 
 bool Text::ends_line(Offset offset) const {
   std::string_view rest = without_trailing_blanks(between(std::min(offset, line_end(offset)), line_end(offset)));
-  if (ends_with(rest, "\\")) return false;
+  // To a compiler, a stray CR ends the line, and with it a comment.
+  if (ends_with(rest, "\\") || contains(rest, "\r")) return false;
   while (!rest.empty()) {
     rest.remove_prefix(rest.find_first_not_of(blanks));
     if (starts_with(rest, "//")) return true;

@@ -84,6 +84,7 @@ Json process_json(const Rank& rank) {
           {"lost_events", process.lost_events},
           {"broken_lines", process.health.broken.count},
           {"events_by_category", process.events_by_category},
+          {"in_io_calls_ns", rank.in_io_calls},
           {"bytes_read", rank.all.bytes_read},
           {"bytes_written", rank.all.bytes_written},
           {"by_comp", array_of(rank.by_comp, comp_json)}};

@@ -50,10 +50,11 @@ class TextWriter {
  private:
   std::size_t limit(std::size_t usual) const { return everything_ ? unlimited : usual; }
 
-  void section(std::string_view title, std::string_view remark = {}) {
-    text_ +=
-        fmt::format("\n{}{}{}\n", style_.paint(Colour::bold, title), remark.empty() ? "" : ": ", printable(remark));
+  void section(std::string_view title, std::string_view gist = {}) {
+    text_ += fmt::format("\n{}{}{}\n", style_.paint(Colour::bold, title), gist.empty() ? "" : ": ", printable(gist));
   }
+
+  void remark(std::string_view line) { text_ += "  " + style_.paint(Colour::dim, line) + "\n"; }
 
   void finish(const Table& table, std::size_t shown, std::size_t all) {
     text_ += table.render(style_);
@@ -78,6 +79,10 @@ class TextWriter {
                  branch_to(rows, index) + row.label->qualified_name()});
     }
     finish(table, rows.size(), shown.nodes().size());
+    const auto opens_stream = [](const Function& function) { return starts_with(function.label.name, "fopen"); };
+    if (std::any_of(report_.functions.begin(), report_.functions.end(), opens_stream)) {
+      remark("the bytes leave out fprintf, fscanf and C++ streams, which DFTracer does not see");
+    }
   }
 
   void comps() {
@@ -116,7 +121,7 @@ class TextWriter {
     }
     std::vector<std::string> heading{"process", "trace", "events"};
     heading.insert(heading.end(), measures.begin(), measures.end());
-    heading.insert(heading.end(), {"read", "written"});
+    heading.insert(heading.end(), {"in I/O calls", "read", "written"});
     Table table("<<" + std::string(heading.size() - 2, '>'), heading);
 
     const auto shown = telling_ranks();
@@ -129,11 +134,12 @@ class TextWriter {
         const auto entry = rank->by_comp.find(comp);
         cells.push_back(entry == rank->by_comp.end() ? "-" : duration_text(entry->second.exclusive));
       }
-      cells.insert(cells.end(), {bytes_cell(rank->all.bytes_read), bytes_cell(rank->all.bytes_written)});
+      cells.insert(cells.end(), {duration_text(rank->in_io_calls), bytes_cell(rank->all.bytes_read),
+                                 bytes_cell(rank->all.bytes_written)});
       table.add(std::move(cells));
     }
 
-    measures.insert(measures.end(), {"bytes read", "bytes written"});
+    measures.insert(measures.end(), {"in I/O calls", "bytes read", "bytes written"});
     std::vector<std::string> ratios{"most / mean", "", ""};
     for (const auto& measure : measures) {
       const auto spread = std::find_if(report_.imbalances.begin(), report_.imbalances.end(),
@@ -150,18 +156,17 @@ class TextWriter {
       return section("Coverage", "the source has no annotations, and the trace none of dft-cc's");
     const std::size_t fired = coverage.count(Firing::fired);
     const std::size_t ambiguous = coverage.count(Firing::ambiguous);
-    std::string remark =
+    std::string gist =
         fmt::format("{} of {} fired", grouped(fired + ambiguous), counted(coverage.annotations.size(), "annotation"));
     if (ambiguous != 0) {
-      remark =
-          fmt::format("up to {} ({} for certain, {} by a shared name)", remark, grouped(fired), grouped(ambiguous));
+      gist = fmt::format("up to {} ({} for certain, {} by a shared name)", gist, grouped(fired), grouped(ambiguous));
     }
-    if (coverage.silent_files != 0) remark += fmt::format("; in {} none did", counted(coverage.silent_files, "file"));
+    if (coverage.silent_files != 0) gist += fmt::format("; in {} none did", counted(coverage.silent_files, "file"));
     if (std::any_of(coverage.annotations.begin(), coverage.annotations.end(),
                     [](const auto& each) { return each.implied; })) {
-      remark += "; taken as built with dft-cc --annotate";
+      gist += "; taken as built with dft-cc --annotate";
     }
-    section("Coverage", remark);
+    section("Coverage", gist);
     Table table("<<><", {"annotation", "status", "calls", "place"});
     const std::size_t wanted = everything_ ? coverage.annotations.size() : coverage.count(Firing::never);
     for (std::size_t index = 0; index < std::min(wanted, limit(8)); ++index) {
@@ -171,6 +176,7 @@ class TextWriter {
                  fmt::format("{}:{}{}", annotation.file, annotation.line, annotation.conditional ? " (in #if)" : "")});
     }
     if (wanted != 0) finish(table, limit(8), wanted);
+    remark("`dft-annotate list` says why any other function has no span");
   }
 
   void unannotated() {

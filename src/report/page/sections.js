@@ -30,7 +30,7 @@ function drawVerdict() {
   for (const [title, value] of Object.entries(figures)) {
     $("#figures").append(element("div", "figure", element("span", "faint", title), element("b", "", value)));
   }
-  $("footer").textContent = `Made by dft-report ${report.kit_version}. To query single events, use dftracer_view.`;
+  $("footer").textContent = `Made by dft-report ${report.kit_version}. Bytes leave out fprintf, fscanf, C++ streams and mapped files. To query single events, use dftracer_view.`;
 }
 
 function drawLegend() {
@@ -65,6 +65,7 @@ function drawRanks() {
       ["Process", "", (process) => process.rank ?? process.label, (_, { label, rank, program }) => (rank === null ? `${label} ${program}` : label)],
       ["Trace", "", field("state"), status],
       ["Time", "wide", traced, (_, process) => bar(parts(process), longest, time)],
+      ["In I/O calls", "number", field("in_io_calls_ns"), time],
       ...byteColumns,
     ]),
   );
@@ -72,7 +73,7 @@ function drawRanks() {
   const amount = (value, { unit }) => (unit === "ns" ? time : bytes)(value);
   $("#ranks-section").append(
     table(report.imbalance, [
-      ["Imbalance", "", field("of"), (of, { unit }) => (unit === "ns" ? swatch(of) : of)],
+      ["Imbalance", "", field("of"), (of) => (place.has(of) ? swatch(of) : of)],
       ["Least", "number", field("least"), amount],
       ["Mean", "number", field("mean"), amount],
       ["Most", "number", field("most"), amount],

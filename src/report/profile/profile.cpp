@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "report/profile/silent_files.h"
 #include "report/profile/transfers.h"
 #include "report/profile/wraps.h"
 
@@ -11,6 +12,8 @@ namespace {
 class Profiler {
  public:
   void add(const trace::Event& event) {
+    if (event.phase == trace::Phase::metadata && event.name == "FH") silent_files_.see_name(event);
+    if (!event.is_call()) return;
     const auto own_tag = [&event](std::string_view key) {
       return event.layer == Layer::application ? event.text(key) : "";
     };
@@ -38,6 +41,7 @@ class Profiler {
     nester.place_ties();
     oddities_.open_at_fini = nester.open_at_fini();
     oddities_.crossing = nester.crossing();
+    oddities_.silent_files = silent_files_.names();
     return {std::move(process), index_in_file, threads_.size(), std::move(tree_), std::move(oddities_)};
   }
 
@@ -50,6 +54,7 @@ class Profiler {
   void add_bytes(const trace::Event& event, Span& span) {
     while (transfers_.size() <= span.label) transfers_.push_back(Transfer::of(tree_.label(transfers_.size()).name));
     const Transfer& transfer = transfers_[span.label];
+    silent_files_.see_call(event, transfer.reads || transfer.writes);
     const std::uint64_t bytes = transfer.bytes(event);
     if (transfer.reads) span.bytes_read = bytes;
     if (transfer.writes) span.bytes_written = bytes;
@@ -60,6 +65,7 @@ class Profiler {
   std::map<std::int64_t, Thread> threads_;
   Thread* thread_ = nullptr;
   std::int64_t tid_ = 0;
+  SilentFiles silent_files_;
   Oddities oddities_;
 };
 
@@ -68,6 +74,7 @@ class Profiler {
 void Oddities::merge(const Oddities& other) {
   for (const auto& [name, count] : other.open_at_fini) open_at_fini[name] += count;
   for (const auto& [name, count] : other.crossing) crossing[name] += count;
+  silent_files.insert(other.silent_files.begin(), other.silent_files.end());
   for (const auto& [where, tag] : other.wrapped) {
     if (const auto [ours, added] = wrapped.emplace(where, tag); !added) ours->second.count += tag.count;
   }
@@ -76,7 +83,6 @@ void Oddities::merge(const Oddities& other) {
 std::vector<Profile> profile_file(const std::filesystem::path& file, const trace::ReadOptions& options) {
   std::deque<Profiler> profilers;
   auto processes = trace::summarize_file(file, options, [&](std::size_t process, const trace::Event& event) {
-    if (!event.is_call()) return;
     if (process >= profilers.size()) profilers.resize(process + 1);
     profilers[process].add(event);
   });

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,11 +20,13 @@ struct WrappedTag {
   std::optional<std::int64_t> actual{};
 };
 
-// Spans and tags that cannot be believed.
+// Spans, tags and byte counts that cannot be believed.
 struct Oddities {
   CountsByName open_at_fini;
   CountsByName crossing;
   std::map<std::pair<std::string, std::string>, WrappedTag> wrapped;  // By function and key.
+
+  std::set<std::string> silent_files;
 
   void merge(const Oddities& other);
 };

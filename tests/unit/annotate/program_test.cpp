@@ -51,8 +51,12 @@ TEST(Apply, KeepsToTheOrderAroundMpi) {
 +  $INIT
 +  atexit(dftkit_fini);
 +  dftkit_record_rank();
++  $START
++  $GUARD
++  $CPU
    g();
  #ifdef HAVE_MPI
++  DFTRACER_KIT_END_NOW();
 +  $FINI
    MPI_Finalize();
  #endif

@@ -254,13 +254,65 @@ TEST(Apply, EndsASpanBeforeTheProgramExits) {
 +  $GUARD
 +  $CPU
    LIBRARY_CHECK(a);
-+  DFTRACER_KIT_END_BEFORE_EXIT();
++  DFTRACER_KIT_END_NOW();
    exit(0);
  })");
-  const Sources with_work{{"a.cpp", "void f() {\n  std::exit(g(1));\n}\n"}};
-  EXPECT_THAT(applied(with_work).front().second,
-              HasSubstr("DFTRACER_KIT_CPP_END_BEFORE_EXIT();\n  std::exit(dftkit_result);"));
-  EXPECT_EQ(removed(applied(with_work)), with_work);
+  const Sources odd{{"a.c", "#define CODE g()\nint g(void);\nint g(void) {\n  exit // why\n  (CODE);\n}\n"}};
+  EXPECT_THAT(applied(odd).front().second,
+              HasSubstr("int dftkit_result =  // why\n  (CODE);\n  $END\n  exit(dftkit_result);"));
+  EXPECT_EQ(removed(applied(odd)), odd);
+}
+
+TEST(Apply, NeverSplitsAnExitInCpp) {
+  const auto code_for = [](const std::string& call) {
+    return code_of(applied({{"a.cpp", "void f() { " + call + " }"}}).front().second);
+  };
+  EXPECT_THAT(code_for("::std::exit(0);"), HasSubstr("DFTRACER_KIT_CPP_END_NOW(); ::std::exit(0);"));
+  for (const std::string call : {"std::exit(T().code());", "exit({g(3)});", "exit(two<int, long>(0, 1));"}) {
+    EXPECT_THAT(code_for(call), HasSubstr("\"cpu\"); " + call));
+  }
+}
+
+TEST(Apply, KnowsThatALocalHidesAFunctionThatExits) {
+  const auto code_for = [](const std::string& function) {
+    return code_of(applied({{"a.c", function}, {"b.c", "void quit(int c) { exit(c); }"}}).front().second);
+  };
+  for (const char* hiding : {"void f(void (*quit)(int)) { quit(1); g(); }", "void f(handler exit) { exit(1); g(); }",
+                             "void f(void) { void (*quit)(int) = h; quit(1); g(); }",
+                             "void f(void) { handler a = h, quit = h; quit(1); g(); }",
+                             "void do_exit(handler quit) { quit(1); } void f(void) { do_exit(h); g(); }"}) {
+    EXPECT_THAT(code_for(hiding), HasSubstr("g(); $END }")) << hiding;
+  }
+  EXPECT_THAT(code_for("void f(void) { signal(2, 0); if (a) goto exit; exit: exit(1); }"), HasSubstr("$END exit(1);"));
+}
+
+TEST(Apply, EndsASpanBeforeEachFiniThatMayBeItsFirst) {
+  for (const char* name : {"a.c", "a.cpp"}) {
+    const Sources result =
+        applied({{name, "int main(void) { MPI_Init(0, 0); if (a) MPI_Finalize(); g(); MPI_Finalize(); return 0; }"}});
+    EXPECT_THAT(result.front().second, HasSubstr("$START $GUARD"));
+    EXPECT_THAT(result.front().second, HasSubstr("g(); DFTRACER_KIT_END_NOW(); "));
+    EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
+    EXPECT_EQ(applied(result), result);
+  }
+  const std::string in_callee =
+      "void stop(void) { MPI_Finalize(); }\nint main(void) { MPI_Init(0, 0); if (a) stop(); g(); stop(); }";
+  EXPECT_THAT(applied({{"a.c", in_callee}}).front().second, HasSubstr("g(); DFTRACER_KIT_END_NOW(); stop();"));
+}
+
+TEST(Apply, DoesNotCallAMacroThatAnOlderHelperLacks) {
+  const std::string old_helper =
+      "$INCLUDE\n#ifndef DFTKIT_END_ON_RETURN\n#define DFTKIT_END_ON_RETURN\n#define "
+      "DFTRACER_KIT_END_ON_RETURN()\n#endif\n";
+  EXPECT_THAT(applied({{"a.c", old_helper + "void f(void) { FOREIGN(); exit(0); }"}}).front().second,
+              ::testing::AllOf(HasSubstr("$GUARD"), Not(HasSubstr("END_NOW"))));
+}
+
+TEST(Apply, SeesLinesAsTheCompilerDoes) {
+  EXPECT_THAT(applied({{"a.c", "int f(int n) { // c\r if (n) return 3;\n  return 0;\n}\n"}}).front().second,
+              HasSubstr("int f(int n) { $START $CPU // c\r if (n) {"));
+  const Sources trigraph{{"a.c", "int f(void) {\n  g(); // d ?\?/\n  return 4;\n  return 0;\n}\n"}};
+  EXPECT_EQ(applied(trigraph), trigraph);
 }
 
 TEST(Apply, TakesOnlyAnExitWrapperForAnExit) {
@@ -290,13 +342,17 @@ TEST(Apply, CallsALoopThatSeldomFlushesCpu) {
   };
   EXPECT_EQ(comp_of("sum += n; if (full) put();"), "cpu");
   EXPECT_EQ(comp_of("sum += n; put();"), "io");
+  const Sources both{
+      {"a.c", "void Bootstrap_MPI(void) { MPI_Send(); fclose(log); } void save(void) { MPI_Send(); fclose(f); }"}};
+  const auto entries = annotate(parse(both), {}, {}).entries;
+  EXPECT_EQ(entries.front().choice.comp + entries.back().choice.comp, "commio");
 }
 
 TEST(Apply, GivesReasonsByTheLinesOfTheUnchangedFile) {
   const std::string source = R"(#include <mpi.h>
 void late(void) { unlink("a"); }
 int main(void) {
-  MPI_Init(0, 0);
+  MPI_Init(0, 0); late();
   if (a) MPI_Finalize(); else MPI_Finalize();
   late();
 }
