@@ -10,8 +10,6 @@
 namespace dft::report {
 namespace {
 
-bool is_c_or_cpp(const Label& label) { return label.category == "C_APP" || label.category == "CPP_APP"; }
-
 // GCC names a template's explicit specialisation "name<arguments>".
 std::string_view source_name(std::string_view name) {
   return starts_with(name, "operator") ? name : name.substr(0, name.find('<'));
@@ -96,7 +94,7 @@ Coverage match_annotations(std::vector<Annotation> annotations, const std::vecto
 
   std::set<std::string> unknown;
   for (const auto& [label, totals, summed] : functions) {
-    if (!is_c_or_cpp(label)) continue;
+    if (!label.is_c_or_cpp()) continue;
     const auto namesakes = by_name.find(source_name(label.name));
     if (namesakes == by_name.end()) {
       unknown.insert(label.name);
@@ -112,18 +110,6 @@ Coverage match_annotations(std::vector<Annotation> annotations, const std::vecto
   }
   const std::size_t silent_files = sort_by_surprise(annotations);
   return {std::move(annotations), silent_files, {unknown.begin(), unknown.end()}};
-}
-
-std::vector<Function> hot_functions(const std::vector<Function>& functions) {
-  constexpr std::uint64_t often = 10'000;
-  std::vector<Function> hot;
-  std::copy_if(functions.begin(), functions.end(), std::back_inserter(hot), [](const Function& function) {
-    const Totals& totals = function.totals;
-    return is_c_or_cpp(function.label) && totals.calls >= often && totals.inclusive / totals.calls < 2 * cost_of_event;
-  });
-  std::stable_sort(hot.begin(), hot.end(),
-                   [](const Function& a, const Function& b) { return a.totals.calls > b.totals.calls; });
-  return hot;
 }
 
 }  // namespace dft::report

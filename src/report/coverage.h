@@ -45,10 +45,4 @@ std::vector<Annotation> with_implied(std::vector<Annotation> written, const std:
 
 Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions);
 
-// Annotated functions that are called so often, and are so short, that the trace mostly measures DFTracer.
-std::vector<Function> hot_functions(const std::vector<Function>& functions);
-
-// Roughly what DFTracer 2.2 spends on one event.
-constexpr Nanoseconds cost_of_event = 2'300;
-
 }  // namespace dft::report

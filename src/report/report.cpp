@@ -7,6 +7,7 @@
 
 #include "report/findings.h"
 #include "report/lost_callers.h"
+#include "report/overhead.h"
 #include "support/parallel.h"
 #include "support/text.h"
 #include "trace/peers.h"

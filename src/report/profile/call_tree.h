@@ -27,6 +27,7 @@ struct Label {
   std::string owner{};
   std::string source{};
 
+  bool is_c_or_cpp() const { return category == "C_APP" || category == "CPP_APP"; }
   std::string qualified_name() const { return owner.empty() ? name : owner + "::" + name; }
 };
 

@@ -1,4 +1,5 @@
 #include "report/report.h"
+#include "report/overhead.h"
 
 #include <gmock/gmock.h>
 #include <pty.h>
