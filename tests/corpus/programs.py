@@ -127,17 +127,19 @@ def try_program(source: Path, program: Program, compiler: str, work: Path) -> bo
         tree = work / f"{source.name}-{compiler}-{way.replace(' ', '-')}"
         shutil.copytree(source, tree, symlinks=True, ignore=shutil.ignore_patterns(".git"))
         results = [annotate_in_place(tree)] if way == "in place" else []
-        compilers = {"CC": launcher + compiler, "CXX": launcher + COMPILERS[compiler]}
-        built, log = run(program.build, tree, compilers)
+        # ninja's tests write files with fixed names in the temporary folder.
+        (tree / ".tmp").mkdir()
+        settings = {"CC": launcher + compiler, "CXX": launcher + COMPILERS[compiler], "TMPDIR": str(tree / ".tmp")}
+        built, log = run(program.build, tree, settings)
         known = known if launcher else warnings_in(log)
         new = warnings_in(log) - known
         results.append((built and not new, f"{'built' if built else 'not built'}, new warnings: {dict(new) or 0}"))
         if built:
-            ok, more = run(program.test, tree, compilers)
+            ok, more = run(program.test, tree, settings)
             results.append((ok, "tests"))
             log += more
         if built and launcher:
-            ok, more = run(program.test, tree, compilers | tracing_into(tree / "traces"))
+            ok, more = run(program.test, tree, settings | tracing_into(tree / "traces"))
             results += [(ok, "traced tests"), judge_traces(tree / "traces")]
             log += more
             shutil.rmtree(tree / "traces")
