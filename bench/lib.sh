@@ -47,8 +47,8 @@ compare() {
 
 # ratio_row WHAT OURS PEER_NAME PEER TARGET [UNIT]
 ratio_row() {
-  ratio=$(jq -n "$2 / $4 * 1000 | round / 1000")
+  ratio=$(jq -n "$2 / $4 * 10000 | round / 10000")
   verdict=-
-  [ "$5" = - ] || verdict=$(jq -nr "\"$5: \" + if $ratio <= $5 then \"met\" else \"**missed**\" end")
+  [ "$5" = - ] || verdict=$(jq -nr "\"$5: \" + if $2 / $4 <= $5 then \"met\" else \"**missed**\" end")
   row "$1" "$2 ${6:-ms}" "$3" "$4 ${6:-ms}" "$ratio" "$verdict"
 }

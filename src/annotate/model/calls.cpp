@@ -84,7 +84,11 @@ Calls CallScanner::take() {
   expanded_.clear();
   in_loop_ = is_rare_ = false;
   owner_ = {};
-  return std::exchange(calls_, {});
+  // A copy of just the right size, so that the next scan starts with room.
+  Calls calls = calls_;
+  calls_.uses.clear();
+  calls_.traits = 0;
+  return calls;
 }
 
 void CallScanner::add(Use use) {

@@ -59,6 +59,7 @@ CallGraph::CallGraph(Files& files, const Symbols& symbols) {
 }
 
 void CallGraph::add_name_hubs(const Symbols& symbols) {
+  callees_.reserve(4 * functions_.size());
   callees_.resize(functions_.size());
   for (const Symbol& symbol : symbols.all()) {
     name_hubs_.push_back(size());

@@ -77,7 +77,7 @@ Symbols::Symbols(Files& files) {
 [[gnu::flatten]] std::size_t Symbols::slot_of(std::string_view name) const {
   const std::uint64_t hash = hash_of(name);
   std::size_t at = (hash >> 32U ^ hash >> 45U) & (slots_.size() - 1);
-  while (marks_[at] != 0 && (marks_[at] != mark_of(hash) || slots_[at]->name != name))
+  while (marks_[at] != 0 && (marks_[at] != mark_of(hash) || !same_word(slots_[at]->name, name)))
     at = (at + 1) & (slots_.size() - 1);
   return at;
 }

@@ -11,7 +11,7 @@
 namespace dft::annotate {
 
 struct Symbol {
-  std::string_view name;
+  std::string name;  // a copy, which a lookup finds in the same cache line
   Index index = 0;
   std::vector<const Function*> functions;  // a C++ class also stands for its destructor and operators
   std::vector<const Macro*> macros;

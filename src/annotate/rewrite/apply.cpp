@@ -14,6 +14,7 @@ using Entries = std::vector<Entry>;
 
 Entries entries_of(const SourceFile& file) {
   Entries entries;
+  entries.reserve(file.functions.size());
   for (const Function& function : file.functions) {
     if (function.is_helper()) continue;
     std::set<Offset> returns;
@@ -122,6 +123,7 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
     if (file.is_target && !file.refusal) texts[index] = add_spans(project, selection, style, file, entries[index]);
   });
   if (may_change) result.changes = draft.changes(std::move(texts));
+  result.entries.reserve(project.graph().functions().size());
   for (Entries& each : entries) std::move(each.begin(), each.end(), std::back_inserter(result.entries));
   if (!result.changes.empty() && !has_init(project)) {
     result.diagnostics.push_back(

@@ -9,13 +9,12 @@ namespace dft::annotate {
 void Draft::advance(NewTexts texts, LineMaps lines) {
   if (std::none_of(texts.begin(), texts.end(), [](const auto& text) { return text.has_value(); })) return;
   Files files = std::move(*project_).release();
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    if (texts[index]) originals_.try_emplace(index, files[index]->text.bytes());
-  }
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
-    if (texts[index]) files[index] = parse_source(files[index]->path, files[index]->location, std::move(*texts[index]));
+    if (!texts[index]) return;
+    if (!originals_[index]) originals_[index] = files[index]->text.bytes();
+    files[index] = parse_source(files[index]->path, files[index]->location, std::move(*texts[index]));
+    if (!lines.empty()) files[index]->original_lines = std::move(lines[index]);
   });
-  for (auto& entry : lines) files[entry.first]->original_lines = std::move(entry.second);
   project_ = std::make_unique<Project>(std::move(files));
 }
 
@@ -25,10 +24,8 @@ std::vector<Change> Draft::changes(NewTexts texts) const {
   texts.resize(files.size());
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     const SourceFile& file = *files[index];
-    const auto original = originals_.find(index);
-    if (!texts[index] && original == originals_.end()) return;
-    changes[index] = {file.path, file.location,
-                      original == originals_.end() ? std::string(file.text.bytes()) : original->second,
+    if (!texts[index] && !originals_[index]) return;
+    changes[index] = {file.path, file.location, originals_[index] ? *originals_[index] : std::string(file.text.bytes()),
                       texts[index] ? std::move(*texts[index]) : std::string(file.text.bytes())};
   });
   const auto is_idle = [](const Change& change) { return change.after == change.before; };

@@ -1,7 +1,6 @@
 // The files of a project while they are being rewritten, in passes that each see the result of the last.
 #pragma once
 
-#include <map>
 #include <memory>
 
 #include "annotate/model/project.h"
@@ -19,11 +18,12 @@ struct Change {
 using NewTexts = std::vector<std::optional<std::string>>;
 
 // Likewise, for SourceFile::original_lines.
-using LineMaps = std::map<std::size_t, std::vector<std::size_t>>;
+using LineMaps = std::vector<std::vector<std::size_t>>;
 
 class Draft {
  public:
-  explicit Draft(Files files) : project_(std::make_unique<Project>(std::move(files))) {}
+  explicit Draft(Files files)
+      : project_(std::make_unique<Project>(std::move(files))), originals_(project_->files().size()) {}
 
   const Project& project() const { return *project_; }
   std::shared_ptr<const Project> release() && { return std::move(project_); }
@@ -34,7 +34,7 @@ class Draft {
 
  private:
   std::unique_ptr<Project> project_;
-  std::map<std::size_t, std::string> originals_;
+  NewTexts originals_;  // of the files that have changed
 };
 
 }  // namespace dft::annotate

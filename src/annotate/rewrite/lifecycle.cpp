@@ -7,6 +7,7 @@
 #include "annotate/model/spans.h"
 #include "annotate/rewrite/init_place.h"
 #include "annotate/rewrite/ways_out.h"
+#include "support/parallel.h"
 
 namespace dft::annotate {
 namespace {
@@ -34,15 +35,16 @@ class LifecycleWriter {
     if (style_.sees_whole_program) stop_before_mpi(mpi_programs);
 
     NewTexts texts(project_.files().size());
-    LineMaps lines;
-    for (std::size_t index = 0; index < texts.size(); ++index) {
+    LineMaps lines(texts.size());
+    parallel_for(texts.size(), [&](std::size_t index, std::size_t) {
       const SourceFile& file = *project_.files()[index];
       const auto edited = editors_.find(&file);
-      if (edited == editors_.end() || edited->second.empty()) continue;
-      add_preamble(file, helpers_[&file] | style_.helpers_for(file), edited->second);
+      if (edited == editors_.end() || edited->second.empty()) return;
+      const auto helpers = helpers_.find(&file);
+      add_preamble(file, (helpers == helpers_.end() ? 0 : helpers->second) | style_.helpers_for(file), edited->second);
       texts[index] = edited->second.finish();
       lines[index] = edited->second.original_lines();
-    }
+    });
     return {std::move(texts), std::move(lines)};
   }
 
