@@ -108,7 +108,8 @@ struct SourceFile {
   bool is_header = false;
   bool is_included = false;  // by another file of the project
   bool is_cpp = false;
-  Index family = 0;  // see families.h
+  Index position = 0;  // among the project's files
+  Index family = 0;    // see families.h
   Text text;
   std::vector<std::size_t> original_lines;  // of each line of `text`, if that is a draft with INIT and FINI added
   std::optional<Diagnostic> refusal;        // then it has no functions

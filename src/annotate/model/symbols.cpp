@@ -57,7 +57,15 @@ Symbols::Symbols(Files& files) {
   marks_.resize(capacity);
 
   for (const auto& [name, traits] : library) intern(name).traits = traits;
-  for (auto& file : files) add_file(*file);
+  for (Index position = 0; position < files.size(); ++position) {
+    files[position]->position = position;
+    add_file(*files[position]);
+  }
+  for (Symbol& symbol : symbols_) {
+    if (symbol.macros.size() < 2) continue;
+    std::stable_partition(symbol.macros.begin(), symbol.macros.end(),
+                          [](auto* each) { return each->file->is_shared(); });
+  }
   summarise_macros();
   for (const auto& file : files) {
     for (const Prototype& prototype : file->prototypes)
@@ -130,10 +138,13 @@ void Symbols::add_file(SourceFile& file) {
 }
 
 std::vector<const Macro*> Symbols::macros_for(const Symbol& symbol, const SourceFile& file) {
-  std::vector<const Macro*> visible;
-  for (const Macro* macro : symbol.macros) {
-    if (macro->file == &file || macro->file->is_shared()) visible.push_back(macro);
-  }
+  const auto& all = symbol.macros;
+  const auto unshared =
+      std::partition_point(all.begin(), all.end(), [](auto* each) { return each->file->is_shared(); });
+  std::vector<const Macro*> visible(all.begin(), unshared);
+  auto own =
+      std::partition_point(unshared, all.end(), [&](auto* each) { return each->file->position < file.position; });
+  for (; own != all.end() && (*own)->file == &file; ++own) visible.push_back(*own);
   // A file that is included can use what its includer defined.
   return visible.empty() && file.is_shared() ? symbol.macros : visible;
 }

@@ -14,7 +14,7 @@ struct Symbol {
   std::string name;  // a copy, which a lookup finds in the same cache line
   Index index = 0;
   std::vector<const Function*> functions;  // a C++ class also stands for its destructor and operators
-  std::vector<const Macro*> macros;
+  std::vector<const Macro*> macros;        // those of headers first, then by file
   std::vector<TypeName> aliases;
   Traits traits = 0;          // as a library function
   Attributes attributes = 0;  // from its prototypes

@@ -33,6 +33,10 @@ bool ends_program(const Project& project, const Variant& body, Index statement, 
   // In C++, to evaluate the argument apart would run destructors that exit() skips.
   const bool is_plain = !has_work(tokens, arguments, scanner) && !(file.is_cpp && tokens.contains(arguments, "("));
   if (tokens[callee].is("exit")) return is_plain || !file.is_cpp;
+  // A wrapper may also jump or throw to a later END.
+  const Effect& effect = body[statement].effect;
+  if (effect.may_return || effect.may_goto || effect.may_break || effect.may_continue) return false;
+  if (file.is_cpp && tokens.contains({0, callee}, "try")) return false;
   // Under any other name, what never returns may be the program's main loop.
   return is_plain && name_has_word(tokens[callee].text(), {"exit", "quit", "finish", "terminate", "shutdown"}) &&
          (project.graph().traits(scanner.of_statement(body, statement), file) & (exits | jumps_out)) == exits;

@@ -323,6 +323,9 @@ TEST(Apply, TakesOnlyAnExitWrapperForAnExit) {
             .second);
   };
   EXPECT_THAT(caller_of("do_exit"), HasSubstr("$END do_exit();"));
+  const Sources jumping{
+      {"a.c", "#define QUIT() do { if (a) exit(1); goto out; } while (0)\nvoid f(void) { QUIT(); out: g(); }"}};
+  EXPECT_THAT(applied(jumping).front().second, HasSubstr("$CPU QUIT(); out: g(); $END }"));
   EXPECT_THAT(caller_of("serve_forever"), Not(HasSubstr("$END serve_forever();")));
 }
 
