@@ -15,7 +15,7 @@ FunctionSummary summary_of(const Function& function) {
   FunctionSummary summary{function.name,
                           function.qualified_name(),
                           file.path,
-                          file.text.line_of(function.name_offset),
+                          file.original_line(function.name_offset),
                           function.is_annotated(),
                           file.views->arm_at(function.open_brace) != no_index,
                           std::string(tagged_comp(function)),
@@ -25,7 +25,7 @@ FunctionSummary summary_of(const Function& function) {
     for (const Mark& mark : variant.marks) {
       const Offset offset = variant.begin_of(mark.statement);
       if (!mark.opens() || mark.region.empty() || !seen.insert(offset).second) continue;
-      summary.regions.push_back({std::string(mark.region), file.text.line_of(offset)});
+      summary.regions.push_back({std::string(mark.region), file.original_line(offset)});
     }
   }
   return summary;
@@ -54,7 +54,6 @@ std::vector<FunctionSummary> inventory_as_compiled(const std::vector<std::filesy
   std::vector<FunctionSummary> summaries = summaries_of(*annotation.project);
   for (std::size_t at = 0; at < std::min(annotation.entries.size(), summaries.size()); ++at) {
     const Entry& entry = annotation.entries[at];
-    summaries[at].line = entry.place.line;
     if (entry.choice.status != Status::selected) continue;
     summaries[at].annotated = true;
     summaries[at].comp = entry.choice.comp;
