@@ -19,7 +19,7 @@ Workspace open_workspace(const Options& options, Outcome& outcome) {
   if (options.strict) outcome.failing = Severity::warning;
   settings.only_functions = options.only;
   settings.only_comps = options.comps;
-  settings.exclude_functions.insert(settings.exclude_functions.end(), options.exclude.begin(), options.exclude.end());
+  append(settings.exclude_functions, options.exclude);
   outcome.files =
       std::count_if(workspace.inputs.begin(), workspace.inputs.end(), [](const Input& each) { return each.is_target; });
   return workspace;
@@ -55,7 +55,7 @@ std::vector<Change> plan_annotation(const Options& options, Workspace& workspace
   report_idle_patterns(files, options, workspace.settings, outcome);
   const RewriteStyle style = style_for(files, workspace.settings);
   Annotation annotation = annotate(std::move(files), workspace.settings, style);
-  outcome.diagnostics.insert(outcome.diagnostics.end(), annotation.diagnostics.begin(), annotation.diagnostics.end());
+  append(outcome.diagnostics, annotation.diagnostics);
   outcome.entries = std::move(annotation.entries);
   outcome.functions = outcome.entries.size();
   outcome.refused_files = annotation.refused_files;

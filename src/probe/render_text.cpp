@@ -52,7 +52,7 @@ bool has_error_among(const Diagnostics& diagnostics, bool about_calls) {
 
 std::string to_text(const Check& check, Style style) {
   std::vector<LoadedLibrary> libraries;
-  for (const auto& one : check.languages) libraries.insert(libraries.end(), one.libraries.begin(), one.libraries.end());
+  for (const auto& one : check.languages) append(libraries, one.libraries);
   std::string text;
   for (const auto& stage : check.stages) {
     text += stage_line(stage, style);

@@ -1,7 +1,5 @@
 #include "probe/symbols.h"
 
-#include <initializer_list>
-
 #include "probe/words.h"
 
 namespace dft::probe {

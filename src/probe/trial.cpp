@@ -86,7 +86,7 @@ Diagnostics check_test_trace(const BuildJob& job, std::size_t ranks) {
     if (!event) lacking.push_back(fmt::format("{}: no event for the annotated function {}", who, test_event));
     if (event && !tag) lacking.push_back(fmt::format("{}: the event {} has no {} tag", who, test_event, test_tag));
     if (!posix) lacking.push_back(who + ": no POSIX event for write()");
-    processes.insert(processes.end(), found.begin(), found.end());
+    append(processes, found);
   }
   auto diagnostics = trace::judge(processes, {ranks, true});
   if (has_error(diagnostics)) {

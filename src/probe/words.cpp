@@ -1,8 +1,8 @@
 #include "probe/words.h"
 
 #include <fmt/ranges.h>
-#include <algorithm>
 
+#include <algorithm>
 #include <optional>
 
 #include "support/diagnostic.h"

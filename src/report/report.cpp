@@ -42,7 +42,7 @@ void choose_run(const Request& request, const std::vector<Profile>& profiles, Re
   if (request.merge_runs) {
     report.shown = report.runs.front();
     for (auto run = report.runs.begin() + 1; run != report.runs.end(); ++run) {
-      report.shown.members.insert(report.shown.members.end(), run->members.begin(), run->members.end());
+      append(report.shown.members, run->members);
       report.shown.end = std::max(report.shown.end, run->end);
     }
   } else {

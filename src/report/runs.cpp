@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "support/text.h"
+
 namespace dft::report {
 namespace {
 
@@ -39,7 +41,7 @@ std::vector<Run> joined(std::vector<Run> parts, Belongs belongs) {
       continue;
     }
     Run& run = runs.back();
-    run.members.insert(run.members.end(), part.members.begin(), part.members.end());
+    append(run.members, part.members);
     run.end = std::max(run.end, part.end);
   }
   return runs;

@@ -57,7 +57,7 @@ class CopyCompiler {
     for (const Disguise& disguise : disguises_) {
       if (maps_prefixes) command_.push_back(fmt::format("-ffile-prefix-map={}={}", disguise.given, disguise.original));
     }
-    command_.insert(command_.end(), quote_folders_.begin(), quote_folders_.end());
+    append(command_, quote_folders_);
     const int status = run_compiler(command_, diagnostics);
     if (status != 0 && diagnostics.empty()) {
       diagnostics.push_back({Severity::note,

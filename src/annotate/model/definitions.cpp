@@ -82,7 +82,6 @@ void FunctionCollector::describe(Function& function, const Tokens& view, const D
   function.name = view.spell(definition.head.name);
   function.owner = definition.owner;
   function.in_class = definition.in_class;
-  function.begin = view[definition.tokens.first].begin();
   function.name_offset = view[definition.head.name.first].begin();
   function.open_brace = view[definition.open_brace].begin();
   function.close_brace = view[view.partner(definition.open_brace)].begin();

@@ -64,7 +64,7 @@ void read_views(SourceFile& file, const std::vector<Token>& tokens) {
     const Outline outline = outline_of(*view, file.is_cpp);
     for (const Definition& definition : outline.definitions) functions.add(*view, definition, is_first_view);
     for (const Declaration& declaration : outline.declarations) declarations.add(*view, declaration);
-    if (!brace) file.enclosed.insert(file.enclosed.end(), outline.enclosed.begin(), outline.enclosed.end());
+    if (!brace) append(file.enclosed, outline.enclosed);
   }
   if (unbalanced && !any_balanced) return refuse(file, "unbalanced-braces", "this brace has no partner", *unbalanced);
   if (!views.covered_all()) {
@@ -87,6 +87,11 @@ bool Function::is_annotated() const {
   return any_mark(*this, [](const Mark& mark) { return mark.opens() && mark.region.empty(); });
 }
 std::string Function::qualified_name() const { return owner.empty() ? name : fmt::format("{}::{}", owner, name); }
+
+const Include* SourceFile::dftracer_include() const {
+  const auto include = std::find_if(includes.begin(), includes.end(), [](auto& each) { return each.is_dftracer(); });
+  return include == includes.end() ? nullptr : &*include;
+}
 
 bool SourceFile::mentions_dftracer() const { return contains(text.bytes(), "DFTRACER_"); }
 

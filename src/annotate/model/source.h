@@ -34,7 +34,6 @@ struct Function {
   std::string name;
   std::string_view owner;  // its class or namespace
   bool in_class = false;
-  Offset begin = 0;
   Offset name_offset = 0;
   Offset open_brace = 0;
   Offset close_brace = 0;
@@ -129,7 +128,7 @@ struct SourceFile {
   std::vector<std::pair<Offset, Offset>> enclosed;  // top-level constructs, of all views
 
   Place place(Offset offset) const { return {path, text.line_of(offset), text.column_of(offset)}; }
-  // For the reasons that `list` and `apply` give, which are about the file as the user has it.
+  // For what is said to the user, which is about the file as they have it.
   std::size_t original_line(Offset offset) const {
     return original_lines.empty() ? text.line_of(offset) : original_lines[text.line_of(offset) - 1];
   }
@@ -137,6 +136,8 @@ struct SourceFile {
   // Whether the byte is within a declaration, a function, a namespace or an extern "C" block.
   bool is_enclosed(Offset offset) const;
   bool mentions_dftracer() const;
+  // Its first include of DFTracer's header, or null.
+  const Include* dftracer_include() const;
 };
 
 using Files = std::vector<std::unique_ptr<SourceFile>>;

@@ -25,7 +25,7 @@ std::vector<Span> spans_of(const Body& body, const Flow& flow) {
       const Mark* mark = body.mark_at(statement);
       if (mark == nullptr || mark->region != span.region) return states;
       if (mark->opens()) return span_open;
-      return mark->kind == MarkKind::end || mark->kind == MarkKind::end_now ? States{span_closed} : states;
+      return mark->closes() ? States{span_closed} : states;
     });
   }
   return spans;

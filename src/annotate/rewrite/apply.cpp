@@ -89,7 +89,7 @@ void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnos
 // Returns whether the project can be annotated at all.
 bool report_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
   const std::vector<Diagnostic> fatal = library_clashes(project.clashes());
-  diagnostics.insert(diagnostics.end(), fatal.begin(), fatal.end());
+  append(diagnostics, fatal);
   if (fatal.empty()) add_header_clashes(project, diagnostics);
   return fatal.empty();
 }

@@ -35,7 +35,7 @@ bool has_loose_governor(const Function& function) {
 
 void add_once(Lines& lines, const Lines& added) {
   if (std::search(lines.begin(), lines.end(), added.begin(), added.end()) != lines.end()) return;
-  lines.insert(lines.end(), added.begin(), added.end());
+  append(lines, added);
 }
 
 }  // namespace
@@ -161,8 +161,9 @@ void Editor::keep_result(Site& site) {
 void Editor::keep_status(Site& site) {
   const Variant& body = *site.body;
   const Offset begin = body.begin_of(site.statement);
-  const Offset end = body.tokens[body.sole_call(site.statement)].end();
-  const std::string callee = body.tokens.spell({body[site.statement].tokens.first, body.sole_call(site.statement) + 1});
+  const Index name = body.sole_call(site.statement);
+  const Offset end = body.tokens[name].end();
+  const std::string callee = body.tokens.spell({body[site.statement].tokens.first, name + 1});
   edits_.replace(begin, end, fmt::format("{} {} = ", site.result_type, result_variable));
   site.after.push_back(fmt::format("{}({});", callee, result_variable));
 }

@@ -88,11 +88,6 @@ __attribute__((unused)) static int dftkit_copy_text(char *dftkit_to, const char 
 )"},
 }};
 
-bool includes_dftracer(const SourceFile& file) {
-  return std::any_of(file.includes.begin(), file.includes.end(),
-                     [](const Include& each) { return each.is_dftracer(); });
-}
-
 bool surely_has_null(const SourceFile& file) {
   const auto defines_null = [](const Include& each) {
     return is_one_of(each.path, {"stddef.h", "stdio.h", "stdlib.h", "string.h", "unistd.h"});
@@ -169,7 +164,7 @@ void add_preamble(const SourceFile& file, Helpers helpers, Editor& editor) {
   // A header that includes DFTracer's may also define its macros for builds without it.
   const auto closure = include_closure(file);
   const bool has_include = line || std::any_of(closure.begin() + 1, closure.end(), [](const SourceFile* each) {
-                             return each->is_header && includes_dftracer(*each);
+                             return each->is_header && each->dftracer_include() != nullptr;
                            });
   if (!editor.empty() && !surely_has_null(file) && (helpers & helper_fini_at_exit) == 0) helpers |= helper_null;
   std::string block = has_include ? "" : "#include <dftracer/dftracer.h>\n";

@@ -166,7 +166,7 @@ std::string SpanWriter::add_span(const Function& function, std::string_view comp
   }
   lines.push_back(comp_line(dialect, comp));
   if (auto line = scope_line(function, project_.symbols(), dialect, style_.layout)) lines.push_back(std::move(*line));
-  lines.insert(lines.end(), tags.updates.begin(), tags.updates.end());
+  append(lines, tags.updates);
   for (const Tags::AtUse& use : tags.at_uses) editor_.before(*use.body, use.statement, use.lines);
   if (!tags.buffers.empty()) helpers_ |= helper_copy_text;
   has_init ? editor_.after(body, set_up, lines) : editor_.at_start(body, lines);

@@ -72,8 +72,10 @@ bool add_to_ways_out(const Project& project, const Function& function, const std
     if (statement == body->size()) continue;
     if (with_work.count(body->begin_of(statement)) > 0) {
       editor.within_return(*body, statement, type, lines);
+    } else if (needs_variable) {  // an exit(), whose status is an int
+      editor.within_return(*body, statement, "int", lines);
     } else {
-      needs_variable ? editor.within_return(*body, statement, "int", lines) : editor.before(*body, statement, lines);
+      editor.before(*body, statement, lines);
     }
   }
   if (falls_off != nullptr) editor.at_end(*falls_off, lines);

@@ -64,7 +64,7 @@ void check_end_before_work(BodyCheck& check) {
         const Mark* mark = body.mark_at(each);
         if (mark == nullptr || !mark->region.empty() || states == 0) return states;
         if (mark->kind == MarkKind::fini) return 0;
-        return mark->kind == MarkKind::end || mark->kind == MarkKind::end_now ? States{span_closed} : states;
+        return mark->closes() ? States{span_closed} : states;
       });
     }
     const Traits traits = check.project.graph().traits(check.calls_of(at), check.outer.file);

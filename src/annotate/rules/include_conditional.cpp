@@ -17,7 +17,7 @@ bool implies_arm(const Views& views, Index mark, Index include) {
 }
 
 void check_include_conditional(FileCheck& check) {
-  const Include* include = check.dftracer_include();
+  const Include* include = check.file.dftracer_include();
   if (include == nullptr) return;
   const Views& views = *check.file.views;
   for (const Directive& directive : check.file.lexed.directives) {

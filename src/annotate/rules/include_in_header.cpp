@@ -4,7 +4,7 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_include_in_header(FileCheck& check) {
-  const Include* include = check.dftracer_include();
+  const Include* include = check.file.dftracer_include();
   if (include == nullptr || !check.file.is_header) return;
   check.report(Severity::warning, include->directive->begin,
                "a header passes DFTracer's unprefixed names, such as finalize, on to all its users",

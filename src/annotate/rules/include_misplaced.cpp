@@ -4,7 +4,7 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_include_misplaced(FileCheck& check) {
-  const Include* include = check.dftracer_include();
+  const Include* include = check.file.dftracer_include();
   if (include == nullptr) return;
   const Offset offset = include->directive->begin;
   const Offset first_mark = check.file.mark_offsets.empty() ? check.file.text.size() : check.file.mark_offsets.front();

@@ -4,7 +4,7 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_include_missing(FileCheck& check) {
-  if (check.file.mark_offsets.empty() || check.dftracer_include() != nullptr) return;
+  if (check.file.mark_offsets.empty() || check.file.dftracer_include() != nullptr) return;
   bool has_unseen_header = check.file.is_shared();
   for (const SourceFile* file : include_closure(check.file)) {
     for (const Include& include : file->includes) {

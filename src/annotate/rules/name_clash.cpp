@@ -11,7 +11,7 @@ void check_name_clash(FileCheck& check) {
                  fmt::format("DFTracer's macros call '{}', and the linker gives them this one", function->name),
                  "rename it, or make it static in a file without annotations", function);
   }
-  const Include* include = check.dftracer_include();
+  const Include* include = check.file.dftracer_include();
   const auto clash = include == nullptr ? std::nullopt : check.project.clashes().with_header(check.file);
   if (!clash) return;
   check.report(Severity::error, include->directive->begin,

@@ -44,12 +44,6 @@ ProjectFacts::ProjectFacts(const Project& project) {
   reaches_init = project.graph().reach(inits, CallEdge::Kind::possible, true);
 }
 
-const Include* FileCheck::dftracer_include() const {
-  const auto include =
-      std::find_if(file.includes.begin(), file.includes.end(), [](auto& each) { return each.is_dftracer(); });
-  return include == file.includes.end() ? nullptr : &*include;
-}
-
 const Span* BodyCheck::own_span() const {
   const auto span = std::find_if(spans.begin(), spans.end(), [](const Span& each) { return each.region.empty(); });
   return span == spans.end() || span->start == nullptr ? nullptr : &*span;

@@ -59,7 +59,6 @@ struct FileCheck {
               const Function* function = nullptr) {
     findings.push_back({rule, severity, &file, function, offset, std::move(message), std::move(help)});
   }
-  const Include* dftracer_include() const;
 };
 
 struct BodyCheck {

@@ -42,6 +42,7 @@ struct Mark {
   Index statement = 0;
 
   bool opens() const { return kind == MarkKind::start || kind == MarkKind::scoped_start; }
+  bool closes() const { return kind == MarkKind::end || kind == MarkKind::end_now; }
   bool updates() const { return kind >= MarkKind::update_string && kind <= MarkKind::update; }
 };
 

@@ -120,7 +120,7 @@ class TextWriter {
       if (measures.size() < limit(5)) measures.push_back(comp);
     }
     std::vector<std::string> heading{"process", "trace", "events"};
-    heading.insert(heading.end(), measures.begin(), measures.end());
+    append(heading, measures);
     heading.insert(heading.end(), {"in I/O calls", "read", "written"});
     Table table("<<" + std::string(heading.size() - 2, '>'), heading);
 

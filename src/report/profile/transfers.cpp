@@ -1,7 +1,6 @@
 #include "report/profile/transfers.h"
 
 #include <algorithm>
-#include <initializer_list>
 
 #include "support/text.h"
 
