@@ -99,12 +99,15 @@ class Lexer {
   char peek(std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
   bool ends_line(std::size_t at) const { return peek(at) == '\n' || (peek(at) == '\r' && peek(at + 1) != '\n'); }
 
-  // Past the line continuation at `at`, if there is one. Compilers allow blanks after the backslash.
-  std::size_t skip_splice(std::size_t at) const {
-    if (peek(at) != '\\') return at;
-    std::size_t end = at + 1;
-    while (!ends_line(end) && (peek(end) == ' ' || peek(end) == '\t' || peek(end) == '\r')) ++end;
-    return ends_line(end) ? end + 1 : at;
+  // Past the line continuations at `at`, if there are any. Compilers allow blanks after the backslash.
+  std::size_t skip_splices(std::size_t at) const {
+    while (peek(at) == '\\') {
+      std::size_t end = at + 1;
+      while (!ends_line(end) && (peek(end) == ' ' || peek(end) == '\t' || peek(end) == '\r')) ++end;
+      if (!ends_line(end)) break;
+      at = end + 1;
+    }
+    return at;
   }
 
   void step() {
@@ -116,17 +119,17 @@ class Lexer {
       is_digit(c) ? number() : word();
     } else if (c == '"' || c == '\'') {
       quoted(at_);
-    } else if (c == '/' && (peek(at_ + 1) == '/' || peek(at_ + 1) == '*')) {
-      comment();
-    } else if (c == '\\' && skip_splice(at_) != at_) {
-      at_ = skip_splice(at_);
+    } else if (c == '\\' && skip_splices(at_) != at_) {
+      at_ = skip_splices(at_);
     } else if (c == '#' && line_is_blank_) {
       out_.directives.push_back({{}, {}, static_cast<Offset>(at_++), 0, static_cast<Index>(tokens_.size())});
       in_directive_ = true;
       line_is_blank_ = false;
     } else {
-      const auto [kind, size] = punctuator(c, peek(at_ + 1));
-      emit(kind, at_ + size);
+      const std::size_t second = skip_splices(at_ + 1);
+      if (c == '/' && (peek(second) == '/' || peek(second) == '*')) return comment(second);
+      const auto [kind, size] = punctuator(c, peek(second));
+      size == 2 ? emit(kind, second + 1, second != at_ + 1) : emit(kind, at_ + 1);
     }
   }
 
@@ -136,60 +139,73 @@ class Lexer {
     line_is_blank_ = true;
   }
 
-  void emit(Tok kind, std::size_t end) { emit(kind, end, text_.substr(at_, end - at_)); }
-  void emit(Tok kind, std::size_t end, std::string_view spelling) {
+  std::string joined(std::size_t end) const {
+    std::string spelling;
+    for (std::size_t at = at_; at < end; at = skip_splices(at + 1)) spelling += text_[at];
+    return spelling;
+  }
+
+  [[gnu::noinline]] Token split_token(Tok kind, std::size_t end) {
+    std::string& spelling = out_.split_spellings.emplace_front(joined(end));
+    return Token::split(kind == Tok::name ? kind_of_word(spelling) : kind, spelling, at_, end);
+  }
+
+  void emit(Tok kind, std::size_t end, bool is_split = false) {
+    const Token token = is_split ? split_token(kind, end) : Token(kind, text_.substr(at_, end - at_), at_);
     if (!in_directive_) {
-      const Token token(kind, spelling, at_);
       tokens_.push_back(token);
     } else if (Directive& directive = out_.directives.back(); directive.name.empty()) {
-      directive.name = spelling;
+      directive.name = token.text();
       directive.operands.reserve(4);
     } else {
-      directive.operands.emplace_back(kind, spelling, at_);
+      directive.operands.push_back(token);
     }
     at_ = std::min(end, text_.size());
     line_is_blank_ = false;
   }
 
-  std::size_t end_of_name(std::size_t at) const {
-    while (at < text_.size() && is_name_byte(text_[at])) ++at;
-    return at;
+  // The end of the bytes from at_ that pass the test, and whether a line continuation stands among them.
+  template <typename Test>
+  std::pair<std::size_t, bool> end_of_run(Test belongs) const {
+    std::size_t end = at_;
+    for (bool is_split = false;; is_split = true) {
+      while (belongs(end)) ++end;
+      const std::size_t next = skip_splices(end);
+      if (next == end || !belongs(next)) return {end, is_split};
+      end = next;
+    }
   }
 
   void word() {
-    std::size_t end = end_of_name(at_);
-    std::string_view spelling = text_.substr(at_, end - at_);
-    if (peek(end) == '"' && is_one_of(spelling, {"R", "LR", "uR", "UR", "u8R"})) return raw_string(end);
-    if (peek(end) == '\\' && is_name_byte(peek(skip_splice(end)))) {
-      std::string& joined = out_.joined_names.emplace_front(spelling);
-      for (std::size_t part = skip_splice(end); is_name_byte(peek(part)); part = skip_splice(end)) {
-        end = end_of_name(part);
-        joined += text_.substr(part, end - part);
-      }
-      spelling = joined;
-    }
-    emit(kind_of_word(spelling), end, spelling);
+    const auto [end, is_split] = end_of_run([this](std::size_t at) { return is_name_byte(peek(at)); });
+    const std::size_t next = skip_splices(end);
+    if (peek(next) == '"' && is_one_of(joined(end), {"R", "LR", "uR", "UR", "u8R"})) return raw_string(next);
+    emit(is_split ? Tok::name : kind_of_word(text_.substr(at_, end - at_)), end, is_split);
   }
 
   void number() {
-    std::size_t end = at_;
-    while (is_name_byte(peek(end)) || peek(end) == '.' || (peek(end) == '\'' && is_name_byte(peek(end + 1)))) ++end;
-    emit(Tok::number, end);
+    const auto [end, is_split] = end_of_run([this](std::size_t at) {
+      return is_name_byte(peek(at)) || peek(at) == '.' ||
+             (peek(at) == '\'' && is_name_byte(peek(skip_splices(at + 1))));
+    });
+    emit(Tok::number, end, is_split);
   }
 
   // A quote that its line does not close ends there: prose in `#if 0` and `#error` has such apostrophes.
   void quoted(std::size_t quote) {
     std::size_t end = quote + 1;
+    bool is_split = false;
     for (bool escaped = false; end < text_.size() && !ends_line(end);) {
-      if (skip_splice(end) != end) {
-        end = skip_splice(end);
+      if (skip_splices(end) != end) {
+        end = skip_splices(end);
+        is_split = true;
         continue;
       }
       const char c = text_[end++];
       if (c == text_[quote] && !escaped) break;
       escaped = c == '\\' && !escaped;
     }
-    emit(text_[quote] == '"' ? Tok::string : Tok::character, end);
+    emit(text_[quote] == '"' ? Tok::string : Tok::character, end, is_split);
   }
 
   void raw_string(std::size_t quote) {
@@ -200,24 +216,37 @@ class Lexer {
     emit(Tok::string, std::min(text_.find(closing, quote), text_.size()) + closing.size());
   }
 
-  // Slashes are far rarer in comments than stars.
-  std::size_t end_of_block_comment() const {
-    std::size_t slash = text_.find('/', at_ + 3);
-    while (slash != std::string_view::npos && text_[slash - 1] != '*') slash = text_.find('/', slash + 1);
-    return slash == std::string_view::npos ? text_.size() : slash + 1;
+  // Where the line continuations that end at `at` begin; `at` itself if there are none.
+  std::size_t before_splices(std::size_t at) const {
+    while (ends_line(at - 1)) {
+      const std::size_t last = text_.find_last_not_of(" \t\r", at - 2);
+      if (text_[last] != '\\') break;
+      at = last;
+    }
+    return at;
   }
 
-  std::size_t end_of_line_comment() const {
-    std::size_t end = at_ + 2;
+  // Slashes are far rarer in comments than stars.
+  std::size_t end_of_block_comment(std::size_t inside) const {
+    for (std::size_t slash = text_.find('/', inside); slash != std::string_view::npos;
+         slash = text_.find('/', slash + 1)) {
+      const std::size_t star = before_splices(slash) - 1;
+      if (star >= inside && text_[star] == '*') return slash + 1;
+    }
+    return text_.size();
+  }
+
+  std::size_t end_of_line_comment(std::size_t end) const {
     while (true) {
       while (end < text_.size() && !line_bytes[static_cast<unsigned char>(text_[end])]) ++end;
       if (end == text_.size() || ends_line(end)) return end;
-      end = std::max(end + 1, skip_splice(end));
+      end = std::max(end + 1, skip_splices(end));
     }
   }
 
-  void comment() {
-    const std::size_t end = text_[at_ + 1] == '*' ? end_of_block_comment() : end_of_line_comment();
+  // `second` is the place of the opener's second character.
+  void comment(std::size_t second) {
+    const std::size_t end = text_[second] == '*' ? end_of_block_comment(second + 1) : end_of_line_comment(second + 1);
     const std::string_view body = text_.substr(at_, end - at_);
     if (has_tool_comments_ && contains(body, tool_name)) out_.tool_comments.push_back({body, static_cast<Offset>(at_)});
     at_ = end;

@@ -29,8 +29,8 @@ struct Comment {
 
 struct Lexed {
   std::vector<Directive> directives;
-  std::vector<Comment> tool_comments;           // those that contain "dft-annotate:"
-  std::forward_list<std::string> joined_names;  // the spellings of names that a line continuation splits
+  std::vector<Comment> tool_comments;              // those that contain "dft-annotate:"
+  std::forward_list<std::string> split_spellings;  // of the tokens that a line continuation splits
 };
 
 // The result points into `text`, which must be at most max_file_size bytes. The tokens of the code, in every #if arm,

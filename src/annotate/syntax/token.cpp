@@ -14,6 +14,15 @@ bool pairs_with(const Token& open, const Token& close) {
 
 const Token Tokens::nothing;
 
+Token Token::split(Tok kind, std::string& spelling, Offset begin, Offset end) {
+  const std::size_t size = spelling.size();
+  spelling.resize(size + sizeof end);
+  std::memcpy(&spelling[size], &end, sizeof end);
+  Token token(kind, {spelling.data(), size}, begin);
+  token.is_split_ = 1;
+  return token;
+}
+
 Tokens::Tokens(std::vector<Token> tokens) : size_(static_cast<Index>(tokens.size())) {
   const auto storage = std::make_shared<Storage>(Storage{std::move(tokens), std::vector<Index>(size_)});
   storage_ = storage;

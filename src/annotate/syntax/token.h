@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -32,12 +33,22 @@ class Token {
  public:
   Token() : Token(Tok::none, "", 0) {}
   Token(Tok kind, std::string_view text, Offset offset)
-      : spelling_(text.data()), offset_(offset), size_(text.size()), kind_(static_cast<std::uint8_t>(kind)) {}
+      : spelling_(text.data()),
+        offset_(offset),
+        size_(text.size()),
+        kind_(static_cast<std::uint8_t>(kind)),
+        is_split_(0) {}
+  // One that a line continuation splits. To keep tokens small, its end is stored after `spelling`, which must stay.
+  static Token split(Tok kind, std::string& spelling, Offset begin, Offset end);
 
   Tok kind() const { return static_cast<Tok>(kind_); }
   std::string_view text() const { return {spelling_, size_}; }
   Offset begin() const { return offset_; }
-  Offset end() const { return offset_ + size_; }
+  Offset end() const {
+    Offset end = offset_ + size_;
+    if (is_split_ != 0) std::memcpy(&end, spelling_ + size_, sizeof end);
+    return end;
+  }
 
   bool is(Tok other) const { return kind() == other; }
   bool is(std::string_view word) const { return same_word(text(), word); }
@@ -50,7 +61,8 @@ class Token {
   const char* spelling_;
   Offset offset_;
   std::uint32_t size_ : 25;
-  std::uint32_t kind_ : 7;
+  std::uint32_t kind_ : 6;
+  std::uint32_t is_split_ : 1;
 };
 
 // Token indices [first, last).

@@ -106,6 +106,43 @@ Strings essence_of(const std::string& text) {
   return words;
 }
 
+// Each token's kind and spelling, and the directives' names.
+Strings reading_of(const std::string& text) {
+  const auto [lexed, tokens] = lex(text);
+  Strings words;
+  const auto add = [&](const Token& token) {
+    words.push_back(fmt::format("{} {} {}", static_cast<int>(token.kind()), token.text(), text[token.end() - 1]));
+  };
+  std::for_each(tokens.begin(), tokens.end(), add);
+  for (const Directive& directive : lexed.directives) {
+    words.emplace_back(directive.name);
+    std::for_each(directive.operands.begin(), directive.operands.end(), add);
+  }
+  return words;
+}
+
+TEST(Property, ALineContinuationAnywhereChangesNoToken) {
+  const std::string clean =
+      "#define A(x) x##y /* } */\nint f(S* s) { /*/ { */ // }\n if (s->a <= 1'000.5 && n::b == 'c') return "
+      "g(\"a\\\"}\"); /**/ }\n";
+  const Strings expected = reading_of(clean);
+  for (const char* splice : {"\\\n", "\\\r\n", "\\ \n", "\\\n\\\n"}) {
+    for (std::size_t at = 0; at < clean.size(); ++at) {
+      const std::string text = std::string(clean).insert(at, splice);
+      EXPECT_EQ(reading_of(text), expected) << text;
+    }
+  }
+}
+
+TEST(Property, ALineContinuationAnywhereChangesNothingThatApplyWrites) {
+  const std::string clean = "int f(int a) { if (a) exit(g(a)); else return g(a->b); }\n";
+  const Strings expected = essence_of(applied({{"a.c", clean}}).front().second);
+  for (std::size_t at = 0; at < clean.size(); ++at) {
+    const std::string result = applied({{"a.c", std::string(clean).insert(at, "\\\n")}}).front().second;
+    EXPECT_EQ(essence_of(result), expected) << result;
+  }
+}
+
 TEST(Property, DamagedCodeIsNeverCorrupted) {
   std::mt19937 random(2024);
   int changed = 0;
