@@ -1,6 +1,9 @@
 #include "annotate/check.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "annotate/silencing.h"
@@ -16,9 +19,47 @@ bool is_ignored(const Finding& finding, const Settings& settings) {
   return is_silenced(*finding.file, finding.offset, rule);
 }
 
+// The lines of the #if arms before `offset` that the variant lacks.
+std::vector<std::size_t> arms_left_out(const Variant& variant, Offset offset) {
+  const SourceFile& file = *variant.function->file;
+  const std::vector<Arm>& arms = file.views->arms();
+  const auto is_before = [&](const Arm& arm) { return arm.directive->begin < variant.function->open_brace; };
+  std::vector<std::size_t> lines;
+  for (auto arm = std::partition_point(arms.begin(), arms.end(), is_before);
+       arm != arms.end() && arm->directive->begin < offset; ++arm) {
+    const Token* next = std::partition_point(variant.tokens.begin(), variant.tokens.end(),
+                                             [&](const Token& token) { return token.begin() < arm->directive->begin; });
+    if (arm->dead || arm->tokens.empty() || next == variant.tokens.end()) continue;
+    if (!file.views->is_within(file.views->arm_at(next->begin()), static_cast<Index>(arm - arms.begin())))
+      lines.push_back(file.text.line_of(arm->directive->begin));
+  }
+  return lines;
+}
+
+// A fault of one configuration alone is hard to see in the text. `variants` has that of each of the last findings.
+void name_configurations(std::vector<Finding>& findings, const std::vector<const Variant*>& variants) {
+  constexpr std::size_t most_named = 4;
+  Finding* const first = findings.data() + findings.size() - variants.size();
+  std::map<std::pair<Offset, const Rule*>, int> counts;
+  for (std::size_t at = 0; at < variants.size(); ++at) ++counts[{first[at].offset, first[at].rule}];
+  for (std::size_t at = 0; at < variants.size(); ++at) {
+    Finding& finding = first[at];
+    const Views& views = *finding.file->views;
+    if (counts[{finding.offset, finding.rule}] > 1 ||
+        views.arm_at(finding.offset) != views.arm_at(finding.function->open_brace))
+      continue;
+    const std::vector<std::size_t> lines = arms_left_out(*variants[at], finding.offset);
+    if (lines.empty() || lines.size() > most_named) continue;
+    finding.message += fmt::format(", without the #if {} {}", lines.size() == 1 ? "arm of line" : "arms of lines",
+                                   fmt::join(lines, ", "));
+  }
+}
+
 void check_function(FileCheck& check, const Function& function) {
   std::optional<Hazard> hazard = check.project.hazards().of(function);
   if (hazard && hazard->odds == Hazard::Odds::remote) hazard.reset();
+  const std::size_t earlier = check.findings.size();
+  std::vector<const Variant*> found_in;
   for (const Variant& variant : function.variants) {
     if (variant.marks.empty()) continue;
     const Flow flow(variant);
@@ -28,7 +69,9 @@ void check_function(FileCheck& check, const Function& function) {
       check.rule = rule;
       if (rule->check_body != nullptr) rule->check_body(body_check);
     }
+    found_in.resize(check.findings.size() - earlier, &variant);
   }
+  if (function.variants.size() > 1) name_configurations(check.findings, found_in);
 }
 
 std::vector<Finding> check_file(const Project& project, const ProjectFacts& facts, const Settings& settings,
@@ -87,8 +130,7 @@ Diagnostic to_diagnostic(const Finding& finding) {
   const Offset end = std::min(text.line_end(finding.offset), finding.offset + widest_context);
   std::string caret;
   for (const char byte : text.between(begin, finding.offset)) {
-    const bool continues_character = (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
-    if (!continues_character) caret += byte == '\t' ? '\t' : ' ';
+    if (starts_character(byte)) caret += byte == '\t' ? '\t' : ' ';
   }
   return {finding.severity, std::string(finding.rule->name),
           finding.message,  {std::string(text.between(begin, end)), caret + '^'},

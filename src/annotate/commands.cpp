@@ -59,7 +59,7 @@ std::vector<Change> plan_annotation(const Options& options, Workspace& workspace
   outcome.entries = std::move(annotation.entries);
   outcome.functions = outcome.entries.size();
   outcome.refused_files = annotation.refused_files;
-  outcome.model = std::move(annotation.project);
+  outcome.project = std::move(annotation.project);
   return std::move(annotation.changes);
 }
 
@@ -101,7 +101,7 @@ Outcome run_check(const Options& options) {
     deliver(draft.changes({}), options, outcome);
     if (!options.diff) add_findings(draft.project(), workspace.settings, outcome);
   }
-  outcome.model = std::move(draft).release();
+  outcome.project = std::move(draft).release();
   return outcome;
 }
 

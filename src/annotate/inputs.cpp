@@ -155,7 +155,8 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
   workspace.covers_root = fs::is_directory(paths.front()) && root.value_or(start) == start;
   workspace.settings = read_settings(root.value_or(start));
   apply_exclusions(workspace);
-  if (!has_target()) {
+  // A job that checks the changed files may be given only excluded ones.
+  if (!has_target() && workspace.names_folders) {
     throw InputError("no-sources", fmt::format("the settings exclude every file in {}", paths.front().native()),
                      fmt::format("see exclude-files in {}", (workspace.settings.root / settings_file_name).native()));
   }

@@ -1,6 +1,7 @@
 #include "annotate/render_json.h"
 
 #include <nlohmann/json.hpp>
+#include <unordered_map>
 
 #include "annotate/rules/rule.h"
 #include "annotate/tree.h"
@@ -33,7 +34,18 @@ std::string as_uri(std::string_view path) {
   return uri;
 }
 
-Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& base) {
+using Texts = std::unordered_map<std::string_view, const Text*>;
+
+// SARIF counts characters, where a compiler counts bytes.
+std::size_t column_in_characters(const Place& place, const Texts& texts) {
+  const auto text = texts.find(place.file);
+  if (text == texts.end()) return place.column;
+  const std::string_view before =
+      text->second->bytes().substr(text->second->begin_of_line(place.line), place.column - 1);
+  return 1 + std::count_if(before.begin(), before.end(), starts_character);
+}
+
+Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& base, const Texts& texts) {
   Json result{{"ruleId", diagnostic.name}, {"level", to_string(diagnostic.severity)}};
   result["message"]["text"] =
       diagnostic.help.empty() ? diagnostic.message : diagnostic.message + ": " + diagnostic.help;
@@ -41,7 +53,8 @@ Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& bas
     Json& location = result["locations"][0]["physicalLocation"];
     location["artifactLocation"] = {{"uri", as_uri(std::filesystem::proximate(diagnostic.place->file, base).native())},
                                     {"uriBaseId", "SRCROOT"}};
-    location["region"] = {{"startLine", diagnostic.place->line}, {"startColumn", diagnostic.place->column}};
+    location["region"] = {{"startLine", diagnostic.place->line},
+                          {"startColumn", column_in_characters(*diagnostic.place, texts)}};
   }
   return result;
 }
@@ -69,8 +82,11 @@ std::string outcome_sarif(const Outcome& outcome) {
   }
   const std::filesystem::path base = git_work_tree(outcome.root).value_or(outcome.root);
   run["originalUriBaseIds"]["SRCROOT"]["uri"] = as_uri((base / "").native());
+  run["columnKind"] = "unicodeCodePoints";
+  Texts texts;
+  for (const auto& file : outcome.project->files()) texts.emplace(file->path, &file->text);
   Json& results = run["results"] = Json::array();
-  for (const Diagnostic& diagnostic : outcome.diagnostics) results.push_back(sarif_result(diagnostic, base));
+  for (const Diagnostic& diagnostic : outcome.diagnostics) results.push_back(sarif_result(diagnostic, base, texts));
   return json_text({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                     {"version", "2.1.0"},
                     {"runs", Json::array({run})}});

@@ -33,13 +33,17 @@ std::string unannotated_io_text(const Outcome& outcome) {
   constexpr std::size_t most_shown = 20;
   std::vector<const Entry*> lacking;
   for (const Entry& entry : outcome.entries) {
-    if (entry.choice.does_io && entry.choice.status != Status::annotated) lacking.push_back(&entry);
+    if (entry.choice.does_io && entry.choice.status != Status::annotated &&
+        !contains(entry.choice.reason, "annotated through"))
+      lacking.push_back(&entry);
   }
   if (lacking.empty()) return {};
   const auto others =
       std::stable_partition(lacking.begin(), lacking.end(), [](auto* each) { return has_vendor_prefix(each->name); });
-  std::string text = fmt::format("{} without an annotation, {} of them a file system's own:\n",
-                                 counted(lacking.size(), "I/O function"), others - lacking.begin());
+  const std::string vendors =
+      others == lacking.begin() ? "" : fmt::format(", the first {} with a vendor's prefix", others - lacking.begin());
+  std::string text =
+      fmt::format("{} with no annotation in the source{}:\n", counted(lacking.size(), "I/O function"), vendors);
   for (std::size_t at = 0; at < std::min(lacking.size(), most_shown); ++at) {
     text += fmt::format("  {}  {}\n", place_text(*lacking[at]), printable(lacking[at]->qualified_name));
   }

@@ -108,6 +108,8 @@ std::pair<bool, std::string> Selection::by_policy(const Function& function, cons
 
 std::string Selection::why_unsafe(const Function& function) const {
   if (const auto hazard = project_.hazards().of(function)) return hazard->reason;
+  if (project_.tracer_phases().can_be_switched_off())
+    return "would lack INIT where an #if switches the annotations off";
   // C forbids it to mention the header's static variables.
   if (!function.file->is_cpp && function.has(is_inline) && !function.has(is_static)) return "is inline, but not static";
   const std::string_view construct = blocking_construct(function);

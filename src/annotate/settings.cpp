@@ -20,6 +20,7 @@ bool glob_matches(const std::string& pattern, const std::string& text, int flags
 // A pattern may match from any folder down, unless it starts with a slash; a folder stands for all that it holds.
 bool path_matches(std::string pattern, const std::filesystem::path& file, const std::filesystem::path& root) {
   if (ends_with(pattern, "/")) pattern.pop_back();
+  if (starts_with(pattern, "**/")) pattern.erase(0, 3);
   const std::string relative = file.lexically_relative(root);
   if (starts_with_any(pattern, {"/", "./"}))
     return glob_matches(pattern.substr(pattern.find('/') + 1), relative, FNM_LEADING_DIR);

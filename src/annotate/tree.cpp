@@ -123,6 +123,16 @@ std::vector<fs::path> sources_compiled_by(const fs::path& database) {
     throw InputError("bad-compile-commands",
                      fmt::format("{} is not a compilation database: {}", database.native(), error.what()));
   }
+  const auto exists = [](const fs::path& file) { return access(file.c_str(), F_OK) == 0; };
+  const auto first = std::find_if(sources.begin(), sources.end(), exists);
+  if (!sources.empty() && first == sources.end()) {
+    throw InputError(
+        "bad-compile-commands",
+        fmt::format("none of the sources of {} exists, such as {}", database.native(), sources.front().native()),
+        "make it again in this checkout, or name the source folder");
+  }
+  // The project is found from the first, and generated sources may not exist yet.
+  std::rotate(sources.begin(), first, sources.end());
   return sources;
 }
 

@@ -6,6 +6,8 @@
 
 namespace dft::annotate {
 
+constexpr std::size_t most_searched = 64;
+
 // In C, a file's own definition hides the others. In C++ they may all be overloads.
 std::vector<Index> CallGraph::free_functions(const Symbol& symbol, const SourceFile& file) const {
   std::vector<Index> nodes;
@@ -22,7 +24,6 @@ std::vector<Index> CallGraph::free_functions(const Symbol& symbol, const SourceF
 
 // The object's class is certain if its declaration names it. An overrider, or a method of any class, is a guess.
 void CallGraph::add_methods(const Use& use, std::vector<CallEdge>& edges) const {
-  constexpr std::size_t most_searched = 64;
   bool is_found = false;
   if (!use.owner.empty() && use.symbol->functions.size() <= most_searched) {
     for (const Function* method : use.symbol->functions) {
@@ -34,6 +35,17 @@ void CallGraph::add_methods(const Use& use, std::vector<CallEdge>& edges) const 
   const bool is_remote = is_found || (use.owner.empty() && is_container_method(use.symbol->name));
   edges.push_back(
       {method_hub(*use.symbol), is_remote ? CallEdge::Kind::possible : CallEdge::Kind::direct, use.in_loop, true});
+}
+
+// Among several constructors, each is a guess.
+void CallGraph::add_constructors(const Use& use, std::vector<CallEdge>& edges) {
+  const auto& functions = use.symbol->functions;
+  if (functions.size() > most_searched) return;
+  const auto is_constructor = [](const Function* function) { return function->name == function->owner; };
+  const bool is_guess = std::count_if(functions.begin(), functions.end(), is_constructor) > 1;
+  for (const Function* function : functions) {
+    if (is_constructor(function)) edges.push_back({function->node, CallEdge::Kind::direct, use.in_loop, is_guess});
+  }
 }
 
 std::vector<CallEdge> CallGraph::callees(const Calls& calls, const SourceFile& file) const {
@@ -51,6 +63,8 @@ std::vector<CallEdge> CallGraph::callees(const Calls& calls, const SourceFile& f
       add_hub(use.field.empty() ? taken_anywhere : taken_loosely, use.arguments, Kind::possible);
     } else if (use.kind == Use::Kind::method_call) {
       add_methods(use, edges);
+    } else if (use.kind == Use::Kind::construction) {
+      add_constructors(use, edges);
     } else if (use.kind == Use::Kind::call || use.kind == Use::Kind::mention) {
       const Kind kind = use.kind == Use::Kind::call ? Kind::direct : Kind::possible;
       for (const Index node : free_functions(*use.symbol, file)) edges.push_back({node, kind, use.in_loop});

@@ -52,6 +52,17 @@ Index enclosing_call(const Tokens& tokens, Range range, Index argument) {
   return no_index;
 }
 
+// `Class object(...);` and its like, or `make_unique<Class>(...)`.
+bool constructs(const Tokens& tokens, Range range, Index type) {
+  const Index first = start_of_operand(tokens, type);
+  if (tokens[first - 1].is(Tok::less)) return is_one_of(tokens[first - 2].text(), {"make_unique", "make_shared"});
+  const Index name = tokens[type + 1].is(Tok::less) ? after_angles(tokens, type + 1, range.last) : type + 1;
+  if (name >= range.last || !tokens[name].is(Tok::name) || is_one_of(tokens[first - 1].text(), {"extern", "typedef"}))
+    return false;
+  const Token& next = tokens[name + 1];
+  return next.is(Tok::semicolon) || next.is(Tok::open_paren) || next.is(Tok::open_brace);
+}
+
 // A wrapper such as set_handler(SIGINT, stop).
 bool installs_handler(const Tokens& tokens, Index call) {
   const std::string name = to_lower(tokens[call].text());
@@ -227,6 +238,7 @@ void CallScanner::add_mention(const Tokens& tokens, Range range, Index name, con
   const Token& next = tokens[name + 1];
   if (symbol.is_class) {
     if (!next.is(Tok::star) && !next.is(Tok::ampersand) && !next.is(Tok::scope)) add(use);
+    if (file_.is_cpp && constructs(tokens, range, name)) add({Use::Kind::construction, in_loop_, 0, &symbol});
     return;
   }
   // Otherwise it is a variable or a type with a function's name.

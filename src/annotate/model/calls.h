@@ -12,6 +12,7 @@ struct Use {
   enum class Kind : std::uint8_t {
     call,
     method_call,   // of the class `owner`, or of an unknown one if that is empty
+    construction,  // of an object of the class `symbol`, by a declaration or make_unique
     pointer_call,  // through `field`, or through a variable if that is empty
     mention,       // its address is taken, or a C++ object of it is made
     stored,        // its address goes into `field`

@@ -65,6 +65,7 @@ class CallGraph {
   Index method_hub(const Symbol& symbol) const { return name_hubs_[symbol.index] + 1; }
   std::vector<Index> free_functions(const Symbol& symbol, const SourceFile& file) const;
   void add_methods(const Use& use, std::vector<CallEdge>& edges) const;
+  static void add_constructors(const Use& use, std::vector<CallEdge>& edges);
   void add_name_hubs(const Symbols& symbols);
   Index hub(const HubKey& key);
   void record_addresses(const Calls& calls, const SourceFile& file, Index from);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "annotate/model/locals.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
@@ -50,6 +51,34 @@ void add_offloaded(const SourceFile& file, const CallGraph& graph, std::vector<I
   }
 }
 
+// Whether an object is declared in a block that can end after FINI.
+bool keeps_object_past_fini(const Function& function, const Phases& tracer) {
+  return function.problem || std::any_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
+           std::vector<bool> ends_late(body.size());
+           for (Index at = body.size(); at-- > 1;) {
+             if (ends_late[at] || (tracer.after_statement(body, at) & phase_after) != 0)
+               ends_late[body[at].parent] = true;
+           }
+           for (Index at = 1; at < body.size(); ++at) {
+             if ((body[at].parent == 0 || ends_late[body[at].parent]) && may_declare_object(body, at)) return true;
+           }
+           return false;
+         });
+}
+
+// To make an object whose destructor calls FINI is as good as to register FINI.
+void add_scope_guards(const std::vector<Index>& destructors, const CallGraph& graph, const Symbols& symbols,
+                      std::vector<Index>& registrars) {
+  for (const Index node : destructors) {
+    const Symbol* owner =
+        (graph.traits(node) & stops_tracer) == 0 ? nullptr : symbols.find(graph.function(node)->owner);
+    if (owner == nullptr) continue;
+    for (const Function* member : owner->functions) {
+      if (member->name == member->owner) registrars.push_back(member->node);
+    }
+  }
+}
+
 }  // namespace
 
 Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& tracer)
@@ -59,15 +88,17 @@ Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& t
   std::vector<Index> constructors;
   std::vector<Index> handlers;
   std::vector<Index> destructors;
-  bool cpp_outlives_fini = false;
+  std::optional<Odds> destroys_late;
   for (const Function* function : graph.functions()) {
     if (function == &function->file->functions.front()) add_offloaded(*function->file, graph, offloaded);
     if (replaces_library_function(*function, symbols)) overrides.push_back(function->node);
     if (function->has(runs_before_main)) constructors.push_back(function->node);
     if (function->has(runs_after_main)) handlers.push_back(function->node);
     if (starts_with(function->name, "~")) destructors.push_back(function->node);
-    cpp_outlives_fini |= function->file->is_cpp && tracer.on_entry(*function) != 0 &&
-                         (tracer.on_return(*function, phase_within) & phase_after) != 0;
+    if (function->file->is_cpp && destroys_late != Odds::likely && tracer.on_entry(*function) != 0 &&
+        (tracer.on_return(*function, phase_within) & phase_after) != 0) {
+      destroys_late = keeps_object_past_fini(*function, tracer) ? Odds::likely : Odds::remote;
+    }
   }
   std::vector<Index> registrars;
   for (const auto& [handler, registrar] : graph.exit_handlers()) {
@@ -77,6 +108,7 @@ Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& t
       registrars.push_back(registrar);
     }
   }
+  add_scope_guards(destructors, graph, symbols, registrars);
   registers_fini_ = graph.reach(registrars, CallEdge::Kind::direct, true);
 
   add_source({Kind::context, Odds::likely, "can be offloaded to a GPU"}, offloaded, CallEdge::Kind::direct);
@@ -91,8 +123,7 @@ Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& t
              graph.used_by_global_macros());
   add_source({Kind::after_fini, Odds::remote, "may outlive FINI in a detached thread"}, graph.detached_threads());
   // Members and smart pointers hide which destructors run when a function returns after FINI: any of them may.
-  if (cpp_outlives_fini)
-    add_source({Kind::after_fini, Odds::likely, "can run in a destructor after FINI"}, destructors);
+  if (destroys_late) add_source({Kind::after_fini, *destroys_late, "can run in a destructor after FINI"}, destructors);
 }
 
 void Hazards::add_source(Hazard hazard, const std::vector<Index>& seeds, CallEdge::Kind up_to) {

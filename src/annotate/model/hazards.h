@@ -27,7 +27,7 @@ class Hazards {
 
   // A function that holds INIT or FINI is judged by its statements instead: see Phases::at_statement.
   std::optional<Hazard> of(const Function& function) const;
-  // Whether it, or a function that it calls, registers FINI with atexit.
+  // Whether it, or a function that it calls, registers FINI with atexit, or leaves it to a destructor.
   bool registers_fini(const Function& function) const { return registers_fini_[function.node] != no_index; }
 
  private:

@@ -10,6 +10,8 @@ std::optional<Local> declared_in(const Body& body, Index statement, std::string_
   const Tokens& tokens = body.tokens;
   Range range = body[statement].expression;
   range.last = std::min(range.last, tokens.find_outside_brackets(range, Tok::semicolon));
+  if (body[statement].kind == Stmt::loop)
+    range.last = std::min(range.last, tokens.find_outside_brackets(range, Tok::colon));
   const Token& second = tokens[range.first + 1];
   const bool starts_with_type =
       tokens[range.first].is(Tok::name) && (second.is(Tok::name) || second.is(Tok::star) || second.is(Tok::scope));
@@ -28,6 +30,7 @@ std::optional<Local> declared_in(const Body& body, Index statement, std::string_
       local.type.indirections = static_cast<int>(at - part.first) + (tokens[at + 1].is(Tok::open_bracket) ? 1 : 0);
     }
     local.is_array = tokens[at + 1].is(Tok::open_bracket);
+    if (tokens[at + 1].is(Tok::assign)) local.initialiser = {at + 2, part.last};
     return local;
   }
   return std::nullopt;
@@ -48,6 +51,20 @@ std::optional<Local> find_local(const Variant& variant, Index statement, std::st
     if (parameter.name == name) return Local{parameter.type};
   }
   return std::nullopt;
+}
+
+bool may_declare_object(const Body& body, Index statement) {
+  const Tokens& tokens = body.tokens;
+  const Range range = body[statement].expression;
+  Index at = range.first;
+  while (tokens[at].is("const")) ++at;
+  if (body[statement].kind != Stmt::expression || !tokens[at].is(Tok::name)) return false;
+  const std::string_view first = tokens[at].text();
+  if (first == "auto" || (looks_like_macro(first) && tokens.is_call(at))) return true;
+  if (is_builtin_type(first) || ends_with(first, "_t") || starts_with(first, "MPI_") || first == "delete") return false;
+  while (tokens[at + 1].is(Tok::scope)) at += 2;
+  at = tokens[at + 1].is(Tok::less) ? after_angles(tokens, at + 1, range.last) : at + 1;
+  return at < range.last && tokens[at].is(Tok::name);
 }
 
 Range without_casts(const Tokens& tokens, Range range) {

@@ -1,5 +1,7 @@
 #include "annotate/model/phases.h"
 
+#include <algorithm>
+
 namespace dft::annotate {
 namespace {
 
@@ -29,13 +31,13 @@ States moved(States states, Phase from, Phase to) { return (states & from) != 0 
 
 }  // namespace
 
-Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes)
+Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes, bool has_switch)
     : graph_(graph), opens_(opens), closes_(closes), entry_(graph.size()), outside_caller_(graph.size(), no_index) {
   std::vector<Index> changing;
   for (Index node = 0; node < graph.size(); ++node) {
     if (!changes_phase(node)) continue;
     changing.push_back(node);
-    if (graph.function(node) != nullptr) prepare(*graph.function(node), symbols);
+    if (graph.function(node) != nullptr) prepare(*graph.function(node), symbols, has_switch);
   }
   summarise(changing);
   for (const Function* function : graph.functions()) {
@@ -49,14 +51,21 @@ Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trai
   }
 }
 
-void Phases::prepare(const Function& function, const Symbols& symbols) {
+void Phases::prepare(const Function& function, const Symbols& symbols, bool has_switch) {
   if (function.problem) return;
   CallScanner scanner(symbols, *function.file);
   for (const Variant& variant : function.variants) {
-    Analysis& analysis = analyses_.emplace(&variant, Analysis{Flow(variant), {}, {}}).first->second;
+    std::vector<Step> steps;
+    Traits reached = 0;
     for (Index statement = 0; statement < variant.size(); ++statement) {
       const Calls calls = scanner.of_statement(variant, statement);
-      analysis.steps.push_back({calls.traits, graph_.callees(calls, *function.file)});
+      steps.push_back({calls.traits, graph_.callees(calls, *function.file)});
+      if (has_switch) reached |= graph_.traits(calls, *function.file);
+    }
+    if (has_switch && function.variants.size() > 1 && variant.marks.empty() && (reached & (opens_ | closes_)) == 0) {
+      can_be_switched_off_ = true;
+    } else {
+      analyses_.emplace(&variant, Analysis{Flow(variant), std::move(steps), {}});
     }
   }
 }
@@ -79,6 +88,7 @@ void Phases::summarise(const std::vector<Index>& nodes) {
         summary[phase] |= after_step({graph_.traits(node), {}}, entry);
       } else {
         for (const Variant& variant : function->variants) {
+          if (analyses_.count(&variant) == 0) continue;
           const Analysis& analysis = analyses_.at(&variant);
           const std::vector<States> arriving = run(analysis, entry);
           summary[phase] |= arriving[analysis.flow.end()];
@@ -149,6 +159,7 @@ void Phases::visit(Index node) {
     return;
   }
   for (const Variant& variant : function->variants) {
+    if (analyses_.count(&variant) == 0) continue;
     Analysis& analysis = analyses_.at(&variant);
     analysis.arriving = run(analysis, plain(entry_[node]));
     for (Index at = 0; at < variant.size(); ++at) {

@@ -27,8 +27,11 @@ constexpr States any_after = phase_after | phase_maybe_after | phase_remotely_af
 
 class Phases {
  public:
-  Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes);
+  // With `has_switch`, a function's variant without the pair is taken to be the build in which nothing is traced.
+  Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes, bool has_switch = false);
 
+  // Whether such a variant was left out.
+  bool can_be_switched_off() const { return can_be_switched_off_; }
   // The phases in which it is called; none if no program reaches it.
   States on_entry(const Function& function) const { return entry_[function.node]; }
   // The phases in which it returns, if called in `entry`.
@@ -52,7 +55,7 @@ class Phases {
     std::vector<States> arriving;
   };
 
-  void prepare(const Function& function, const Symbols& symbols);
+  void prepare(const Function& function, const Symbols& symbols, bool has_switch);
   void summarise(const std::vector<Index>& nodes);
   States returned(Index node, States entry) const;
   States after_step(const Step& step, States states) const;
@@ -68,6 +71,7 @@ class Phases {
   std::vector<States> entry_;
   std::vector<Index> outside_caller_;
   std::vector<Index> pending_;
+  bool can_be_switched_off_ = false;
 };
 
 }  // namespace dft::annotate

@@ -1,5 +1,6 @@
 #include "annotate/model/project.h"
 
+#include "annotate/model/guards.h"
 #include "annotate/model/macros.h"
 #include "support/parallel.h"
 
@@ -29,7 +30,7 @@ Project::Project(Files files)
       symbols_(files_),
       clashes_(files_),
       graph_(with_bodies_parsed(files_, symbols_), symbols_),
-      tracer_phases_(graph_, symbols_, starts_tracer, stops_tracer),
+      tracer_phases_(graph_, symbols_, starts_tracer, stops_tracer, !guards_of_marks(files_).empty()),
       mpi_phases_(graph_, symbols_, starts_mpi, stops_mpi),
       hazards_(graph_, symbols_, tracer_phases_) {}
 

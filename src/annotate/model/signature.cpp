@@ -65,6 +65,7 @@ Declarator read_declarator(const Tokens& tokens, Range range) {
     if (!tokens[at].is(Tok::name)) {
       if (tokens[at].is(Tok::open_paren) && tokens[at + 1].is(Tok::star)) found.name = tokens[at + 2].text();
       type.is_reference |= tokens[at].is(Tok::ampersand);
+      type.is_array |= tokens[at].is(Tok::open_bracket);
       if (!tokens[at].is(Tok::scope)) ++type.indirections;
     } else if (is_operator_word(word)) {
       ++at;

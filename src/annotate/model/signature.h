@@ -36,7 +36,8 @@ struct TypeName {
   bool is_const = false;
   bool is_reference = false;
   bool is_standard = false;  // std::
-  int indirections = 0;      // stars, arrays, references and function declarators
+  bool is_array = false;
+  int indirections = 0;  // stars, arrays, references and function declarators
 };
 
 struct Declarator {

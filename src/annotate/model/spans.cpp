@@ -91,8 +91,12 @@ bool displaces_return(const Body& body, Index statement, const Text& text) {
   if (!body.is_unbraced(statement) || jump == no_index || body[jump].kind != Stmt::return_) return false;
   if (body.is_unbraced(jump)) return false;
   const Offset begin = body.begin_of(jump);
-  const Offset governor = body.begin_of(body[statement].parent);
-  return !text.starts_line(begin) || text.indentation(begin).size() > text.indentation(governor).size();
+  if (text.starts_line(begin))
+    return text.indentation(begin).size() > text.indentation(body.begin_of(body[statement].parent)).size();
+  // On one line, only the code that the return cuts off shows where it belongs.
+  Index next = body[jump].next;
+  while (next != no_index && body[next].kind == Stmt::mark) next = body[next].next;
+  return next != no_index ? !body[next].is_label() : body[jump].expression.empty() && body[jump].parent == 0;
 }
 
 bool is_inside(const Body& body, Index statement, Index ancestor) {

@@ -7,16 +7,28 @@ namespace dft::annotate {
 namespace {
 
 std::optional<TypeName> type_of_member(const SourceFile& file, std::string_view name) {
+  if (name == "st_size") return TypeName{"long"};
   std::optional<TypeName> found;
   for (const SourceFile* seen : include_closure(file)) {
     for (const Declarator& member : seen->members) {
       if (member.name != name) continue;
       if (found && (found->base != member.type.base || found->indirections != member.type.indirections))
         return std::nullopt;
+      const bool is_array = member.type.is_array && (!found || found->is_array);
       found = member.type;
+      found->is_array = is_array;
     }
   }
   return found;
+}
+
+std::optional<TypeName> type_of_call(const Tokens& tokens, Range call) {
+  const Index name = tokens.partner(call.last - 1) - 1;
+  const std::string_view word = tokens[name].text();
+  if (name == call.first && starts_with_any(word, {"lseek", "ftell"})) return TypeName{"off_t"};
+  if (name <= call.first || !is_access_path(tokens, {call.first, name + 1})) return std::nullopt;
+  if (is_one_of(word, {"tellg", "tellp"})) return TypeName{"off_t"};
+  return is_one_of(word, {"size", "length"}) ? std::optional(TypeName{"size_t"}) : std::nullopt;
 }
 
 // `holds(condition, is_true)` is asked of each condition whose outcome is known at the statement.
@@ -61,14 +73,22 @@ Index find_path(const Tokens& tokens, Range range, Range path) {
 }
 
 std::optional<TypeName> type_of(const SourceFile& file, const Variant& body, Index statement, Range value) {
-  const bool dereferences = body.tokens[value.first].is(Tok::star);
-  if (dereferences) ++value.first;
+  const Token& last = body.tokens[value.last - 1];
+  if (last.is(Tok::close_paren)) return type_of_call(body.tokens, value);
+  const bool dereferences = body.tokens[value.first].is(Tok::star) || last.is(Tok::close_bracket);
+  if (last.is(Tok::close_bracket)) {
+    value.last = body.tokens.partner(value.last - 1);
+  } else if (dereferences) {
+    ++value.first;
+  }
   if (!is_access_path(body.tokens, value)) return std::nullopt;
   const std::string_view name = body.tokens[value.last - 1].text();
   const auto local = value.size() == 1 ? find_local(body, statement, name) : std::nullopt;
   std::optional<TypeName> type = local ? local->type : value.size() > 1 ? type_of_member(file, name) : std::nullopt;
   if (type && std::exchange(type->is_reference, false)) --type->indirections;
-  if (type && dereferences && type->indirections-- == 0) return std::nullopt;
+  // The angles of a template count as indirections.
+  if (type && dereferences && (type->indirections-- == 0 || (file.is_cpp && type->indirections > 0)))
+    return std::nullopt;
   return type;
 }
 

@@ -13,7 +13,8 @@ bool is_access_path(const Tokens& tokens, Range range);
 // Where the tokens of `path` occur again in `range`, as a whole; no_index if they do not.
 Index find_path(const Tokens& tokens, Range range, Range path);
 
-// Of an access path or of `*path`. A member's type is known if all visible members of its name agree.
+// Of an access path, of `*path` or `path[i]`, or of a call that gives a size or a position.
+// A member's type is known if all visible members of its name agree.
 std::optional<TypeName> type_of(const SourceFile& file, const Variant& body, Index statement, Range value);
 
 // Whether an `if` around the statement tests the path, or an earlier one does and then leaves or corrects it.

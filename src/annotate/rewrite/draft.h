@@ -29,6 +29,8 @@ class Draft {
   std::shared_ptr<const Project> release() && { return std::move(project_); }
   // Parses the new texts, and analyses the project again. What referred to the old project is invalid.
   void advance(NewTexts texts, LineMaps lines = {});
+  // Nothing if the file has not changed.
+  const std::optional<std::string>& original(std::size_t index) const { return originals_[index]; }
   // Every file that differs from its original, with `texts` as the last pass.
   std::vector<Change> changes(NewTexts texts) const;
 

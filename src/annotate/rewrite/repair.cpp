@@ -4,6 +4,7 @@
 
 #include "annotate/check.h"
 #include "annotate/comp.h"
+#include "annotate/model/guards.h"
 #include "annotate/rewrite/lifecycle.h"
 #include "annotate/rewrite/remove.h"
 #include "annotate/rewrite/span_writer.h"
@@ -67,10 +68,29 @@ NewTexts without_faulty_ends(const Project& project, const std::vector<Finding>&
   return texts;
 }
 
+// The switches that keep DFTracer's macros out of a build, and those that keep its header out too.
+std::pair<Guards, Guards> switches_of(const SourceFile& file) {
+  std::vector<Offset> offsets = file.mark_offsets;
+  if (const Include* include = file.dftracer_include()) offsets.push_back(include->directive->begin);
+  return {guards_around(file, file.mark_offsets), guards_around(file, offsets)};
+}
+
+// An include or a helper outside those switches would break the build without DFTracer.
+NewTexts originals_where_switches_are_lost(const Draft& draft, const std::vector<std::pair<Guards, Guards>>& before) {
+  NewTexts texts(before.size());
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    if (!before[index].first.empty() && switches_of(*draft.project().files()[index]) != before[index])
+      texts[index] = draft.original(index);
+  }
+  return texts;
+}
+
 }  // namespace
 
 void repair(Draft& draft, const Settings& settings, const RewriteStyle& style) {
   std::vector<Finding> findings = find_faults(draft.project(), settings);
+  std::vector<std::pair<Guards, Guards>> switches;
+  for (const auto& file : draft.project().files()) switches.push_back(switches_of(*file));
   std::set<std::string> faulty_files;
   bool lacks_fini = false;
   for (const Finding& finding : findings) {
@@ -98,6 +118,7 @@ void repair(Draft& draft, const Settings& settings, const RewriteStyle& style) {
     texts[index] = writer.finish();
   }
   draft.advance(std::move(texts));
+  draft.advance(originals_where_switches_are_lost(draft, switches));
 }
 
 }  // namespace dft::annotate

@@ -20,26 +20,55 @@ bool throws_out(const Body& body, Index statement) {
   return true;
 }
 
+// Where END can be written: after a region's START, in its block.
+std::vector<bool> scope_of(const BodyCheck& check, const Span& span) {
+  std::vector<bool> scope(check.flow.end() + 1, span.region.empty());
+  for (const Mark* mark : span.marks) {
+    if (!mark->opens()) continue;
+    const Index block = check.body[mark->statement].parent;
+    for (Index at = mark->statement; at < check.body.size() && is_inside(check.body, at, block); ++at) scope[at] = true;
+    if (block == 0) scope.back() = true;
+  }
+  return scope;
+}
+
+void check_ways_out(const BodyCheck& check, const Span& span) {
+  const Variant& body = check.body;
+  const auto report = [&](Offset offset, std::string_view where) {
+    check.outer.report(Severity::error, offset, fmt::format("{} can still be open {}", check.describe(span), where),
+                       fmt::format("put {} before it", BodyCheck::end_macro(span)), &check.function);
+  };
+  const std::vector<bool> scope = scope_of(check, span);
+  Index block = 0;
+  for (Index at = 0; at < body.size(); ++at) {
+    const Mark* mark = body.mark_at(at);
+    const bool is_own = mark != nullptr && mark->region == span.region;
+    const bool opens = is_own && mark->opens();
+    if (opens) block = body[at].parent;
+    if (!scope[at] || !(opens || span.can_be(at, span_open))) continue;
+    // After an unbraced END, end-unbraced has said all.
+    const bool is_displaced = body.mark_at(at - 1) != nullptr && displaces_return(body, at - 1, check.outer.file.text);
+    if (body[at].kind == Stmt::return_ && !is_displaced) report(body.begin_of(at), "at this return");
+    if (throws_out(body, at)) report(body.begin_of(at), "at this throw");
+    if (is_own && mark->closes()) continue;
+    const bool leaves = check.flow.any_successor(at, [&](Index next) { return !scope[next]; });
+    const bool restarts = check.flow.any_successor(at, [&](Index next) { return next == span.start->statement; });
+    if (!leaves && !restarts) continue;
+    if (body[at].is_jump()) {
+      report(body.begin_of(at), fmt::format("at this {}", body.tokens[body[at].tokens.first].text()));
+    } else if (leaves) {
+      report(body.end_of(block) - 1, "at the end of its block");
+    } else {
+      report(body.begin_of(span.start->statement), "when this START runs again");
+    }
+  }
+  if (scope.back() && span.can_be(check.flow.end(), span_open) && falls_off_legitimately(check))
+    report(check.function.close_brace, "at the closing brace");
+}
+
 void check_end_missing(BodyCheck& check) {
   for (const Span& span : check.spans) {
-    if (!span.needs_end()) continue;
-    const auto report = [&](Index node, std::string_view where) {
-      check.error(node, fmt::format("{} can still be open {}", check.describe(span), where),
-                  fmt::format("put {} before it", BodyCheck::end_macro(span)));
-    };
-    for (Index at = 0; at < check.body.size(); ++at) {
-      if (!span.can_be(at, span_open)) continue;
-      // After an unbraced END, end-unbraced has said all.
-      const Index previous = at - 1;
-      const bool is_displaced =
-          check.body.mark_at(previous) != nullptr && displaces_return(check.body, previous, check.outer.file.text);
-      if (check.body[at].kind == Stmt::return_ && !is_displaced) report(at, "at this return");
-      if (throws_out(check.body, at)) report(at, "at this throw");
-      if (at == span.start->statement) report(at, "when this START runs again");
-    }
-    if (span.can_be(check.flow.end(), span_open) && falls_off_legitimately(check)) {
-      report(check.flow.end(), "at the closing brace");
-    }
+    if (span.needs_end()) check_ways_out(check, span);
   }
 }
 

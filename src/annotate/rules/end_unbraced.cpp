@@ -15,9 +15,9 @@ void check_end_unbraced(BodyCheck& check) {
     if (displaces_return(body, at, check.outer.file.text)) {
       check.error(at, fmt::format("{} is the whole body of this '{}', so the return below always runs", name, keyword),
                   fmt::format("put braces around {} and the return", name));
-    } else if (mark.kind == MarkKind::end) {
+    } else if (mark.kind == MarkKind::end && !mark.is_cpp()) {
       check.error(at, fmt::format("END is two statements from DFTracer 2.1.0, and this '{}' governs only one", keyword),
-                  "put braces around it");
+                  fmt::format("put braces around it, and around all else that the '{}' is to govern", keyword));
     }
   }
 }

@@ -54,7 +54,9 @@ std::string BodyCheck::describe(const Span& span) const {
 }
 
 std::string BodyCheck::end_macro(const Span& span) {
-  return span.region.empty() ? "DFTRACER_C_FUNCTION_END();" : fmt::format("REGION_END({});", span.region);
+  return span.region.empty()
+             ? "DFTRACER_C_FUNCTION_END();"
+             : fmt::format("DFTRACER_{}_REGION_END({});", span.marks.front()->is_cpp() ? "CPP" : "C", span.region);
 }
 
 }  // namespace dft::annotate

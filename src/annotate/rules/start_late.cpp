@@ -4,6 +4,16 @@
 namespace dft::annotate::rules {
 namespace {
 
+// A tagged string has to outlive the span, so it is made first.
+bool declares_tagged_string(const BodyCheck& check, const Span& span, Index statement) {
+  return std::any_of(span.marks.begin(), span.marks.end(), [&](const Mark* mark) {
+    if (!mark->updates() || mark->kind == MarkKind::update_int) return false;
+    const auto local = find_local(check.body, mark->statement, check.body.tokens[mark->value.first].text());
+    return local && local->statement == statement &&
+           check.project.symbols().width_of(local->type) == Width::not_integer;
+  });
+}
+
 void check_start_late(BodyCheck& check) {
   const Span* span = check.own_span();
   if (span == nullptr) return;
@@ -13,17 +23,17 @@ void check_start_late(BodyCheck& check) {
     const bool is_mark = body[at].kind == Stmt::mark;
     const bool works = body[at].kind == Stmt::return_ || body[at].is_loop() ||
                        (!is_mark && first_call(body.tokens, body[at].expression) != no_index);
-    if (!works && !is_mark) continue;
     const Calls calls = check.calls_of(at);
     const bool sets_up = std::any_of(calls.uses.begin(), calls.uses.end(), [](const Use& use) {
       return use.kind == Use::Kind::exit_handler ||
              (use.symbol != nullptr && starts_with(use.symbol->name, helper_prefix));
     });
     // START has to follow INIT, and with it whatever precedes INIT.
-    if ((check.project.graph().traits(calls, check.outer.file) & starts_tracer) != 0) {
+    const Traits traits = check.project.graph().traits(calls, check.outer.file);
+    if ((traits & starts_tracer) != 0) {
       work = no_index;
     } else if (works && !sets_up && work == no_index) {
-      work = at;
+      if ((traits & (any_io | communicates)) != 0 || !declares_tagged_string(check, *span, at)) work = at;
     }
   }
   if (work == no_index) return;

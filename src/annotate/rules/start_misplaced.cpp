@@ -4,6 +4,12 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_start_misplaced(BodyCheck& check) {
+  for (const Mark& mark : check.body.marks) {
+    if (!mark.opens() || mark.region.empty() || !check.body.is_unbraced(mark.statement)) continue;
+    check.error(mark.statement,
+                fmt::format("region '{}' is the whole body of a statement, and ends with it", mark.region),
+                "put braces around it and its work");
+  }
   const Span* span = check.own_span();
   if (span == nullptr || check.body[span->start->statement].parent == 0) return;
   check.report(span->closes_itself ? Severity::warning : Severity::error, span->start->statement,

@@ -24,9 +24,12 @@ void check_tag_truncated(BodyCheck& check) {
   check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
     if (mark.kind == MarkKind::update_string || tokens[value.first].is(Tok::string)) return;
     for (const Range term : terms_of(tokens, value)) {
-      const bool is_position =
-          tokens.is_call(term.first) && starts_with_any(tokens[term.first].text(), {"lseek", "ftell"});
-      const auto type = is_position ? TypeName{"off_t"} : type_of(check.outer.file, check.body, mark.statement, term);
+      const auto type = type_of(check.outer.file, check.body, mark.statement, term);
+      const bool is_cast = value.size() != mark.value.size();
+      if (type && type->indirections == 0 && is_one_of(type->base, {"double", "float"}) && !is_cast) {
+        check.warning(mark.statement, fmt::format("'{}' loses its fraction, since a tag is an int", tokens.spell(term)),
+                      "scale it, as in (int)(seconds * 1000)");
+      }
       if (!type || check.project.symbols().width_of(*type) != Width::wider_than_int) continue;
       if (is_bounded(check.body, mark.statement, term) || is_bounded(check.body, mark.statement, value)) continue;
       // Sizes seldom reach 2 GiB, but offsets do in any large file.
@@ -41,7 +44,6 @@ void check_tag_truncated(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule tag_truncated{"tag-truncated", "A 64-bit value is tagged only where it fits an int",
-                                check_tag_truncated};
+extern const Rule tag_truncated{"tag-truncated", "A number is tagged only where it fits an int", check_tag_truncated};
 
 }  // namespace dft::annotate::rules

@@ -4,23 +4,40 @@
 namespace dft::annotate::rules {
 namespace {
 
-void check_tag_wrong_type(BodyCheck& check) {
+// `kind` is that of the macro which would take this argument as its value.
+void check_argument(const BodyCheck& check, Index statement, Range argument, MarkKind kind,
+                    const char* help_for_integer) {
   const Tokens& tokens = check.body.tokens;
-  check.for_each_tag([&](const Span&, const Mark& mark, Range) {
-    const auto type = type_of(check.outer.file, check.body, mark.statement, mark.value);
-    if (!type) return;
-    const auto report = [&](std::string_view what, const char* help) {
-      check.error(mark.statement, fmt::format("'{}' is {}", tokens.spell(mark.value), what), help);
-    };
-    if (mark.kind == MarkKind::update_string && check.project.symbols().width_of(*type) != Width::not_integer) {
-      report("an integer, but is read as a string", "use UPDATE_INT");
-    } else if (mark.kind == MarkKind::update_int && type->indirections > 0) {
-      report("a pointer, but is recorded as an integer", "use UPDATE_STR for text");
-    } else if (check.outer.file.is_cpp && type->is_standard && type->base == "string" && type->indirections == 0) {
-      report("a std::string, which DFTracer does not take",
-             "tag its c_str(), if it stays unchanged until the span ends");
+  const Token& first = tokens[argument.first];
+  std::optional<TypeName> type = type_of(check.outer.file, check.body, statement, argument);
+  if (argument.size() == 1 && first.is(Tok::number) && !first.is("0")) type = TypeName{"int"};
+  const auto report = [&](std::string_view what, const char* help) {
+    check.error(statement, fmt::format("'{}' is {}", tokens.spell(argument), what), help);
+  };
+  if (kind == MarkKind::update_int && (literal_text(tokens, argument) || (type && type->indirections > 0)))
+    return report("a pointer, but is recorded as an integer", "use UPDATE_STR for text");
+  if (!type) return;
+  if (kind == MarkKind::update_string && check.project.symbols().width_of(*type) != Width::not_integer) {
+    report("an integer, but is read as a string", help_for_integer);
+  } else if (check.outer.file.is_cpp && type->indirections == 0 &&
+             (type->is_standard ? is_one_of(type->base, {"string", "string_view"}) : type->base == "path")) {
+    report(fmt::format("a {}, which DFTracer does not take",
+                       type->base == "path" ? "path" : "std::" + std::string(type->base)),
+           "tag the c_str() of a string that stays unchanged until the span ends");
+  }
+}
+
+void check_tag_wrong_type(BodyCheck& check) {
+  for (const Mark& mark : check.body.marks) {
+    if (mark.updates() && !mark.value.empty()) {
+      check_argument(check, mark.statement, mark.key, MarkKind::update_string, "put the key first, and then the value");
+      check_argument(check, mark.statement, mark.value, mark.kind, "use UPDATE_INT");
+    } else if (ends_with(mark.macro, "_METADATA")) {
+      const std::vector<Range> arguments = check.body.tokens.split_at_commas(check.body[mark.statement].expression);
+      for (std::size_t at = 1; at < arguments.size(); ++at)
+        check_argument(check, mark.statement, arguments[at], MarkKind::update_string, "print it into a buffer first");
     }
-  });
+  }
 }
 
 }  // namespace

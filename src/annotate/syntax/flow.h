@@ -41,6 +41,14 @@ class Flow {
     return arriving;
   }
 
+  template <typename Test>
+  bool any_successor(Index node, Test test) const {
+    for (Index edge = first_edge_[node]; edge != no_index; edge = edges_[edge].next) {
+      if (edges_[edge].target != any_label_ && test(edges_[edge].target)) return true;
+    }
+    return false;
+  }
+
   std::vector<States> reachable_from(Index from) const {
     return propagate(from, 1, [](Index, States states) { return states; });
   }

@@ -26,6 +26,7 @@ std::optional<MarkName> dftracer_macro_named(std::string_view name) {
 Mark read_mark(const Tokens& tokens, Index at, MarkName name) {
   Mark mark;
   mark.kind = name.kind;
+  mark.macro = tokens[at].text();
   const std::vector<Range> arguments = tokens.split_at_commas(tokens.inside(at + 1));
   const std::size_t key = name.names_region ? 1 : 0;
   if (name.names_region) mark.region = arguments.empty() ? "?" : tokens[arguments[0].first].text();

@@ -40,7 +40,9 @@ struct Mark {
   Range key;                // of an update
   Range value;
   Index statement = 0;
+  std::string_view macro;
 
+  bool is_cpp() const { return contains(macro, "_CPP_"); }
   bool opens() const { return kind == MarkKind::start || kind == MarkKind::scoped_start; }
   bool closes() const { return kind == MarkKind::end || kind == MarkKind::end_now; }
   bool updates() const { return kind >= MarkKind::update_string && kind <= MarkKind::update; }

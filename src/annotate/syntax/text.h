@@ -23,7 +23,8 @@ class Text {
   std::size_t line_count() const { return line_starts_.size() - (line_starts_.back() == size() ? 1 : 0); }
   std::size_t line_of(Offset offset) const;
   std::size_t column_of(Offset offset) const { return offset - line_begin(offset) + 1; }
-  Offset line_begin(Offset offset) const { return line_starts_[line_of(offset) - 1]; }
+  Offset begin_of_line(std::size_t line) const { return line_starts_[line - 1]; }
+  Offset line_begin(Offset offset) const { return begin_of_line(line_of(offset)); }
   Offset line_end(Offset offset) const;   // before its line break
   Offset next_line(Offset offset) const;  // or the end of the file
   // The line break that the line ends with, or else the one before it.
@@ -41,6 +42,8 @@ class Text {
   std::vector<Offset> line_starts_{0};
 };
 
+// In UTF-8.
+inline bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; }
 bool is_blank(std::string_view text);
 
 }  // namespace dft::annotate

@@ -70,7 +70,7 @@ Views::Views(const Lexed& lexed) : conditions_{{"0 ", constant_zero}, {"1 ", con
 }
 
 Index Views::add_arm(const Directive& directive, Index parent, Index earlier) {
-  Arm added{parent, earlier, no_index, false, false, {directive.next_token, directive.next_token}};
+  Arm added{parent, earlier, no_index, false, false, {directive.next_token, directive.next_token}, 0, &directive};
   if (directive.name != "else" && !directive.closes_group()) {
     const Condition condition = condition_of(directive);
     added.condition = conditions_.try_emplace(condition.key, conditions_.size()).first->second;

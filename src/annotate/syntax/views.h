@@ -18,9 +18,10 @@ struct Arm {
   Index earlier = no_index;    // the arm before it in its group
   Index condition = no_index;  // equal for equal conditions; no_index for #else
   bool negated = false;
-  bool dead = false;     // under #if 0, or after #if 1
-  Range tokens;          // empty for the #else that a group leaves unwritten
-  Offset group_end = 0;  // past the #endif line
+  bool dead = false;                     // under #if 0, or after #if 1
+  Range tokens;                          // empty for the #else that a group leaves unwritten
+  Offset group_end = 0;                  // past the #endif line
+  const Directive* directive = nullptr;  // that opens it
 };
 
 class Views {
@@ -37,6 +38,7 @@ class Views {
   // The innermost arm around a byte; no_index outside every group.
   Index arm_at(Offset offset) const;
   const Arm& arm(Index index) const { return arms_[index]; }
+  const std::vector<Arm>& arms() const { return arms_; }
   bool is_dead(Offset offset) const { return arm_at(offset) != no_index && arms_[arm_at(offset)].dead; }
   // Whether code in `inner` is only ever compiled together with code in `outer`.
   bool is_within(Index inner, Index outer) const;

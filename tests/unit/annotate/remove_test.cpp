@@ -7,7 +7,8 @@ TEST(Remove, LeavesValidCode) {
   const Sources cases{
       {"void f() { $START $IO goto out; out: $END }", "void f() { goto out; out: ; }"},
       {"void f() { $START if (a) $END\ng(); }", "void f() { if (a) {}\ng(); }"},
-      {"int f() { $START if (a) $END return 1; }", "int f() { if (a) return 1; }"},
+      {"int f() { $START if (a) $END return 1; return 2; }", "int f() { if (a) return 1; return 2; }"},
+      {"int f() { $START if (a) $END return 1; }", "int f() { if (a) {} return 1; }"},
       {"void f() { $START if (g()) { $IO } $END }", "void f() { if (g()) { } }"},
       {"int f() { $START int dftkit_result = g(); $END return dftkit_result; }", "int f() { return g(); }"},
   };
@@ -36,6 +37,21 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
     const Sources result = with_changes({{"a.c", code}}, draft.changes({}));
     EXPECT_EQ(code_of(result.front().second), expected);
     EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
+  }
+}
+
+TEST(Repair, LeavesWhatItCouldBreak) {
+  const std::string include = "#ifdef TRACE\n$INCLUDE\n#endif\n";
+  for (const std::string& code : Strings{
+           "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (a) $END return 1;\n}\n",
+           "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (b) { if (a) $END return 1; }\n  $END\n  return 0;\n}\n",
+           "void f() {\n#ifdef TRACE\n$START $CPU $END\n#endif\n}\n",
+           include + "int main() {\n#ifdef TRACE\n  $INIT\n#endif\n}\n"}) {
+    Draft draft(parse({{"a.c", code}}));
+    repair(draft, {}, {});
+    const std::string result = with_changes({{"a.c", code}}, draft.changes({})).front().second;
+    EXPECT_EQ(result, code);
+    EXPECT_THAT(findings_in({{"a.c", result}}), ::testing::Not(::testing::IsEmpty()));
   }
 }
 

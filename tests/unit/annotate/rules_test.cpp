@@ -88,10 +88,96 @@ TEST(Rules, Regions) {
   expect_each({
       "void f() { while (a) { $REGION_START(r); g(); $REGION_END(r); } h(); }",
       "void f() { $REGION_START(r); if (a)\nreturn; // end-missing\n$REGION_END(r); }",
-      "void f() { while (a) {\n$REGION_START(r); // end-missing\nif (b) continue; $REGION_END(r); }\n} // end-missing",
+      "void f() { while (a) { if (c) continue; $REGION_START(r);\nif (b) continue; // end-missing\n$REGION_END(r); "
+      "}\n}",
+      "void f() { while (a) { $REGION_START(r); if (b) { $REGION_END(r); }\n} // end-missing\nreturn; }",
+      "void f() { { $REGION_START(r);\nif (b) goto out; // end-missing\n$REGION_END(r); } out: ; }",
+      "void f() { again: $REGION_START(r);\nif (b) goto again; // end-missing\n$REGION_END(r); }",
+      "void f(char *data_r) { if (a) {\n$REGION_START(r); // name-clash\ng(data_r); $REGION_END(r); } }",
+      "void f(char *data_r) { if (a) { $REGION_START(r); g(s.data_r); $REGION_END(r); } g(data_r); }",
       "void f() { $REGION_START(r); $REGION_END(r);\n$REGION_UPDATE_INT(r, \"a\", 1); // update-after-end\n}",
       "void f() { { $REGION_START(r); $REGION_END(r); } { $REGION_START(r); $REGION_END(r); } }",
   });
+}
+
+TEST(Rules, CppRegions) {
+  expect_each({"void f() { if (a)\nDFTRACER_CPP_REGION(r); // start-misplaced\ng(); }",
+               "void f() { DFTRACER_CPP_REGION_START(r); if (a) DFTRACER_CPP_REGION_END(r); else { g(); "
+               "DFTRACER_CPP_REGION_END(r); } }",
+               "void f() { DFTRACER_CPP_REGION_START(r); DFTRACER_CPP_REGION_DYN_UPDATE(r, \"a\", 1);\n"
+               "DFTRACER_CPP_REGION_UPDATE(r, \"a\", 1); // macro-misused\nDFTRACER_CPP_REGION_END(r); }",
+               "void f() { $START $IO\n$TAG(\"a\", 1); // macro-misused\n$END }"},
+              "a.cpp");
+}
+
+TEST(Rules, NameTheConfigurationOfAFault) {
+  const Project project(parse({{"a.c",
+                                "$INCLUDE\nvoid f() { $START $IO\n#if A\n$END\n#elif B\n$END\n#endif\n}\n"
+                                "void g() { $START $IO\n#if A\nh();\n#endif\n}"}}));
+  const std::vector<Finding> findings = find_faults(project, {});
+  ASSERT_EQ(findings.size(), 2);
+  EXPECT_THAT(findings[0].message, ::testing::EndsWith("closing brace, without the #if arms of lines 3, 5"));
+  EXPECT_THAT(findings[1].message, ::testing::EndsWith("closing brace"));
+}
+
+TEST(Rules, AnnotationsUnderOneSwitch) {
+  const auto guarded = [](const std::string& code) { return "\n#ifdef TRACE\n" + code + "\n#endif\n"; };
+  const std::string work = "void work() {" + guarded("$START $IO") + guarded("$END") + "}\n";
+  const std::string program = "int main() {" + guarded("$INIT") + "work();" + guarded("$FINI") + "}";
+  expect_each({work + program, "void work() { $START $IO $END } // span-before-init\n" + program,
+               replaced(work, "$IO", "$IO // span-before-init") + replaced(program, "main() {", "main() { work();")});
+  const Sources sources{{"a.c", guarded("$INCLUDE") + work + "void other() { g(); }\n" + program}};
+  EXPECT_EQ(applied(sources), sources);
+}
+
+TEST(Rules, FollowConstructorsAndDestructors) {
+  const std::string span = "{ $SCOPE $TAG(\"comp\", \"io\"); }";
+  const std::string made = "struct W { W(int = 0) " + span + " };";
+  for (const char* object : {"W w;", "W w(1);", "const W w{1};", "auto w = std::make_unique<W>(1);"}) {
+    expect_each({made + " // span-before-init\nint main() { " + object + " $INIT $FINI }",
+                 made + "\nint main() { W* p; $INIT " + object + " $FINI }"},
+                "a.cpp");
+  }
+  const std::string destroyed = "struct W { ~W() " + span + " };";
+  expect_each(
+      {destroyed + "\nint main() { int a = 0; $INIT { W w; } std::cout << a; $FINI }",
+       destroyed + " // span-after-fini\nint main() { $INIT W w; $FINI }",
+       destroyed + " // span-after-fini\nint main() { $INIT if (a) { std::vector<W> all; $FINI } else { $FINI } }",
+       "struct S { S(int) { $INIT } ~S() { $FINI } };\nint main() { S s(1); $SCOPE $TAG(\"comp\", \"io\"); }"},
+      "a.cpp");
+}
+
+TEST(Rules, TagsThatDieIndirectly) {
+  const std::string type = "struct x { char own[9]; char *other; };\n";
+  expect_each({type + "void f(struct x *p) { $START $IO $STR(\"a\", p->other);\n$STR(\"a\", p->own); // "
+                      "tag-dangling\nfree(p); $END }",
+               "void f() { $START $IO { char b[9]; char *p = b;\n$STR(\"a\", p); // tag-dangling\n} $END }",
+               "void f() { $START $IO { char b[9]; char *p = b; p = g(); $STR(\"a\", p); } $END }",
+               "void f() { $START $IO char *p = NULL; if (a) p = g();\n$STR(\"a\", p); // tag-unchecked-string\n$END }",
+               "void f() { $START $IO char *p = NULL; if (a) p = g(); else p = h(); $STR(\"a\", p); $END }"});
+  const std::string start = "$SCOPE $TAG(\"comp\", \"io\");";
+  expect_each({"void f() { " + start + " std::string s;\n$TAG(\"a\", s.data()); // tag-dangling\n}",
+               "void f() { " + start + " std::string s; const char* c = s.c_str();\n$TAG(\"a\", c); // tag-dangling\n}",
+               "void f() { " + start + " for (std::string s : all) {\n$TAG(\"a\", s.c_str()); // tag-dangling\n} }",
+               "void f() { " + start + " for (const std::string& s : all) { $TAG(\"a\", s.c_str()); } }",
+               "void f() { const std::string s = std::to_string(1); " + start + " $TAG(\"a\", s.c_str()); }",
+               "void f() { int n = g();\n" + start + " // start-late\n$TAG(\"a\", n); }"},
+              "a.cpp");
+}
+
+TEST(Rules, TagsOfOtherTypes) {
+  expect_each(
+      {"void f(int n) { $START $IO\n$INT(n, \"n\"); // tag-wrong-type\n$STR(\"a\", 7); // tag-wrong-type\n"
+       "DFTRACER_C_METADATA(m, \"n\", n); // tag-wrong-type\nDFTRACER_C_METADATA(m, \"n\", \"1\"); $END }",
+       "void f(uint64_t *v, int *w, double t, struct stat *s) { $START $IO\n$INT(\"a\", v[0]); // tag-truncated\n"
+       "$INT(\"a\", t); // tag-truncated\n$INT(\"a\", s->st_size); // tag-truncated\n"
+       "$INT(\"a\", w[0]); $INT(\"a\", (int)(t * 1000)); $END }"});
+  expect_each(
+      {"void f(std::string_view v, const std::filesystem::path& p, std::vector<int> w) { $SCOPE $TAG(\"comp\", "
+       "\"io\");\n"
+       "$TAG(\"a\", v); // tag-wrong-type\n$TAG(\"a\", p); // tag-wrong-type\n$TAG(\"a\", v.size()); // tag-truncated\n"
+       "if (v.size() < 99) { $TAG(\"a\", v.size()); } $TAG(\"a\", w[0]); }"},
+      "a.cpp");
 }
 
 TEST(Rules, Comp) {
@@ -171,9 +257,12 @@ TEST(Rules, WeighTheWorkAfterEnd) {
 }
 
 TEST(Rules, MisusedMacros) {
-  expect_each({"void f() {\nDFTRACER_C_FUNCTION_BEGIN(); // macro-misused\n}",
-               "void f() {\n$SCOPE // macro-misused comp-missing\n}",
-               "void f() { $START $IO if (a)\n$INT(\"a\", 1); // macro-misused\nelse b = 1; $END }"});
+  expect_each(
+      {"void f() {\nDFTRACER_C_FUNCTION_BEGIN(); // macro-misused\n}",
+       "void f(int n) {\nDFTRACER_C_FUNCTION_START(f); // macro-misused\n$IO\n$INT(n); // macro-misused\n$END }",
+       "void f() {\n$REGION_START(\"r\"); // macro-misused\n$REGION_END(\"r\"); // macro-misused\n}",
+       "void f() {\n$SCOPE // macro-misused comp-missing\n}",
+       "void f() { $START $IO if (a)\n$INT(\"a\", 1); // macro-misused\nelse b = 1; $END }"});
   expect_each({"void f() { DFTRACER_CPP_REGION_START(r); if (a)\nthrow 1; // end-missing\n"
                "try { throw 2; } catch (...) {} DFTRACER_CPP_REGION_END(r); }"},
               "a.cpp");
