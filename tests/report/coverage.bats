@@ -113,6 +113,25 @@ write_steps() {
   assert_equal "$(severity)" note
 }
 
+@test "many short library calls are named where tracing them is much of the time" {
+  cat >letters.c <<'END'
+#include <stdio.h>
+#include <unistd.h>
+int main(int argc, char** argv) {
+  FILE* file = fopen(argv[0], "r");
+  for (int count = 0; count < 11000; ++count) fgetc(file);
+  if (argc > 1) usleep(500000);
+  return fclose(file);
+}
+END
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate cc letters.c -o program
+  run_traced t "$PWD/program"
+  assert_contains "$(query '.diagnostics[] | select(.name == "hot-calls") | .evidence')" 'fgetc: 11,000 calls'
+  rm -r t
+  run_traced t "$PWD/program" slowly
+  refute_contains "$(query '[.diagnostics[].name]')" hot-calls
+}
+
 @test "I/O under no annotated function is listed" {
   play 2.2.0 tree
   assert_equal "$(query '[.unannotated_io[] | [.name, .calls]]')" '[["unlink",1]]'

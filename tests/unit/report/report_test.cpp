@@ -80,6 +80,11 @@ TEST(Coverage, HotMeansBothOftenAndShort) {
                                   {{"read", "POSIX", ""}, {10'000, 0}}});
   ASSERT_EQ(hot.size(), 1);
   EXPECT_EQ(hot[0].label.name, "hot");
+  const auto wrapped = hot_functions({{{"hot", "C_APP", ""}, {10'000, 30'000'000, 30'000'000}},
+                                      {{"wrapper", "C_APP", ""}, {10'000, 55'000'000, 25'000'000}},
+                                      {{"writer", "C_APP", ""}, {10'000, 900'000'000, 25'000'000}}});
+  ASSERT_EQ(wrapped.size(), 2);
+  EXPECT_EQ(wrapped[1].label.name, "wrapper");
 }
 
 TEST(Units, KeepThreeFigures) {
