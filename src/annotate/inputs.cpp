@@ -36,12 +36,12 @@ class InputList {
 
   void add_below(const fs::path& folder, const std::vector<FoundSource>& sources, bool is_target) {
     const std::string location = fs::canonical(folder) / "";
-    const std::string shown = tidied(folder / "");
+    const std::string shown = tidied(folder) / "";
     for (const auto& [name, is_link] : sources) {
       std::string file = location + name;
       if (is_link) file = fs::canonical(file);
       // A link may lead out of the folder that the user named.
-      add(shown == "." ? name : shown + name, file, is_target && starts_with(file, location));
+      add(shown == "./" ? name : shown + name, file, is_target && starts_with(file, location));
     }
   }
 

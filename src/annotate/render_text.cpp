@@ -41,7 +41,7 @@ std::string unannotated_io_text(const Outcome& outcome) {
   const auto others =
       std::stable_partition(lacking.begin(), lacking.end(), [](auto* each) { return has_vendor_prefix(each->name); });
   const std::string vendors =
-      others == lacking.begin() ? "" : fmt::format(", the first {} with a vendor's prefix", others - lacking.begin());
+      others == lacking.begin() ? "" : fmt::format(", {} of them with a vendor's prefix", others - lacking.begin());
   std::string text =
       fmt::format("{} with no annotation in the source{}:\n", counted(lacking.size(), "I/O function"), vendors);
   for (std::size_t at = 0; at < std::min(lacking.size(), most_shown); ++at) {

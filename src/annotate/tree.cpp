@@ -30,6 +30,22 @@ bool holds_build_file(const fs::path& folder) {
   return std::any_of(build_file_names.begin(), build_file_names.end(), [&](auto name) { return holds(folder, name); });
 }
 
+bool build_files_mention(const fs::path& folder, WordList words) {
+  return std::any_of(build_file_names.begin(), build_file_names.end(), [&](std::string_view name) {
+    const std::string file = folder.native() + '/' + std::string(name);
+    if (access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file)) return false;
+    const std::string text = read_file(file);
+    return std::any_of(words.begin(), words.end(), [&](std::string_view word) { return contains(text, word); });
+  });
+}
+
+// A whole package that was merely unpacked within another, whose build does not name it.
+bool stands_apart(const fs::path& package, const fs::path& outer) {
+  const auto signs = {"configure.ac", "configure", "COPYING", "LICENSE", "LICENSE.txt", "LICENSE.md"};
+  return std::any_of(signs.begin(), signs.end(), [&](const char* name) { return holds(package, name); }) &&
+         !build_files_mention(outer, {package.filename().native()});
+}
+
 // A folder that is configured in place still holds sources.
 bool is_generated_folder(const fs::path& folder) {
   const std::string name = folder.filename();
@@ -73,6 +89,7 @@ std::optional<fs::path> project_root(const fs::path& folder) {
     if (holds(at, settings_file_name)) return at;
     // Source folders often have no build file of their own, but a project's top is seldom far above the last one.
     if (holds_build_file(at) && (!top || gap <= 1)) {
+      if (top && stands_apart(*top, at)) return top;
       top = at;
       gap = 0;
     } else {
@@ -137,21 +154,13 @@ std::vector<fs::path> sources_compiled_by(const fs::path& database) {
 }
 
 std::set<fs::path> folders_built_with(WordList words, const std::set<fs::path>& folders, const fs::path& root) {
-  const auto mentions_word = [words](const fs::path& folder) {
-    return std::any_of(build_file_names.begin(), build_file_names.end(), [&](std::string_view name) {
-      const std::string file = folder.native() + '/' + std::string(name);
-      if (access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file)) return false;
-      const std::string text = read_file(file);
-      return std::any_of(words.begin(), words.end(), [&](std::string_view word) { return contains(text, word); });
-    });
-  };
   std::map<std::string, bool> known;
   std::set<fs::path> found;
   for (const fs::path& folder : folders) {
     for (fs::path at = folder; starts_with(at.native(), root.native()) && at.has_relative_path();
          at = at.parent_path()) {
       const auto [entry, is_new] = known.try_emplace(at);
-      if (is_new) entry->second = mentions_word(at);
+      if (is_new) entry->second = build_files_mention(at, words);
       if (entry->second) found.insert(folder);
     }
   }

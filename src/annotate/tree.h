@@ -14,7 +14,8 @@ namespace dft::annotate {
 std::optional<std::filesystem::path> git_work_tree(const std::filesystem::path& folder);
 
 // The nearest folder at or above `folder` with a settings file; else the top of the unbroken run of folders with
-// build files, or of the git work tree. Nothing if there is no sign of a project.
+// build files, up to one that does not name the package below it; or of the git work tree.
+// Nothing if there is no sign of a project.
 std::optional<std::filesystem::path> project_root(const std::filesystem::path& folder);
 
 struct FoundSource {

@@ -93,6 +93,8 @@ Audit audit_loaded(const Loading& loading) {
   append(audit.diagnostics,
          audit.core.empty() ? Diagnostics{not_linked(map, audit.calls)} : judge_calls(map, audit.calls));
   if (auto gap = find_unseen_files(map.root); gap && !audit.core.empty()) audit.diagnostics.push_back(std::move(*gap));
+  if (auto call = find_garbled_call(map.root); call && !audit.core.empty())
+    audit.diagnostics.push_back(std::move(*call));
   if (auto clash = find_zlib_clash(map)) audit.diagnostics.push_back(std::move(*clash));
   return audit;
 }

@@ -72,6 +72,17 @@ std::optional<Diagnostic> find_unseen_files(const ElfFile& program) {
                     "compare the report's bytes with the files' sizes; open() and fopen() are recorded"};
 }
 
+std::optional<Diagnostic> find_garbled_call(const ElfFile& program) {
+  const auto call = std::find_if(program.imported.begin(), program.imported.end(), is_execl);
+  if (call == program.imported.end()) return std::nullopt;
+  return Diagnostic{
+      Severity::warning,
+      "garbled-call",
+      fmt::format("{} calls {}(), which gets wrong arguments while DFTracer traces", file_name(program.path), *call),
+      {},
+      "call execv() or execvp() instead, or build with `dft-cc --annotate`, which does so"};
+}
+
 Diagnostics judge_calls(const LoadMap& map, const Calls& calls) {
   const Library* core = map.core();
   if (core == nullptr || !map.root.has_symbols) return {};

@@ -21,6 +21,9 @@ Calls find_calls(const LoadMap& map);
 // A note if the program itself calls openat(): a whole trace may then lack most of its I/O.
 std::optional<Diagnostic> find_unseen_files(const ElfFile& program);
 
+// A warning if the program itself calls execl() or execlp(), whose arguments DFTracer does not pass on.
+std::optional<Diagnostic> find_garbled_call(const ElfFile& program);
+
 // Calls that are missing, or that reach a function of the program's own.
 Diagnostics judge_calls(const LoadMap& map, const Calls& calls);
 

@@ -34,8 +34,9 @@ Diagnostics causes_in_programs(const RunPlan& plan) {
       const auto& name = diagnostic.name;
       const bool mended =
           plan.preloaded() && (name == "needs-library-path" || name == "init-missing" || name == "fini-missing");
-      // What is not linked may be a shell or Python that starts the real program. The plan has judged a zlib-clash.
-      if (!mended && name != "not-linked" && name != "zlib-clash" && diagnostic.severity != Severity::note)
+      // What is not linked may be a shell or Python that starts the real program. The plan has judged the other two.
+      if (!mended && !is_one_of(name, {"not-linked", "zlib-clash", "garbled-call"}) &&
+          diagnostic.severity != Severity::note)
         causes.push_back(std::move(diagnostic));
     }
   }
@@ -128,6 +129,11 @@ void adapt_advice(Diagnostic& diagnostic, const RunPlan& plan, const Run& run, c
     diagnostic.help =
         "the command failed, and a process that is killed or crashes loses what DFTracer had buffered: let it run to "
         "its end";
+  } else if (absent && !run.result.ok() && !filtered) {
+    advise_on_absent_traces(diagnostic, plan);
+    diagnostic.help =
+        "the command failed, perhaps before it did any I/O: mend that first; if there is still no trace, " +
+        diagnostic.help;
   } else if (filtered) {
     diagnostic.evidence.push_back("DFTRACER_DATA_DIR=" + folders->second +
                                   " matches only paths that the program spells that way");

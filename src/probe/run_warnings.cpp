@@ -38,6 +38,7 @@ Diagnostics judge_command(const std::vector<Part>& parts, const Launcher& launch
   for (const auto& part : parts) {
     if (!part.map) continue;
     if (auto warning = foreign_launcher(*part.map, launcher)) diagnostics.push_back(*warning);
+    if (auto warning = find_garbled_call(part.map->root)) diagnostics.push_back(*warning);
     const auto calls = find_calls(*part.map);
     for (auto& diagnostic : judge_calls(*part.map, calls)) {
       if (diagnostic.name != "name-clash") continue;

@@ -30,6 +30,8 @@ bool is_openat(std::string_view symbol) {
   return is_one_of(symbol, {"openat", "openat64", "__openat_2", "__openat64_2"});
 }
 
+bool is_execl(std::string_view symbol) { return is_one_of(symbol, {"execl", "execlp"}); }
+
 bool spawns_ranks(std::string_view symbol) { return starts_with_any(symbol, {"MPI_Comm_spawn", "mpi_comm_spawn"}); }
 
 bool is_watched(std::string_view symbol) {
@@ -37,8 +39,9 @@ bool is_watched(std::string_view symbol) {
     return starts_with_any(
         symbol, {"_ZN8DFTracer", "_ZN6brahma13MPIIODFTracer13MPI_File_openE", "_ZN6brahma12HDF5DFTracer7H5FopenE"});
   }
-  return is_c_interface(symbol) || spawns_ranks(symbol) || is_openat(symbol) || is_file_function(symbol) ||
-         is_zlib_function(symbol) || is_one_of(symbol, {"PMPI_Init", "ompi_mpi_comm_world", "H5open", "zlibVersion"});
+  return is_c_interface(symbol) || spawns_ranks(symbol) || is_openat(symbol) || is_execl(symbol) ||
+         is_file_function(symbol) || is_zlib_function(symbol) ||
+         is_one_of(symbol, {"PMPI_Init", "ompi_mpi_comm_world", "H5open", "zlibVersion"});
 }
 
 bool is_dftracer_library(std::string_view name) {

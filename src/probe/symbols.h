@@ -16,6 +16,7 @@ bool is_file_function(std::string_view symbol);
 // A function of zlib that writing a compressed trace calls, directly or from within zlib.
 bool is_zlib_function(std::string_view symbol);
 bool is_openat(std::string_view symbol);
+bool is_execl(std::string_view symbol);
 
 bool spawns_ranks(std::string_view symbol);
 // The only symbols that are kept when an ELF file is read.

@@ -92,6 +92,92 @@ build_plain() {
   refute_contains "$(nm conftest.o && dft-cc --annotate gcc -E main.c)" initialize_main
 }
 
+@test "at compile time: a computed include changes what no other include finds" {
+  mkdir src lib build && touch Makefile
+  echo '#define CELLS 64' >build/config.h
+  echo '#define CELLS 1' >src/config.h
+  echo '#define NEAR 2' | tee src/near.h >above.h
+  echo '#define NEAR 3' >lib/near.h
+  echo '#include "config.h"' >lib/grid.h
+  printf '%s\n' '#include <stdio.h>' '#include "grid.h"' '#if __has_include("near.h")' '#include NAME' '#endif' \
+    'int main(void) { printf("%d %d\n", CELLS, NEAR); return 0; }' >src/main.c
+  for compiler in gcc clang; do
+    for name in near.h ../above.h; do
+      dft-cc --annotate "$compiler" -MMD -Ibuild -Ilib -DNAME="\"$name\"" src/main.c -o app
+      assert_equal "$(./app)" '64 2'
+      refute_contains "$(cat app.d)" /dft-cc
+    done
+  done
+  assert_equal "$(cat src/near.h)" '#define NEAR 2'
+}
+
+@test "the added headers build beside a program's own max, abs, random and hidden visibility" {
+  printf '%s\n' '#define max(a, b) ((a) > (b) ? (a) : (b))' '#define abs(x) ((x) < 0 ? -(x) : (x))' \
+    '#pragma GCC visibility push(hidden)' >own.h
+  cat >main.c <<'END'
+#include <unistd.h>
+#include "own.h"
+#ifndef __cplusplus
+static int random(void) { return 1; }
+#endif
+static int save(size_t size) { return (int)write(1, "saved\n", size) + max(abs(-1), 0); }
+int main(void) {
+#ifndef __cplusplus
+  if (random() != 1) return 1;
+#endif
+  return save(6) + save(0) + save(0) - 9;
+}
+END
+  mkdir cpp && cp own.h cpp && cp main.c cpp/main.cpp
+  for way in '--annotate' ''; do
+    [[ -n $way ]] || dft-annotate apply
+    dft-cc $way gcc -std=c89 -pedantic -Wall -Werror main.c -o app
+    assert_equal "$(run_traced run "$PWD/app")" saved
+    assert_equal "$(calls run)" $'main 1\nsave 3'
+    rm -r run
+    (cd cpp && dft-cc $way g++ -Wall -Werror main.cpp -o app && assert_equal "$(./app)" saved)
+  done
+  assert_clean
+  dft-annotate remove
+  refute_contains "$(cat main.c cpp/main.cpp)" pragma
+}
+
+@test "execl, O_TMPFILE and fcntl do what they did, though DFTracer garbles them" {
+  cat >main.c <<'END'
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+int main(void) {
+  struct stat status;
+  struct flock lock = {.l_type = F_WRLCK};
+  int file = open("/dev/shm", O_TMPFILE | O_RDWR, 0640);
+  fstat(file, &status);
+  printf("%o %d\n", status.st_mode, fcntl(file, F_OFD_GETLK, &lock));
+  fflush(stdout);
+  return execlp("echo", "echo", "one", "two", (char*)0);
+}
+END
+  gcc main.c -o app
+  expected=$(./app)
+  assert_contains "$expected" $' 0\none two'
+  dft-annotate apply
+  assert_clean
+  for release in "${RELEASES[@]}"; do
+    with_release "$release" dft-cc gcc -Wall -Wextra -Werror main.c -o app
+    assert_equal "$(run_traced run "$PWD/app")" "$expected"
+  done
+  DFTRACER_ROOT=no dft-cc clang -Wall -Werror main.c -o app
+  assert_equal "$(./app)" "$expected"
+
+  sed -i 's/DFTKIT_\([a-z]*\)(/\1(/' main.c
+  with_release 2.2.0 dft-cc gcc main.c -o app
+  refute_contains "$(run_traced run "$PWD/app" 2>&1)" "${expected%% *}"
+  run dft-annotate check
+  assert_contains "$output" '0 errors, 3 warnings'
+}
+
 @test "with MPI_Init outside main, each rank has a whole trace that names it" {
   copy_sample
   make -s CC='dft-cc --annotate mpicc.openmpi' CPPFLAGS=-DWITH_MPI

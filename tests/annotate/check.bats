@@ -56,6 +56,35 @@ files_with_findings() { dft-annotate check --json "$@" | jq -r '[.diagnostics[].
   echo 'exclude-files = ["/a.c"]' >.dft-annotate.toml
   run -2 dft-annotate check
   assert_contains "$output" '[no-sources]'
+  dft-annotate check --strict a.c
+  mkdir b && mv a.c b && touch c.c
+  echo 'exclude-files = ["**/b/**"]' >.dft-annotate.toml
+  dft-annotate check --strict
+}
+
+@test "the project is the same from every working directory, and ends at a package that its parent does not name" {
+  mkdir -p src/deep && touch Makefile
+  echo 'void early(void); __attribute__((constructor)) static void first(void) { early(); }' >first.c
+  echo 'void early(void) { unlink("a"); }' >src/deep/early.c
+  status_of_early() { dft-annotate list --json "$1" | jq -r '.functions[] | select(.name == "early") | .status'; }
+  touch src/deep/Makefile
+  assert_equal "$(status_of_early src/deep)" unsafe
+  assert_equal "$(cd src/deep && status_of_early . && status_of_early .. && status_of_early ../..)" $'unsafe\nunsafe\nunsafe'
+  touch src/deep/COPYING
+  assert_equal "$(status_of_early src/deep)" selected
+  echo 'SUBDIRS = src/deep' >Makefile
+  assert_equal "$(status_of_early src/deep)" unsafe
+}
+
+@test "a compilation database from another checkout is refused by name" {
+  echo '[{"directory": "/nonexistent/build", "file": "../a.c"}]' >compile_commands.json
+  run -2 dft-annotate check compile_commands.json
+  assert_contains "$output" 'none of the sources of compile_commands.json exists, such as /nonexistent/a.c'
+}
+
+@test "SARIF counts columns in characters" {
+  printf '/* \xc3\xa9 */ // dft-annotate: ignore\n' >a.c
+  assert_equal "$(dft-annotate check --sarif | jq '.. | .startColumn? // empty')" 9
 }
 
 @test "a compilation database names the files" {
@@ -113,7 +142,7 @@ files_with_findings() { dft-annotate check --json "$@" | jq -r '[.diagnostics[].
   copy_sample
   run dft-annotate list
   [[ $output =~ src/app.c:10\ +is_configured\ +unsafe\ +-\ +can\ run\ before\ INIT\ \(called\ by\ app_main,\ src/app.c:[0-9]+\) ]]
-  assert_contains "$output" "6 I/O functions without an annotation, 1 of them a file system's own:
+  assert_contains "$output" "6 I/O functions with no annotation in the source, 1 of them with a vendor's prefix:
   src/store.c:33  lustre_set_stripes"
 
   dft-annotate apply --only 'store_*' --exclude store_fail,store_open

@@ -76,3 +76,15 @@ END
   probe binary gaps
   assert_reports 0 'note[unseen-files]'
 }
+
+@test "garbled-call: execl is named before the job starts; and a failed command is the first thing to mend" {
+  printf '%s\n' '#include <unistd.h>' 'int main(int argc, char** argv) { return argc > 1 ? execl(argv[1], argv[1], (char*)0) : 3; }' >starter.c
+  DFTRACER_ROOT=$CURRENT dft-cc cc starter.c -o starter
+  probe binary starter
+  assert_reports 0 'warning[garbled-call]: starter calls execl()'
+  probe run -- ./starter
+  assert_reports 3 'warning[garbled-call]' 'help: the command failed, perhaps before it did any I/O'
+  DFTRACER_ROOT=$CURRENT dft-cc --annotate cc starter.c -o starter
+  probe binary starter
+  refute_contains "$output" garbled-call
+}

@@ -82,7 +82,7 @@ std::optional<std::string> edited_text(const fs::path& source, std::vector<Diagn
   Annotation annotation = annotate(read_with_context(workspace, Context::whole_project), workspace.settings, style);
   bool is_refused = false;
   for (Diagnostic& diagnostic : annotation.diagnostics) {
-    if (diagnostic.name != "name-clash") continue;
+    if (diagnostic.name != "name-clash" && !(diagnostic.name == "init-missing" && diagnostic.place)) continue;
     is_refused |= std::exchange(diagnostic.severity, Severity::warning) == Severity::error;
     diagnostics.push_back(std::move(diagnostic));
   }

@@ -35,6 +35,14 @@ std::string as_make_word(const std::string& path) {
   return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
 }
 
+bool probes_quoted_name(const Directive& directive) {
+  const std::vector<Token>& words = directive.operands;
+  for (std::size_t at = 0; at + 2 < words.size(); ++at) {
+    if (words[at].is("__has_include") && !words[at + 2].is(Tok::less)) return true;
+  }
+  return false;
+}
+
 class CopyCompiler {
  public:
   explicit CopyCompiler(std::vector<std::string>& command) : command_(command) {}
@@ -45,8 +53,8 @@ class CopyCompiler {
     // The copy keeps its name, from which the compiler derives those of its outputs.
     const fs::path copy = scratch_.path() / std::to_string(position) / fs::path(source).filename();
     fs::create_directory(copy.parent_path());
-    write_file(
-        copy, fmt::format("#line 1 {}\n{}", as_c_string(source), with_includes_anchored(std::move(annotated), folder)));
+    const std::string text = with_includes_anchored(std::move(annotated), folder, copy);
+    write_file(copy, fmt::format("#line 1 {}\n{}", as_c_string(source), text));
     fs::last_write_time(copy, fs::last_write_time(source));  // for __TIMESTAMP__
     disguises_.push_back({copy.parent_path().native() + '/', folder});
     command_[position] = copy;
@@ -57,7 +65,7 @@ class CopyCompiler {
     for (const Disguise& disguise : disguises_) {
       if (maps_prefixes) command_.push_back(fmt::format("-ffile-prefix-map={}={}", disguise.given, disguise.original));
     }
-    append(command_, quote_folders_);
+    append(command_, last_resorts_);
     const int status = run_compiler(command_, diagnostics);
     if (status != 0 && diagnostics.empty()) {
       diagnostics.push_back({Severity::note,
@@ -80,16 +88,17 @@ class CopyCompiler {
 
  private:
   // Spells out the includes that are found beside the original. -iquote would do so for every header's includes too,
-  // and could change which files they get; it serves only where a name is computed.
-  std::string with_includes_anchored(std::string annotated, const std::string& folder) {
+  // and could change which files they get.
+  std::string with_includes_anchored(std::string annotated, const std::string& folder, const fs::path& copy) {
     const std::string anchor =
         starts_with(folder, "/") ? folder : fmt::format("{}/./{}", fs::current_path().native(), folder);
     const Text text(std::move(annotated));
     const Lexed lexed = lex(text.bytes()).first;
     Edits edits(text);
     edits.replace(0, text.start(), "");
-    bool needs_search = anchor.find_first_of("\"\n") != std::string::npos || contains(text.bytes(), "__has_include");
+    bool needs_search = anchor.find_first_of("\"\n") != std::string::npos;
     for (const Directive& directive : lexed.directives) {
+      needs_search |= probes_quoted_name(directive);
       if (directive.name != "include" || directive.operands.empty()) continue;
       const Token& name = directive.operands.front();
       needs_search |= name.is(Tok::name);
@@ -100,9 +109,19 @@ class CopyCompiler {
         edits.insert(name.begin() + 1, anchor);
       }
     }
-    if (needs_search) quote_folders_.insert(quote_folders_.end(), {"-iquote", folder.empty() ? "." : folder});
+    if (needs_search) link_neighbours(folder.empty() ? "." : folder, copy);
     if (anchor != folder) disguises_.push_back({fs::current_path().native() + "/./", ""});
     return edits.apply();
+  }
+
+  // For names that only the preprocessor knows. Those that start with "../" are found last of all.
+  void link_neighbours(const fs::path& folder, const fs::path& copy) {
+    for (const auto& entry :
+         fs::directory_iterator(fs::absolute(folder), fs::directory_options::skip_permission_denied)) {
+      if (entry.path().filename() != copy.filename())
+        fs::create_symlink(entry.path(), copy.parent_path() / entry.path().filename());
+    }
+    append(last_resorts_, {"-idirafter", folder.native()});
   }
 
   void restore_names_in(const fs::path& dependency_file) const {
@@ -118,7 +137,7 @@ class CopyCompiler {
   std::vector<std::string>& command_;
   TemporaryFolder scratch_{"dft-cc"};
   std::vector<Disguise> disguises_;
-  std::vector<std::string> quote_folders_;
+  std::vector<std::string> last_resorts_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "annotate/model/declarations.h"
 
+#include "annotate/model/library.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
@@ -52,7 +53,11 @@ void read_directives(SourceFile& file) {
     // A project's own no-op versions of DFTracer's macros do not change what they mean.
     if (directive.name == "define" && !starts_with(directive.operands[0].text(), "DFTRACER_")) {
       file.macros.push_back(macro_of(file, directive));
+      const std::string_view name = file.macros.back().name;
+      if (name.front() >= 'a' && is_standard_name(name)) file.standard_macros.push_back(name);
     }
+    if (directive.name == "pragma" && directive.operands.size() > 2 && directive.operands[1].is("visibility"))
+      file.leaves_visibility_pushed = directive.operands[2].is("push");
   }
 }
 

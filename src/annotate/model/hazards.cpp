@@ -160,6 +160,8 @@ std::optional<Hazard> Hazards::inherited(const Function& function, const Source&
 std::optional<Hazard> Hazards::of_itself(const Function& function) const {
   if (function.has(is_constexpr)) return Hazard{Kind::context, Odds::certain, "is constexpr"};
   if (function.has(runs_on_device)) return Hazard{Kind::context, Odds::certain, "can run on a GPU"};
+  if (contains(function.name, "\""))
+    return Hazard{Kind::context, Odds::certain, "has a quote in its name, which breaks the trace's line"};
   if (function.has(has_no_effects)) return Hazard{Kind::context, Odds::likely, "is declared pure, const or naked"};
   if ((graph_.own_traits(function.node) & shares_stack) != 0)
     return Hazard{Kind::context, Odds::likely, "returns twice, through setjmp or vfork"};

@@ -90,6 +90,13 @@ bool is_container_method(std::string_view name) {
                     "str",       "length",       "append", "resize", "reserve", "swap",  "substr"});
 }
 
+bool is_standard_name(std::string_view name) {
+  return is_one_of(name, {"min",    "max",     "abs",    "labs",   "llabs",   "div",     "ldiv",     "swap",
+                          "move",   "rand",    "srand",  "random", "srandom", "drand48", "srand48",  "malloc",
+                          "calloc", "realloc", "free",   "exit",   "abort",   "qsort",   "bsearch",  "system",
+                          "atof",   "atol",    "strtol", "strtod", "setenv",  "putenv",  "realpath", "mkstemp"});
+}
+
 bool has_vendor_prefix(std::string_view name) {
   return starts_with_any(name, {"gpfs_", "beegfs_", "lustre_", "hdfs_", "ceph_", "daos_"});
 }

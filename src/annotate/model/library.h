@@ -42,6 +42,8 @@ std::vector<std::pair<std::string_view, Traits>> library_functions();
 Traits traits_of_family(std::string_view name);
 // Names that the standard library's types share, such as size and find.
 bool is_container_method(std::string_view name);
+// Those of stdlib.h and the C++ library that programs are known to define for themselves.
+bool is_standard_name(std::string_view name);
 // gpfs_, beegfs_, lustre_, hdfs_, ceph_ and daos_.
 bool has_vendor_prefix(std::string_view name);
 

@@ -42,8 +42,10 @@ std::optional<Offset> unpaired_brace(const Tokens& view) {
 
 void find_marks(SourceFile& file, const std::vector<Token>& tokens) {
   for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
-    if (tokens[at + 1].is(Tok::open_paren) && mark_named(tokens[at].text()) && !file.views->is_dead(tokens[at].begin()))
-      file.mark_offsets.push_back(tokens[at].begin());
+    if (!tokens[at + 1].is(Tok::open_paren) || !tokens[at].is(Tok::name)) continue;
+    const std::string_view name = tokens[at].text();
+    if (mark_named(name) && !file.views->is_dead(tokens[at].begin())) file.mark_offsets.push_back(tokens[at].begin());
+    file.may_garble_calls |= starts_with_any(name, {"execl", "fcntl", "open"});
   }
 }
 

@@ -107,8 +107,9 @@ struct SourceFile {
   bool is_header = false;
   bool is_included = false;  // by another file of the project
   bool is_cpp = false;
-  Index position = 0;  // among the project's files
-  Index family = 0;    // see families.h
+  bool may_garble_calls = false;  // spares garbled_calls() a search
+  Index position = 0;             // among the project's files
+  Index family = 0;               // see families.h
   Text text;
   std::vector<std::size_t> original_lines;  // of each line of `text`, if that is a draft with INIT and FINI added
   std::optional<Diagnostic> refusal;        // then it has no functions
@@ -119,6 +120,8 @@ struct SourceFile {
   std::vector<Offset> mark_offsets;  // of every DFTracer macro in its live code
   std::vector<Function> functions;   // by position
   std::vector<Macro> macros;
+  std::vector<std::string_view> standard_macros;  // those with a name that the standard library uses
+  bool leaves_visibility_pushed = false;          // by a pragma
   std::vector<Include> includes;
   std::vector<Prototype> prototypes;
   std::vector<TypeAlias> aliases;

@@ -50,6 +50,7 @@ std::optional<std::string> add_spans(const Project& project, const Selection& se
       if (!failure.empty()) choice = {Status::unsafe, std::move(failure), choice.comp, choice.does_io};
     }
   }
+  if (obstacle.empty()) writer.add_detours();
   return obstacle.empty() ? writer.finish() : std::nullopt;
 }
 
@@ -94,6 +95,22 @@ bool report_clashes(const Project& project, std::vector<Diagnostic>& diagnostics
   return fatal.empty();
 }
 
+Diagnostic lack_of_init(const Project& project) {
+  Diagnostic missing{Severity::warning,
+                     "init-missing",
+                     "no program was given INIT, and without it no I/O is traced",
+                     {},
+                     "annotate the file with main() too; a library leaves INIT to the programs that use it"};
+  for (const Function* function : project.graph().functions()) {
+    if (!function->is_main() || !function->problem || !function->file->is_target) continue;
+    missing.message = fmt::format("main was not understood ({}), so it has no INIT", function->problem->reason);
+    missing.help = "start the program with `dft-probe run`, which then traces it without INIT";
+    missing.place = function->file->place(function->problem->offset);
+    missing.place->line = function->file->original_line(function->problem->offset);
+  }
+  return missing;
+}
+
 bool has_init(const Project& project) {
   const auto& functions = project.graph().functions();
   return std::any_of(functions.begin(), functions.end(),
@@ -125,14 +142,7 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
   if (may_change) result.changes = draft.changes(std::move(texts));
   result.entries.reserve(project.graph().functions().size());
   for (Entries& each : entries) std::move(each.begin(), each.end(), std::back_inserter(result.entries));
-  if (!result.changes.empty() && !has_init(project)) {
-    result.diagnostics.push_back(
-        {Severity::warning,
-         "init-missing",
-         "no program was given INIT, and without it no I/O is traced",
-         {},
-         "annotate the file with main() too; a library leaves INIT to the programs that use it"});
-  }
+  if (!result.changes.empty() && !has_init(project)) result.diagnostics.push_back(lack_of_init(project));
   result.project = std::move(draft).release();
   return result;
 }

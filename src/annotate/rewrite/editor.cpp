@@ -114,6 +114,11 @@ void Editor::at_line(const Variant& body, Offset line, const Lines& lines) {
   add_block(line, on_one_line(lines) + '\n');
 }
 
+void Editor::prefix(const Token& name, std::string_view text) {
+  note_change(name.begin());
+  closings_.emplace_back(name.begin(), text);
+}
+
 void Editor::add_block(Offset line, std::string_view block) {
   const std::string_view line_break = text_.line_break(line);
   std::string converted;

@@ -37,6 +37,7 @@ class Editor {
   void at_end(const Variant& body, const Lines& lines);
   // `line` is the start of a line between two statements of the function's outer block.
   void at_line(const Variant& body, Offset line, const Lines& lines);
+  void prefix(const Token& name, std::string_view text);
   // Text that has its own indentation, with "\n" for each line break.
   void add_block(Offset line, std::string_view block);
 

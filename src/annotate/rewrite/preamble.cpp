@@ -1,92 +1,13 @@
 #include "annotate/rewrite/preamble.h"
 
-#include <fmt/format.h>
-
-#include <array>
+#include <algorithm>
 
 #include "annotate/model/project.h"
+#include "annotate/rewrite/shield.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
 namespace {
-
-struct HelperText {
-  Helper helper;
-  std::string_view guard;  // Unity builds join files that each have the helper.
-  std::string_view code;
-};
-
-constexpr std::array<HelperText, 7> helper_texts{{
-    {helper_null, "DFTKIT_NULL", "#include <stddef.h> /* END uses NULL. */\n"},
-    {helper_mixed_declarations, "DFTKIT_MIXED_DECLARATIONS",
-     R"(#ifndef __cplusplus /* DFTracer's macros put statements before a function's declarations. */
-#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
-#endif
-)"},
-    {helper_fini_at_exit, "DFTKIT_FINI", R"(#include <stdlib.h>
-/* Completes the trace wherever the program exits. A second FINI does nothing. */
-__attribute__((unused)) static void dftkit_fini(void) { DFTRACER_C_FINI(); }
-)"},
-    {helper_record_rank, "DFTKIT_RECORD_RANK", R"(#include <stdio.h>
-#include <stdlib.h>
-/* Most builds of DFTracer record no MPI rank themselves. */
-__attribute__((unused)) static void dftkit_record_rank(void) {
-  int dftkit_number = 0, dftkit_count = 0;
-  char dftkit_text[16];
-#ifdef MPI_VERSION
-  MPI_Initialized(&dftkit_number);
-  if (!dftkit_number) return;
-  MPI_Comm_rank(MPI_COMM_WORLD, &dftkit_number);
-  MPI_Comm_size(MPI_COMM_WORLD, &dftkit_count);
-#else /* This file does not include mpi.h, so ask the launcher. */
-  const char *dftkit_own = getenv("OMPI_COMM_WORLD_RANK"), *dftkit_all = getenv("OMPI_COMM_WORLD_SIZE");
-  if (!dftkit_own) dftkit_own = getenv("PMI_RANK");
-  if (!dftkit_all) dftkit_all = getenv("PMI_SIZE");
-  if (!dftkit_own || !dftkit_all) return;
-  dftkit_number = atoi(dftkit_own);
-  dftkit_count = atoi(dftkit_all);
-#endif
-  snprintf(dftkit_text, sizeof dftkit_text, "%d", dftkit_number);
-  DFTRACER_C_METADATA(dftkit_rank, "rank", dftkit_text)
-  snprintf(dftkit_text, sizeof dftkit_text, "%d", dftkit_count);
-  DFTRACER_C_METADATA(dftkit_ranks, "ranks", dftkit_text)
-}
-)"},
-    {helper_end_on_return, "DFTKIT_END_ON_RETURN",
-     R"(/* Ends the span on every return, in macros too, as START alone does from DFTracer 2.1.0; or earlier, just once. */
-#if defined(DFTRACER_DFTRACER_H) && !defined(DFTRACER_C_REGION_CLEANUP)
-__attribute__((unused)) static void dftkit_end(struct DFTracerData **dftkit_span) {
-  if (*dftkit_span) finalize_region(*dftkit_span);
-  *dftkit_span = NULL;
-}
-#define DFTRACER_KIT_END_ON_RETURN() struct DFTracerData *dftkit_guard __attribute__((cleanup(dftkit_end), unused)) = data_fn
-#define DFTRACER_KIT_END_NOW() dftkit_end(&dftkit_guard)
-#else
-#define DFTRACER_KIT_END_ON_RETURN() (void)0
-#define DFTRACER_KIT_END_NOW() do { DFTRACER_C_FUNCTION_END(); } while (0)
-#endif
-)"},
-    {helper_cpp_end_now, "DFTKIT_CPP_END_NOW", R"(/* DFTracer drops a span that is still open at FINI or exit(). */
-#ifdef DFTRACER_DFTRACER_H
-#define DFTRACER_KIT_CPP_END_NOW() profiler_dft_fn.finalize()
-#else
-#define DFTRACER_KIT_CPP_END_NOW() static_cast<void>(0)
-#endif
-)"},
-    {helper_copy_text, "DFTKIT_COPY_TEXT",
-     R"(/* DFTracer keeps a tag by pointer and writes it unescaped, so tag a copy, and only of short, plain text. */
-__attribute__((unused)) static int dftkit_copy_text(char *dftkit_to, const char *dftkit_from) {
-  int dftkit_size = 0;
-  if (!dftkit_from) return 0;
-  for (; dftkit_from[dftkit_size]; ++dftkit_size) {
-    const char dftkit_byte = dftkit_from[dftkit_size];
-    if (dftkit_size == 255 || dftkit_byte < ' ' || dftkit_byte > '~' || dftkit_byte == '"' || dftkit_byte == '\\') return 0;
-  }
-  for (; dftkit_size >= 0; --dftkit_size) dftkit_to[dftkit_size] = dftkit_from[dftkit_size];
-  return 1;
-}
-)"},
-}};
 
 bool surely_has_null(const SourceFile& file) {
   const auto defines_null = [](const Include& each) {
@@ -170,8 +91,9 @@ void add_preamble(const SourceFile& file, Helpers helpers, Editor& editor) {
   std::string block = has_include ? "" : "#include <dftracer/dftracer.h>\n";
   for (const auto& [helper, guard, code] : helper_texts) {
     if ((helpers & helper) == 0 || (file.mentions_dftracer() && contains(file.text.between(0, first), guard))) continue;
-    block += fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n", guard, code);
+    block += as_helper(guard, code);
   }
+  if (!has_include) block = shielded(block, closure);
   if (!block.empty()) editor.add_block(line ? *line : placer.after_last_include(), block);
 }
 

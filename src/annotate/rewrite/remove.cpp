@@ -62,8 +62,21 @@ void restore_return(const Variant& body, Index statement, Edits& edits) {
   edits.erase(body.begin_of(jump), body.end_of(jump));
 }
 
+void erase_detours(const Function& function, Edits& edits) {
+  for (const Variant& body : function.variants) {
+    for (Index at = body.open_brace; at < body.tokens.size(); ++at) {
+      const Token& name = body.tokens[at];
+      if (body.tokens.is_call(at) && starts_with(name.text(), detour_prefix))
+        edits.replace(name.begin(), name.begin() + detour_prefix.size(), "");
+    }
+  }
+}
+
 void erase_in_functions(const SourceFile& file, Edits& edits) {
+  const bool has_detours =
+      contains(file.text.bytes(), "#define DFTKIT_execl") || contains(file.text.bytes(), "#define DFTKIT_open");
   for (const Function& function : file.functions) {
+    if (has_detours && !function.is_helper()) erase_detours(function, edits);
     if (function.problem || function.is_helper() || !function.has_marks()) continue;
     for (const Variant& body : function.variants) {
       Index erased_until = 0;

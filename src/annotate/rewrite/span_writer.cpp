@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "annotate/model/garbled.h"
 #include "annotate/model/spans.h"
 #include "annotate/silencing.h"
 #include "annotate/syntax/words.h"
@@ -199,6 +200,14 @@ void SpanWriter::complete_span(const Function& function, std::string_view comp) 
   });
   if (!has_comp) lines.push_back(comp_line(start->kind == MarkKind::start ? Dialect::c : Dialect::cpp, comp));
   if (!lines.empty()) editor_.after(body, start->statement, lines);
+}
+
+void SpanWriter::add_detours() {
+  for (const auto& [callee, loss] : garbled_calls(file_, project_.symbols())) {
+    if (starts_with(callee.text(), "openat") || is_silenced(file_, callee.begin(), "garbled-call")) continue;
+    editor_.prefix(callee, detour_prefix);
+    helpers_ |= starts_with(callee.text(), "exec") ? helper_exec : helper_direct_calls;
+  }
 }
 
 std::optional<std::string> SpanWriter::finish() {

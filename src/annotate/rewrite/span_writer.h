@@ -16,6 +16,8 @@ class SpanWriter {
   std::string add_span(const Function& function, std::string_view comp);
   // Adds the comp tag and the ENDs that an annotated function lacks.
   void complete_span(const Function& function, std::string_view comp);
+  // Leads the calls that DFTracer would garble around it.
+  void add_detours();
 
   // The file with its new spans, its include and its helpers; nothing if it stays as it is.
   std::optional<std::string> finish();

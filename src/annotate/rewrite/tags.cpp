@@ -87,11 +87,10 @@ Lines guarded(const std::string& condition, const std::string& update) {
 
 void add_number(Tags& tags, Dialect dialect, bool is_cpp, std::string_view name, Width width) {
   if (width == Width::fits_int) return tags.updates.push_back(update_line(dialect, "INT", name, name));
-  const auto cast = [&](std::string_view type) {
-    return is_cpp ? fmt::format("static_cast<{}>({})", type, name) : fmt::format("({}){}", type, name);
-  };
+  const std::string value = is_cpp ? fmt::format("static_cast<int>({})", name) : fmt::format("(int){}", name);
+  // This test needs no cast, whatever the width and the sign.
   append(tags.updates,
-         guarded(cast("unsigned long long") + " <= 0x7fffffff", update_line(dialect, "INT", name, cast("int"))));
+         guarded(fmt::format("{0} == ({0} & 0x7fffffff)", name), update_line(dialect, "INT", name, value)));
 }
 
 // Adds the buffer, and returns the lines that fill it and tag it.
@@ -151,7 +150,10 @@ Tags parameter_tags(const Function& function, const Symbols& symbols, Dialect di
     if (const Width width = symbols.width_of(type); width != Width::not_integer) {
       if (matters_for_io(name)) add_number(tags, dialect, function.file->is_cpp, name, width);
     } else if (type.is_standard && type.base == "string" && type.indirections == (type.is_reference ? 1 : 0)) {
-      if (names_path(name)) append(tags.updates, text_tag(tags, dialect, name, ".c_str()", false));
+      // It may be there for a result, or an initialiser may have moved it away.
+      const Range initialisers{first.tokens.after(first.head.parameters), first.open_brace};
+      const bool is_intact = type.is_const || !(type.is_reference || first.tokens.contains(initialisers, name));
+      if (is_intact && names_path(name)) append(tags.updates, text_tag(tags, dialect, name, ".c_str()", false));
     } else if (type.base == "char" && !type.is_unsigned && type.indirections == 1 && !type.is_reference) {
       if (names_path(name)) add_path(tags, dialect, function, name, symbols);
     }

@@ -61,6 +61,7 @@ void check_end_before_work(BodyCheck& check) {
     if (call == no_index && !body[at].is_loop()) continue;
     if (before_fini.empty()) {
       before_fini = check.flow.propagate(0, span_open, [&](Index each, States states) -> States {
+        if (check.project.tracer_phases().after_statement(body, each) == phase_after) return 0;
         const Mark* mark = body.mark_at(each);
         if (mark == nullptr || !mark->region.empty() || states == 0) return states;
         if (mark->kind == MarkKind::fini) return 0;

@@ -10,7 +10,7 @@ extern const Rule start_misplaced, start_late, start_missing, start_doubled, sta
     tag_unknown_variable, tag_wrong_type, tag_truncated, tag_dangling, tag_bad_string, tag_unchecked_string,
     init_missing, init_argument, init_order, fini_missing, fini_order, span_before_init, span_after_fini,
     unsafe_function, name_clash, include_missing, include_conditional, include_misplaced, include_in_header,
-    macro_misused, not_understood, bad_comment;
+    macro_misused, garbled_call, not_understood, bad_comment;
 }  // namespace rules
 
 const std::vector<const Rule*>& all_rules() {
@@ -24,7 +24,7 @@ const std::vector<const Rule*>& all_rules() {
       &tag_unchecked_string, &init_missing,        &init_argument,     &init_order,        &fini_missing,
       &fini_order,           &span_before_init,    &span_after_fini,   &unsafe_function,   &name_clash,
       &include_missing,      &include_conditional, &include_misplaced, &include_in_header, &macro_misused,
-      &not_understood,       &bad_comment};
+      &garbled_call,         &not_understood,      &bad_comment};
   return table;
 }
 

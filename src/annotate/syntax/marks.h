@@ -53,5 +53,7 @@ Mark read_mark(const Tokens& tokens, Index at, MarkName name);
 
 // Everything that the rewriter declares begins with this.
 constexpr std::string_view helper_prefix = "dftkit_";
+// Put before the name in a call that has to go around DFTracer.
+constexpr std::string_view detour_prefix = "DFTKIT_";
 
 }  // namespace dft::annotate

@@ -113,6 +113,26 @@ TEST(Apply, ChoosesAndExplains) {
                               "send_all: comm", "mpi_write: comm", "copy_buffer: mem", "loop: io"}));
 }
 
+TEST(Apply, TellsRecursionFromACallOfAnOverload) {
+  const auto reason_for_stage = [](const std::string& code) {
+    const std::string stage = "namespace w { void stage() { a(); b(); c(); d(); e(); }\n";
+    return annotate(parse({{"a.cpp", stage + code + " }"}}), {}, {}).entries.front().choice.reason;
+  };
+  const std::string full = "int run(int n, int m) { stage(); return n; }\n";
+  EXPECT_EQ(reason_for_stage(full + "int run(int n) { if (n) return run(n, 1); return 0; }"), "not trivial");
+  EXPECT_EQ(reason_for_stage(full + "int run(S s, int m) { return run(s.n, m); }"), "not trivial");
+  EXPECT_EQ(reason_for_stage("int run(int n, int m = 0) { stage(); return n ? run(n - 1) : 0; }"),
+            "small, and called in a loop");
+}
+
+TEST(Apply, SaysWhyMainHasNoInit) {
+  const Annotation result =
+      annotate(parse({{"a.c", "#define BEGIN {\nvoid f() { close(1); }\nint main() {\nBEGIN f(); }"}}), {}, {});
+  ASSERT_EQ(result.diagnostics.size(), 1);
+  EXPECT_THAT(result.diagnostics[0].message, ::testing::StartsWith("main was not understood"));
+  EXPECT_EQ(result.diagnostics[0].place->line, 4);
+}
+
 TEST(Apply, LeavesOutAHotFunctionThatOnlyNowAndThenFlushes) {
   const std::string code =
       "void flush() { write(); }\n#define PUT(c) { out[n++] = c; if (n == 9) flush(); }\n"

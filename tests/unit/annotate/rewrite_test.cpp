@@ -182,7 +182,7 @@ TEST(Apply, TagsOnlyWhatIsSafe) {
 +  $START
 +  $IO
 +  $INT("fd", fd);
-+  if ((unsigned long long)offset <= 0x7fffffff) {
++  if (offset == (offset & 0x7fffffff)) {
 +    $INT("offset", (int)offset);
 +  }
    if (fd > 0 && unlink(name)) {
@@ -197,6 +197,31 @@ TEST(Apply, TagsOnlyWhatIsSafe) {
  })");
   EXPECT_THAT(applied({{"a.cpp", "void f(const my::string& path) { close(1); }"}}).front().second,
               Not(HasSubstr("c_str")));
+  for (const char* spoiled : {"void f(std::string& path) { path = g(); close(1); }",
+                              "F::F(std::string path) : p(std::move(path)) { close(1); }"})
+    EXPECT_THAT(applied({{"a.cpp", spoiled}}).front().second, Not(HasSubstr("c_str"))) << spoiled;
+  EXPECT_THAT(applied({{"a.cpp", "F::F(const std::string& path) : p(path) { close(1); }"}}).front().second,
+              HasSubstr("c_str"));
+  const Sources literal{{"a.cpp", "bool operator\"\"_x(const char* p, size_t) { return close(1); }"}};
+  EXPECT_EQ(applied(literal), literal);
+}
+
+TEST(Apply, LeadsGarbledCallsAroundDftracer) {
+  const Sources original{{"a.c", R"(int f(int fd) {
+  fcntl(fd, F_SETLK, p);
+  ops->execl("a");
+  if (fd) execlp("a", "a", NULL);
+  open(".", O_TMPFILE | O_RDWR, 0600);
+  return fcntl(fd, F_OFD_SETLK, p);
+}
+)"}};
+  const Sources result = applied(original);
+  for (const char* call :
+       {"  fcntl(fd, F_SETLK", "ops->execl(", "DFTKIT_execlp(", "DFTKIT_open(", "= DFTKIT_fcntl(fd, F_OFD"})
+    EXPECT_THAT(result.front().second, HasSubstr(call));
+  EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
+  EXPECT_EQ(applied(result), result);
+  EXPECT_EQ(removed(result), original);
 }
 
 TEST(Apply, KeepsTheMeaningOfCommasAndPragmas) {

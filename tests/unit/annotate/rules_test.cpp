@@ -338,6 +338,14 @@ TEST(Rules, UnsafeFunctionsAndNames) {
                   {"a.h", "enum { SEPARATOR };"}});
 }
 
+TEST(Rules, GarbledCalls) {
+  expect_each(
+      {"void f() { execl(a, b, 0); }",
+       "int main() { $INIT\nexecl(a, b, 0); // garbled-call\nopenat(d, a, O_TMPFILE, 0); // garbled-call\n"
+       "fcntl(1, F_SETPIPE_SZ, 9); // garbled-call\nfcntl(1, F_SETFL, 0); open(a, O_CREAT, 0); execv(a, b); $FINI }",
+       "void down() { $FINI }\nint main() { $INIT $START $IO $END down(); close(1); }"});
+}
+
 TEST(Rules, Include) {
   const std::string function = "void f() { $START $IO $END }";
   expect_project({{"a.c", function + " // include-missing"}});

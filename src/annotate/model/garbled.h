@@ -1,0 +1,18 @@
+// Calls whose variable arguments DFTracer does not pass on, so that they do something else while tracing is on.
+#pragma once
+
+#include <vector>
+
+#include "annotate/model/symbols.h"
+
+namespace dft::annotate {
+
+struct GarbledCall {
+  Token callee;
+  std::string_view loss;  // completes "DFTracer ..."
+};
+
+// By position, each once.
+std::vector<GarbledCall> garbled_calls(const SourceFile& file, const Symbols& symbols);
+
+}  // namespace dft::annotate
