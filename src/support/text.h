@@ -32,7 +32,10 @@ inline bool is_one_of(std::string_view word, WordList words) {
 }
 
 inline bool starts_with_any(std::string_view text, WordList prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(), [text](auto prefix) { return starts_with(text, prefix); });
+  for (const std::string_view prefix : prefixes) {  // NOLINT(readability-use-anyofallof): as above
+    if (same_word(text.substr(0, prefix.size()), prefix)) return true;
+  }
+  return false;
 }
 
 // What follows the last slash.

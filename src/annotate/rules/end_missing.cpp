@@ -24,7 +24,7 @@ bool throws_out(const Body& body, Index statement) {
 std::vector<bool> scope_of(const BodyCheck& check, const Span& span) {
   std::vector<bool> scope(check.flow.end() + 1, span.region.empty());
   for (const Mark* mark : span.marks) {
-    if (!mark->opens()) continue;
+    if (!mark->opens() || span.region.empty()) continue;
     const Index block = check.body[mark->statement].parent;
     for (Index at = mark->statement; at < check.body.size() && is_inside(check.body, at, block); ++at) scope[at] = true;
     if (block == 0) scope.back() = true;

@@ -24,8 +24,8 @@ bool fits_count(const Tokens& tokens, Range arguments, std::size_t count) {
 }
 
 // C, scoped C++ and C++ with an END each keep the span in a variable of their own kind.
-std::string family_of(const Mark& mark) {
-  if (!mark.is_cpp()) return mark.region.empty() ? "DFTRACER_C_FUNCTION_" : "DFTRACER_C_REGION_";
+std::string_view family_of(const Mark& mark) {
+  if (!mark.is_cpp()) return "the DFTRACER_C_ macros";
   if (mark.region.empty()) return "DFTRACER_CPP_FUNCTION_UPDATE";
   const bool has_end = mark.kind == MarkKind::start || mark.kind == MarkKind::end || contains(mark.macro, "_DYN_");
   return has_end ? "DFTRACER_CPP_REGION_DYN_UPDATE and DFTRACER_CPP_REGION_END"
@@ -40,7 +40,7 @@ void check_families(const BodyCheck& check) {
       if (start == nullptr || starts_with(mark->macro, "DFTRACER_KIT_") || family_of(*mark) == family_of(*start))
         continue;
       check.error(mark->statement, fmt::format("{} does not go with {}", mark->macro, start->macro),
-                  start->is_cpp() ? "use " + family_of(*start) : "use the " + family_of(*start) + " macros");
+                  fmt::format("use {}", family_of(*start)));
     }
   }
 }

@@ -83,7 +83,7 @@ void check_dangling_tag(BodyCheck& check, const Span& span, const Mark& mark, Ra
 
 void check_tag_dangling(BodyCheck& check) {
   check.for_each_tag([&](const Span& span, const Mark& mark, Range value) {
-    if (mark.kind == MarkKind::update_int) return;
+    if (mark.kind == MarkKind::update_int || literal_text(check.body.tokens, value)) return;
     check_dangling_tag(check, span, mark, value);
     const Range origin = behind_pointer(check.body, mark.statement, value);
     if (origin.first != value.first) check_dangling_tag(check, span, mark, origin);

@@ -177,6 +177,13 @@ class Lexer {
   }
 
   void word() {
+    std::size_t end = at_;
+    while (end < text_.size() && is_name_byte(text_[end])) ++end;
+    peek(end) == '"' || peek(end) == '\\' ? unusual_word() : emit(kind_of_word({&text_[at_], end - at_}), end);
+  }
+
+  // One that may be split, or open a raw string.
+  [[gnu::noinline]] void unusual_word() {
     const auto [end, is_split] = end_of_run([this](std::size_t at) { return is_name_byte(peek(at)); });
     const std::size_t next = skip_splices(end);
     if (peek(next) == '"' && is_one_of(joined(end), {"R", "LR", "uR", "UR", "u8R"})) return raw_string(next);

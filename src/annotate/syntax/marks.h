@@ -42,7 +42,7 @@ struct Mark {
   Index statement = 0;
   std::string_view macro;
 
-  bool is_cpp() const { return contains(macro, "_CPP_"); }
+  bool is_cpp() const { return starts_with_any(macro, {"DFTRACER_CPP_", "DFTRACER_KIT_CPP_"}); }
   bool opens() const { return kind == MarkKind::start || kind == MarkKind::scoped_start; }
   bool closes() const { return kind == MarkKind::end || kind == MarkKind::end_now; }
   bool updates() const { return kind >= MarkKind::update_string && kind <= MarkKind::update; }
