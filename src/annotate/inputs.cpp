@@ -8,6 +8,7 @@
 #include "annotate/syntax/words.h"
 #include "annotate/tree.h"
 #include "support/files.h"
+#include "support/memory.h"
 #include "support/parallel.h"
 
 namespace dft::annotate {
@@ -176,7 +177,11 @@ Workspace loose_files_beside(const fs::path& source) {
 
 Files read_inputs(const std::vector<Input>& inputs) {
   Files files(inputs.size());
-  parallel_for(inputs.size(), [&](std::size_t index, std::size_t) { files[index] = read_input(inputs[index]); });
+  parallel_for(inputs.size(), [&](std::size_t index, std::size_t) {
+    constexpr std::size_t many_files = 50;
+    if (inputs.size() >= many_files) prefer_huge_pages();
+    files[index] = read_input(inputs[index]);
+  });
   return files;
 }
 
