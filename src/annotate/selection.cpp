@@ -145,6 +145,10 @@ std::string Selection::why_unsafe(const Function& function) const {
   if (const auto hazard = project_.hazards().of(function)) return hazard->reason;
   if (project_.tracer_phases().can_be_switched_off())
     return "would lack INIT where an #if switches the annotations off";
+  // INIT is still to come, as when a project is annotated folder by folder.
+  const States around_mpi = project_.mpi_phases().on_entry(function);
+  if (project_.tracer_phases().on_entry(function) == 0 && around_mpi != 0 && (around_mpi & phase_within) == 0)
+    return "runs only before MPI_Init or after MPI_Finalize, where INIT and FINI belong";
   // C forbids it to mention the header's static variables.
   if (!function.file->is_cpp && function.has(is_inline) && !function.has(is_static)) return "is inline, but not static";
   const std::string_view construct = blocking_construct(function);

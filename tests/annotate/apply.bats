@@ -97,13 +97,13 @@ build_plain() {
   echo '#define CELLS 64' >build/config.h
   echo '#define CELLS 1' >src/config.h
   echo '#define NEAR 2' | tee src/near.h >above.h
-  echo '#define NEAR 3' >lib/near.h
+  mkdir lib/inner && echo '#define NEAR 3' | tee lib/near.h >lib/above.h
   echo '#include "config.h"' >lib/grid.h
-  printf '%s\n' '#include <stdio.h>' '#include "grid.h"' '#if __has_include("near.h")' '#include NAME' '#endif' \
+  printf '%s\n' '#include <stdio.h>' '#include "grid.h"' '#define HAS(name) __has_include(name)' '#if HAS("near.h")' '#include NAME' '#endif' \
     'int main(void) { printf("%d %d\n", CELLS, NEAR); return 0; }' >src/main.c
   for compiler in gcc clang; do
     for name in near.h ../above.h; do
-      dft-cc --annotate "$compiler" -MMD -Ibuild -Ilib -DNAME="\"$name\"" src/main.c -o app
+      dft-cc --annotate "$compiler" -MMD -Ibuild -Ilib -Ilib/inner -DNAME="\"$name\"" src/main.c -o app
       assert_equal "$(./app)" '64 2'
       refute_contains "$(cat app.d)" /dft-cc
     done
@@ -112,11 +112,12 @@ build_plain() {
 }
 
 @test "the added headers build beside a program's own max, abs, random and hidden visibility" {
-  printf '%s\n' '#define max(a, b) ((a) > (b) ? (a) : (b))' '#define abs(x) ((x) < 0 ? -(x) : (x))' \
-    '#pragma GCC visibility push(hidden)' >own.h
+  printf '%s\n' '#define max(a, b) ((a) > (b) ? (a) : (b))' '#define abs(x) ((x) < 0 ? -(x) : (x))' >own.h
   cat >main.c <<'END'
 #include <unistd.h>
+#pragma GCC visibility push(hidden)
 #include "own.h"
+#pragma GCC visibility pop
 #ifndef __cplusplus
 static int random(void) { return 1; }
 #endif
@@ -139,7 +140,7 @@ END
   done
   assert_clean
   dft-annotate remove
-  refute_contains "$(cat main.c cpp/main.cpp)" pragma
+  refute_contains "$(cat main.c cpp/main.cpp)" DFTKIT
 }
 
 @test "execl, O_TMPFILE and fcntl do what they did, though DFTracer garbles them" {

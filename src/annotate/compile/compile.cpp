@@ -35,12 +35,37 @@ std::string as_make_word(const std::string& path) {
   return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
 }
 
+// __has_include with a quoted or computed name, or a macro that may stand for it.
 bool probes_quoted_name(const Directive& directive) {
   const std::vector<Token>& words = directive.operands;
-  for (std::size_t at = 0; at + 2 < words.size(); ++at) {
-    if (words[at].is("__has_include") && !words[at + 2].is(Tok::less)) return true;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (words[at].is(Tok::string) && is_one_of(directive.name, {"if", "elif"})) return true;
+    if (words[at].is("__has_include") && at + 2 < words.size() && !words[at + 2].is(Tok::less)) return true;
   }
   return false;
+}
+
+// The copy stands in folders named as the original's are, so that a computed name can go up two of them.
+constexpr int mirrored_folders = 3;
+
+fs::path last_folders(const fs::path& folder) {
+  fs::path tail;
+  fs::path at = folder;
+  for (int level = 0; level < mirrored_folders && at.has_relative_path(); ++level, at = at.parent_path())
+    tail = tail.empty() ? at.filename() : at.filename() / tail;
+  return tail;
+}
+
+// For names that only the preprocessor knows, which it looks up from the copy's folder.
+void link_neighbours(fs::path original, fs::path copy) {
+  for (int level = 0; level < mirrored_folders && original.has_relative_path(); ++level) {
+    std::error_code unreadable;
+    for (const auto& entry : fs::directory_iterator(original.parent_path(), unreadable)) {
+      if (entry.path() != original) fs::create_symlink(entry.path(), copy.parent_path() / entry.path().filename());
+    }
+    original = original.parent_path();
+    copy = copy.parent_path();
+  }
 }
 
 class CopyCompiler {
@@ -51,9 +76,12 @@ class CopyCompiler {
     const std::string source = command_[position];
     const std::string folder = source.substr(0, source.rfind('/') + 1);
     // The copy keeps its name, from which the compiler derives those of its outputs.
-    const fs::path copy = scratch_.path() / std::to_string(position) / fs::path(source).filename();
-    fs::create_directory(copy.parent_path());
-    const std::string text = with_includes_anchored(std::move(annotated), folder, copy);
+    const fs::path original = fs::canonical(folder + ".") / fs::path(source).filename();
+    const fs::path copy =
+        scratch_.path() / std::to_string(position) / last_folders(original.parent_path()) / original.filename();
+    fs::create_directories(copy.parent_path());
+    const auto [text, needs_search] = with_includes_anchored(std::move(annotated), folder);
+    if (needs_search) link_neighbours(original, copy);
     write_file(copy, fmt::format("#line 1 {}\n{}", as_c_string(source), text));
     fs::last_write_time(copy, fs::last_write_time(source));  // for __TIMESTAMP__
     disguises_.push_back({copy.parent_path().native() + '/', folder});
@@ -65,7 +93,6 @@ class CopyCompiler {
     for (const Disguise& disguise : disguises_) {
       if (maps_prefixes) command_.push_back(fmt::format("-ffile-prefix-map={}={}", disguise.given, disguise.original));
     }
-    append(command_, last_resorts_);
     const int status = run_compiler(command_, diagnostics);
     if (status != 0 && diagnostics.empty()) {
       diagnostics.push_back({Severity::note,
@@ -88,8 +115,8 @@ class CopyCompiler {
 
  private:
   // Spells out the includes that are found beside the original. -iquote would do so for every header's includes too,
-  // and could change which files they get.
-  std::string with_includes_anchored(std::string annotated, const std::string& folder, const fs::path& copy) {
+  // and could change which files they get. Also returns whether some name could not be spelled out.
+  std::pair<std::string, bool> with_includes_anchored(std::string annotated, const std::string& folder) {
     const std::string anchor =
         starts_with(folder, "/") ? folder : fmt::format("{}/./{}", fs::current_path().native(), folder);
     const Text text(std::move(annotated));
@@ -109,19 +136,8 @@ class CopyCompiler {
         edits.insert(name.begin() + 1, anchor);
       }
     }
-    if (needs_search) link_neighbours(folder.empty() ? "." : folder, copy);
     if (anchor != folder) disguises_.push_back({fs::current_path().native() + "/./", ""});
-    return edits.apply();
-  }
-
-  // For names that only the preprocessor knows. Those that start with "../" are found last of all.
-  void link_neighbours(const fs::path& folder, const fs::path& copy) {
-    for (const auto& entry :
-         fs::directory_iterator(fs::absolute(folder), fs::directory_options::skip_permission_denied)) {
-      if (entry.path().filename() != copy.filename())
-        fs::create_symlink(entry.path(), copy.parent_path() / entry.path().filename());
-    }
-    append(last_resorts_, {"-idirafter", folder.native()});
+    return {edits.apply(), needs_search};
   }
 
   void restore_names_in(const fs::path& dependency_file) const {
@@ -137,7 +153,6 @@ class CopyCompiler {
   std::vector<std::string>& command_;
   TemporaryFolder scratch_{"dft-cc"};
   std::vector<Disguise> disguises_;
-  std::vector<std::string> last_resorts_;
 };
 
 }  // namespace

@@ -56,8 +56,8 @@ void read_directives(SourceFile& file) {
       const std::string_view name = file.macros.back().name;
       if (name.front() >= 'a' && is_standard_name(name)) file.standard_macros.push_back(name);
     }
-    if (directive.name == "pragma" && directive.operands.size() > 2 && directive.operands[1].is("visibility"))
-      file.leaves_visibility_pushed = directive.operands[2].is("push");
+    file.sets_visibility |=
+        directive.name == "pragma" && directive.operands.size() > 1 && directive.operands[1].is("visibility");
   }
 }
 

@@ -13,22 +13,38 @@ std::string_view loss_of_call(const Tokens& tokens, Index callee) {
     return tokens.contains(arguments, "O_TMPFILE") ? "drops the mode that goes with O_TMPFILE" : "";
   if (!is_one_of(name, {"fcntl", "fcntl64"})) return {};
   const std::vector<Range> parts = tokens.split_at_commas(arguments);
-  const std::string_view command = parts.size() == 3 ? tokens[parts[1].first].text() : "";
-  const bool is_lost = starts_with_any(command, {"F_OFD_", "F_GET_", "F_SET_"}) ||
-                       is_one_of(command, {"F_SETPIPE_SZ", "F_SETLEASE", "F_NOTIFY", "F_SETSIG", "F_ADD_SEALS",
-                                           "F_GETOWN_EX", "F_SETOWN_EX"});
-  return is_lost ? "drops the argument of this command" : "";
+  const auto is_lost = [](const Token& command) {
+    return starts_with_any(command.text(), {"F_OFD_", "F_GET_", "F_SET_"}) ||
+           is_one_of(command.text(), {"F_SETPIPE_SZ", "F_SETLEASE", "F_NOTIFY", "F_SETSIG", "F_ADD_SEALS",
+                                      "F_GETOWN_EX", "F_SETOWN_EX"});
+  };
+  return parts.size() == 3 && std::any_of(&tokens[parts[1].first], &tokens[parts[1].last], is_lost)
+             ? "drops the argument of this command"
+             : "";
+}
+
+bool is_local_variable(const Tokens& tokens, Index callee) {
+  const std::string_view name = tokens[callee].text();
+  for (Index at = tokens.find({0, callee}, name); at != no_index; at = tokens.find({at + 1, callee}, name)) {
+    if (!tokens.is_call(at) && !tokens[at - 1].selects_member()) return true;
+  }
+  return false;
 }
 
 // Not a method, a declaration, or something of the project's own.
-bool calls_libc(const Tokens& tokens, Index callee, const Symbols& symbols) {
+bool calls_libc(const Variant& body, Index callee, const Symbols& symbols) {
+  const Tokens& tokens = body.tokens;
   const Token& before = tokens[callee - 1];
-  if (before.selects_member() || before.is(Tok::name) || (before.is(Tok::scope) && tokens[callee - 2].is(Tok::name)))
+  const bool is_qualified = before.is(Tok::scope);
+  if (before.selects_member() || before.is(Tok::name) || (is_qualified && tokens[callee - 2].is(Tok::name)))
     return false;
+  if (!is_qualified && is_local_variable(tokens, callee)) return false;
   const Symbol* symbol = symbols.find(tokens[callee].text());
-  const auto is_free = [](const Function* function) { return function->owner.empty(); };
-  return symbol == nullptr ||
-         (symbol->macros.empty() && std::none_of(symbol->functions.begin(), symbol->functions.end(), is_free));
+  if (symbol == nullptr) return true;
+  const bool may_be_method = !is_qualified && !body.owner.empty();
+  const auto is_meant = [&](const Function* function) { return may_be_method || function->owner.empty(); };
+  return symbol->macros.empty() && !symbol->is_variable && !(may_be_method && symbol->is_declared) &&
+         std::none_of(symbol->functions.begin(), symbol->functions.end(), is_meant);
 }
 
 }  // namespace
@@ -38,9 +54,9 @@ std::vector<GarbledCall> garbled_calls(const SourceFile& file, const Symbols& sy
   if (!file.may_garble_calls) return calls;
   for (const Function& function : file.functions) {
     for (const Variant& body : function.variants) {
-      for (Index at = body.open_brace; at < body.tokens.size(); ++at) {
+      for (Index at = body.head.parameters; at < body.tokens.size(); ++at) {
         const std::string_view loss = body.tokens.is_call(at) ? loss_of_call(body.tokens, at) : "";
-        if (!loss.empty() && calls_libc(body.tokens, at, symbols)) calls.push_back({body.tokens[at], loss});
+        if (!loss.empty() && calls_libc(body, at, symbols)) calls.push_back({body.tokens[at], loss});
       }
     }
   }

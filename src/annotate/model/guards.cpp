@@ -9,7 +9,9 @@ namespace {
 Guards guards_at(const Views& views, Offset offset) {
   Guards guards;
   for (Index arm = views.arm_at(offset); arm != no_index; arm = views.arm(arm).parent) {
-    for (const Token& token : views.arm(arm).directive->operands) {
+    const Arm& own = views.arm(arm);
+    // An #else hangs on the condition before it.
+    for (const Token& token : (own.condition == no_index ? views.arm(own.earlier) : own).directive->operands) {
       if (token.is(Tok::name) && !token.is("defined")) guards.emplace(token.text());
     }
   }

@@ -53,6 +53,22 @@ std::optional<Local> find_local(const Variant& variant, Index statement, std::st
   return std::nullopt;
 }
 
+Range sole_value(const Variant& variant, Index statement, Range name) {
+  const Tokens& tokens = variant.tokens;
+  const std::string_view word = tokens[name.first].text();
+  const auto local = name.size() == 1 ? find_local(variant, statement, word) : std::nullopt;
+  if (!local || local->initialiser.empty()) return {};
+  const Index end = variant[variant[local->statement].parent].tokens.last;
+  for (Index use = tokens.find({local->initialiser.last, end}, word); use != no_index;
+       use = tokens.find({use + 1, end}, word)) {
+    const std::string_view next = tokens[use + 1].text();
+    const bool is_set =
+        (ends_with(next, "=") && !is_one_of(next, {"==", "!=", "<=", ">="})) || is_one_of(next, {"++", "--"});
+    if (is_set || is_one_of(tokens[use - 1].text(), {"&", "++", "--"})) return {};
+  }
+  return local->initialiser;
+}
+
 bool may_declare_object(const Body& body, Index statement) {
   const Tokens& tokens = body.tokens;
   const Range range = body[statement].expression;

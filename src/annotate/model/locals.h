@@ -18,6 +18,9 @@ struct Local {
 // The declaration of `name` that is in scope at `statement`.
 std::optional<Local> find_local(const Variant& variant, Index statement, std::string_view name);
 
+// The initialiser of the local that `name` is, if nothing sets it again; else an empty range.
+Range sole_value(const Variant& variant, Index statement, Range name);
+
 // Whether a C++ statement may declare something with a destructor.
 bool may_declare_object(const Body& body, Index statement);
 

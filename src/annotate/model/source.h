@@ -121,7 +121,7 @@ struct SourceFile {
   std::vector<Function> functions;   // by position
   std::vector<Macro> macros;
   std::vector<std::string_view> standard_macros;  // those with a name that the standard library uses
-  bool leaves_visibility_pushed = false;          // by a pragma
+  bool sets_visibility = false;                   // by a pragma
   std::vector<Include> includes;
   std::vector<Prototype> prototypes;
   std::vector<TypeAlias> aliases;
@@ -135,6 +135,7 @@ struct SourceFile {
   std::size_t original_line(Offset offset) const {
     return original_lines.empty() ? text.line_of(offset) : original_lines[text.line_of(offset) - 1];
   }
+  Place original_place(Offset offset) const { return {path, original_line(offset), text.column_of(offset)}; }
   bool is_shared() const { return is_header || is_included; }
   // Whether the byte is within a declaration, a function, a namespace or an extern "C" block.
   bool is_enclosed(Offset offset) const;

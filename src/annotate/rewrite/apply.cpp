@@ -105,10 +105,24 @@ Diagnostic lack_of_init(const Project& project) {
     if (!function->is_main() || !function->problem || !function->file->is_target) continue;
     missing.message = fmt::format("main was not understood ({}), so it has no INIT", function->problem->reason);
     missing.help = "start the program with `dft-probe run`, which then traces it without INIT";
-    missing.place = function->file->place(function->problem->offset);
-    missing.place->line = function->file->original_line(function->problem->offset);
+    missing.place = function->file->original_place(function->problem->offset);
   }
   return missing;
+}
+
+// Spans that were written earlier may precede the INIT that has now been added.
+void report_early_spans(const Project& project, std::vector<Diagnostic>& diagnostics) {
+  for (const Function* function : project.graph().functions()) {
+    const auto hazard = function->is_annotated() ? project.hazards().of(*function) : std::nullopt;
+    if (!hazard || hazard->kind != Hazard::Kind::before_init || hazard->odds == Hazard::Odds::remote) continue;
+    diagnostics.push_back({Severity::warning,
+                           "span-before-init",
+                           fmt::format("'{}' was annotated before, but {}, and then no I/O is traced",
+                                       function->qualified_name(), hazard->reason),
+                           {},
+                           "run `dft-annotate remove`, then `dft-annotate apply`, on the whole project",
+                           function->file->original_place(function->name_offset)});
+  }
 }
 
 bool has_init(const Project& project) {
@@ -143,6 +157,7 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
   result.entries.reserve(project.graph().functions().size());
   for (Entries& each : entries) std::move(each.begin(), each.end(), std::back_inserter(result.entries));
   if (!result.changes.empty() && !has_init(project)) result.diagnostics.push_back(lack_of_init(project));
+  if (!result.changes.empty()) report_early_spans(project, result.diagnostics);
   result.project = std::move(draft).release();
   return result;
 }

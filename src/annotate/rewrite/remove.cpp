@@ -64,7 +64,7 @@ void restore_return(const Variant& body, Index statement, Edits& edits) {
 
 void erase_detours(const Function& function, Edits& edits) {
   for (const Variant& body : function.variants) {
-    for (Index at = body.open_brace; at < body.tokens.size(); ++at) {
+    for (Index at = body.head.parameters; at < body.tokens.size(); ++at) {
       const Token& name = body.tokens[at];
       if (body.tokens.is_call(at) && starts_with(name.text(), detour_prefix))
         edits.replace(name.begin(), name.begin() + detour_prefix.size(), "");

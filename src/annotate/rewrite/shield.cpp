@@ -20,19 +20,22 @@ std::string shielded(const std::string& preamble, const std::vector<const Source
   const bool brings_names = is_cpp || (contains(preamble, "<stdlib.h>") && !includes("stdlib.h"));
   std::string before;
   std::string after;
-  const auto set_aside = [&](std::string_view name, bool is_function) {
+  const auto set_aside = [&](std::string_view name, bool is_declared) {
     if (!brings_names || contains(before, fmt::format("\"{}\"", name))) return;
     before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
-    if (is_function) before += fmt::format("#define {0} {1}unused_{0}\n", name, helper_prefix);
+    if (is_declared) before += fmt::format("#define {0} {1}unused_{0}\n", name, helper_prefix);
     after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
   };
   bool hides_symbols = false;
   for (const SourceFile* file : closure) {
     for (const std::string_view name : file->standard_macros) set_aside(name, false);
-    hides_symbols |= file->leaves_visibility_pushed;
+    hides_symbols |= file->sets_visibility;
+    for (const DeclaredName& declared : file->names) {
+      if (!is_cpp && brings_names && is_standard_name(declared.name)) set_aside(declared.name, true);
+    }
   }
   for (const Function& function : closure.front()->functions) {
-    if (!is_cpp && function.has(is_static) && is_standard_name(function.name)) set_aside(function.name, true);
+    if (!is_cpp && is_standard_name(function.name)) set_aside(function.name, true);
   }
   if (hides_symbols) {
     before += "#pragma GCC visibility push(default)\n";

@@ -4,6 +4,7 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_init_missing(FileCheck& check) {
+  if (check.facts.constructs_tracer) return;
   const std::vector<Index>& toward_span = check.facts.reaches_span;
   for (const Function& function : check.file.functions) {
     if (!function.is_main() || toward_span[function.node] == no_index) continue;

@@ -45,6 +45,7 @@ struct ProjectFacts {
   std::vector<Index> reaches_span;  // as CallGraph::reach gives it, backwards
   std::vector<Index> reaches_init;
   bool uses_dftracer = false;
+  bool constructs_tracer = false;  // INIT is in a constructor, which globals, aliases and members run unseen
 };
 
 struct FileCheck {

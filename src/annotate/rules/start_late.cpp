@@ -16,7 +16,7 @@ bool declares_tagged_string(const BodyCheck& check, const Span& span, Index stat
 
 void check_start_late(BodyCheck& check) {
   const Span* span = check.own_span();
-  if (span == nullptr) return;
+  if (span == nullptr || (check.outer.facts.constructs_tracer && check.function.is_main())) return;
   const Variant& body = check.body;
   Index work = no_index;
   for (Index at = 1; at < span->start->statement; ++at) {

@@ -21,16 +21,15 @@ bool calls_c_str(const Tokens& tokens, Range value) {
          is_one_of(tokens[value.last - 3].text(), {"c_str", "data"});
 }
 
-// What a local pointer stands for, if it is set once, to a string's characters or to another variable.
-Range behind_pointer(const Variant& body, Index tag, Range value) {
-  const Tokens& tokens = body.tokens;
-  const auto local = value.size() == 1 ? find_local(body, tag, tokens[value.first].text()) : std::nullopt;
-  if (!local || local->initialiser.empty()) return value;
-  for (Index at = local->statement + 1; at < tag; ++at) {
-    const Index use = find_path(tokens, body[at].expression, value);
-    if (use != no_index && (tokens[use + 1].is(Tok::assign) || tokens[use - 1].is(Tok::ampersand))) return value;
-  }
-  return calls_c_str(tokens, local->initialiser) || local->initialiser.size() == 1 ? local->initialiser : value;
+// A call that gives a reference makes no temporary.
+bool gives_reference(const Symbols& symbols, std::string_view callee) {
+  if (is_one_of(callee, {"at", "front", "back", "native"})) return true;
+  const Symbol* symbol = symbols.find(callee);
+  return symbol != nullptr && !symbol->functions.empty() &&
+         std::all_of(symbol->functions.begin(), symbol->functions.end(), [](const Function* function) {
+           const Variant& body = function->variants.front();
+           return body.tokens.contains({0, body.head.name.first}, "&");
+         });
 }
 
 // In `file->name`, the text goes with `file` if it is part of that object.
@@ -53,6 +52,7 @@ void check_dangling_tag(BodyCheck& check, const Span& span, const Mark& mark, Ra
   if (is_c_str) value.last -= 4;
   if (is_c_str && body.tokens[value.last - 1].is(Tok::close_paren)) {
     const Token& maker = body.tokens[body.tokens.partner(value.last - 1) - 1];
+    if (gives_reference(check.project.symbols(), maker.text())) return;
     const bool is_certain =
         !maker.is(Tok::name) || is_one_of(maker.text(), {"string", "str", "to_string", "substr", "format"});
     return check.report(
@@ -76,6 +76,9 @@ void check_dangling_tag(BodyCheck& check, const Span& span, const Mark& mark, Ra
     Spoiling how = spoiling_by(check.project.symbols(), body, at, value, is_c_str);
     if (how == Spoiling::none) how = spoiling_of_holder(check, at, value, is_c_str);
     if (how == Spoiling::none) continue;
+    const auto seen_there =
+        find_local(body, at + 1 < body.size() && body[at + 1].parent == body[at].parent ? at + 1 : at, name);
+    if (local && seen_there && seen_there->statement != local->statement) continue;
     return report(
         fmt::format("'{}' is {} on line {}", name, how == Spoiling::freed ? "freed" : "changed", check.line_of(at)));
   }
@@ -85,8 +88,9 @@ void check_tag_dangling(BodyCheck& check) {
   check.for_each_tag([&](const Span& span, const Mark& mark, Range value) {
     if (mark.kind == MarkKind::update_int || literal_text(check.body.tokens, value)) return;
     check_dangling_tag(check, span, mark, value);
-    const Range origin = behind_pointer(check.body, mark.statement, value);
-    if (origin.first != value.first) check_dangling_tag(check, span, mark, origin);
+    // A local pointer to a string's characters, or to another variable.
+    const Range origin = sole_value(check.body, mark.statement, value);
+    if (origin.size() == 1 || calls_c_str(check.body.tokens, origin)) check_dangling_tag(check, span, mark, origin);
   });
 }
 

@@ -19,6 +19,19 @@ std::vector<Range> terms_of(const Tokens& tokens, Range value) {
   return terms;
 }
 
+// A local that only ever holds a short literal or a remainder by one, or a size() of the project's own.
+bool may_well_fit(const BodyCheck& check, Index statement, Range term) {
+  const Tokens& tokens = check.body.tokens;
+  if (tokens[term.last - 1].is(Tok::close_paren) && tokens[term.last - 4].selects_member()) {
+    const Symbol* method = check.project.symbols().find(tokens[term.last - 3].text());
+    return method != nullptr && (method->is_declared || !method->functions.empty());
+  }
+  const Range value = sole_value(check.body, statement, term);
+  const Token& last = tokens[value.last - 1];
+  return !value.empty() && last.is(Tok::number) && last.text().size() < 10 &&
+         (value.size() == 1 || (value.size() == 3 && tokens[value.last - 2].is("%")));
+}
+
 void check_tag_truncated(BodyCheck& check) {
   const Tokens& tokens = check.body.tokens;
   check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
@@ -31,6 +44,7 @@ void check_tag_truncated(BodyCheck& check) {
                       "scale it, as in (int)(seconds * 1000)");
       }
       if (!type || check.project.symbols().width_of(*type) != Width::wider_than_int) continue;
+      if (may_well_fit(check, mark.statement, term)) continue;
       if (is_bounded(check.body, mark.statement, term) || is_bounded(check.body, mark.statement, value)) continue;
       // Sizes seldom reach 2 GiB, but offsets do in any large file.
       const std::string text = tokens.spell(term);

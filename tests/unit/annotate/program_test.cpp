@@ -125,6 +125,24 @@ TEST(Apply, TellsRecursionFromACallOfAnOverload) {
             "small, and called in a loop");
 }
 
+TEST(Apply, LeavesOutWhatPrecedesMpiInitInAFileThatIsNotNamed) {
+  Files files = parse({{"lib.c", "void early() { close(1); }\nvoid work() { close(1); }"},
+                       {"main.c", "int main() { early(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}});
+  files[1]->is_target = false;
+  const Annotation result = annotate(std::move(files), {}, {});
+  EXPECT_EQ(result.entries[0].choice.status, Status::unsafe);
+  EXPECT_EQ(result.entries[1].choice.status, Status::selected);
+}
+
+TEST(Apply, WarnsOfAnOlderSpanBeforeTheNewInit) {
+  const Annotation result =
+      annotate(parse({{"lib.c", "$INCLUDE\nvoid work() { $START $IO $END }"},
+                      {"main.c", "int main() { work(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}}),
+               {}, {});
+  ASSERT_EQ(result.diagnostics.size(), 1);
+  EXPECT_EQ(result.diagnostics[0].name, "span-before-init");
+}
+
 TEST(Apply, SaysWhyMainHasNoInit) {
   const Annotation result =
       annotate(parse({{"a.c", "#define BEGIN {\nvoid f() { close(1); }\nint main() {\nBEGIN f(); }"}}), {}, {});

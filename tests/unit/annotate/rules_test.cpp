@@ -143,6 +143,9 @@ TEST(Rules, FollowConstructorsAndDestructors) {
       {destroyed + "\nint main() { int a = 0; $INIT { W w; } std::cout << a; $FINI }",
        destroyed + " // span-after-fini\nint main() { $INIT W w; $FINI }",
        destroyed + " // span-after-fini\nint main() { $INIT if (a) { std::vector<W> all; $FINI } else { $FINI } }",
+       "struct S { S() { $INIT } ~S() { $FINI } };\nstatic S s;\nint main() " + span,
+       "struct S { S() { $INIT } ~S() { $FINI } };\nstruct A : S { A() : S() {} };\nint main() { A a; $SCOPE "
+       "$TAG(\"comp\", \"io\"); }",
        "struct S { S(int) { $INIT } ~S() { $FINI } };\nint main() { S s(1); $SCOPE $TAG(\"comp\", \"io\"); }"},
       "a.cpp");
 }
@@ -162,6 +165,16 @@ TEST(Rules, TagsThatDieIndirectly) {
                "void f() { " + start + " for (const std::string& s : all) { $TAG(\"a\", s.c_str()); } }",
                "void f() { const std::string s = std::to_string(1); " + start + " $TAG(\"a\", s.c_str()); }",
                "void f() { int n = g();\n" + start + " // start-late\n$TAG(\"a\", n); }"},
+              "a.cpp");
+}
+
+TEST(Rules, AcceptTagsThatAreSafe) {
+  const std::string start = "void f(off_t o, G g) { std::string s; $SCOPE $TAG(\"comp\", \"io\");\n";
+  expect_each({start + "$TAG(\"a\", s.c_str()); { std::string s; s += \"x\"; } }",
+               start + "const off_t off = 512; off_t page_off = o % 4096; $TAG(\"a\", off); $TAG(\"a\", page_off); }",
+               start + "off_t off = 0; for (;; off += 9) {\n$TAG(\"a\", off); // tag-truncated\n} }",
+               "struct G { int size() const; const std::string& name() const { return n; } };\n" + start +
+                   "$TAG(\"a\", g.size()); $TAG(\"a\", g.name().c_str()); $TAG(\"a\", g.all.front().c_str()); }"},
               "a.cpp");
 }
 
@@ -343,7 +356,12 @@ TEST(Rules, GarbledCalls) {
       {"void f() { execl(a, b, 0); }",
        "int main() { $INIT\nexecl(a, b, 0); // garbled-call\nopenat(d, a, O_TMPFILE, 0); // garbled-call\n"
        "fcntl(1, F_SETPIPE_SZ, 9); // garbled-call\nfcntl(1, F_SETFL, 0); open(a, O_CREAT, 0); execv(a, b); $FINI }",
+       "void f(int (*fcntl)()) { $START $IO fcntl(1, F_SETPIPE_SZ, 9); $END }",
+       "void f() { $START $IO\nfcntl(1, a ? F_OFD_SETLKW : F_OFD_SETLK, l); // garbled-call\n$END }",
        "void down() { $FINI }\nint main() { $INIT $START $IO $END down(); close(1); }"});
+  expect_project({{"a.cpp",
+                   "$INCLUDE\nstruct B { int open(S, int); };\nint F::f() { return open(d, O_TMPFILE); }\n"
+                   "F::F() : fd(::open(d, O_TMPFILE, 0)) {} // garbled-call\nint main() { $INIT $FINI }"}});
 }
 
 TEST(Rules, Include) {
@@ -351,6 +369,9 @@ TEST(Rules, Include) {
   expect_project({{"a.c", function + " // include-missing"}});
   expect_project({{"a.c", "#ifdef A\n$INCLUDE // include-conditional\n#endif\n" + function}});
   expect_project({{"a.c", "#ifdef A\n$INCLUDE\n#endif\n#if defined(A)\n" + function + "\n#endif"}});
+  for (const char* guard : {"#ifndef A\n#else\n", "#if A\n", "#ifdef B\n"})
+    expect_project({{"a.c", "#ifdef A\n#define B\n$INCLUDE\n#endif\n" + (guard + function) + "\n#endif"}});
+  expect_project({{"a.c", "#ifdef A\n$INCLUDE // include-conditional\n#else\n" + function + "\n#endif"}});
   expect_project({{"a.c", function + "\n$INCLUDE // include-misplaced"}});
   expect_project({{"a.c", "$INCLUDE // include-misplaced\n#include <stdio.h>\n" + function}});
   expect_project({{"a.cpp", "extern \"C\" {\n$INCLUDE // include-misplaced\n}"}});
