@@ -1,11 +1,9 @@
 #include "annotate/check.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <map>
 #include <tuple>
 
+#include "annotate/configurations.h"
 #include "annotate/silencing.h"
 #include "support/parallel.h"
 
@@ -17,42 +15,6 @@ bool is_ignored(const Finding& finding, const Settings& settings) {
   if (std::find(settings.ignore_rules.begin(), settings.ignore_rules.end(), rule) != settings.ignore_rules.end())
     return true;
   return is_silenced(*finding.file, finding.offset, rule);
-}
-
-// The lines of the #if arms before `offset` that the variant lacks.
-std::vector<std::size_t> arms_left_out(const Variant& variant, Offset offset) {
-  const SourceFile& file = *variant.function->file;
-  const std::vector<Arm>& arms = file.views->arms();
-  const auto is_before = [&](const Arm& arm) { return arm.directive->begin < variant.function->open_brace; };
-  std::vector<std::size_t> lines;
-  for (auto arm = std::partition_point(arms.begin(), arms.end(), is_before);
-       arm != arms.end() && arm->directive->begin < offset; ++arm) {
-    const Token* next = std::partition_point(variant.tokens.begin(), variant.tokens.end(),
-                                             [&](const Token& token) { return token.begin() < arm->directive->begin; });
-    if (arm->dead || arm->tokens.empty() || next == variant.tokens.end()) continue;
-    if (!file.views->is_within(file.views->arm_at(next->begin()), static_cast<Index>(arm - arms.begin())))
-      lines.push_back(file.text.line_of(arm->directive->begin));
-  }
-  return lines;
-}
-
-// A fault of one configuration alone is hard to see in the text. `variants` has that of each of the last findings.
-void name_configurations(std::vector<Finding>& findings, const std::vector<const Variant*>& variants) {
-  constexpr std::size_t most_named = 4;
-  Finding* const first = findings.data() + findings.size() - variants.size();
-  std::map<std::pair<Offset, const Rule*>, int> counts;
-  for (std::size_t at = 0; at < variants.size(); ++at) ++counts[{first[at].offset, first[at].rule}];
-  for (std::size_t at = 0; at < variants.size(); ++at) {
-    Finding& finding = first[at];
-    const Views& views = *finding.file->views;
-    if (counts[{finding.offset, finding.rule}] > 1 ||
-        views.arm_at(finding.offset) != views.arm_at(finding.function->open_brace))
-      continue;
-    const std::vector<std::size_t> lines = arms_left_out(*variants[at], finding.offset);
-    if (lines.empty() || lines.size() > most_named) continue;
-    finding.message += fmt::format(", without the #if {} {}", lines.size() == 1 ? "arm of line" : "arms of lines",
-                                   fmt::join(lines, ", "));
-  }
 }
 
 void check_function(FileCheck& check, const Function& function) {

@@ -50,8 +50,9 @@ void read_directives(SourceFile& file) {
   for (const Directive& directive : file.lexed.directives) {
     if (directive.operands.empty() || file.views->is_dead(directive.begin)) continue;
     if (directive.name == "include") file.includes.push_back(include_of(file, directive));
-    // A project's own no-op versions of DFTracer's macros do not change what they mean.
-    if (directive.name == "define" && !starts_with(directive.operands[0].text(), "DFTRACER_")) {
+    // A project's own no-op versions of DFTracer's macros do not change what they mean, nor does a name set aside.
+    if (directive.name == "define" && !starts_with(directive.operands[0].text(), "DFTRACER_") &&
+        !starts_with(directive.operands.back().text(), set_aside_prefix)) {
       file.macros.push_back(macro_of(file, directive));
       const std::string_view name = file.macros.back().name;
       if (name.front() >= 'a' && is_standard_name(name)) file.standard_macros.push_back(name);

@@ -23,7 +23,7 @@ std::string shielded(const std::string& preamble, const std::vector<const Source
   const auto set_aside = [&](std::string_view name, bool is_declared) {
     if (!brings_names || contains(before, fmt::format("\"{}\"", name))) return;
     before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
-    if (is_declared) before += fmt::format("#define {0} {1}unused_{0}\n", name, helper_prefix);
+    if (is_declared) before += fmt::format("#define {0} {1}{0}\n", name, set_aside_prefix);
     after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
   };
   bool hides_symbols = false;

@@ -53,6 +53,8 @@ Mark read_mark(const Tokens& tokens, Index at, MarkName name);
 
 // Everything that the rewriter declares begins with this.
 constexpr std::string_view helper_prefix = "dftkit_";
+// A name of the program's gets this while DFTracer's header is read.
+constexpr std::string_view set_aside_prefix = "dftkit_unused_";
 // Put before the name in a call that has to go around DFTracer.
 constexpr std::string_view detour_prefix = "DFTKIT_";
 
