@@ -8,14 +8,17 @@
 namespace dft::annotate {
 namespace {
 
-// The lines of the #if arms before `offset` that the variant lacks.
+// The lines of the #if arms before `offset` that the variant lacks; none if there are too many to tell.
 std::vector<std::size_t> arms_left_out(const Variant& variant, Offset offset) {
   const SourceFile& file = *variant.function->file;
   const std::vector<Arm>& arms = file.views->arms();
   const auto is_before = [&](const Arm& arm) { return arm.directive->begin < variant.function->open_brace; };
+  constexpr int most_searched = 100;
+  int searched = 0;
   std::vector<std::size_t> lines;
   for (auto arm = std::partition_point(arms.begin(), arms.end(), is_before);
        arm != arms.end() && arm->directive->begin < offset; ++arm) {
+    if (++searched > most_searched) return {};
     const Token* next = std::partition_point(variant.tokens.begin(), variant.tokens.end(),
                                              [&](const Token& token) { return token.begin() < arm->directive->begin; });
     if (arm->dead || arm->tokens.empty() || next == variant.tokens.end()) continue;

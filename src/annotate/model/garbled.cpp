@@ -1,6 +1,7 @@
 #include "annotate/model/garbled.h"
 
 #include <algorithm>
+#include <set>
 
 namespace dft::annotate {
 namespace {
@@ -23,22 +24,17 @@ std::string_view loss_of_call(const Tokens& tokens, Index callee) {
              : "";
 }
 
-bool is_local_variable(const Tokens& tokens, Index callee) {
-  const std::string_view name = tokens[callee].text();
-  for (Index at = tokens.find({0, callee}, name); at != no_index; at = tokens.find({at + 1, callee}, name)) {
-    if (!tokens.is_call(at) && !tokens[at - 1].selects_member()) return true;
-  }
-  return false;
-}
+// The names that the function has used as variables so far, as a pointer to a mock would be.
+using Variables = std::set<std::string_view>;
 
 // Not a method, a declaration, or something of the project's own.
-bool calls_libc(const Variant& body, Index callee, const Symbols& symbols) {
+bool calls_libc(const Variant& body, Index callee, const Symbols& symbols, const Variables& variables) {
   const Tokens& tokens = body.tokens;
   const Token& before = tokens[callee - 1];
   const bool is_qualified = before.is(Tok::scope);
   if (before.selects_member() || before.is(Tok::name) || (is_qualified && tokens[callee - 2].is(Tok::name)))
     return false;
-  if (!is_qualified && is_local_variable(tokens, callee)) return false;
+  if (!is_qualified && variables.count(tokens[callee].text()) > 0) return false;
   const Symbol* symbol = symbols.find(tokens[callee].text());
   if (symbol == nullptr) return true;
   const bool may_be_method = !is_qualified && !body.owner.empty();
@@ -54,9 +50,13 @@ std::vector<GarbledCall> garbled_calls(const SourceFile& file, const Symbols& sy
   if (!file.may_garble_calls) return calls;
   for (const Function& function : file.functions) {
     for (const Variant& body : function.variants) {
+      Variables variables;
       for (Index at = body.head.parameters; at < body.tokens.size(); ++at) {
+        const std::string_view word = body.tokens[at].text();
+        if (!may_be_garbled(word)) continue;
+        if (!body.tokens.is_call(at) && !body.tokens[at - 1].selects_member()) variables.insert(word);
         const std::string_view loss = body.tokens.is_call(at) ? loss_of_call(body.tokens, at) : "";
-        if (!loss.empty() && calls_libc(body, at, symbols)) calls.push_back({body.tokens[at], loss});
+        if (!loss.empty() && calls_libc(body, at, symbols, variables)) calls.push_back({body.tokens[at], loss});
       }
     }
   }

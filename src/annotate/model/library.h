@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/text.h"
+
 namespace dft::annotate {
 
 using Traits = std::uint32_t;
@@ -44,6 +46,8 @@ Traits traits_of_family(std::string_view name);
 bool is_container_method(std::string_view name);
 // Those of stdlib.h and the C++ library that programs are known to define for themselves.
 bool is_standard_name(std::string_view name);
+// Whether it may be one of the functions with variable arguments that DFTracer intercepts.
+inline bool may_be_garbled(std::string_view name) { return starts_with_any(name, {"execl", "fcntl", "open"}); }
 // gpfs_, beegfs_, lustre_, hdfs_, ceph_ and daos_.
 bool has_vendor_prefix(std::string_view name);
 
