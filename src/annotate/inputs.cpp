@@ -67,6 +67,7 @@ std::unique_ptr<SourceFile> read_input(const Input& input) {
     file->refusal = error.diagnostic();
   }
   file->is_target = input.is_target;
+  prefer_huge_pages_after(file->text.bytes().data());
   return file;
 }
 
@@ -177,11 +178,7 @@ Workspace loose_files_beside(const fs::path& source) {
 
 Files read_inputs(const std::vector<Input>& inputs) {
   Files files(inputs.size());
-  parallel_for(inputs.size(), [&](std::size_t index, std::size_t) {
-    constexpr std::size_t many_files = 50;
-    if (inputs.size() >= many_files) prefer_huge_pages();
-    files[index] = read_input(inputs[index]);
-  });
+  parallel_for(inputs.size(), [&](std::size_t index, std::size_t) { files[index] = read_input(inputs[index]); });
   return files;
 }
 
