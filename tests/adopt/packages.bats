@@ -65,7 +65,7 @@ kit_works() {
 @test "a CMake prefix that was moved" {
   cmake --install "$DFT_BUILD" --prefix installed
   mv installed moved
-  assert_equal "$(find moved -type l)$(grep -rlIF "$REPO" moved)" ''
+  assert_equal "$(find moved -type l)$(grep -rlIF "$REPO/" moved)$(grep -rlIFw "$REPO" moved)" ''
   VIRTUAL_ENV=$VENV kit_works "$PWD/moved"
 }
 
