@@ -129,17 +129,16 @@ void adapt_advice(Diagnostic& diagnostic, const RunPlan& plan, const Run& run, c
     diagnostic.help =
         "the command failed, and a process that is killed or crashes loses what DFTracer had buffered: let it run to "
         "its end";
-  } else if (absent && !run.result.ok() && !filtered) {
-    advise_on_absent_traces(diagnostic, plan);
-    diagnostic.help =
-        "the command failed, perhaps before it did any I/O: mend that first; if there is still no trace, " +
-        diagnostic.help;
   } else if (filtered) {
     diagnostic.evidence.push_back("DFTRACER_DATA_DIR=" + folders->second +
                                   " matches only paths that the program spells that way");
     diagnostic.help = "export DFTRACER_DATA_DIR=all";
   } else if (absent) {
     advise_on_absent_traces(diagnostic, plan);
+    if (!run.result.ok()) {
+      diagnostic.help.insert(
+          0, "the command failed, perhaps before it did any I/O: mend that first; if there is still no trace, ");
+    }
   }
 }
 

@@ -41,7 +41,7 @@ void CallGraph::add_methods(const Use& use, std::vector<CallEdge>& edges) const 
 void CallGraph::add_constructors(const Use& use, std::vector<CallEdge>& edges) {
   const auto& functions = use.symbol->functions;
   if (functions.size() > most_searched) return;
-  const auto is_constructor = [](const Function* function) { return function->name == function->owner; };
+  const auto is_constructor = [](const Function* function) { return function->is_constructor(); };
   const bool is_guess = std::count_if(functions.begin(), functions.end(), is_constructor) > 1;
   for (const Function* function : functions) {
     if (is_constructor(function)) edges.push_back({function->node, CallEdge::Kind::direct, use.in_loop, is_guess});

@@ -120,7 +120,7 @@ Calls CallScanner::of_statement(const Body& body, Index statement) {
 Calls CallScanner::of_function(const Function& function) {
   for (const Variant& variant : function.variants) {
     in_loop_ = is_rare_ = false;
-    if (file_.is_cpp) scan(variant.tokens, {variant.tokens.after(variant.head.parameters), variant.open_brace});
+    if (file_.is_cpp) scan(variant.tokens, variant.initialisers());
     scan(variant.tokens, {variant.problem ? variant.open_brace : variant.body_tokens().last, variant.tokens.size()});
     Index loop_end = 0;
     Index rare_end = 0;

@@ -10,6 +10,9 @@ namespace dft::annotate {
 struct GarbledCall {
   Token callee;
   std::string_view loss;  // completes "DFTracer ..."
+
+  // glibc has no other name for openat.
+  bool has_detour() const { return !starts_with(callee.text(), "openat"); }
 };
 
 // By position, each once.

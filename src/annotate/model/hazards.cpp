@@ -74,7 +74,7 @@ void add_scope_guards(const std::vector<Index>& destructors, const CallGraph& gr
         (graph.traits(node) & stops_tracer) == 0 ? nullptr : symbols.find(graph.function(node)->owner);
     if (owner == nullptr) continue;
     for (const Function* member : owner->functions) {
-      if (member->name == member->owner) registrars.push_back(member->node);
+      if (member->is_constructor()) registrars.push_back(member->node);
     }
   }
 }

@@ -61,10 +61,7 @@ Range sole_value(const Variant& variant, Index statement, Range name) {
   const Index end = variant[variant[local->statement].parent].tokens.last;
   for (Index use = tokens.find({local->initialiser.last, end}, word); use != no_index;
        use = tokens.find({use + 1, end}, word)) {
-    const std::string_view next = tokens[use + 1].text();
-    const bool is_set =
-        (ends_with(next, "=") && !is_one_of(next, {"==", "!=", "<=", ">="})) || is_one_of(next, {"++", "--"});
-    if (is_set || is_one_of(tokens[use - 1].text(), {"&", "++", "--"})) return {};
+    if (changes_operand(tokens[use + 1].text()) || is_one_of(tokens[use - 1].text(), {"&", "++", "--"})) return {};
   }
   return local->initialiser;
 }

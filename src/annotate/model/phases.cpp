@@ -1,7 +1,5 @@
 #include "annotate/model/phases.h"
 
-#include <algorithm>
-
 namespace dft::annotate {
 namespace {
 
@@ -59,9 +57,9 @@ void Phases::prepare(const Function& function, const Symbols& symbols, bool has_
     Traits reached = 0;
     for (Index statement = 0; statement < variant.size(); ++statement) {
       // The outer block stands for a constructor's initialisers.
-      const Range initialisers{variant.tokens.after(variant.head.parameters), variant.open_brace};
-      const Calls calls = statement == 0 && function.file->is_cpp ? scanner.of_range(variant.tokens, initialisers)
-                                                                  : scanner.of_statement(variant, statement);
+      const Calls calls = statement == 0 && function.file->is_cpp
+                              ? scanner.of_range(variant.tokens, variant.initialisers())
+                              : scanner.of_statement(variant, statement);
       steps.push_back({calls.traits, graph_.callees(calls, *function.file)});
       if (has_switch) reached |= graph_.traits(calls, *function.file);
     }

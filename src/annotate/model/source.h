@@ -27,6 +27,8 @@ struct Variant : Body {
   Index final_call = no_index;  // if the body ends in `; name(...); }`
 
   Range body_tokens() const { return tokens.inside(open_brace); }
+  // From the parameters to the body, which holds a constructor's initialisers.
+  Range initialisers() const { return {tokens.after(head.parameters), open_brace}; }
 };
 
 struct Function {
@@ -45,6 +47,7 @@ struct Function {
 
   bool has(Attribute attribute) const { return (attributes & attribute) != 0; }
   bool is_main() const { return name == "main" && owner.empty(); }
+  bool is_constructor() const { return name == owner; }
   bool is_file_local() const;
   bool is_helper() const;  // written by `apply`
   bool has_mark(MarkKind kind) const;

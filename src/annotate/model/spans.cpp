@@ -104,7 +104,7 @@ bool is_inside(const Body& body, Index statement, Index ancestor) {
 }
 
 bool returns_void(const Function& function, const Variant& variant) {
-  if (function.file->is_cpp && (function.name == function.owner || starts_with(function.name, "~"))) return true;
+  if (function.file->is_cpp && (function.is_constructor() || starts_with(function.name, "~"))) return true;
   const Range before_name{0, variant.head.name.first};
   const Index word = variant.tokens.find(before_name, "void");
   return word != no_index && !variant.tokens.contains({word, before_name.last}, "*");

@@ -108,7 +108,7 @@ void Symbols::add_file(SourceFile& file) {
     // A program's own `err` or `daemon` is not the library's.
     if (function.owner.empty()) symbol.traits &= is_used_by_tracer | any_io | takes_path | moves_memory;
     const bool is_implicit = starts_with(function.name, "~") || starts_with(function.name, "operator");
-    if (file.is_cpp && !function.owner.empty() && (is_implicit || function.name == function.owner)) {
+    if (file.is_cpp && !function.owner.empty() && (is_implicit || function.is_constructor())) {
       Symbol& owner = intern(function.owner);
       owner.is_class = true;
       if (is_implicit) owner.functions.push_back(&function);

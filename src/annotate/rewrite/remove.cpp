@@ -5,6 +5,7 @@
 #include "annotate/check.h"
 #include "annotate/rewrite/preamble.h"
 #include "annotate/syntax/expressions.h"
+#include "annotate/syntax/words.h"
 #include "support/parallel.h"
 
 namespace dft::annotate {
@@ -22,9 +23,7 @@ bool only_guards_tags(const Variant& body, Index statement) {
   const Index call = first_call(body.tokens, condition);
   if (call != no_index && !is_helper_name(body.tokens[call])) return false;
   for (Index at = condition.first; at < condition.last; ++at) {
-    const std::string_view word = body.tokens[at].text();
-    if (word == "++" || word == "--" || (ends_with(word, "=") && !is_one_of(word, {"==", "!=", "<=", ">="})))
-      return false;
+    if (changes_operand(body.tokens[at].text())) return false;
   }
   const Index first = body[block].kind == Stmt::block ? body[block].child : block;
   for (Index at = first; at != no_index; at = body[at].next) {

@@ -203,8 +203,9 @@ void SpanWriter::complete_span(const Function& function, std::string_view comp) 
 }
 
 void SpanWriter::add_detours() {
-  for (const auto& [callee, loss] : garbled_calls(file_, project_.symbols())) {
-    if (starts_with(callee.text(), "openat") || is_silenced(file_, callee.begin(), "garbled-call")) continue;
+  for (const GarbledCall& call : garbled_calls(file_, project_.symbols())) {
+    const Token& callee = call.callee;
+    if (!call.has_detour() || is_silenced(file_, callee.begin(), "garbled-call")) continue;
     editor_.prefix(callee, detour_prefix);
     helpers_ |= starts_with(callee.text(), "exec") ? helper_exec : helper_direct_calls;
   }

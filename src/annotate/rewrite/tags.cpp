@@ -151,8 +151,7 @@ Tags parameter_tags(const Function& function, const Symbols& symbols, Dialect di
       if (matters_for_io(name)) add_number(tags, dialect, function.file->is_cpp, name, width);
     } else if (type.is_standard && type.base == "string" && type.indirections == (type.is_reference ? 1 : 0)) {
       // It may be there for a result, or an initialiser may have moved it away.
-      const Range initialisers{first.tokens.after(first.head.parameters), first.open_brace};
-      const bool is_intact = type.is_const || !(type.is_reference || first.tokens.contains(initialisers, name));
+      const bool is_intact = type.is_const || !(type.is_reference || first.tokens.contains(first.initialisers(), name));
       if (is_intact && names_path(name)) append(tags.updates, text_tag(tags, dialect, name, ".c_str()", false));
     } else if (type.base == "char" && !type.is_unsigned && type.indirections == 1 && !type.is_reference) {
       if (names_path(name)) add_path(tags, dialect, function, name, symbols);

@@ -38,8 +38,7 @@ ProjectFacts::ProjectFacts(const Project& project) {
   for (const Function* function : project.graph().functions()) {
     if (function->opens_spans()) spans.push_back(function->node);
     if ((project.graph().own_traits(function->node) & starts_tracer) != 0) inits.push_back(function->node);
-    constructs_tracer |=
-        function->name == function->owner && (project.graph().traits(function->node) & starts_tracer) != 0;
+    constructs_tracer |= function->is_constructor() && (project.graph().traits(function->node) & starts_tracer) != 0;
   }
   uses_dftracer = !spans.empty() || !inits.empty();
   reaches_span = project.graph().reach(spans, CallEdge::Kind::through_field, true);

@@ -53,6 +53,10 @@ bool is_operator_word(std::string_view word) {
        "requires", "offsetof",      "static_assert", "_Static_assert", "defined",  "__launch_bounds__"});
 }
 
+bool changes_operand(std::string_view word) {
+  return word == "++" || word == "--" || (ends_with(word, "=") && !is_one_of(word, {"==", "!=", "<=", ">="}));
+}
+
 bool is_class_key(std::string_view word) { return is_one_of(word, {"struct", "class", "union", "enum"}); }
 
 }  // namespace dft::annotate

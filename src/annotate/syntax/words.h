@@ -21,5 +21,7 @@ bool is_builtin_type(std::string_view word);
 // A keyword that takes parentheses and is no call: sizeof, decltype, __attribute__ and their like.
 bool is_operator_word(std::string_view word);
 bool is_class_key(std::string_view word);
+// An assignment, an increment or a decrement.
+bool changes_operand(std::string_view word);
 
 }  // namespace dft::annotate
