@@ -4,6 +4,16 @@ add_library(dft_options INTERFACE)
 target_include_directories(dft_options INTERFACE "${PROJECT_SOURCE_DIR}/src")
 target_compile_options(dft_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -ffunction-sections -fdata-sections
                                              $<$<BOOL:${DFT_WARNINGS_AS_ERRORS}>:-Werror>)
+# gcc 8 keeps std::filesystem in a library of its own, also for a clang that uses its C++ library.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("#include <filesystem>
+#if defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE < 9
+#error
+#endif
+int main() {}" DFT_FILESYSTEM_BUILT_IN)
+if(NOT DFT_FILESYSTEM_BUILT_IN)
+  target_link_libraries(dft_options INTERFACE stdc++fs)
+endif()
 if(DFT_SANITIZE)
   target_compile_options(dft_options INTERFACE -fsanitize=${DFT_SANITIZE} -fno-sanitize-recover=all)
   target_link_options(dft_options INTERFACE -fsanitize=${DFT_SANITIZE})
