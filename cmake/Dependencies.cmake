@@ -5,7 +5,11 @@ option(DFT_FETCH_DEPENDENCIES "Fetch every library that can be fetched, even whe
 # dft_fetch(<name> <GitHub repository> <commit>)
 # Static, and kept out of the install.
 function(dft_fetch name repository commit)
-  message(STATUS "Fetching ${name}")
+  string(TOUPPER "FETCHCONTENT_SOURCE_DIR_${name}" local_copy)
+  if(NOT ${local_copy})
+    message(STATUS "Fetching ${name} from GitHub. If that is out of reach, use the kit's wheel, install ${name}, or set "
+                   "${local_copy} to its source (see docs/install.md)")
+  endif()
   set(BUILD_SHARED_LIBS OFF)
   set(CMAKE_UNITY_BUILD OFF)
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
@@ -51,6 +55,12 @@ function(dft_plain_library target header library)
   endif()
 endfunction()
 
+set(DFT_FMT_TARGET fmt::fmt)
+if(DFT_SELF_CONTAINED)
+  set(DFT_FMT_TARGET fmt::fmt-header-only)
+  set(ZLIB_USE_STATIC_LIBS ON)
+endif()
+
 find_package(Threads REQUIRED)
 dft_dependency(CLI11 2.1 CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9) # v2.4.2
 dft_dependency(fmt 9.0 fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281) # 10.2.1
@@ -68,12 +78,6 @@ endif()
 if(NOT TARGET libdeflate::libdeflate)
   dft_fetch(libdeflate ebiggers/libdeflate 96836d7d9d10e3e0d53e6edb54eb908514e336c4) # v1.24
   add_library(libdeflate::libdeflate ALIAS libdeflate_static)
-endif()
-
-# elfutils has no CMake build, so it cannot be fetched.
-dft_plain_library(libelf::libelf gelf.h elf)
-if(NOT TARGET libelf::libelf)
-  message(FATAL_ERROR "libelf was not found. Install libelf-dev, elfutils-libelf-devel or conda-forge's elfutils.")
 endif()
 
 if(DFT_BUILD_TESTS)

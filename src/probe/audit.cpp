@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "probe/relative_paths.h"
 #include "probe/zlib_clash.h"
 #include "support/files.h"
 
@@ -56,6 +57,23 @@ std::optional<Diagnostic> beyond_the_loader(const ElfFile& file) {
   return std::nullopt;
 }
 
+// Why asking the loader would run code that the file has chosen.
+std::optional<Diagnostic> unsafe_to_ask(const ElfFile& file) {
+  if (file.kind == ElfKind::program && !is_glibc_loader(file.interpreter)) {
+    return Diagnostic{Severity::error,
+                      "cannot-audit",
+                      "the program's loader is not glibc's, and asking it could run the program",
+                      {file.interpreter},
+                      "build the program with glibc, which DFTracer's wheels need too"};
+  }
+  if (!file.audit_modules.empty()) {
+    return Diagnostic{Severity::error, "cannot-audit",
+                      file.path + " names an audit module, which the loader would run if it were asked",
+                      file.audit_modules, "audit a build without -Wl,--audit, or try this one with `dft-probe run`"};
+  }
+  return std::nullopt;
+}
+
 Diagnostic not_linked(const LoadMap& map, const Calls& calls) {
   for (const auto& folder : map.root.rpath) {
     std::error_code ignored;
@@ -88,6 +106,8 @@ Audit audit_loaded(const Loading& loading) {
   audit.calls = find_calls(map);
   audit.libraries = libraries_of_interest(map);
   audit.diagnostics = loading.diagnostics;
+  append(audit.diagnostics, find_relative_paths(map.root));
+  for (const auto& library : map.libraries) append(audit.diagnostics, find_relative_paths(library.file));
   // A library that is missing may be the one that holds DFTracer, or calls it.
   if (!audit.resolves) return audit;
   append(audit.diagnostics,
@@ -105,11 +125,15 @@ Audit audit_binary(const std::string& path, const Environment& environment) {
   std::error_code ignored;
   const auto file = read_elf(std::filesystem::exists(path, ignored) ? path : find_program(path).value_or(path));
   require_loadable(file);
-  if (auto fault = beyond_the_loader(file)) {
+  const auto fault = beyond_the_loader(file);
+  const auto danger = fault ? std::nullopt : unsafe_to_ask(file);
+  if (fault || danger) {
     Audit audit;
     audit.file = file.path;
     audit.is_program = file.kind == ElfKind::program;
-    audit.diagnostics = {*fault};
+    audit.declined = danger.has_value();
+    audit.diagnostics = {fault ? *fault : *danger};
+    append(audit.diagnostics, find_relative_paths(file));
     return audit;
   }
   return audit_loaded(examine_loading(file, environment));

@@ -9,6 +9,7 @@ namespace dft::probe {
 struct Audit {
   std::string file;
   bool is_program = false;
+  bool declined = false;  // The loader was not asked, since that could have run the file's code.
   bool resolves = false;
   bool resolves_unaided = false;  // With an empty environment.
   std::string core;               // The one that would load; empty if none.

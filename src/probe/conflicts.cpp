@@ -13,21 +13,37 @@ namespace {
 struct SingleLibrary {
   const char* name;
   const char* what;
-  bool (*is_one)(const Library&);
+  std::vector<const Library*> (*copies_in)(const LoadMap&);
   const char* help;
 };
 
-// Profilers define MPI_Init too, but only an MPI library defines PMPI_Init.
+template <typename Test>
+std::vector<const Library*> libraries_where(const LoadMap& map, Test test) {
+  std::vector<const Library*> found;
+  for (const auto& library : map.libraries) {
+    if (test(library)) found.push_back(&library);
+  }
+  return found;
+}
+
+std::vector<const Library*> cores_in(const LoadMap& map) {
+  return libraries_where(map, [](const Library& one) { return one.file.is_core(); });
+}
+
+std::vector<const Library*> brahmas_in(const LoadMap& map) {
+  return libraries_where(
+      map, [](const Library& one) { return starts_with(file_name(one.name), "libbrahma") && one.file.loadable(); });
+}
+
 constexpr std::array<SingleLibrary, 4> single_libraries{{
-    {"two-mpi-libraries", "two MPI libraries", [](const Library& one) { return one.file.defines("PMPI_Init"); },
+    {"two-mpi-libraries", "two MPI libraries", [](const LoadMap& map) { return map.mpi_libraries(); },
      "build with the compiler wrapper of the MPI that DFTracer needs (such as mpicc.openmpi or mpicc.mpich), or use a "
      "DFTracer wheel, which needs none"},
-    {"two-hdf5-libraries", "two HDF5 libraries", [](const Library& one) { return one.file.defines("H5open"); },
+    {"two-hdf5-libraries", "two HDF5 libraries", [](const LoadMap& map) { return map.hdf5_libraries(); },
      "link the HDF5 that DFTracer needs, or use a DFTracer wheel, which needs none"},
-    {"two-dftracer-cores", "two copies of DFTracer", [](const Library& one) { return one.file.is_core(); },
+    {"two-dftracer-cores", "two copies of DFTracer", cores_in,
      "build every part, and take any preloaded library, from one install, with the flags of `dft-config --libs`"},
-    {"two-brahma-libraries", "two copies of brahma, DFTracer's interception library",
-     [](const Library& one) { return starts_with(file_name(one.name), "libbrahma") && one.file.loadable(); },
+    {"two-brahma-libraries", "two copies of brahma, DFTracer's interception library", brahmas_in,
      "take -lbrahma and -lcpp-logger off the link line: `dft-config --libs` adds them where they are needed"},
 }};
 
@@ -46,9 +62,8 @@ Diagnostics find_conflicts(const LoadMap& map) {
   Diagnostics diagnostics;
   for (const auto& rule : single_libraries) {
     Words evidence;
-    for (const auto& library : map.libraries) {
-      if (rule.is_one(library))
-        evidence.push_back(fmt::format("{}  ({})", library.file.path, map.chain_to(library.name)));
+    for (const Library* library : rule.copies_in(map)) {
+      evidence.push_back(fmt::format("{}  ({})", library->file.path, map.chain_to(library->name)));
     }
     if (evidence.size() < 2) continue;
     diagnostics.push_back(

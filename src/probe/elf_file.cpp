@@ -1,74 +1,21 @@
 #include "probe/elf_file.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <gelf.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <climits>
-#include <cstring>
+#include <deque>
 #include <filesystem>
 #include <system_error>
+#include <unordered_set>
 
+#include "probe/elf_image.h"
 #include "probe/symbols.h"
 
 namespace dft::probe {
 namespace {
 
-struct OpenElf {
-  int descriptor;
-  Elf* elf = nullptr;
-  std::uint64_t size = 0;
-  std::string problem;
-
-  explicit OpenElf(const std::string& path) : descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    [[maybe_unused]] static const auto version = elf_version(EV_CURRENT);
-    struct stat info {};
-    if (descriptor < 0 || fstat(descriptor, &info) != 0) {
-      problem = std::generic_category().message(errno);
-    } else if (!S_ISREG(info.st_mode)) {
-      problem = S_ISDIR(info.st_mode) ? "it is a folder" : "it is not a regular file";
-    } else {
-      size = info.st_size;
-      elf = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
-    }
-  }
-  OpenElf(const OpenElf&) = delete;
-  OpenElf& operator=(const OpenElf&) = delete;
-  ~OpenElf() {
-    elf_end(elf);
-    if (descriptor >= 0) close(descriptor);
-  }
-
-  std::string text_at(std::uint64_t offset, std::size_t most) const {
-    std::string text(most, '\0');
-    text.resize(std::max<ssize_t>(pread(descriptor, text.data(), most, static_cast<off_t>(offset)), 0));
-    return text;
-  }
-
-  // Calls visit(data, index, name_at) for each entry of each section of this type, until it returns false.
-  template <typename Visit>
-  void each_entry(GElf_Word type, Visit visit) const {
-    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
-      GElf_Shdr header;
-      if (gelf_getshdr(section, &header) == nullptr || header.sh_type != type) continue;
-      Elf_Data* entries = elf_getdata(section, nullptr);
-      const Elf_Data* names = elf_getdata(elf_getscn(elf, header.sh_link), nullptr);
-      if (entries == nullptr || names == nullptr || names->d_buf == nullptr) continue;
-      const auto name_at = [names](std::size_t offset) {
-        if (offset >= names->d_size) return std::string_view();
-        const char* name = static_cast<const char*>(names->d_buf) + offset;
-        return std::string_view(name, strnlen(name, names->d_size - offset));
-      };
-      for (int index = 0; visit(entries, index, name_at);) ++index;
-    }
-  }
-};
-
-std::string machine_of(const GElf_Ehdr& header) {
+std::string machine_of(const ElfIdentity& identity) {
   constexpr std::array<std::pair<int, const char*>, 7> families{{{EM_X86_64, "x86"},
                                                                  {EM_386, "x86"},
                                                                  {EM_AARCH64, "Arm"},
@@ -76,60 +23,54 @@ std::string machine_of(const GElf_Ehdr& header) {
                                                                  {EM_PPC64, "POWER"},
                                                                  {EM_RISCV, "RISC-V"},
                                                                  {EM_S390, "IBM Z"}}};
-  auto family = fmt::format("machine {}", header.e_machine);
+  auto family = fmt::format("machine {}", identity.machine);
   for (const auto& [number, name] : families) {
-    if (number == header.e_machine) family = name;
+    if (number == identity.machine) family = name;
   }
-  return fmt::format("{}-bit {}{}", header.e_ident[EI_CLASS] == ELFCLASS32 ? 32 : 64,
-                     header.e_ident[EI_DATA] == ELFDATA2MSB ? "big-endian " : "", family);
+  return fmt::format("{}-bit {}{}", identity.bits, identity.big_endian ? "big-endian " : "", family);
 }
 
-std::string what_it_is(const std::string& start) {
+std::string what_it_is(std::string_view start) {
   if (start.empty()) return "it is empty";
   if (starts_with(start, "#!")) return "it is a script";
   if (starts_with(start, "!<arch>")) return "it is a static archive";
   return "it does not start as an ELF file does";
 }
 
-// Returns the size that the headers promise.
-std::uint64_t read_segments(const OpenElf& source, const GElf_Ehdr& header, ElfFile& file) {
-  std::uint64_t size = std::max(header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize,
-                                header.e_phoff + std::uint64_t{header.e_phnum} * header.e_phentsize);
-  GElf_Phdr segment;
-  for (int index = 0; index < header.e_phnum && gelf_getphdr(source.elf, index, &segment) != nullptr; ++index) {
-    if (segment.p_type == PT_LOAD && segment.p_filesz > 0) size = std::max(size, segment.p_offset + segment.p_filesz);
-    if (segment.p_type == PT_INTERP) {
-      const auto text = source.text_at(segment.p_offset, PATH_MAX);
-      file.interpreter = text.substr(0, text.find('\0'));
+// Unlike split, this keeps empty entries, which the loader reads as the working directory. It ignores an empty list.
+Words search_path_entries(std::string_view list) {
+  Words entries;
+  for (std::size_t start = 0; !list.empty() && start <= list.size();) {
+    const auto end = std::min(list.find(':', start), list.size());
+    entries.emplace_back(list.substr(start, end - start));
+    start = end + 1;
+  }
+  return entries;
+}
+
+void read_dynamic_entries(const ElfImage& image, ElfFile& file) {
+  const auto dynamic = image.dynamic_entries();
+  for (const auto& entry : dynamic.entries()) {
+    const auto text = [&] { return dynamic.text(entry.d_un.d_val); };
+    if (entry.d_tag == DT_NULL) break;
+    if (entry.d_tag == DT_NEEDED) file.needed.emplace_back(text());
+    if (entry.d_tag == DT_SONAME) file.soname = text();
+    if (entry.d_tag == DT_AUDIT || entry.d_tag == DT_DEPAUDIT) file.audit_modules.emplace_back(text());
+    if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE) != 0) file.kind = ElfKind::program;
+    if (entry.d_tag == DT_RUNPATH || (entry.d_tag == DT_RPATH && file.rpath_tag.empty())) {
+      file.rpath_tag = entry.d_tag == DT_RUNPATH ? "RUNPATH" : "RPATH";
+      file.rpath = search_path_entries(text());
     }
   }
-  return size;
 }
 
-void read_dynamic_section(const OpenElf& source, ElfFile& file) {
-  source.each_entry(SHT_DYNAMIC, [&](Elf_Data* data, int index, const auto& name_at) {
-    GElf_Dyn entry;
-    if (gelf_getdyn(data, index, &entry) == nullptr || entry.d_tag == DT_NULL) return false;
-    if (entry.d_tag == DT_NEEDED) file.needed.emplace_back(name_at(entry.d_un.d_val));
-    if (entry.d_tag == DT_SONAME) file.soname = name_at(entry.d_un.d_val);
-    if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE) != 0) file.kind = ElfKind::program;
-    if (entry.d_tag == DT_RUNPATH || (entry.d_tag == DT_RPATH && file.rpath.empty())) {
-      file.rpath = split(name_at(entry.d_un.d_val), ':');
-    }
-    return true;
-  });
-}
-
-void read_symbols(const OpenElf& source, ElfFile& file) {
-  const GElf_Word table = file.kind == ElfKind::object ? SHT_SYMTAB : SHT_DYNSYM;
-  source.each_entry(table, [&](Elf_Data* data, int index, const auto& name_at) {
-    GElf_Sym symbol;
-    if (gelf_getsym(data, index, &symbol) == nullptr) return false;
+void read_symbols(const ElfImage& image, ElfFile& file) {
+  const auto symbols = image.symbols(file.kind == ElfKind::object ? SHT_SYMTAB : SHT_DYNSYM);
+  for (const auto& symbol : symbols.entries()) {
     file.has_symbols = true;
-    const auto name = name_at(symbol.st_name);
+    const auto name = symbols.text(symbol.st_name);
     if (is_watched(name)) (symbol.st_shndx == SHN_UNDEF ? file.imported : file.defined).emplace(name);
-    return true;
-  });
+  }
 }
 
 }  // namespace
@@ -137,47 +78,86 @@ void read_symbols(const OpenElf& source, ElfFile& file) {
 ElfFile read_elf(const std::string& path) {
   ElfFile file;
   file.path = path;
-  const OpenElf source(path);
-  file.problem = source.problem;
+  const ElfImage image(path);
+  file.problem = image.problem();
   if (!file.problem.empty()) return file;
 
-  GElf_Ehdr header;
-  if (gelf_getehdr(source.elf, &header) == nullptr) {
-    const auto start = source.text_at(0, 8);
-    file.kind = starts_with(start, ELFMAG) ? ElfKind::cut : ElfKind::not_elf;
-    file.problem = file.kind == ElfKind::cut ? "its ELF header is incomplete" : what_it_is(start);
+  const auto identity = image.identity();
+  if (!identity) {
+    file.kind = starts_with(image.bytes(), ELFMAG) ? ElfKind::cut : ElfKind::not_elf;
+    file.problem = file.kind == ElfKind::cut ? "its ELF header is incomplete" : what_it_is(image.bytes());
     return file;
   }
-  file.machine = machine_of(header);
-  if (const auto promised = read_segments(source, header, file); promised > source.size) {
+  file.machine = machine_of(*identity);
+  const auto promised = image.promised_size();
+  if (promised > image.bytes().size()) {
     file.kind = ElfKind::cut;
-    file.problem = fmt::format("it has {} bytes, and its headers describe {}", source.size, promised);
+    file.problem = fmt::format("it has {} bytes, and its headers describe {}", image.bytes().size(), promised);
     return file;
   }
-  file.kind = header.e_type == ET_EXEC  ? ElfKind::program
-              : header.e_type == ET_DYN ? ElfKind::library
-                                        : ElfKind::object;
-  read_dynamic_section(source, file);
+  file.kind = identity->type == ET_EXEC  ? ElfKind::program
+              : identity->type == ET_DYN ? ElfKind::library
+                                         : ElfKind::object;
+  file.interpreter = image.interpreter();
+  read_dynamic_entries(image, file);
   if (!file.interpreter.empty() && file.soname.empty()) file.kind = ElfKind::program;
-  if (!is_runtime_library(file.soname)) read_symbols(source, file);
+  if (!is_runtime_library(file.soname)) read_symbols(image, file);
   return file;
 }
 
 bool has_hidden_function(const std::string& path, std::string_view name) {
-  bool found = false;
+  const ElfImage image(path);
+  const auto symbols = image.symbols(SHT_SYMTAB);
   // Linkers list each source file's static symbols after that file's name. Hidden ones come after an empty name, or
   // keep their visibility.
   bool in_source_file = false;
-  OpenElf(path).each_entry(SHT_SYMTAB, [&](Elf_Data* data, int index, const auto& name_at) {
-    GElf_Sym symbol;
-    if (gelf_getsym(data, index, &symbol) == nullptr) return false;
-    if (GELF_ST_TYPE(symbol.st_info) == STT_FILE) in_source_file = !name_at(symbol.st_name).empty();
-    const bool is_static = in_source_file && GELF_ST_BIND(symbol.st_info) == STB_LOCAL &&
-                           GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
-    found = !is_static && symbol.st_shndx != SHN_UNDEF && name_at(symbol.st_name) == name;
-    return !found;
+  for (const auto& symbol : symbols.entries()) {
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_FILE) in_source_file = !symbols.text(symbol.st_name).empty();
+    const bool is_static = in_source_file && ELF64_ST_BIND(symbol.st_info) == STB_LOCAL &&
+                           ELF64_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
+    if (!is_static && symbol.st_shndx != SHN_UNDEF && symbols.text(symbol.st_name) == name) return true;
+  }
+  return false;
+}
+
+std::vector<MissingSymbol> find_missing_symbols(const Words& paths) {
+  std::deque<ElfImage> images;
+  std::vector<ElfTable<ElfSymbol>> tables;
+  for (const auto& path : paths) {
+    tables.push_back(images.emplace_back(path).symbols(SHT_DYNSYM));
+    if (tables.back().entries().empty()) return {};
+  }
+  const auto is_required = [](const ElfSymbol& symbol) {
+    return symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL;
+  };
+  // Imports are far fewer than exports, so they are the ones to keep in a set.
+  std::unordered_set<std::string_view> unbound;
+  for (const auto& table : tables) {
+    for (const auto& symbol : table.entries()) {
+      if (is_required(symbol)) unbound.insert(table.text(symbol.st_name));
+    }
+  }
+  for (const auto& table : tables) {
+    for (const auto& symbol : table.entries()) {
+      if (symbol.st_shndx != SHN_UNDEF) unbound.erase(table.text(symbol.st_name));
+    }
+  }
+  std::vector<MissingSymbol> missing;
+  for (std::size_t file = 0; file < tables.size() && !unbound.empty(); ++file) {
+    for (const auto& symbol : tables[file].entries()) {
+      const auto name = tables[file].text(symbol.st_name);
+      if (is_required(symbol) && unbound.count(name) != 0) missing.push_back({std::string(name), paths[file]});
+    }
+  }
+  return missing;
+}
+
+bool is_glibc_loader(const std::string& path) {
+  const ElfImage image(path);
+  const auto symbols = image.symbols(SHT_DYNSYM);
+  return std::any_of(symbols.entries().begin(), symbols.entries().end(), [&](const ElfSymbol& symbol) {
+    return symbol.st_shndx != SHN_UNDEF && symbols.text(symbol.st_name) == "_rtld_global";
   });
-  return found;
 }
 
 const ElfFile& own_program() {

@@ -4,20 +4,44 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
+#include <optional>
 
 namespace dft::probe {
 namespace {
 
+bool needs(const ElfFile& file, const std::string& name) {
+  return std::find(file.needed.begin(), file.needed.end(), name) != file.needed.end();
+}
+
 // A file may name any program as its interpreter, so we run that one only if the administrator installed it, as on
 // clusters whose software stack has a C library of its own.
-std::string loader_for(const ElfFile& file) {
+bool is_trusted_loader(const std::string& path) {
   struct stat info {};
+  return stat(path.c_str(), &info) == 0 && info.st_uid == 0 && geteuid() != 0 && is_glibc_loader(path);
+}
+
+// Only glibc's loader stops at LD_TRACE_LOADED_OBJECTS. Others, such as musl's, would run the program.
+std::optional<std::string> loader_for(const ElfFile& file) {
   std::error_code missing;
-  const auto real = std::filesystem::canonical(file.interpreter, missing).string();
-  const bool installed = !missing && stat(real.c_str(), &info) == 0 && info.st_uid == 0 && geteuid() != 0 &&
-                         starts_with(file_name(real), "ld") && contains(file_name(real), ".so");
-  return installed ? real : own_program().interpreter;
+  const auto named = std::filesystem::canonical(file.interpreter, missing).string();
+  if (is_trusted_loader(named)) return named;
+  if (is_glibc_loader(own_program().interpreter)) return own_program().interpreter;
+  return std::nullopt;
+}
+
+// A tool such as Darshan defines some of a library's functions, and passes the calls on to the real one.
+std::vector<const Library*> implementations(const LoadMap& map, bool (*looks_like_one)(const ElfFile&)) {
+  const auto wraps_another = [&](const ElfFile& file) {
+    return std::any_of(map.libraries.begin(), map.libraries.end(),
+                       [&](const Library& other) { return looks_like_one(other.file) && needs(file, other.name); });
+  };
+  std::vector<const Library*> found;
+  for (const auto& library : map.libraries) {
+    if (looks_like_one(library.file) && !wraps_another(library.file)) found.push_back(&library);
+  }
+  return found;
 }
 
 void parse_library_line(std::string_view line, LoadMap& map) {
@@ -49,13 +73,20 @@ const Library* LoadMap::core() const {
   return found == libraries.end() ? nullptr : &*found;
 }
 
+std::vector<const Library*> LoadMap::mpi_libraries() const {
+  // A tool need not be linked with MPI, but it has no cause to wrap the question of which version MPI is.
+  return implementations(
+      *this, [](const ElfFile& file) { return file.defines("PMPI_Init") && file.defines("PMPI_Get_version"); });
+}
+
+std::vector<const Library*> LoadMap::hdf5_libraries() const {
+  return implementations(*this, [](const ElfFile& file) { return file.defines("H5open"); });
+}
+
 const ElfFile* LoadMap::needer_of(const std::string& name) const {
-  const auto needs = [&name](const ElfFile& file) {
-    return std::find(file.needed.begin(), file.needed.end(), name) != file.needed.end();
-  };
-  if (needs(root)) return &root;
+  if (needs(root, name)) return &root;
   for (const auto& library : libraries) {
-    if (needs(library.file)) return &library.file;
+    if (needs(library.file, name)) return &library.file;
   }
   return nullptr;
 }
@@ -87,9 +118,6 @@ void parse_loader_output(std::string_view text, LoadMap& map) {
   for (const auto& line : split(text, '\n')) {
     if (line.front() == '\t') {
       parse_library_line(line, map);
-    } else if (starts_with(line, "undefined symbol: ")) {
-      const auto symbol = between(line, "undefined symbol: ", "\t");
-      map.missing_symbols.push_back({symbol.substr(0, symbol.find(',')), up_to_last_bracket(between(line, "\t("))});
     } else if (contains(line, ": version `") && contains(line, "' not found")) {
       const auto before = line.substr(0, line.find(": version `"));
       const auto colon = before.rfind(": ");
@@ -106,10 +134,14 @@ LoadMap ask_loader(const ElfFile& root, const Environment& settings, Binding bin
   // For a program, $ORIGIN is the real file's folder; for a library, that of the link by which it was found.
   const auto file =
       root.kind == ElfKind::program ? std::filesystem::weakly_canonical(root.path) : std::filesystem::path(root.path);
-  map.command = Command({loader_for(root), std::filesystem::absolute(file).string()});
+  const auto loader = loader_for(root);
+  if (!loader) {
+    map.answer.code = ENOEXEC;
+    return map;
+  }
+  map.command = Command({*loader, std::filesystem::absolute(file).string()});
   Environment environment = settings;
   environment["LD_TRACE_LOADED_OBJECTS"] = "1";
-  if (binding == Binding::every_symbol) environment.insert({{"LD_WARN", "1"}, {"LD_BIND_NOW", "1"}});
   map.command.environment = environment;
   // A source build's RUNPATH has relative entries, which work by accident from some folders.
   if (settings.empty()) map.command.directory = "/";
@@ -120,6 +152,12 @@ LoadMap ask_loader(const ElfFile& root, const Environment& settings, Binding bin
     if (library.file.path.empty()) continue;
     const auto path = std::filesystem::absolute(std::filesystem::path(map.command.directory) / library.file.path);
     library.file = read_elf(path.string());
+  }
+  // The loader is not asked this, as `ldd -r` would ask it: to bind symbols, glibc 2.28 calls a file's IFUNC resolvers.
+  if (binding == Binding::every_symbol && map.resolves()) {
+    Words paths{root.path};
+    for (const auto& library : map.libraries) paths.push_back(library.file.path);
+    map.missing_symbols = find_missing_symbols(paths);
   }
   return map;
 }

@@ -1,4 +1,5 @@
-// Asks the system's dynamic loader what a file would load, as ldd does. None of the file's code runs.
+// Asks the system's dynamic loader what a file would load, as ldd does. None of the file's code runs, but for any
+// audit modules that it names.
 #pragma once
 
 #include <string>
@@ -20,11 +21,6 @@ struct MissingVersion {
   std::string needed_by;
 };
 
-struct MissingSymbol {
-  std::string symbol;
-  std::string needed_by;
-};
-
 struct LoadMap {
   ElfFile root;
   std::vector<Library> libraries;  // In the order in which symbols are looked up.
@@ -35,6 +31,9 @@ struct LoadMap {
 
   bool resolves() const;
   const Library* core() const;
+  // The implementations themselves, without tools that only wrap their functions.
+  std::vector<const Library*> mpi_libraries() const;
+  std::vector<const Library*> hdf5_libraries() const;
   // "app -> libdftracer_core.so -> NAME": the shortest way from the root to a library.
   std::string chain_to(const std::string& name) const;
   // The first file that asks for a library; null for one that was preloaded.
@@ -48,7 +47,7 @@ enum class Binding { libraries_only, every_symbol };
 
 LoadMap ask_loader(const ElfFile& root, const Environment& settings, Binding binding = Binding::every_symbol);
 
-// Fills in the lists from the loader's text; of each library's file, only the path.
+// Fills in the libraries and missing versions from the loader's text; of each library's file, only the path.
 void parse_loader_output(std::string_view text, LoadMap& map);
 
 }  // namespace dft::probe

@@ -42,6 +42,7 @@ std::vector<Search> parse_searches(std::string_view debug_output) {
 }
 
 std::vector<Search> trace_searches(const LoadMap& map) {
+  if (map.answer.ending == Ending::not_started) return {};
   Command command = map.command;
   Environment environment = command.environment.value_or(Environment());
   environment["LD_DEBUG"] = "libs";

@@ -93,6 +93,10 @@ std::string to_text(const Audit& audit, Style style) {
               "found: " + (called.empty() ? "none" : join(called, ", "))};
   if (!linked || !audit.resolves) calls = {"calls", Outcome::skipped, audit.resolves ? "link failed" : "load failed"};
 
+  if (audit.declined) {
+    for (Stage* stage : {&link, &load, &calls}) *stage = {stage->name, Outcome::skipped, "the loader was not asked"};
+  }
+
   auto others = audit.libraries;
   others.erase(
       std::remove_if(others.begin(), others.end(), [&](auto& one) { return linked && one.path == audit.core; }),

@@ -11,9 +11,9 @@ namespace {
 
 std::optional<Diagnostic> foreign_launcher(const LoadMap& map, const Launcher& launcher) {
   if (launcher.kind != LauncherKind::open_mpi && launcher.kind != LauncherKind::hydra) return std::nullopt;
-  const auto mpi =
-      std::find_if(map.libraries.begin(), map.libraries.end(), [](auto& one) { return one.file.defines("PMPI_Init"); });
-  if (mpi == map.libraries.end()) return std::nullopt;
+  const auto libraries = map.mpi_libraries();
+  if (libraries.empty()) return std::nullopt;
+  const Library* mpi = libraries.front();
   const bool open_mpi = launcher.kind == LauncherKind::open_mpi;
   if (mpi->file.defines("ompi_mpi_comm_world") == open_mpi) return std::nullopt;
   return Diagnostic{Severity::warning,

@@ -41,7 +41,7 @@ bool is_watched(std::string_view symbol) {
   }
   return is_c_interface(symbol) || spawns_ranks(symbol) || is_openat(symbol) || is_execl(symbol) ||
          is_file_function(symbol) || is_zlib_function(symbol) ||
-         is_one_of(symbol, {"PMPI_Init", "ompi_mpi_comm_world", "H5open", "zlibVersion"});
+         is_one_of(symbol, {"PMPI_Init", "PMPI_Get_version", "ompi_mpi_comm_world", "H5open", "zlibVersion"});
 }
 
 bool is_dftracer_library(std::string_view name) {

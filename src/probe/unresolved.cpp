@@ -154,7 +154,7 @@ Diagnostics explain_unresolved(const LoadMap& map) {
       return {*fault};
   }
   return {{Severity::error, "load-failed", "the loader " + map.answer.describe(),
-           command_evidence(map.command, map.answer), "fix what the loader reports; `ldd -r` on the file repeats it"}};
+           command_evidence(map.command, map.answer), "fix what the loader reports; `ldd` on the file repeats it"}};
 }
 
 }  // namespace dft::probe

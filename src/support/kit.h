@@ -9,6 +9,11 @@ namespace dft {
 
 std::string_view kit_version();
 
+// The bin folder of the install that a program belongs to. That is the real file's, unless the install is made of links
+// into a store with another layout, as uv's can be. Then it is the last such folder on the way from `started_as`.
+std::filesystem::path find_command_folder(const std::filesystem::path& started_as,
+                                          const std::filesystem::path& real_file);
+
 // Another of the kit's commands, such as dft-config. They are installed side by side.
 std::filesystem::path kit_command(std::string_view name);
 

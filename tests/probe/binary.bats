@@ -16,10 +16,122 @@ assert_fixed_by_building() {
   assert_equal "$(jq -c '[.format, .ok, .kind, .resolves_with_empty_environment, .calls]' out.json)" \
     '["dft-probe/binary",true,"program",true,{"init":true,"fini":true,"annotations":true}]'
   assert_equal "$(jq -r .core out.json)" "$(echo "$CURRENT"/dftracer.libs/libdftracer_core-*)"
-  script ld-fake.so "touch '$PWD/ran'"
-  patchelf --set-interpreter "$PWD/ld-fake.so" app
-  probe binary app
   [[ ! -e ran ]]
+}
+
+@test "cannot-audit: a loader that is not glibc's is not asked, for root or for a user" {
+  # Root never uses a program's own loader, so this also runs as nobody, who must be able to reach the folder.
+  public=$(mktemp -d -p /tmp)
+  chmod 777 "$public"
+  cp "$(command -v dft-probe)" "$public"
+  as_user=(env)
+  [ "$(id -u)" != 0 ] || as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+  echo '#include <stdio.h>
+    int main(void) { return fopen("'"$public"'/ran", "w") == NULL; }' >mark.c
+  musl-gcc mark.c -o "$public/musl"
+  cc mark.c -o "$public/scripted" "-Wl,--dynamic-linker=$public/ld-fake.so"
+  script "$public/ld-fake.so" "touch '$public/ran'"
+  for program in musl scripted; do
+    probe binary "$public/$program"
+    assert_reports 1 'error[cannot-audit]' 'load     skipped'
+    run "${as_user[@]}" "$public/dft-probe" binary "$public/$program"
+    assert_reports 1 'error[cannot-audit]'
+    [[ ! -e $public/ran ]]
+  done
+  # The mark does show a run.
+  "${as_user[@]}" env LD_TRACE_LOADED_OBJECTS=1 "$public/musl"
+  [[ -e $public/ran ]]
+  rm -r "$public"
+}
+
+@test "cannot-audit: an audit module, which glibc's loader runs even when it only lists" {
+  library "$PWD/libaudit.so" '#include <stdio.h>
+    unsigned la_version(unsigned version) { fopen("'"$PWD"'/ran", "w"); return version; }'
+  for flag in --audit --depaudit; do
+    build "$CURRENT" app "-Wl,$flag,$PWD/libaudit.so"
+    probe binary app
+    assert_reports 1 'error[cannot-audit]' "$PWD/libaudit.so"
+    [[ ! -e ran ]]
+  done
+  assert_fixed_by_building "$CURRENT" app
+}
+
+@test "missing-symbol names what ldd -r names, though the loader binds nothing" {
+  library lib/libpart.so 'int lost(void) { return 0; }'
+  echo 'int lost(void), optional(void) __attribute__((weak)); int use(void) { return lost() + optional(); }' >use.c
+  build "$CURRENT" app use.c -Llib -lpart "-Wl,-rpath,$PWD/lib"
+  probe binary app
+  assert_clean
+  library lib/libpart.so 'int kept;'
+  assert_equal "$(ldd -r app | grep -o 'undefined symbol: [a-z]*')" 'undefined symbol: lost'
+  # To bind, glibc 2.28 would call the program's IFUNC resolvers.
+  run strace -f -v -o calls -e trace=execve dft-probe binary app
+  assert_reports 1 'error[missing-symbol]' 'lost, needed by app'
+  refute_contains "$output" optional
+  assert_contains "$(<calls)" LD_TRACE_LOADED_OBJECTS
+  refute_contains "$(<calls)" LD_WARN
+}
+
+@test "relative-rpath: every spelling that the loader takes from the working directory, and no other" {
+  library lib/libpart.so 'int part;'
+  for folder in . sub "\$ORIGINAL"; do library "elsewhere/$folder/libpart.so" 'int other;'; done
+  while IFS='|' read -r tags rpath evidence; do
+    build "$CURRENT" app -Wl,--no-as-needed -Llib -lpart "-Wl,--$tags-new-dtags,-rpath,$rpath:$PWD/lib"
+    probe binary app
+    picked=$(env -C elsewhere ldd ../app | awk '$1 == "libpart.so" { print $3 }')
+    if [ -n "$evidence" ]; then
+      refute_contains "$picked" "$PWD/lib"
+      assert_reports 0 'warning[relative-rpath]: app can' "$evidence"
+    else
+      assert_equal "$picked" "$PWD/lib/libpart.so"
+      assert_clean
+    fi
+  done <<'END'
+enable||RUNPATH has an empty entry: [
+disable||RPATH has an empty entry: [
+enable|/absent:|::/
+enable|.|RUNPATH has relative entries: .
+disable|/absent:sub|RPATH has relative entries: sub
+enable|$ORIGINAL|relative entries: $ORIGINAL
+enable|$ORIGIN:$ORIGIN/../absent:${ORIGIN}/absent|
+END
+}
+
+@test "relative-rpath: a last empty entry, in a library, a relative name, and in DFTracer's own build" {
+  library lib/libpart.so 'int part;' -Wl,-rpath,/absent:
+  build "$CURRENT" app -Wl,--no-as-needed -Llib -lpart "-Wl,-rpath,$PWD/lib"
+  probe binary app
+  assert_reports 0 "warning[relative-rpath]: $PWD/lib/libpart.so" '[/absent:]'
+  echo 'int plain;' | cc -shared -fPIC -x c - -o lib/libplain.so
+  build "$CURRENT" app -Wl,--no-as-needed lib/libplain.so
+  probe binary app
+  assert_contains "$output" 'by a relative path: lib/libplain.so'
+  assert_fixed_by_building "$PREFIX_IN_PLACE" app
+  assert_reports 0 'note[relative-rpath]' ../lib
+}
+
+@test "the kit's own programs have no empty or relative rpath entry, built or installed" {
+  cmake --install "$DFT_BUILD" --prefix installed
+  for program in {"$DFT_BUILD",installed}/bin/dft-{probe,annotate,report}; do
+    rpath=$(patchelf --print-rpath "$program")
+    [[ $rpath =~ ^(/[^:]*(:/[^:]*)*)?$ ]] || fail "$program has the rpath $rpath"
+  done
+}
+
+@test "a tool that wraps PMPI or HDF5 is not a second library, linked or preloaded" {
+  library lib/libtool.so 'int PMPI_Init(int *count, char ***words) { return 0; }'
+  echo 'int PMPI_Init(void) { return 0; } int PMPI_Get_version(void) { return 0; }' |
+    mpicc.openmpi -shared -fPIC -x c - -Wl,--no-as-needed -o lib/libeverything.so
+  library lib/libhdf5.so 'int H5open(void) { return 0; }'
+  library lib/libh5tool.so 'int H5open(void) { return 0; }' -Wl,--no-as-needed -Llib -lhdf5 "-Wl,-rpath,$PWD/lib"
+  tools=('-Wl,--no-as-needed' -Llib -ltool -leverything -lh5tool "-Wl,-rpath,$PWD/lib")
+  COMPILER=mpicc.openmpi assert_fixed_by_building "$PREFIX_IN_PLACE" app -DWITH_MPI "${tools[@]}"
+  COMPILER=mpicc.mpich build "$CURRENT" app -DWITH_MPI
+  LD_PRELOAD=$PWD/lib/libtool.so probe binary app
+  assert_clean
+  # A tool that was built for another MPI does bring a second one.
+  LD_PRELOAD=$PWD/lib/libeverything.so probe binary app
+  assert_reports 1 'error[two-mpi-libraries]' '(app -> libmpich.so' 'libeverything.so -> libmpi.so'
 }
 
 @test "not-linked and dftracer-dropped" {

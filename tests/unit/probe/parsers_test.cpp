@@ -51,20 +51,19 @@ TEST(Description, KeepsEachFlagWhole) {
   EXPECT_THAT(install.features, ElementsAre("mpi", "hdf5"));
 }
 
-TEST(LoaderOutput, GivesLibrariesVersionsAndSymbols) {
+TEST(LoaderOutput, GivesLibrariesAndVersions) {
   LoadMap map;
   parse_loader_output(
       "./a: /old (1)/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by /x (2)/libc1.so)\n"
       "./a: /lib/libz.so.1: weak version `Z' not found (required by ./a)\n"
       "\tlinux-vdso.so.1 (0x00007ffc)\n\tliba.so => /my (0x libs/liba.so (0x00007f)\n\tlibb.so => not found\n"
-      "\tlibb.so => not found\n\t/lib64/ld.so (0x00007f)\nundefined symbol: f, version V1\t(/x (2)/libc1.so)\n",
+      "\tlibb.so => not found\n\t/lib64/ld.so (0x00007f)\n",
       map);
   ASSERT_EQ(map.libraries.size(), 3U);
   EXPECT_EQ(map.libraries[0].file.path, "/my (0x libs/liba.so");
   EXPECT_EQ(map.libraries[1].name + map.libraries[1].file.path, "libb.so");
   EXPECT_THAT(map.missing_versions,
               ElementsAre(testing::FieldsAre("GLIBCXX_3.4.30", "/old (1)/libstdc++.so.6", "/x (2)/libc1.so")));
-  EXPECT_THAT(map.missing_symbols, ElementsAre(testing::FieldsAre("f", "/x (2)/libc1.so")));
 }
 
 TEST(LoaderOutput, SearchesLeaveOutCpuSubfolders) {
