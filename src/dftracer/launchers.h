@@ -1,0 +1,32 @@
+// Job launchers: their programs, which the guard leaves untraced, and the variables in which they tell a rank its
+// place. The guard includes this, so it holds constants only.
+#pragma once
+
+#include <string_view>
+
+namespace dft::dftracer {
+
+struct Launcher {
+  // Its commands and daemons, separated by spaces. A name also stands for those that add a dot and more to it.
+  std::string_view programs;
+  // Variables; nullptr where it has none.
+  const char* rank;
+  const char* size;
+  const char* job;
+  const char* step;
+};
+
+// The first row whose `rank` and `size` are both set describes a process, else the first whose `rank` is. So a launcher
+// that can run inside another's allocation comes before it.
+inline constexpr Launcher launchers[] = {
+    {"mpirun mpiexec orterun orted prterun prte prted prun oshrun shmemrun", "OMPI_COMM_WORLD_RANK",
+     "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", nullptr},
+    {"hydra_pmi_proxy hydra_bstrap_proxy mpirun_rsh mpispawn", "PMI_RANK", "PMI_SIZE", nullptr, nullptr},
+    {"aprun palsd", "PALS_RANKID", nullptr, "PALS_APID", nullptr},
+    {"flux flux-shell", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID", nullptr},
+    {"jsrun lrun", "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "PMIX_NAMESPACE", nullptr},
+    {"srun sbatch salloc slurmstepd ibrun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID"},
+    {"ssh rsh", "PMIX_RANK", nullptr, "PMIX_NAMESPACE", nullptr},
+};
+
+}  // namespace dft::dftracer
