@@ -21,19 +21,31 @@ enum class Effect : std::uint8_t {
   process,   // Starts, replaces or waits for a process.
 };
 
+// Which tags of a read's or a write's event hold its bytes.
+enum class Size : std::uint8_t {
+  result,             // `ret`.
+  result_times_size,  // `ret` elements of `size` bytes.
+  one_byte,           // None: it moves one character, unless `ret` is negative.
+  text_read,          // `ret_len`.
+  text_written,       // `str_len`.
+};
+
 struct Call {
   std::string_view name;
   Effect effect;
   bool stdio = false;  // Its category is STDIO, not POSIX.
+  Size size = Size::result;
 };
 
 // The events that the guard writes.
 // clang-format off
 inline constexpr Call calls[] = {
     {"read", Effect::read},   {"pread", Effect::read},   {"pread64", Effect::read},
-    {"readv", Effect::read},  {"preadv", Effect::read},  {"preadv2", Effect::read},   {"fread", Effect::read, true},
+    {"readv", Effect::read},  {"preadv", Effect::read},  {"preadv2", Effect::read},
+    {"fread", Effect::read, true, Size::result_times_size},
     {"write", Effect::write}, {"pwrite", Effect::write}, {"pwrite64", Effect::write},
-    {"writev", Effect::write}, {"pwritev", Effect::write}, {"pwritev2", Effect::write}, {"fwrite", Effect::write, true},
+    {"writev", Effect::write}, {"pwritev", Effect::write}, {"pwritev2", Effect::write},
+    {"fwrite", Effect::write, true, Size::result_times_size},
     {"sendfile", Effect::copy}, {"copy_file_range", Effect::copy}, {"splice", Effect::copy},
 
     {"open", Effect::open}, {"open64", Effect::open}, {"openat", Effect::open}, {"creat", Effect::open},
@@ -68,6 +80,31 @@ inline constexpr Call calls[] = {
     {"fork", Effect::process}, {"posix_spawn", Effect::process}, {"wait", Effect::process},
     {"waitpid", Effect::process},
 };
+
+// The events that only DFTracer's own interceptors write, in traces made without the guard. Each release writes another
+// subset. Those that say nothing about a file's bytes or its opens, such as feof, are left out.
+inline constexpr Call unguarded_calls[] = {
+    {"preadv64", Effect::read}, {"__read_chk", Effect::read}, {"__pread_chk", Effect::read},
+    {"__pread64_chk", Effect::read}, {"getline", Effect::read, true}, {"getdelim", Effect::read, true},
+    {"__fread_chk", Effect::read, true, Size::result_times_size},
+    {"__fread_unlocked_chk", Effect::read, true, Size::result_times_size},
+    {"fgetc", Effect::read, true, Size::one_byte}, {"getc", Effect::read, true, Size::one_byte},
+    {"getc_unlocked", Effect::read, true, Size::one_byte},
+    {"fgets", Effect::read, true, Size::text_read}, {"__fgets_chk", Effect::read, true, Size::text_read},
+    {"__fgets_unlocked_chk", Effect::read, true, Size::text_read},
+
+    {"pwritev64", Effect::write}, {"fprintf", Effect::write, true}, {"vfprintf", Effect::write, true},
+    {"fputc", Effect::write, true, Size::one_byte}, {"putc", Effect::write, true, Size::one_byte},
+    {"putc_unlocked", Effect::write, true, Size::one_byte}, {"fputs", Effect::write, true, Size::text_written},
+    {"sendfile64", Effect::copy},
+
+    {"openat64", Effect::open}, {"__open_2", Effect::open}, {"__open64_2", Effect::open}, {"__openat_2", Effect::open},
+    {"__openat64_2", Effect::open}, {"tmpfile64", Effect::open, true},
+    {"fseeko", Effect::seek, true}, {"fseeko64", Effect::seek, true}, {"rewind", Effect::seek, true},
+    {"__xstat", Effect::stat}, {"__xstat64", Effect::stat}, {"__lxstat", Effect::stat}, {"__lxstat64", Effect::stat},
+    {"__fxstat", Effect::stat}, {"__fxstat64", Effect::stat}, {"__fxstatat", Effect::stat},
+    {"__fxstatat64", Effect::stat},
+};
 // clang-format on
 
 // The row of `calls` with this name, or nullptr.
@@ -76,6 +113,14 @@ constexpr const Call* find_call(std::string_view name) {
     if (call.name == name) return &call;
   }
   return nullptr;
+}
+
+// The row of either table with this name, or nullptr.
+constexpr const Call* find_traced_call(std::string_view name) {
+  for (const Call& call : unguarded_calls) {
+    if (call.name == name) return &call;
+  }
+  return find_call(name);
 }
 
 }  // namespace dft::dftracer

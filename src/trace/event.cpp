@@ -23,7 +23,8 @@ std::uint64_t Event::total(std::string_view key) const {
   if (phase == Phase::aggregated) {
     if (const auto sum = integer(std::string(key) + "_sum")) return positive(*sum);
   }
-  return positive(integer(key).value_or(0)) * calls;
+  // A folded record holds the sum already.
+  return positive(integer(key).value_or(0)) * (folded ? 1 : calls);
 }
 
 }  // namespace dft::trace

@@ -11,15 +11,15 @@ namespace dft::trace {
 using Nanoseconds = std::uint64_t;
 
 enum class Phase : std::uint8_t {
-  complete,    // One call, written when it ended.
-  aggregated,  // Many calls folded into one record, which has lost their place in time.
+  complete,    // One call, written when it ended, or many that the guard folded.
+  aggregated,  // Many calls that DFTracer merged into one record, which has lost their caller and their place in time.
   counter,
   metadata,
   unknown,
 };
 
 // What wrote the record. Of the C library's calls, `process` has those that start, end or wait for a process.
-enum class Layer : std::uint8_t { tracer, application, libc, process, mpi_io, hdf5, mpi, other };
+enum class Layer : std::uint8_t { tracer, application, openmp, libc, process, mpi_io, hdf5, mpi, other };
 
 constexpr bool is_io(Layer layer) { return layer == Layer::libc || layer == Layer::mpi_io || layer == Layer::hdf5; }
 
@@ -42,12 +42,14 @@ struct Event {
   Layer layer = Layer::other;
   bool has_id = false;
   bool has_type = false;
+  bool folded = false;  // The guard wrote it for many calls. Among a trace's records it still counts once.
   std::string_view name;
   std::string_view category;
   std::int64_t pid = 0;
   std::int64_t tid = 0;
   Nanoseconds start = 0;
   Nanoseconds duration = 0;  // Of all its calls together.
+  Nanoseconds until = 0;     // When its last call ended.
   std::uint64_t calls = 1;
   const Tag* first_tag = nullptr;
   std::size_t tag_count = 0;

@@ -76,14 +76,17 @@ class Receiver {
     if (event.phase == Phase::metadata && event.name == "CM" && event.text("name") == "time_metric") {
       tick_ = tick_of(event.text("value"));
     }
-    // Releases up to 2.1.0 write aggregated records as counters.
-    if (event.phase == Phase::counter && event.tag("dft_cnt") != nullptr) event.phase = Phase::aggregated;
-    if (event.phase == Phase::aggregated) {
-      event.calls = static_cast<std::uint64_t>(std::max<std::int64_t>(event.integer("dft_cnt").value_or(1), 1));
-      event.duration = event.total("dur");
+    if (const auto count = event.integer("dft_cnt")) {
+      event.calls = static_cast<std::uint64_t>(std::max<std::int64_t>(*count, 1));
+      event.folded = event.tag("dft_until") != nullptr;
+      // Releases up to 2.1.0 write aggregated records as counters.
+      event.phase = event.folded ? Phase::complete : Phase::aggregated;
     }
+    if (event.phase == Phase::aggregated) event.duration = event.total("dur");
     event.start *= tick_;
-    event.duration *= tick_;
+    event.duration = event.tag("dft_ns") != nullptr ? event.total("dft_ns") : event.duration * tick_;
+    event.until = event.start + event.duration;
+    if (event.folded) event.until = std::max(event.until, event.total("dft_until") * tick_);
   }
 
   [[noreturn]] void refuse() const {

@@ -24,6 +24,8 @@ constexpr Phase phase_of(std::string_view letter) {
 
 constexpr Layer layer_of(std::int64_t type, std::string_view category) {
   if (category == "dftracer") return Layer::tracer;
+  if (category == "OPENMP") return Layer::openmp;
+  if (category == "FORTRAN_APP") return Layer::application;
   switch (type) {
     case 0:
       break;
@@ -51,7 +53,7 @@ constexpr Layer layer_of(std::int64_t type, std::string_view category) {
 constexpr bool handles_process(std::string_view function) {
   const std::string_view stem = function.substr(0, 4);
   return stem == "fork" || stem == "exec" || stem == "wait" || stem == "exit" || function == "_exit" ||
-         function == "popen" || function == "pclose";
+         function == "posix_spawn" || function == "popen" || function == "pclose";
 }
 
 // Nanoseconds in one unit of the "time_metric" setting.

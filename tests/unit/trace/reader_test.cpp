@@ -51,6 +51,18 @@ std::string bare(std::string_view name) {
   return line;
 }
 
+TEST(Reader, AFoldedRecordHoldsSumsAndAnAggregatedOneAValueForEachCall) {
+  const std::string text = call("write", "POSIX", 10, 7, R"("ret":800,"dft_cnt":8,"dft_until":50,"dft_ns":7250)") +
+                           call("write", "POSIX", 10, 0, R"("ret":100,"dft_cnt":8,"dur":2)");
+  std::vector<std::string> seen;
+  read_events(samples::Folder().add(text), [&](const Event& event) {
+    seen.push_back(fmt::format("{} {} calls, {} bytes, {} ns, until {}", event.folded ? "folded" : "aggregated",
+                               event.calls, event.total("ret"), event.duration, event.until));
+  });
+  EXPECT_THAT(seen, ElementsAre("folded 8 calls, 800 bytes, 7250 ns, until 50000",
+                                "aggregated 8 calls, 800 bytes, 16000 ns, until 26000"));
+}
+
 TEST(Reader, AcceptsEveryFraming) {
   const auto a = bare("a");
   const auto b = bare("b");
