@@ -2,6 +2,8 @@
 // place. The guard includes this, so it holds constants only.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <string_view>
 
 namespace dft::dftracer {
@@ -21,12 +23,32 @@ struct Launcher {
 inline constexpr Launcher launchers[] = {
     {"mpirun mpiexec orterun orted prterun prte prted prun oshrun shmemrun", "OMPI_COMM_WORLD_RANK",
      "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", nullptr},
-    {"hydra_pmi_proxy hydra_bstrap_proxy mpirun_rsh mpispawn", "PMI_RANK", "PMI_SIZE", nullptr, nullptr},
+    // srun --mpi=pmi2 sets these too, and inside a Slurm job Hydra starts its ranks in a step of their own.
+    {"hydra_pmi_proxy hydra_bstrap_proxy mpirun_rsh mpispawn", "PMI_RANK", "PMI_SIZE", "SLURM_JOB_ID", "SLURM_STEP_ID"},
     {"aprun palsd", "PALS_RANKID", nullptr, "PALS_APID", nullptr},
     {"flux flux-shell", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID", nullptr},
     {"jsrun lrun", "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "PMIX_NAMESPACE", nullptr},
     {"srun sbatch salloc slurmstepd ibrun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID"},
     {"ssh rsh", "PMIX_RANK", nullptr, "PMIX_NAMESPACE", nullptr},
 };
+
+// Whether a file name, such as "mpirun.openmpi", is one of the names in `list`, which spaces separate.
+constexpr bool is_listed(std::string_view list, std::string_view program) {
+  program.remove_suffix(program.size() - std::min(program.find('.'), program.size()));
+  while (!list.empty()) {
+    const std::size_t length = std::min(list.find(' '), list.size());
+    if (std::string_view(list.data(), length) == program) return true;
+    list.remove_prefix(std::min(length + 1, list.size()));
+  }
+  return false;
+}
+
+// The row that has this file name among its `programs`, or nullptr.
+constexpr const Launcher* find_launcher(std::string_view program) {
+  for (const Launcher& launcher : launchers) {
+    if (is_listed(launcher.programs, program)) return &launcher;
+  }
+  return nullptr;
+}
 
 }  // namespace dft::dftracer

@@ -9,9 +9,22 @@
 
 #include "support/parallel.h"
 #include "support/text.h"
+#include "trace/discover.h"
 
 namespace dft::trace {
 namespace {
+
+Ending ending_named(std::string_view name) {
+  if (name == "exit") return Ending::exit;
+  if (name == "exec") return Ending::exec;
+  return name == "signal" ? Ending::signal : Ending::unknown;
+}
+
+// From "PID PATH".
+StartedProgram started_program(std::string_view value) {
+  const auto space = value.find(' ');
+  return {whole_number(value.substr(0, space)).value_or(0), std::string(value.substr(space + 1))};
+}
 
 class ProcessTally {
  public:
@@ -24,10 +37,12 @@ class ProcessTally {
   void add(const Event& event) {
     if (!process_.pid) process_.pid = event.pid;
     if (event.phase == Phase::metadata) return add_metadata(event);
-    numbered_ += event.calls;
+    // DFTracer numbers each call that it aggregates, and the guard each record that it writes.
+    numbered_ += process_.guarded ? 1 : event.calls;
     // An aggregated record's time is that of its interval, which may begin before the process did.
     if (event.phase == Phase::complete) {
       process_.start = process_.start == 0 ? event.start : std::min(process_.start, event.start);
+      // A folded record's duration is a sum over its calls, and so no later than the end of the last.
       process_.end = std::max(process_.end, event.start + event.duration);
     }
     if (event.is_call()) {
@@ -58,7 +73,8 @@ class ProcessTally {
     if (event.layer == Layer::application) process_.application_events += event.calls;
     if (is_io(event.layer)) process_.io_events += event.calls;
     if (event.phase == Phase::aggregated) process_.aggregated_events += event.calls;
-    if (event.layer == Layer::process && event.name == "fork") add_fork(event);
+    // Under the guard, a child that records nothing leaves no file, so an absent one means nothing.
+    if (!process_.guarded && event.layer == Layer::process && event.name == "fork") add_fork(event);
     auto& counts = process_.events_by_category;
     auto count = counts.find(event.category);
     if (count == counts.end()) count = counts.emplace(event.category, 0).first;
@@ -85,7 +101,10 @@ class ProcessTally {
       std::replace(process_.command.begin(), process_.command.end(), ';', ' ');
     } else if (event.name == "end" && lodgers_.count(event.tid) == 0) {
       closed_ = true;
-      claimed_ += event.total("num_events") + 1;  // It leaves itself out.
+      claimed_ += event.total("num_events") + 1;  // The closing record does not count itself.
+      process_.ending = ending_named(event.text("ending"));
+      process_.signal = static_cast<int>(event.integer("signal").value_or(0));
+      process_.overhead = event.total("dft_overhead_ns");
     }
   }
 
@@ -98,10 +117,36 @@ class ProcessTally {
     } else if (event.name == "SH" && numbered_ == 0) {
       strings_[event.spelled("value")] = key;
     } else if (event.name == "CM" || event.name == "PR") {
-      auto* const field = key == "rank" ? &process_.rank : key == "ranks" ? &process_.ranks : nullptr;
-      // A forked child of an MPI build repeats its parent's rank.
-      if (field != nullptr && !*field && !process_.forked) *field = whole_number(event.spelled("value"));
+      add_setting(key, event.spelled("value"));
     }
+  }
+
+  void add_setting(std::string_view key, std::string value) {
+    constexpr std::string_view unseen = "unseen_";
+    if (key == "rank" || key == "ranks") {
+      auto& number = key == "rank" ? process_.rank : process_.ranks;
+      // A forked child of an MPI build repeats its parent's rank.
+      if (!number && (process_.guarded || !process_.forked)) number = whole_number(value);
+    } else if (key == "guard") {
+      process_.guarded = true;
+    } else if (!process_.guarded) {
+      return;  // Without the guard, the other names can only be a program's own metadata.
+    } else if (key == "disabled") {
+      process_.disabled.push_back(std::move(value));
+    } else if (key == "started") {
+      process_.started.push_back(started_program(value));
+    } else if (starts_with(key, unseen)) {
+      process_.unseen.push_back({std::string(key.substr(unseen.size())), std::move(value)});
+    } else if (std::string* field = text_field(key); field != nullptr && field->empty()) {
+      *field = std::move(value);  // The guard's record comes first, and a program's own may share its name.
+    }
+  }
+
+  std::string* text_field(std::string_view key) {
+    if (key == "run") return &process_.run;
+    if (key == "job") return &process_.job;
+    if (key == "layers") return &process_.layers;
+    return key == "data_dir" ? &process_.data_dir : nullptr;
   }
 
   Process process_;
@@ -128,6 +173,14 @@ std::string Process::label() const {
 
 std::vector<Process> summarize_file(const std::filesystem::path& file, const ReadOptions& options,
                                     const EventObserver& observe) {
+  if (const auto marker = parse_error_marker(file)) {
+    std::error_code absent;
+    auto processes = std::filesystem::exists(marker->trace, absent) ? summarize_file(marker->trace, options, observe)
+                                                                    : std::vector{ProcessTally(file).finish({})};
+    processes.back().guarded = true;
+    processes.back().write_error = marker->error;
+    return processes;
+  }
   std::vector<ProcessTally> tallies{ProcessTally(file)};
   std::unordered_map<std::int64_t, std::size_t> index_of_pid;
   std::optional<std::int64_t> pid;

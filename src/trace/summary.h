@@ -17,6 +17,19 @@ enum class State { whole, cut, empty };
 
 std::string_view to_string(State state);
 
+enum class Ending { unknown, exit, exec, signal };
+
+// A way of moving bytes that the C library does not show.
+struct UnseenIo {
+  std::string way;     // "mmap", "io_uring", "libaio" or "stdio".
+  std::string detail;  // The file's path; for "stdio", the reason.
+};
+
+struct StartedProgram {
+  std::int64_t pid = 0;
+  std::string path;
+};
+
 struct Process {
   std::filesystem::path file;
   State state = State::empty;
@@ -34,10 +47,24 @@ struct Process {
   std::vector<std::int64_t> children{};  // The pids that it forked, but for children that write into its file.
   std::uint64_t unmarked_children = 0;   // Forks under releases that name a child's file like any other.
 
+  // What only the guard records; docs/traces.md describes it.
+  bool guarded = false;
+  std::string run{};
+  std::string job{};
+  std::string layers{};                 // What DFTracer itself recorded, such as "mpi,hdf5".
+  std::string data_dir{};               // Empty unless it limits which files are recorded.
+  std::vector<std::string> disabled{};  // The variables that turned I/O events off.
+  std::vector<UnseenIo> unseen{};
+  std::vector<StartedProgram> started{};
+  Ending ending = Ending::unknown;
+  int signal = 0;            // The one that ended it.
+  int write_error = 0;       // The errno that ended the tracing.
+  Nanoseconds overhead = 0;  // The guard's own time, over all threads.
+
   Nanoseconds start = 0;  // Both are 0 if it holds no timed record.
   Nanoseconds end = 0;
 
-  // Calls, without DFTracer's own records. An aggregated record counts as all the calls that it stands for.
+  // Calls, without DFTracer's own records. A folded or aggregated record counts as all its calls.
   std::uint64_t events = 0;
   std::uint64_t application_events = 0;
   std::uint64_t io_events = 0;
@@ -53,6 +80,7 @@ struct Process {
 using EventObserver = std::function<void(std::size_t process, const Event&)>;
 
 // The processes in one file: at least one, and more only where traces were merged. Throws as read_events does.
+// An error marker stands for the trace that it is named after, which may not exist.
 std::vector<Process> summarize_file(const std::filesystem::path& file, const ReadOptions& options = {},
                                     const EventObserver& observe = {});
 

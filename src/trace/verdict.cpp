@@ -4,9 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
+#include <system_error>
 
 #include "support/text.h"
+#include "trace/gaps.h"
 #include "trace/peers.h"
 
 namespace dft::trace {
@@ -36,11 +39,29 @@ std::vector<std::string> lines_about(const Processes& processes, Detail detail) 
 }
 
 std::string why_cut(const Process& process) {
-  if (process.state != State::cut) return {};
+  if (process.state != State::cut || process.write_error != 0) return {};
   const char* sign = process.health.damaged_gzip    ? "the gzip data is cut or damaged"
                      : process.health.ends_mid_line ? "it stops in the middle of a line"
                                                     : "it has no closing record";
   return fmt::format("{}, after {}", sign, counted(process.events, "event"));
+}
+
+bool any_guarded(const Processes& processes) { return sum_over(processes, &Process::guarded) != 0; }
+
+const char* advice_on_unclosed(const Processes& processes) {
+  if (any_guarded(processes)) {
+    return "the process is still running, or it got SIGKILL, as from the out-of-memory killer or after a batch job's "
+           "time to end: check the job's log";
+  }
+  const bool preloaded = std::all_of(processes.begin(), processes.end(), [](const Process& process) {
+    return process.state == State::whole || process.preloaded || process.forked;
+  });
+  if (preloaded) {
+    return "a preloaded process writes its trace only if it ends through exit(): trace the program itself, not a "
+           "script that execs it, and check that it was not killed";
+  }
+  return "if the program did not crash, get killed or fill the disk, call DFTRACER_C_FINI() on every way out of it; "
+         "`dft-probe binary` shows whether that call reaches DFTracer";
 }
 
 void judge_files(const Processes& processes, Diagnostics& found) {
@@ -52,18 +73,17 @@ void judge_files(const Processes& processes, Diagnostics& found) {
     const auto message = fmt::format("{} {} {}", subject, lines.size() == 1 ? "is" : "are", state);
     found.push_back({Severity::error, name, message, first_few(std::move(lines)), help});
   };
-  const bool preloaded = std::all_of(processes.begin(), processes.end(), [](const Process& process) {
-    return process.state == State::whole || process.preloaded || process.forked;
-  });
-  const char* const close_the_trace =
-      preloaded
-          ? "a preloaded process writes its trace only if it ends through exit(): trace the program itself, not "
-            "a script that execs it, and check that it was not killed"
-          : "if the program did not crash, get killed or fill the disk, call DFTRACER_C_FINI() on every way out of "
-            "it; `dft-probe binary` shows whether that call reaches DFTracer";
+  const char* const close_the_trace = advice_on_unclosed(processes);
+  add("trace-unwritable", "unfinished: the tracing stopped at a write error, and the program went on",
+      "make room, raise the quota or `ulimit -f`, or name another folder with `dft-probe run --out`",
+      lines_about(processes, [](const Process& process) {
+        return process.write_error == 0 ? "" : std::generic_category().message(process.write_error);
+      }));
   add("empty-trace", "empty: the process ended before DFTracer wrote its buffer", close_the_trace,
       lines_about(processes, [](const Process& process) {
-        return process.state == State::empty && !process.forked ? "no events" : "";
+        // The guard opens a forked child's file only once it has something to write.
+        const bool excused = process.write_error != 0 || (process.forked && !process.guarded);
+        return process.state == State::empty && !excused ? "no events" : "";
       }));
   add("cut-trace", "cut short, so the last events are lost", close_the_trace, lines_about(processes, why_cut));
   add("lost-events", "missing events that DFTracer recorded",
@@ -88,25 +108,55 @@ void judge_files(const Processes& processes, Diagnostics& found) {
                    "newlines, which lives until END"});
 }
 
+void judge_signals(const Processes& processes, Diagnostics& found) {
+  auto lines = lines_about(processes, [](const Process& process) {
+    if (process.ending != Ending::signal) return std::string();
+    return fmt::format("signal {} ({})", process.signal, strsignal(process.signal));
+  });
+  if (lines.empty()) return;
+  const auto message = fmt::format("{} {} killed by a signal; all that happened until then is recorded",
+                                   counted(lines.size(), "process", "processes"), lines.size() == 1 ? "was" : "were");
+  found.push_back({Severity::warning, "killed", message, first_few(std::move(lines)),
+                   "unless the program stops its own workers this way, check the job's log and its time limit"});
+}
+
+Diagnostic no_application_events(bool guarded) {
+  Diagnostic warning{Severity::warning,
+                     "no-application-events",
+                     "the traces hold no call of an annotated function",
+                     {},
+                     "build from clean with `dft-cc --annotate`, or write annotations into the source with "
+                     "`dft-annotate apply`"};
+  if (!guarded) {
+    warning.evidence = {exit_gap};
+    warning.help += "; if the program has them, return from main rather than call exit()";
+  }
+  return warning;
+}
+
+Diagnostic no_io_events(bool guarded) {
+  Diagnostic warning{Severity::warning, "no-io-events", "the traces hold no I/O event"};
+  if (guarded) {
+    warning.evidence = {"pipes, sockets, terminals and what is under /proc, /sys and /dev do not count as files"};
+    warning.help = "if another program does the I/O, trace that too with `dft-probe run --preload`";
+  } else {
+    warning.evidence = {openat_gap, "standard streams are never traced"};
+    warning.help =
+        "if neither explains it: start the program with `dft-probe run` (or set DFTRACER_DATA_DIR=all and "
+        "DFTRACER_INIT=FUNCTION), and find spans before INIT with `dft-annotate check`";
+  }
+  return warning;
+}
+
 void judge_content(const Processes& processes, const Expectation& expected, Diagnostics& found) {
   if (sum_over(processes, [](const Process& process) { return process.state == State::whole; }) != 0) {
     const bool preloaded = sum_over(processes, &Process::preloaded) != 0;
     if (expected.application_events && !preloaded && sum_over(processes, &Process::application_events) == 0) {
-      found.push_back({Severity::warning,
-                       "no-application-events",
-                       "the traces hold no call of an annotated function",
-                       {exit_gap},
-                       "build from clean with `dft-cc --annotate`, or write annotations into the source with "
-                       "`dft-annotate apply`; if the program has them, return from main rather than call exit()"});
+      found.push_back(no_application_events(any_guarded(processes)));
     }
-    if (sum_over(processes, &Process::io_events) == 0) {
-      found.push_back({Severity::warning,
-                       "no-io-events",
-                       "the traces hold no I/O event",
-                       {openat_gap, "standard streams, and files under /var/tmp, /proc and /sys, are never traced"},
-                       "if neither explains it: start the program with `dft-probe run` (or set DFTRACER_DATA_DIR=all "
-                       "and DFTRACER_INIT=FUNCTION), and find spans before INIT with `dft-annotate check`"});
-    }
+    const bool filtered = std::any_of(processes.begin(), processes.end(), is_filtered);
+    if (!filtered && sum_over(processes, &Process::io_events) == 0)
+      found.push_back(no_io_events(any_guarded(processes)));
   }
   if (const auto count = sum_over(processes, &Process::tags_off)) {
     found.push_back({Severity::warning,
@@ -142,9 +192,12 @@ Diagnostics judge(Processes processes, const Expectation& expected) {
   judge_files(processes, found);
   if (auto missing = missing_ranks(processes, expected.processes)) {
     found.push_back(std::move(*missing));
-  } else if (const auto unseen = unseen_ranks(processes, expected.processes); !unseen.empty() && !found.empty()) {
-    found.front().evidence.push_back(unseen);
+  } else if (!found.empty()) {
+    append(found.front().evidence, unseen_ranks(processes, expected.processes));
   }
+  if (auto uneven = uneven_ranks(processes)) found.push_back(std::move(*uneven));
+  judge_signals(processes, found);
+  append(found, find_gaps(processes));
   judge_content(processes, expected, found);
   if (auto children = untraced_children(processes)) found.push_back(std::move(*children));
   return found;
@@ -159,6 +212,8 @@ std::string describe(const Processes& processes) {
     states.push_back(share + std::string(to_string(state)));
   }
   states.insert(states.begin(), counted(processes.size(), "process", "processes"));
+  const auto killed = sum_over(processes, [](const Process& process) { return process.ending == Ending::signal; });
+  if (killed != 0) states.push_back(grouped(killed) + " killed");
   return fmt::format("{}; {}: {} application, {} I/O", fmt::join(states, ", "),
                      counted(sum_over(processes, &Process::events), "event"),
                      grouped(sum_over(processes, &Process::application_events)),

@@ -11,7 +11,7 @@
 
 namespace dft::trace {
 
-// What DFTracer leaves out of a trace whatever its settings.
+// What DFTracer leaves out of a trace that was made without the guard.
 inline constexpr const char* openat_gap = "DFTracer does not record files opened with openat(AT_FDCWD, ...)";
 inline constexpr const char* exit_gap = "DFTracer drops the spans that are open when exit() is called, such as main's";
 
@@ -20,7 +20,7 @@ struct Expectation {
   bool application_events = true;          // Preloaded programs are excused in any case.
 };
 
-// Errors mean that data was lost: no trace, an empty or cut one, missing ranks, broken or missing lines.
+// Errors mean that data was lost: no trace, an empty, cut or unwritable one, missing ranks, broken or missing lines.
 // Warnings mean that the traces hold less than they could.
 std::vector<Diagnostic> judge(std::vector<Process> processes, const Expectation& expected = {});
 

@@ -4,6 +4,7 @@
 
 #include "samples.h"
 #include "trace/discover.h"
+#include "trace/gaps.h"
 
 namespace dft::trace {
 namespace {
@@ -81,6 +82,73 @@ TEST(Verdict, ExcusesWhatCannotBeExpected) {
   EXPECT_EQ(names_in(judge(processes_of({io_only}, "preload"))), "");
   EXPECT_EQ(names_in(judge(processes_of({io_only}), {1, false})), "");
   EXPECT_EQ(names_in(judge(processes_of({whole_rank("0"), ""}, "fork"))), "warning[untraced-child]");
+}
+
+std::string note(std::string_view name, std::string_view value) { return record("CM", name, value); }
+
+std::string guarded(const std::string& notes = "", std::string_view end = R"("ending":"exit")", long start = 1) {
+  return opening(start) + note("guard", "1") + note("run", "r") + notes + work() + closing(1000, end);
+}
+
+std::string guarded_rank(const char* rank, const char* job) {
+  return guarded(note("rank", rank) + note("ranks", "2") + note("job", job));
+}
+
+TEST(Summary, ReadsWhatTheGuardAdds) {
+  const auto notes = note("job", "7.0") + note("unseen_mmap", "/a b") + note("started", "9 /my bin/x") +
+                     note("layers", "mpi") + note("run", "the program's own");
+  const auto process = processes_of({guarded(notes, R"("ending":"signal","signal":15,"dft_overhead_ns":80)")}).at(0);
+  EXPECT_TRUE(process.guarded);
+  EXPECT_EQ(process.run + process.job + process.layers, "r7.0mpi");
+  EXPECT_THAT(process.unseen, testing::ElementsAre(testing::FieldsAre("mmap", "/a b")));
+  EXPECT_THAT(process.started, testing::ElementsAre(testing::FieldsAre(9, "/my bin/x")));
+  EXPECT_EQ(process.signal, 15);
+  EXPECT_EQ(process.overhead, 80);
+  EXPECT_EQ(describe({process}), "1 process, whole, 1 killed; 2 events: 1 application, 1 I/O");
+}
+
+TEST(Verdict, NamesEachFaultUnderTheGuard) {
+  const auto folded = samples::call("read", "POSIX", 5, 1, R"("dft_cnt":50,"dft_until":9)");
+  const auto execs = guarded(note("started", "7 /bin/next"), R"("ending":"exec")", 2);
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+      {{guarded(folded, R"("num_events":4)")}, ""},
+      {{guarded(folded, R"("num_events":5)")}, "error[lost-events]"},
+      {{guarded(samples::call("fork", "POSIX", 5, 1, R"("ret":8)"))}, ""},
+      {{guarded("", R"("ending":"signal","signal":15)")}, "warning[killed]"},
+      {{guarded(note("unseen_io_uring", "/f"))}, "warning[unseen-io]"},
+      {{guarded(note("data_dir", "/scratch"))}, "warning[filtered-io]"},
+      {{guarded(note("disabled", "DFTRACER_DISABLE_STDIO"))}, "warning[filtered-io]"},
+      {{guarded(note("started", "8 /bin/static"))}, "warning[untraced-program]"},
+      {{guarded(note("started", "8 /usr/bin/mpirun.openmpi"))}, ""},
+      {{guarded(), execs}, "warning[untraced-program]"},
+      {{execs, guarded("", "", 3)}, ""},
+      {{guarded_rank("0", "a"), guarded_rank("0", "a"), guarded_rank("1", "a")}, ""},
+      {{guarded_rank("0", "a"), guarded_rank("0", "a"), guarded()}, "error[missing-ranks]"},
+      {{guarded_rank("0", "a"), guarded_rank("1", "a"), guarded_rank("0", "b")}, "error[missing-ranks]"},
+      {{guarded_rank("0", ""), guarded_rank("1", ""), guarded_rank("0", "")}, "warning[uneven-ranks]"},
+      {{guarded_rank("0", "a"), ""}, "error[empty-trace]"}};
+  for (const auto& [traces, expected] : cases) {
+    EXPECT_EQ(names_in(judge(processes_of(traces))), expected) << testing::PrintToString(traces);
+  }
+}
+
+TEST(Verdict, CallsBytesALowerBoundUnlessTheGuardSawThemAll) {
+  EXPECT_FALSE(bytes_are_lower_bound(processes_of({guarded()})));
+  EXPECT_TRUE(bytes_are_lower_bound(processes_of({guarded(), whole_rank("0")})));
+  EXPECT_TRUE(bytes_are_lower_bound(processes_of({guarded(note("unseen_mmap", "/f"))})));
+}
+
+TEST(Verdict, NamesTheErrorThatAMarkerRecords) {
+  samples::Folder folder;
+  folder.add(opening() + note("guard", "1") + work(), "a-app.pfw");
+  folder.add("", "a-app.pfw.error-28");
+  folder.add("", "b-app.pfw.gz.error-122");
+  const auto processes = summarize(find_traces({folder.path()}));
+  EXPECT_EQ(describe(processes), "2 processes, 1 cut, 1 empty; 2 events: 1 application, 1 I/O");
+  const auto found = judge(processes);
+  ASSERT_EQ(names_in(found), "error[trace-unwritable]");
+  EXPECT_THAT(found[0].evidence, testing::ElementsAre(testing::EndsWith("No space left on device"),
+                                                      testing::EndsWith("Disk quota exceeded")));
 }
 
 TEST(Discover, FindsEachTraceOnce) {
