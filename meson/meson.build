@@ -23,11 +23,9 @@ arguments = [
   '--root', get_option('tracing').disabled() ? 'no' : root,
   '--prefix-path', ':'.join(get_option('cmake_prefix_path')),
 ]
-if get_option('DFTRACER_RPATH').to_lower() in ['no', 'off', 'false', '0']
-  arguments += ['--no-rpath']
-endif
+rpath = get_option('DFTRACER_RPATH')
 
-result = run_command(command, arguments, check: false)
+result = run_command(command, arguments, env: rpath == 'yes' ? {} : {'DFTRACER_RPATH': rpath}, check: false)
 assert(result.stdout() != '', 'dft-config failed: ' + result.stderr())
 if result.stderr() != ''
   warning(result.stderr())
@@ -64,14 +62,24 @@ else
   endif
 endif
 
+# The headers are copied into the build folder. As an include_directories object they stay out of a library's generated
+# .pc file, and the library can install them.
+headers = fault == '' ? 'headers-' + answer['release_tag'][0] : 'headers-off'
+run_command(command, '--root', fault == '' ? answer['prefix'][0] : 'no', '--optional',
+            '--copy-headers', meson.current_build_dir() / headers, check: true)
+variables = {'headers': meson.current_build_dir() / headers}
+
 if fault == ''
-  # The version is DFTracer's. Include folders are flags, since Meson refuses an absolute path to a venv in the tree.
-  dftracer = declare_dependency(compile_args: answer['cflag'], link_args: link_args, version: answer['version'][0],
-                                variables: {'preload': answer['preload'][0] == '' ? 'none' : answer['preload'][0]})
+  if 'wheel_rpath' in answer
+    link_args = ['-Wl,-rpath,' + ':'.join(answer['wheel_rpath'])] + answer['lib']
+  endif
+  variables += {'preload': answer['preload'][0] == '' ? 'none' : answer['preload'][0]}
+  dftracer = declare_dependency(include_directories: include_directories(headers), link_args: link_args,
+                                version: answer['version'][0], variables: variables)
   annotations = dftracer
-  # Meson reconfigures when a file named in a command changes. An upgrade renames the library and rewrites this header.
+  # Meson reconfigures when a file named in a command changes or goes.
   run_command('sh', '-c', 'printf %s "$1" >"$0"/taken', meson.current_build_dir(), root == '' ? answer['prefix'][0] : '',
-              answer['includedir'][0] / 'dftracer/dftracer.h', check: true)
+              answer['watch'], check: true)
   summary('DFTracer', '@0@ in @1@'.format(answer['version'][0], answer['location'][0]))
 else
   switched_off = answer.get('error', []) == ['switched-off']
@@ -80,7 +88,7 @@ else
   endif
   message(fault)
   dftracer = dependency('', required: false)
-  annotations = declare_dependency(compile_args: answer['off_cflag'])
+  annotations = declare_dependency(include_directories: include_directories(headers), variables: variables)
   summary('DFTracer', 'off: annotations compile to nothing')
 endif
 meson.override_dependency('dftracer', dftracer)

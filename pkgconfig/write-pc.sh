@@ -1,18 +1,21 @@
-# The pkg-config adapter. dft-config reads this file for --write-pc, once it has found DFTracer and its flags.
+# The pkg-config adapter. dft-config reads this file for --write-pc, once it has looked for DFTracer.
 # Part of dftracer-kit. SPDX-License-Identifier: MIT
 # shellcheck shell=sh disable=SC2154,SC2034 # The variables are dft-config's.
 
 # Sets $joined to the value of the template's @$1@.
 pc_value() {
-  case $1 in
-    version) read_version && joined=$version ;;
-    prefix) joined=$prefix ;;
-    includedir) joined=$includedir ;;
-    libdir) joined=$libdir ;;
-    preload) joined=$preload ;;
-    cflags) join_flags "$cflags" ;;
-    libs) join_flags "$ldflags$libs" ;;
-    private) join_flags "$forced" ;;
+  case $1/$found in
+    headers/*) joined=$headers ;;
+    version/yes) read_version && joined=$version ;;
+    version/) joined=0 ;;
+    prefix/yes) joined=$prefix ;;
+    includedir/yes) joined=$includedir ;;
+    libdir/yes) joined=$libdir ;;
+    preload/yes) joined=$preload ;;
+    cflags/*) join_flags "$cflags" ;;
+    libs/*) join_flags "$ldflags$libs" ;;
+    private/yes) join_flags "$forced" ;;
+    *) joined='' ;;
   esac
 }
 
@@ -43,13 +46,22 @@ test_pc() {
   problem link-failed "$compiler cannot link a program with DFTracer in $location" 'run dft-probe to find the cause'
 }
 
-# An earlier dftracer.pc is replaced only by one that passed.
+# Earlier files are replaced only by ones that passed. Without DFTracer, only dftracer-annotations.pc is written.
 write_pc() {
-  draft=$work_dir/draft-$$
+  draft=$work_dir/draft-$$ headers=$work_dir/headers-off modules=dftracer-annotations
+  [ "$found" != yes ] || headers=$work_dir/headers-$release_tag modules="dftracer $modules"
   mkdir -p "$draft" 2>/dev/null && fill_pc_template >"$draft/dftracer.pc" ||
     problem unwritable-file "cannot write in $pc_folder" 'name a folder that you may write' || return
-  test_pc "$draft/dftracer.pc" && mv "$draft/dftracer.pc" "$pc_folder/"
+  { [ "$found" != yes ] || test_pc "$draft/dftracer.pc"; } && copy_headers "$headers" && publish_pc
   written=$?
   rm -rf "$draft"
-  [ "$written" -eq 0 ] && printf 'wrote %s; add its folder to PKG_CONFIG_PATH\n' "$pc_folder/dftracer.pc" >&2
+  return "$written"
+}
+
+publish_pc() {
+  for module in $modules; do
+    cp "$draft/dftracer.pc" "$draft/copy" && mv "$draft/copy" "$pc_folder/$module.pc" ||
+      problem unwritable-file "cannot write $pc_folder/$module.pc" 'name a folder that you may write' || return
+  done
+  printf 'wrote %s; add its folder to PKG_CONFIG_PATH\n' "$pc_folder/${modules%% *}.pc" >&2
 }

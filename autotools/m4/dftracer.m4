@@ -1,5 +1,5 @@
 # dftracer.m4 - find DFTracer, and prove that it links and loads.  -*- Autoconf -*-
-# serial 1
+# serial 2
 # Part of dftracer-kit. SPDX-License-Identifier: MIT
 
 # DFT_CHECK([MIN-VERSION], [IF-FOUND], [IF-NOT-FOUND])
@@ -9,7 +9,8 @@
 #
 # Substitutes DFTRACER_CPPFLAGS, DFTRACER_LDFLAGS, DFTRACER_LIBS and DFTRACER_VERSION, and sets the define and the
 # Automake conditional HAVE_DFTRACER. Without DFTracer, DFTRACER_CPPFLAGS gives a header whose macros do nothing.
-# An action that is left out adds these to CPPFLAGS, LDFLAGS and LIBS.
+# An action that is left out adds these to CPPFLAGS, LDFLAGS and LIBS. In a Makefile, "$(DFTRACER_COPY_HEADERS) DIR"
+# makes the include folder that a library installs.
 AC_DEFUN([DFT_CHECK],
 [AC_REQUIRE([AC_PROG_CC])dnl
 AC_REQUIRE([_DFT_OPTIONS])dnl
@@ -23,11 +24,15 @@ AS_IF([test -z "$dft_error"],
 AS_IF([test -z "$dft_error"],
   [dft_found=yes
    _DFT_REMEMBER
+   dft_headers_root=$dft_prefix
    AC_DEFINE([HAVE_DFTRACER], [1], [Define to 1 if the program is linked with DFTracer.])
    m4_default([$2], [_DFT_EXTEND_FLAGS])],
   [_DFT_GIVE_UP
+   dft_headers_root=no
    m4_default([$3], [_DFT_EXTEND_FLAGS])])
 AC_SUBST([DFTRACER_CPPFLAGS])AC_SUBST([DFTRACER_LDFLAGS])AC_SUBST([DFTRACER_LIBS])AC_SUBST([DFTRACER_VERSION])dnl
+AC_SUBST([DFTRACER_COPY_HEADERS],
+  ["\$(SHELL) $dft_kit/scripts/dft-config --root $dft_headers_root --optional --copy-headers"])dnl
 ])
 
 # _DFT_FOLDER
@@ -55,6 +60,9 @@ AS_IF([test ! -f "$DFT_CONFIG"],
 dnl At the end, so that the conditional is set even where DFT_CHECK is skipped. The name is split to hide it from aclocal.
 AC_PROVIDE_IFELSE([AM_][INIT_AUTOMAKE],
   [AC_CONFIG_COMMANDS_PRE([AM_CONDITIONAL([HAVE_DFTRACER], [test "x$dft_found" = xyes])])])dnl
+dnl Also at the end, since LT_INIT may come later.
+AC_CONFIG_COMMANDS_PRE([AS_IF([test "x$dft_found" = xyes && test -n "$LIBTOOL"],
+  [LIBTOOL="\$(SHELL) $dft_kit/autotools/libtool-keep-flags.sh $LIBTOOL"])])dnl
 ])
 
 # _DFT_RESOLVE([MIN-VERSION])
@@ -78,6 +86,9 @@ while IFS= read -r dft_line; do
     [version=*], [DFTRACER_VERSION=$dft_value],
     [location=*], [dft_location=$dft_value],
     [prefix=*], [dft_prefix=$dft_value],
+    [kit=*], [dft_kit=$dft_value],
+    [wheel_rpath=*], [AC_MSG_ERROR([@<:@unusable-path@:>@ configure cannot carry the rpath that a wheel needs, $dft_value
+  help: use dft-config --lines, dft-cc, CMake or Meson])],
     [link_test=*], [dft_link_test=$dft_value],
     [error=*], [dft_error=$dft_value],
     [message=*], [dft_message=$dft_value],

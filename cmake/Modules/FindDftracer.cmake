@@ -29,7 +29,8 @@ Result Variables
   For code that does not use the targets.
 
 ``Dftracer_ANNOTATIONS``
-  ``dftracer::annotations`` for a target that is installed and exported: its users get plain linker flags, or nothing.
+  ``dftracer::annotations`` for a library that is exported. Its users need no kit: they get plain linker flags and, if
+  the link is ``PUBLIC``, a copy of the headers that is installed with the library.
 
 ``Dftracer_PRELOAD_LIBRARY``
   The library for ``LD_PRELOAD``.
@@ -38,15 +39,17 @@ Hints
 ^^^^^
 
 ``Dftracer_ROOT`` or ``DFTRACER_ROOT``, as a variable or in the environment
-  A prefix, venv or site-packages folder. No other is tried, and unless ``QUIET`` is given, a root that does not work
-  stops the configure. ``no`` switches DFTracer off.
+  A prefix, venv or site-packages folder, or a list of them. No other is tried, and unless ``QUIET`` is given, a root
+  that does not work stops the configure. ``no`` switches DFTracer off.
 
 ``DFTRACER_RPATH``
-  ``OFF`` leaves the rpath out, as ``CMAKE_SKIP_RPATH`` and ``CMAKE_SKIP_INSTALL_RPATH`` do.
+  ``OFF`` leaves the rpath out, as ``CMAKE_SKIP_RPATH`` and ``CMAKE_SKIP_INSTALL_RPATH`` do. ``origin`` gives
+  the rpath of a Python module that is installed beside DFTracer.
 
 Without a root, ``dft-config`` tries ``DFTRACER_PREFIX``, ``DFTRACER_DIR``, ``DFTRACER_INSTALL_DIR``,
 ``CMAKE_PREFIX_PATH``, the active environment, the project's ``.venv``, ``python3`` and the system. A build folder
-keeps the install that it found until one of these CMake variables changes or a root is given.
+keeps the install that it found until one of these CMake variables changes or a root is given. The search honours
+``CMAKE_FIND_ROOT_PATH``, ``CMAKE_IGNORE_PREFIX_PATH`` and their relatives as ``find_library`` does.
 
 Example
 ^^^^^^^
@@ -79,21 +82,49 @@ function(_dftracer_find_resolver here out)
   set(${out} "${Dftracer_CONFIG_EXECUTABLE}" PARENT_SCOPE)
 endfunction()
 
+# Sets <out> to the resolver's options for the variables that steer find_library.
+function(_dftracer_search_options out)
+  set(prefixes "")
+  if(NOT DEFINED CMAKE_FIND_USE_CMAKE_PATH OR CMAKE_FIND_USE_CMAKE_PATH)
+    list(JOIN CMAKE_PREFIX_PATH ":" prefixes)
+  endif()
+  set(ignored ${CMAKE_IGNORE_PREFIX_PATH} ${CMAKE_SYSTEM_IGNORE_PREFIX_PATH} ${CMAKE_IGNORE_PATH}
+              ${CMAKE_SYSTEM_IGNORE_PATH})
+  list(JOIN ignored ":" ignored)
+  set(options "--prefix-path=${prefixes}" "--ignore=${ignored}")
+
+  set(roots ${CMAKE_FIND_ROOT_PATH} ${CMAKE_SYSROOT_COMPILE} ${CMAKE_SYSROOT_LINK} ${CMAKE_SYSROOT})
+  if(roots AND NOT CMAKE_FIND_ROOT_PATH_MODE_LIBRARY STREQUAL "NEVER")
+    list(APPEND roots ${CMAKE_STAGING_PREFIX})
+    list(JOIN roots ":" roots)
+    list(APPEND options "--find-root=${roots}")
+    if(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY STREQUAL "ONLY")
+      list(APPEND options --find-root-only)
+    endif()
+  endif()
+  set(${out} "${options}" PARENT_SCOPE)
+endfunction()
+
 # Sets <out> to the command that asks the resolver, with this project's hints.
 function(_dftracer_command resolver work out)
-  set(root "${Dftracer_ROOT}")
-  if(root STREQUAL "")
-    set(root "${DFTRACER_ROOT}")
+  list(JOIN Dftracer_ROOT ":" root)
+  if(CMAKE_DISABLE_FIND_PACKAGE_Dftracer)
+    set(root no) # find_package skips this file then, so the project has included it for the off switch.
+  elseif(root STREQUAL "")
+    list(JOIN DFTRACER_ROOT ":" root)
   endif()
-  list(JOIN CMAKE_PREFIX_PATH ":" prefixes)
   set(command env)
   foreach(hint DFTRACER_PREFIX DFTRACER_DIR DFTRACER_INSTALL_DIR)
     if(${hint})
       list(APPEND command "${hint}=${${hint}}")
     endif()
   endforeach()
+  if(DEFINED CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH AND NOT CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH)
+    list(APPEND command CMAKE_PREFIX_PATH=)
+  endif()
+  _dftracer_search_options(options)
   list(APPEND command sh "${resolver}" --describe --project "${CMAKE_SOURCE_DIR}" --work-dir "${work}" "--root=${root}"
-                      "--prefix-path=${prefixes}")
+                      ${options})
 
   # A reconfigure may come from a shell with no venv, so the same hints keep the same install.
   string(MD5 hints "${command}")
@@ -101,6 +132,8 @@ function(_dftracer_command resolver work out)
   list(APPEND command "--previous=${_Dftracer_TAKEN_${hints}}")
   if(CMAKE_SKIP_RPATH OR CMAKE_SKIP_INSTALL_RPATH OR (DEFINED DFTRACER_RPATH AND NOT DFTRACER_RPATH))
     list(APPEND command --no-rpath)
+  elseif(DFTRACER_RPATH STREQUAL "origin")
+    list(INSERT command 1 DFTRACER_RPATH=origin)
   endif()
   set(${out} "${command}" PARENT_SCOPE)
 endfunction()
@@ -121,8 +154,8 @@ function(_dftracer_resolve here work)
   # Only messages can hold these characters, which would split or join list items.
   string(REGEX REPLACE "[][;\\]" "?" answer "${answer}")
   string(REPLACE "\n" ";" lines "${answer}")
-  foreach(key error message help named evidence off_cflag version version_exact location prefix includedir core libdir
-              preload features link_test cflag ldflag lib)
+  foreach(key error message help named kit evidence off_cflag version version_exact location prefix core libdir preload
+              features link_test cflag ldflag lib wheel_rpath watch)
     set(values ${lines})
     list(FILTER values INCLUDE REGEX "^${key}=")
     list(TRANSFORM values REPLACE "^${key}=(.*)" "\\1")
@@ -130,65 +163,33 @@ function(_dftracer_resolve here work)
   endforeach()
 endfunction()
 
-function(_dftracer_set_includes target flags)
-  list(TRANSFORM flags REPLACE "^-I(.*)" "\\1" OUTPUT_VARIABLE folders)
-  if(CMAKE_VERSION VERSION_LESS 3.23)
-    # These versions can only write -isystem for an imported target, which loses to another DFTracer in CPATH.
-    set_target_properties(${target} PROPERTIES INTERFACE_COMPILE_OPTIONS "${flags}")
-  elseif(CMAKE_VERSION VERSION_LESS 3.25)
-    set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}" IMPORTED_NO_SYSTEM ON)
-  else()
-    set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}" SYSTEM OFF)
-  endif()
-endfunction()
-
-function(_dftracer_define_core target)
-  if(NOT TARGET ${target})
-    add_library(${target} UNKNOWN IMPORTED)
-  endif()
-  # Spelled DIR/. because an rpath that repeats CMake's own is removed with it at install time.
-  list(TRANSFORM dft_ldflag APPEND "/.")
-  # As libraries rather than link options, which older projects lose behind a static library. These are not quoted.
-  set(flags ${dft_ldflag} ${dft_lib})
-  list(TRANSFORM flags REPLACE "^-Wl,(.*[ ()&'!{}].*)" "-Wl,\"\\1\"")
-  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${dft_core}" INTERFACE_LINK_LIBRARIES "${flags}")
-  _dftracer_set_includes(${target} "${dft_cflag}")
-endfunction()
-
-# Sets <out> to the cause if a program cannot link or load, else to "". A pass is cached with all that it rests on.
-function(_dftracer_test work out)
-  set(${out} "" PARENT_SCOPE)
-  if(CMAKE_CXX_COMPILER_LOADED)
-    set(language CXX)
-    set(source "${work}/link_test.cpp")
-  elseif(CMAKE_C_COMPILER_LOADED)
-    set(language C)
-    set(source "${work}/link_test.c")
-  else()
-    _dftracer_status("link test skipped: neither C nor C++ is enabled")
-    return()
-  endif()
+# Links and runs a program in <language>. Sets <out> to PASSED, NO_LINK or NO_START, and <out>_cause to the cause.
+# A pass is cached with all that it rests on.
+function(_dftracer_test_language work language extension out)
+  set(${out} PASSED PARENT_SCOPE)
   set(libraries dftracer::_link_test)
   if(TARGET MPI::MPI_${language} AND dft_features MATCHES mpi)
     list(APPEND libraries MPI::MPI_${language}) # So that the test sees whether it is DFTracer's MPI.
   endif()
   file(TIMESTAMP "${dft_core}" changed)
-  string(MD5 inputs "${libraries};${dft_cflag};${dft_ldflag};${dft_lib};${changed};${CMAKE_${language}_COMPILER};\
-${CMAKE_${language}_FLAGS};${CMAKE_EXE_LINKER_FLAGS}")
+  string(MD5 inputs "${language};${libraries};${dft_cflag};${dft_ldflag};${dft_lib};${changed};\
+${CMAKE_${language}_COMPILER};${CMAKE_${language}_FLAGS};${CMAKE_EXE_LINKER_FLAGS};${MPI_${language}_LIBRARIES}")
   if(_Dftracer_PASSED_${inputs})
     return()
   endif()
 
   _dftracer_define_core(dftracer::_link_test)
+  set(source "${work}/link_test.${extension}")
   file(WRITE "${source}" "#include \"${dft_link_test}\"\n")
   # A toolchain file may ask for a static library, which would pass with nothing linked.
   set(CMAKE_TRY_COMPILE_TARGET_TYPE EXECUTABLE)
   try_compile(_Dftracer_LINKS "${work}/test" SOURCES "${source}" LINK_LIBRARIES ${libraries}
               OUTPUT_VARIABLE output COPY_FILE "${work}/link_test")
-  file(WRITE "${work}/link_test.log" "${output}")
+  file(WRITE "${source}.log" "${output}")
   if(NOT _Dftracer_LINKS)
     string(REGEX MATCH "[^\n]*(error:|undefined|cannot find|not found|ld[.a-z]*: )[^\n]*" line "${output}")
-    set(${out} "a program cannot be linked with ${dft_core}: ${line} (see ${work}/link_test.log)" PARENT_SCOPE)
+    set(${out} NO_LINK PARENT_SCOPE)
+    set(${out}_cause "a ${language} program cannot be linked with ${dft_core}: ${line} (see ${source}.log)" PARENT_SCOPE)
     return()
   endif()
 
@@ -200,11 +201,41 @@ ${CMAKE_${language}_FLAGS};${CMAKE_EXE_LINKER_FLAGS}")
     execute_process(COMMAND env LD_BIND_NOW=1 DFTRACER_ENABLE=0 ${CMAKE_CROSSCOMPILING_EMULATOR} "${work}/link_test"
                     RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output TIMEOUT 60)
     if(NOT status EQUAL 0)
-      set(${out} "a program linked with ${dft_core} fails (${status}): ${output}" PARENT_SCOPE)
+      set(${out} NO_START PARENT_SCOPE)
+      set(${out}_cause "a ${language} program linked with ${dft_core} fails (${status}): ${output}" PARENT_SCOPE)
       return()
     endif()
   endif()
   set(_Dftracer_PASSED_${inputs} TRUE CACHE INTERNAL "DFTracer's link test passed")
+endfunction()
+
+# Sets <out> to the cause if DFTracer cannot be used, else to "". A language that does not build leaves the other
+# usable, and fails again where it is used. A program that builds and does not start would go unseen, so that is final.
+function(_dftracer_test work out)
+  set(cause "")
+  set(usable FALSE)
+  foreach(extension c cxx)
+    string(TOUPPER ${extension} language)
+    if(NOT CMAKE_${language}_COMPILER_LOADED)
+      continue()
+    endif()
+    _dftracer_test_language("${work}" ${language} ${extension} result)
+    if(result STREQUAL "NO_START")
+      set(${out} "${result_cause}" PARENT_SCOPE)
+      return()
+    elseif(result STREQUAL "PASSED")
+      set(usable TRUE)
+    elseif(cause STREQUAL "")
+      set(cause "${result_cause}")
+    endif()
+  endforeach()
+  if(NOT usable AND cause STREQUAL "")
+    _dftracer_status("link test skipped: neither C nor C++ is enabled")
+  elseif(usable AND NOT cause STREQUAL "")
+    _dftracer_status("only one of C and C++ can use it: ${cause}")
+    set(cause "")
+  endif()
+  set(${out} "${cause}" PARENT_SCOPE)
 endfunction()
 
 function(_dftracer_status text)
@@ -244,21 +275,13 @@ function(_dftracer_advice out)
   set(${out} "${advice}" PARENT_SCOPE)
 endfunction()
 
-function(_dftracer_define_annotations)
-  if(NOT TARGET dftracer::annotations)
-    add_library(dftracer::annotations INTERFACE IMPORTED)
-  endif()
-  if(TARGET dftracer::dftracer_core)
-    _dftracer_set_includes(dftracer::annotations "")
-    set_target_properties(dftracer::annotations PROPERTIES INTERFACE_LINK_LIBRARIES dftracer::dftracer_core)
-  else()
-    _dftracer_set_includes(dftracer::annotations "${dft_off_cflag}")
-  endif()
-endfunction()
-
 function(_dftracer_main here)
   set(work "${CMAKE_BINARY_DIR}/CMakeFiles/Dftracer")
   _dftracer_resolve("${here}" "${work}")
+  if(dft_kit STREQUAL "")
+    message(FATAL_ERROR "[${dft_error}] ${dft_message}\n  help: ${dft_help}")
+  endif()
+  include("${dft_kit}/cmake/Modules/DftracerTargets.cmake")
   _dftracer_fault("${work}" fault)
   set(Dftracer_LIBRARY "")
   if(fault STREQUAL "")
@@ -294,8 +317,7 @@ function(_dftracer_main here)
   set(_dftracer_fault "${fault}" PARENT_SCOPE)
   if(Dftracer_FOUND)
     set(_Dftracer_TAKEN_${dft_hints} "${dft_prefix}" CACHE INTERNAL "The DFTracer that these hints led to")
-    # An upgrade renames a wheel's library, and rewrites this header.
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${dft_includedir}/dftracer/dftracer.h")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${dft_watch})
     _dftracer_define_core(dftracer::dftracer_core)
     list(TRANSFORM dft_cflag REPLACE "^-I(.*)" "\\1" OUTPUT_VARIABLE folders)
     set(Dftracer_INCLUDE_DIRS "${folders}" PARENT_SCOPE)
@@ -304,12 +326,8 @@ function(_dftracer_main here)
     set(Dftracer_PRELOAD_LIBRARY "${dft_preload}" PARENT_SCOPE)
   endif()
   _dftracer_define_annotations()
-  set(exportable "")
-  if(TARGET dftracer::dftracer_core)
-    get_target_property(exportable dftracer::dftracer_core INTERFACE_LINK_LIBRARIES)
-    list(TRANSFORM exportable REPLACE "^(.+)$" "$<INSTALL_INTERFACE:\\1>")
-  endif()
-  set(Dftracer_ANNOTATIONS "$<BUILD_INTERFACE:dftracer::annotations>" ${exportable} PARENT_SCOPE)
+  _dftracer_define_exportable("${Dftracer_FOUND}" exportable)
+  set(Dftracer_ANNOTATIONS "${exportable}" PARENT_SCOPE)
 endfunction()
 
 _dftracer_main("${CMAKE_CURRENT_LIST_DIR}")

@@ -181,6 +181,22 @@ print(text.format("%08x" % zlib.crc32(text.format("").encode())))' "$@"
   diff -r cmake ../fresh
 }
 
+@test "the files that the first release vendored are upgraded to today's" {
+  touch CMakeLists.txt configure.ac meson.build
+  cp -r . ../fresh
+  dft-probe vendor ../fresh
+  headers=(front/dftracer/dftracer.h link_test.c missing/cpp-logger/logger.h off/dftracer/{dftracer,off_types}.h program.map
+    missing/dftracer/core/common/{cpp_typedefs,datastructure}.h)
+  files=(cmake/FindDftracer.cmake m4/dftracer.m4 subprojects/dftracer/meson{.build,_options.txt})
+  for file in LICENSE scripts/dft-config "${headers[@]/#/include/}"; do
+    files+=({cmake,m4,subprojects/dftracer}/dftracer-kit/"$file")
+  done
+  stamp 0.1.0 old >../old
+  for file in "${files[@]}"; do install -D ../old "$file"; done
+  dft-probe vendor
+  diff -r . ../fresh
+}
+
 @test "an edited, foreign or newer file stops it, and nothing is written" {
   touch CMakeLists.txt
   dft-probe vendor

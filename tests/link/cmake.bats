@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What CMake users expect of a find module, beyond the link table.
 load ../helpers
+load routes
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
@@ -23,6 +24,7 @@ install(TARGETS greet DESTINATION bin)'
 
 installed_greet_traces() {
   ninja -C build install
+  assert_sound_rpath p/bin/greet
   rm -rf run
   run_traced run "$PWD/p/bin/greet"
   assert_traced run save_greeting
@@ -76,9 +78,9 @@ installed_greet_traces() {
 @test "a build folder keeps its install without the venv, and follows a changed root" {
   project C 'find_package(Dftracer REQUIRED)' 'find_package(Dftracer REQUIRED)' "$GREET"
   VIRTUAL_ENV=$WHEELS/2.0.3 configure
-  rm build/CMakeFiles/Dftracer/link_test.log
+  rm build/CMakeFiles/Dftracer/link_test.c.log
   configure
-  [ ! -e build/CMakeFiles/Dftracer/link_test.log ]
+  [ ! -e build/CMakeFiles/Dftracer/link_test.c.log ]
   grep -q "$WHEELS/2.0.3/" build/build.ninja
   configure -DDftracer_ROOT="$WHEELS/1.0.11"
   run -1 grep "$WHEELS/2.0.3/" build/build.ninja
@@ -99,6 +101,91 @@ installed_greet_traces() {
     'target_link_libraries(all_of_it PRIVATE dftracer::dftracer_core)' 'file(TOUCH empty.cpp)' \
     'add_executable(greet empty.cpp)' 'target_link_libraries(greet all_of_it)' 'install(TARGETS greet DESTINATION bin)'
   configure -DDftracer_ROOT="$PREFIX_MOVED"
+  installed_greet_traces
+}
+
+@test "no empty rpath entry is left beside the project's own libraries, through any chain, with any linker" {
+  mkdir lib
+  touch empty.c
+  printf '%s\n' 'find_package(Dftracer REQUIRED)' 'add_library(inner STATIC ../greet.c)' 'add_library(my::inner ALIAS inner)' \
+    'target_link_libraries(inner PRIVATE dftracer::annotations)' >lib/CMakeLists.txt
+  project C 'add_subdirectory(lib)' 'add_library(own SHARED empty.c)' 'add_library(outer STATIC empty.c)' \
+    'target_link_libraries(outer PRIVATE my::inner)' 'add_executable(greet empty.c)' 'target_link_libraries(greet outer own)' \
+    'install(TARGETS greet DESTINATION bin)'
+  linkers=(lld gold bfd)
+  for CMAKE in "$DFT_DEPS"/build-systems/cmake-*/cmake/data/bin/cmake cmake; do
+    rm -rf build p
+    configure -DDftracer_ROOT="$VENV" -DCMAKE_EXE_LINKER_FLAGS="-fuse-ld=${linkers[0]} -Wl,--as-needed"
+    installed_greet_traces
+    linkers=("${linkers[@]:1}")
+  done
+}
+
+# found OPTION...: prints the release that a fresh search finds, or "none".
+found() {
+  rm -rf build
+  # shellcheck disable=SC2016
+  project NONE 'find_package(Dftracer QUIET)' 'file(WRITE ${CMAKE_BINARY_DIR}/found "${Dftracer_VERSION}")'
+  configure "$@" >/dev/null && grep . build/found || echo none
+}
+
+@test "CMAKE_FIND_ROOT_PATH and CMAKE_SYSROOT come first, alone or not at all, as the mode says" {
+  mkdir -p target/opt
+  ln -s "$WHEELS/2.0.3" target/usr
+  ln -s "$WHEELS/2.0.2" target/opt/mine
+  export VIRTUAL_ENV=$WHEELS/2.1.0
+  roots="-DCMAKE_FIND_ROOT_PATH=/nowhere;$PWD/target" mode=-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY
+  assert_equal "$(found "$roots")" 2.0.3
+  assert_equal "$(found -DCMAKE_SYSROOT="$PWD/target")" 2.0.3
+  assert_equal "$(found "$roots" -DCMAKE_PREFIX_PATH=/opt/mine)" 2.0.2
+  assert_equal "$(found "$roots" -DDftracer_ROOT=/opt/mine)" 2.0.2
+  assert_equal "$(found "$roots" $mode=NEVER)" 2.1.0
+  assert_equal "$(found -DCMAKE_FIND_ROOT_PATH=/nowhere)" 2.1.0
+  assert_equal "$(found -DCMAKE_FIND_ROOT_PATH=/nowhere $mode=ONLY)" none
+  assert_equal "$(found -DCMAKE_FIND_ROOT_PATH="$WHEELS/1.0.8" $mode=ONLY)" 1.0.8
+  assert_equal "$(found -DCMAKE_FIND_ROOT_PATH=/nowhere $mode=ONLY -DDftracer_ROOT="$WHEELS/2.0.0")" 2.0.0
+}
+
+@test "ignored prefixes and folders are passed over, however they are reached" {
+  export CMAKE_PREFIX_PATH=$PREFIX_MOVED CONDA_PREFIX=$WHEELS/2.0.3
+  assert_equal "$(found)" 2.2.0
+  assert_equal "$(found "-DCMAKE_IGNORE_PREFIX_PATH=/usr;$PREFIX_MOVED/")" 2.0.3
+  assert_equal "$(found -DCMAKE_IGNORE_PATH="$PREFIX_MOVED/lib")" 2.0.3
+  assert_equal "$(found -DCMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH=OFF)" 2.0.3
+  assert_equal "$(found -DCMAKE_PREFIX_PATH="$WHEELS/1.0.8" -DCMAKE_FIND_USE_CMAKE_PATH=OFF)" 2.2.0
+  unset CMAKE_PREFIX_PATH CONDA_PREFIX
+  assert_equal "$(PATH=$VENV/bin:$PATH found -DCMAKE_IGNORE_PREFIX_PATH="$VENV")" none
+}
+
+@test "Dftracer_ROOT may be a list, and nothing outside it is tried" {
+  assert_equal "$(found "-DDftracer_ROOT=/nowhere;$WHEELS/2.0.3;$WHEELS/2.0.2")" 2.0.3
+  assert_equal "$(Dftracer_ROOT=/nowhere:$WHEELS/2.0.2 found)" 2.0.2
+  assert_equal "$(DFTRACER_PREFIX=$VENV found "-DDftracer_ROOT=/nowhere;/elsewhere")" none
+}
+
+@test "CMAKE_DISABLE_FIND_PACKAGE_Dftracer gives the off switch, from an installed and a vendored kit" {
+  cmake --install "$DFT_BUILD" --prefix kit
+  touch CMakeLists.txt
+  for lines in $'find_package(dftracer-kit REQUIRED)\nfind_package(Dftracer)\nlink_libraries(dftracer::annotations)' \
+    "$(dft-probe vendor --json | jq -r '.edits[].lines[]')"; do
+    rm -rf build
+    project C "$lines" 'add_executable(greet greet.c)'
+    VIRTUAL_ENV=$VENV configure -DCMAKE_MODULE_PATH= -DCMAKE_PREFIX_PATH="$PWD/kit" -DCMAKE_DISABLE_FIND_PACKAGE_Dftracer=ON
+    ninja -C build
+    refute_contains "$(ldd build/greet)" libdftracer
+  done
+}
+
+@test "the other MPI stops a C and C++ project that finds only MPI's C component" {
+  project 'C CXX' 'find_package(MPI REQUIRED COMPONENTS C)' 'find_package(Dftracer REQUIRED)'
+  run -1 configure -DDftracer_ROOT="$PREFIX_IN_PLACE" -DMPI_C_COMPILER=mpicc.mpich
+  assert_contains "$(tr -s ' \n' ' ' <<<"$output")" 'two MPI libraries'
+}
+
+@test "C works when the C++ test does not compile" {
+  project 'C CXX' 'find_package(Dftracer REQUIRED)' "$GREET"
+  run -0 configure -DDftracer_ROOT="$VENV" -DCMAKE_CXX_FLAGS=-std=c++98
+  assert_contains "$output" 'a CXX program cannot be linked'
   installed_greet_traces
 }
 

@@ -163,6 +163,20 @@ environment() {
   run -1 dft-config --optional --root typo --cflags
 }
 
+@test "a Makefile that includes --makefile stops when dft-config fails or is missing" {
+  cp -r "$REPO/examples/make_app" "my app"
+  cd "my app"
+  run -2 make DFTRACER_ROOT=/nowhere
+  assert_contains "$output" 'error[wrong-root]'
+  PATH=/usr/bin:/bin run -2 make
+  assert_contains "$output" 'dft-config failed'
+  [ ! -e greet ]
+  mkdir "../my kit"
+  cp -r "$REPO"/{include,make,scripts} "../my kit"
+  PATH="$PWD/../my kit/scripts:$PATH" make DFTRACER_ROOT="$VENV"
+  assert_contains "$(ldd greet)" libdftracer_core
+}
+
 @test "a path stays text" {
   # shellcheck disable=SC2016
   for name in '$(touch ran)' '`touch ran`' 'a;touch ran' $'a\033[2Jb'; do

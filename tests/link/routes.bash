@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The five routes to DFTracer. Each has a configure_ROUTE and an install_ROUTE, which work in a copy of project/ and
-# take their root, if any, from $ROOT and the least version from $MIN_VERSION.
+# take their root, if any, from $ROOT, the least version from $MIN_VERSION, and a kit other than the checkout from $KIT.
 
 ROUTES='cmake autoconf meson pkgconfig make'
 
@@ -23,7 +23,7 @@ enter_project() {
 }
 
 configure_cmake() {
-  cmake -G Ninja -B build-cmake -DCMAKE_MODULE_PATH="$REPO/cmake/Modules" ${ROOT:+"-DDftracer_ROOT=$ROOT"} \
+  cmake -G Ninja -B build-cmake -DCMAKE_MODULE_PATH="${KIT:-$REPO}/cmake/Modules" ${ROOT:+"-DDftracer_ROOT=$ROOT"} \
     -DMIN_VERSION="$MIN_VERSION" -DCMAKE_INSTALL_PREFIX="$BATS_TEST_TMPDIR/cmake"
 }
 install_cmake() { ninja -C build-cmake install; }
@@ -49,17 +49,28 @@ install_pkgconfig() {
 configure_make() { dft-config --root "$ROOT" --min-version "$MIN_VERSION" --cflags --libs; }
 install_make() { DFTRACER_ROOT=$ROOT make -f by-hand.mk QUERY=dft-config PREFIX="$BATS_TEST_TMPDIR/make"; }
 
+# assert_sound_rpath FILE: no entry is empty or relative, which the loader would take from the working directory.
+assert_sound_rpath() {
+  local rpath
+  rpath=$(readelf -d "$1" | sed -n 's/.*(R[UN]*PATH).*\[\(.*\)\]$/:\1:/p')
+  [[ ! $rpath =~ :[^/$] ]] || fail "$1 has the rpath $rpath"
+}
+
 # The installed programs trace, keep the system's libraries, and load nothing twice.
 assert_route_works() {
   local route=$1 program folder
   echo "== $route"
   "configure_$route"
   "install_$route"
+  for program in "build-$route"/app_{c,cxx}; do
+    [ ! -e "$program" ] || assert_sound_rpath "$program"
+  done
   rm -rf "build-$route"
   for program in "$BATS_TEST_TMPDIR/$route"/bin/app_{c,cxx}; do
     folder=$BATS_TEST_TMPDIR/run/$route/${program##*/}
     assert_equal "$(run_traced "$folder" "$program")" "$(<"$BATS_FILE_TMPDIR/system-versions")"
     assert_traced "$folder" save
+    assert_sound_rpath "$program"
     assert_equal "$(ldd "$program" | grep -oE '^\s*lib(dftracer|brahma|gotcha|cpp-logger)' | sort | uniq -d)" ''
   done
 }

@@ -91,14 +91,55 @@ copy_wheel() {
   ROUTES='make' every_route_works "$BATS_TEST_TMPDIR/linked"
 }
 
-@test "after an upgrade in place, CMake and Meson builds configure themselves again" {
+# link_files FROM TO: real folders, and a link for each file, as uv and Spack make them.
+link_files() {
+  mkdir -p "$2"
+  cp -rs "$1"/. "$2"
+}
+
+@test "the kit and a wheel as uv links them: each file leads into a cache, where the folders lie apart" {
+  cmake --install "$DFT_BUILD" --prefix ../cache/data
+  mv ../cache/data/bin ../cache/scripts
+  env=$BATS_TEST_TMPDIR/env KIT=$BATS_TEST_TMPDIR/env/share/dftracer-kit
+  link_files "$BATS_TEST_TMPDIR/cache/data" "$env"
+  link_files "$BATS_TEST_TMPDIR/cache/scripts" "$env/bin"
+  link_files "$WHEELS/2.2.0" "$env/lib/python3.13/site-packages"
+  ln -sfn "$KIT/meson" subprojects/dftracer
+  PATH=$env/bin:$PATH DFT_CONFIG=$env/bin/dft-config VIRTUAL_ENV=$env every_route_works
+  assert_contains "$(ldd ../make/bin/app_c)" "$env/lib/python3.13/site-packages/dftracer.libs/"
+}
+
+@test "a Spack view gives the program DFTracer, and none of the view's other libraries" {
+  cmake --install "$DFT_BUILD" --prefix ../kit
+  view=$BATS_TEST_TMPDIR/view KIT=$BATS_TEST_TMPDIR/view/share/dftracer-kit
+  link_files "$BATS_TEST_TMPDIR/kit" "$view"
+  link_files "$PREFIX_IN_PLACE" "$view"
+  ln -s "$WHEELS/2.2.0/dftracer/lib64/libuv.so.1" "$view/lib"
+  ln -sfn "$KIT/meson" subprojects/dftracer
+  PATH=$view/bin:$PATH DFT_CONFIG=$view/bin/dft-config every_route_works "$view"
+  assert_equal "$("$view/bin/dft-config" --prefix)" "$view"
+}
+
+@test "a prefix with only the versioned libraries, second in a list of roots" {
+  mkdir ../runtime
+  cp -a "$PREFIX_MOVED"/{include,lib} ../runtime
+  rm ../runtime/lib/lib{dftracer_core,brahma,gotcha}.so
+  every_route_works "/nowhere:$BATS_TEST_TMPDIR/runtime"
+}
+
+@test "after an upgrade that keeps old file times, CMake and Meson builds configure and compile again" {
   copy_wheel 2.0.2 ../site
-  for route in cmake meson; do ROOT=$BATS_TEST_TMPDIR/site "configure_$route"; done
-  rm -r ../site
-  cp -r "$WHEELS/2.0.0" ../site
   for route in cmake meson; do
-    "install_$route"
-    run_traced "../run/$route" "$BATS_TEST_TMPDIR/$route/bin/app_c"
+    ROOT=$BATS_TEST_TMPDIR/site "configure_$route"
+    ninja -C "build-$route" app_c
+  done
+  rm -r ../site
+  copy_wheel 2.0.0 ../site
+  find ../site -exec touch -d 2020-01-01 {} +
+  for route in cmake meson; do
+    run -0 ninja -C "build-$route" -v app_c
+    assert_contains "$output" '/app.c'
+    run_traced "../run/$route" "$PWD/build-$route/app_c"
     assert_traced "../run/$route" save
   done
 }
@@ -118,7 +159,7 @@ copy_wheel() {
 @test "a header with no library stops" {
   mkdir ../half
   cp -a "$WHEELS/2.2.0/dftracer/include" ../half
-  every_route_stops "$BATS_TEST_TMPDIR/half" library-missing help:
+  every_route_stops "$BATS_TEST_TMPDIR/half" library-missing 'development files'
 }
 
 @test "too old a version stops" {
