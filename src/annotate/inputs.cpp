@@ -167,7 +167,7 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
 
 Workspace whole_project(const fs::path& root) {
   Workspace workspace{read_settings(root), true, true, true, {}};
-  InputList(workspace.inputs).add_below(root, sources_below(root), true);
+  InputList(workspace.inputs).add_below(root, sources_below(root, is_compiled_name), true);
   apply_exclusions(workspace);
   return workspace;
 }

@@ -1,7 +1,10 @@
 #include <malloc.h>
 
+#include <iostream>
+
 #include "annotate/commands.h"
 #include "annotate/compile/compile.h"
+#include "annotate/compile/objects.h"
 #include "annotate/render_json.h"
 #include "annotate/render_text.h"
 #include "support/cli.h"
@@ -15,7 +18,6 @@ struct Arguments {
   Options options;
   bool json = false;
   bool sarif = false;
-  std::vector<std::string> compiler_command;
 };
 
 CLI::App* add_source_command(CLI::App& app, const char* name, const char* description, Arguments& arguments) {
@@ -61,21 +63,27 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_diff_flag(*add_source_command(app, "remove", "Take all annotations out", arguments), options);
 
   app.add_subcommand("rules", "List the rules that check applies");
-  app.add_subcommand("compile", "Run a compiler on annotated copies of its sources, as dft-cc --annotate does")
-      ->add_option("COMMAND", arguments.compiler_command, "The compiler and its arguments, after --")
-      ->type_name("")
-      ->required();
+  // These two serve dft-cc, and are left out of the help.
+  for (const char* name : {"compile", "before-link"}) app.add_subcommand(name)->group("");
   app.require_subcommand(1);
   app.footer(
       "Settings: .dft-annotate.toml at the top of the project.\n"
       "Exit status: 0 no error, 1 a fault was found, 2 wrong usage or unreadable input.");
 }
 
-int run_compile(const std::vector<std::string>& command) {
+int run_compile(const std::vector<std::string>& words) {
   std::vector<Diagnostic> diagnostics;
-  const int status = compile_annotated(command, diagnostics);
+  const int status = compile_annotated(read_compiler_call(words), diagnostics);
   print(diagnostics);
   return status;
+}
+
+// The link's arguments come on standard input, a line each: with response files, they may be too many for argv.
+int run_before_link() {
+  std::vector<std::string> link_arguments;
+  for (std::string line; std::getline(std::cin, line);) link_arguments.push_back(line);
+  print(refresh_objects(link_arguments));
+  return exit_fine;
 }
 
 int run_on_sources(const std::string& name, const Arguments& arguments) {
@@ -105,10 +113,12 @@ int main(int argc, char** argv) {
   CLI::App app("Checks, adds and removes DFTracer annotations in C and C++ source", "dft-annotate");
   Arguments arguments;
   add_commands(app, arguments);
-  return run_command(app, argc, argv, arguments.json, [&]() -> int {
+  // The parser would split a compiler's argument that looks like a list, so it sees none of them.
+  const bool compiles = argc > 1 && std::string_view(argv[1]) == "compile";
+  return run_command(app, compiles ? 2 : argc, argv, arguments.json, [&]() -> int {
     const std::string name = app.get_subcommands().front()->get_name();
-    // Straight from argv: the parser would split a compiler's argument that looks like a list.
-    if (name == "compile") return run_compile({argv + (std::string_view(argv[2]) == "--" ? 3 : 2), argv + argc});
+    if (name == "compile") return run_compile({argv + 2, argv + argc});
+    if (name == "before-link") return run_before_link();
     if (name != "rules") return run_on_sources(name, arguments);
     print(stdout, rules_text());
     return exit_fine;

@@ -104,7 +104,7 @@ std::string Selection::why_unsafe(const Function& function) const {
   return construct.empty() ? "" : fmt::format("uses {}", construct);
 }
 
-Choice Selection::choose(const Function& function, const std::string& obstacle) const {
+Choice Selection::choose(const Function& function, const std::string& obstacle, const Choice* earlier) const {
   Choice choice;
   choice.does_io = (project_.graph().own_traits(function.node) & any_io) != 0 || has_vendor_prefix(function.name);
   choice.comp = settings_.comp_of(function).value_or(infer_comp(project_, function));
@@ -115,7 +115,11 @@ Choice Selection::choose(const Function& function, const std::string& obstacle) 
   };
   if (function.is_annotated()) return decide(Status::annotated, "");
   if (function.file->is_header) return decide(Status::skipped, obstacle);
-  auto [is_wanted, reason] = by_policy(function, choice);
+  if (earlier != nullptr && earlier->status == Status::unsafe) return *earlier;
+  const bool stands = earlier != nullptr && earlier->does_io == choice.does_io;
+  if (stands) choice.comp = earlier->comp;
+  auto [is_wanted, reason] =
+      stands ? std::pair(earlier->status != Status::skipped, earlier->reason) : by_policy(function, choice);
   if (!is_wanted) return decide(Status::skipped, std::move(reason));
   if (!obstacle.empty()) return decide(Status::unsafe, obstacle);
   if (std::string danger = why_unsafe(function); !danger.empty()) return decide(Status::unsafe, std::move(danger));

@@ -31,8 +31,9 @@ class Selection {
 
   // Why DFTracer's header cannot go into the file; empty if it can.
   std::string obstacle_in(const SourceFile& file) const;
-  // `obstacle` is obstacle_in() of its file.
-  Choice choose(const Function& function, const std::string& obstacle) const;
+  // `obstacle` is obstacle_in() of its file. If the project is only a part of one, `earlier` is what the whole chose
+  // before an edit. That stands, unless the function's own I/O has changed or the part shows a span to be unsafe.
+  Choice choose(const Function& function, const std::string& obstacle, const Choice* earlier = nullptr) const;
 
  private:
   std::pair<bool, std::string> by_policy(const Function& function, const Choice& choice) const;

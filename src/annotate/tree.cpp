@@ -67,9 +67,9 @@ std::set<std::string> ignored_by_git(const fs::path& folder) {
   return ignored;
 }
 
-bool is_source_entry(const fs::directory_entry& entry) {
+bool is_source_entry(const fs::directory_entry& entry, NameTest is_wanted) {
   std::error_code dangling;
-  return is_source_name(entry.path()) && !starts_with(entry.path().filename().native(), ".") &&
+  return is_wanted(entry.path()) && !starts_with(entry.path().filename().native(), ".") &&
          entry.is_regular_file(dangling);
 }
 
@@ -100,7 +100,7 @@ std::optional<fs::path> project_root(const fs::path& folder) {
   return top;
 }
 
-std::vector<FoundSource> sources_below(const fs::path& folder) {
+std::vector<FoundSource> sources_below(const fs::path& folder, NameTest is_wanted) {
   const std::set<std::string> ignored = ignored_by_git(folder);
   const std::size_t prefix = (folder / "").native().size();
   std::vector<FoundSource> sources;
@@ -110,7 +110,7 @@ std::vector<FoundSource> sources_below(const fs::path& folder) {
     const std::string relative = entry.path().native().substr(prefix);
     if (entry.is_directory(dangling)) {
       if (ignored.count(relative + '/') > 0 || is_generated_folder(entry.path())) walk.disable_recursion_pending();
-    } else if (is_source_entry(entry) && ignored.count(relative) == 0) {
+    } else if (is_source_entry(entry, is_wanted) && ignored.count(relative) == 0) {
       sources.push_back({relative, entry.is_symlink()});
     }
   }
@@ -121,7 +121,7 @@ std::vector<FoundSource> sources_below(const fs::path& folder) {
 std::vector<FoundSource> sources_in(const fs::path& folder) {
   std::vector<FoundSource> sources;
   for (const auto& entry : fs::directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (is_source_entry(entry)) sources.push_back({entry.path().filename(), entry.is_symlink()});
+    if (is_source_entry(entry, is_source_name)) sources.push_back({entry.path().filename(), entry.is_symlink()});
   }
   std::sort(sources.begin(), sources.end());
   return sources;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "annotate/model/source.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
@@ -26,7 +27,8 @@ struct FoundSource {
 };
 
 // Sorted. Leaves out hidden folders, build trees, environments and what git ignores.
-std::vector<FoundSource> sources_below(const std::filesystem::path& folder);
+using NameTest = bool (*)(const std::filesystem::path&);
+std::vector<FoundSource> sources_below(const std::filesystem::path& folder, NameTest is_wanted = is_source_name);
 std::vector<FoundSource> sources_in(const std::filesystem::path& folder);
 
 // The files of a compile_commands.json.

@@ -1,17 +1,16 @@
 #include "annotate/compile/cache.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include <cstdlib>
-#include <fstream>
-#include <utility>
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <vector>
 
-#include "annotate/inputs.h"
-#include "annotate/rewrite/apply.h"
-#include "annotate/rewrite/renumber.h"
-#include "annotate/tree.h"
-#include "support/files.h"
 #include "support/kit.h"
 
 namespace dft::annotate {
@@ -19,87 +18,82 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string short_hash(const std::string& text) { return fmt::format("{:016x}", std::hash<std::string>()(text)); }
+constexpr std::uintmax_t largest_cache = std::uintmax_t{1} << 30U;
+constexpr std::chrono::hours longest_unused{30 * 24};
 
-std::string stamp_of(const Workspace& workspace) {
-  std::string facts;
-  const auto add = [&facts](const fs::path& file) {
-    struct stat status {};
-    stat(file.c_str(), &status);
-    fmt::format_to(std::back_inserter(facts), "{} {} {} {} {}\n", file.native(), status.st_ino, status.st_size,
-                   status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+std::uintmax_t bytes_in(const fs::path& entry) {
+  std::error_code gone;  // Other compiles come and go meanwhile.
+  const auto size_of = [&gone](const fs::path& file) -> std::uintmax_t {
+    if (!fs::is_regular_file(fs::symlink_status(file, gone))) return 0;
+    const std::uintmax_t size = fs::file_size(file, gone);
+    return gone ? 0 : size;
   };
-  add("/proc/self/exe");
-  add(workspace.settings.root / settings_file_name);
-  for (const Input& input : workspace.inputs) add(input.location);
-  return short_hash(facts);
-}
-
-// A cache file is the stamp, then for each changed source its path, its size and its text, each ended by a NUL.
-std::string as_cache_file(const std::string& stamp, const std::vector<Change>& changes) {
-  std::string content = stamp + '\0';
-  for (const Change& change : changes) {
-    content += fmt::format("{1}{0}{2}{0}{3}{0}", '\0', change.location.native(), change.after.size(), change.after);
-  }
-  return content;
-}
-
-// Whether the cache is current. If so, `copy` is the source's text, should it have one.
-bool read_cache_file(const fs::path& file, const std::string& stamp, const fs::path& source,
-                     std::optional<std::string>& copy) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string field;
-  if (!std::getline(stream, field, '\0') || field != stamp) return false;
-  for (std::string size; std::getline(stream, field, '\0') && std::getline(stream, size, '\0');) {
-    const long length = std::strtol(size.c_str(), nullptr, 10);
-    if (field == source.native())
-      return std::getline(stream, copy.emplace(), '\0') && static_cast<long>(copy->size()) == length;
-    stream.seekg(length + 1, std::ios::cur);
-  }
-  return true;
-}
-
-void write_cache_file(const fs::path& file, const std::string& content) {
-  try {
-    fs::create_directories(file.parent_path());
-    fs::permissions(file.parent_path(), fs::perms::owner_all);
-    write_file(file, content);
-  } catch (const std::runtime_error&) {
-    return;  // Without a cache each compile is slower, and no less right.
-  }
-}
-
-std::optional<std::string> edited_text(const fs::path& source, std::vector<Diagnostic>& diagnostics) {
-  const std::optional<fs::path> root = project_root(source.parent_path());
-  Workspace workspace = root ? whole_project(*root) : loose_files_beside(source);
-  const std::string stamp = stamp_of(workspace);
-  const auto folder = root ? kit_cache_folder() : std::nullopt;
-  const fs::path cache = folder ? *folder / "annotate" / short_hash(*root) : fs::path();
-  std::optional<std::string> copy;
-  if (folder && read_cache_file(cache, stamp, source, copy)) return copy;
-
-  const RewriteStyle style{Layout::same_lines, root.has_value(), {}};
-  Annotation annotation = annotate(read_with_context(workspace, Context::whole_project), workspace.settings, style);
-  bool is_refused = false;
-  for (Diagnostic& diagnostic : annotation.diagnostics) {
-    if (diagnostic.name != "name-clash" && !(diagnostic.name == "init-missing" && diagnostic.place)) continue;
-    is_refused |= std::exchange(diagnostic.severity, Severity::warning) == Severity::error;
-    diagnostics.push_back(std::move(diagnostic));
-  }
-  if (folder && !is_refused) write_cache_file(cache, as_cache_file(stamp, annotation.changes));
-  for (Change& change : annotation.changes) {
-    if (change.location == source) return std::move(change.after);
-  }
-  return std::nullopt;
+  std::uintmax_t bytes = size_of(entry);
+  for (fs::recursive_directory_iterator walk(entry, gone), end; walk != end; walk.increment(gone))
+    bytes += size_of(walk->path());
+  return bytes;
 }
 
 }  // namespace
 
-std::optional<std::string> annotated_copy(const fs::path& source, std::vector<Diagnostic>& diagnostics) {
-  std::error_code missing;
-  const fs::path location = fs::canonical(source, missing);
-  std::optional<std::string> text = missing ? std::nullopt : edited_text(location, diagnostics);
-  return text ? std::optional(renumber_lines(std::move(*text))) : std::nullopt;
+Digest digest_of(std::string_view text) { return std::hash<std::string_view>()(text) | 1U; }
+
+std::string as_hex(Digest digest) { return fmt::format("{:016x}", digest); }
+
+std::optional<fs::path> annotation_cache() {
+  const std::optional<fs::path> kit = kit_cache_folder();
+  if (!kit) return std::nullopt;
+  const fs::path cache = *kit / "annotate";
+  std::error_code unwritable;
+  fs::create_directories(*kit, unwritable);
+  mkdir(cache.c_str(), S_IRWXU);  // It holds the user's source.
+  return access(cache.c_str(), W_OK | X_OK) == 0 ? std::optional(cache) : std::nullopt;
+}
+
+void prune_cache(const fs::path& cache, const fs::path& in_use) {
+  std::error_code gone;
+  std::vector<std::pair<fs::file_time_type, fs::path>> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(cache, gone)) {
+    const fs::file_time_type used = fs::last_write_time(entry.path(), gone);
+    if (!gone && entry.path() != in_use) entries.emplace_back(used, entry.path());
+  }
+  std::sort(entries.rbegin(), entries.rend());
+  const fs::file_time_type oldest = fs::file_time_type::clock::now() - longest_unused;
+  std::uintmax_t kept = bytes_in(in_use);
+  for (const auto& [used, entry] : entries) {
+    const std::uintmax_t bytes = bytes_in(entry);
+    if (used < oldest || kept + bytes > largest_cache) {
+      fs::remove_all(entry, gone);
+    } else {
+      kept += bytes;
+    }
+  }
+}
+
+FileLock::FileLock(const fs::path& file)
+    : descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+  if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
+}
+
+FileLock::~FileLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+ScratchFolder::ScratchFolder(std::string_view key) {
+  if (const std::optional<fs::path> cache = annotation_cache()) {
+    for (int number = 0;; ++number) {
+      path_ = *cache / fmt::format("dft-cc-{}-{}", as_hex(digest_of(key)), number);
+      const int status = mkdir(path_.c_str(), S_IRWXU);
+      if (status == 0) return;
+      if (errno != EEXIST) break;
+    }
+  }
+  path_ = outside_cache_.emplace("dft-cc").path();
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  if (!outside_cache_) fs::remove_all(path_, ignored);
 }
 
 }  // namespace dft::annotate

@@ -1,17 +1,55 @@
-// Annotated copies of a project's sources. What is safe in one file depends on all the others, so the project is
-// annotated as a whole, once, and the result kept in the user's cache until any of its sources changes.
+// The folder in the user's cache where dft-cc --annotate keeps its work, and the bound on its size.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "support/diagnostic.h"
+#include "support/files.h"
 
 namespace dft::annotate {
 
-// Nothing if the file gets no annotation, or is generated or excluded.
-std::optional<std::string> annotated_copy(const std::filesystem::path& source, std::vector<Diagnostic>& diagnostics);
+// Tells texts apart within one user's cache. Never 0.
+using Digest = std::uint64_t;
+Digest digest_of(std::string_view text);
+std::string as_hex(Digest digest);
+
+// Made if need be. Nothing if the user has no cache that can be written to: each compile is then slower, and no less
+// right.
+std::optional<std::filesystem::path> annotation_cache();
+
+// Removes the entries of `cache` that were last used 30 days ago, and then the oldest until it holds at most 1 GiB.
+// An entry was last used at its modification time. `in_use` stays in any case.
+void prune_cache(const std::filesystem::path& cache, const std::filesystem::path& in_use);
+
+// Waits until no other process holds the lock of that name. Where the file system has no locks, it does nothing.
+class FileLock {
+ public:
+  explicit FileLock(const std::filesystem::path& file);
+  ~FileLock();
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+
+ private:
+  int descriptor_;
+};
+
+// A private folder, removed with all that it holds. Its path is the same each time for one key, unless another process
+// is using that one, because a compiler cache knows a source by its path.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(std::string_view key);
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::optional<TemporaryFolder> outside_cache_;
+  std::filesystem::path path_;
+};
 
 }  // namespace dft::annotate

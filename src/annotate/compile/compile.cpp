@@ -1,12 +1,14 @@
 #include "annotate/compile/compile.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
-#include "annotate/compile/cache.h"
-#include "annotate/compile/command_line.h"
-#include "annotate/rewrite/edits.h"
-#include "annotate/syntax/lexer.h"
-#include "annotate/syntax/words.h"
+#include <cstdio>
+#include <memory>
+#include <sstream>
+
+#include "annotate/compile/copies.h"
+#include "annotate/compile/objects.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -15,159 +17,172 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A path prefix that the compiler is given, and the one that it would have seen without us.
-struct Disguise {
-  std::string given;
-  std::string original;
-};
+using Words = std::vector<std::string>;
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
+Words joined(std::initializer_list<Words> parts) {
+  Words all;
+  for (const Words& part : parts) append(all, part);
+  return all;
 }
 
-std::string as_c_string(const std::string& text) {
-  return '"' + replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n") + '"';
+// Runs a command as a wrapper should, but holds its messages back in `err`, since another attempt may follow.
+ProcessResult run_holding_messages(const Words& command) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> messages(std::tmpfile(), std::fclose);
+  if (!messages) return run_attached(Command(command));
+  const int own = dup(STDERR_FILENO);
+  dup2(fileno(messages.get()), STDERR_FILENO);
+  ProcessResult result = run_attached(Command(command));
+  dup2(own, STDERR_FILENO);
+  close(own);
+  result.err.resize(static_cast<std::size_t>(lseek(fileno(messages.get()), 0, SEEK_END)));
+  std::rewind(messages.get());
+  result.err.resize(std::fread(result.err.data(), 1, result.err.size(), messages.get()));
+  return result;
 }
 
-std::string as_make_word(const std::string& path) {
-  return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
+bool has_failed(const ProcessResult& result) { return result.ending == Ending::exited && result.code != 0; }
+
+Exactness exactness_for(const CompilerCall& call) {
+  // A cache outside would keep a provisional object for good.
+  if (!call.stops_before_link || call.is_cached_outside) return Exactness::always;
+  const std::vector<fs::path> objects = call.objects();
+  std::error_code missing;
+  return !objects.empty() && fs::exists(objects.front(), missing) ? Exactness::at_link : Exactness::unless_edited;
 }
 
-// __has_include with a quoted or computed name, or a macro that may stand for it.
-bool probes_quoted_name(const Directive& directive) {
-  const std::vector<Token>& words = directive.operands;
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    if (words[at].is(Tok::string) && is_one_of(directive.name, {"if", "elif"})) return true;
-    if (words[at].is("__has_include") && at + 2 < words.size() && !words[at + 2].is(Tok::less)) return true;
-  }
-  return false;
-}
-
-// The copy stands in folders named as the original's are, so that a computed name can go up two of them.
-constexpr int mirrored_folders = 3;
-
-fs::path last_folders(const fs::path& folder) {
-  fs::path tail;
-  fs::path at = folder;
-  for (int level = 0; level < mirrored_folders && at.has_relative_path(); ++level, at = at.parent_path())
-    tail = tail.empty() ? at.filename() : at.filename() / tail;
-  return tail;
-}
-
-// For names that only the preprocessor knows, which it looks up from the copy's folder.
-void link_neighbours(fs::path original, fs::path copy) {
-  for (int level = 0; level < mirrored_folders && original.has_relative_path(); ++level) {
-    std::error_code unreadable;
-    for (const auto& entry : fs::directory_iterator(original.parent_path(), unreadable)) {
-      if (entry.path() != original) fs::create_symlink(entry.path(), copy.parent_path() / entry.path().filename());
-    }
-    original = original.parent_path();
-    copy = copy.parent_path();
-  }
-}
-
-class CopyCompiler {
+class AnnotatedCompile {
  public:
-  explicit CopyCompiler(std::vector<std::string>& command) : command_(command) {}
+  explicit AnnotatedCompile(const CompilerCall& call)
+      : call_(call),
+        annotator_(exactness_for(call), warnings_),
+        copies_(call, annotator_),
+        arguments_(call.arguments) {}
 
-  void substitute(std::size_t position, std::string annotated) {
-    const std::string source = command_[position];
-    const std::string folder = source.substr(0, source.rfind('/') + 1);
-    // The copy keeps its name, from which the compiler derives those of its outputs.
-    const fs::path original = fs::canonical(folder + ".") / fs::path(source).filename();
-    const fs::path copy =
-        scratch_.path() / std::to_string(position) / last_folders(original.parent_path()) / original.filename();
-    fs::create_directories(copy.parent_path());
-    const auto [text, needs_search] = with_includes_anchored(std::move(annotated), folder);
-    if (needs_search) link_neighbours(original, copy);
-    write_file(copy, fmt::format("#line 1 {}\n{}", as_c_string(source), text));
-    fs::last_write_time(copy, fs::last_write_time(source));  // for __TIMESTAMP__
-    disguises_.push_back({copy.parent_path().native() + '/', folder});
-    command_[position] = copy;
-  }
-
-  int run(const std::vector<fs::path>& dependency_files, std::vector<Diagnostic>& diagnostics) {
-    const bool maps_prefixes = !starts_with_any(fs::path(command_.front()).filename().native(), {"nv", "pg", "xl"});
-    for (const Disguise& disguise : disguises_) {
-      if (maps_prefixes) command_.push_back(fmt::format("-ffile-prefix-map={}={}", disguise.given, disguise.original));
+  ProcessResult run(std::vector<Diagnostic>& diagnostics) {
+    make_copies();
+    ProcessResult result = copied_.empty() ? run_attached(Command(plain_command())) : compile_copies();
+    result.err = copies_.paths().restore_in_text(std::move(result.err));
+    std::fwrite(result.err.data(), 1, result.err.size(), stderr);
+    // After a failure too, or make would look for a copy that is gone.
+    mend_side_outputs();
+    if (result.ok()) {
+      record_objects(call_, annotator_);
+      append(diagnostics, warnings_);
     }
-    const int status = run_compiler(command_, diagnostics);
-    if (status != 0 && diagnostics.empty()) {
-      diagnostics.push_back({Severity::note,
-                             "annotated-copy",
-                             "the compiler was given an annotated copy of the source",
-                             {},
-                             "if it compiles without --annotate, exclude the function in .dft-annotate.toml"});
-    }
-    for (const fs::path& file : dependency_files) restore_names_in(file);
-    return status;
-  }
-
-  static int run_compiler(const std::vector<std::string>& command, std::vector<Diagnostic>& diagnostics) {
-    const ProcessResult result = run_attached(Command(command));
-    if (result.ending == Ending::not_started) {
-      diagnostics.push_back({Severity::error, "no-compiler", fmt::format("{} {}", command.front(), result.describe())});
-    }
-    return result.shell_status();
+    return result;
   }
 
  private:
-  // Spells out the includes that are found beside the original. -iquote would do so for every header's includes too,
-  // and could change which files they get. Also returns whether some name could not be spelled out.
-  std::pair<std::string, bool> with_includes_anchored(std::string annotated, const std::string& folder) {
-    const std::string anchor =
-        starts_with(folder, "/") ? folder : fmt::format("{}/./{}", fs::current_path().native(), folder);
-    const Text text(std::move(annotated));
-    const Lexed lexed = lex(text.bytes()).first;
-    Edits edits(text);
-    edits.replace(0, text.start(), "");
-    bool needs_search = anchor.find_first_of("\"\n") != std::string::npos;
-    for (const Directive& directive : lexed.directives) {
-      needs_search |= probes_quoted_name(directive);
-      if (directive.name != "include" || directive.operands.empty()) continue;
-      const Token& name = directive.operands.front();
-      needs_search |= name.is(Tok::name);
-      if (!name.is(Tok::string) || starts_with(name.text(), "\"/") || anchor.find_first_of("\"\n") != std::string::npos)
-        continue;
-      std::error_code unreadable;
-      if (fs::is_regular_file(anchor + std::string(name.text().substr(1, name.text().size() - 2)), unreadable)) {
-        edits.insert(name.begin() + 1, anchor);
+  void make_copies() {
+    for (const CompilerInput& input : call_.sources()) {
+      const std::string& source = call_.name_of(input);
+      try {
+        const std::optional<std::string> copy = copies_.copy_of(source);
+        if (!copy) continue;
+        arguments_[input.position] = *copy;
+        copied_.push_back(source);
+      } catch (const InputError& error) {
+        warn(source, lines_of(render(error.diagnostic())), {});
+      } catch (const std::exception& error) {
+        warn(source, {error.what()}, {});
       }
     }
-    if (anchor != folder) disguises_.push_back({fs::current_path().native() + "/./", ""});
-    return {edits.apply(), needs_search};
   }
 
-  void restore_names_in(const fs::path& dependency_file) const {
+  Words plain_command() const { return joined({call_.driver, call_.flags, call_.arguments}); }
+
+  // Colour goes first, so that the user can switch it off; the prefix maps go last, so that they win.
+  Words annotated_command(const Words& first) const {
+    const Words maps = takes_gcc_options_ ? copies_.paths().compiler_options(call_.prefix_maps) : Words();
+    return joined({call_.driver, first, call_.flags, arguments_, maps});
+  }
+
+  ProcessResult compile_copies() {
+    const Words colour = Style::of(stderr).colour ? Words{"-fdiagnostics-color=always"} : Words();
+    ProcessResult annotated = run_holding_messages(annotated_command(colour));
+    if (has_failed(annotated) && rejects_gcc_options()) {
+      takes_gcc_options_ = false;
+      annotated = run_holding_messages(annotated_command({}));
+    }
+    if (!has_failed(annotated)) return annotated;
+
+    // The original tells whose fault it is, and has the messages that the user should see.
+    ProcessResult plain = run_attached(Command(plain_command()));
+    if (!plain.ok()) return plain;
+    // It has passed the user's -Werror, so any warning that stopped the copy is about the annotations.
+    annotated = run_holding_messages(annotated_command({"-w"}));
+    if (!has_failed(annotated)) return annotated;
+
+    const Words evidence = first_few(lines_of(copies_.paths().restore_in_text(annotated.err)));
+    for (const std::string& source : copied_) {
+      warn(source, joined({{"its annotated copy does not compile:"}, evidence}),
+           "name the function in exclude-functions in .dft-annotate.toml");
+    }
+    // The failure has removed the output.
+    plain = run_holding_messages(plain_command());
+    if (plain.ok()) plain.err.clear();
+    return plain;
+  }
+
+  // nvcc does, and so may any compiler behind a wrapper, whose name says nothing.
+  bool rejects_gcc_options() const {
+    const TemporaryFolder folder("dft-cc");
+    const fs::path empty = folder.path() / "empty.cpp";
+    write_file(empty, "");
+    return !run_captured(Command(joined({call_.driver, {"-ffile-prefix-map=a=b", "-E", empty}}))).ok();
+  }
+
+  static Words lines_of(const std::string& text) {
+    Words lines;
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line);) lines.push_back(line);
+    return lines;
+  }
+
+  void warn(const std::string& source, Words evidence, std::string help) {
+    warnings_.push_back({Severity::warning, "not-annotated", fmt::format("{} is compiled without annotations", source),
+                         std::move(evidence), std::move(help)});
+  }
+
+  void mend_side_outputs() const {
+    for (const fs::path& file : call_.rules_files()) {
+      mend(file, [this](std::string rules) {
+        rules = copies_.paths().restore_in_rules(std::move(rules));
+        for (const fs::path& settings : annotator_.settings_files()) rules = with_prerequisite(rules, settings);
+        return rules;
+      });
+    }
+    for (const std::string& file : call_.json_files)
+      mend(file, [this](std::string json) { return copies_.paths().restore_in_json(std::move(json)); });
+  }
+
+  template <typename Mend>
+  static void mend(const fs::path& file, Mend mended) {
     std::error_code missing;
-    if (!fs::is_regular_file(dependency_file, missing)) return;
-    const std::string written = read_file(dependency_file);
-    std::string rules = written;
-    for (const Disguise& disguise : disguises_)
-      rules = replace_all(rules, as_make_word(disguise.given), as_make_word(disguise.original));
-    if (rules != written) write_file(dependency_file, rules);
+    if (!fs::is_regular_file(file, missing)) return;
+    const std::string before = read_file(file);
+    const std::string after = mended(before);
+    if (after != before) write_file(file, after);
   }
 
-  std::vector<std::string>& command_;
-  TemporaryFolder scratch_{"dft-cc"};
-  std::vector<Disguise> disguises_;
+  const CompilerCall& call_;
+  std::vector<Diagnostic> warnings_;
+  Annotator annotator_;
+  Copies copies_;
+  Words arguments_;  // with copies in place of sources
+  Words copied_;     // those sources
+  bool takes_gcc_options_ = true;
 };
 
 }  // namespace
 
-int compile_annotated(std::vector<std::string> command, std::vector<Diagnostic>& diagnostics) {
-  const CompilerCall call = read_compiler_call(command);
-  std::optional<CopyCompiler> compiler;
-  for (const std::size_t position : call.sources) {
-    std::optional<std::string> annotated = annotated_copy(command[position], diagnostics);
-    if (!annotated) continue;
-    if (!compiler) compiler.emplace(command);
-    compiler->substitute(position, std::move(*annotated));
+int compile_annotated(const CompilerCall& call, std::vector<Diagnostic>& diagnostics) {
+  const ProcessResult result = AnnotatedCompile(call).run(diagnostics);
+  if (result.ending == Ending::not_started) {
+    diagnostics.push_back(
+        {Severity::error, "compiler-missing", fmt::format("{} {}", call.driver.front(), result.describe())});
   }
-  return compiler ? compiler->run(call.dependency_files, diagnostics)
-                  : CopyCompiler::run_compiler(command, diagnostics);
+  return result.shell_status();
 }
 
 }  // namespace dft::annotate

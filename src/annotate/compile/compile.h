@@ -1,14 +1,15 @@
-// `dft-cc --annotate`: compiles annotated copies in such a way that every output still names the originals.
+// `dft-cc --annotate`: compiles annotated copies in such a way that every output still names the originals, and that
+// whatever compiles without annotations compiles with them too.
 #pragma once
 
-#include <string>
 #include <vector>
 
+#include "annotate/compile/call.h"
 #include "support/diagnostic.h"
 
 namespace dft::annotate {
 
-// Runs the compiler on our own streams, and returns its status.
-int compile_annotated(std::vector<std::string> command, std::vector<Diagnostic>& diagnostics);
+// Runs the compiler on our own streams, and returns its status. Each source that is left unannotated has a warning.
+int compile_annotated(const CompilerCall& call, std::vector<Diagnostic>& diagnostics);
 
 }  // namespace dft::annotate

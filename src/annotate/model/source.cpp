@@ -113,6 +113,11 @@ bool is_source_name(const std::filesystem::path& path) {
          is_header_name(path);
 }
 
+bool is_compiled_name(const std::filesystem::path& path) {
+  return is_source_name(path) ||
+         is_one_of(path.extension().native(), {".cp", ".CPP", ".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp"});
+}
+
 std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path location, std::string content) {
   auto file = std::make_unique<SourceFile>();
   file->path = std::move(path);

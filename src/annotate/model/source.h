@@ -150,6 +150,8 @@ struct SourceFile {
 using Files = std::vector<std::unique_ptr<SourceFile>>;
 
 bool is_source_name(const std::filesystem::path& path);
+// Also the rarer names, such as those of C++ modules, which are annotated only at compile time.
+bool is_compiled_name(const std::filesystem::path& path);
 bool is_header_name(const std::filesystem::path& path);
 
 // Finds everything but statements, which need the project's macros. Never throws for bad content: see `refusal`.

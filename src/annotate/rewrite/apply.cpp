@@ -35,13 +35,13 @@ Entries entries_of(const SourceFile& file) {
 }
 
 std::optional<std::string> add_spans(const Project& project, const Selection& selection, const RewriteStyle& style,
-                                     const SourceFile& file, Entries& entries) {
+                                     const EarlierChoices& earlier, const SourceFile& file, Entries& entries) {
   const std::string obstacle = selection.obstacle_in(file);
   SpanWriter writer(project, file, style);
   auto entry = entries.begin();
   for (const Function& function : file.functions) {
     if (function.is_helper() || entry == entries.end()) continue;
-    Choice& choice = (entry++)->choice = selection.choose(function, obstacle);
+    Choice& choice = (entry++)->choice = selection.choose(function, obstacle, earlier ? earlier(function) : nullptr);
     if (choice.status == Status::annotated) {
       if (obstacle.empty()) writer.complete_span(function, choice.comp);
       choice.comp = tagged_comp(function);
@@ -133,7 +133,7 @@ bool has_init(const Project& project) {
 
 }  // namespace
 
-Annotation annotate(Files files, const Settings& settings, const RewriteStyle& style) {
+Annotation annotate(Files files, const Settings& settings, const RewriteStyle& style, const EarlierChoices& earlier) {
   Draft draft(std::move(files));
   const std::size_t count = draft.project().files().size();
   Annotation result;
@@ -151,7 +151,8 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
   NewTexts texts(count);
   parallel_for(count, [&](std::size_t index, std::size_t) {
     const SourceFile& file = *project.files()[index];
-    if (file.is_target && !file.refusal) texts[index] = add_spans(project, selection, style, file, entries[index]);
+    if (file.is_target && !file.refusal)
+      texts[index] = add_spans(project, selection, style, earlier, file, entries[index]);
   });
   if (may_change) result.changes = draft.changes(std::move(texts));
   result.entries.reserve(project.graph().functions().size());

@@ -12,6 +12,21 @@ namespace dft::annotate {
 
 std::string as_added_lines(std::string_view block) { return fmt::format("#dftkit_begin\n{}#dftkit_end\n", block); }
 
+std::vector<std::pair<Offset, Offset>> added_lines_in(const Lexed& lexed) {
+  std::vector<std::pair<Offset, Offset>> blocks;
+  int depth = 0;
+  for (const Directive& directive : lexed.directives) {
+    if (directive.name == "dftkit_begin") {
+      if (depth == 0) blocks.emplace_back(directive.begin, directive.end);
+      ++depth;
+    } else if (directive.name == "dftkit_end" && depth > 0) {
+      --depth;
+      blocks.back().second = directive.end;
+    }
+  }
+  return blocks;
+}
+
 std::string renumber_lines(std::string edited) {
   const Text text(std::move(edited));
   const Lexed lexed = lex(text.bytes()).first;
