@@ -46,7 +46,7 @@ std::vector<fs::path> each_trace_once(const std::set<fs::path>& found) {
       const int cause = errno;
       throw unreadable(path, std::generic_category().message(cause),
                        cause == ENOENT ? "name the folder that `dft-probe run` printed after `next:`; a run that "
-                                         "fails and writes no trace leaves no folder"
+                                         "writes no trace leaves no folder if it fails"
                                        : "");
     }
     if (!S_ISREG(status.st_mode)) throw unreadable(path, "it is neither a file nor a folder");
