@@ -105,7 +105,9 @@ std::vector<FoundSource> sources_below(const fs::path& folder, NameTest is_wante
   const std::size_t prefix = (folder / "").native().size();
   std::vector<FoundSource> sources;
   fs::recursive_directory_iterator walk(folder, fs::directory_options::skip_permission_denied);
-  for (const fs::directory_entry& entry : walk) {
+  // A range-for would advance a copy, which in gcc 8's library does not see disable_recursion_pending.
+  for (; walk != fs::end(walk); ++walk) {
+    const fs::directory_entry& entry = *walk;
     std::error_code dangling;
     const std::string relative = entry.path().native().substr(prefix);
     if (entry.is_directory(dangling)) {

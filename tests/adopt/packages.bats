@@ -2,26 +2,24 @@
 # The kit as users install it, away from the checkout.
 load ../helpers
 
-# The working tree as a repository, so that uncommitted changes are tested too.
+# One build proves that gcc 8 compiles the kit without a warning, and that the source archive and the wheel are whole.
+# It is unoptimised, to save time.
 setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
-  mkdir source
-  git -C "$REPO" ls-files -z --cached --others --exclude-standard | tar -C "$REPO" --null -T - --ignore-failed-read -c | tar -C source -x
-  git -C source init -q
-  git -C source add .
-  git -C source -c user.name=test -c user.email=test@example.org commit -qm test
-  # As the kit was built for these tests, so that the compiler's cache serves.
-  export CMAKE_ARGS='-DDFT_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_COMPILER=c++'
-  # Through the source archive, so that it is tested too.
-  "$DFT_DEPS/tools/bin/python" -m build source --outdir dist
-  new_venv from-wheel dist/*.whl
+  DFT_DIST=$PWD/dist SKBUILD_CMAKE_BUILD_TYPE=None CMAKE_ARGS=-DDFT_WARNINGS_AS_ERRORS=ON "$REPO/scripts/build-wheel"
+  new_venv from-wheel --no-index dist/*.whl
 }
 
-# new_venv FOLDER REQUIREMENT: a venv with the kit, whose DFTracer comes through a .pth file.
-new_venv() {
+# empty_venv FOLDER: its DFTracer comes through a .pth file.
+empty_venv() {
   "$DFT_DEPS/tools/bin/python" -m venv --without-pip "$1"
-  "$DFT_DEPS/tools/bin/pip" --python "$1/bin/python" install "$2"
   echo "$WHEELS/2.1.0" >"$(echo "$1"/lib/python*/site-packages)/dftracer.pth"
+}
+
+# new_venv FOLDER PIP_ARGUMENT...
+new_venv() {
+  empty_venv "$1"
+  "$DFT_DEPS/tools/bin/pip" --python "$1/bin/python" install "${@:2}"
 }
 
 setup() {
@@ -46,6 +44,11 @@ kit_works() {
   run -0 dft-report traces --source app
   assert_contains "$output" save_greeting
 
+  sed '/DFTRACER_\|dftracer.h/d' app/greet.c >plain.c
+  dft-cc --annotate cc plain.c -o annotated
+  run_traced annotated-traces "$PWD/annotated"
+  assert_traced annotated-traces save_greeting
+
   printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(a C)' 'find_package(dftracer-kit REQUIRED)' \
     'find_package(Dftracer REQUIRED)' >app/CMakeLists.txt
   cmake -S app -B build
@@ -55,10 +58,56 @@ kit_works() {
   dft-probe vendor app
 }
 
-@test "a wheel" { kit_works "$BATS_FILE_TMPDIR/from-wheel"; }
+@test "the manylinux wheel" { kit_works "$BATS_FILE_TMPDIR/from-wheel"; }
+
+@test "the wheel comes from gcc 8, and needs nothing but glibc 2.28" {
+  wheel=$(echo "$BATS_FILE_TMPDIR"/dist/*-manylinux_2_28_x86_64.whl)
+  run -0 "$DFT_DEPS/manylinux/toolchain/bin/auditwheel" show "$wheel"
+  [[ $(xargs <<<"$output") =~ following\ platform\ tag:\ manylinux_2_([0-9]+)_ ]] || fail "$output"
+  [ "${BASH_REMATCH[1]}" -le 28 ]
+
+  python3 -m zipfile --extract "$wheel" files
+  for file in files/*.data/scripts/dft-{probe,annotate,report} files/dft_probe/_native*.so; do
+    assert_contains "$(readelf -p .comment "$file")" ') 8.5.0'
+    assert_equal "$(patchelf --print-rpath "$file")" ''
+    assert_equal "$(patchelf --print-needed "$file" | grep -vE '^(lib(c|m|dl|rt|pthread)\.so|ld-linux)')" ''
+  done
+  grep -q '^== simdjson' files/*.dist-info/licenses/LICENSE-THIRD-PARTY
+}
+
+@test "gcc 8's own std::filesystem leaves build folders out of a search" {
+  mkdir src out
+  touch out/CMakeCache.txt
+  echo 'int load(void) { return 0; }' | tee src/a.c >out/a.c
+  run -0 "$BATS_FILE_TMPDIR/from-wheel/bin/dft-annotate" list --only '*' .
+  assert_contains "$output" src/a.c
+  refute_contains "$output" out/a.c
+}
+
+@test "the wheel, as links into uv's cache" {
+  empty_venv linked
+  "$DFT_DEPS/tools/bin/uv" pip install --offline --no-index --cache-dir cache --link-mode symlink \
+    --python linked/bin/python "$BATS_FILE_TMPDIR"/dist/*.whl
+  [ -L linked/share/dftracer-kit/include/link_test.c ]
+  kit_works "$PWD/linked"
+  linked/bin/python -c 'import dft_probe; assert dft_probe.check(languages=["c"])'
+}
+
+@test "a CMake prefix behind a view of links, as Spack makes" {
+  cmake --install "$DFT_BUILD" --prefix installed
+  cp -rs "$PWD/installed" view
+  VIRTUAL_ENV=$VENV kit_works "$PWD/view"
+}
 
 @test "pip install git+file://" {
-  new_venv from-git "git+file://$BATS_FILE_TMPDIR/source"
+  # The working tree as a repository, so that uncommitted changes are tested too.
+  mkdir source
+  git -C "$REPO" ls-files -z --cached --others --exclude-standard | tar -C "$REPO" --null -T - --ignore-failed-read -c | tar -C source -x
+  git -C source init -q
+  git -C source add .
+  git -C source -c user.name=test -c user.email=test@example.org commit -qm test
+  # As the kit was built for these tests, so that the compiler's cache serves.
+  CMAKE_ARGS='-DDFT_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_COMPILER=c++' new_venv from-git "git+file://$PWD/source"
   kit_works "$PWD/from-git"
 }
 

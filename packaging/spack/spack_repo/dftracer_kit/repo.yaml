@@ -1,0 +1,3 @@
+repo:
+  namespace: dftracer_kit
+  api: v2.0
