@@ -54,7 +54,8 @@ std::vector<fs::path> CompilerCall::rules_files() const {
   if (!output.empty()) files.push_back(fs::path(output).replace_extension(".d"));
   for (const CompilerInput& input : inputs) {
     const std::string name = fs::path(name_of(input)).stem().native() + ".d";
-    files.insert(files.end(), {name, (output.empty() ? "a" : output) + '-' + name});
+    files.emplace_back(name);
+    files.emplace_back((output.empty() ? "a" : output) + '-' + name);
   }
   return files;
 }
