@@ -14,23 +14,30 @@ function(_dftracer_set_includes target flags)
   endif()
 endfunction()
 
+# CMake does not quote a flag among the libraries.
+function(_dftracer_quote_flags flags out)
+  list(TRANSFORM flags REPLACE "^-Wl,(.*[ ()&'!{}].*)" "-Wl,\"\\1\"")
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
 # _dftracer_define_core(<target> [GLOBAL])
 #
 # CMake ends its own build rpath with a colon, and at install time cuts that rpath out. An rpath after it would be left
 # with an empty entry, which means the working directory. So ours is a link option, which comes before CMake's.
+# DftracerUsers.cmake sets _DFTRACER_RPATH_LAST on a target whose own rpath must come first.
 function(_dftracer_define_core target)
   set(options "")
   set(type UNKNOWN)
   if(dft_ldflag AND NOT dft_wheel_rpath)
-    list(TRANSFORM dft_ldflag REPLACE "^-Wl,(.*)" "LINKER:\\1" OUTPUT_VARIABLE options)
+    list(TRANSFORM dft_ldflag REPLACE "^-Wl,(.*)" "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_DFTRACER_RPATH_LAST>>>:LINKER:\\1>"
+         OUTPUT_VARIABLE options)
     set(type STATIC) # Only so that CMake adds no build rpath, and no colon, for this file.
   endif()
   if(NOT TARGET ${target})
     add_library(${target} ${type} IMPORTED ${ARGN})
   endif()
-  # CMake does not quote a flag among the libraries.
-  list(TRANSFORM dft_lib REPLACE "^-Wl,(.*[ ()&'!{}].*)" "-Wl,\"\\1\"")
-  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${dft_core}" INTERFACE_LINK_LIBRARIES "${dft_lib}"
+  _dftracer_quote_flags("${dft_lib}" libraries)
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${dft_core}" INTERFACE_LINK_LIBRARIES "${libraries}"
                                              INTERFACE_LINK_OPTIONS "${options}")
   _dftracer_set_includes(${target} "${dft_cflag}")
 endfunction()
@@ -59,7 +66,8 @@ function(_dftracer_define_exportable found out)
     _dftracer_define_core(${answer} GLOBAL)
     set_target_properties(dftracer::dftracer_core PROPERTIES _DFTRACER_ANSWER ${answer})
     _dftracer_register(${answer} "${dft_prefix}" "${dft_cflag}")
-    set_property(GLOBAL PROPERTY _DFTRACER_WHEEL_RPATH_${answer} "${dft_wheel_rpath}")
+    set_target_properties(${answer} PROPERTIES _DFTRACER_RPATH_FLAGS "${dft_ldflag}"
+                                               _DFTRACER_WHEEL_RPATH "${dft_wheel_rpath}")
   else()
     set(answer dftracer::_off)
     if(NOT TARGET ${answer})

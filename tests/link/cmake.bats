@@ -104,21 +104,41 @@ installed_greet_traces() {
   installed_greet_traces
 }
 
-@test "no empty rpath entry is left beside the project's own libraries, through any chain, with any linker" {
+@test "no empty rpath entry is left beside other shared libraries, through any chain, with any linker" {
   mkdir lib
   touch empty.c
   printf '%s\n' 'find_package(Dftracer REQUIRED)' 'add_library(inner STATIC ../greet.c)' 'add_library(my::inner ALIAS inner)' \
     'target_link_libraries(inner PRIVATE dftracer::annotations)' >lib/CMakeLists.txt
   project C 'add_subdirectory(lib)' 'add_library(own SHARED empty.c)' 'add_library(outer STATIC empty.c)' \
-    'target_link_libraries(outer PRIVATE my::inner)' 'add_executable(greet empty.c)' 'target_link_libraries(greet outer own)' \
-    'install(TARGETS greet DESTINATION bin)'
+    'target_link_libraries(outer PRIVATE my::inner)' 'add_executable(greet empty.c)' 'add_executable(with_own empty.c)' \
+    "target_link_libraries(greet outer $PREFIX_IN_PLACE/lib/libcpp-logger.so)" 'target_link_libraries(with_own outer own)' \
+    'install(TARGETS greet with_own DESTINATION bin)'
   linkers=(lld gold bfd)
   for CMAKE in "$DFT_DEPS"/build-systems/cmake-*/cmake/data/bin/cmake cmake; do
     rm -rf build p
     configure -DDftracer_ROOT="$VENV" -DCMAKE_EXE_LINKER_FLAGS="-fuse-ld=${linkers[0]} -Wl,--as-needed"
     installed_greet_traces
+    assert_sound_rpath p/bin/with_own
+    run_traced run/own "$PWD/p/bin/with_own"
+    assert_traced run/own save_greeting
+    rm -r run
     linkers=("${linkers[@]:1}")
   done
+}
+
+@test "the project's own library beats an older copy in DFTracer's prefix, built and installed" {
+  mkdir 'the prefix'
+  cp -a "$PREFIX_MOVED"/{include,lib} 'the prefix'
+  touch empty.c
+  cc -shared empty.c -o 'the prefix/lib/libown.so'
+  # shellcheck disable=SC2016
+  project C 'find_package(Dftracer REQUIRED)' "$GREET" 'add_library(own SHARED empty.c)' 'target_link_libraries(greet own)' \
+    'set_target_properties(greet PROPERTIES INSTALL_RPATH $ORIGIN)' 'install(TARGETS own DESTINATION bin)'
+  configure -DDftracer_ROOT="$PWD/the prefix" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--no-as-needed
+  installed_greet_traces
+  build/greet
+  assert_contains "$(ldd build/greet)" "$PWD/build/libown.so"
+  assert_contains "$(ldd p/bin/greet)" "$PWD/p/bin/libown.so"
 }
 
 # found OPTION...: prints the release that a fresh search finds, or "none".

@@ -140,6 +140,8 @@ recipe_works() {
     dft-config --root "$WHEELS/$version" --copy-headers "$version"
     for language in c c++; do cc -x $language -Wall -Werror -fsyntax-only -I"$version" "$SOURCES/store.c"; done
   done
+  dft-config --root "$VENV" --copy-headers venv
+  [ ! -e venv/dftracer/utils ]
 }
 
 @test "export(EXPORT) serves from the build tree, and a project that exports nothing installs no headers" {
