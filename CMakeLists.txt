@@ -32,16 +32,18 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # The commands find each other and their data by these relative places, so a prefix can move.
 set(DFT_BINDIR bin)
+set(DFT_LIBDIR lib)
 set(DFT_DATADIR share)
 if(SKBUILD)
   set(DFT_BINDIR "${SKBUILD_SCRIPTS_DIR}")
+  set(DFT_LIBDIR "${SKBUILD_DATA_DIR}/lib")
   set(DFT_DATADIR "${SKBUILD_DATA_DIR}/share")
 endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(part support trace vendor probe annotate report)
+foreach(part support guard trace vendor probe annotate report)
   if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")
     add_subdirectory(src/${part})
   endif()

@@ -67,9 +67,17 @@ dft_dependency(fmt 9.0 fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281) # 10
 dft_dependency(nlohmann_json 3.11 nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03) # v3.11.3
 dft_dependency(simdjson 3.0 simdjson/simdjson 0c0ce1bd48baa0677dc7c0945ea7cd1e8b52b297) # v3.13.0
 dft_dependency(tomlplusplus 3.3 marzer/tomlplusplus 30172438cee64926dc41fdd9c11fb3ba5b2ba9de) # v3.4.0
-dft_dependency(ZLIB 1.2.9 madler/zlib 51b7f2abdade71cd9bb0e7a373ef2610ec6f9daf) # v1.3.1
-if(NOT TARGET ZLIB::ZLIB)
+
+# The guard has a copy of zlib inside it. Loading the shared one would decide which zlib the traced program gets.
+if(NOT DFT_FETCH_DEPENDENCIES)
+  dft_plain_library(zlib::static zlib.h libz.a)
+endif()
+if(TARGET zlib::static)
+  find_package(ZLIB 1.2.9 REQUIRED)
+else()
+  dft_fetch(ZLIB madler/zlib 51b7f2abdade71cd9bb0e7a373ef2610ec6f9daf) # v1.3.1
   add_library(ZLIB::ZLIB ALIAS zlibstatic)
+  add_library(zlib::static ALIAS zlibstatic)
 endif()
 
 if(NOT DFT_FETCH_DEPENDENCIES)

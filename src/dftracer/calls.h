@@ -30,6 +30,10 @@ enum class Size : std::uint8_t {
   text_written,       // `str_len`.
 };
 
+constexpr bool moves_bytes(Effect effect) {
+  return effect == Effect::read || effect == Effect::write || effect == Effect::copy;
+}
+
 struct Call {
   std::string_view name;
   Effect effect;

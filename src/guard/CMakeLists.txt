@@ -1,0 +1,14 @@
+# The guard is loaded into other people's programs, so it needs nothing but the C library, and exports only its wrappers.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(dft-guard MODULE ${sources})
+target_link_libraries(dft-guard PRIVATE dft_options zlib::static Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(dft-guard PRIVATE DFT_VERSION="${PROJECT_VERSION}" $<$<BOOL:${DFT_SANITIZE}>:DFT_GUARD_UNDER_TEST>)
+# Optimised in every kind of build: it runs inside each call that it measures, sometimes on a small stack.
+target_compile_options(dft-guard PRIVATE -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables
+                                         -U_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE)
+# Before glibc 2.34, the AIO functions that it wraps are in librt.
+target_link_options(dft-guard PRIVATE LINKER:--push-state,--no-as-needed,-lrt,--pop-state LINKER:--as-needed LINKER:--exclude-libs,ALL LINKER:-z,now
+                                      "LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(dft-guard PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH OFF UNITY_BUILD ON
+                                           LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/dftracer-kit")
+install(TARGETS dft-guard DESTINATION "${DFT_LIBDIR}/dftracer-kit")

@@ -1,0 +1,171 @@
+#include "guard/base/interpose.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <initializer_list>
+
+#include "guard/base/text.h"
+
+// The linker marks both ends of the section in which DFT_WRAP puts its symbols.
+extern "C" __attribute__((visibility("hidden"))) dft::guard::Hidden __start_dft_hidden[], __stop_dft_hidden[];
+
+namespace dft::guard {
+namespace {
+
+Hidden hidden_system_call{"syscall"};
+std::atomic<void* (*)(void*, const char*)> true_dlsym{nullptr};
+std::atomic<void* (*)(const char*, int)> true_dlopen{nullptr};
+
+long not_implemented() {
+  errno = ENOSYS;
+  return -1;
+}
+
+// dlsym finds no symbol that glibc keeps only for old programs, and before 2.36 it prefers a symbol's oldest version.
+bool needs_version(std::string_view name) {
+  return contains(name, "xstat") || starts_with(name, "posix_spawn") || starts_with(name, "lio_listio");
+}
+
+bool is_in_glibc(const void* address) {
+  const std::string_view library = file_name(object_holding(address).path);
+  return starts_with(library, "libc.") || starts_with(library, "librt.");
+}
+
+void* find_by_version(const char* name, void* otherwise) {
+  for (const char* version : {"GLIBC_2.4", "GLIBC_2.15", "GLIBC_2.17", "GLIBC_2.2.5"}) {
+    if (void* address = dlvsym(RTLD_NEXT, name, version)) return address;
+  }
+  return otherwise;
+}
+
+// Calls `accepts` on each loaded object until it returns true.
+template <typename Predicate>
+LoadedObject find_object(Predicate accepts) {
+  struct Search {
+    Predicate& accepts;
+    LoadedObject found;
+  } search{accepts, {}};
+  const auto visit = [](dl_phdr_info* object, std::size_t, void* data) {
+    auto& state = *static_cast<Search*>(data);
+    if (!state.accepts(*object)) return 0;
+    state.found = {object->dlpi_name, object->dlpi_addr};
+    return 1;
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.found;
+}
+
+LoadedObject object_with_segment(std::uint32_t type, const void* address) {
+  return find_object([type, address](const dl_phdr_info& object) {
+    const auto offset = reinterpret_cast<std::uintptr_t>(address) - object.dlpi_addr;
+    return std::any_of(object.dlpi_phdr, object.dlpi_phdr + object.dlpi_phnum, [&](const ElfW(Phdr) & segment) {
+      return segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz;
+    });
+  });
+}
+
+void* find_outside_guard(const LoadedObject& object, const char* name) {
+  void* handle = handle_of(object);
+  void* address = handle != nullptr ? find_symbol(handle, name) : nullptr;
+  if (address == nullptr) return nullptr;
+  return object_holding(address).base == object_holding(&true_dlsym).base ? nullptr : address;
+}
+
+// A caller that ends in a tail call leaves no trace of itself, so any private definition has to do.
+void* find_in_any_object(const char* name) {
+  for (std::size_t wanted = 0;; ++wanted) {
+    std::size_t position = 0;
+    const LoadedObject object = find_object([&](const dl_phdr_info&) { return position++ == wanted; });
+    if (object.path == nullptr) return nullptr;
+    if (void* address = find_outside_guard(object, name)) return address;
+  }
+}
+
+}  // namespace
+
+void* Hidden::resolve() {
+  const SavedErrno saved;
+  void* address = find_symbol(RTLD_NEXT, name_);
+  if (needs_version(name_) && (address == nullptr || is_in_glibc(address))) address = find_by_version(name_, address);
+  if (address == nullptr) address = reinterpret_cast<void*>(&not_implemented);
+  address_.store(address, std::memory_order_relaxed);
+  return address;
+}
+
+void* Hidden::get_for(const void* code) {
+  void* address = get();
+  if (address != reinterpret_cast<void*>(&not_implemented)) return address;
+
+  const SavedErrno saved;
+  struct Binding {
+    const Hidden* symbol;
+    const void* code;
+    void* address;
+  };
+  constexpr std::size_t remembered = 31;
+  static DFT_THREAD_LOCAL Binding bindings[remembered];
+  Binding& binding =
+      bindings[(reinterpret_cast<std::uintptr_t>(code) + reinterpret_cast<std::uintptr_t>(this)) % remembered];
+  if (binding.symbol == this && binding.code == code) return binding.address;
+
+  void* found = find_outside_guard(object_holding(code), name_);
+  if (found == nullptr) found = find_in_any_object(name_);
+  if (found == nullptr) return address;
+  binding = {this, code, found};
+  return found;
+}
+
+void resolve_hidden_symbols() {
+  true_dlsym = &dlsym;
+  true_dlopen = &dlopen;
+  hidden_system_call.get();
+  for (Hidden* symbol = __start_dft_hidden; symbol != __stop_dft_hidden; ++symbol) symbol->get();
+  dlerror();  // Some of them are in libraries that this program does not have.
+}
+
+void* find_symbol(void* handle, const char* name) {
+  const auto known = true_dlsym.load(std::memory_order_relaxed);
+  void* volatile address = (known != nullptr ? known : &dlsym)(handle, name);  // A tail call would misplace RTLD_NEXT.
+  return address;
+}
+
+void* open_library(const char* path, int flags) {
+  const auto known = true_dlopen.load(std::memory_order_relaxed);
+  return (known != nullptr ? known : &dlopen)(path, flags);
+}
+
+LoadedObject object_holding(const void* address) { return object_with_segment(PT_LOAD, address); }
+
+bool is_read_only_after_relocation(const void* address) {
+  return object_with_segment(PT_GNU_RELRO, address).path != nullptr;
+}
+
+LoadedObject object_named(std::string_view start_of_file_name) {
+  return find_object(
+      [&](const dl_phdr_info& object) { return starts_with(file_name(object.dlpi_name), start_of_file_name); });
+}
+
+void* handle_of(const LoadedObject& object) {
+  if (object.path == nullptr) return nullptr;
+  return open_library(*object.path != '\0' ? object.path : nullptr, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+long kernel_call(long number, long a, long b, long c, long d, long e, long f) {
+  return reinterpret_cast<long (*)(long, ...)>(hidden_system_call.get())(number, a, b, c, d, e, f);
+}
+
+void* allocate_pages(std::size_t size) {
+  const long pages =
+      kernel(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == -1) return nullptr;
+  // Most of these pages are never touched, and a huge page would make them all resident.
+  kernel(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
+  return reinterpret_cast<void*>(pages);
+}
+
+}  // namespace dft::guard

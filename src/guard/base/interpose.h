@@ -1,0 +1,100 @@
+// How the guard stands in for a function of another library, and reaches the function that it hides.
+#pragma once
+
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+#include <string_view>
+
+namespace dft::guard {
+
+// The next definition of an interposed symbol, in the loader's search order.
+class alignas(16) Hidden {
+ public:
+  constexpr explicit Hidden(const char* name) : name_(name) {}
+
+  // For the C library's functions. One that this C library lacks fails with ENOSYS.
+  void* get() {
+    void* address = address_.load(std::memory_order_relaxed);
+    return address != nullptr ? address : resolve();
+  }
+
+  // For other libraries, which a plug-in may have loaded privately: the definition that `code` would have bound to.
+  void* get_for(const void* code);
+
+ private:
+  void* resolve();
+
+  const char* name_;
+  std::atomic<void*> address_{nullptr};
+};
+
+// Looks every symbol up now. Later, a lookup could run in a signal handler, or clear the program's dlerror().
+void resolve_hidden_symbols();
+
+// dlsym and dlopen themselves, even after GOTCHA has put its own in their place.
+void* find_symbol(void* handle, const char* name);
+void* open_library(const char* path, int flags);
+
+// A program or shared library in memory.
+struct LoadedObject {
+  const char* path = nullptr;  // Empty for the program; nullptr if no object was found.
+  std::uintptr_t base = 0;     // What the loader added to the addresses in the file.
+};
+
+// These take the loader's lock, so a function that signal handlers may call must not use them.
+LoadedObject object_holding(const void* address);
+LoadedObject object_named(std::string_view start_of_file_name);
+void* handle_of(const LoadedObject& object);
+bool is_read_only_after_relocation(const void* address);
+
+// A system call that no wrapper sees. Returns -1 and sets errno on failure.
+long kernel_call(long number, long a, long b, long c, long d, long e, long f);
+
+template <typename... Arguments>
+long kernel(long number, Arguments... arguments) {
+  const long words[7] = {(long)arguments...};
+  return kernel_call(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+}
+
+// Keeps errno as it was, across the guard's own system calls.
+class SavedErrno {
+ public:
+  SavedErrno() = default;
+  ~SavedErrno() { errno = value_; }
+  SavedErrno(const SavedErrno&) = delete;
+  SavedErrno& operator=(const SavedErrno&) = delete;
+
+  int value() const { return value_; }
+
+ private:
+  const int value_ = errno;
+};
+
+// Zeroed memory straight from the kernel, since malloc may be the caller of a wrapper. nullptr if there is none.
+void* allocate_pages(std::size_t size);
+
+}  // namespace dft::guard
+
+// The guard is loaded with the program, so its thread-local data needs no lookup and no allocation.
+#define DFT_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, names and parameter lists.
+
+// Begins the definition of the exported symbol `name`. In C++ it is wrap_NAME, which keeps it apart from the system
+// headers' own declarations and macros.
+#define DFT_EXPORT(Result, name, parameters)                                                      \
+  extern "C" __attribute__((visibility("default"))) Result wrap_##name parameters __asm__(#name); \
+  Result wrap_##name parameters
+
+// The same, for a function whose body calls the one it hides, as DFT_NEXT(name)(arguments).
+#define DFT_WRAP(Result, name, parameters)                                                       \
+  __attribute__((section("dft_hidden"), used)) static ::dft::guard::Hidden hidden_##name{#name}; \
+  DFT_EXPORT(Result, name, parameters)
+
+#define DFT_NEXT(name) reinterpret_cast<decltype(&wrap_##name)>(hidden_##name.get())
+#define DFT_NEXT_FOR(name, code) reinterpret_cast<decltype(&wrap_##name)>(hidden_##name.get_for(code))
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define DFT_CALLER __builtin_return_address(0)

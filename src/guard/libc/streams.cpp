@@ -1,0 +1,107 @@
+#include "guard/libc/streams.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "guard/base/paths.h"
+#include "guard/libc/shapes.h"
+#include "guard/spans/relay.h"
+
+namespace dft::guard {
+namespace {
+
+ssize_t (*libc_read)(FILE*, void*, ssize_t);
+ssize_t (*libc_write)(FILE*, const void*, ssize_t);
+off64_t (*libc_seek)(FILE*, off64_t, int);
+int (*libc_close)(FILE*);
+
+// DFTracer's tags for fread and fwrite give the bytes as `size` times `ret`.
+constexpr const char* bytewise = R"(,"size":1)";
+
+// The descriptor of a stream that the guard has taken over from DFTracer. To glibc, only -1 means closed.
+constexpr int relayed = -2;
+
+// DFTracer writes its first record as soon as it has opened its file. That file and its descriptor are given up then.
+void take_over_if_tracers(FILE* stream) {
+  constexpr int is_appending = 0x1000;  // _IO_IS_APPENDING
+  if ((stream->_flags & is_appending) == 0) return;
+  const Gate gate;
+  const int fd = stream->_fileno;
+  if (!gate || file_of(*gate, fd) != tracer_output) return;
+  const SavedErrno saved;
+  if (read_descriptor_target(fd, gate->scratch.path)) kernel(SYS_unlinkat, AT_FDCWD, gate->scratch.path.c_str(), 0);
+  note_closed(fd);
+  kernel(SYS_close, fd);
+  stream->_fileno = relayed;
+}
+
+ssize_t read_hook(FILE* stream, void* data, ssize_t size) {
+  return transfer(DFT_CALL(fread), {stream->_fileno, size, LibcCall::none, bytewise},
+                  [&] { return libc_read(stream, data, size); });
+}
+
+ssize_t write_hook(FILE* stream, const void* data, ssize_t size) {
+  if (stream->_fileno != relayed) take_over_if_tracers(stream);
+  if (stream->_fileno == relayed) {
+    relay({static_cast<const char*>(data), static_cast<std::size_t>(size)});
+    return size;
+  }
+  // glibc's function returns the bytes that it wrote, also when it fails.
+  ssize_t written = 0;
+  transfer(DFT_CALL(fwrite), {stream->_fileno, size, LibcCall::none, bytewise}, [&] {
+    written = libc_write(stream, data, size);
+    return written == 0 && size != 0 ? -1 : written;
+  });
+  return written;
+}
+
+off64_t seek_hook(FILE* stream, off64_t offset, int whence) {
+  if (stream->_fileno == relayed) return 0;
+  return seek_in(DFT_CALL(fseek), stream->_fileno, offset, whence, [&] { return libc_seek(stream, offset, whence); });
+}
+
+int close_hook(FILE* stream) {
+  if (stream->_fileno == relayed) return 0;
+  return close_file(DFT_CALL(fclose), stream->_fileno, [&] { return libc_close(stream); });
+}
+
+// The table is read-only in most builds of glibc, and is left as it was.
+template <typename Function>
+bool replace(void** table, Function* original, Function* hook) {
+  constexpr int operation_count = 21;
+  void** entry = std::find(table, table + operation_count, reinterpret_cast<void*>(original));
+  if (entry == table + operation_count) return false;
+  const auto page_size = static_cast<std::uintptr_t>(getpagesize());
+  const std::uintptr_t page = reinterpret_cast<std::uintptr_t>(entry) / page_size * page_size;
+  if (kernel(SYS_mprotect, page, page_size, PROT_READ | PROT_WRITE) != 0) return false;
+  *entry = reinterpret_cast<void*>(hook);
+  if (is_read_only_after_relocation(entry)) kernel(SYS_mprotect, page, page_size, PROT_READ);
+  return true;
+}
+
+template <typename Function>
+bool find_in_libc(const char* name, Function*& function) {
+  function = reinterpret_cast<Function*>(find_symbol(RTLD_NEXT, name));
+  return function != nullptr;
+}
+
+}  // namespace
+
+bool hook_streams() {
+  if (!find_in_libc("_IO_file_read", libc_read) || !find_in_libc("_IO_file_write", libc_write) ||
+      !find_in_libc("_IO_file_seek", libc_seek) || !find_in_libc("_IO_file_close", libc_close)) {
+    return false;
+  }
+  for (const char* name : {"_IO_file_jumps", "_IO_wfile_jumps"}) {
+    auto** table = static_cast<void**>(find_symbol(RTLD_NEXT, name));
+    if (table == nullptr || !replace(table, libc_close, close_hook) || !replace(table, libc_seek, seek_hook) ||
+        !replace(table, libc_read, read_hook) || !replace(table, libc_write, write_hook)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace dft::guard

@@ -1,0 +1,125 @@
+#include "guard/spans/tracer.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "dftracer/layers.h"
+#include "dftracer/settings.h"
+#include "guard/base/settings.h"
+#include "guard/libc/files.h"
+#include "guard/spans/plugins.h"
+#include "guard/startup.h"
+
+namespace dft::guard {
+namespace {
+
+namespace variable = dftracer::variable;
+
+// 1.0 has libdftracer.so, and a wheel adds a hash to the name. The preload library is not the core, but needs it.
+LoadedObject tracer_library() { return object_named("libdftracer"); }
+
+bool is_tracers_code(const void* address) {
+  const LoadedObject object = object_holding(address);
+  return object.path != nullptr && starts_with(file_name(object.path), "libdftracer");
+}
+
+// Such as "mpi,hdf5".
+void add_layers(Text& names) {
+  void* core = handle_of(tracer_library());
+  if (core == nullptr) return;
+  for (const auto& layer : dftracer::layers) {
+    if (find_symbol(core, layer.symbol) != nullptr) names.add(names.size() != 0 ? "," : "").add(layer.name);
+  }
+  dlerror();
+}
+
+bool has_layers() {
+  FixedText<64> names;
+  add_layers(names);
+  return names.size() != 0;
+}
+
+// Whether the guard starts DFTracer or pydftracer does.
+void prepare_for_tracer() {
+  static std::atomic<bool> is_prepared{false};
+  if (is_prepared.exchange(true)) return;
+  expect_tracer_output();
+  FixedText<64> layers;
+  add_layers(layers);
+  if (layers.size() == 0) return;
+  if (const Gate gate; gate) records::write_fact("layers", layers.view());
+  mend_dlopen(handle_of(tracer_library()));
+}
+
+// A core with MPI events brings its own MPI library, which only a program that has the same one can bear.
+void load_core_if_useful() {
+  const bool has_io_library = object_named("libmpi").path != nullptr || object_named("libhdf5").path != nullptr;
+  if (!has_io_library) return;
+  for (std::string_view libraries = settings.core; !libraries.empty();) {
+    FixedText<PATH_MAX> path;
+    open_library(path.add(take_item(libraries, ':')).c_str(), RTLD_LAZY | RTLD_GLOBAL);
+  }
+  dlerror();
+}
+
+// What DFTracer is told when it asks for a variable; `actual` is its value in the environment.
+const char* answer_for(std::string_view name, const char* actual) {
+  struct Answer {
+    const char* name;
+    const char* value;
+  };
+  static constexpr Answer answers[] = {
+      {variable::enable, "1"},           {variable::init, "FUNCTION"},
+      {variable::data_dir, "all"},       {variable::metadata, "1"},
+      {variable::aggregation, "0"},      {variable::compression, "0"},
+      {variable::buffer_size, "1"},      {variable::disable_posix, "1"},
+      {variable::disable_stdio, "1"},    {variable::configuration, nullptr},
+      {variable::bind_signals, nullptr}, {variable::time_metric, nullptr},
+      {variable::disable_tids, nullptr}, {variable::gotcha_priority, nullptr},
+  };
+  for (const Answer& answer : answers) {
+    if (name == answer.name) return answer.value;
+  }
+  if (name == variable::log_file) return settings.stem.data();
+  // This one turns MPI and HDF5 off too, but several 1.0 releases do not obey the other two.
+  if (name == variable::disable_io && !has_layers()) return "1";
+  return actual;
+}
+
+}  // namespace
+
+bool is_tracer_loaded() { return tracer_library().path != nullptr; }
+
+void start_tracer() {
+  static std::atomic<bool> is_started{false};
+  const SavedErrno saved;
+  void* core = handle_of(tracer_library());
+  if (core == nullptr || is_started.exchange(true)) return;
+  using Initialize = void (*)(const char* log_file, const char* data_folders, int* pid);
+  void* initialize = find_symbol(core, has_layers() ? "initialize_main" : "initialize_no_bind");
+  if (initialize != nullptr) reinterpret_cast<Initialize>(initialize)(nullptr, nullptr, nullptr);
+}
+
+void start_tracer_for_its_layers() {
+  if (!is_tracer_loaded()) load_core_if_useful();
+  if (has_layers()) start_tracer();
+}
+
+// DFTracer reads its settings as it starts, which is also how the guard learns that a plug-in or Python has loaded it.
+DFT_EXPORT(char*, getenv, (const char* name)) {
+  char* const actual = *name != '\0' ? find_variable(environ, name) : nullptr;
+  if (std::strncmp(name, "DFTRACER_", std::strlen("DFTRACER_")) != 0 || !is_tracers_code(DFT_CALLER) || !wake()) {
+    return actual;
+  }
+  const SavedErrno saved;
+  prepare_for_tracer();
+  return const_cast<char*>(answer_for(name, actual));
+}
+
+// DFTracer's handler would open a new file in each forked child, under a lock that another thread may have held.
+DFT_WRAP(int, __register_atfork, (void (*prepare)(), void (*parent)(), void (*child)(), void* library)) {
+  const bool is_tracers = state.load() == State::tracing && is_tracers_code(reinterpret_cast<void*>(child));
+  return is_tracers ? 0 : DFT_NEXT(__register_atfork)(prepare, parent, child, library);
+}
+
+}  // namespace dft::guard

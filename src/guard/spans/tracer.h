@@ -1,0 +1,17 @@
+// DFTracer itself, inside a guarded process.
+//
+// It runs with its libc interceptors off, and records what only it can: MPI, HDF5 and GPU events, and pydftracer's. The
+// guard answers its getenv calls, so that it hands over each record at once whatever the user's settings (relay.h).
+#pragma once
+
+namespace dft::guard {
+
+bool is_tracer_loaded();
+
+// Does what INIT asks for.
+void start_tracer();
+
+// Starts it before main if it has events of its own to add, loading it first into a program that is not linked with it.
+void start_tracer_for_its_layers();
+
+}  // namespace dft::guard

@@ -1,0 +1,78 @@
+#include "guard/startup.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include "guard/base/exclusion.h"
+#include "guard/base/settings.h"
+#include "guard/libc/files.h"
+#include "guard/libc/processes.h"
+#include "guard/libc/signals.h"
+#include "guard/libc/streams.h"
+#include "guard/spans/tracer.h"
+#include "guard/trace/gate.h"
+
+static_assert(sizeof(void*) == 8, "the guard takes each call and its large-file twin to have the same parameters");
+
+namespace dft::guard {
+namespace {
+
+pthread_mutex_t startup_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+// Starting calls the C library, which may call back into a wrapper.
+DFT_THREAD_LOCAL bool is_starting = false;
+
+void start_tracing() {
+  records::start(is_tracer_loaded() ? "app" : "preload");
+  start_files();
+  CallStack::calibrate();
+  if (!hook_streams()) records::write_fact("unseen_stdio", "the C library's streams are not glibc's");
+  watch_signals();
+  open_gate();
+}
+
+// Runs `step` if the guard is still in that state.
+template <typename Step>
+void leave_state(State expected, Step step) {
+  if (is_starting || state.load() != expected) return;
+  const SavedErrno saved;
+  is_starting = true;
+  {
+    const BlockedSignals blocked;
+    const Lock lock(startup_mutex);
+    if (state.load() == expected) step();
+  }
+  is_starting = false;
+}
+
+__attribute__((constructor)) void on_load() {
+  const SavedErrno saved;
+  resolve_hidden_symbols();
+  decide();
+  if (state.load() == State::tracing) start_tracer_for_its_layers();
+}
+
+}  // namespace
+
+void decide() {
+  if (environ == nullptr) return;  // The C library has not started yet.
+  leave_state(State::undecided, [] {
+    read_settings();
+    watch_process();
+    if (settings.enabled && (settings.trace_unlinked || is_tracer_loaded())) return start_tracing();
+    state.store(State::asleep);
+  });
+}
+
+bool is_in_run() {
+  if (state.load(std::memory_order_acquire) == State::undecided) decide();
+  return settings.enabled;
+}
+
+bool wake() {
+  if (!is_in_run()) return false;
+  leave_state(State::asleep, start_tracing);
+  return true;
+}
+
+}  // namespace dft::guard

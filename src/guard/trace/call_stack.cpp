@@ -1,0 +1,350 @@
+// Opening and closing spans, and choosing which calls to write, to fold, and to fold without timing.
+#include "guard/trace/call_stack.h"
+
+#include <sys/syscall.h>
+
+#include <new>
+
+#include "dftracer/size_classes.h"
+#include "guard/base/interpose.h"
+#include "guard/base/settings.h"
+
+namespace dft::guard {
+namespace {
+
+// Writing a record takes a microsecond or two. So calls that are this far apart, or this long, are worth one.
+constexpr Nanoseconds worthwhile_interval = 100 * microsecond;
+// A node's first calls are written however close they are, which keeps small runs whole.
+constexpr std::int64_t calls_before_folding = 100;
+// All of that holds only while records have taken no more than this allowance, plus a share of the thread's time.
+constexpr Nanoseconds allowance = 10 * millisecond;
+constexpr Nanoseconds share_divisor = 100;
+// A call this long is written regardless.
+constexpr Nanoseconds always_slow = millisecond;
+// A fold covers no more time than this, which is the resolution of a timeline.
+constexpr Nanoseconds fold_window = 20 * millisecond;
+
+// Two readings of the clock would distort a span that is shorter than this. Of such spans, one in `sample_period` is
+// timed and the others count as its usual duration. The period is a prime, so as not to keep step with a loop.
+constexpr double sampled_below = 2 * microsecond;
+constexpr std::int32_t sample_period = 61;
+constexpr std::int32_t timed_calls_after_a_tick = 500;
+
+struct Costs {
+  double clock = 0;         // One reading, which every measured duration includes.
+  double timed_call = 0;    // Of a folded call.
+  double skipped_call = 0;  // Of one that is not timed.
+  Nanoseconds tick = 0;     // Of the coarse clock.
+};
+
+Costs costs;
+
+// The least time for one step, over a few batches: a batch that was interrupted does not count.
+template <typename Step>
+double time_of(Step step) {
+  constexpr int batches = 4;
+  constexpr int steps = 32;
+  Nanoseconds least = INT64_MAX;
+  for (int batch = 0; batch < batches; ++batch) {
+    const Nanoseconds start = now();
+    for (int count = 0; count < steps; ++count) step();
+    least = std::min(least, now() - start);
+  }
+  return static_cast<double>(std::max<Nanoseconds>(least, 0)) / steps;
+}
+
+double without_clock_cost(Nanoseconds start, Nanoseconds end) {
+  return std::max(static_cast<double>(end - start) - costs.clock, 0.0);
+}
+
+}  // namespace
+
+void CallStack::calibrate() {
+  timespec tick{};
+  clock_getres(CLOCK_REALTIME_COARSE, &tick);
+  costs.tick = to_nanoseconds(tick);
+  auto* stack = static_cast<CallStack*>(allocate_pages(sizeof(CallStack)));
+  if (stack == nullptr) return;
+  stack->start(0);
+  stack->silent_ = true;
+  const SpanKind kind{"a name of the usual length", "", RecordType::unknown, nullptr};
+  const SpanHandle first = stack->begin_span(kind, nullptr);
+  Node& node = *stack->frames_[1]->node;
+  stack->end_span(first, nullptr);
+  node.timed_calls = calls_before_folding;
+  const auto call_skipping = [&](std::int32_t calls_to_skip) {
+    node.calls_to_skip = calls_to_skip;
+    stack->end_span(stack->begin_span(kind, nullptr), nullptr);
+  };
+  costs.clock = time_of([] { now(); });
+  costs.timed_call = time_of([&] { call_skipping(0); });
+  costs.skipped_call = time_of([&] { call_skipping(1); });
+  kernel(SYS_munmap, stack, sizeof(CallStack));
+}
+
+void CallStack::start(int thread) {
+  thread_ = thread;
+  silent_ = false;
+  depth_ = 0;
+  frames_made_ = 1;
+  frames_[0] = new (frame_storage_[0]) Frame;
+  frames_[0]->node = &root_;
+  frames_[0]->handle = handle_count;  // No span has it.
+  frames_[0]->must_write = true;
+  started_ = clock_ = now();
+  spent_on_records_ = 0;
+  overhead_ = 0;
+  rebuild_tree();
+}
+
+void CallStack::continue_in_forked_child(int thread) {
+  thread_ = thread;
+  started_ = clock_ = now();
+  spent_on_records_ = 0;
+  overhead_ = 0;
+  for (std::uint32_t depth = 1; depth <= depth_; ++depth) {
+    Frame& frame = *frames_[depth];
+    frame.timed = frame.inherited = true;
+    frame.must_write = false;
+    frame.start = clock_;
+    frame.overhead_at_start = 0;
+  }
+  rebuild_tree();
+}
+
+void CallStack::record(const LibcCall& call) {
+  const bool moved_bytes = call.error == 0 && dftracer::moves_bytes(call.call->effect);
+  std::uint32_t variant = moved_bytes ? dftracer::size_class(call.result) : 0;
+  if (call.error != 0) variant = dftracer::size_classes + call.error;
+  const Key key{call.call, call.label, call.file, variant};
+  Node* node = find_node(key, nullptr);
+  if (node == nullptr) {
+    Node model;
+    model.key = key;
+    model.call = call.call;
+    node = add_node(model);
+  }
+
+  time_open_spans(call.start);
+  const Nanoseconds end = std::max(call.start, call.end);
+  clock_ = end;
+  if (!is_frequent(*node, call.start) || stands_out(*node, call.start, end)) {
+    write_folds();
+    write_call(call);
+    return charge_since(end);
+  }
+  Fold& fold = add_to_fold(*node, call.start, end, without_clock_cost(call.start, end));
+  if (moved_bytes) {
+    fold.bytes += call.result;
+    fold.fewest_bytes = std::min(fold.fewest_bytes, call.result);
+    fold.most_bytes = std::max(fold.most_bytes, call.result);
+    fold.sequential += call.is_sequential ? 1 : 0;
+  }
+  overhead_ += costs.timed_call;
+}
+
+void CallStack::record(Event event) {
+  const Nanoseconds time = now();
+  time_open_spans(std::clamp(event.start * microsecond, std::min(clock_, time), time));
+  write_folds();
+  FixedText<32> depth;
+  add_tag(depth, "dft_depth", depth_ + 1);
+  event.guard_tags = depth.view();
+  event.thread = thread_;
+  records::write_event(event);
+  charge_since(time);
+}
+
+SpanHandle CallStack::begin_span(const SpanKind& kind, const void* stack_pointer) {
+  const Key key{kind.name, kind.site, kind.region, kind.instance};
+  Node* node = find_node(key, kind.name);
+  if (node == nullptr) {
+    Node model;
+    model.key = key;
+    model.name = kind.name;
+    model.category = kind.category;
+    model.type = kind.type;
+    node = add_node(model);
+  }
+
+  const bool timed = node->calls_to_skip == 0;
+  const Nanoseconds start = timed ? now() : coarse_now();
+  if (timed) {
+    time_open_spans(start);
+  } else {
+    --node->calls_to_skip;
+  }
+  Frame& frame = push(node, stack_pointer);
+  frame.timed = timed;
+  frame.start = start;
+  frame.folding = !timed || is_frequent(*node, start);
+  if (depth_ < deepest) return frame.handle;
+  pop(false);
+  return no_span;
+}
+
+CallStack::Frame& CallStack::push(Node* node, const void* stack_pointer) {
+  ++depth_;
+  if (depth_ == frames_made_) {
+    frames_[depth_] = new (frame_storage_[depth_]) Frame;
+    frames_[depth_]->handle = depth_;
+    ++frames_made_;
+  }
+  Frame& frame = *frames_[depth_];
+  // The remainder names the frame. The rest changes with each use, so that a stale handle does not match.
+  frame.handle = (frame.handle + deepest) % handle_count;
+  frame.node = node;
+  frame.must_write = frame.inherited = false;
+  frame.overhead_at_start = overhead_;
+  frame.stack_pointer = stack_pointer;
+  frame.tags.clear();
+  return frame;
+}
+
+void CallStack::end_span(SpanHandle span, const void* stack_pointer) {
+  if (frames_[depth_]->handle != span) {
+    const Frame* frame = find_frame(span);
+    if (frame == nullptr) return;
+    // Spans that began deeper in the machine's stack were left by longjmp, or lack their END. Others overlap this one.
+    while (frames_[depth_] != frame && frames_[depth_]->stack_pointer < stack_pointer) pop(true);
+    if (frames_[depth_] != frame) return remove_outer_span(frame, now());
+  }
+  pop(false);
+}
+
+void CallStack::end_span_at(SpanHandle span, Nanoseconds end) {
+  if (const Frame* frame = find_frame(span)) remove_outer_span(frame, end);
+}
+
+void CallStack::end_all_spans() {
+  while (depth_ != 0) pop(true);
+  write_folds();
+}
+
+void CallStack::pop(bool unended) {
+  Frame& frame = *frames_[depth_];
+  if (frame.timed) return finish_timed(now(), unended);
+
+  Node& node = *frame.node;
+  const Nanoseconds elapsed = coarse_now() - frame.start;
+  if (elapsed != 0) {
+    // A call is more likely to meet a tick the longer it is, so this node may have slow calls among its short ones.
+    node.calls_to_skip = 0;
+    node.calls_to_time = timed_calls_after_a_tick;
+  }
+  if (unended || elapsed > costs.tick * 3 / 2) {
+    const Nanoseconds end = now();
+    time_open_spans(end);
+    return finish_timed(end, unended);
+  }
+  --depth_;
+  add_to_fold(node, clock_, clock_, node.usual_duration).overhead += overhead_ - frame.overhead_at_start;
+  overhead_ += costs.skipped_call;
+}
+
+void CallStack::finish_timed(Nanoseconds end, bool unended) {
+  Frame& frame = *frames_[depth_];
+  Node& node = *frame.node;
+  end = std::max(end, frame.start);
+  clock_ = end;
+  if (frame.inherited && !frame.must_write) {
+    --depth_;  // The parent writes it, and this child did nothing in it.
+    return;
+  }
+  if (frame.must_write || !frame.folding || unended || stands_out(node, frame.start, end)) {
+    write_folds();
+    if (node.timed_calls == 1) keep_label(node, frame.tags.view());
+    write_span(frame, depth_, end, unended);
+    --depth_;
+    return charge_since(end);
+  }
+
+  const double duration = without_clock_cost(frame.start, end);
+  --depth_;
+  add_to_fold(node, frame.start, end, duration).overhead += overhead_ - frame.overhead_at_start;
+  overhead_ += costs.timed_call;
+
+  constexpr std::int64_t calls_in_average = 64;
+  const std::int64_t measured = std::clamp<std::int64_t>(node.timed_calls - calls_before_folding, 1, calls_in_average);
+  node.usual_duration += (duration - node.usual_duration) / static_cast<double>(measured);
+  if (node.calls_to_time > 0) --node.calls_to_time;
+  if (measured == calls_in_average && node.calls_to_time == 0 && node.usual_duration < sampled_below) {
+    node.calls_to_skip = sample_period - 1;
+  }
+}
+
+// Ends a span while others that began inside it stay open. From now on they are its caller's callees.
+void CallStack::remove_outer_span(const Frame* frame, Nanoseconds end) {
+  write_folds();
+  Frame** const position = std::find(frames_, frames_ + depth_, frame);
+  write_span(*frame, static_cast<std::uint32_t>(position - frames_), std::max(end, frame->start), false);
+  std::rotate(position, position + 1, frames_ + depth_ + 1);
+  --depth_;
+  rebuild_tree();
+}
+
+// Gives a start to the spans that were not being timed, now that something inside them is.
+void CallStack::time_open_spans(Nanoseconds time) {
+  for (std::uint32_t depth = depth_; !frames_[depth]->timed; --depth) {
+    Frame& frame = *frames_[depth];
+    const Nanoseconds elapsed = std::max<Nanoseconds>(coarse_now() - frame.start, 0);
+    frame.start = std::max(time - elapsed, std::min(clock_, time));
+    frame.timed = true;
+  }
+  clock_ = time;
+}
+
+bool CallStack::is_frequent(Node& node, Nanoseconds start) {
+  const bool follows_closely = start - node.last_start < worthwhile_interval;
+  node.last_start = start;
+  ++node.timed_calls;
+  if (settings.every_call || node.timed_calls == 1) return false;
+  return (follows_closely && node.timed_calls > calls_before_folding) || !can_afford_records(start);
+}
+
+// Whether a call of a frequent node is written all the same. The call that ends a window is, which writes the fold.
+bool CallStack::stands_out(const Node& node, Nanoseconds start, Nanoseconds end) const {
+  if (node.fold.calls != 0 && end - node.fold.first_start > fold_window) return true;
+  return end - start >= always_slow || (end - start >= worthwhile_interval && can_afford_records(end));
+}
+
+bool CallStack::can_afford_records(Nanoseconds time) const {
+  return (spent_on_records_ - allowance) * share_divisor < time - started_;
+}
+
+CallStack::Fold& CallStack::add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration) {
+  Fold& fold = node.fold;
+  if (fold.calls == 0) {
+    fold.first_start = start;
+    Node& parent = *node.parent;
+    Node*& link = parent.first_folded == nullptr ? parent.first_folded : parent.last_folded->next_folded;
+    link = parent.last_folded = &node;
+  }
+  ++fold.calls;
+  fold.time += duration;
+  fold.last_end = end;
+  fold.longest = std::max(fold.longest, end - start);
+  return fold;
+}
+
+void CallStack::charge_since(Nanoseconds time) {
+  clock_ = std::max(now(), time);
+  spent_on_records_ += clock_ - time;
+  overhead_ += static_cast<double>(clock_ - time) + costs.timed_call;
+}
+
+CallStack::Frame* CallStack::find_frame(SpanHandle span) const {
+  for (std::uint32_t depth = depth_; depth != 0; --depth) {
+    if (frames_[depth]->handle == span) return frames_[depth];
+  }
+  return nullptr;
+}
+
+SpanHandle CallStack::find_span(const char* name) const {
+  for (std::uint32_t depth = depth_; depth != 0; --depth) {
+    if (frames_[depth]->node->key.what == name) return frames_[depth]->handle;
+  }
+  return no_span;
+}
+
+}  // namespace dft::guard

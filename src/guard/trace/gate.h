@@ -1,0 +1,160 @@
+// The one way into the guard's state, and the life of the process's trace.
+//
+// A wrapper does its work inside a Gate. While a thread is inside, its signals wait, and any wrapper that it reaches
+// does nothing but call the C library. To end the trace, one thread closes the gate and waits for the others to leave.
+#pragma once
+
+#include <atomic>
+#include <climits>
+
+#include "guard/base/interpose.h"
+#include "guard/trace/call_stack.h"
+
+// ThreadSanitizer, in a program that has it, sees the guard's calls to memcpy but not the gate that orders them.
+extern "C" __attribute__((weak)) void AnnotateIgnoreWritesBegin(const char* file, int line);
+extern "C" __attribute__((weak)) void AnnotateIgnoreWritesEnd(const char* file, int line);
+
+namespace dft::guard {
+
+enum class State : std::uint8_t {
+  undecided,  // No wrapper has been reached yet.
+  asleep,     // Nothing to trace, at least until DFTracer is loaded.
+  tracing,
+  paused,  // A thread is ending the trace.
+  ended,
+};
+
+inline std::atomic<State> state{State::undecided};
+
+struct Thread {
+  // An END for one of this thread's spans, which another thread made.
+  struct RemoteEnd {
+    SpanHandle span;
+    Nanoseconds time;
+  };
+
+  std::atomic<bool> inside;
+  std::atomic<bool> has_remote_ends;
+  std::atomic<std::uint64_t> deferred_signals;  // One bit for each, as in a signal mask.
+  bool in_use;
+  bool is_starting_tracer;  // What DFTracer reads as it starts is not the program's I/O.
+  Thread* next;
+  CallStack stack;
+
+  std::size_t remote_end_count;
+  RemoteEnd remote_ends[CallStack::deepest];
+
+  // Room for paths, which a signal handler's stack may lack.
+  struct Scratch {
+    FixedText<2 * PATH_MAX> path, resolved, work;
+    FixedText<PATH_MAX> last_folder, last_folder_resolved;
+    std::uint32_t last_folder_generation = 0;
+    FixedText<32 * 1024> tags;
+  } scratch;
+
+  // A span's handle is an address in here. Whatever part of DFTracer is given one finds a null pointer at it.
+  char handles[CallStack::handle_count + sizeof(void*)];
+};
+
+extern DFT_THREAD_LOCAL Thread* this_thread;
+
+// False in most wrappers' first test, when there is nothing to trace.
+inline bool may_trace() {
+  const State current = state.load(std::memory_order_relaxed);
+  return current != State::asleep && current != State::ended;
+}
+
+class Gate {
+ public:
+  Gate() {
+    Thread* thread = this_thread;
+    if (thread == nullptr || !try_to_enter(*thread)) thread = enter_slowly();
+    thread_ = thread;
+  }
+  ~Gate() { leave(); }
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+
+  // False if the process is not traced, or the thread was inside already.
+  explicit operator bool() const { return thread_ != nullptr; }
+  Thread* operator->() const { return thread_; }
+  Thread& operator*() const { return *thread_; }
+
+  void leave() {
+    if (thread_ == nullptr) return;
+    if (is_watched_by_sanitizer()) AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+    step_out(*thread_);
+    thread_ = nullptr;
+  }
+
+ private:
+  static bool is_watched_by_sanitizer() {
+#ifdef DFT_GUARD_UNDER_TEST
+    return false;
+#else
+    return &AnnotateIgnoreWritesBegin != nullptr;
+#endif
+  }
+
+  // This needs no fence of its own: the thread that closes the gate makes one on every core.
+  static bool try_to_enter(Thread& thread) {
+    if (thread.inside.load(std::memory_order_relaxed)) return false;
+    thread.inside.store(true, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (state.load(std::memory_order_acquire) != State::tracing) {
+      step_out(thread);
+      return false;
+    }
+    if (is_watched_by_sanitizer()) AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+    if (thread.has_remote_ends.load(std::memory_order_relaxed)) apply_remote_ends(thread);
+    return true;
+  }
+
+  static void step_out(Thread& thread) {
+    thread.inside.store(false, std::memory_order_release);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (thread.deferred_signals.load(std::memory_order_relaxed) != 0) deliver_deferred_signals(thread);
+  }
+
+  static Thread* enter_slowly();
+  static void apply_remote_ends(Thread& thread);
+  static void deliver_deferred_signals(Thread& thread);
+
+  friend class Ending;
+
+  Thread* thread_;
+};
+
+// Makes the trace whole: every call, every open span and the `end` record. Other threads wait at the gate for as long
+// as this object lives. If the process outlives it, tracing goes on, unless the ending was made final.
+class Ending {
+ public:
+  // `cause` is exit, exec or signal. `next_program` is what an exec starts, if it should leave a trace.
+  explicit Ending(std::string_view cause, int signal = 0, const char* next_program = nullptr);
+  ~Ending();
+  Ending(const Ending&) = delete;
+  Ending& operator=(const Ending&) = delete;
+
+  void make_final() { next_state_ = State::ended; }
+
+ private:
+  bool closed_gate_ = false;
+  State next_state_ = State::tracing;
+};
+
+// Lets threads through the gate. Call it once, when the trace has been started.
+void open_gate();
+
+// Call in a forked child, before it does anything else.
+void forget_other_threads();
+
+// Ends a span, given its handle, on whichever thread began it.
+void end_remote_span(const char* handle);
+
+// Tags for the `end` record, besides the guard's own.
+void set_closing_tags(std::string_view tags);
+
+// Decides whether this process is traced. It is defined with the rest of the start-up, in startup.cpp.
+void decide();
+
+}  // namespace dft::guard

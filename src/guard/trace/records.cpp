@@ -1,0 +1,282 @@
+#include "guard/trace/records.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <new>
+
+#include "dftracer/settings.h"
+#include "guard/base/exclusion.h"
+#include "guard/base/interpose.h"
+#include "guard/base/paths.h"
+#include "guard/base/settings.h"
+#include "guard/trace/trace_file.h"
+
+namespace dft::guard {
+
+void add_tag(Text& tags, std::string_view key, std::int64_t value) {
+  tags.add(",\"").add(key).add("\":").add_number(value);
+}
+
+void add_tag(Text& tags, std::string_view key, std::string_view value) {
+  tags.add(",\"").add(key).add("\":").add_quoted(value);
+}
+
+void add_hash_tag(Text& tags, std::string_view key, std::uint64_t hash) {
+  tags.add(",\"").add(key).add("\":\"").add_hash(hash).add("\"");
+}
+
+// A quote inside a string is escaped, so `start` cannot match there.
+std::string_view find_tag(std::string_view tags, std::string_view start) {
+  const std::string_view tag = from(tags, tags.find(start));
+  bool in_string = false;
+  for (std::size_t index = start.size(); index < tag.size(); ++index) {
+    if (tag[index] == ',' && !in_string) return before(tag, index);
+    if (tag[index] == '"') in_string = !in_string;
+    if (tag[index] == '\\') ++index;
+  }
+  return tag;
+}
+
+namespace records {
+namespace {
+
+// The buffer is written when it is this full, or this old, which bounds what SIGKILL can take.
+constexpr std::size_t flush_size = 512 * 1024;
+constexpr Nanoseconds flush_period = 5 * second;
+// An escaped path, or all the tags of a span, are well below this.
+constexpr std::size_t largest_record = 64 * 1024;
+
+class Writer {
+ public:
+  Writer(std::string_view kind, std::string_view command) : command_(command) {
+    utsname host{};
+    uname(&host);
+    host_.add(host.nodename);
+    host_hash_ = hash_of(host_.view());
+    // The time tells apart the programs of one pid, and ranks that have pid namespaces of their own.
+    FixedText<64> identity;
+    identity.add_number(pid_).add(" ").add_number(start_time_).add(" ").add(settings.rank);
+    file_.set_name(settings.stem, hash_of(identity.view(), host_hash_), kind, settings.compress);
+  }
+
+  bool is_started() const { return started_.load(std::memory_order_relaxed); }
+  bool is_borrowed() const { return kernel(SYS_getpid) != pid_; }
+
+  void write_event(const Event& event) {
+    if (!make_room()) return;
+    buffer_.add("{\"id\":").add_number(++events_).add(",");
+    add_head(event.name, event.category, event.type, event.thread);
+    buffer_.add(",\"ts\":").add_number(event.start).add(",\"dur\":").add_number(event.duration);
+    add_phase(event.phase);
+    buffer_.add(event.tags).add(event.guard_tags).add("}}\n");
+    if (event.start * microsecond + event.duration * microsecond > flush_due_) flush();
+  }
+
+  void write_metadata(std::string_view table, std::string_view name, std::string_view value) {
+    if (!make_room()) return;
+    buffer_.add("{");
+    add_head(table, "dftracer", RecordType::tracer, pid_);
+    add_phase(dftracer::Phase::metadata);
+    add_tag(buffer_, "name", before(name, PATH_MAX));
+    add_tag(buffer_, "value", before(value, PATH_MAX));
+    buffer_.add("}}\n");
+  }
+
+  // Gives a text its hash in one of DFTracer's tables.
+  std::uint64_t write_name(std::string_view table, std::string_view name) {
+    const std::uint64_t hash = hash_of(name);
+    FixedText<17> digits;
+    if (is_new(hash_of(table, hash))) write_metadata(table, name, digits.add_hash(hash).view());
+    return hash;
+  }
+
+  // Forgetting costs only a repeated record, so a fixed table serves any number of files.
+  bool is_new(std::uint64_t hash) {
+    std::uint64_t& slot = written_[(hash ^ hash >> 32) % std::size(written_)];
+    const bool was_absent = slot != hash;
+    slot = hash;
+    return was_absent;
+  }
+
+  void start() {
+    const SavedErrno saved;
+    started_.store(true, std::memory_order_relaxed);
+    write_name("HH", host_.view());
+    write_metadata("CM", "time_metric", "US");
+    write_metadata("CM", "guard", DFT_VERSION);
+    write_metadata("CM", "run", settings.run);
+    if (!settings.rank.empty()) write_metadata("CM", "rank", settings.rank);
+    if (!settings.ranks.empty()) write_metadata("CM", "ranks", settings.ranks);
+    if (!settings.job.empty()) {
+      FixedText<256> job;
+      job.add(settings.job).add(settings.step.empty() ? "" : ".").add(settings.step);
+      write_metadata("CM", "job", job.view());
+    }
+    if (!settings.data_folders.empty()) write_metadata("CM", "data_dir", settings.data_folders);
+    if (settings.io_disabled) write_metadata("CM", "disabled", dftracer::variable::disable_io);
+    if (settings.posix_disabled) write_metadata("CM", "disabled", dftracer::variable::disable_posix);
+    if (settings.stdio_disabled) write_metadata("CM", "disabled", dftracer::variable::disable_stdio);
+
+    FixedText<256> tags;
+    if (read_link("/proc/self/exe", path_)) write_metadata("CM", "exe", path_.view());
+    if (read_working_folder(path_)) add_hash_tag(tags, "cwd", write_name("FH", path_.view()));
+    add_hash_tag(tags, "exec_hash", write_name("SH", program_invocation_short_name));
+    add_hash_tag(tags, "cmd_hash", write_name("SH", command_));
+    add_tag(tags, "ppid", parent_pid_);
+    write_event({"start", "dftracer", RecordType::tracer, pid_, start_time_ / microsecond, 0, tags.view()});
+    flush();  // From here on, a process that is killed leaves a sign of itself.
+  }
+
+  void flush() {
+    // A child that has a copy of this buffer, and did not come through fork(), would write it a second time.
+    if (is_borrowed()) return;
+    file_.append(buffer_.view());
+    buffer_.clear();
+    flush_due_ = now() + flush_period;
+  }
+
+  void begin_ending() {
+    discard_ending();
+    flush();
+    size_before_ending_ = file_.size();
+    events_before_ending_ = events_;
+  }
+
+  void finish_ending(Text& tags, std::string_view more_tags) {
+    add_tag(tags, "num_events", events_);
+    write_event({"end", "dftracer", RecordType::tracer, pid_, now() / microsecond, 0, tags.view(), more_tags});
+    flush();
+    has_ending_ = true;
+  }
+
+ private:
+  bool make_room() {
+    if (!is_started()) start();
+    discard_ending();
+    if (buffer_.size() > flush_size) flush();
+    return buffer_.room() > largest_record && !file_.has_failed();
+  }
+
+  void discard_ending() {
+    if (!has_ending_) return;
+    has_ending_ = false;
+    file_.rewind(size_before_ending_);
+    events_ = events_before_ending_;
+    flush_due_ = 0;  // The file must not go on looking whole.
+  }
+
+  void add_head(std::string_view name, std::string_view category, RecordType type, int thread) {
+    buffer_.add("\"name\":").add_quoted(name).add(",\"cat\":").add_quoted(category);
+    if (type != RecordType::unknown) add_tag(buffer_, "type", static_cast<int>(type));
+    add_tag(buffer_, "pid", pid_);
+    add_tag(buffer_, "tid", thread);
+  }
+
+  void add_phase(dftracer::Phase phase) {
+    add_tag(buffer_, "ph", static_cast<int>(phase));
+    buffer_.add(",\"args\":{\"hhash\":\"").add_hash(host_hash_).add("\"");
+  }
+
+  const int pid_ = static_cast<int>(kernel(SYS_getpid));
+  const int parent_pid_ = static_cast<int>(kernel(SYS_getppid));
+  const Nanoseconds start_time_ = now();
+  const std::string_view command_;
+  FixedText<PATH_MAX> path_;  // Not on the stack, which can be small.
+  FixedText<sizeof(utsname::nodename)> host_;
+  std::uint64_t host_hash_ = 0;
+  std::atomic<bool> started_{false};
+
+  std::int64_t events_ = 0;
+  Nanoseconds flush_due_ = INT64_MAX;
+  bool has_ending_ = false;
+  std::int64_t size_before_ending_ = 0;
+  std::int64_t events_before_ending_ = 0;
+
+  std::uint64_t written_[4096] = {};
+  TraceFile file_;
+  FixedText<TraceFile::largest_write> buffer_;
+};
+
+// Storage that no constructor touches: the guard may start before its own constructors have run.
+alignas(Writer) char writer_storage[sizeof(Writer)];
+Writer* writer = nullptr;
+pthread_mutex_t writer_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+// The command line with DFTracer's separator between its words.
+char command_storage[PATH_MAX];
+std::string_view command_line;
+
+void read_command_line() {
+  const long fd = kernel(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return;
+  const long length = std::max(kernel(SYS_read, fd, command_storage, sizeof command_storage) - 1, 0L);
+  kernel(SYS_close, fd);
+  std::replace(command_storage, command_storage + length, '\0', ';');
+  command_line = {command_storage, static_cast<std::size_t>(length)};
+}
+
+}  // namespace
+
+void start(std::string_view kind) {
+  read_command_line();
+  writer = new (writer_storage) Writer(kind, command_line);
+  writer->start();
+}
+
+void start_in_forked_child() {
+  writer_mutex = PTHREAD_MUTEX_INITIALIZER;  // Another of the parent's threads may have held it.
+  writer = new (writer_storage) Writer("fork", command_line);
+}
+
+bool is_started() { return writer->is_started(); }
+
+bool is_borrowed() { return writer->is_borrowed(); }
+
+void write_event(const Event& event) {
+  const Lock lock(writer_mutex);
+  writer->write_event(event);
+}
+
+void write_metadata(std::string_view table, std::string_view name, std::string_view value) {
+  const Lock lock(writer_mutex);
+  writer->write_metadata(table, name, value);
+}
+
+void write_fact(std::string_view name, std::string_view value) {
+  const Lock lock(writer_mutex);
+  if (writer->is_new(hash_of(value, hash_of(name)))) writer->write_metadata("CM", name, value);
+}
+
+void write_started_program(int pid, std::string_view path) {
+  FixedText<512> value;
+  write_metadata("CM", "started", value.add_number(pid).add(" ").add(path).view());
+}
+
+FileHash name_file(std::string_view path) {
+  const Lock lock(writer_mutex);
+  return writer->write_name("FH", path);
+}
+
+void flush() {
+  const Lock lock(writer_mutex);
+  writer->flush();
+}
+
+void begin_ending() {
+  const Lock lock(writer_mutex);
+  writer->begin_ending();
+}
+
+void finish_ending(Text& tags, std::string_view more_tags) {
+  const Lock lock(writer_mutex);
+  writer->finish_ending(tags, more_tags);
+}
+
+}  // namespace records
+}  // namespace dft::guard

@@ -1,0 +1,72 @@
+// The process's trace as a sequence of records, in DFTracer's format (docs/traces.md).
+// Everything here may be called from any thread that is inside the gate.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "dftracer/format.h"
+#include "guard/base/clock.h"
+#include "guard/base/text.h"
+
+namespace dft::guard {
+
+using dftracer::RecordType;
+
+// A file is known by the hash of its path, as in DFTracer's own traces.
+using FileHash = std::uint64_t;
+
+// Tags are kept as JSON members, each after a comma: `,"fd":3,"mode":"r"`. The key is not escaped.
+void add_tag(Text& tags, std::string_view key, std::int64_t value);
+void add_tag(Text& tags, std::string_view key, std::string_view value);
+void add_hash_tag(Text& tags, std::string_view key, std::uint64_t hash);
+
+// The whole tag that begins with `start`, such as `,"comp":`; empty if there is none.
+std::string_view find_tag(std::string_view tags, std::string_view start);
+
+struct Event {
+  std::string_view name;
+  std::string_view category;
+  RecordType type;
+  int thread;
+  std::int64_t start;  // Microseconds, like `duration`.
+  std::int64_t duration;
+  std::string_view tags;
+  std::string_view guard_tags = {};
+  dftracer::Phase phase = dftracer::Phase::complete;
+};
+
+namespace records {
+
+// Starts this process's trace. A forked child's file appears only once it has something to record.
+void start(std::string_view kind);
+void start_in_forked_child();
+
+// Whether the trace holds anything yet.
+bool is_started();
+
+// True in a child of vfork, which runs in its parent's memory.
+bool is_borrowed();
+
+void write_event(const Event& event);
+
+// `table` is FH, CM or another of DFTracer's tables.
+void write_metadata(std::string_view table, std::string_view name, std::string_view value);
+
+// Writes a CM record, unless the same one was written lately.
+void write_fact(std::string_view name, std::string_view value);
+
+void write_started_program(int pid, std::string_view path);
+
+// Writes the path's FH record, unless that was done lately.
+FileHash name_file(std::string_view path);
+
+void flush();
+
+// The records between these two calls make the trace whole as it stands. If the process goes on, as after a failed
+// exec, the next record replaces them.
+void begin_ending();
+void finish_ending(Text& tags, std::string_view more_tags);
+
+}  // namespace records
+}  // namespace dft::guard
