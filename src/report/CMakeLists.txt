@@ -4,7 +4,7 @@ dft_add_command(report)
 target_link_libraries(dft-report PRIVATE dft_annotate)
 
 # The page is compiled in, so that the program needs no data files.
-foreach(file index.html style.css common.js flame.js sections.js)
+foreach(file index.html style.css common.js flame.js timeline.js io.js sections.js)
   string(MAKE_C_IDENTIFIER ${file} variable)
   file(READ page/${file} ${variable})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${file})

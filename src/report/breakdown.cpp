@@ -6,12 +6,6 @@
 namespace dft::report {
 namespace {
 
-std::string_view own_comp(const Label& label) {
-  if (!label.comp.empty()) return label.comp;
-  if (label.layer == Layer::libc || label.layer == Layer::hdf5) return "io";
-  return label.layer == Layer::mpi || label.layer == Layer::mpi_io ? "comm" : "untagged";
-}
-
 // Whether each node has its own function among its callers.
 std::vector<bool> reentries(const CallTree& tree) {
   const auto& nodes = tree.nodes();
@@ -38,27 +32,6 @@ std::vector<bool> reentries(const CallTree& tree) {
 
 }  // namespace
 
-std::vector<std::string_view> comp_of_nodes(const CallTree& tree) {
-  const auto& nodes = tree.nodes();
-  std::vector<std::string_view> comps(nodes.size());
-  std::vector<std::string_view> tag_above(nodes.size());
-  for (NodeId id = 0; id < nodes.size(); ++id) {
-    const Label& label = tree.label(nodes[id]);
-    tag_above[id] = label.layer == Layer::application ? std::string_view(label.comp) : tag_above[nodes[id].parent];
-    comps[id] = tag_above[id].empty() ? own_comp(label) : tag_above[id];
-  }
-  return comps;
-}
-
-std::map<std::string, Totals> totals_by_comp(const CallTree& tree) {
-  const auto comps = comp_of_nodes(tree);
-  std::map<std::string, Totals> totals;
-  for (NodeId id = 0; id < comps.size(); ++id) {
-    if (const Totals& own = tree.nodes()[id].totals; own.calls != 0) totals[std::string(comps[id])] += own;
-  }
-  return totals;
-}
-
 std::vector<Function> totals_by_function(const CallTree& tree) {
   const auto reentered = reentries(tree);
   std::vector<Function> functions(tree.label_count());
@@ -67,14 +40,18 @@ std::vector<Function> totals_by_function(const CallTree& tree) {
     Function& function = functions[node.label];
     if (function.totals.calls == 0) function.label = tree.label(node);
     function.totals += node.totals;
-    function.summed += node.totals.inclusive;
     if (reentered[id]) function.totals.inclusive -= node.totals.inclusive;
   }
-  const auto uncalled = [](const Function& function) { return function.totals.calls == 0; };
+  const auto uncalled = [](const Function& function) {
+    return function.totals.calls == 0 && function.totals.inclusive == 0;
+  };
   functions.erase(std::remove_if(functions.begin(), functions.end(), uncalled), functions.end());
-  std::sort(functions.begin(), functions.end(), [](const Function& a, const Function& b) {
-    return std::tie(b.totals.exclusive, a.label.name, a.label.category, a.label.comp, a.label.owner, a.label.source) <
-           std::tie(a.totals.exclusive, b.label.name, b.label.category, b.label.comp, b.label.owner, b.label.source);
+  const auto identity = [](const Label& label) {
+    return std::tie(label.name, label.category, label.comp, label.owner, label.source, label.detail);
+  };
+  std::sort(functions.begin(), functions.end(), [&identity](const Function& a, const Function& b) {
+    if (a.totals.exclusive != b.totals.exclusive) return a.totals.exclusive > b.totals.exclusive;
+    return identity(a.label) < identity(b.label);
   });
   return functions;
 }
@@ -91,7 +68,7 @@ CallTree without_recursion(const CallTree& tree) {
       image[id] = image[node.parent];
       totals.inclusive = 0;
     } else {
-      image[id] = flat.child(image[node.parent], flat.intern(label));
+      image[id] = flat.child(image[node.parent], flat.intern(label.view()));
     }
     flat.totals(image[id]) += totals;
   }
@@ -111,8 +88,9 @@ CallTree unannotated_io(const CallTree& tree) {
     if (covered[id] || !trace::is_io(label.layer)) continue;
     Totals own{0, 0, 0, node.totals.bytes_read, node.totals.bytes_written};
     if (outermost[id] == CallTree::root) {
-      outermost[id] = found.child(CallTree::root, found.intern(label.name, label.category, "", label.layer));
-      own += {node.totals.calls, node.totals.inclusive, node.totals.inclusive};
+      outermost[id] = found.child(CallTree::root, found.intern(label.view()));
+      own = node.totals;
+      own.exclusive = own.inclusive;
     }
     found.totals(outermost[id]) += own;
   }

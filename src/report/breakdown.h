@@ -1,25 +1,15 @@
-// Sums over a call tree: by comp and by function.
+// Other views of a call tree: by function, without recursion, and the I/O that no annotation covers.
 #pragma once
 
-#include <map>
-#include <string>
 #include <vector>
 
 #include "report/profile/call_tree.h"
 
 namespace dft::report {
 
-// The comp that each node's exclusive time counts as. An intercepted call counts for the annotated function above
-// it; with no tagged function there, it is "io" or "comm". The rest is "untagged".
-std::vector<std::string_view> comp_of_nodes(const CallTree& tree);
-
-// Exclusive time by comp, so the parts add up to the traced time.
-std::map<std::string, Totals> totals_by_comp(const CallTree& tree);
-
 struct Function {
   Label label;
-  Totals totals;           // Time inside a recursive function counts once.
-  Nanoseconds summed = 0;  // The plain sum of its events' durations.
+  Totals totals;  // Time inside a recursive function counts once.
 };
 
 // Most exclusive time first.

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "annotate/inventory.h"
 #include "report/breakdown.h"
+#include "support/diagnostic.h"
 
 namespace dft::report {
 
@@ -32,8 +35,10 @@ struct Annotation {
 struct Coverage {
   // Those that never fired come first, and of them first the surprising: outside #if, in a file where others did.
   std::vector<Annotation> annotations;
-  std::size_t silent_files = 0;            // In which none fired; often they were not built.
-  std::vector<std::string> not_in_source;  // C and C++ spans of the trace that no annotation explains.
+  std::size_t silent_files = 0;              // In which none fired.
+  std::vector<std::string> not_in_source;    // C and C++ spans of the trace that no annotation explains.
+  std::vector<Annotation> not_in_program{};  // Of other programs, or of parts that were not built.
+  bool programs_read = false;                // Otherwise those are the annotations of the files in which none fired.
 
   std::size_t count(Firing firing) const;
 };
@@ -44,5 +49,14 @@ std::vector<Annotation> annotations_of(const std::vector<annotate::FunctionSumma
 std::vector<Annotation> with_implied(std::vector<Annotation> written, const std::vector<Annotation>& implied);
 
 Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions);
+
+// Sets aside the annotations that the programs do not contain, and matches the rest again. A program holds the name of
+// each function that has a span. Where the programs cannot be read, or are not those that ran, the files in which
+// something fired stand for them.
+Coverage within_programs(const Coverage& of_source, const std::vector<Function>& functions,
+                         const std::set<std::string>& executables);
+
+// The annotation that wrote the spans with this label, unless that is in doubt.
+std::optional<Place> place_of(const Coverage& coverage, const Label& label);
 
 }  // namespace dft::report

@@ -1,16 +1,32 @@
-// The diagnostics that need the call tree or the source. Those about the files alone are in trace/verdict.h.
+// Patterns that cost a run time, each with the function that is behind it and one thing to try.
+//
+// A finding's cost is wall time: what an affected process spent in those calls, or what one rank spent beyond its
+// peers. It is the most that a fix can save. A pattern that costs little is no finding. Only data files are looked at.
 #pragma once
 
-#include "report/report.h"
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/profile/call_tree.h"
+#include "support/diagnostic.h"
 
 namespace dft::report {
 
-void add_findings(const Request& request, const Oddities& oddities, Report& report);
+struct Finding {
+  std::string_view name;  // Stable and kebab-case, like a diagnostic's.
+  Nanoseconds cost = 0;
+  std::string message;
+  std::string_view help;
+  LabelId function = CallTree::no_function;
+  std::string path{};            // The file or group of files, if it is about one.
+  std::optional<Place> place{};  // The function's, if the source was given.
+};
 
-// "Complete, but for forked children (run 3 of 3; 1 other is incomplete)"
-std::string verdict_of(const Report& report);
+struct Report;
 
-// "./app -v, 2027-01-02 13:42:21, 1.20 s"
-std::string describe(const Run& run);
+// The costliest few, most first.
+std::vector<Finding> find_patterns(const Report& report);
 
 }  // namespace dft::report

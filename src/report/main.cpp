@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 struct Options {
   std::vector<std::string> paths;
   std::vector<std::string> sources;
+  std::string baseline;
   std::string run;
   std::size_t ranks = 0;
   std::string html;
@@ -43,6 +44,8 @@ void add_options(CLI::App& app, Options& options) {
   app.add_option("--source", options.sources, "Say which annotations in this source tree fired; may be repeated")
       ->type_name("DIR")
       ->allow_extra_args(false);
+  app.add_option("--baseline", options.baseline, "Compare with the run whose traces are here, by function and by file")
+      ->type_name("PATH");
   app.add_option("--run", options.run,
                  "Of several runs, report this one (1 is the oldest) or merge all; default: the latest")
       ->type_name("N|all")
@@ -51,14 +54,14 @@ void add_options(CLI::App& app, Options& options) {
       ->type_name("N")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
   app.add_flag("--all", options.everything, "Show every row, not one screen's worth");
-  app.add_option("--html", options.html, "Also write a self-contained page with a flame graph")->type_name("FILE");
+  app.add_option("--html", options.html, "Also write a self-contained page with a timeline and a flame graph")
+      ->type_name("FILE");
   app.add_option("--chrome", options.chrome, "Also write Chrome trace JSON, which Perfetto opens")->type_name("FILE");
   CLI::Option* json = add_json_flag(app, options.json);
   app.add_flag("--folded", options.folded, "Print folded stacks for flame-graph tools instead of text")->excludes(json);
   app.footer(
-      "comp is the tag that says what kind of work an annotated function does: io, comm, mem or cpu. Time by comp "
-      "adds\n"
-      "up each function's own time under its tag, so it is only as good as the tags.\n\n"
+      "comp is the tag that says what kind of work an annotated function does. Time by comp splits the wall time: io\n"
+      "and comm are measured inside such calls, and a function's own time counts as cpu, mem or other.\n\n"
       "Exit status: 0 if the traces are complete, 1 if data was lost or no trace was found, 2 for wrong usage or\n"
       "unreadable input. To filter and query single events, use dftracer_view from dftracer-utils.");
 }
@@ -81,6 +84,24 @@ std::uint64_t size_of(const std::vector<fs::path>& files) {
   return size;
 }
 
+Report build_with_progress(Request request) {
+  ProgressBar bar(stderr, "reading", size_of(request.traces));
+  request.progress = [&bar](std::uint64_t bytes) { bar.advance(bytes); };
+  return build_report(request);
+}
+
+Request baseline_request(const Options& options) {
+  Request request{trace::find_traces({options.baseline})};
+  if (request.traces.empty()) {
+    throw InputError("usage", fmt::format("the baseline {} holds no trace", options.baseline),
+                     "name the folder of the run to compare with");
+  }
+  refuse_to_overwrite(options.html, request.traces);
+  refuse_to_overwrite(options.chrome, request.traces);
+  request.merge_runs = options.run == "all";
+  return request;
+}
+
 Report read_report(const Options& options) {
   Request request{trace::find_traces({options.paths.begin(), options.paths.end()})};
   refuse_to_overwrite(options.html, request.traces);
@@ -94,19 +115,22 @@ Report read_report(const Options& options) {
   if (!options.run.empty() && !request.merge_runs) request.run = whole_number(options.run);
   if (options.ranks != 0) request.ranks = options.ranks;
 
-  ProgressBar bar(stderr, "reading", size_of(request.traces));
-  request.progress = [&bar](std::uint64_t bytes) { bar.advance(bytes); };
-  Report report = build_report(request);
+  std::optional<Report> baseline;
+  if (!options.baseline.empty()) baseline = build_with_progress(baseline_request(options));
+  Report report = build_with_progress(request);
   if (request.traces.empty()) {
-    for (const auto& path : options.paths)
+    for (const auto& path : options.paths) {
       report.diagnostics.front().evidence.push_back("no *.pfw or *.pfw.gz in " + path);
+    }
+  } else if (baseline) {
+    report.comparison = compare(*baseline, report);
   }
   return report;
 }
 
 void export_chrome(const Report& report, const fs::path& file) {
   std::vector<fs::path> traces;
-  for (const Rank& rank : report.ranks) {
+  for (const Rank& rank : report.profile.ranks) {
     if (rank.index_in_file == 0) traces.push_back(rank.process.file);
   }
   ProgressBar bar(stderr, "converting", size_of(traces));
@@ -115,7 +139,7 @@ void export_chrome(const Report& report, const fs::path& file) {
 
 int run(const Options& options) {
   const Report report = read_report(options);
-  if (!report.ranks.empty()) {
+  if (!report.profile.ranks.empty()) {
     if (!options.html.empty()) write_file(options.html, html_report(report));
     if (!options.chrome.empty()) export_chrome(report, options.chrome);
   }
@@ -123,27 +147,29 @@ int run(const Options& options) {
     print(stdout, json_report(report));
   } else if (options.folded) {
     print(report.diagnostics);
-    print(stdout, folded_text(report.tree));
+    print(stdout, folded_text(report.profile.tree));
   } else {
     const Style style = Style::of(stdout);
     print(stdout, verdict_text(report, style));
     print(report.diagnostics);
     print(stdout, details_text(report, options.everything, style));
   }
-  if (!report.ranks.empty()) {
+  if (!report.profile.ranks.empty()) {
     std::fflush(stdout);
     for (const auto& file : {options.html, options.chrome}) {
       if (!file.empty()) print(stderr, "wrote " + printable(file) + "\n");
     }
   }
-  return report.complete() ? exit_fine : exit_fault;
+  const bool baseline_complete = !report.comparison || report.comparison->complete;
+  return report.complete() && baseline_complete ? exit_fine : exit_fault;
 }
 
 }  // namespace
 }  // namespace dft::report
 
 int main(int argc, char** argv) {
-  CLI::App app("Say whether DFTracer traces are whole, which annotations fired, and where the time went", "dft-report");
+  CLI::App app("Say whether DFTracer traces are whole, where the time went, and which function did the I/O",
+               "dft-report");
   dft::report::Options options;
   dft::report::add_options(app, options);
   return dft::run_command(app, argc, argv, options.json, [&options] { return dft::report::run(options); });

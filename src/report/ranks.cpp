@@ -2,22 +2,31 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
+#include <tuple>
 
 namespace dft::report {
 
-std::vector<Imbalance> imbalances(const std::vector<Rank>& ranks, const std::vector<std::string>& comps) {
-  std::vector<const Rank*> peers;
+std::vector<const Rank*> peers_among(const std::vector<Rank>& ranks) {
+  struct Program {
+    std::vector<const Rank*> ranks;
+    std::uint64_t events = 0;
+  };
+  const bool any_ranked = std::any_of(ranks.begin(), ranks.end(), [](const Rank& rank) { return rank.process.rank; });
+  std::map<std::tuple<std::string_view, std::string_view>, Program> programs;
   for (const Rank& rank : ranks) {
-    if (rank.process.state == trace::State::whole && !rank.process.forked) peers.push_back(&rank);
+    const trace::Process& process = rank.process;
+    if (process.state != trace::State::whole || process.forked || (any_ranked && !process.rank)) continue;
+    Program& program = programs[{process.job, process.program}];
+    program.ranks.push_back(&rank);
+    program.events += process.events;
   }
-  // Beside an MPI job, its launcher and other helpers are no peers.
-  const auto unranked = [](const Rank* rank) { return !rank->process.rank; };
-  if (!std::all_of(peers.begin(), peers.end(), unranked)) {
-    peers.erase(std::remove_if(peers.begin(), peers.end(), unranked), peers.end());
-  } else {
-    const auto differ = [](const Rank* a, const Rank* b) { return a->process.program != b->process.program; };
-    if (std::adjacent_find(peers.begin(), peers.end(), differ) != peers.end()) peers.clear();
-  }
+  const auto busiest = std::max_element(programs.begin(), programs.end(),
+                                        [](const auto& a, const auto& b) { return a.second.events < b.second.events; });
+  return busiest != programs.end() ? busiest->second.ranks : std::vector<const Rank*>();
+}
+
+std::vector<Imbalance> imbalances(const std::vector<const Rank*>& peers, const std::vector<std::string>& comps) {
   std::vector<Imbalance> found;
   if (peers.size() < 2) return found;
 
@@ -34,15 +43,20 @@ std::vector<Imbalance> imbalances(const std::vector<Rank>& ranks, const std::vec
     if (spread.most != 0) found.push_back(std::move(spread));
   };
   for (const auto& comp : comps) {
-    measure({comp}, [&](const Rank& rank) {
-      const auto entry = rank.by_comp.find(comp);
-      return entry != rank.by_comp.end() ? entry->second.exclusive : 0;
-    });
+    measure({comp}, [&comp](const Rank& rank) { return time_of(rank.by_comp, comp); });
   }
-  measure({"in I/O calls"}, [](const Rank& rank) { return rank.in_io_calls; });
-  measure({"bytes read", false}, [](const Rank& rank) { return rank.all.bytes_read; });
-  measure({"bytes written", false}, [](const Rank& rank) { return rank.all.bytes_written; });
+  measure({Imbalance::io_calls}, &Rank::in_io_calls);
+  measure({Imbalance::bytes_read, false}, &Rank::bytes_read);
+  measure({Imbalance::bytes_written, false}, &Rank::bytes_written);
   return found;
+}
+
+std::vector<std::pair<LabelId, Team>> teams_by_time_lost(const Profile& profile) {
+  std::vector<std::pair<LabelId, Team>> teams(profile.teams.begin(), profile.teams.end());
+  const auto time_lost = [](const Team& team) { return team.most_work - team.mean_work; };
+  std::stable_sort(teams.begin(), teams.end(),
+                   [&time_lost](const auto& a, const auto& b) { return time_lost(a.second) > time_lost(b.second); });
+  return teams;
 }
 
 }  // namespace dft::report

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "report/units.h"
 #include "support/text.h"
 
 namespace dft::report {
@@ -111,25 +112,46 @@ void place_untimed(const std::vector<std::size_t>& untimed, const ProcessList& p
       runs.push_back(std::move(run));
     }
   }
-  std::stable_sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.start < b.start; });
+}
+
+// A run's command is that of its first process.
+void add_member(Run& run, std::size_t index, const trace::Process& process) {
+  run.members.push_back(index);
+  if (process.end == 0) return;
+  if (run.end == 0 || process.start < run.start) {
+    run.start = process.start;
+    run.command = process.command;
+  }
+  run.end = std::max(run.end, process.end);
 }
 
 }  // namespace
 
 std::vector<Run> find_runs(const ProcessList& processes) {
   std::vector<Run> timed;
+  std::map<std::string_view, Run> named;
   std::vector<std::size_t> untimed;
   for (std::size_t index = 0; index < processes.size(); ++index) {
     const trace::Process& process = *processes[index];
-    if (process.end == 0) {
+    if (!process.run.empty()) {
+      add_member(named[process.run], index, process);
+    } else if (process.end == 0) {
       untimed.push_back(index);
     } else {
       timed.push_back({{index}, process.start, process.end, process.command});
     }
   }
   auto runs = runs_by_time_and_rank(std::move(timed), processes);
+  for (auto& [id, run] : named) runs.push_back(std::move(run));
   if (!untimed.empty()) place_untimed(untimed, processes, runs);
+  std::stable_sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.start < b.start; });
   return runs;
+}
+
+std::string describe(const Run& run) {
+  const std::string when = date_text(run.start);
+  const std::string length = run.end > run.start ? ", " + duration_text(run.end - run.start) : "";
+  return run.command.empty() ? when + length : run.command + ", " + when + length;
 }
 
 }  // namespace dft::report

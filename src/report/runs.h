@@ -1,4 +1,5 @@
-// Tells apart the runs whose traces share a folder. A trace does not name its run, so this goes by time and rank.
+// Tells apart the runs whose traces share a folder. The guard writes the run's id into each trace; other traces
+// go by time and rank.
 #pragma once
 
 #include <cstddef>
@@ -15,9 +16,14 @@ struct Run {
   trace::Nanoseconds end = 0;
   std::string command{};
   bool complete = true;  // Left to the caller.
+
+  trace::Nanoseconds duration() const { return end > start ? end - start : 0; }
 };
 
 // Oldest first.
 std::vector<Run> find_runs(const std::vector<const trace::Process*>& processes);
+
+// "./app -v, 2027-01-02 13:42:21, 1.20 s"
+std::string describe(const Run& run);
 
 }  // namespace dft::report

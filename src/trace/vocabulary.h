@@ -8,6 +8,10 @@
 
 namespace dft::trace {
 
+// The guard's OpenMP records: a region on the thread that opens it, and one thread's share of it.
+inline constexpr std::string_view omp_parallel = "omp parallel";
+inline constexpr std::string_view omp_thread = "omp thread";
+
 constexpr Phase phase_of(std::int64_t number) {
   if (number == 1) return Phase::complete;
   if (number == 2) return Phase::counter;

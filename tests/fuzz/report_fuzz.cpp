@@ -21,8 +21,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const dft::InputError&) {
     return 0;
   }
+  report.comparison = compare(report, report);
   write_chrome_trace(report, chrome);
-  const auto text = verdict_text(report, {}) + details_text(report, true, {}) + folded_text(report.tree);
+  const auto text = verdict_text(report, {}) + details_text(report, true, {}) + folded_text(report.profile.tree);
   if (text.find('\033') != std::string::npos || !nlohmann::json::accept(json_report(report)) ||
       !nlohmann::json::accept(dft::read_file(chrome))) {
     std::abort();

@@ -15,7 +15,7 @@ setup_file() {
   run --separate-stderr dft-probe run --out traces --source './-my src' --html 'my page.html' -- sh -c '"$0"; echo mine' "$APP"
   assert_status 0
   assert_equal "$output" mine
-  for text in 'Complete: 1 process, whole' 'Coverage: 1 of 1 annotation fired' 'wrote my page.html' 'traces in traces/run-2'; do
+  for text in ': 1 process, whole' 'Coverage: 1 of 1 annotation fired' 'wrote my page.html' 'traces in traces/run-2'; do
     assert_contains "$stderr" "$text"
   done
   refute_contains "$stderr" several-runs

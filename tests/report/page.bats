@@ -37,7 +37,7 @@ END
     await click(document.querySelector("#reset"));
     return [texts("#verdict b"), texts("#ranks-section .status"), texts("#coverage-section h2 small"),
             texts("#coverage-section .never").length, before, zoomed, frame("worker") !== undefined];')" \
-    '[["✓ Complete"],["whole","whole"],["5 of 10 annotations fired"],5,true,["100%",true],true]'
+    '[["✓ Complete, but bytes are a lower bound"],["whole","whole"],["5 of 10 annotations fired"],5,true,["100%",true],true]'
 }
 
 @test "names stay text, and a fault is shown" {

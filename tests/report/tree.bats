@@ -44,14 +44,15 @@ worker;compute 10 0 0'
   done
 }
 
-@test "exclusive times, comps and folded stacks all add up to the top-level time" {
+@test "exclusive times and folded stacks add up to the top-level time, and comps to the wall time" {
   play 2.2.0 tree
   total=$(query '.tree[0].inclusive_ns')
   assert_equal "$(query '[.tree[].exclusive_ns] | add')" "$total"
-  assert_equal "$(query '[.by_comp[].time_ns] | add')" "$total"
+  assert_equal "$(query '[.by_comp[].time_ns] | add')" "$(query .run.duration_ns)"
+  assert_equal "$(dft-report t | grep -A 1 '^Time by comp' | grep -o '[0-9]*%' | tr -d % | jq -s add)" 100
   assert_equal "$(dft-report t --folded | awk '{ sum += $2 } END { print sum * 1000 }' OFMT=%.0f)" "$total"
   assert_contains "$(dft-report t --folded)" $'\nmain;save;write '
-  assert_equal "$(query '.by_comp[] | select(.comp == "cpu") | [.calls, .time_ns >= 13e6]')" '[13,true]'
+  assert_equal "$(query '.by_comp[] | select(.comp == "cpu") | [.calls, .time_ns >= 3e6]')" '[13,true]'
 }
 
 @test "a trace in nanoseconds gives the same times" {

@@ -4,13 +4,13 @@ load report
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
-@test "a sound run is complete, fits a screen and leaves the folder alone" {
+@test "a sound run without the guard is complete as far as it goes, fits a screen and leaves the folder alone" {
   play 2.2.0 tree
   before=$(find . -printf '%p %s %T@\n')
   run dft-report t
   assert_status 0
-  assert_equal "${lines[0]}" 'Complete: 1 process, whole; 42 events: 20 application, 22 I/O'
-  ((${#lines[@]} < 30))
+  assert_equal "${lines[0]}" 'Complete, but bytes are a lower bound: 1 process, whole; 42 events: 20 application, 22 I/O'
+  ((${#lines[@]} < 32))
   refute_contains "$output" $'\e'
   assert_equal "$(find . -printf '%p %s %T@\n')" "$before"
 }
@@ -30,7 +30,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
     rm -rf t
     play "$version" exec
     assert_verdict 0 untraced-child
-    assert_contains "$output" 'Complete, but for forked children'
+    assert_contains "$output" 'Complete, but forked children are missing'
     touch t/other-app.pfw.gz
     run dft-report t
     assert_status 1
@@ -73,7 +73,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
   play 2.2.0 tree
   mv crashed t
   assert_verdict 0 several-runs
-  assert_contains "$output" 'Complete (run 2 of 2; 1 other is incomplete): 1 process, whole'
+  assert_contains "$output" 'lower bound (run 2 of 2; 1 other is incomplete): 1 process, whole'
   assert_verdict 1 empty-trace --run 1
 }
 

@@ -42,7 +42,8 @@ class ChromeWriter {
     put_string(event.category);
     fmt::format_to(fmt::appender(text_), FMT_COMPILE(",\"pid\":{},\"tid\":{},\"ts\":"), track, thread);
     put_microseconds(event.start - std::min(event.start, origin_));
-    if (event.phase == trace::Phase::complete) {
+    // Folded calls are no single stretch of time, and as one would overlap their neighbours.
+    if (event.phase == trace::Phase::complete && !event.folded) {
       put(",\"ph\":\"X\",\"dur\":");
       put_microseconds(event.duration);
     } else {
@@ -131,7 +132,7 @@ void write_chrome_trace(const Report& report, const std::filesystem::path& file,
   ChromeWriter writer(file, report.shown.start);
   std::map<std::filesystem::path, std::map<std::size_t, std::size_t>> tracks_by_file;
   std::size_t track = 0;
-  for (const Rank& rank : report.ranks) {
+  for (const Rank& rank : report.profile.ranks) {
     tracks_by_file[rank.process.file][rank.index_in_file] = ++track;
     writer.add_process(track, rank.process);
   }

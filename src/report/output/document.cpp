@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "report/output/outline.h"
+#include "report/output/text.h"
 #include "report/page.h"
+#include "report/units.h"
 #include "support/json.h"
 
 namespace dft::report {
@@ -36,13 +38,15 @@ Json label_json(const Label& label) {
   json["qualified_name"] = label.qualified_name();
   json["category"] = label.category;
   json["comp"] = label.comp;
-  json["annotated"] = label.layer == Layer::application;
+  json["annotated"] = label.is_annotated();
   return json;
 }
 
 Json function_json(const Function& function) {
   Json json = with_totals(label_json(function.label), function.totals);
-  json["summed_ns"] = function.summed;
+  json["summed_ns"] = function.totals.summed;
+  json["folded_calls"] = function.totals.folded_calls;
+  json["unended_calls"] = function.totals.unended_calls;
   return json;
 }
 
@@ -76,7 +80,9 @@ Json process_json(const Rank& rank) {
           {"command", process.command},
           {"threads", rank.threads},
           {"start_ns", process.start},
-          {"duration_ns", process.end - process.start},
+          {"duration_ns", rank.wall_time()},
+          {"overhead_ns", process.guarded ? Json(process.overhead) : Json()},
+          {"signal", process.ending == trace::Ending::signal ? Json(process.signal) : Json()},
           {"events", process.events},
           {"application_events", process.application_events},
           {"io_events", process.io_events},
@@ -85,8 +91,8 @@ Json process_json(const Rank& rank) {
           {"broken_lines", process.health.broken.count},
           {"events_by_category", process.events_by_category},
           {"in_io_calls_ns", rank.in_io_calls},
-          {"bytes_read", rank.all.bytes_read},
-          {"bytes_written", rank.all.bytes_written},
+          {"bytes_read", rank.bytes_read},
+          {"bytes_written", rank.bytes_written},
           {"by_comp", array_of(rank.by_comp, comp_json)}};
 }
 
@@ -99,9 +105,8 @@ Json imbalance_json(const Imbalance& spread) {
 
 Json run_json(const Run& run) {
   return {{"command", run.command},
-
           {"start_ns", run.start},
-          {"duration_ns", run.end - run.start},
+          {"duration_ns", run.duration()},
           {"processes", run.members.size()}};
 }
 
@@ -118,11 +123,149 @@ Json annotation_json(const Annotation& annotation) {
                      annotation.totals);
 }
 
+Json coverage_json(const Coverage& coverage) {
+  return {{"annotations", array_of(coverage.annotations, annotation_json)},
+          {"not_in_source", coverage.not_in_source},
+          {"not_in_program", array_of(coverage.not_in_program, annotation_json)}};
+}
+
+Json function_or_null(const Report& report, LabelId function) {
+  return function == CallTree::no_function ? Json() : Json(report.function_name(function));
+}
+
+Json finding_json(const Report& report, const Finding& finding) {
+  return {{"name", finding.name},
+          {"cost_ns", finding.cost},
+          {"function", function_or_null(report, finding.function)},
+          {"file", finding.place ? Json(finding.place->file) : Json()},
+          {"line", finding.place ? Json(finding.place->line) : Json()},
+          {"path", finding.path.empty() ? Json() : Json(finding.path)},
+          {"message", finding.message},
+          {"help", finding.help}};
+}
+
+Json requests_json(const Requests& requests, const Cost& cost) {
+  Json sizes = Json::object();
+  for (std::size_t bucket = 0; bucket < size_buckets.size(); ++bucket) {
+    if (requests.by_size[bucket] != 0) sizes[std::string(size_buckets[bucket].name)] = requests.by_size[bucket];
+  }
+  return {{"calls", cost.calls},
+          {"time_ns", cost.time},
+          {"sequential", requests.of_known_order == cost.calls ? Json(requests.sequential) : Json()},
+          {"sizes", std::move(sizes)}};
+}
+
+Json cost_json(const Cost& cost) { return {{"calls", cost.calls}, {"time_ns", cost.time}, {"bytes", cost.bytes}}; }
+
+Json files_json(const Report& report, const FileGroup& group) {
+  const File& file = group.sum;
+  const auto use_json = [&report](const std::pair<LabelId, Cost>& use) {
+    Json json{{"function", function_or_null(report, use.first)}};
+    json.update(cost_json(use.second));
+    return json;
+  };
+  return {{"path", file.path},
+          {"kind", to_string(group.kind)},
+          {"count", file.count},
+          {"sharing", to_string(group.sharing)},
+          {"processes", group.processes},
+          {"bytes_read", file.cost(any_read).bytes},
+          {"bytes_written", file.cost(any_write).bytes},
+          {"time_ns", file.total_cost().time},
+          {"bytes_per_second", rounded(group.bandwidth())},
+          {"reads", requests_json(file.reads, file.cost(any_read))},
+          {"writes", requests_json(file.writes, file.cost(any_write))},
+          {"metadata",
+           {{"calls", file.cost(any_metadata).calls},
+            {"time_ns", file.cost(any_metadata).time},
+            {"opens", file.cost({Operation::open}).calls},
+            {"stats", file.cost({Operation::stat}).calls},
+            {"syncs", file.cost({Operation::sync}).calls}}},
+          {"functions", array_of(cost_by_function(file), use_json)}};
+}
+
+Json each_file_json(const Report& report) {
+  Json files = Json::array();
+  for (const FileGroup& group : report.file_groups) {
+    for (const FileId member : group.members) {
+      files.push_back(files_json(report, group_of(report.profile.files, member)));
+      files.back()["group"] = group.sum.path;
+    }
+  }
+  return files;
+}
+
+Json request_sizes_json(const Report& report) {
+  const File data = sum_of_kind(report.file_groups, FileKind::data);
+  return {{"buckets", array_of(size_buckets, std::mem_fn(&SizeBucket::name))},
+          {"reads", requests_json(data.reads, data.cost(any_read))},
+          {"writes", requests_json(data.writes, data.cost(any_write))}};
+}
+
+Json phase_json(const RunPhase& phase) {
+  return {{"kind", to_string(phase.kind)},
+          {"start_ns", phase.start},
+          {"duration_ns", phase.duration},
+          {"bytes_read", phase.bytes_read},
+          {"bytes_written", phase.bytes_written}};
+}
+
+Json timeline_row_json(const TimelineRow& row) {
+  return {{"label", row.label},
+          {"ranks", row.ranks},
+          {"bytes_read", array_of(row.bytes_read, rounded)},
+          {"bytes_written", array_of(row.bytes_written, rounded)}};
+}
+
+Json timeline_json(const Timeline& timeline) {
+  const TimeGrid& grid = timeline.grid;
+  Json edges = Json::array();
+  for (std::size_t cell = 0; cell <= grid.size(); ++cell) edges.push_back(grid.start_of(cell) - grid.start());
+  return {{"edges_ns", std::move(edges)},
+          {"total", timeline_row_json(timeline.total)},
+          {"rows", array_of(timeline.rows, timeline_row_json)}};
+}
+
+Json team_json(const Report& report, LabelId function, const Team& team) {
+  return {{"function", function_or_null(report, function)},
+          {"threads", team.threads},
+          {"duration_ns", team.duration},
+          {"mean_work_ns", team.mean_work},
+          {"most_work_ns", team.most_work},
+          {"ratio", team.imbalance()}};
+}
+
+Json change_json(const Change& change) {
+  return {{"name", change.name},
+          {"change_ns", static_cast<std::int64_t>(change.after.time - change.before.time)},
+          {"baseline", cost_json(change.before)},
+          {"run", cost_json(change.after)}};
+}
+
+Json comparison_json(const Comparison& comparison) {
+  return {{"baseline", run_json(comparison.baseline)},
+          {"complete", comparison.complete},
+          {"verdict", comparison.verdict},
+          {"by_comp", array_of(comparison.by_comp, change_json)},
+          {"functions", array_of(comparison.by_function, change_json)},
+          {"files", array_of(comparison.by_file, change_json)}};
+}
+
+std::vector<Function> hot_functions(const Report& report) {
+  std::vector<Function> hot;
+  std::copy_if(report.functions.begin(), report.functions.end(), std::back_inserter(hot), [](const Function& function) {
+    return function.label.is_annotated() && function.totals.folded_calls != 0;
+  });
+  return hot;
+}
+
+// All but the list of single files, which the page does without.
 Json document_of(const Report& report, const std::vector<Row>& tree) {
   Json document = json_document("dft-report");
   document["complete"] = report.complete();
   document["verdict"] = report.verdict;
   document["summary"] = report.summary;
+  document["bytes_are_lower_bound"] = report.bytes_are_lower_bound;
   document["diagnostics"] = report.diagnostics;
   document["runs"] = array_of(report.runs, [](const Run& run) {
     Json json = run_json(run);
@@ -131,31 +274,43 @@ Json document_of(const Report& report, const std::vector<Row>& tree) {
   });
   document["run_shown"] = or_null(report.run_shown);
   document["run"] = run_json(report.shown);
-  document["processes"] = array_of(report.ranks, process_json);
+  document["findings"] = array_of(report.findings, [&](const Finding& each) { return finding_json(report, each); });
+  document["comparison"] = report.comparison ? comparison_json(*report.comparison) : Json();
+  document["processes"] = array_of(report.profile.ranks, process_json);
   document["imbalance"] = array_of(report.imbalances, imbalance_json);
+  document["openmp"] = array_of(teams_by_time_lost(report.profile),
+                                [&](const auto& entry) { return team_json(report, entry.first, entry.second); });
+  document["wall_time_ns"] = report.wall_time;
   document["by_comp"] = array_of(report.by_comp, comp_json);
   document["in_io_calls_ns"] = report.in_io_calls;
+  document["overhead_ns"] = report.guarded ? Json(report.overhead) : Json();
+  document["file_groups"] =
+      array_of(report.file_groups, [&](const FileGroup& each) { return files_json(report, each); });
+  document["request_sizes"] = request_sizes_json(report);
+  document["phases"] = array_of(report.timeline.phases, phase_json);
+  document["timeline"] = timeline_json(report.timeline);
   document["functions"] = array_of(report.functions, function_json);
   document["tree"] = array_of(tree, row_json);
   document["unannotated_io"] = array_of(report.unannotated_io, function_json);
-  document["hot_functions"] = array_of(report.hot, function_json);
-  document["coverage"] = nullptr;
-  if (report.coverage) {
-    document["coverage"] = {{"annotations", array_of(report.coverage->annotations, annotation_json)},
-                            {"not_in_source", report.coverage->not_in_source}};
-  }
+  document["hot_functions"] = array_of(hot_functions(report), function_json);
+  document["coverage"] = report.coverage ? coverage_json(*report.coverage) : Json();
   return document;
 }
 
 }  // namespace
 
-std::string json_report(const Report& report) { return json_text(document_of(report, outline(report.tree))); }
+std::string json_report(const Report& report) {
+  Json document = document_of(report, outline(report.profile.tree));
+  document["files"] = each_file_json(report);
+  return json_text(document);
+}
 
 std::string html_report(const Report& report) {
   constexpr std::size_t most_frames = 20'000;
-  const auto tree = outline(report.tree, most_frames, deepest_flame);
+  const auto tree = outline(report.profile.tree, most_frames, deepest_flame);
   Json document = document_of(report, tree);
-  document["frames_left_out"] = report.tree.nodes().size() - tree.size();
+  document["frames_left_out"] = report.profile.tree.nodes().size() - tree.size();
+  document["remarks"] = Json::array({overhead_text(report), unexplained_hint(report)});
 
   constexpr std::string_view slot = "{{report}}";
   const std::size_t at = page_template.find(slot);

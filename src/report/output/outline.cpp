@@ -4,7 +4,7 @@
 #include <queue>
 #include <tuple>
 
-#include "report/breakdown.h"
+#include "report/profile/time_split.h"
 
 namespace dft::report {
 namespace {

@@ -4,213 +4,260 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
-#include "report/findings.h"
 #include "report/output/outline.h"
-#include "report/output/table.h"
+#include "report/output/screen.h"
 #include "report/units.h"
 #include "support/text.h"
 
 namespace dft::report {
 namespace {
 
-std::string bytes_cell(std::uint64_t bytes) { return bytes == 0 ? "-" : bytes_text(bytes); }
+// From this share of the wall time, unexplained time gets a hint.
+constexpr double large_share = 0.25;
 
-std::string share_cell(Nanoseconds part, Nanoseconds whole) {
-  return whole == 0 ? "" : fmt::format("{:.0f}%", 100 * static_cast<double>(part) / static_cast<double>(whole));
+// Whole percentages that add up to 100: those that lost the most by rounding down get the points that are left.
+std::vector<std::uint64_t> percentages_of(const Report& report) {
+  std::vector<std::uint64_t> percentages;
+  std::vector<double> remainders;
+  for (const auto& [comp, totals] : report.by_comp) {
+    const double exact = 100 * std::min(ratio_of(totals.exclusive, report.wall_time), 1.0);
+    percentages.push_back(static_cast<std::uint64_t>(exact));
+    remainders.push_back(exact - static_cast<double>(percentages.back()));
+  }
+  for (auto given = std::accumulate(percentages.begin(), percentages.end(), std::uint64_t{0}); given < 100; ++given) {
+    const auto largest = std::max_element(remainders.begin(), remainders.end());
+    ++percentages[largest - remainders.begin()];
+    *largest = 0;
+  }
+  return percentages;
 }
 
+void write_time_split(const Report& report, Screen& screen) {
+  if (report.wall_time == 0 || report.functions.empty()) return;
+  const std::vector<std::uint64_t> percentages = percentages_of(report);
+  std::vector<std::string> parts;
+  for (std::size_t index = 0; index < percentages.size(); ++index) {
+    const auto& [comp, totals] = report.by_comp[index];
+    if (percentages[index] == 0 && (!screen.shows_everything() || totals.exclusive == 0)) continue;
+    parts.push_back(fmt::format("{} {} ({}%)", comp, duration_text(totals.exclusive), percentages[index]));
+  }
+  const std::size_t processes = report.profile.ranks.size();
+  screen.section("Time by comp", fmt::format("{} of wall time{}", duration_text(report.wall_time),
+                                             processes > 1 ? " in " + counted(processes, "process", "processes") : ""));
+  screen.line(fmt::format("{}", fmt::join(parts, ", ")));
+  screen.remark(overhead_text(report));
+  if (const std::string_view hint = unexplained_hint(report); !hint.empty()) screen.remark(hint);
+}
+
+// The lines that lead from the top level to a row of the call tree.
 std::string branch_to(const std::vector<Row>& rows, std::size_t index) {
   constexpr std::size_t deepest_drawn = 24;
   const std::size_t depth = rows[index].depth;
   if (depth > deepest_drawn) return fmt::format("{:{}}[{}] ", "", 2 * deepest_drawn, depth);
-  std::string branch = depth == 1 ? "" : rows[index].last ? "└ " : "├ ";
+  if (depth == 1) return "";
+  std::string branch = rows[index].last ? "└ " : "├ ";
   for (index = rows[index].parent; rows[index].depth > 1; index = rows[index].parent) {
     branch.insert(0, rows[index].last ? "  " : "│ ");
   }
   return branch;
 }
 
-class TextWriter {
- public:
-  TextWriter(const Report& report, bool everything, Style style)
-      : report_(report), everything_(everything), style_(style) {}
+void write_calls(const Report& report, Screen& screen) {
+  if (report.functions.empty()) return;
+  screen.section("Calls", "summed over threads and processes");
+  Table table(">>>>>><<", {"calls", "inclusive", "", "exclusive", "read", "written", "comp/API", "function"});
+  const CallTree flat = screen.shows_everything() ? CallTree() : without_recursion(report.profile.tree);
+  const CallTree& tree = screen.shows_everything() ? report.profile.tree : flat;
+  const auto rows = outline(tree, screen.rows(12, tree.nodes().size()));
+  for (std::size_t index = 1; index < rows.size(); ++index) {
+    const Row& row = rows[index];
+    table.add({grouped(row.totals.calls), duration_text(row.totals.inclusive),
+               row.aside ? "" : percent_text(ratio_of(row.totals.inclusive, rows.front().totals.inclusive)),
+               row.aside ? "-" : duration_text(row.totals.exclusive), bytes_cell(row.totals.bytes_read),
+               bytes_cell(row.totals.bytes_written),
+               row.label->is_annotated() ? std::string(row.counts_as) : row.label->category,
+               branch_to(rows, index) + row.label->qualified_name()});
+  }
+  screen.table(table, tree.nodes().size() - rows.size());
+}
 
-  std::string write() {
-    if (!report_.functions.empty()) tree();
-    if (report_.all.exclusive != 0) comps();
-    if (report_.ranks.size() > 1) ranks();
-    if (report_.coverage && !report_.ranks.empty()) coverage();
-    unannotated();
-    if (shortened_)
-      text_ += "\n" + style_.paint(Colour::dim, "--all shows every row; dftracer_view queries events") + "\n";
-    return text_;
+void write_teams(const Report& report, Screen& screen) {
+  const auto teams = teams_by_time_lost(report.profile);
+  if (teams.empty()) return;
+  screen.section("OpenMP", "a thread's work, without its waits in barriers");
+  Table table(">>>>><", {"threads", "in regions", "mean work", "most work", "most / mean", "function"});
+  const std::size_t shown = screen.rows(3, teams.size());
+  for (std::size_t index = 0; index < shown; ++index) {
+    const auto& [function, team] = teams[index];
+    table.add({grouped(team.threads), duration_text(team.duration), duration_text(team.mean_work),
+               duration_text(team.most_work), fmt::format("{:.2f}x", team.imbalance()),
+               report.function_name(function)});
+  }
+  screen.table(table, teams.size() - shown);
+}
+
+// Those with a fault, then those that hold a maximum, then the first.
+std::vector<const Rank*> telling_ranks(const Report& report, std::size_t count) {
+  std::vector<const Rank*> ranks;
+  ranks.reserve(report.profile.ranks.size());
+  for (const Rank& rank : report.profile.ranks) ranks.push_back(&rank);
+  std::stable_partition(ranks.begin(), ranks.end(), [&report](const Rank* rank) {
+    return std::any_of(report.imbalances.begin(), report.imbalances.end(),
+                       [label = rank->process.label()](const Imbalance& spread) { return spread.most_in == label; });
+  });
+  std::stable_partition(ranks.begin(), ranks.end(), [](const Rank* rank) {
+    return rank->process.state != trace::State::whole && !rank->process.forked;
+  });
+  ranks.resize(count);
+  std::sort(ranks.begin(), ranks.end());
+  return ranks;
+}
+
+void write_ranks(const Report& report, Screen& screen) {
+  const auto& ranks = report.profile.ranks;
+  if (ranks.size() < 2) return;
+  screen.section(ranks.front().process.rank ? "By rank" : "By process");
+  std::vector<std::string> measures;
+  for (std::size_t index = 0; index < screen.rows(5, report.by_comp.size()); ++index) {
+    measures.push_back(report.by_comp[index].first);
+  }
+  std::vector<std::string> heading{"process", "trace", "events"};
+  append(heading, measures);
+  append(heading, {"read", "written"});
+  Table table("<<" + std::string(heading.size() - 2, '>'), heading);
+
+  const bool several_programs = std::any_of(ranks.begin(), ranks.end(), [&ranks](const Rank& rank) {
+    return !rank.process.program.empty() && rank.process.program != ranks.front().process.program;
+  });
+  const auto shown = telling_ranks(report, screen.rows(4, ranks.size()));
+  for (const Rank* rank : shown) {
+    const trace::Process& process = rank->process;
+    std::vector<std::string> cells{several_programs ? process.label() + " " + process.program : process.label(),
+                                   std::string(to_string(process.state)), grouped(process.events)};
+    for (const auto& comp : measures) cells.push_back(duration_text(time_of(rank->by_comp, comp)));
+    append(cells, {bytes_cell(rank->bytes_read), bytes_cell(rank->bytes_written)});
+    table.add(std::move(cells));
   }
 
- private:
-  std::size_t limit(std::size_t usual) const { return everything_ ? unlimited : usual; }
-
-  void section(std::string_view title, std::string_view gist = {}) {
-    text_ += fmt::format("\n{}{}{}\n", style_.paint(Colour::bold, title), gist.empty() ? "" : ": ", printable(gist));
+  append(measures, {Imbalance::bytes_read, Imbalance::bytes_written});
+  std::vector<std::string> ratios{"most / mean", "", ""};
+  for (const auto& measure : measures) {
+    const auto spread = std::find_if(report.imbalances.begin(), report.imbalances.end(),
+                                     [&measure](const Imbalance& each) { return each.of == measure; });
+    ratios.push_back(spread == report.imbalances.end() ? "-" : fmt::format("{:.2f}x", spread->ratio()));
   }
+  if (!report.imbalances.empty()) table.add(std::move(ratios));
+  screen.table(table, ranks.size() - shown.size());
+}
 
-  void remark(std::string_view line) { text_ += "  " + style_.paint(Colour::dim, line) + "\n"; }
-
-  void finish(const Table& table, std::size_t shown, std::size_t all) {
-    text_ += table.render(style_);
-    if (shown >= all) return;
-    text_ += style_.paint(Colour::dim, fmt::format("  and {}", counted(all - shown, "more row"))) + "\n";
-    shortened_ = true;
+std::string coverage_gist(const Coverage& coverage) {
+  const auto& annotations = coverage.annotations;
+  if (annotations.empty() && coverage.not_in_program.empty()) {
+    return "the source has no annotations, and the trace none of dft-cc's";
   }
-
-  void tree() {
-    section("Calls", "summed over threads and processes");
-    Table table(">>>>>><<", {"calls", "inclusive", "", "exclusive", "read", "written", "comp/API", "function"});
-    const CallTree flat = everything_ ? CallTree() : without_recursion(report_.tree);
-    const CallTree& shown = everything_ ? report_.tree : flat;
-    const auto rows = outline(shown, limit(16));
-    for (std::size_t index = 1; index < rows.size(); ++index) {
-      const Row& row = rows[index];
-      table.add({grouped(row.totals.calls), duration_text(row.totals.inclusive),
-                 row.aside ? "" : share_cell(row.totals.inclusive, rows.front().totals.inclusive),
-                 row.aside ? "-" : duration_text(row.totals.exclusive), bytes_cell(row.totals.bytes_read),
-                 bytes_cell(row.totals.bytes_written),
-                 row.label->layer == Layer::application ? row.label->comp : row.label->category,
-                 branch_to(rows, index) + row.label->qualified_name()});
-    }
-    finish(table, rows.size(), shown.nodes().size());
-    const auto opens_stream = [](const Function& function) { return starts_with(function.label.name, "fopen"); };
-    if (std::any_of(report_.functions.begin(), report_.functions.end(), opens_stream)) {
-      remark("the bytes leave out fprintf, fscanf and C++ streams, which DFTracer does not see");
-    }
+  const std::size_t fired = coverage.count(Firing::fired);
+  const std::size_t ambiguous = coverage.count(Firing::ambiguous);
+  std::string gist =
+      fmt::format("{} of {} fired", grouped(fired + ambiguous), counted(annotations.size(), "annotation"));
+  if (ambiguous != 0) {
+    gist = fmt::format("up to {} ({} for certain, {} by a shared name)", gist, grouped(fired), grouped(ambiguous));
   }
-
-  void comps() {
-    std::vector<std::string> parts;
-    for (const auto& [comp, totals] : report_.by_comp) {
-      parts.push_back(fmt::format("{} {} ({})", comp, duration_text(totals.exclusive),
-                                  share_cell(totals.exclusive, report_.all.exclusive)));
-    }
-    section("Time by comp", fmt::format("{}", fmt::join(everything_ ? parts : first_few(parts), ", ")));
-    text_ += fmt::format("  by each function's tag; measured inside I/O calls: {} ({})\n",
-                         duration_text(report_.in_io_calls), share_cell(report_.in_io_calls, report_.all.exclusive));
+  if (coverage.silent_files != 0) gist += fmt::format("; in {} none did", counted(coverage.silent_files, "file"));
+  if (!coverage.not_in_program.empty()) {
+    gist += fmt::format("; {} more {}", grouped(coverage.not_in_program.size()),
+                        coverage.programs_read ? "outside the program" : "in files that did not run");
   }
-
-  // If not all fit: those with a fault, then those that hold a maximum, then the first.
-  std::vector<const Rank*> telling_ranks() const {
-    std::vector<const Rank*> ranks;
-    ranks.reserve(report_.ranks.size());
-    for (const Rank& rank : report_.ranks) ranks.push_back(&rank);
-    std::stable_partition(ranks.begin(), ranks.end(), [this](const Rank* rank) {
-      return std::any_of(report_.imbalances.begin(), report_.imbalances.end(),
-                         [label = rank->process.label()](const Imbalance& spread) { return spread.most_in == label; });
-    });
-    std::stable_partition(ranks.begin(), ranks.end(), [](const Rank* rank) {
-      return rank->process.state != trace::State::whole && !rank->process.forked;
-    });
-    ranks.resize(std::min(ranks.size(), limit(8)));
-    std::sort(ranks.begin(), ranks.end());
-    return ranks;
+  if (std::any_of(annotations.begin(), annotations.end(), std::mem_fn(&Annotation::implied))) {
+    gist += "; taken as built with dft-cc --annotate";
   }
+  return gist;
+}
 
-  void ranks() {
-    section(report_.ranks.front().process.rank ? "By rank" : "By process");
-    std::vector<std::string> measures;
-    for (const auto& [comp, totals] : report_.by_comp) {
-      if (measures.size() < limit(5)) measures.push_back(comp);
-    }
-    std::vector<std::string> heading{"process", "trace", "events"};
-    append(heading, measures);
-    heading.insert(heading.end(), {"in I/O calls", "read", "written"});
-    Table table("<<" + std::string(heading.size() - 2, '>'), heading);
-
-    const auto shown = telling_ranks();
-    for (const Rank* rank : shown) {
-      const trace::Process& process = rank->process;
-      std::vector<std::string> cells{
-          process.rank || process.program.empty() ? process.label() : process.label() + " " + process.program,
-          std::string(to_string(process.state)), grouped(process.events)};
-      for (const auto& comp : measures) {
-        const auto entry = rank->by_comp.find(comp);
-        cells.push_back(entry == rank->by_comp.end() ? "-" : duration_text(entry->second.exclusive));
-      }
-      cells.insert(cells.end(), {duration_text(rank->in_io_calls), bytes_cell(rank->all.bytes_read),
-                                 bytes_cell(rank->all.bytes_written)});
-      table.add(std::move(cells));
-    }
-
-    measures.insert(measures.end(), {"in I/O calls", "bytes read", "bytes written"});
-    std::vector<std::string> ratios{"most / mean", "", ""};
-    for (const auto& measure : measures) {
-      const auto spread = std::find_if(report_.imbalances.begin(), report_.imbalances.end(),
-                                       [&](const Imbalance& each) { return each.of == measure; });
-      ratios.push_back(spread == report_.imbalances.end() ? "-" : fmt::format("{:.2f}x", spread->ratio()));
-    }
-    if (!report_.imbalances.empty()) table.add(std::move(ratios));
-    finish(table, shown.size(), report_.ranks.size());
+void write_coverage(const Coverage& coverage, Screen& screen) {
+  screen.section("Coverage", coverage_gist(coverage));
+  const std::size_t wanted = screen.shows_everything() ? coverage.annotations.size() : coverage.count(Firing::never);
+  if (wanted == 0) return;
+  Table table("<<><", {"annotation", "status", "calls", "place"});
+  const std::size_t shown = screen.rows(4, wanted);
+  for (std::size_t index = 0; index < shown; ++index) {
+    const Annotation& annotation = coverage.annotations[index];
+    table.add({annotation.qualified_name, std::string(to_string(annotation.firing)),
+               (annotation.firing == Firing::ambiguous ? "<= " : "") + grouped(annotation.totals.calls),
+               fmt::format("{}:{}{}", annotation.file, annotation.line, annotation.conditional ? " (in #if)" : "")});
   }
+  screen.table(table, wanted - shown);
+}
 
-  void coverage() {
-    const Coverage& coverage = *report_.coverage;
-    if (coverage.annotations.empty())
-      return section("Coverage", "the source has no annotations, and the trace none of dft-cc's");
-    const std::size_t fired = coverage.count(Firing::fired);
-    const std::size_t ambiguous = coverage.count(Firing::ambiguous);
-    std::string gist =
-        fmt::format("{} of {} fired", grouped(fired + ambiguous), counted(coverage.annotations.size(), "annotation"));
-    if (ambiguous != 0) {
-      gist = fmt::format("up to {} ({} for certain, {} by a shared name)", gist, grouped(fired), grouped(ambiguous));
-    }
-    if (coverage.silent_files != 0) gist += fmt::format("; in {} none did", counted(coverage.silent_files, "file"));
-    if (std::any_of(coverage.annotations.begin(), coverage.annotations.end(),
-                    [](const auto& each) { return each.implied; })) {
-      gist += "; taken as built with dft-cc --annotate";
-    }
-    section("Coverage", gist);
-    Table table("<<><", {"annotation", "status", "calls", "place"});
-    const std::size_t wanted = everything_ ? coverage.annotations.size() : coverage.count(Firing::never);
-    for (std::size_t index = 0; index < std::min(wanted, limit(8)); ++index) {
-      const Annotation& annotation = coverage.annotations[index];
-      table.add({annotation.qualified_name, std::string(to_string(annotation.firing)),
-                 (annotation.firing == Firing::ambiguous ? "<= " : "") + grouped(annotation.totals.calls),
-                 fmt::format("{}:{}{}", annotation.file, annotation.line, annotation.conditional ? " (in #if)" : "")});
-    }
-    if (wanted != 0) finish(table, limit(8), wanted);
-    remark("`dft-annotate list` says why any other function has no span");
+void write_unannotated_io(const Report& report, Screen& screen) {
+  const auto& functions = report.unannotated_io;
+  const auto& ranks = report.profile.ranks;
+  const auto annotated = [](const Rank& rank) { return rank.process.application_events != 0; };
+  // In a program without annotations this would repeat the tree.
+  if (functions.empty() || std::none_of(ranks.begin(), ranks.end(), annotated)) return;
+  constexpr const char* title = "I/O under no annotated function";
+  if (!screen.shows_everything()) {
+    Totals sum;
+    for (const Function& function : functions) sum += function.totals;
+    screen.section(title, fmt::format("{}, {}, {}", counted(sum.calls, "call"), duration_text(sum.inclusive),
+                                      bytes_text(sum.bytes_read + sum.bytes_written)));
+    return;
   }
-
-  void unannotated() {
-    const auto& functions = report_.unannotated_io;
-    const auto annotated = [](const Rank& rank) { return rank.process.application_events != 0; };
-    // In a program without annotations this would repeat the tree.
-    if (functions.empty() || std::none_of(report_.ranks.begin(), report_.ranks.end(), annotated)) return;
-    section("I/O under no annotated function");
-    Table table(">>>><", {"calls", "time", "read", "written", "function"});
-    for (std::size_t index = 0; index < std::min(functions.size(), limit(4)); ++index) {
-      const auto& [label, totals, summed] = functions[index];
-      table.add({grouped(totals.calls), duration_text(totals.inclusive), bytes_cell(totals.bytes_read),
-                 bytes_cell(totals.bytes_written), label.name});
-    }
-    finish(table, limit(4), functions.size());
+  screen.section(title);
+  Table table(">>>><", {"calls", "time", "read", "written", "function"});
+  for (const auto& [label, totals] : functions) {
+    table.add({grouped(totals.calls), duration_text(totals.inclusive), bytes_cell(totals.bytes_read),
+               bytes_cell(totals.bytes_written), label.qualified_name()});
   }
-
-  const Report& report_;
-  bool everything_;
-  Style style_;
-  std::string text_;
-  bool shortened_ = false;
-};
+  screen.table(table);
+}
 
 }  // namespace
 
+std::string overhead_text(const Report& report) {
+  if (!report.guarded) {
+    return "made without the guard: DFTracer misses some I/O, and its own cost counts as the program's time";
+  }
+  return fmt::format("tracing itself took {} over all threads, which is in no function's time",
+                     duration_text(report.overhead));
+}
+
+std::string_view unexplained_hint(const Report& report) {
+  const bool is_large = std::any_of(report.by_comp.begin(), report.by_comp.end(), [&report](const auto& row) {
+    return row.first == comp::unexplained && ratio_of(row.second.exclusive, report.wall_time) >= large_share;
+  });
+  if (!is_large) return {};
+  const auto annotated = [](const Function& function) { return function.label.is_annotated(); };
+  if (std::none_of(report.functions.begin(), report.functions.end(), annotated)) {
+    return "unexplained time is outside all I/O calls: build with `dft-cc --annotate` to see its functions";
+  }
+  return "unexplained time is outside all spans, as in start-up and MPI_Init, or in a main that is not annotated";
+}
+
 std::string verdict_text(const Report& report, Style style) {
-  if (report.ranks.empty()) return {};
+  if (report.profile.ranks.empty()) return {};
   const auto verdict = style.paint(report.complete() ? Colour::green : Colour::red, report.verdict);
   return fmt::format("{}: {}\n  {}\n", verdict, report.summary, printable(describe(report.shown)));
 }
 
 std::string details_text(const Report& report, bool everything, Style style) {
-  return TextWriter(report, everything, style).write();
+  if (report.profile.ranks.empty()) return {};
+  Screen screen(everything, style);
+  write_time_split(report, screen);
+  write_findings(report, screen);
+  if (report.comparison) write_comparison(report, *report.comparison, screen);
+  if (report.comparison && !everything) return screen.finish();
+
+  write_files(report, screen);
+  write_request_sizes(report, screen);
+  if (everything) write_phases(report, screen);
+  write_calls(report, screen);
+  write_teams(report, screen);
+  write_ranks(report, screen);
+  if (report.coverage) write_coverage(*report.coverage, screen);
+  write_unannotated_io(report, screen);
+  return screen.finish();
 }
 
 }  // namespace dft::report

@@ -16,26 +16,38 @@ function scaled(value, step, units) {
 }
 const time = (ns) => (ns ? scaled(ns, 1000, ["ns", "µs", "ms", "s"]) : "0");
 const bytes = (count) => (count ? scaled(count, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]) : "–");
+const bandwidth = (rate) => (rate >= 1 ? `${bytes(rate)}/s` : "–");
 const grouped = (count) => count.toLocaleString("en-US");
 const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+const field = (name) => (row) => row[name];
+const byteColumns = [
+  ["Read", "number", field("bytes_read"), bytes],
+  ["Written", "number", field("bytes_written"), bytes],
+];
 
 function filled(node, comp) {
-  const known = ["io", "comm", "mem", "cpu", "untagged"].includes(comp);
-  node.style.setProperty("--fill", `var(--${known ? comp : "other"})`);
+  const known = ["io", "comm", "mem", "cpu", "other", "waiting", "tracing", "unexplained"].includes(comp);
+  node.style.setProperty("--fill", `var(--${known ? comp : "custom"})`);
   return node;
 }
 const swatch = (comp, text = comp) => element("span", "", filled(element("i", "swatch"), comp), text);
 
-function explain(node, title, lines) {
+function showTip({ clientX, clientY }, title, lines) {
   const tip = $("#tip");
-  node.onmouseleave = () => (tip.hidden = true);
-  node.onmousemove = ({ clientX, clientY }) => {
-    tip.replaceChildren(element("b", "", title), lines().filter(Boolean).join("\n"));
-    tip.hidden = false;
-    tip.style.left = `${Math.max(0, Math.min(clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
-    tip.style.top = `${Math.min(clientY + 16, innerHeight - tip.offsetHeight - 4)}px`;
-  };
+  tip.replaceChildren(element("b", "", title), lines.filter(Boolean).join("\n"));
+  tip.hidden = false;
+  tip.style.left = `${Math.max(0, Math.min(clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
+  tip.style.top = `${Math.min(clientY + 16, innerHeight - tip.offsetHeight - 4)}px`;
+}
+
+function hideTip() {
+  $("#tip").hidden = true;
+}
+
+function explain(node, title, lines) {
+  node.onmouseleave = hideTip;
+  node.onmousemove = (event) => showTip(event, title, lines());
   return node;
 }
 

@@ -59,7 +59,7 @@ function drawFlame() {
   flame.replaceChildren(buttons);
   flame.style.height = `${(deepest + 1) * frameHeight}px`;
   $("#reset").disabled = zoom.depth === 0;
-  $("#tip").hidden = true;
+  hideTip();
 }
 
 $("#flame-section").hidden = frames[0].inclusive_ns === 0;

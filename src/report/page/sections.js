@@ -1,12 +1,7 @@
 const processes = report.processes;
-const field = (name) => (row) => row[name];
 const status = (word) => element("span", `status ${word}`, word);
 const callsColumn = ["Calls", "number", field("calls"), grouped];
 const inclusiveColumn = ["Inclusive", "number", field("inclusive_ns"), time];
-const byteColumns = [
-  ["Read", "number", field("bytes_read"), bytes],
-  ["Written", "number", field("bytes_written"), bytes],
-];
 
 function drawVerdict() {
   const command = report.run.command || processes[0].file;
@@ -23,25 +18,37 @@ function drawVerdict() {
     Duration: report.run.duration_ns ? time(report.run.duration_ns) : "–",
     Processes: grouped(processes.length),
     Events: grouped(sum(processes, field("events"))),
-    "Time inside I/O calls": percent(report.in_io_calls_ns, report.tree[0].inclusive_ns),
+    "Wall time in I/O": percent(report.by_comp.find(({ comp }) => comp === "io")?.time_ns ?? 0, report.wall_time_ns),
     Read: bytes(sum(processes, field("bytes_read"))),
     Written: bytes(sum(processes, field("bytes_written"))),
   };
   for (const [title, value] of Object.entries(figures)) {
     $("#figures").append(element("div", "figure", element("span", "faint", title), element("b", "", value)));
   }
-  $("footer").textContent = `Made by dft-report ${report.kit_version}. Bytes leave out fprintf, fscanf, C++ streams and mapped files. To query single events, use dftracer_view.`;
+  $("footer").textContent = `Made by dft-report ${report.kit_version}. To query single events, use dftracer_view.`;
+}
+
+function drawSplit() {
+  const section = $("#split-section");
+  const rows = report.by_comp.filter(field("time_ns"));
+  section.hidden = rows.length === 0;
+  section.querySelector("small").textContent = `${time(report.wall_time_ns)} of wall time, summed over the processes`;
+  const entry = ({ comp, time_ns }) =>
+    swatch(comp, element("span", "", comp, element("small", "", `${time(time_ns)} · ${percent(time_ns, report.wall_time_ns)}`)));
+  section.append(
+    bar(rows.map(({ comp, time_ns }) => [comp, time_ns]), report.wall_time_ns, time),
+    element("div", "legend", ...rows.slice(0, 12).map(entry)),
+    ...report.remarks.filter(Boolean).map((text) => element("p", "faint", `${text[0].toUpperCase()}${text.slice(1)}.`)),
+  );
 }
 
 function drawLegend() {
-  for (const { comp, time_ns } of report.by_comp.slice(0, 12)) {
-    const share = percent(time_ns, sum(report.by_comp, field("time_ns")));
-    $("#legend").append(swatch(comp, element("span", "", comp, element("small", "", `${time(time_ns)} · ${share}`))));
-  }
+  const comps = new Set(frames.slice(1).map(field("counts_as")));
+  $("#legend").append(...[...comps].slice(0, 12).map((comp) => swatch(comp)));
   if (report.frames_left_out) {
     $("#legend").append(element("span", "faint", `${grouped(report.frames_left_out)} deep or brief frames left out`));
   }
-  $("#legend").append(element("span", "faint", filled(element("i", "swatch intercepted"), "untagged"), "POSIX, stdio or MPI call"));
+  $("#legend").append(element("span", "faint", filled(element("i", "swatch intercepted"), "other"), "library call"));
 }
 
 function bar(parts, whole, show) {
@@ -87,13 +94,15 @@ function drawCoverage() {
   const section = $("#coverage-section");
   if (!report.coverage) return section.append(element("p", "faint", "Add --source DIR to see which annotations fired."));
   const annotations = report.coverage.annotations;
-  if (annotations.length === 0) return section.append(element("p", "faint", "The source has no annotations, and the trace none of dft-cc's."));
+  const outside = report.coverage.not_in_program.length;
+  if (annotations.length + outside === 0) return section.append(element("p", "faint", "The source has no annotations, and the trace none of dft-cc's."));
   const fired = sum(annotations, (annotation) => annotation.status === "fired");
   const ambiguous = sum(annotations, (annotation) => annotation.status === "ambiguous");
   const headline = `${grouped(fired + ambiguous)} of ${grouped(annotations.length)} annotations fired`;
   section.querySelector("small").textContent = ambiguous
     ? `up to ${headline} (${grouped(fired)} for certain, ${grouped(ambiguous)} by a shared name)`
     : headline;
+  if (outside !== 0) section.querySelector("small").append(`; ${grouped(outside)} more are not counted`);
   const meter = element("div", "bar", element("i"));
   meter.firstChild.style.cssText = `--fill: var(--good); width: ${percent(fired + ambiguous, annotations.length)}`;
   const place = (file, { line, conditional }) => {
@@ -104,11 +113,25 @@ function drawCoverage() {
   section.append(
     meter,
     table(annotations, [
-      ["Annotation", "code", field("qualified_name"), (name, { comp }) => swatch(comp || "untagged", name)],
+      ["Annotation", "code", field("qualified_name"), (name, { comp }) => swatch(comp || "other", name)],
       ["Status", "", field("status"), status],
       ["Place", "", field("file"), place],
       ["Calls", "number", field("calls"), unlessNever(grouped)],
       ["Inclusive", "number", field("inclusive_ns"), unlessNever(time)],
+    ]),
+  );
+}
+
+function drawOpenMp() {
+  $("#openmp-section").hidden = report.openmp.length === 0;
+  $("#openmp-section").append(
+    table(report.openmp, [
+      ["Function", "code", (team) => team.function ?? "–"],
+      ["Threads", "number", field("threads"), grouped],
+      ["In regions", "number", field("duration_ns"), time],
+      ["Mean work", "number", field("mean_work_ns"), time],
+      ["Most work", "number", field("most_work_ns"), time],
+      ["Most / mean", "number", field("ratio"), (ratio) => `${ratio.toFixed(2)}×`],
     ]),
   );
 }
@@ -127,7 +150,9 @@ function drawFunctions() {
 }
 
 drawVerdict();
+drawSplit();
 drawLegend();
 drawRanks();
+drawOpenMp();
 drawCoverage();
 drawFunctions();

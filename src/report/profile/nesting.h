@@ -1,64 +1,38 @@
-// Works out who called whom from the times of one process's calls.
+// Works out who called whom in one process, and gives each record to the ledger with its caller.
+//
+// The guard writes each record's depth, which settles it. Other traces have only times: a call is inside the call that
+// encloses it, and the clock's tick leaves some doubt about very short ones. Both ways read a thread's log backwards,
+// with a stack of the calls that enclose the current one.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
-#include <tuple>
-#include <unordered_set>
+#include <vector>
 
 #include "report/profile/call_tree.h"
+#include "report/profile/ledger.h"
 #include "report/profile/span_log.h"
 
 namespace dft::report {
 
 using CountsByName = std::map<std::string, std::uint64_t>;
 
-class Nester {
- public:
-  explicit Nester(CallTree& tree) : tree_(tree) {}
-
-  void add_thread(SpanLog& log);
-
-  // Call once, after the last thread.
-  void place_ties();
-
-  // Spans that were never ended, which DFTracer 2.1 and later close at FINI.
-  const CountsByName& open_at_fini() const { return open_at_fini_; }
-
-  // Other spans that began inside a span and ended after it.
-  const CountsByName& crossing() const { return crossing_; }
-
- private:
-  struct Frame {
-    NodeId node;
-    Span span;
-    Nanoseconds in_callees;
-  };
-
-  // A call that took no time, in the tick in which its would-be caller began: it may as well have come just before.
-  struct Tie {
-    LabelId label;
-    NodeId innermost;  // It belongs under one of the nodes from here up to `outermost`.
-    NodeId outermost;
-    NodeId likeliest;
-
-    bool operator<(const Tie& other) const {
-      return std::tie(label, innermost, outermost, likeliest) <
-             std::tie(other.label, other.innermost, other.outermost, other.likeliest);
-    }
-  };
-
-  static std::unordered_set<std::size_t> find_open_at_fini(const SpanLog& log);
-  void enter(const Span& span);
-  void leave();
-  Tie tie_of(const Span& span) const;
-
-  CallTree& tree_;
-  std::vector<Frame> stack_;
-  std::map<Tie, Totals> ties_;
-  CountsByName open_at_fini_;
-  CountsByName crossing_;
+struct Thread {
+  SpanLog log{};
+  bool is_main = false;
+  std::set<std::uint64_t> works_for{};  // The OpenMP regions that other threads opened for it.
 };
+
+// Spans that were not ended as they should be.
+struct IrregularSpans {
+  CountsByName open_at_fini;  // DFTracer 2.1 and later close them at FINI.
+  CountsByName crossing;      // They began inside a span and ended after it.
+  CountsByName abandoned;     // The guard ended them when their caller ended.
+};
+
+IrregularSpans nest_by_depth(std::vector<Thread*> threads, const CallTree& tree, Ledger& ledger);
+IrregularSpans nest_by_time(const std::vector<Thread*>& threads, const CallTree& tree, Ledger& ledger);
 
 }  // namespace dft::report

@@ -18,7 +18,7 @@ using testing::ElementsAre;
 using testing::Pair;
 
 Profile profile_of(const std::string& events) {
-  return profile_file(samples::Folder().add(samples::opening() + events + samples::closing())).front();
+  return std::move(profile_file(samples::Folder().add(samples::opening() + events + samples::closing())).front());
 }
 
 // Calls and exclusive microseconds by path.
@@ -77,7 +77,7 @@ TEST(Profile, RebuildsRandomProgramsFromInterleavedThreads) {
     }
     const Profile profile = profile_of(text);
     ASSERT_EQ(paths_of(profile.tree), expected) << "seed " << seed;
-    ASSERT_TRUE(profile.oddities.crossing.empty() && profile.oddities.open_at_fini.empty()) << "seed " << seed;
+    ASSERT_TRUE(profile.irregular.crossing.empty() && profile.irregular.open_at_fini.empty()) << "seed " << seed;
   }
 }
 
@@ -101,9 +101,9 @@ TEST(Profile, TellsUnendedSpansFromCrossingOnes) {
   const auto crossed = call("a", "C_APP", 11, 4) + call("b", "C_APP", 13, 4);
   const auto unended = call("main", "C_APP", 10, 90) + call("leak", "C_APP", 50, 51) + call("leak", "C_APP", 30, 72);
   const Profile profile = profile_of(crossed + unended);
-  EXPECT_THAT(profile.oddities.crossing, ElementsAre(Pair("b", 1)));
-  EXPECT_THAT(profile.oddities.open_at_fini, ElementsAre(Pair("leak", 2)));
-  EXPECT_EQ(totals_by_comp(profile.tree)["untagged"].exclusive, 90'000);
+  EXPECT_THAT(profile.irregular.crossing, ElementsAre(Pair("b", 1)));
+  EXPECT_THAT(profile.irregular.open_at_fini, ElementsAre(Pair("leak", 2)));
+  EXPECT_EQ(time_of(profile.ranks[0].by_comp, comp::other), 90'000);
 }
 
 TEST(Profile, CountsTheBytesThatWereMoved) {
@@ -117,6 +117,9 @@ TEST(Profile, CountsTheBytesThatWereMoved) {
       {"fgetc", R"("ret":-1)", 0, 0},
       {"fputc", R"("ret":65)", 0, 1},
       {"copy_file_range", R"("ret":8)", 8, 8},
+      {"__read_chk", R"("count":9,"ret":7)", 7, 0},
+      {"__fread_chk", R"("size":2,"count":9,"ret":5)", 10, 0},
+      {"fprintf", R"("ret":12)", 0, 12},
       {"lseek", R"("ret":4096)", 0, 0}};
   for (const auto& [name, tags, read, written] : cases) {
     const Totals totals = profile_of(call(name, "POSIX", 5, 1, tags)).tree.nodes().back().totals;
@@ -126,22 +129,16 @@ TEST(Profile, CountsTheBytesThatWereMoved) {
 }
 
 TEST(Profile, SeesWrapsOnlyInOffsetsAndSizes) {
-  const auto wraps = [](const char* tags) {
-    return profile_of(call("f", "C_APP", 5, 1, tags)).oddities.wrapped.size();
-  };
+  const auto wraps = [](const char* tags) { return profile_of(call("f", "C_APP", 5, 1, tags)).wrapped.size(); };
   EXPECT_EQ(wraps(R"("blockSize":-1073741824)"), 1);
   EXPECT_EQ(wraps(R"("offset":-4096,"size":-1)"), 0);
   EXPECT_EQ(wraps(R"("checksum":-1073741824)"), 0);
 }
 
-TEST(Breakdown, AnInterceptedCallCountsForTheFunctionAboveIt) {
-  const auto tree = profile_of(call("pwrite", "POSIX", 12, 2, R"("ret":8)") + call("MPI_File_write", "MPIIO", 11, 4) +
-                               call("send", "C_APP", 10, 6, R"("comp":"comm")") +
+TEST(Breakdown, UnannotatedIoIsTheOutermostCallWithItsBytes) {
+  const auto tree = profile_of(call("pwrite", "POSIX", 12, 2, R"("ret":8)") + call("save", "C_APP", 10, 6) +
                                call("pread", "POSIX", 21, 3, R"("ret":5)") + call("MPI_File_read", "MPIIO", 20, 5))
                         .tree;
-  auto by_comp = totals_by_comp(tree);
-  EXPECT_EQ(by_comp["comm"].exclusive, 8000);
-  EXPECT_EQ(by_comp["io"].exclusive, 3000);
   const auto unannotated = totals_by_function(unannotated_io(tree));
   ASSERT_EQ(unannotated.size(), 1);
   EXPECT_EQ(unannotated[0].label.name, "MPI_File_read");
@@ -153,13 +150,15 @@ TEST(Breakdown, CountsMutualRecursionOnce) {
                                call("a", "C_APP", 31, 1) + call("b", "C_APP", 30, 3))
                         .tree;
   const Function a = totals_by_function(tree).front();
-  EXPECT_EQ(std::tuple(a.label.name, a.totals.calls, a.totals.inclusive, a.summed), std::tuple("a", 3, 11'000, 13'000));
+  EXPECT_EQ(std::tuple(a.label.name, a.totals.calls, a.totals.inclusive, a.totals.summed),
+            std::tuple("a", 3, 11'000, 13'000));
 }
 
 TEST(Breakdown, WaitingForAChildIsNoIo) {
   const Profile profile = profile_of(call("waitpid", "POSIX", 10, 5));
-  EXPECT_EQ(profile.process.io_events, 0);
-  EXPECT_EQ(totals_by_comp(profile.tree).count("io"), 0);
+  EXPECT_EQ(profile.ranks[0].process.io_events, 0);
+  EXPECT_EQ(time_of(profile.ranks[0].by_comp, comp::io), 0);
+  EXPECT_EQ(time_of(profile.ranks[0].by_comp, comp::waiting), 5000);
 }
 
 TEST(Outline, KeepsTheRowThatHoldsTheBytes) {
@@ -176,13 +175,20 @@ TEST(SpanLog, ReturnsAnyValuesBackwards) {
   const auto any = [&] { return (random() >> random() % 64) * (random() % 2 != 0 ? 1000 : 1); };
   std::vector<Span> spans;
   SpanLog log;
-  while (spans.size() < 5000)
-    log.append(spans.emplace_back(Span{static_cast<LabelId>(any()), any(), any(), any(), any()}));
+  while (spans.size() < 5000) {
+    const auto file = static_cast<FileId>(random() % 1000);
+    const auto operation = static_cast<Operation>(random() % operation_count);
+    spans.push_back({static_cast<LabelId>(any()), any(), any(), any(), any(), file, operation, any(), any(), any(),
+                     any(), any(), any(), any()});
+    log.append(spans.back());
+  }
   const auto fields = [](const Span& s) {
-    return std::tuple(s.label, s.start, s.duration, s.bytes_read, s.bytes_written);
+    return std::tuple(s.label, s.start, s.duration, s.bytes_read, s.bytes_written, s.file, s.operation, s.depth,
+                      s.flags, s.calls, s.overhead, s.gaps, s.region, s.thread);
   };
-  SpanLog::Backwards backwards(log);
-  for (Span span; backwards.next(span); spans.pop_back()) ASSERT_EQ(fields(span), fields(spans.back()));
+  for (SpanLog::Backwards backwards(log); !backwards.done(); spans.pop_back()) {
+    ASSERT_EQ(fields(backwards.next()), fields(spans.back()));
+  }
   EXPECT_TRUE(spans.empty());
 }
 

@@ -1,5 +1,4 @@
 #include "report/report.h"
-#include "report/overhead.h"
 
 #include <gmock/gmock.h>
 #include <pty.h>
@@ -42,6 +41,13 @@ TEST(Runs, AreToldApartByTimeAndRank) {
   EXPECT_THAT(run_sizes({process_at(1, 2, 0), process_at(3, 6, 1), process_at(4, 6, 0)}), ElementsAre(1, 2));
 }
 
+TEST(Runs, AnIdSettlesWhatBelongsTogether) {
+  std::vector processes{process_at(1, 5, 0), process_at(500, 501, 0), process_at(2, 3, 1)};
+  processes[0].run = processes[1].run = "workflow";
+  processes[2].run = "other";
+  EXPECT_THAT(run_sizes(processes), ElementsAre(2, 1));
+}
+
 TEST(Runs, AnEmptyFileJoinsTheRunOfItsAge) {
   samples::Folder folder;
   std::vector processes{process_at(1, 2), process_at(0, 0)};
@@ -71,20 +77,6 @@ TEST(Coverage, NamesakesAreToldApartByCompOrNotAtAll) {
       "a.c:open never, b.c:init never, 0.c:unbuilt never, a.c:run ambiguous, b.c:run ambiguous, a.c:init fired, ");
   EXPECT_EQ(coverage.silent_files, 1);
   EXPECT_THAT(coverage.not_in_source, ElementsAre("new"));
-}
-
-TEST(Coverage, HotMeansBothOftenAndShort) {
-  const auto hot = hot_functions({{{"hot", "C_APP", ""}, {10'000, 10'000'000}},
-                                  {{"rare", "C_APP", ""}, {9'999, 0}},
-                                  {{"long", "C_APP", ""}, {10'000, 50'000'000}},
-                                  {{"read", "POSIX", ""}, {10'000, 0}}});
-  ASSERT_EQ(hot.size(), 1);
-  EXPECT_EQ(hot[0].label.name, "hot");
-  const auto wrapped = hot_functions({{{"hot", "C_APP", ""}, {10'000, 30'000'000, 30'000'000}},
-                                      {{"wrapper", "C_APP", ""}, {10'000, 55'000'000, 25'000'000}},
-                                      {{"writer", "C_APP", ""}, {10'000, 900'000'000, 25'000'000}}});
-  ASSERT_EQ(wrapped.size(), 2);
-  EXPECT_EQ(wrapped[1].label.name, "wrapper");
 }
 
 TEST(Units, KeepThreeFigures) {

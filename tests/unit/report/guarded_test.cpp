@@ -1,0 +1,294 @@
+// The report on small traces that are written by the rules of docs/traces.md.
+#include <gmock/gmock.h>
+
+#include "../trace/samples.h"
+#include "report/output/folded.h"
+#include "report/report.h"
+
+namespace dft::report {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+
+// One process under the guard. Times are in microseconds, and the process lasts from 1 to `end`.
+class GuardedTrace {
+ public:
+  GuardedTrace()
+      : text_(samples::opening() + samples::record("CM", "guard", "1") + samples::record("CM", "run", "r")) {}
+
+  GuardedTrace& setting(std::string_view name, std::string_view value) {
+    text_ += samples::record("CM", name, value);
+    return *this;
+  }
+
+  GuardedTrace& on_thread(long tid) {
+    tid_ = tid;
+    return *this;
+  }
+
+  GuardedTrace& add(std::string_view name, std::string_view category, int depth, long start, long duration,
+                    std::string_view tags = "") {
+    const auto args =
+        fmt::format(R"("dft_depth":{},"dft_ns":{}{}{})", depth, duration * 1000, tags.empty() ? "" : ",", tags);
+    text_ += samples::call(name, category, start, duration, args, tid_);
+    return *this;
+  }
+
+  GuardedTrace& span(std::string_view name, int depth, long start, long duration, std::string_view tags = "") {
+    return add(name, "C_APP", depth, start, duration, tags);
+  }
+
+  GuardedTrace& io(std::string_view name, const std::string& path, int depth, long start, long duration,
+                   std::string_view tags) {
+    text_ += samples::record("FH", path, path);
+    return add(name, "POSIX", depth, start, duration, fmt::format(R"("fhash":"{}",{})", path, tags));
+  }
+
+  // One of DFTracer's own records.
+  GuardedTrace& library(std::string_view name, std::string_view category, int depth, long start, long duration) {
+    text_ += samples::call(name, category, start, duration, fmt::format(R"("dft_depth":{})", depth), tid_);
+    return *this;
+  }
+
+  std::string ended(long end = 1001, std::string_view tags = "") const { return text_ + samples::closing(end, tags); }
+
+ private:
+  std::string text_;
+  long tid_ = 7;
+};
+
+Report report_on(const std::vector<std::string>& traces) {
+  samples::Folder folder;
+  Request request;
+  for (const std::string& text : traces) request.traces.push_back(folder.add(text));
+  return build_report(request);
+}
+
+// In microseconds.
+std::map<std::string, std::uint64_t> split_of(const Report& report) {
+  std::map<std::string, std::uint64_t> split;
+  for (const auto& [comp, totals] : report.by_comp) {
+    if (totals.exclusive != 0) split[comp] = (totals.exclusive + 500) / 1000;
+  }
+  return split;
+}
+
+Totals totals_of(const Report& report, std::string_view name) {
+  for (const Function& function : report.functions) {
+    if (function.label.qualified_name() == name) return function.totals;
+  }
+  ADD_FAILURE() << "no function " << name;
+  return {};
+}
+
+TEST(Guarded, FoldedCallsStandUnderTheirCallersAndOverheadUnderNone) {
+  const Report report =
+      report_on({GuardedTrace()
+                     .io("write", "/d", 3, 12, 300, R"("ret":409600,"dft_cnt":100,"dft_until":800,"dft_seq":99)")
+                     .span("put", 2, 10, 500, R"("dft_cnt":100,"dft_until":801,"dft_overhead_ns":50000)")
+                     .add("mesh::solve", "FORTRAN_APP", 2, 200, 100, R"("dft_cnt":9,"dft_until":700)")
+                     .span("main", 1, 1, 900, R"("dft_overhead_ns":80000)")
+                     .ended(1001, R"("dft_overhead_ns":90000)")});
+  EXPECT_EQ(folded_text(report.profile.tree), "main 270\nmain;put 150\nmain;put;write 300\nmain;mesh::solve 100\n");
+  EXPECT_THAT(split_of(report),
+              ElementsAre(Pair("io", 300), Pair("other", 520), Pair("tracing", 90), Pair("unexplained", 90)));
+  EXPECT_EQ(totals_of(report, "put").summed, 500'000);
+  EXPECT_EQ(totals_of(report, "write").calls, 100);
+  const File& file = report.file_groups.at(0).sum;
+  EXPECT_EQ(file.cost(any_write).bytes, 409'600);
+  EXPECT_THAT(file.writes.by_size, ElementsAre(0, 0, 100, 0, 0, 0, 0, 0, 0, 0));
+  EXPECT_EQ(file.writes.sequential, 99);
+  EXPECT_EQ(report.function_name(cost_by_function(file).at(0).first), "put");
+  EXPECT_EQ(report.verdict, "Complete");
+}
+
+TEST(Guarded, DftracersOwnRecordsEncloseTheCallsOfTheirDepthThatBeganLater) {
+  const Report report = report_on({GuardedTrace()
+                                       .io("open", "/d", 2, 5, 2, R"("ret":3)")
+                                       .library("MPI_Allreduce", "MPI", 2, 11, 5)
+                                       .io("pwrite", "/d", 2, 21, 10, R"("ret":8)")
+                                       .library("MPI_File_write_at_all", "MPIIO", 2, 20, 30)
+                                       .library("H5Dwrite", "HDF5", 2, 10, 50)
+                                       .library("MPI_Barrier", "MPI", 2, 70, 20)
+                                       .span("main", 1, 1, 100)
+                                       .ended(101)});
+  EXPECT_THAT(folded_text(report.profile.tree), HasSubstr("main;H5Dwrite;MPI_File_write_at_all;pwrite 10\n"));
+  EXPECT_THAT(folded_text(report.profile.tree), HasSubstr("main;open 2\n"));
+  EXPECT_THAT(split_of(report), ElementsAre(Pair("comm", 20), Pair("io", 52), Pair("other", 28)));
+}
+
+TEST(Guarded, AFunctionsOwnTimeIsIoOnlyIfItMerelyWrapsTheCall) {
+  const Report report = report_on({GuardedTrace()
+                                       .io("write", "/d", 3, 11, 90, R"("ret":8)")
+                                       .span("wrapper", 2, 10, 100, R"("comp":"io")")
+                                       .io("write", "/d", 3, 600, 10, R"("ret":8)")
+                                       .span("solve_and_log", 2, 200, 500, R"("comp":"io")")
+                                       .span("main", 1, 1, 1000, R"("comp":"comm")")
+                                       .ended()});
+  EXPECT_THAT(split_of(report), ElementsAre(Pair("io", 110), Pair("other", 890)));
+}
+
+TEST(Guarded, ThreadsThatAreInIoTogetherCountOnceInTheWallTime) {
+  const auto io_time = [](long second_start) {
+    return split_of(report_on({GuardedTrace()
+                                   .span("main", 1, 1, 1000)
+                                   .on_thread(8)
+                                   .io("write", "/a", 1, 100, 400, R"("ret":8)")
+                                   .on_thread(9)
+                                   .io("write", "/b", 1, second_start, 400, R"("ret":8)")
+                                   .ended()}))["io"];
+  };
+  EXPECT_NEAR(io_time(100), 400, 10);
+  EXPECT_NEAR(io_time(550), 800, 1);
+}
+
+TEST(Guarded, WorkersStandUnderTheFunctionThatOpenedTheRegion) {
+  const Report report = report_on({GuardedTrace()
+                                       .on_thread(3)
+                                       .io("write", "/d", 2, 20, 50, R"("ret":8)")
+                                       .add("omp barrier", "OPENMP", 2, 110, 200)
+                                       .add("omp thread", "OPENMP", 1, 10, 300, R"("dft_region":"a","dft_thread":1)")
+                                       .on_thread(7)
+                                       .add("omp thread", "OPENMP", 3, 10, 300, R"("dft_region":"a","dft_thread":0)")
+                                       .add("omp parallel", "OPENMP", 2, 5, 310, R"("dft_region":"a")")
+                                       .span("solve", 1, 1, 400, R"("comp":"cpu")")
+                                       .ended(401)});
+  EXPECT_THAT(folded_text(report.profile.tree), HasSubstr("solve;omp parallel (solve);omp thread (solve);write 50\n"));
+  EXPECT_EQ(totals_of(report, "solve").exclusive, 90'000);
+  EXPECT_EQ(totals_of(report, "solve").inclusive, 700'000);
+  const auto [function, team] = teams_by_time_lost(report.profile).at(0);
+  EXPECT_EQ(std::tuple(report.function_name(function), team.threads, team.imbalance()), std::tuple("solve", 2, 1.5));
+  EXPECT_EQ(report.function_name(cost_by_function(report.file_groups.at(0).sum).at(0).first), "solve");
+}
+
+TEST(Guarded, AnInheritedSpanIsNotAnotherCall) {
+  const Report report = report_on({GuardedTrace().span("main", 1, 1, 100).ended(),
+                                   GuardedTrace().span("main", 1, 50, 20, R"("dft_inherited":1)").ended()});
+  EXPECT_EQ(totals_of(report, "main").calls, 1);
+  EXPECT_EQ(totals_of(report, "main").inclusive, 120'000);
+}
+
+TEST(Guarded, OnlyASpanThatItsCallerOutlivedIsNotedAsUnended) {
+  const auto notes = [](const char* tags_of_main) {
+    GuardedTrace trace;
+    trace.io("write", "/d", 3, 6, 1, R"("ret":8)").span("f", 2, 5, 9, R"("dft_unended":1)");
+    return report_on({trace.span("main", 1, 1, 20, tags_of_main).ended()}).diagnostics;
+  };
+  EXPECT_THAT(notes(R"("dft_unended":1)"), IsEmpty());
+  EXPECT_THAT(notes("").at(0).evidence, ElementsAre("f: 1 call"));
+}
+
+TEST(Guarded, EachSideOfACopyCountsOnceUnderItsFile) {
+  const Report report = report_on({GuardedTrace()
+                                       .io("sendfile", "/from", 1, 5, 9, R"("ret":64,"direction":"read")")
+                                       .io("sendfile", "/to", 1, 14, 8, R"("ret":64,"direction":"write")")
+                                       .ended()});
+  const Rank& rank = report.profile.ranks.at(0);
+  EXPECT_EQ(std::pair(rank.bytes_read, rank.bytes_written), std::pair(64UL, 64UL));
+  EXPECT_EQ(report.file_groups.at(0).sum.cost(any_read).bytes, 64);
+  EXPECT_EQ(report.file_groups.at(1).sum.cost(any_write).bytes, 64);
+  EXPECT_EQ(totals_of(report, "sendfile (write)").calls, 1);
+}
+
+TEST(Guarded, UnseenBytesOrASignalQualifyTheVerdict) {
+  EXPECT_EQ(report_on({GuardedTrace().setting("unseen_mmap", "/d").ended()}).verdict,
+            "Complete, but bytes are a lower bound");
+  EXPECT_EQ(report_on({GuardedTrace().ended(9, R"("ending":"signal","signal":15)")}).verdict,
+            "Complete, but a signal ended it early");
+}
+
+TEST(Guarded, ALibraryThatDftracerCannotRecordIsNamed) {
+  const auto notes = [](const char* layers) {
+    GuardedTrace trace;
+    trace.setting("layers", layers).setting("uses", "mpiio").setting("uses", "hdf5");
+    return report_on({trace.io("write", "/d", 2, 2, 1, R"("ret":8)").span("main", 1, 1, 9).ended()}).diagnostics;
+  };
+  EXPECT_THAT(notes("").at(0).message, HasSubstr("uses HDF5 and MPI-IO,"));
+  EXPECT_THAT(notes("mpi").at(0).message, HasSubstr("uses HDF5,"));
+  EXPECT_THAT(notes("mpi").at(0).help, HasSubstr("dft-probe install"));
+  EXPECT_THAT(notes("mpi,hdf5"), IsEmpty());
+}
+
+TEST(Files, AreGroupedByNumberAndKeptApartFromLibraries) {
+  std::vector<std::string> traces;
+  for (int rank = 0; rank < 3; ++rank) {
+    traces.push_back(GuardedTrace()
+                         .io("write", fmt::format("/run7/part.{:03}.h5", rank), 1, 5, 30, R"("ret":8)")
+                         .io("stat", "/run7/part.000.h5", 1, 40, 1, R"("ret":0)")
+                         .io("read", "/run7/mesh", 1, 50, 20, R"("ret":8)")
+                         .io("read", "/env/lib/python3.11/os.py", 1, 70, 90, R"("ret":8)")
+                         .io("read", "/etc/hosts", 1, 170, 90, R"("ret":8)")
+                         .ended());
+  }
+  std::vector<std::string> rows;
+  for (const FileGroup& group : report_on(traces).file_groups) {
+    rows.push_back(fmt::format("{} {} x{} {} {}", to_string(group.kind), group.sum.path, group.sum.count,
+                               to_string(group.sharing), group.processes));
+  }
+  EXPECT_THAT(rows, ElementsAre("data /run7/part.*.h5 x3 per-process 3", "data /run7/mesh x1 shared 3",
+                                "library /env/lib/python3.11/os.py x1 shared 3", "system /etc/hosts x1 shared 3"));
+}
+
+TEST(Files, BeyondTheLimitArePooledWithoutLosingAny) {
+  FileTable table;
+  const std::size_t count = 3 * FileTable::most_files;
+  for (std::size_t index = 0; index < count; ++index) {
+    std::string name = std::to_string(index);
+    // Half of them are not numbered, and each of those has a folder of its own.
+    if (index % 2 != 0) std::transform(name.begin(), name.end(), name.begin(), [](char digit) { return digit + 49; });
+    table[table.add("/d/" + name + "/f")].uses[{0, Operation::write}] += {1, 1, 10};
+  }
+  const File sum = sum_of_kind(group_files(table), FileKind::data);
+  EXPECT_EQ(std::pair(sum.count, sum.total_cost().bytes), std::pair(count, 10 * count));
+  EXPECT_LT(table.files().size(), FileTable::most_files + 5'000);
+}
+
+TEST(Requests, FallIntoDarshansBuckets) {
+  Requests requests;
+  for (const std::uint64_t size : {0, 100, 101, 1024, 1025, 1 << 20, (1 << 20) + 1, (1 << 30) + 1})
+    requests.add(1, size);
+  EXPECT_THAT(requests.by_size, ElementsAre(2, 2, 1, 0, 1, 1, 0, 0, 0, 1));
+}
+
+TEST(Timeline, ShowsThePhasesAndOneBusyRankAmongMany) {
+  std::vector<std::string> traces;
+  for (int rank = 0; rank < 300; ++rank) {
+    GuardedTrace trace;
+    trace.setting("rank", std::to_string(rank))
+        .io("write", "/d", 1, 200, 150, R"("ret":9000,"dft_cnt":9,"dft_until":500)");
+    if (rank == 151) trace.io("read", "/d", 1, 700, 200, R"("ret":500000)");
+    traces.push_back(trace.ended());
+  }
+  const Timeline timeline = report_on(traces).timeline;
+  ASSERT_EQ(timeline.rows.size(), 100);
+  const std::size_t cell = timeline.grid.cell_at(800'000);
+  EXPECT_EQ(timeline.rows[50].label, "ranks 150-152");
+  EXPECT_EQ(timeline.rows[50].bytes_read[cell], timeline.total.bytes_read[cell]);
+  EXPECT_EQ(timeline.rows[49].bytes_read[cell], 0);
+  std::vector<std::string> phases;
+  for (const RunPhase& phase : timeline.phases) {
+    phases.push_back(fmt::format("{} {}", to_string(phase.kind), (phase.start + 50'000) / 100'000));
+  }
+  EXPECT_THAT(phases, ElementsAre("little I/O 0", "write 2", "little I/O 5", "read 7", "little I/O 9"));
+}
+
+TEST(Comparison, PutsTheLargestChangeFirstAndMeetsFilesAcrossFolders) {
+  const auto run = [](const std::string& folder, long write_time, long solve_time) {
+    return report_on({GuardedTrace()
+                          .io("write", folder + "/out", 1, 5, write_time, R"("ret":8)")
+                          .span("solve", 1, 500, solve_time)
+                          .ended()});
+  };
+  const Comparison comparison = compare(run("/old", 400, 100), run("/new", 100, 150));
+  std::vector<std::pair<std::string, double>> changes;
+  for (const auto* list : {&comparison.by_function, &comparison.by_file}) {
+    for (const Change& change : *list) changes.emplace_back(change.name, change.time_change());
+  }
+  EXPECT_THAT(changes, ElementsAre(Pair("write", -300e3), Pair("solve", 50e3), Pair("/new/out", -300e3)));
+}
+
+}  // namespace
+}  // namespace dft::report
