@@ -69,7 +69,7 @@ bool is_in_run() {
   return settings.enabled;
 }
 
-bool wake() {
+DFT_RARE bool wake() {
   if (!is_in_run()) return false;
   leave_state(State::asleep, start_tracing);
   return true;

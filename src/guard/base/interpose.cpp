@@ -21,6 +21,14 @@ Hidden hidden_system_call{"syscall"};
 std::atomic<void* (*)(void*, const char*)> true_dlsym{nullptr};
 std::atomic<void* (*)(const char*, int)> true_dlopen{nullptr};
 
+struct Range {
+  std::uintptr_t start;
+  std::uintptr_t size;
+};
+
+Range constant_ranges[256];
+std::atomic<std::size_t> constant_range_count{0};
+
 long not_implemented() {
   errno = ENOSYS;
   return -1;
@@ -69,6 +77,19 @@ LoadedObject object_with_segment(std::uint32_t type, const void* address) {
   });
 }
 
+void find_constant_ranges() {
+  std::size_t count = 0;
+  find_object([&count](const dl_phdr_info& object) {
+    for (int index = 0; index < object.dlpi_phnum && count < std::size(constant_ranges); ++index) {
+      const auto& segment = object.dlpi_phdr[index];
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
+      constant_ranges[count++] = {object.dlpi_addr + segment.p_vaddr, segment.p_memsz};
+    }
+    return false;
+  });
+  constant_range_count = count;
+}
+
 void* find_outside_guard(const LoadedObject& object, const char* name) {
   void* handle = handle_of(object);
   void* address = handle != nullptr ? find_symbol(handle, name) : nullptr;
@@ -88,7 +109,7 @@ void* find_in_any_object(const char* name) {
 
 }  // namespace
 
-void* Hidden::resolve() {
+DFT_RARE void* Hidden::resolve() {
   const SavedErrno saved;
   void* address = find_symbol(RTLD_NEXT, name_);
   if (needs_version(name_) && (address == nullptr || is_in_glibc(address))) address = find_by_version(name_, address);
@@ -97,7 +118,7 @@ void* Hidden::resolve() {
   return address;
 }
 
-void* Hidden::get_for(const void* code) {
+DFT_RARE void* Hidden::get_for(const void* code) {
   void* address = get();
   if (address != reinterpret_cast<void*>(&not_implemented)) return address;
 
@@ -123,6 +144,7 @@ void* Hidden::get_for(const void* code) {
 void resolve_hidden_symbols() {
   true_dlsym = &dlsym;
   true_dlopen = &dlopen;
+  find_constant_ranges();
   hidden_system_call.get();
   for (Hidden* symbol = __start_dft_hidden; symbol != __stop_dft_hidden; ++symbol) symbol->get();
   dlerror();  // Some of them are in libraries that this program does not have.
@@ -153,6 +175,12 @@ LoadedObject object_named(std::string_view start_of_file_name) {
 void* handle_of(const LoadedObject& object) {
   if (object.path == nullptr) return nullptr;
   return open_library(*object.path != '\0' ? object.path : nullptr, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+bool is_constant(const void* address) {
+  return std::any_of(constant_ranges, constant_ranges + constant_range_count, [address](const Range& range) {
+    return reinterpret_cast<std::uintptr_t>(address) - range.start < range.size;
+  });
 }
 
 long kernel_call(long number, long a, long b, long c, long d, long e, long f) {

@@ -48,6 +48,9 @@ LoadedObject object_named(std::string_view start_of_file_name);
 void* handle_of(const LoadedObject& object);
 bool is_read_only_after_relocation(const void* address);
 
+// Whether the address is in a read-only part of an object that came with the program, and so never changes.
+bool is_constant(const void* address);
+
 // A system call that no wrapper sees. Returns -1 and sets errno on failure.
 long kernel_call(long number, long a, long b, long c, long d, long e, long f);
 
@@ -87,14 +90,24 @@ void* allocate_pages(std::size_t size);
   extern "C" __attribute__((visibility("default"))) Result wrap_##name parameters __asm__(#name); \
   Result wrap_##name parameters
 
+#define DFT_HIDE(name) \
+  __attribute__((section("dft_hidden"), used)) static ::dft::guard::Hidden hidden_##name { #name }
+
 // The same, for a function whose body calls the one it hides, as DFT_NEXT(name)(arguments).
-#define DFT_WRAP(Result, name, parameters)                                                       \
-  __attribute__((section("dft_hidden"), used)) static ::dft::guard::Hidden hidden_##name{#name}; \
+#define DFT_WRAP(Result, name, parameters) \
+  DFT_HIDE(name);                          \
   DFT_EXPORT(Result, name, parameters)
+
+// The same, for one that programs call in tight loops. All that it calls is inlined, but for what is marked DFT_RARE.
+#define DFT_FREQUENT_WRAP(Result, name, parameters)                                                        \
+  extern "C" __attribute__((flatten, visibility("default"))) Result wrap_##name parameters __asm__(#name); \
+  DFT_WRAP(Result, name, parameters)
 
 #define DFT_NEXT(name) reinterpret_cast<decltype(&wrap_##name)>(hidden_##name.get())
 #define DFT_NEXT_FOR(name, code) reinterpret_cast<decltype(&wrap_##name)>(hidden_##name.get_for(code))
 
 // NOLINTEND(bugprone-macro-parentheses)
+
+#define DFT_RARE __attribute__((noinline))
 
 #define DFT_CALLER __builtin_return_address(0)

@@ -81,7 +81,7 @@ bool read_path_of(int fd, Text& path) {
   return true;
 }
 
-FileHash look_up(Thread& thread, int fd, Descriptor* entry) {
+DFT_RARE FileHash look_up(Thread& thread, int fd, Descriptor* entry) {
   const SavedErrno saved;
   Text& path = thread.scratch.path;
   if (!read_path_of(fd, path)) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "guard/libc/shapes.h"
+#include "guard/spans/tracer.h"
 
 namespace dft::guard {
 namespace {
@@ -114,7 +115,11 @@ DFT_WRAP(int, chdir, (Path path)) {
   });
 }
 
-DFT_ON_PATH(int, unlink, unlink, (Path path), (path), plain)
+DFT_WRAP(int, unlink, (Path path)) {
+  if (is_tracers_cleanup(DFT_CALLER)) return 0;
+  return call_on_path(DFT_CALL(unlink), AT_FDCWD, path, DFT_REAL(unlink, (path)));
+}
+
 DFT_ON_PATH_AT(int, unlinkat, unlinkat, (int folder, Path path, int flags), (folder, path, flags), plain)
 DFT_ON_PATH(int, remove, remove, (Path path), (path), plain)
 DFT_ON_PATH(int, rename, rename, (Path path, Path to), (path, to), with_new_path(AT_FDCWD, to))

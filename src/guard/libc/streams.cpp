@@ -63,7 +63,10 @@ off64_t seek_hook(FILE* stream, off64_t offset, int whence) {
 }
 
 int close_hook(FILE* stream) {
-  if (stream->_fileno == relayed) return 0;
+  if (stream->_fileno == relayed) {
+    if (const Gate gate; gate) gate->has_ended_tracer = true;
+    return 0;
+  }
   return close_file(DFT_CALL(fclose), stream->_fileno, [&] { return libc_close(stream); });
 }
 

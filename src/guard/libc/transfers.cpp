@@ -20,7 +20,7 @@ std::int64_t offset_if_any(off_t offset) { return offset >= 0 ? offset : LibcCal
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
 #define DFT_TRANSFER(name, event, parameters, arguments, ...)                          \
-  DFT_WRAP(ssize_t, name, parameters) {                                                \
+  DFT_FREQUENT_WRAP(ssize_t, name, parameters) {                                       \
     return transfer(DFT_CALL(event), Request{__VA_ARGS__}, DFT_REAL(name, arguments)); \
   }
 

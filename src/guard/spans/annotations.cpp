@@ -46,7 +46,7 @@ inline Span begin_annotation(const char* name, const char* category, int event_t
 }
 
 template <typename Value>
-void set_tag_slowly(Span span, const char* key, Value value) {
+DFT_RARE void set_tag_slowly(Span span, const char* key, Value value) {
   const Gate gate;
   if (!gate || key == nullptr || handle_on(*gate, span) >= CallStack::handle_count) return;
   Text* tags = gate->stack.tags_of(static_cast<SpanHandle>(handle_on(*gate, span)));
@@ -103,7 +103,7 @@ void add_user_tag(Text& tags, std::string_view key, std::string_view value) {
 
 // Begins a function of the interface, which passes the call on outside a run.
 #define DFT_INTERFACE(Result, name, parameters, arguments, body)        \
-  DFT_WRAP(Result, name, parameters) {                                  \
+  DFT_FREQUENT_WRAP(Result, name, parameters) {                         \
     if (!takes_over()) return DFT_NEXT_FOR(name, DFT_CALLER) arguments; \
     return body;                                                        \
   }

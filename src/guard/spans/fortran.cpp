@@ -157,7 +157,7 @@ const SymbolTable* table_for(const LoadedObject& object) {
   return &tables[table_count++];
 }
 
-const char* add_procedure(const void* address) {
+DFT_RARE const char* add_procedure(const void* address) {
   const SavedErrno saved;
   const LoadedObject object = object_holding(address);
   const Lock lock(procedures_mutex);
@@ -190,7 +190,7 @@ inline const char* known_name_of(const void* address) {
 }  // namespace
 
 // The hooks are passed on too, since a profiler may be behind them.
-DFT_WRAP(void, __cyg_profile_func_enter, (void* procedure, void* caller)) {
+DFT_FREQUENT_WRAP(void, __cyg_profile_func_enter, (void* procedure, void* caller)) {
   DFT_NEXT(__cyg_profile_func_enter)(procedure, caller);
   const char* name = known_name_of(procedure);
   if (!may_trace() || (name != nullptr && *name == '\0')) return;
@@ -201,7 +201,7 @@ DFT_WRAP(void, __cyg_profile_func_enter, (void* procedure, void* caller)) {
     gate->stack.begin_span({name, "FORTRAN_APP", RecordType::compiler_hook, nullptr}, DFT_CALLERS_STACK);
 }
 
-DFT_WRAP(void, __cyg_profile_func_exit, (void* procedure, void* caller)) {
+DFT_FREQUENT_WRAP(void, __cyg_profile_func_exit, (void* procedure, void* caller)) {
   if (const char* name = known_name_of(procedure); name != nullptr && *name != '\0') {
     if (const Gate gate; gate) gate->stack.end_span(gate->stack.find_span(name), DFT_CALLERS_STACK);
   }

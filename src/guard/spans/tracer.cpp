@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <utility>
+
 #include "dftracer/layers.h"
 #include "dftracer/settings.h"
 #include "guard/base/settings.h"
@@ -90,7 +92,7 @@ const char* answer_for(std::string_view name, const char* actual) {
 
 bool is_tracer_loaded() { return tracer_library().path != nullptr; }
 
-void start_tracer() {
+DFT_RARE void start_tracer() {
   static std::atomic<bool> is_started{false};
   const SavedErrno saved;
   void* core = handle_of(tracer_library());
@@ -103,6 +105,10 @@ void start_tracer() {
 void start_tracer_for_its_layers() {
   if (!is_tracer_loaded()) load_core_if_useful();
   if (has_layers()) start_tracer();
+}
+
+bool is_tracers_cleanup(const void* caller) {
+  return this_thread != nullptr && std::exchange(this_thread->has_ended_tracer, false) && is_tracers_code(caller);
 }
 
 // DFTracer reads its settings as it starts, which is also how the guard learns that a plug-in or Python has loaded it.

@@ -14,4 +14,8 @@ void start_tracer();
 // Starts it before main if it has events of its own to add, loading it first into a program that is not linked with it.
 void start_tracer_for_its_layers();
 
+// Whether a call to unlink is DFTracer's, removing a file that it takes for empty. The guard has done that already, and
+// releases 1.0.15 to 2.0.3 pass a name that they have freed.
+bool is_tracers_cleanup(const void* caller);
+
 }  // namespace dft::guard

@@ -116,16 +116,10 @@ void CallStack::record(const LibcCall& call) {
   const bool moved_bytes = call.error == 0 && dftracer::moves_bytes(call.call->effect);
   std::uint32_t variant = moved_bytes ? dftracer::size_class(call.result) : 0;
   if (call.error != 0) variant = dftracer::size_classes + call.error;
-  const Key key{call.call, call.label, call.file, variant};
-  Node* node = find_node(key, nullptr);
-  if (node == nullptr) {
-    Node model;
-    model.key = key;
-    model.call = call.call;
-    node = add_node(model);
-  }
+  Node* node = find_node({call.call, call.label, call.file, variant});
+  if (node == nullptr) node = add_call_node(call, variant);
 
-  time_open_spans(call.start);
+  time_open_spans(call.start, depth_);
   const Nanoseconds end = std::max(call.start, call.end);
   clock_ = end;
   if (!is_frequent(*node, call.start) || stands_out(*node, call.start, end)) {
@@ -145,7 +139,7 @@ void CallStack::record(const LibcCall& call) {
 
 void CallStack::record(Event event) {
   const Nanoseconds time = now();
-  time_open_spans(std::clamp(event.start * microsecond, std::min(clock_, time), time));
+  time_open_spans(std::clamp(event.start * microsecond, std::min(clock_, time), time), depth_);
   write_folds();
   FixedText<32> depth;
   add_tag(depth, "dft_depth", depth_ + 1);
@@ -156,31 +150,29 @@ void CallStack::record(Event event) {
 }
 
 SpanHandle CallStack::begin_span(const SpanKind& kind, const void* stack_pointer) {
-  const Key key{kind.name, kind.site, kind.region, kind.instance};
-  Node* node = find_node(key, kind.name);
-  if (node == nullptr) {
-    Node model;
-    model.key = key;
-    model.name = kind.name;
-    model.category = kind.category;
-    model.type = kind.type;
-    node = add_node(model);
-  }
+  Node* node = find_node({kind.name, kind.site, kind.region, kind.instance});
+  if (node == nullptr) node = add_span_node(kind);
 
-  const bool timed = node->calls_to_skip == 0;
-  const Nanoseconds start = timed ? now() : coarse_now();
-  if (timed) {
-    time_open_spans(start);
-  } else {
-    --node->calls_to_skip;
-  }
   Frame& frame = push(node, stack_pointer);
-  frame.timed = timed;
-  frame.start = start;
-  frame.folding = !timed || is_frequent(*node, start);
+  if (node->calls_to_skip > 0) {
+    --node->calls_to_skip;
+    frame.timed = false;
+    frame.folding = true;
+    frame.start = coarse_now();
+  } else {
+    time_new_span();
+  }
   if (depth_ < deepest) return frame.handle;
   pop(false);
   return no_span;
+}
+
+DFT_RARE void CallStack::time_new_span() {
+  Frame& frame = *frames_[depth_];
+  frame.start = now();
+  time_open_spans(frame.start, depth_ - 1);
+  frame.timed = true;
+  frame.folding = is_frequent(*frame.node, frame.start);
 }
 
 CallStack::Frame& CallStack::push(Node* node, const void* stack_pointer) {
@@ -202,13 +194,16 @@ CallStack::Frame& CallStack::push(Node* node, const void* stack_pointer) {
 }
 
 void CallStack::end_span(SpanHandle span, const void* stack_pointer) {
-  if (frames_[depth_]->handle != span) {
-    const Frame* frame = find_frame(span);
-    if (frame == nullptr) return;
-    // Spans that began deeper in the machine's stack were left by longjmp, or lack their END. Others overlap this one.
-    while (frames_[depth_] != frame && frames_[depth_]->stack_pointer < stack_pointer) pop(true);
-    if (frames_[depth_] != frame) return remove_outer_span(frame, now());
-  }
+  if (frames_[depth_]->handle != span) return end_outer_span(span, stack_pointer);
+  pop(false);
+}
+
+DFT_RARE void CallStack::end_outer_span(SpanHandle span, const void* stack_pointer) {
+  const Frame* frame = find_frame(span);
+  if (frame == nullptr) return;
+  // Spans that began deeper in the machine's stack were left by longjmp, or lack their END. Others overlap this one.
+  while (frames_[depth_] != frame && frames_[depth_]->stack_pointer < stack_pointer) pop(true);
+  if (frames_[depth_] != frame) return remove_outer_span(frame, now());
   pop(false);
 }
 
@@ -232,17 +227,14 @@ void CallStack::pop(bool unended) {
     node.calls_to_skip = 0;
     node.calls_to_time = timed_calls_after_a_tick;
   }
-  if (unended || elapsed > costs.tick * 3 / 2) {
-    const Nanoseconds end = now();
-    time_open_spans(end);
-    return finish_timed(end, unended);
-  }
+  if (unended || elapsed > costs.tick + costs.tick / 2) return finish_timed(now(), unended);
   --depth_;
   add_to_fold(node, clock_, clock_, node.usual_duration).overhead += overhead_ - frame.overhead_at_start;
   overhead_ += costs.skipped_call;
 }
 
-void CallStack::finish_timed(Nanoseconds end, bool unended) {
+DFT_RARE void CallStack::finish_timed(Nanoseconds end, bool unended) {
+  time_open_spans(end, depth_);
   Frame& frame = *frames_[depth_];
   Node& node = *frame.node;
   end = std::max(end, frame.start);
@@ -284,8 +276,8 @@ void CallStack::remove_outer_span(const Frame* frame, Nanoseconds end) {
 }
 
 // Gives a start to the spans that were not being timed, now that something inside them is.
-void CallStack::time_open_spans(Nanoseconds time) {
-  for (std::uint32_t depth = depth_; !frames_[depth]->timed; --depth) {
+void CallStack::time_open_spans(Nanoseconds time, std::uint32_t innermost) {
+  for (std::uint32_t depth = innermost; !frames_[depth]->timed; --depth) {
     Frame& frame = *frames_[depth];
     const Nanoseconds elapsed = std::max<Nanoseconds>(coarse_now() - frame.start, 0);
     frame.start = std::max(time - elapsed, std::min(clock_, time));
@@ -327,7 +319,7 @@ CallStack::Fold& CallStack::add_to_fold(Node& node, Nanoseconds start, Nanosecon
   return fold;
 }
 
-void CallStack::charge_since(Nanoseconds time) {
+DFT_RARE void CallStack::charge_since(Nanoseconds time) {
   clock_ = std::max(now(), time);
   spent_on_records_ += clock_ - time;
   overhead_ += static_cast<double>(clock_ - time) + costs.timed_call;

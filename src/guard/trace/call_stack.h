@@ -132,6 +132,7 @@ class CallStack {
     Key key{};
     Node* next_in_bucket = nullptr;
     const char* name = "";
+    bool name_may_change = false;  // The program may write another name at the same address.
     const char* category = "";
     RecordType type = RecordType::unknown;
     const dftracer::Call* call = nullptr;  // nullptr for a span.
@@ -170,14 +171,13 @@ class CallStack {
   };
 
   // call_tree.cpp
-  Node* find_node(const Key& key, const char* name) const {
+  Node* find_node(const Key& key) const {
     constexpr int most_probes = 8;  // A name that changes under one address must not make the search long.
     Node* const parent = frames_[depth_]->node;
     Node* node = buckets_[bucket_of(parent, key)];
     for (int probe = 0; node != nullptr && probe < most_probes; node = node->next_in_bucket, ++probe) {
-      if (node->parent == parent && node->key == key && (name == nullptr || std::strcmp(name, node->name) == 0)) {
-        return node;
-      }
+      if (node->parent != parent || !(node->key == key)) continue;
+      if (!node->name_may_change || std::strcmp(static_cast<const char*>(key.what), node->name) == 0) return node;
     }
     return nullptr;
   }
@@ -187,6 +187,8 @@ class CallStack {
     return sum * 0x9e3779b97f4a7c15 >> (64 - bucket_bits);
   }
   Node* add_node(const Node& model);
+  Node* add_call_node(const LibcCall& call, std::uint32_t variant);
+  Node* add_span_node(const SpanKind& kind);
   Node* copy_node(const Node& model, Node* parent);
   const char* keep(std::string_view text);
   void rebuild_tree();
@@ -202,9 +204,11 @@ class CallStack {
   Frame* find_frame(SpanHandle span) const;
   Frame& push(Node* node, const void* stack_pointer);
   void pop(bool unended);
+  void time_new_span();
+  void end_outer_span(SpanHandle span, const void* stack_pointer);
   void finish_timed(Nanoseconds end, bool unended);
   void remove_outer_span(const Frame* frame, Nanoseconds end);
-  void time_open_spans(Nanoseconds time);
+  void time_open_spans(Nanoseconds time, std::uint32_t innermost);
   bool is_frequent(Node& node, Nanoseconds start);
   bool stands_out(const Node& node, Nanoseconds start, Nanoseconds end) const;
   bool can_afford_records(Nanoseconds time) const;

@@ -2,6 +2,7 @@
 #include <new>
 
 #include "dftracer/size_classes.h"
+#include "guard/base/interpose.h"
 #include "guard/trace/call_stack.h"
 
 namespace dft::guard {
@@ -17,6 +18,22 @@ constexpr std::string_view label_keys[] = {
     ",\"comp\":", ",\"class\":", ",\"source\":", ",\"dft_region\":", ",\"dft_thread\":"};
 
 }  // namespace
+
+DFT_RARE CallStack::Node* CallStack::add_call_node(const LibcCall& call, std::uint32_t variant) {
+  Node model;
+  model.key = {call.call, call.label, call.file, variant};
+  model.call = call.call;
+  return add_node(model);
+}
+
+DFT_RARE CallStack::Node* CallStack::add_span_node(const SpanKind& kind) {
+  Node model;
+  model.key = {kind.name, kind.site, kind.region, kind.instance};
+  model.name = kind.name;
+  model.category = kind.category;
+  model.type = kind.type;
+  return add_node(model);
+}
 
 CallStack::Node* CallStack::add_node(const Node& model) {
   // Each open span may still ask for room for its label.
@@ -39,6 +56,7 @@ CallStack::Node* CallStack::copy_node(const Node& model, Node* parent) {
   node->call = model.call;
   if (model.call == nullptr) {
     node->name = keep(before(model.name, longest_name));
+    node->name_may_change = !is_constant(model.key.what);
     node->category = keep(before(model.category, longest_category));
     node->type = model.type;
     node->label = {keep(model.label), model.label.size()};
@@ -78,11 +96,11 @@ void CallStack::keep_label(Node& node, std::string_view tags) {
   node.label = {keep(label.view()), label.size()};
 }
 
-void CallStack::write_folds() {
+DFT_RARE void CallStack::write_folds() {
   // A span that must be written has had the folds beside it written already.
   std::uint32_t depth = depth_;
   while (!frames_[depth]->must_write) --depth;
-  if (!frames_[depth_]->timed) time_open_spans(now());
+  if (!frames_[depth_]->timed) time_open_spans(now(), depth_);
   for (; depth <= depth_; ++depth) {
     write_folds_under(frames_[depth]->node, depth);
     frames_[depth]->must_write = true;
@@ -137,7 +155,7 @@ void CallStack::write_fold(const Node& node, std::uint32_t depth) {
   write(node, depth, fold.first_start, fold.first_start + time, node.label, tags);
 }
 
-void CallStack::write_call(const LibcCall& call) {
+DFT_RARE void CallStack::write_call(const LibcCall& call) {
   FixedText<384> tags;
   if (call.file != 0) add_hash_tag(tags, "fhash", call.file);
   tags.add(call.label);

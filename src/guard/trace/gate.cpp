@@ -52,7 +52,7 @@ Thread* add_thread() {
   thread->stack.start(thread_id());
   thread->remote_end_count = 0;
   thread->deferred_signals = 0;
-  thread->is_starting_tracer = false;
+  thread->is_starting_tracer = thread->has_ended_tracer = false;
   thread->in_use = true;
   // pthread_setspecific may allocate, and so reach a wrapper.
   thread->inside = true;
@@ -126,7 +126,7 @@ void write_ending(std::string_view cause, int signal, const char* next_program) 
 
 }  // namespace
 
-Thread* Gate::enter_slowly() {
+DFT_RARE Thread* Gate::enter_slowly() {
   if (!may_trace() || is_closing_thread) return nullptr;
   const SavedErrno saved;
   if (state.load() == State::undecided) decide();
@@ -140,13 +140,13 @@ Thread* Gate::enter_slowly() {
   }
 }
 
-void Gate::apply_remote_ends(Thread& thread) {
+DFT_RARE void Gate::apply_remote_ends(Thread& thread) {
   const SavedErrno saved;
   const Lock lock(threads_mutex);
   end_remotely_ended_spans(thread);
 }
 
-void Gate::deliver_deferred_signals(Thread& thread) { unblock_signals(thread.deferred_signals.exchange(0)); }
+DFT_RARE void Gate::deliver_deferred_signals(Thread& thread) { unblock_signals(thread.deferred_signals.exchange(0)); }
 
 Ending::Ending(std::string_view cause, int signal, const char* next_program) {
   const bool is_inside = this_thread != nullptr && this_thread->inside.load(std::memory_order_relaxed);
@@ -191,7 +191,7 @@ void forget_other_threads() {
   state.store(State::tracing);
 }
 
-void end_remote_span(const char* handle) {
+DFT_RARE void end_remote_span(const char* handle) {
   const Lock lock(threads_mutex);
   for (Thread* thread = all_threads.load(); thread != nullptr; thread = thread->next) {
     const auto span = reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(thread->handles);

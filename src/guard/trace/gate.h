@@ -37,6 +37,7 @@ struct Thread {
   std::atomic<bool> has_remote_ends;
   std::atomic<std::uint64_t> deferred_signals;  // One bit for each, as in a signal mask.
   bool in_use;
+  bool has_ended_tracer;
   bool is_starting_tracer;  // What DFTracer reads as it starts is not the program's I/O.
   Thread* next;
   CallStack stack;

@@ -236,14 +236,14 @@ void start_in_forked_child() {
 
 bool is_started() { return writer->is_started(); }
 
-bool is_borrowed() { return writer->is_borrowed(); }
+DFT_RARE bool is_borrowed() { return writer->is_borrowed(); }
 
 void write_event(const Event& event) {
   const Lock lock(writer_mutex);
   writer->write_event(event);
 }
 
-void write_metadata(std::string_view table, std::string_view name, std::string_view value) {
+DFT_RARE void write_metadata(std::string_view table, std::string_view name, std::string_view value) {
   const Lock lock(writer_mutex);
   writer->write_metadata(table, name, value);
 }
