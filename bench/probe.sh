@@ -23,7 +23,7 @@ for install in venv prefix; do
   compare "dft-probe binary, MPI program, $install" 'dft-probe binary mpi-app' 'ldd -r' 'ldd -r mpi-app' 1
   added "dft-probe run, time added, $install" 'dft-probe run -- ./app' "$tracing ./app"
   dft-cc cc -DPLAIN "$app" -o link-only
-  added "dft-probe run, time added when it preloads, $install" 'dft-probe run -- ./link-only' \
+  added "dft-probe run, time added to a link-only program, $install" 'dft-probe run -- ./link-only' \
     "$tracing DFTRACER_INIT=PRELOAD LD_PRELOAD=$(dft-config --preload) ./link-only"
 done
 
@@ -43,8 +43,8 @@ int main(int argc, char **argv) {
 }
 END
 DFTRACER_ROOT=$DFT_DEPS/venv dft-cc cc -O2 many.c -o many
-dft-probe run --out one -- ./many 2000000 2>/dev/null
-dft-probe run --out several -- sh -c 'seq 64 | while read -r _; do ./many 31250; done' 2>/dev/null
+dft-probe run --every-call --out one -- ./many 2000000 2>/dev/null
+dft-probe run --every-call --out several -- sh -c 'seq 64 | while read -r _; do ./many 31250; done' 2>/dev/null
 for case in 'one 1 file' 'several 64 files'; do
   folder=${case%% *}
   compare "dft-probe run, checking 2 million events in ${case#* }" "dft-probe run --out out -- sh -c 'ln $folder/* out'" \

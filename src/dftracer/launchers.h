@@ -1,5 +1,5 @@
-// Job launchers: their programs, which the guard leaves untraced, and the variables in which they tell a rank its
-// place. The guard includes this, so it holds constants only.
+// Job launchers: their programs, which the guard leaves untraced, the variables in which they tell a rank its
+// place, and how settings reach their ranks. The guard includes this, so it holds constants only.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,20 @@
 #include <string_view>
 
 namespace dft::dftracer {
+
+// How `dft-probe run` reaches the ranks of a launcher that may not pass its whole environment on.
+enum class HookKind : unsigned char {
+  none,
+  launch_agent,  // The variable holds the command that starts `daemon` on another node.
+  task_prolog,   // It names a program whose output sets each task's variables.
+  preload_list,  // It holds libraries to add to the ranks' LD_PRELOAD.
+};
+
+struct Hook {
+  HookKind kind = HookKind::none;
+  const char* variable = nullptr;
+  const char* daemon = nullptr;
+};
 
 struct Launcher {
   // Its commands and daemons, separated by spaces. A name also stands for those that add a dot and more to it.
@@ -16,21 +30,36 @@ struct Launcher {
   const char* size;
   const char* job;
   const char* step;
+  Hook hook;
+  std::string_view submitters;  // Those of its programs that queue a job and return.
 };
 
 // The first row whose `rank` and `size` are both set describes a process, else the first whose `rank` is. So a launcher
 // that can run inside another's allocation comes before it.
+// clang-format off
 inline constexpr Launcher launchers[] = {
-    {"mpirun mpiexec orterun orted prterun prte prted prun oshrun shmemrun", "OMPI_COMM_WORLD_RANK",
-     "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", nullptr},
-    // srun --mpi=pmi2 sets these too, and inside a Slurm job Hydra starts its ranks in a step of their own.
-    {"hydra_pmi_proxy hydra_bstrap_proxy mpirun_rsh mpispawn", "PMI_RANK", "PMI_SIZE", "SLURM_JOB_ID", "SLURM_STEP_ID"},
-    {"aprun palsd", "PALS_RANKID", nullptr, "PALS_APID", nullptr},
-    {"flux flux-shell", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID", nullptr},
-    {"jsrun lrun", "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "PMIX_NAMESPACE", nullptr},
-    {"srun sbatch salloc slurmstepd ibrun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID"},
-    {"ssh rsh", "PMIX_RANK", nullptr, "PMIX_NAMESPACE", nullptr},
+    // Open MPI 4 and 5.
+    {"mpirun mpiexec orterun orted oshrun shmemrun",
+     "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", nullptr,
+     {HookKind::launch_agent, "OMPI_MCA_orte_launch_agent", "orted"}, ""},
+    {"prterun prte prted prun",
+     "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", nullptr,
+     {HookKind::launch_agent, "PRTE_MCA_prte_launch_agent", "prted"}, ""},
+    // MPICH and its relatives. srun --mpi=pmi2 sets these too, and in a Slurm job Hydra makes a step for each launch.
+    {"hydra_pmi_proxy hydra_bstrap_proxy mpirun_rsh mpispawn",
+     "PMI_RANK", "PMI_SIZE", "SLURM_JOB_ID", "SLURM_STEP_ID", {}, ""},
+    {"aprun palsd", "PALS_RANKID", nullptr, "PALS_APID", nullptr, {}, ""},
+    {"flux flux-shell", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID", nullptr, {}, ""},
+    {"jsrun lrun bsub",
+     "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "PMIX_NAMESPACE", nullptr,
+     {HookKind::preload_list, "OMPI_LD_PRELOAD_PREPEND", nullptr}, "bsub"},
+    {"srun sbatch salloc slurmstepd ibrun",
+     "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID",
+     {HookKind::task_prolog, "SLURM_TASK_PROLOG", nullptr}, "sbatch"},
+    // Any other launcher that speaks PMIx, and the other programs that only start or examine a job.
+    {"ssh rsh qsub dft-forward dft-probe dft-report", "PMIX_RANK", nullptr, "PMIX_NAMESPACE", nullptr, {}, "qsub"},
 };
+// clang-format on
 
 // A path with one of these in it is where an MPI library or its launcher keeps shared memory. Mapping such a file is
 // not the program's I/O.

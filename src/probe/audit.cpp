@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "probe/relative_paths.h"
-#include "probe/zlib_clash.h"
 #include "support/files.h"
 
 namespace dft::probe {
@@ -112,10 +111,6 @@ Audit audit_loaded(const Loading& loading) {
   if (!audit.resolves) return audit;
   append(audit.diagnostics,
          audit.core.empty() ? Diagnostics{not_linked(map, audit.calls)} : judge_calls(map, audit.calls));
-  if (auto gap = find_unseen_files(map.root); gap && !audit.core.empty()) audit.diagnostics.push_back(std::move(*gap));
-  if (auto call = find_garbled_call(map.root); call && !audit.core.empty())
-    audit.diagnostics.push_back(std::move(*call));
-  if (auto clash = find_zlib_clash(map)) audit.diagnostics.push_back(std::move(*clash));
   return audit;
 }
 

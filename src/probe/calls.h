@@ -12,17 +12,14 @@ struct Calls {
   bool annotations = false;
 
   bool any() const { return init || fini || annotations; }
-  // Otherwise only the preload library can start and end the trace.
+  // Otherwise only the guard or DFTracer's preload library can start and end the trace.
   bool starts_and_ends() const { return init && fini; }
 };
 
 Calls find_calls(const LoadMap& map);
 
-// A note if the program itself calls openat(): a whole trace may then lack most of its I/O.
-std::optional<Diagnostic> find_unseen_files(const ElfFile& program);
-
-// A warning if the program itself calls execl() or execlp(), whose arguments DFTracer does not pass on.
-std::optional<Diagnostic> find_garbled_call(const ElfFile& program);
+// Functions of the program or its libraries that have one of DFTracer's unprefixed names.
+Diagnostics find_name_clashes(const LoadMap& map, const Calls& calls);
 
 // Calls that are missing, or that reach a function of the program's own.
 Diagnostics judge_calls(const LoadMap& map, const Calls& calls);

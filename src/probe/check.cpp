@@ -35,7 +35,8 @@ LanguageCheck skipped_check(const Toolchain& toolchain, const std::string& reaso
   return result;
 }
 
-LanguageCheck check_language(const BuildJob& job, const Words& launcher, std::mutex& one_launch) {
+LanguageCheck check_language(const BuildJob& job, const Words& launcher, const std::string& dft_config,
+                             std::mutex& one_launch) {
   auto result = skipped_check(job.toolchain, {});
   auto stage = result.stages.begin();
   const auto skip_rest = [&](const std::string& reason) {
@@ -64,7 +65,7 @@ LanguageCheck check_language(const BuildJob& job, const Words& launcher, std::mu
   auto trial = std::async(launcher.empty() ? std::launch::async : std::launch::deferred, [&] {
     std::unique_lock lock(one_launch, std::defer_lock);
     if (!launcher.empty()) lock.lock();  // An allocation may have room for one job only.
-    return run_test_program(job, build.program, launcher);
+    return run_test_program(job, build.program, launcher, dft_config);
   });
   auto loading = examine_loading(program, job.environment, job.install.core);
   for (auto& diagnostic : loading.diagnostics) {
@@ -168,7 +169,7 @@ Check check(const CheckOptions& options) {
       }
       const auto own_folder = std::filesystem::path(folder) / (tools->language == Language::c ? "c" : "cxx");
       return check_language({*usable, *tools, own_folder, !launcher.empty(), options.locate.timeout, environment},
-                            launcher, one_launch);
+                            launcher, options.locate.dft_config, one_launch);
     }));
   }
   for (auto& pending : checks) result.languages.push_back(pending.get());

@@ -76,7 +76,8 @@ Diagnostics find_conflicts(const LoadMap& map) {
     diagnostics.push_back(
         {Severity::warning,
          "other-interceptor",
-         file_name(library.name) + " also intercepts I/O, which can crash DFTracer or hide calls from it",
+         file_name(library.name) +
+             " also intercepts I/O, which without the guard can crash DFTracer or hide calls from it",
          {map.chain_to(library.name)},
          preloaded ? "take it out of LD_PRELOAD" : "link without it (often `module unload darshan`)"});
   }

@@ -1,9 +1,8 @@
 #include <fcntl.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include "probe/render.h"
-#include "probe/reporting.h"
+#include "probe/run/reporting.h"
 #include "support/cli.h"
 #include "vendor/vendor.h"
 
@@ -76,7 +75,12 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   run.add_option("--html", arguments.report.html, "Then show that report, and write its page with a flame graph")
       ->type_name("FILE")
       ->check(filled());
-  run.add_flag("--preload", arguments.run.preload, "Trace the I/O of a program that is not linked with DFTracer");
+  run.add_flag("--preload", arguments.run.preload, "Also trace the I/O of programs that are not linked with DFTracer");
+  auto* every_call = run.add_flag("--every-call", arguments.run.every_call,
+                                  "Record each call, even frequent short ones that are otherwise counted");
+  run.add_flag("--no-guard", arguments.run.no_guard,
+               "Use DFTracer's own interceptors, which miss some I/O and can harm the program")
+      ->excludes(every_call);
   run.add_flag("--print-env", arguments.run.settings_only, "Print the settings for a batch script, and run nothing");
   run.add_option("COMMAND", arguments.run.command, "The command, with its launcher if it has one")->type_name("");
 }
@@ -126,24 +130,37 @@ auto with_output_on_stderr(Work work) {
   return work();
 }
 
+ProcessResult run_report(const ReportOptions& report, const std::string& folder) {
+  auto result = with_output_on_stderr([&] { return run_attached(report_command(report, folder)); });
+  if (result.ending == Ending::not_started) {
+    throw InputError("kit-incomplete", "dft-report " + result.describe(), "install the kit again");
+  }
+  return result;
+}
+
 // On standard error, since standard output is the command's. Where traces are lost, our verdict knows more of the cause
 // than the report's.
 int show_run(const Run& run, const ReportOptions& report) {
-  if (!report.wanted() || has_error(run.diagnostics) || run.result.ending != Ending::exited) {
+  if (!report.wanted() || run.submitted || has_error(run.diagnostics()) || run.result.ending != Ending::exited) {
     print(stderr, to_text(run, Style::of(stderr)));
-    print(run.diagnostics);
+    print(run.diagnostics());
     if (!report.html.empty()) print(stderr, printable(report.html) + " was not written\n");
     if (const auto next = next_step(run, report); !next.empty()) print(stderr, "next: " + printable(next) + "\n");
     return run.exit_status();
   }
-  print(beyond_the_report(run));
-  const auto result = with_output_on_stderr([&] { return run_attached(report_command(report, run.folder)); });
-  if (result.ending == Ending::not_started) {
-    throw InputError("kit-incomplete", "dft-report " + result.describe(), "install the kit again");
+  print(run.findings);
+  auto result = run_report(report, run.folder);
+  if (result.shell_status() == exit_bad_input && !report.sources.empty()) {
+    print(stderr, "reporting without --source\n");
+    result = run_report({report.dft_report, {}, report.html}, run.folder);
   }
   print(stderr, "traces in " + printable(run.folder) + "\n");
   if (!run.result.ok()) print(stderr, to_text(run, Style::of(stderr)));
   return run.result.ok() ? result.shell_status() : run.exit_status();
+}
+
+void announce_wait(const Words& processes) {
+  print(stderr, "the command has ended; waiting for " + printable(join(first_few(processes), ", ")) + "\n");
 }
 
 int trace_command(Arguments& arguments) {
@@ -160,21 +177,20 @@ int trace_command(Arguments& arguments) {
                      "run dft-report afterwards");
   }
   arguments.report.dft_report = kit_command("dft-report");
-  require_usable(arguments.report);
+  require_writable_page(arguments.report);
+  print(find_absent_sources(arguments.report));
   options.locate = arguments.locate;
   const auto plan = plan_run(options);
   throw_if_interrupted();
   if (!arguments.json) print(plan.diagnostics);
   if (!plan.folder || arguments.run.settings_only) {
-    print(stdout, arguments.json ? to_json_text(plan) : plan.folder ? to_text(plan, options.command) : "");
+    print(stdout, arguments.json ? to_json_text(plan) : plan.folder ? to_text(plan) : "");
     if (plan.folder) plan.folder->keep();
     return plan.folder ? exit_fine : exit_fault;
   }
-  // The reader takes large buffers for each trace. Reusing their pages saves a quarter of the time on many files.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  const auto start = [&plan] { return execute(plan, announce_wait); };
   // Under --json the command's output joins standard error, so that standard output is one document.
-  const auto run = arguments.json ? with_output_on_stderr([&] { return execute(plan); }) : execute(plan);
+  const auto run = arguments.json ? with_output_on_stderr(start) : start();
   if (arguments.json) print(stdout, to_json_text(run, plan));
   const int status = arguments.json ? run.exit_status() : show_run(run, arguments.report);
   if (run.result.ending == Ending::signalled) throw Interrupted{run.result.code};

@@ -5,7 +5,7 @@
 
 #include "probe/audit.h"
 #include "probe/check.h"
-#include "probe/run.h"
+#include "probe/run/run.h"
 #include "support/terminal.h"
 
 namespace dft::probe {
@@ -14,7 +14,7 @@ std::string to_text(const Check& check, Style style = {});
 std::string to_text(const Listing& listing, Style style = {});
 std::string to_text(const Audit& audit, Style style = {});
 // Shell commands that export the settings.
-std::string to_text(const RunPlan& plan, const Words& typed_command);
+std::string to_text(const RunPlan& plan);
 // The verdict's one line.
 std::string to_text(const Run& run, Style style = {});
 

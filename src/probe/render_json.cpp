@@ -2,6 +2,7 @@
 
 #include "probe/render.h"
 #include "support/json.h"
+#include "trace/gaps.h"
 
 namespace dft::probe {
 namespace {
@@ -98,11 +99,12 @@ std::string to_json_text(const Audit& audit) {
 
 std::string to_json_text(const RunPlan& plan) {
   auto settings = Json::object();
-  for (const auto& [name, value] : plan.settings) settings[name] = value;
+  for (const auto& [name, value] : plan.exports) settings[name] = value;
   return document_text("dft-probe/env",
                        {{"folder", text_or_null(plan.folder ? plan.folder->path().string() : "")},
                         {"settings", settings},
-                        {"command", plan.command.argv}},
+                        {"unset", plan.unsets},
+                        {"command", plan.options.command}},
                        plan.diagnostics);
 }
 
@@ -112,17 +114,22 @@ std::string to_json_text(const Run& run, const RunPlan& plan) {
     processes.push_back({{"file", one.file.string()},
                          {"state", trace::to_string(one.state)},
                          {"rank", one.rank ? Json(*one.rank) : Json()},
+                         {"signal", one.signal != 0 ? Json(one.signal) : Json()},
                          {"events", one.events},
                          {"application_events", one.application_events},
                          {"io_events", one.io_events}});
   }
   auto diagnostics = plan.diagnostics;
-  append(diagnostics, run.diagnostics);
+  append(diagnostics, run.diagnostics());
   return document_text("dft-probe/run",
                        {{"command", run.command},
                         {"command_status", run.result.shell_status()},
                         {"folder", run.folder},
-                        {"preloaded", plan.preloaded()},
+                        {"id", plan.id},
+                        {"guard", !plan.options.no_guard},
+                        {"preloaded", plan.preloaded},
+                        {"submitted", run.submitted},
+                        {"bytes_are_lower_bound", trace::bytes_are_lower_bound(run.processes)},
                         {"processes", processes}},
                        diagnostics, run.result.ok());
 }

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "probe/render.h"
-#include "probe/run_verdict.h"
+#include "probe/run/advice.h"
+#include "trace/gaps.h"
 #include "trace/verdict.h"
 
 namespace dft::probe {
@@ -44,7 +45,7 @@ std::string library_lines(const std::vector<LoadedLibrary>& libraries, Style sty
 bool has_error_among(const Diagnostics& diagnostics, bool about_calls) {
   return std::any_of(diagnostics.begin(), diagnostics.end(), [about_calls](const Diagnostic& one) {
     if (one.severity != Severity::error || one.name == "not-linked" || one.name == "dftracer-dropped") return false;
-    return about_calls == (one.name == "name-clash" || one.name == "init-missing" || one.name == "fini-missing");
+    return about_calls == (one.name == "name-clash");
   });
 }
 
@@ -104,21 +105,19 @@ std::string to_text(const Audit& audit, Style style) {
   return stage_line(link, style) + stage_line(load, style) + library_lines(others, style) + stage_line(calls, style);
 }
 
-std::string to_text(const RunPlan& plan, const Words& typed_command) {
+std::string to_text(const RunPlan& plan) {
   // Any other name would be a command to the shell that reads this.
   const auto is_plain = [](const std::string& name) {
     return name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_") ==
            std::string::npos;
   };
   std::string text;
-  for (const auto& name : plan.obsolete) {
+  for (const auto& name : plan.unsets) {
     if (is_plain(name)) text += "unset " + name + "\n";
   }
-  for (const auto& [name, value] : plan.settings) {
+  for (const auto& [name, value] : plan.exports) {
     if (is_plain(name)) text += fmt::format("export {}={}\n", name, shell_quote(value));
   }
-  if (plan.command.argv != typed_command)
-    text += "# Start the program as: " + printable(shell_join(plan.command.argv)) + "\n";
   return text;
 }
 
@@ -126,11 +125,14 @@ std::string to_text(const Run& run, Style style) {
   if (run.result.ending == Ending::not_started) return {};
   std::string text;
   if (!run.result.ok()) text += stage_line({"run", Outcome::failed, "the command " + run.result.describe()}, style);
-  text += stage_line({"trace", has_error(run.diagnostics) ? Outcome::failed : Outcome::ok,
-                      run.processes.empty() ? "no process was traced" : trace::describe(run.processes)},
-                     style);
-  if (const auto programs = traced_programs(run.processes); contains(programs, ","))
-    text += fmt::format("{:18}{}\n", "", printable(programs));
+  if (run.submitted)
+    return stage_line({"trace", Outcome::skipped, "the job is queued, and will write to " + run.folder}, style);
+  const bool lost = has_error(run.diagnostics());
+  std::string detail = run.processes.empty() ? "no process was traced" : trace::describe(run.processes);
+  if (!lost && trace::bytes_are_lower_bound(run.processes)) detail += "; bytes are a lower bound";
+  text += stage_line({"trace", lost ? Outcome::failed : Outcome::ok, detail}, style);
+  if (const auto programs = traced_programs(run.processes); programs.size() > 1)
+    text += fmt::format("{:18}{}\n", "", printable(join(first_few(programs), ", ")));
   return text;
 }
 

@@ -5,20 +5,12 @@
 
 namespace dft::probe {
 
-// A function of DFTracer's C interface. None has a prefix, so a program can define one by accident.
-bool is_c_interface(std::string_view symbol);
 // Any function that DFTracer's macros call, in C or C++.
 bool is_interface(std::string_view symbol);
 // What every annotation calls first.
 bool starts_annotation(std::string_view symbol);
 // A file function that I/O tools wrap.
 bool is_file_function(std::string_view symbol);
-// A function of zlib that writing a compressed trace calls, directly or from within zlib.
-bool is_zlib_function(std::string_view symbol);
-bool is_openat(std::string_view symbol);
-bool is_execl(std::string_view symbol);
-
-bool spawns_ranks(std::string_view symbol);
 // The only symbols that are kept when an ELF file is read.
 bool is_watched(std::string_view symbol);
 

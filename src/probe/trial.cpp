@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "probe/launcher.h"
+#include "probe/run/exports.h"
+#include "probe/run/forwarding.h"
+#include "probe/run/libraries.h"
 #include "probe/settings.h"
 #include "probe/test_program.h"
 #include "trace/discover.h"
@@ -43,13 +45,17 @@ Diagnostic failed_run(const BuildJob& job, const Command& command, const Process
 
 }  // namespace
 
-Trial run_test_program(const BuildJob& job, const std::string& program, const Words& launcher) {
+Trial run_test_program(const BuildJob& job, const std::string& program, const Words& launcher,
+                       const std::string& dft_config) {
   Words argv = launcher;
   append(argv, {program, job.folder.string()});
   Delivery delivery{complete_trace_settings((job.folder / "trace").string()), {}};
   // Lazy binding would hide a library that lacks a symbol. MPI plug-ins often rely on it, though.
-  if (!job.mpi) delivery.everywhere["LD_BIND_NOW"] = "1";
-  auto command = deliver(argv, job.mpi ? find_launcher(argv) : Launcher(), delivery, without_settings(job.environment));
+  if (!job.mpi) delivery.settings["LD_BIND_NOW"] = "1";
+  Command command(argv);
+  const auto environment = without_settings(without_recorded_changes(job.environment));
+  command.environment = job.mpi ? deliver(delivery, find_kit_files(dft_config).forwarder, environment)
+                                : deliver_here(delivery, environment);
   if (!job.mpi) command.directory = job.folder.string();  // A launcher's options may name relative paths.
   command.timeout = job.timeout;
   const auto result = run_captured(command);
@@ -66,7 +72,7 @@ Trial run_test_program(const BuildJob& job, const std::string& program, const Wo
           "use the launcher and the compiler wrapper of one MPI (with srun, choose --mpi=pmix or --mpi=pmi2)"}}};
   }
   if (!result.ok()) return {1, {failed_run(job, command, result)}};
-  return {sizes.empty() ? rank_count(argv, find_launcher(argv)).value_or(1) : sizes.front(), {}};
+  return {sizes.empty() ? 1 : sizes.front(), {}};
 }
 
 Diagnostics check_test_trace(const BuildJob& job, std::size_t ranks) {

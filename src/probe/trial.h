@@ -11,7 +11,8 @@ struct Trial {
 };
 
 // Runs `program` through `launcher`, or by itself if that is empty, with traces going to the job's folder.
-Trial run_test_program(const BuildJob& job, const std::string& program, const Words& launcher);
+Trial run_test_program(const BuildJob& job, const std::string& program, const Words& launcher,
+                       const std::string& dft_config);
 
 Diagnostics check_test_trace(const BuildJob& job, std::size_t ranks);
 

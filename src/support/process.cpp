@@ -211,6 +211,15 @@ ProcessResult run_captured(const Command& command) {
   return result;
 }
 
+void reap_ended_children(int kept) {
+  for (;;) {
+    siginfo_t info{};
+    waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT);
+    if (info.si_pid == 0 || info.si_pid == kept) return;
+    waitpid(info.si_pid, nullptr, 0);
+  }
+}
+
 ProcessResult run_attached(const Command& command) {
   sigset_t watched;
   sigset_t before;
@@ -230,6 +239,7 @@ ProcessResult run_attached(const Command& command) {
       const int signal = sigtimedwait(&watched, &info, &tick);
       const bool from_terminal = info.si_code == SI_KERNEL && signal != SIGHUP;
       if (signal > 0 && signal != SIGCHLD && !from_terminal) kill(child, signal);
+      reap_ended_children(child);
     }
     reap(child, result);
   }

@@ -46,8 +46,12 @@ struct ProcessResult {
 ProcessResult run_captured(const Command& command);
 
 // Runs a command on our own streams and in our process group, as a wrapper should. Signals that
-// other processes send us go on to it; the terminal's reach it directly.
+// other processes send us go on to it; the terminal's reach it directly. Any other child that ends
+// meanwhile is reaped, since an orphan that we adopted must not linger as a zombie.
 ProcessResult run_attached(const Command& command);
+
+// Reaps each child that has ended, until it meets `kept`.
+void reap_ended_children(int kept = 0);
 
 // Not a std::exception, so that code which reports errors lets it through to main.
 struct Interrupted {

@@ -149,10 +149,10 @@ END
 @test "init-missing and fini-missing" {
   build "$CURRENT" app -DNO_INIT
   probe binary app
-  assert_reports 1 'error[init-missing]' 'calls    FAIL'
+  assert_reports 0 'warning[init-missing]'
   build "$CURRENT" app -DNO_FINI
   probe binary app
-  assert_reports 1 'error[fini-missing]' 'INIT, annotations'
+  assert_reports 0 'warning[fini-missing]' 'INIT, annotations'
   assert_fixed_by_building "$CURRENT" app
 }
 
@@ -166,7 +166,7 @@ END
     cc -x c - -o app -L. -lwork "-Wl,-rpath,\$ORIGIN"
   mkdir bin && ln -s ../app bin/app
   probe binary bin/app
-  assert_reports 1 'error[init-missing]' 'load     ok'
+  assert_reports 0 'warning[init-missing]' 'load     ok'
 }
 
 @test "name-clash: in the program, hidden, or in a library; a static function is no clash" {
@@ -184,7 +184,7 @@ END
   echo 'static void finalize(void) {} void (*keep)(void) = finalize;' >own.c
   build "$CURRENT" app own.c -DNO_FINI
   probe binary app
-  assert_reports 1 'error[fini-missing]'
+  assert_reports 0 'warning[fini-missing]'
   assert_fixed_by_building "$CURRENT" app own.c
 }
 

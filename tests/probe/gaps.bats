@@ -1,43 +1,73 @@
 #!/usr/bin/env bats
-# Sound programs that DFTracer crashes, or of which it records too little.
-load probe
+# dft-probe run names whatever its traces do not count.
+# shellcheck disable=SC2016 # The jobs' shells expand their own variables.
+load run
 
-# link_plainly OUTPUT [ARGUMENT]...: without dft-cc, which hides zlib's names.
-link_plainly() {
-  local flags
-  read -ra flags < <(dft-config --root "$CURRENT" --cflags --libs | tr '\n' ' ' && echo)
-  cc "$FIXTURES/app.c" -o "$@" "${flags[@]}"
+setup_file() {
+  export BIN=$BATS_FILE_TMPDIR
+  build "$CURRENT" "$BIN/app"
 }
 
-@test "zlib-clash: binary names the functions, and run does without compression" {
-  printf '#include <stdlib.h>\nint deflate(void) { abort(); }\nint crc32(void) { abort(); }\n' >own.c
-  link_plainly app own.c
-  probe binary app
-  assert_reports 0 'warning[zlib-clash]' 'app exports crc32, deflate' 'help: export DFTRACER_TRACE_COMPRESSION=0'
-  probe run --out plain -- ./app
-  assert_clean
-  assert_reports 0 'note[zlib-clash]' '1 process, whole; 5 events: 1 application, 4 I/O'
-  grep -q '"name":"save"' plain/*.pfw
-  DFTRACER_TRACE_COMPRESSION=1 probe run -- ./app
-  assert_reports 134 'warning[zlib-clash]' 'likely cause: DFTracer would compress'
-  link_plainly app own.c -fvisibility=hidden
-  probe binary app
-  assert_clean
+assert_lower_bound() { assert_reports 0 'bytes are a lower bound' "$@"; }
+
+@test "unseen-io: a mapped file is named" {
+  cat >map.c <<'END'
+#include <fcntl.h>
+#include <sys/mman.h>
+int main(void) { return *(char*)mmap(0, 1, PROT_READ, MAP_SHARED, open("map.c", O_RDONLY), 0) != '#'; }
+END
+  DFTRACER_ROOT=$CURRENT dft-cc cc map.c -o map
+  probe run -- ./map
+  assert_lower_bound 'warning[unseen-io]' "mmap: $(realpath map.c)"
+  probe run -- "$BIN/app"
+  refute_contains "$output" 'lower bound'
 }
 
-@test "zlib-clash: a library's function counts, and a whole zlib does not" {
-  library libown.so 'int crc32(void) { return 0; }'
-  link_plainly app -Wl,--no-as-needed "$PWD/libown.so" "-Wl,-rpath,$PWD"
-  probe binary app
-  assert_reports 0 'warning[zlib-clash]' 'libown.so exports crc32'
-  link_plainly app -Wl,-u,deflate -l:libz.a
-  assert_contains "$(nm -D --defined-only app)" deflateInit2_
-  probe run --out out -- ./app
-  assert_clean
-  gzip -t out/*.pfw.gz
+@test "untraced-program: a static program under --preload is named" {
+  cc -static -DPLAIN "$FIXTURES/app.c" -o static
+  for line in './static; cat data' 'cat data; exec ./static'; do
+    probe run --preload --root "$CURRENT" -- sh -c "$line"
+    assert_lower_bound 'warning[untraced-program]: 1 program' /static
+  done
+  probe run --preload --root "$CURRENT" -- ./static
+  assert_reports 1 'error[static-link]' 'error[no-trace]'
 }
 
-@test "openat(AT_FDCWD) and exit() are named, and no setting that run made is advised" {
+@test "filtered-io: a setting that hides some I/O is named, also by the report" {
+  mkdir elsewhere
+  for setting in "DFTRACER_DATA_DIR=$PWD/elsewhere" DFTRACER_DISABLE_{IO,POSIX,STDIO}=1; do
+    run env "$setting" dft-probe run --out "${setting%=*}" -- "$BIN/app"
+    assert_lower_bound 'warning[filtered-io]'
+    run dft-report "${setting%=*}"
+    assert_contains "$output" "$setting"
+  done
+}
+
+@test "killed: SIGTERM leaves a whole trace that says so, and SIGKILL a lost one" {
+  probe run -- "$BIN/app" 'kill -TERM $PPID; sleep 0.2'
+  assert_reports 143 '1 process, whole, 1 killed' 'warning[killed]' 'signal 15'
+  probe run -- sh -c '"$0" "kill -KILL \$PPID"; true' "$BIN/app"
+  assert_reports 1 'trace    FAIL' SIGKILL
+}
+
+@test "trace-unwritable: a limit on file size is named as the cause, and the program goes on" {
+  probe run -- prlimit --fsize=100 "$BIN/app"
+  assert_reports 1 'error[trace-unwritable]' 'File too large'
+  refute_contains "$output" 'the command exited'
+  assert_equal "$(cat data)" ab
+}
+
+@test "guard-bypassed: a program that the guard does not reach" {
+  echo '#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int main(int argc, char** argv) { unsetenv("LD_PRELOAD"); return syscall(SYS_execve, argv[1], argv + 1, __environ); }' >bare.c
+  cc bare.c -o bare
+  probe run -- ./bare "$BIN/app"
+  assert_lower_bound 'warning[guard-bypassed]'
+}
+
+@test "--no-guard: DFTracer's own gaps are named" {
   cat >gaps.c <<'END'
 #include <dftracer/dftracer.h>
 #include <fcntl.h>
@@ -64,27 +94,25 @@ int main(int argc, char** argv) {
 }
 END
   DFTRACER_ROOT=$CURRENT dft-cc cc gaps.c -o gaps
-  probe run -- ./gaps steps "$PWD/gaps.c"
-  assert_reports 0 'warning[no-io-events]' 'openat(AT_FDCWD, ...)' 'note[unseen-files]: gaps calls openat()'
-  refute_contains "$output" DFTRACER_
-  probe run -- ./gaps quiet "$PWD/gaps.c"
-  assert_reports 1 'error[no-trace]' 'fewer than three events' 'openat(AT_FDCWD, ...)' 'when exit() is called'
-  refute_contains "$output" DFTRACER_
-  probe run -- ./gaps exit "$PWD/gaps.c"
-  assert_reports 0 'warning[no-application-events]' 'when exit() is called' 'dft-cc --annotate' 'dft-annotate apply'
-  refute_contains "$output" --source
-  probe binary gaps
-  assert_reports 0 'note[unseen-files]'
+  probe run --no-guard -- ./gaps steps "$PWD/gaps.c"
+  assert_lower_bound 'warning[no-io-events]' 'openat(AT_FDCWD, ...)'
+  probe run --no-guard -- ./gaps quiet "$PWD/gaps.c"
+  assert_reports 1 'error[no-trace]' 'fewer than three events' 'help: leave out --no-guard'
+  probe run --no-guard -- ./gaps exit "$PWD/gaps.c"
+  assert_lower_bound 'warning[no-application-events]' 'when exit() is called'
+  for way in steps quiet exit; do
+    probe run -- ./gaps "$way" "$PWD/gaps.c"
+    assert_clean
+  done
 }
 
-@test "garbled-call: execl is named before the job starts; and a failed command is the first thing to mend" {
-  printf '%s\n' '#include <unistd.h>' 'int main(int argc, char** argv) { return argc > 1 ? execl(argv[1], argv[1], (char*)0) : 3; }' >starter.c
-  DFTRACER_ROOT=$CURRENT dft-cc cc starter.c -o starter
-  probe binary starter
-  assert_reports 0 'warning[garbled-call]: starter calls execl()'
-  probe run -- ./starter
-  assert_reports 3 'warning[garbled-call]' 'help: the command failed, perhaps before it did any I/O'
-  DFTRACER_ROOT=$CURRENT dft-cc --annotate cc starter.c -o starter
-  probe binary starter
-  refute_contains "$output" garbled-call
+@test "a program's own deflate and crc32 are not taken for zlib's" {
+  printf '#include <stdlib.h>\nint deflate(void) { abort(); }\nint crc32(void) { abort(); }\n' >own.c
+  for root in "$CURRENT" "$PREFIX_IN_PLACE"; do
+    build "$root" app own.c -rdynamic
+    assert_contains "$(nm -D --defined-only app)" deflate
+    probe run --out "${root##*/}" -- ./app
+    assert_clean
+    gzip -t "${root##*/}"/*.pfw.gz
+  done
 }

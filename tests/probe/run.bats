@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # dft-probe run: the command, its settings and the verdict.
+# shellcheck disable=SC2016 # The commands' shells expand their own variables.
 load run
 
 @test "it traces, and ends with the command that shows the traces" {
@@ -10,7 +11,6 @@ load run
 }
 
 @test "streams, arguments and the command's status pass through untouched" {
-  # shellcheck disable=SC2016
   run --separate-stderr -7 dft-probe run -- sh -c 'cat; printf "<%s>" "$@"; echo oops >&2; exit 7' sh \
     '' 'a b' '[a,b]' -- --json '$HOME' <<<input
   assert_equal "$output" $'input\n<><a b><[a,b]><--><--json><$HOME>'
@@ -53,37 +53,84 @@ load run
   assert_reports 0 'note[earlier-run]' 'dft-report out/run-5' '1 process'
   for folder in out out/run-{2..5}; do assert_equal "$(count_traces "$folder")" 1; done
   assert_equal "$(cksum out/*.pfw*)" "$before"
+  probe run --out . -- "$BIN/app"
+  assert_reports 0 'note[earlier-run]' 'dft-report ./run-2'
 }
 
-@test "what the user set wins, with a warning where it empties the trace" {
+@test "the user's log file, compression, LD_PRELOAD and ASAN_OPTIONS are kept" {
   DFTRACER_LOG_FILE=new/folder/mine DFTRACER_TRACE_COMPRESSION=0 probe run -- "$BIN/app"
   assert_clean
   grep -q '"name":"save"' new/folder/mine-*.pfw
+  library libmine.so 'int getppid(void) { return 12345; }'
+  LD_PRELOAD=$PWD/libmine.so probe run -- "$BIN/app" 'echo $PPID >seen'
+  assert_clean
+  assert_equal "$(cat seen)" 12345
+  probe run -- stdbuf -oL "$BIN/link-only" 'echo "$LD_PRELOAD" >seen'
+  assert_clean
+  assert_contains "$(cat seen)" libstdbuf.so
+  build "$CURRENT" sanitized -fsanitize=address
+  ASAN_OPTIONS=detect_leaks=0 probe run -- setarch -R ./sanitized 'echo "$ASAN_OPTIONS" >seen'
+  assert_clean
+  assert_contains "$(cat seen)" :detect_leaks=0
+}
+
+@test "settings that harm DFTracer get a warning under --no-guard, and are harmless under the guard" {
   build "$WHEELS/2.0.3" app # Later releases delete a trace that is left with so few events.
+  printf 'features:\n  io:\n    enable: true\n' >keyless.yaml
   while read -r setting expected name; do
-    run env "$setting" dft-probe run -- ./app
+    run env "$setting" dft-probe run --no-guard -- ./app
     assert_reports "$expected" "warning[harmful-setting]: $setting" "[$name]"
-    run env "$setting" sh -c "$(help_after '') && dft-probe run -- ./app"
+    run env "$setting" sh -c "$(help_after '') && dft-probe run --no-guard -- ./app"
+    assert_clean
+    run env "$setting" dft-probe run -- ./app
     assert_clean
   done <<'END'
-DFTRACER_ENABLE=true 1 no-trace
 DFTRACER_INIT=HYBRID 0 no-io-events
-DFTRACER_DATA_DIR=/absent 0 no-io-events
-DFTRACER_DISABLE_IO=1 0 no-io-events
-DFTRACER_DISABLE_POSIX=1 0 no-io-events
 DFTRACER_INC_METADATA=0 0 tags-absent
+DFTRACER_CONFIGURATION=keyless.yaml 134 no-trace
 END
+  DFTRACER_ENABLE=true probe run -- ./app
+  assert_reports 1 'warning[harmful-setting]' 'likely cause: DFTRACER_ENABLE=true'
+  probe run --no-guard --out $'a\tb' -- ./app
+  assert_reports 2 'error[unusable-path]'
+  probe run --out $'a\tb' -- ./app
+  assert_clean
 }
 
 @test "a command that succeeds with a lost trace gives 1" {
-  probe run -- "$BIN/app" false
+  probe run --no-guard -- "$BIN/app" false
   assert_reports 1 'error[empty-trace]'
-  build "$WHEELS/1.0.8" unbuffered
-  # shellcheck disable=SC2016
-  DFTRACER_TRACE_COMPRESSION=0 probe run --out cut -- sh -c './unbuffered && truncate -s -400 cut/*.pfw'
+  DFTRACER_TRACE_COMPRESSION=0 probe run --out cut -- sh -c '"$0" && truncate -s -400 cut/*.pfw' "$BIN/app"
   assert_reports 1 'error[cut-trace]'
-  probe run -- "$BIN/app" true
-  assert_reports 0 'trace    ok'
+}
+
+@test "--every-call records each of many short calls, which are otherwise folded" {
+  local copy=(dd if=/dev/zero of=data bs=1 count=20000 status=none)
+  probe run --preload --root "$CURRENT" --out folded -- "${copy[@]}"
+  verdict=${lines[0]}
+  probe run --preload --root "$CURRENT" --out each --every-call -- "${copy[@]}"
+  assert_clean
+  assert_equal "${lines[0]}" "$verdict"
+  assert_equal "$(zgrep -c '"name":"write"' each/*)" 20000
+  (($(zgrep -c '"name":"write"' folded/*) < 5000))
+  probe run --every-call --no-guard -- true
+  assert_reports 2 'error[usage]'
+}
+
+@test "it waits for a program that outlives the command" {
+  probe run -- sh -c '(sleep 0.5; "$0") & setsid "$0" "sleep 1.5" &' "$BIN/app"
+  assert_clean
+  assert_reports 0 'waiting for pid' '2 processes, all whole'
+}
+
+@test "still-running: a stray daemon does not hold it, and an orphan that ends is no zombie" {
+  script job '"$1"; sleep 600 >/dev/null 2>&1 3>&- & echo $! >pid
+orphan=$(sh -c "sleep 0.1 & echo \$!"); while kill -0 "$orphan" 2>/dev/null; do sleep 0.05; done'
+  run timeout 60 dft-probe run -- ./job "$BIN/app"
+  kill "$(cat pid)"
+  assert_reports 0 'warning[still-running]' "pid $(cat pid) (sleep)" '1 process, whole'
+  run bash -c 'exec dft-probe run -- "$0" 2> >(cat)' "$BIN/app"
+  assert_clean
 }
 
 @test "a FINI that would call the program's own finalize is refused" {
@@ -92,18 +139,12 @@ END
   probe run -- ./app
   assert_reports 1 'error[name-clash]'
   [[ ! -e data && ! -e traces ]]
+  probe run -- cp ./app copy
+  assert_contains "$output" 'warning[name-clash]'
+  cmp app copy
 }
 
-@test "the cause of a lost trace is looked up in the program and the settings" {
-  DFTRACER_DATA_DIR=$PWD probe run -- "$BIN/link-only"
-  assert_reports 1 'error[no-trace]' 'spells that way' 'help: export DFTRACER_DATA_DIR=all'
-  probe run -- mpirun.mpich -n 2 -genv DFTRACER_ENABLE 0 "$BIN/app.mpich"
-  assert_reports 1 'likely cause: DFTRACER_ENABLE=0'
-  script job "'$BIN/link-only'"
-  probe run -- ./job
-  assert_reports 1 'the command is a script' 'add --preload'
-  probe run --preload --root "$CURRENT" -- ./job
-  assert_status 0
+@test "the cause of a lost trace is looked up in the program" {
   copy_install "$CURRENT" site && build site app && rm -r site
   run -127 dft-probe run -- ./app
   assert_reports 127 'error[stale-install]'
@@ -112,49 +153,45 @@ END
 @test "no-trace, and --preload for a program that was never linked" {
   probe run -- "$BIN/plain"
   assert_reports 1 'error[no-trace]' "$BIN/plain is not linked with DFTracer" 'looked in traces/run-1'
-  for root in "$WHEELS/1.0.8" "$WHEELS/2.0.2" "$VENV" "$PREFIX_MOVED"; do
-    probe run --preload --root "$root" -- "$BIN/plain"
+  for root in "$WHEELS/1.0.8" "$VENV" "$PREFIX_MOVED" no; do
+    DFTRACER_ROOT=$root probe run --preload -- "$BIN/plain"
     assert_clean
     assert_contains "$output" '1 process, whole; 4 events: 0 application, 4 I/O'
   done
+  probe run --preload --root "$TMPDIR" -- "$BIN/plain"
+  assert_reports 1 'error[wrong-root]'
 }
 
-@test "preloaded: a program without INIT or FINI gets a whole trace on every wheel" {
+@test "a program without INIT or FINI gets a whole trace on every wheel, with the guard and without" {
   for version in $(wheel_versions); do
     build "$WHEELS/$version" app -DNO_INIT -DNO_FINI
-    probe run -- ./app
-    assert_clean
-    assert_reports 0 'note[preloaded]' '1 process, whole; 5 events: 1 application, 4 I/O'
+    for options in -- '--no-guard --'; do
+      read -ra words <<<"$options"
+      probe run "${words[@]}" ./app
+      assert_clean
+      assert_contains "$output" '1 process, whole; 5 events: 1 application, 4 I/O'
+    done
   done
 }
 
-@test "preloaded: Fortran, behind a wrapper, from a moved prefix" {
+@test "Fortran, inside a script and behind a wrapper, from a moved prefix" {
   printf 'open(10, file="data")\nwrite(10, *) 1\nclose(10)\nend\n' >app.f90
   DFTRACER_ROOT=$PREFIX_MOVED dft-cc gfortran app.f90 -o app
-  probe run --out out -- nice env A=1 ./app
-  assert_clean
+  script job 'nice env A=1 ./app'
+  probe run --out out -- ./job
+  assert_status 0
   assert_equal "$(count_traces out)" 1
   zgrep -q '"name":"write","cat":"POSIX"' out/*
-}
-
-@test "untraced-helper: the shell of a linked program's system() is no lost rank, but other losses are" {
-  probe run --out out -- "$BIN/link-only" 'exec true'
-  assert_reports 0 'warning[untraced-helper]' 'trace    ok'
-  [[ -n $(find out -name '*.empty') ]]
-  probe run -- "$BIN/link-only" "'$BIN/plain'; false"
-  assert_reports 1 'error[empty-trace]'
-  probe run --preload --root "$CURRENT" -- "$BIN/plain" "bash -c 'kill -KILL \$\$'; true"
-  assert_reports 1 'error[empty-trace]'
 }
 
 @test "preload-missing" {
   copy_install "$CURRENT" site
   mv site/dftracer/lib64/libdftracer_preload.so .
-  probe run --preload --root site -- "$BIN/plain"
+  probe run --no-guard --preload --root site -- "$BIN/plain"
   assert_reports 1 'error[preload-missing]'
   [[ ! -e data && ! -e traces ]]
   mv libdftracer_preload.so site/dftracer/lib64
-  probe run --preload --root site -- "$BIN/plain"
+  probe run --no-guard --preload --root site -- "$BIN/plain"
   assert_clean
 }
 

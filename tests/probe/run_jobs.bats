@@ -1,141 +1,156 @@
 #!/usr/bin/env bats
-# dft-probe run: launchers, ranks and batch scripts.
+# dft-probe run: MPI launchers, ranks and batch scripts.
+# shellcheck disable=SC2016 # The jobs' shells expand their own variables.
 load run
 
-@test "two-mpi-libraries: a preloaded DFTracer that was built with another MPI" {
-  mpicc.mpich -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o app
-  probe run --preload --root "$PREFIX_IN_PLACE" -- mpirun.mpich -n 1 ./app
-  assert_contains "$output" 'error[two-mpi-libraries]'
-  probe run --preload --root "$CURRENT" -- mpirun.mpich -n 1 ./app
-  assert_clean
-}
-
-@test "preloaded: only the ranks are traced, never the launcher or Open MPI's daemon" {
-  for mpi in openmpi mpich; do
-    probe run -- "mpirun.$mpi" -n 2 "$BIN/link-only.$mpi"
-    assert_clean
-    assert_contains "$output" '2 processes, all whole'
-  done
-  probe run -- mpirun.openmpi -n 1 "$BIN/link-only.openmpi" : -n 1 "$BIN/link-only.openmpi"
-  assert_reports 0 '2 processes, all whole'
-  probe run -- "$BIN/link-only.openmpi"
-  assert_clean
-  assert_contains "$output" '1 process, whole'
-}
-
-@test "settings reach the ranks of launchers that pass on no environment" {
-  # shellcheck disable=SC2016
-  script srun 'shift 5; env -i "$@" & env -i "$@"; wait'
-  for program in app link-only; do
-    probe run -- ./srun --export=NONE -J test -n 2 "$BIN/$program"
-    assert_clean
-    assert_contains "$output" '2 processes, all whole'
-  done
-  probe run -- mpirun.mpich -genvnone -n 2 "$BIN/app.mpich"
-  assert_reports 0 '2 processes, all whole'
-}
-
-@test "settings reach the ranks that Open MPI starts on another node" {
-  # In place of ssh: it runs the command here, with a login's empty environment.
+# In place of ssh: it runs the command here, with a login's empty environment.
+write_agent() {
   script agent ': >used; shift; exec env -i PATH=/usr/bin:/bin sh -c "$*"'
-  probe run -- mpirun.openmpi --mca plm_rsh_agent "$PWD/agent" --host 127.0.0.2:2 -n 2 "$BIN/link-only.openmpi"
-  assert_reports 0 '2 processes, all whole'
-  [[ -e used ]]
+  REMOTE=(mpirun.openmpi --mca plm_rsh_agent "$PWD/agent" --host 127.0.0.2:2 -n 2)
 }
 
-@test "missing-ranks" {
-  # shellcheck disable=SC2016
-  script rank '[ "$PMI_RANK" = 0 ] || DFTRACER_LOG_FILE=/absent/trace; exec "$@"'
-  probe run -- mpirun.mpich -n 2 ./rank "$BIN/app.mpich"
-  assert_reports 1 'error[missing-ranks]: 1 of 2 ranks'
-  probe run -- mpirun.mpich -n 2 "$BIN/app.mpich"
+@test "only the ranks are traced, never the launcher or its daemons" {
+  for mpi in openmpi mpich; do
+    probe run --out "$mpi" -- "mpirun.$mpi" -n 2 "$BIN/link-only.$mpi"
+    assert_clean
+    assert_equal "$(recorded "$mpi" rank) of $(recorded "$mpi" ranks)" '0 1 of 2 2'
+    probe run --preload --root "$CURRENT" -- "mpirun.$mpi" -n 2 "$BIN/plain"
+    assert_clean
+    assert_contains "$output" '2 processes, all whole'
+  done
+  probe run -- "$BIN/link-only.openmpi"
+  assert_reports 0 '1 process, whole'
+}
+
+@test "the command is never changed, and need not name its program" {
+  script show 'printf "<%s>" "$@" >arguments; "$1"'
+  probe run -- ./show "$BIN/link-only" --launcher mpirun.openmpi -n 4 : srun true
   assert_clean
-}
-
-@test "wrappers are not preloaded, and a script's arguments stay as they are" {
-  script bind 'export BOUND=1
-exec "$@"'
-  probe run --preload --root "$CURRENT" -- mpirun.mpich -n 2 ./bind env A=1 nice "$BIN/plain"
-  assert_clean
-  assert_contains "$output" '2 processes, all whole'
-  # shellcheck disable=SC2016
-  script driver 'echo "$1" >first; "$1"'
-  probe run -- ./driver "$BIN/link-only"
-  assert_status 0
-  assert_equal "$(cat first)" "$BIN/link-only"
-}
-
-@test "a shell's trace does not stand in for a program's" {
-  printf '%s\n' '#!/bin/bash' 'echo a >log; echo b >>log' "[ \"\$PMI_RANK\" != 0 ] || '$BIN/plain'" : >rank
-  chmod +x rank
-  probe run --preload --root "$CURRENT" -- mpirun.mpich -n 2 ./rank
-  assert_reports 1 'error[missing-ranks]: 1 of 2 ranks' 'bash x2, plain x1'
-  probe run --preload --root "$CURRENT" -- ./rank
-  assert_reports 0 'warning[only-shells-traced]'
-  PMI_RANK=0 probe run --preload --root "$CURRENT" -- ./rank
-  assert_status 0
-  refute_contains "$output" only-shells
-}
-
-@test "each program of a coupled job is examined and counted" {
-  probe run -- mpirun.mpich -n 1 "$BIN/app.mpich" : -n 2 "$BIN/link-only.mpich"
+  assert_equal "$(cat arguments)" "<$BIN/link-only><--launcher><mpirun.openmpi><-n><4><:><srun><true>"
+  printf '%s\n' "-n 1 $BIN/link-only" "-n 2 -wdir $TMPDIR $BIN/app" >parts
+  script job 'mpirun.openmpi --app parts'
+  probe run -- ./job
   assert_clean
   assert_contains "$output" '3 processes, all whole'
+}
+
+@test "settings reach the ranks that Open MPI starts on another node, beside -x and mca_base_env_list" {
+  write_agent
+  probe run --out "it's \$here; 100%" -- "${REMOTE[@]}" "$BIN/link-only.openmpi"
+  assert_clean
+  assert_contains "$output" '2 processes, all whole'
+  [[ -e used ]]
+  probe run -- "${REMOTE[@]}" -x MINE=1 "$BIN/app" 'echo "$MINE" >>seen'
+  assert_clean
+  mkdir .openmpi
+  echo 'mca_base_env_list = MINE=2' >.openmpi/mca-params.conf
+  HOME=$PWD probe run -- "${REMOTE[@]}" "$BIN/app" 'echo "$MINE" >>seen'
+  assert_clean
+  assert_equal "$(paste -sd ' ' seen)" '1 1 2 2'
+}
+
+@test "the user's own launch agent still starts Open MPI's daemon" {
+  write_agent
+  OMPI_MCA_orte_launch_agent='env MINE=3 orted' probe run -- "${REMOTE[@]}" "$BIN/app" 'echo "$MINE" >>seen'
+  assert_clean
+  assert_equal "$(paste -sd ' ' seen)" '3 3'
+}
+
+@test "a kit under a path with a space delivers its guard, also when it is made of links" {
+  write_agent
+  cmake --install "$DFT_BUILD" --prefix "$PWD/my kit" >/dev/null
+  cp -rs "$PWD/my kit" 'my links'
+  for kit in 'my kit' 'my links'; do
+    run "$kit/bin/dft-probe" run -- "${REMOTE[@]}" "$BIN/link-only"
+    assert_clean
+    assert_contains "$output" '2 processes, all whole'
+  done
+  XDG_CACHE_HOME="$PWD/my cache" run 'my kit/bin/dft-probe' run --out out -- mpirun.mpich -n 2 "$BIN/link-only"
+  assert_clean
+  assert_equal "$(recorded out rank)" '0 1'
+  rm 'my kit/lib/dftracer-kit/libdft-guard.so'
+  run 'my kit/bin/dft-probe' run -- "$BIN/app"
+  assert_reports 2 'error[kit-incomplete]' libdft-guard.so
+}
+
+@test "missing-ranks: no option of the launcher is needed to see one" {
+  script rank '[ "${PMI_RANK-$OMPI_COMM_WORLD_RANK}" = 2 ] || { "$1"; "$1"; }'
+  for mpi in openmpi mpich; do
+    script job "mpirun.$mpi -n 3 ./rank '$BIN/link-only'"
+    probe run -- ./job
+    assert_reports 1 'error[missing-ranks]: 1 of 3 ranks' 'ranks not seen: 2'
+  done
   probe run -- mpirun.mpich -n 1 "$BIN/app.mpich" : -n 1 env DFTRACER_ENABLE=0 "$BIN/app.mpich"
   assert_reports 1 'error[missing-ranks]: 1 of 2 ranks'
 }
 
-@test "settings in the command are the user's too" {
-  LD_PRELOAD=libm.so.6 probe run -- mpirun.openmpi -n 1 -x LD_PRELOAD -x DFTRACER_LOG_FILE=mine/stem \
-    "$BIN/link-only.openmpi" 'printenv LD_PRELOAD >seen; :'
-  assert_reports 0 'next: dft-report mine'
-  assert_contains "$(cat seen)" 'libdftracer_preload.so:libm.so.6'
+@test "a rank of one job does not stand in for another job's" {
+  script job '$1 -n 2 "$2"; $1 -n 1 "$2" : -n 1 true'
+  probe run -- ./job mpirun.openmpi "$BIN/app"
+  assert_reports 1 'error[missing-ranks]: 1 of 4 ranks'
+  probe run -- ./job mpirun.mpich "$BIN/app"
+  assert_reports 0 'warning[uneven-ranks]' '2 traces from rank 0, and 1 from rank 1'
 }
 
-@test "launcher-mismatch, inside-a-rank and ranks-unchecked" {
+@test "--preload records MPI's calls with an install that has them, wherever it lies" {
+  mpicc.openmpi -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o app
+  for root in "$PREFIX_IN_PLACE" "$PREFIX_MOVED"; do
+    probe run --preload --root "$root" --out "${root##*/}" -- mpirun.openmpi -n 2 ./app
+    assert_clean
+    assert_equal "$(recorded "${root##*/}" layers)" 'mpi mpi'
+  done
+}
+
+@test "two-mpi-libraries: --no-guard preloads a DFTracer that was built with another MPI" {
+  mpicc.mpich -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o app
+  probe run --no-guard --preload --root "$PREFIX_IN_PLACE" -- ./app
+  assert_contains "$output" 'error[two-mpi-libraries]'
+}
+
+@test "launcher-mismatch and inside-a-rank" {
   probe run -- mpirun.openmpi -n 2 "$BIN/app.mpich"
   assert_contains "$output" 'warning[launcher-mismatch]'
   run mpirun.mpich -n 2 dft-probe run -- "$BIN/app"
   assert_reports 0 'warning[inside-a-rank]'
-  probe run -- mpirun.mpich "$BIN/app.mpich"
-  assert_reports 0 'note[ranks-unchecked]'
   probe run -- mpirun.mpich -n 2 "$BIN/app.mpich"
   assert_clean
-  refute_contains "$output" 'note['
 }
 
-@test "--print-env serves each step of one script" {
-  for step in "one $BIN/app" "two mpirun.openmpi -n 2 $BIN/link-only.openmpi" "three $BIN/app"; do
-    read -ra words <<<"$step"
-    settings=$(dft-probe run --print-env --out "${words[0]}" -- "${words[@]:1}" 2>log)
-    refute_contains "$(cat log)" 'warning['
-    eval "$settings"
-    "${words[@]:1}"
-  done
-  assert_equal "$(count_traces two) ${OMPI_MCA_mca_base_env_list-unset}" '2 unset'
-  assert_traced one save
+@test "--print-env serves each step of one script, and keeps what the user has set" {
+  export LD_PRELOAD=libm.so.6
+  cat >job <<END
+set -e
+eval "\$(dft-probe run --print-env --out one --preload --every-call --root '$CURRENT')"
+'$BIN/plain'
+eval "\$(dft-probe run --print-env --out two)"
+'$BIN/plain'
+mpirun.openmpi -n 2 -x HOME '$BIN/link-only.openmpi'
+eval "\$(dft-probe run --print-env --out three --no-guard)"
+'$BIN/app'
+echo "\$LD_PRELOAD \${DFT_GUARD_RUN-unset}"
+END
+  run -0 sh job
+  assert_equal "$output" 'libm.so.6 unset'
+  assert_equal "$(count_traces one) $(count_traces two) $(count_traces three)" '1 2 1'
+  [[ $(recorded two run) != *"$(recorded one run)"* ]]
   assert_traced three save
 }
 
 @test "--print-env gives what a batch script needs, and runs nothing" {
+  write_agent
   folder="it's \$(here)"
   dft-probe run --print-env --out "$folder" >settings
-  dft-probe run --print-env --out second -- mpirun.openmpi -n 2 "$BIN/link-only.openmpi" >mpi-settings
+  dft-probe run --print-env --out second -- "$BIN/link-only" >mpi-settings
   [[ ! -e data ]]
   sh -c ". ./settings && cd '$TMPDIR' && '$BIN/app'"
   assert_traced "$folder" save
-  sh -c ". ./mpi-settings && mpirun.openmpi -n 2 '$BIN/link-only.openmpi'"
-  assert_equal "$(count_traces second)" 2
+  sh -c '. ./mpi-settings && "$@"' sh "${REMOTE[@]}" "$BIN/link-only.openmpi"
+  assert_equal "$(recorded second rank)" '0 1'
 }
 
-@test "preload-not-exported" {
-  run --separate-stderr dft-probe run --print-env --out out -- mpirun.mpich -n 2 "$BIN/link-only.mpich"
-  settings=$output output=${stderr-}
-  assert_reports 0 'warning[preload-not-exported]'
-  sh -c "$settings"$'\n'"$(help_after 'start the program as: ')"
-  assert_equal "$(count_traces out)" 2
-  run --separate-stderr dft-probe run --print-env --out serial -- "$BIN/link-only"
-  settings=$output output=${stderr-}
-  sh -c "$settings"$'\n'"$(help_after 'start the program as: '); cp data copy"
-  assert_equal "$(count_traces serial)" 1
+@test "a run inside another has its own folder and id" {
+  probe run --out outer -- sh -c '"$0"; dft-probe run -- "$0"' "$BIN/app"
+  assert_clean
+  assert_equal "$(count_traces outer) $(count_traces traces/run-1)" '1 1'
+  [[ $(recorded outer run) != "$(recorded traces/run-1 run)" ]]
 }

@@ -23,7 +23,7 @@ setup_file() {
 }
 
 @test "a warning that both commands know is given once" {
-  DFTRACER_INC_METADATA=0 probe run --html page.html -- "$APP"
+  DFTRACER_INC_METADATA=0 probe run --no-guard --html page.html -- "$APP"
   assert_reports 0 'warning[harmful-setting]'
   assert_equal "$(grep -c tags-absent <<<"$output")" 1
 }
@@ -36,17 +36,17 @@ setup_file() {
   [ ! -e 'a b.html' ]
 }
 
-@test "a program that fails by itself, with too little to trace, is not said to have crashed" {
-  echo 'int main(void) { return 1; }' >brief.c
-  DFTRACER_ROOT=$CURRENT dft-cc --annotate cc brief.c -o brief
-  probe run -- ./brief
-  assert_reports 1 'error[no-trace]' 'fewer than three events'
-  refute_contains "$output" crashes
+@test "--source never stops a job from starting, nor its report from being written" {
+  mkdir empty
+  for source in absent empty; do
+    probe run --source "$source" --html "$source.html" -- "$APP"
+    assert_reports 0 '1 process, whole' "wrote $source.html"
+  done
 }
 
-@test "what would stop the report is refused before the job starts" {
+@test "a page that could not be written is refused before the job starts" {
   cp "$APP" app
-  for options in '--source absent' '--source .' '--html absent/page.html' '--html .' '--html app' '--html page.html --json'; do
+  for options in '--html absent/page.html' '--html .' '--html app' '--html page.html --json'; do
     read -ra words <<<"$options"
     probe run "${words[@]}" -- touch started
     assert_status 2

@@ -1,4 +1,4 @@
-#include "probe/trace_folder.h"
+#include "probe/run/folder.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -21,10 +21,13 @@ InputError unwritable_folder(const fs::path& folder, int error) {
           "name a folder that you may write with --out"};
 }
 
-bool holds_a_run(const fs::path& folder) {
+// dft-report reads the folders inside a folder too, so any of those could mix another run with this one.
+bool may_hold_a_run(const fs::path& folder) {
   std::error_code ignored;
-  return std::any_of(fs::directory_iterator(folder, ignored), fs::directory_iterator(), [](const auto& entry) {
-    return trace::has_trace_name(entry.path()) || starts_with(entry.path().filename().string(), "run-");
+  return std::any_of(fs::directory_iterator(folder, ignored), fs::directory_iterator(), [&](const auto& entry) {
+    const bool is_hidden = starts_with(entry.path().filename().string(), ".");
+    return trace::has_trace_name(entry.path()) || trace::parse_error_marker(entry.path()) ||
+           (!is_hidden && entry.is_directory(ignored));
   });
 }
 
@@ -35,7 +38,7 @@ TraceFolder::TraceFolder(const fs::path& wanted, bool numbered) : path_(wanted) 
     make_folders(wanted);
     // Claimed before it is looked at, so that jobs that start together each get their own.
     const bool claimed = !numbered && claim(wanted);
-    if (claimed && !holds_a_run(wanted)) return;
+    if (claimed && !may_hold_a_run(wanted)) return;
     if (claimed) unlink(claim_.c_str());
     claim_.clear();
     for (int number = numbered ? 1 : 2;; ++number) {
@@ -80,17 +83,6 @@ bool TraceFolder::claim(const fs::path& folder) {
   close(descriptor);
   claim_ = marker;
   return true;
-}
-
-std::vector<fs::path> TraceFolder::traces() const {
-  // Not recursive: a later run may already have its folder inside ours.
-  std::vector<fs::path> files;
-  std::error_code removed;
-  for (const auto& entry : fs::directory_iterator(path_, removed)) {
-    if (trace::has_trace_name(entry.path()) && entry.is_regular_file()) files.push_back(entry.path());
-  }
-  std::sort(files.begin(), files.end());
-  return files;
 }
 
 }  // namespace dft::probe

@@ -8,7 +8,7 @@ namespace dft::probe {
 
 class TraceFolder {
  public:
-  // Takes `wanted` itself if no other run has used it, and else, or if `numbered`, a new run-N inside it.
+  // Takes `wanted` itself if it holds no other run and no folder, and else, or if `numbered`, a new run-N inside it.
   // Throws an InputError if that cannot be written.
   TraceFolder(const std::filesystem::path& wanted, bool numbered);
   // Removes the folders that it made, if they are still empty.
@@ -17,7 +17,6 @@ class TraceFolder {
   TraceFolder& operator=(const TraceFolder&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
-  std::vector<std::filesystem::path> traces() const;
 
   // Leaves it reserved, for a run that starts after we end.
   void keep() { kept_ = true; }

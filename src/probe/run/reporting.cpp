@@ -1,24 +1,25 @@
-#include "probe/reporting.h"
+#include "probe/run/reporting.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "support/files.h"
-#include "trace/verdict.h"
 
 namespace dft::probe {
 
-void require_usable(const ReportOptions& options) {
-  if (!options.sources.empty()) {
-    // With no trace to read, dft-report tries the sources alone.
-    const TemporaryFolder empty("dft-probe");
-    const auto result = run_captured(report_command({options.dft_report, options.sources, {}}, empty.path()));
-    if (result.shell_status() == exit_bad_input) {
-      throw InputError({Severity::error, "usage", "the report could not use --source, so the command was not run",
-                        split(result.err, '\n')});
-    }
+Diagnostics find_absent_sources(const ReportOptions& options) {
+  Diagnostics warnings;
+  for (const std::string& source : options.sources) {
+    if (access(source.c_str(), R_OK) == 0) continue;
+    warnings.push_back(
+        unreadable(source, {}, "the job runs all the same; give dft-report the sources later").diagnostic());
+    warnings.back().severity = Severity::warning;
   }
+  return warnings;
+}
+
+void require_writable_page(const ReportOptions& options) {
   if (options.html.empty()) return;
   const std::filesystem::path page = options.html;
   if (std::error_code absent; std::filesystem::is_directory(page, absent)) {
@@ -41,7 +42,9 @@ Command report_command(const ReportOptions& options, const std::string& folder) 
 }
 
 std::string next_step(const Run& run, const ReportOptions& options) {
-  if (std::none_of(run.processes.begin(), run.processes.end(), [](auto& one) { return one.events > 0; })) return {};
+  const bool has_events =
+      std::any_of(run.processes.begin(), run.processes.end(), [](auto& one) { return one.events > 0; });
+  if (!has_events && !run.submitted) return {};
   const bool annotated =
       std::any_of(run.processes.begin(), run.processes.end(), [](auto& one) { return one.application_events > 0; });
   Words words{"dft-report", starts_with(run.folder, "-") ? "./" + run.folder : run.folder};
@@ -50,16 +53,6 @@ std::string next_step(const Run& run, const ReportOptions& options) {
   }
   if (!options.html.empty()) append(words, {"--html", options.html});
   return shell_join(words);
-}
-
-Diagnostics beyond_the_report(const Run& run) {
-  const Diagnostics repeated = trace::judge(run.processes);
-  Diagnostics others;
-  std::copy_if(run.diagnostics.begin(), run.diagnostics.end(), std::back_inserter(others), [&](const Diagnostic& one) {
-    return std::none_of(repeated.begin(), repeated.end(),
-                        [&](const Diagnostic& other) { return other.name == one.name; });
-  });
-  return others;
 }
 
 }  // namespace dft::probe

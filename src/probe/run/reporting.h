@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "probe/run.h"
+#include "probe/run/run.h"
 
 namespace dft::probe {
 
@@ -15,15 +15,15 @@ struct ReportOptions {
   bool wanted() const { return !sources.empty() || !html.empty(); }
 };
 
-// Throws an InputError now for what would stop the report only after a long job.
-void require_usable(const ReportOptions& options);
+// Throws an InputError now for a page that could not be written after a long job.
+void require_writable_page(const ReportOptions& options);
+
+// Sources never keep a job from starting, but a misspelt one is worth knowing of early.
+Diagnostics find_absent_sources(const ReportOptions& options);
 
 Command report_command(const ReportOptions& options, const std::string& folder);
 
 // The same for the user to type; empty if there are no traces.
 std::string next_step(const Run& run, const ReportOptions& options);
-
-// The run's diagnostics that dft-report will not give itself.
-Diagnostics beyond_the_report(const Run& run);
 
 }  // namespace dft::probe

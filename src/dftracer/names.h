@@ -1,0 +1,34 @@
+// The functions of DFTracer's C interface that have no prefix, so that a program can define one by accident.
+#pragma once
+
+#include <string_view>
+
+namespace dft::dftracer {
+
+// Of all releases together. tests/probe/names.bats compares the list with each wheel's symbols.
+inline constexpr std::string_view unprefixed_names[] = {
+    "finalize",
+    "finalize_region",
+    "finalize_region_cleanup",
+    "initialize_main",
+    "initialize_no_bind",
+    "initialize_region",
+    "mark_used",
+    "set_app_metadata_int",
+    "set_app_metadata_string",
+    "update_metadata_int",
+    "update_metadata_int_type",
+    "update_metadata_string",
+    "update_metadata_string_type",
+    "update_relation",
+    "update_relation_entity",
+};
+
+constexpr bool is_unprefixed_name(std::string_view symbol) {
+  for (const std::string_view name : unprefixed_names) {  // NOLINT(readability-use-anyofallof): constexpr in C++17
+    if (name == symbol) return true;
+  }
+  return false;
+}
+
+}  // namespace dft::dftracer

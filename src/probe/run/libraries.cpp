@@ -1,0 +1,109 @@
+#include "probe/run/libraries.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "probe/run/forwarding.h"
+#include "probe/settings.h"
+#include "support/files.h"
+#include "support/kit.h"
+
+namespace dft::probe {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A core lies in PREFIX/lib, PREFIX/lib/TRIPLET or SITE-PACKAGES/dftracer.libs.
+std::string root_of_core(const std::string& core) {
+  const auto folder = fs::canonical(fs::path(core).parent_path());
+  return (contains(folder.filename().string(), "-linux-") ? folder.parent_path() : folder).parent_path().string();
+}
+
+// LD_PRELOAD is split at spaces and colons, with no way to escape one. A link to the folder keeps $ORIGIN working, and
+// it is kept in the home folder's cache because the ranks must see it, perhaps in a job that starts much later.
+// The path stays as it is if no such link can be made.
+std::string plain_path_to(const std::string& file) {
+  const auto cache = kit_cache_folder();
+  if (is_plain_path(file) || !cache || !is_plain_path(cache->string())) return file;
+  const auto folder = fs::path(file).parent_path();
+  const auto link = *cache / "preload" / fmt::format("{:x}", fs::hash_value(folder));
+  std::error_code checked_below;
+  fs::create_directories(link.parent_path(), checked_below);
+  fs::create_directory_symlink(folder, link, checked_below);
+  const auto path = (link / file_name(file)).string();
+  return same_file(path, file) ? path : file;
+}
+
+// The loader would only print a line about a bad library, and run the program untraced.
+Libraries checked(Libraries libraries, const char* separators) {
+  for (auto& library : libraries.paths) {
+    if (auto fault = unusable_library(read_elf(library), own_program().machine)) return {{}, {*fault}};
+    library = plain_path_to(library);
+    if (library.find_first_of(separators) == std::string::npos) continue;
+    return {{},
+            {{Severity::error,
+              "unusable-path",
+              "a list of libraries cannot carry the space or colon in " + library,
+              {},
+              "set XDG_CACHE_HOME to a folder with a plain name that you may write"}}};
+  }
+  return libraries;
+}
+
+Libraries libraries_to_preload(LocateOptions options, const std::string& linked_core) {
+  if (!linked_core.empty()) {
+    options.root = root_of_core(linked_core);
+    options.python.clear();
+    // The program already brings what the preload library needs.
+    if (auto library = locate_preload(options); !library.empty()) return {{library}, {}};
+  }
+  const auto location = locate(options, TemporaryFolder("dft-probe").path());
+  if (!location.install) return {{}, location.diagnostics};
+  const auto& install = *location.install;
+  if (install.preload.empty()) {
+    return {{},
+            {{Severity::error,
+              "preload-missing",
+              install.prefix + " has no libdftracer_preload.so",
+              {},
+              "install DFTracer there again; for a wheel: pip install --force-reinstall dftracer"}}};
+  }
+  // The preload library of a moved prefix cannot find its core either.
+  Words libraries{install.preload, install.core};
+  append(libraries, install.forced);
+  return {libraries, {}};
+}
+
+}  // namespace
+
+KitFiles find_kit_files(const std::string& dft_config) {
+  const auto folder = fs::path(dft_config).parent_path().parent_path() / "lib/dftracer-kit";
+  const auto forwarder = (folder / "dft-forward").string();
+  if (!find_program(forwarder)) {
+    throw InputError("kit-incomplete", "part of the kit is missing: " + forwarder, "install the kit again");
+  }
+  return {plain_path_to((folder / "libdft-guard.so").string()), plain_path_to(forwarder)};
+}
+
+Libraries find_core_to_load(const LocateOptions& options) {
+  const auto location = locate(options, TemporaryFolder("dft-probe").path());
+  if (!location.install) {
+    const std::string root = value_of(current_environment(), "DFTRACER_ROOT");
+    const bool named = !options.root.empty() || !options.python.empty() || (!root.empty() && root != "no");
+    return {{}, named ? location.diagnostics : Diagnostics()};
+  }
+  const auto& install = *location.install;
+  const auto has_events = [](const std::string& feature) { return feature == "mpi" || feature == "hdf5"; };
+  if (std::none_of(install.features.begin(), install.features.end(), has_events)) return {};
+  // Each forced library comes before those that it needs, as on a link line.
+  Words paths(install.forced.rbegin(), install.forced.rend());
+  paths.push_back(install.core);
+  return checked({paths, {}}, ":");
+}
+
+Libraries find_preload(const LocateOptions& options, const std::string& linked_core) {
+  return checked(libraries_to_preload(options, linked_core), " :");
+}
+
+}  // namespace dft::probe
