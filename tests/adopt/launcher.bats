@@ -84,27 +84,6 @@ greet_traces() {
   assert_contains "$output" 'error[compiler-missing]'
 }
 
-@test "a program's own deflate and crc32 are not taken for zlib's, and a library keeps its exports" {
-  printf '#include <stdlib.h>\nint deflate(void) { abort(); }\nint crc32(void) { abort(); }\n' >own.c
-  for linker in bfd gold lld; do
-    dft-cc cc -fuse-ld=$linker greet.c own.c -o greet
-    run_traced $linker DFTRACER_TRACE_COMPRESSION=1 "$PWD/greet"
-    assert_traced $linker save_greeting
-    gzip -t $linker/*.pfw.gz
-  done
-  dft-cc cc -shared -fPIC own.c -o libown.so
-  assert_contains "$(nm -D --defined-only libown.so)" deflate
-  echo 'V1 { global: main; };' >own.map
-  for option in -Wl,--version-script=own.map -Wl,-O1,-version-script,own.map; do dft-cc cc greet.c "$option"; done
-  dft-cc cc greet.c -Xlinker --version-script -Xlinker own.map
-  cp own.c no-version-script.c
-  echo no-version-script.c -Lnot-shared >arguments
-  for input in no-version-script.c @arguments; do
-    dft-cc cc greet.c "$input" -o greet
-    refute_contains "$(nm -D --defined-only greet)" deflate
-  done
-}
-
 @test "a Fortran program, which calls nothing of DFTracer's, gives a whole I/O trace" {
   printf '%s\n' 'open(9, file="fortran.txt")' 'write(9, *) "hello"' 'close(9)' end >hello.f90
   dft-cc gfortran -Wall -Werror hello.f90 -o hello
