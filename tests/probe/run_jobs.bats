@@ -6,7 +6,7 @@ load run
 # In place of ssh: it runs the command here, with a login's empty environment.
 write_agent() {
   script agent ': >used; shift; exec env -i PATH=/usr/bin:/bin sh -c "$*"'
-  REMOTE=(mpirun.openmpi --mca plm_rsh_agent "$PWD/agent" --host 127.0.0.2:2 -n 2)
+  REMOTE=(mpirun.openmpi --mca plm_rsh_agent "$PWD/agent" --mca oob_tcp_if_include lo --host 127.0.0.2:2 -n 2)
 }
 
 @test "only the ranks are traced, never the launcher or its daemons" {

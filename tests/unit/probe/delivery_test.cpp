@@ -31,6 +31,7 @@ TEST(Forwarding, AnyValueSurvivesTheShellOnTheOtherNode) {
     const Delivery delivery{{{"LOST", value}, {"KEPT", "ours"}}, {{"LIST", "first"}}};
     const Environment users{{"OMPI_MCA_orte_launch_agent", "printenv LOST KEPT LIST"}};
     Command login({"sh", "-c", deliver(delivery, DFT_FORWARDER, users).at("OMPI_MCA_orte_launch_agent")});
+    EXPECT_THAT(login.argv.back(), testing::Not(testing::HasSubstr("=")));
     login.environment = Environment{{"KEPT", "theirs"}, {"LIST", "second"}};
     EXPECT_EQ(run_captured(login).out, value + "\ntheirs\nfirst:second\n");
   }

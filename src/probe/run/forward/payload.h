@@ -5,7 +5,8 @@
 
 namespace dft::probe::payload {
 
-inline constexpr const char* plain_bytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./=:+-";
+// "=" is not plain: Open MPI 5 cuts its launch agent there when one daemon starts the next.
+inline constexpr const char* plain_bytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./:+-";
 inline constexpr const char* separator = ",";
 inline constexpr char list_mark = '+';
 
