@@ -9,7 +9,7 @@ target_compile_options(dft-forward PRIVATE -Wall -Wextra -fno-exceptions $<$<BOO
 set_target_properties(dft-forward PROPERTIES LINKER_LANGUAGE C RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/dftracer-kit")
 target_link_options(dft-forward PRIVATE LINKER:--as-needed)
 add_dependencies(dft-probe dft-forward)
-install(TARGETS dft-forward DESTINATION "${DFT_DATADIR}/../lib/dftracer-kit")
+install(TARGETS dft-forward DESTINATION "${DFT_LIBDIR}/dftracer-kit")
 if(TARGET probe_tests)
   target_compile_definitions(probe_tests PRIVATE DFT_FORWARDER="$<TARGET_FILE:dft-forward>")
   add_dependencies(probe_tests dft-forward)

@@ -49,6 +49,17 @@ write_agent() {
   assert_equal "$(paste -sd ' ' seen)" '1 1 2 2'
 }
 
+@test "an LD_PRELOAD that the command sets is kept, and so is the guard" {
+  library libmine.so 'int mine;'
+  for launcher in 'mpirun.openmpi -n 1 -x' 'mpirun.mpich -n 1 -genv' env; do
+    read -ra words <<<"$launcher"
+    rm -f seen
+    probe run -- "${words[@]}" "LD_PRELOAD=$PWD/libmine.so" "$BIN/link-only" 'cp /proc/$PPID/maps seen'
+    assert_clean
+    assert_contains "$(cat seen)" libmine.so
+  done
+}
+
 @test "the user's own launch agent still starts Open MPI's daemon" {
   write_agent
   OMPI_MCA_orte_launch_agent='env MINE=3 orted' probe run -- "${REMOTE[@]}" "$BIN/app" 'echo "$MINE" >>seen'

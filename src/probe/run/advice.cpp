@@ -24,8 +24,8 @@ std::optional<Diagnostic> guard_bypassed(const std::vector<trace::Process>& proc
                     fmt::format("{} ran without the guard, so the bytes are a lower bound",
                                 counted(files.size(), "process", "processes")),
                     first_few(files),
-                    "set your own LD_PRELOAD before `dft-probe run`, or add to it rather than replace it; and install "
-                    "the kit where every node sees it"};
+                    "install the kit where every node sees it, and let the program inherit LD_PRELOAD and the "
+                    "DFT_GUARD_* variables"};
 }
 
 Diagnostics faults_in_programs(const RunPlan& plan) {
