@@ -90,8 +90,6 @@ bool may_be_annotated(const std::vector<Program>& programs) {
   return !any_linked;
 }
 
-bool is_whole(const trace::Process& process) { return process.state == trace::State::whole; }
-
 }  // namespace
 
 Words traced_programs(const std::vector<trace::Process>& processes) {
@@ -107,7 +105,7 @@ Words traced_programs(const std::vector<trace::Process>& processes) {
 
 Diagnostics find_causes(const RunPlan& plan, const Run& run) {
   const auto& processes = run.processes;
-  const bool lost = processes.empty() || !std::all_of(processes.begin(), processes.end(), is_whole);
+  const bool lost = has_error(trace::judge(processes));
   Diagnostics causes = lost ? faults_in_programs(plan) : Diagnostics();
   if (auto bypassed = guard_bypassed(processes); bypassed && !plan.options.no_guard) causes.push_back(*bypassed);
   return causes;
