@@ -59,6 +59,8 @@ void defer(Thread& thread, int signal, siginfo_t* details, ucontext_t& context) 
 
 void restore_default(int signal) {
   Action action{};
+  action.sa_mask = program_actions[signal].mask;
+  action.sa_flags = program_actions[signal].flags;
   action.sa_handler = SIG_DFL;
   set_kernel_action(signal, &action, nullptr);
 }

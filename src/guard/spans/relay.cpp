@@ -41,15 +41,25 @@ std::size_t end_of_value(std::string_view tags) {
 
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
-// Only Python's tags can be real numbers. In any other, a dot is a locale's way of grouping digits.
-void add_number_tag(Text& tags, std::string_view key, std::string_view value, bool may_be_real) {
-  const std::size_t sign = starts_with(value, "-") ? 1 : 0;
-  if (value.size() == sign || !is_digit(value[sign]) || starts_with(value, "0x")) return add_user_tag(tags, key, value);
-  tags.add(",").add_quoted(key).add(":");
-  for (const char byte : value) {
-    const bool belongs = is_digit(byte) || byte == '-' || (may_be_real && (byte == '.' || byte == 'e' || byte == '+'));
-    if (belongs) tags.add({&byte, 1});
+// Copies a number, or an object of DFTracer's settings, without the marks that a locale puts between groups of digits.
+// Only Python's tags can be real numbers. In any other, a dot is such a mark.
+void add_without_grouping(Text& tags, std::string_view value, bool may_be_real) {
+  constexpr std::size_t longest_mark = 3;  // A narrow space, in UTF-8.
+  bool in_string = false;
+  for (std::size_t index = 0; index < value.size(); ++index) {
+    tags.add({&value[index], 1});
+    if (value[index] == '"') in_string = !in_string;
+    if (in_string || !is_digit(value[index])) continue;
+    const std::string_view rest = from(value, index + 1);
+    const std::string_view mark = before(rest, rest.find_first_of("0123456789"));
+    const bool is_part_of_number = may_be_real && (mark == "." || starts_with(mark, "e"));
+    if (mark.size() != rest.size() && mark.size() <= longest_mark && !is_part_of_number) index += mark.size();
   }
+}
+
+bool is_number(std::string_view value) {
+  value = from(value, starts_with(value, "-") ? 1 : 0);
+  return !value.empty() && is_digit(value.front()) && !starts_with(value, "0x");
 }
 
 // `members` is what stands between the braces of "args".
@@ -64,10 +74,10 @@ void rewrite_tags(std::string_view members, bool may_be_real, Text& tags) {
     if (key == "hhash" || key == "num_events" || tags.room() < key.size() + value.size() + 64) continue;
     if (value.size() >= 2 && value.front() == '"') {
       add_user_tag(tags, key, from(before(value, value.size() - 1), 1));
-    } else if (starts_with(value, "{") || starts_with(value, "[")) {
-      tags.add(",").add_quoted(key).add(":").add(value);
+    } else if (is_number(value) || starts_with(value, "{")) {
+      add_without_grouping(tags.add(",").add_quoted(key).add(":"), value, may_be_real);
     } else {
-      add_number_tag(tags, key, value, may_be_real);
+      add_user_tag(tags, key, value);
     }
   }
 }

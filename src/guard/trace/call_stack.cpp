@@ -315,7 +315,7 @@ CallStack::Fold& CallStack::add_to_fold(Node& node, Nanoseconds start, Nanosecon
   ++fold.calls;
   fold.time += duration;
   fold.last_end = end;
-  fold.longest = std::max(fold.longest, end - start);
+  fold.longest = std::max(fold.longest, duration);
   return fold;
 }
 

@@ -120,7 +120,7 @@ class CallStack {
     double overhead = 0;
     Nanoseconds first_start = 0;
     Nanoseconds last_end = 0;
-    Nanoseconds longest = 0;
+    double longest = 0;
     std::int64_t bytes = 0;
     std::int64_t fewest_bytes = INT64_MAX;
     std::int64_t most_bytes = 0;

@@ -150,7 +150,7 @@ void CallStack::write_fold(const Node& node, std::uint32_t depth) {
   const auto time = static_cast<Nanoseconds>(fold.time);
   add_tag(tags, "dft_cnt", fold.calls);
   add_tag(tags, "dft_until", std::max(fold.last_end, fold.first_start + time) / microsecond);
-  add_tag(tags, "dft_max_ns", fold.longest);
+  add_tag(tags, "dft_max_ns", static_cast<Nanoseconds>(fold.longest));
   if (fold.overhead >= 1) add_tag(tags, "dft_overhead_ns", static_cast<Nanoseconds>(fold.overhead));
   write(node, depth, fold.first_start, fold.first_start + time, node.label, tags);
 }
