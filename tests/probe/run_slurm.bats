@@ -52,7 +52,7 @@ teardown_file() { stop_slurm "$BATS_FILE_TMPDIR/slurm"; }
   assert_reports 0 'trace    skipped  the job is queued' 'next: dft-report traces/run-1'
   scontrol release "$(squeue --noheader --format=%i --states=PENDING)"
   wait_for queue_is_empty
-  run -0 dft-report --run all traces/run-1
+  run -0 dft-report traces/run-1
   assert_contains "$output" '7 processes, all whole'
 }
 

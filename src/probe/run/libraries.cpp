@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "probe/loader.h"
 #include "probe/run/forwarding.h"
 #include "probe/settings.h"
+#include "probe/symbols.h"
 #include "support/files.h"
 #include "support/kit.h"
 
@@ -49,6 +51,23 @@ Libraries checked(Libraries libraries, const char* separators) {
               "set XDG_CACHE_HOME to a folder with a plain name that you may write"}}};
   }
   return libraries;
+}
+
+// The guard opens these one at a time, so each must follow all that it uses. That takes care only where the core cannot
+// find its own libraries: brahma uses some, such as libmpi_cxx, that only the core names.
+Words in_loading_order(const Install& install) {
+  Words paths;
+  if (!install.forced.empty()) {
+    const ElfFile core = read_elf(install.core);
+    const LoadMap map = ask_loader(core, loader_settings(current_environment()), Binding::libraries_only);
+    for (const Library& library : map.libraries) {
+      const bool named = std::count(core.needed.begin(), core.needed.end(), library.name) != 0;
+      if (named && library.file.loadable() && !is_runtime_library(library.name)) paths.push_back(library.file.path);
+    }
+  }
+  paths.insert(paths.end(), install.forced.rbegin(), install.forced.rend());
+  paths.push_back(install.core);
+  return paths;
 }
 
 Libraries libraries_to_preload(LocateOptions options, const std::string& linked_core) {
@@ -96,10 +115,7 @@ Libraries find_core_to_load(const LocateOptions& options) {
   const auto& install = *location.install;
   const auto has_events = [](const std::string& feature) { return feature == "mpi" || feature == "hdf5"; };
   if (std::none_of(install.features.begin(), install.features.end(), has_events)) return {};
-  // Each forced library comes before those that it needs, as on a link line.
-  Words paths(install.forced.rbegin(), install.forced.rend());
-  paths.push_back(install.core);
-  return checked({paths, {}}, ":");
+  return checked({in_loading_order(install), {}}, ":");
 }
 
 Libraries find_preload(const LocateOptions& options, const std::string& linked_core) {
