@@ -55,11 +55,10 @@ Libraries checked(Libraries libraries, const char* separators) {
 
 // The guard opens these one at a time, so each must follow all that it uses. That takes care only where the core cannot
 // find its own libraries: brahma uses some, such as libmpi_cxx, that only the core names.
-Words in_loading_order(const Install& install) {
+Words in_loading_order(const Install& install, const LoadMap& map) {
   Words paths;
   if (!install.forced.empty()) {
-    const ElfFile core = read_elf(install.core);
-    const LoadMap map = ask_loader(core, loader_settings(current_environment()), Binding::libraries_only);
+    const ElfFile& core = map.root;
     for (const Library& library : map.libraries) {
       const bool named = std::count(core.needed.begin(), core.needed.end(), library.name) != 0;
       if (named && library.file.loadable() && !is_runtime_library(library.name)) paths.push_back(library.file.path);
@@ -115,7 +114,14 @@ Libraries find_core_to_load(const LocateOptions& options) {
   const auto& install = *location.install;
   const auto has_events = [](const std::string& feature) { return feature == "mpi" || feature == "hdf5"; };
   if (std::none_of(install.features.begin(), install.features.end(), has_events)) return {};
-  return checked({in_loading_order(install), {}}, ":");
+  if (auto fault = unusable_library(read_elf(install.core), own_program().machine)) return {{}, {*fault}};
+  auto settings = loader_settings(current_environment());
+  settings.erase("LD_PRELOAD");
+  const LoadMap map = ask_loader(read_elf(install.core), settings, Binding::libraries_only);
+  Libraries libraries = checked({in_loading_order(install, map), {}}, ":");
+  for (const Library* mpi : map.mpi_libraries()) libraries.needs.push_back(mpi->name);
+  for (const Library* hdf5 : map.hdf5_libraries()) libraries.needs.push_back(hdf5->name);
+  return libraries;
 }
 
 Libraries find_preload(const LocateOptions& options, const std::string& linked_core) {

@@ -17,6 +17,7 @@ KitFiles find_kit_files(const std::string& dft_config);
 struct Libraries {
   Words paths;  // In the order of loading.
   Diagnostics diagnostics;
+  Words needs{};  // The sonames of the MPI and HDF5 libraries that they bring.
 };
 
 // For --preload under the guard: the core and what it cannot find itself, if the install has MPI or HDF5 events.

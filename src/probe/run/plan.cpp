@@ -94,7 +94,9 @@ class Planner {
     delivery_.settings[variable::all] = "1";
     const auto core = find_core_to_load(options_.locate);
     append(plan_.diagnostics, core.diagnostics);
-    if (!core.paths.empty()) delivery_.settings[variable::core] = join(core.paths, ":");
+    if (core.paths.empty()) return;
+    delivery_.settings[variable::core] = join(core.paths, ":");
+    delivery_.settings[variable::core_needs] = join(core.needs, ":");
   }
 
   // Without the guard, only DFTracer's preload library traces a program that does not call both INIT and FINI.
