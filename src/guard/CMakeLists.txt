@@ -2,7 +2,10 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(dft-guard MODULE ${sources})
 target_link_libraries(dft-guard PRIVATE dft_options zlib::static Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(dft-guard PRIVATE DFT_VERSION="${PROJECT_VERSION}" $<$<BOOL:${DFT_SANITIZE}>:DFT_GUARD_UNDER_TEST>)
+target_compile_definitions(dft-guard PRIVATE DFT_VERSION="${PROJECT_VERSION}")
+if(DFT_SANITIZE)
+  target_compile_definitions(dft-guard PRIVATE DFT_GUARD_UNDER_TEST)
+endif()
 # Optimised in every kind of build: it runs inside each call that it measures, sometimes on a small stack.
 target_compile_options(dft-guard PRIVATE -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables
                                          -U_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE)

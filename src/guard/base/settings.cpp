@@ -57,6 +57,7 @@ void read_settings() {
   settings.run = copy_of(variable::run);
   settings.stem = copy_of(variable::stem);
   settings.core = copy_of(variable::core);
+  settings.core_needs = copy_of(variable::core_needs);
   if (value_of(variable::data_dir) != "all") settings.data_folders = copy_of(variable::data_dir);
   if (const auto* launcher = launcher_of_this_process()) {
     settings.rank = copy_of(launcher->rank);

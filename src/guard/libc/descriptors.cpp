@@ -152,6 +152,13 @@ DFT_WRAP(int, pclose, (FILE * stream)) {
   return status;
 }
 
+DFT_WRAP(int, login_tty, (int fd)) {
+  const int result = DFT_NEXT_FOR(login_tty, DFT_CALLER)(fd);
+  forget(STDIN_FILENO, STDERR_FILENO);
+  forget(fd);
+  return result;
+}
+
 DFT_WRAP(int, close_range, (unsigned first, unsigned last, int flags)) {
   forget(first, last);
   return DFT_NEXT(close_range)(first, last, flags);

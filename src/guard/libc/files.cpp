@@ -30,7 +30,8 @@ std::atomic<int> descriptors_used{0};
 DFT_THREAD_LOCAL bool table_may_be_foreign = false;
 
 std::atomic<std::uint32_t> namespace_generation{1};
-std::atomic<bool> tracer_is_loaded{false};
+std::atomic<bool> awaits_tracer_output{false};
+std::atomic<std::uint64_t> tracer_path_hash{0};
 std::atomic<bool> has_io_uring{false};
 std::string_view data_folders;  // Resolved, and each followed by a NUL. Empty for all.
 
@@ -61,12 +62,13 @@ bool is_in_data_folder(std::string_view path) {
   return false;
 }
 
-bool is_named_as_a_trace(std::string_view path) {
-  return ends_with(path, "-app.pfw") || ends_with(path, "-fork.pfw") || ends_with(path, "-preload.pfw");
+bool is_tracer_output(std::string_view path) {
+  if (!ends_with(path, "-app.pfw") && !ends_with(path, "-preload.pfw")) return false;
+  return awaits_tracer_output.load(relaxed) || hash_of(path) == tracer_path_hash.load(relaxed);
 }
 
 FileHash file_named(std::string_view path) {
-  if (tracer_is_loaded.load(relaxed) && is_named_as_a_trace(path)) return tracer_output;
+  if (is_tracer_output(path)) return tracer_output;
   // /dev/shm is a file system like any other, and benchmarks use it.
   const bool is_device = is_within(path, "/dev") && !starts_with(path, "/dev/shm/");
   const bool is_file = starts_with(path, "/") && !is_device && !is_within(path, "/proc") && !is_within(path, "/sys") &&
@@ -137,12 +139,19 @@ void start_files() {
 }
 
 // A forked child has a trace of its own, which must name each file again.
-void forget_all_descriptors() {
-  for (int fd = 0; fd < descriptors_used.load(relaxed); ++fd) descriptors[fd].file.store(unknown, relaxed);
+void forget_open_files() {
+  for (int fd = 0; fd < descriptors_used.load(relaxed); ++fd) {
+    if (is_traced(descriptors[fd].file.load(relaxed))) descriptors[fd].file.store(unknown, relaxed);
+  }
   has_io_uring = false;
 }
 
-void expect_tracer_output() { tracer_is_loaded = true; }
+void expect_tracer_output() { awaits_tracer_output = true; }
+
+void note_tracer_output(std::string_view path) {
+  tracer_path_hash = hash_of(path);
+  awaits_tracer_output = false;
+}
 
 FileHash file_of(Thread& thread, int fd) {
   Descriptor* entry = entry_to_read(fd);

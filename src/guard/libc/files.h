@@ -17,10 +17,11 @@ constexpr FileHash tracer_output = 2;  // The file to which DFTracer itself mean
 constexpr bool is_traced(FileHash file) { return file > tracer_output; }
 
 void start_files();
-void forget_all_descriptors();
+void forget_open_files();
 
-// From now on, a file with the name of a trace is DFTracer's.
+// From when DFTracer reads its settings until its file is found, any file with the name of a trace may be that file.
 void expect_tracer_output();
+void note_tracer_output(std::string_view path);
 
 FileHash file_of(Thread& thread, int fd);
 

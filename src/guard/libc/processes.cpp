@@ -156,7 +156,7 @@ void continue_in_child() {
   const SavedErrno saved;
   const BlockedSignals blocked;
   records::start_in_forked_child();
-  forget_all_descriptors();
+  forget_open_files();
   forget_requests();
   forget_other_threads();
 }

@@ -24,14 +24,18 @@ constexpr const char* bytewise = R"(,"size":1)";
 constexpr int relayed = -2;
 
 // DFTracer writes its first record as soon as it has opened its file. That file and its descriptor are given up then.
-void take_over_if_tracers(FILE* stream) {
+void take_over_if_tracers(FILE* stream, std::string_view text) {
   constexpr int is_appending = 0x1000;  // _IO_IS_APPENDING
   if ((stream->_flags & is_appending) == 0) return;
   const Gate gate;
   const int fd = stream->_fileno;
   if (!gate || file_of(*gate, fd) != tracer_output) return;
   const SavedErrno saved;
-  if (read_descriptor_target(fd, gate->scratch.path)) kernel(SYS_unlinkat, AT_FDCWD, gate->scratch.path.c_str(), 0);
+  Text& path = gate->scratch.path;
+  const bool opens_a_trace = text == "[\n" || contains(before(text, 32), R"("name":"HH")");
+  if (!opens_a_trace || !read_descriptor_target(fd, path)) return;
+  note_tracer_output(path.view());
+  kernel(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
   note_closed(fd);
   kernel(SYS_close, fd);
   stream->_fileno = relayed;
@@ -43,9 +47,10 @@ ssize_t read_hook(FILE* stream, void* data, ssize_t size) {
 }
 
 ssize_t write_hook(FILE* stream, const void* data, ssize_t size) {
-  if (stream->_fileno != relayed) take_over_if_tracers(stream);
+  const std::string_view text(static_cast<const char*>(data), size);
+  if (stream->_fileno != relayed) take_over_if_tracers(stream, text);
   if (stream->_fileno == relayed) {
-    relay({static_cast<const char*>(data), static_cast<std::size_t>(size)});
+    relay(text);
     return size;
   }
   // glibc's function returns the bytes that it wrote, also when it fails.

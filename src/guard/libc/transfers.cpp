@@ -1,6 +1,10 @@
 // The calls that move bytes through a descriptor, and those that move its position.
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
+
+#include <cstdarg>
 
 #include "guard/libc/shapes.h"
 
@@ -14,6 +18,13 @@ std::int64_t signed_size(std::size_t size) { return static_cast<std::int64_t>(si
 
 // For preadv2 and pwritev2, -1 stands for the descriptor's own position.
 std::int64_t offset_if_any(off_t offset) { return offset >= 0 ? offset : LibcCall::none; }
+
+long position_of_next_write(int fd) {
+  const SavedErrno saved;
+  struct stat status {};
+  const bool appends = (kernel(SYS_fcntl, fd, F_GETFL) & O_APPEND) != 0 && kernel(SYS_fstat, fd, &status) == 0;
+  return appends ? status.st_size : kernel(SYS_lseek, fd, 0, SEEK_CUR);
+}
 
 }  // namespace
 
@@ -85,5 +96,39 @@ DFT_COPY(copy_file_range)
 DFT_COPY(splice)
 DFT_SEEK(lseek)
 DFT_SEEK(lseek64)
+
+// These write to a descriptor from inside glibc, and from 2.37 on without a stream.
+DFT_WRAP(int, vdprintf, (int fd, const char* format, va_list values)) {
+  return transfer(DFT_CALL(write), {fd}, DFT_REAL(vdprintf, (fd, format, values)));
+}
+
+DFT_WRAP(int, __vdprintf_chk, (int fd, int flag, const char* format, va_list values)) {
+  return transfer(DFT_CALL(write), {fd}, DFT_REAL(__vdprintf_chk, (fd, flag, format, values)));
+}
+
+DFT_EXPORT(int, dprintf, (int fd, const char* format, ...)) {
+  va_list values;
+  va_start(values, format);
+  const int written = wrap_vdprintf(fd, format, values);
+  va_end(values);
+  return written;
+}
+
+DFT_EXPORT(int, __dprintf_chk, (int fd, int flag, const char* format, ...)) {
+  va_list values;
+  va_start(values, format);
+  const int written = wrap___vdprintf_chk(fd, flag, format, values);
+  va_end(values);
+  return written;
+}
+
+// This one does not say how much it wrote, so the descriptor's position has to.
+DFT_WRAP(void, backtrace_symbols_fd, (void* const* frames, int count, int fd)) {
+  transfer(DFT_CALL(writev), {fd}, [&] {
+    const long start = position_of_next_write(fd);
+    DFT_NEXT(backtrace_symbols_fd)(frames, count, fd);
+    return position_of_next_write(fd) - start;
+  });
+}
 
 }  // namespace dft::guard

@@ -53,10 +53,21 @@ void prepare_for_tracer() {
   mend_dlopen(handle_of(tracer_library()));
 }
 
-// A core with MPI events brings its own MPI library, which only a program that has the same one can bear.
+// A core with MPI or HDF5 events brings those libraries with it. It is of use to a program that has one of them, and
+// fatal to a program that has another MPI or another HDF5.
+bool suits_core() {
+  bool shares_a_library = false;
+  for (std::string_view sonames = settings.core_needs; !sonames.empty();) {
+    const std::string_view soname = take_item(sonames, ':');
+    const bool has_it = object_named(soname).path != nullptr;
+    if (!has_it && object_named(starts_with(soname, "libhdf5") ? "libhdf5" : "libmpi").path != nullptr) return false;
+    shares_a_library = shares_a_library || has_it;
+  }
+  return shares_a_library;
+}
+
 void load_core_if_useful() {
-  const bool has_io_library = object_named("libmpi").path != nullptr || object_named("libhdf5").path != nullptr;
-  if (!has_io_library) return;
+  if (!suits_core()) return;
   for (std::string_view libraries = settings.core; !libraries.empty();) {
     FixedText<PATH_MAX> path;
     open_library(path.add(take_item(libraries, ':')).c_str(), RTLD_LAZY | RTLD_GLOBAL);
@@ -123,9 +134,11 @@ DFT_EXPORT(char*, getenv, (const char* name)) {
 }
 
 // DFTracer's handler would open a new file in each forked child, under a lock that another thread may have held.
+#ifndef __SANITIZE_THREAD__  // ThreadSanitizer calls this before it can run instrumented code.
 DFT_WRAP(int, __register_atfork, (void (*prepare)(), void (*parent)(), void (*child)(), void* library)) {
   const bool is_tracers = state.load() == State::tracing && is_tracers_code(reinterpret_cast<void*>(child));
   return is_tracers ? 0 : DFT_NEXT(__register_atfork)(prepare, parent, child, library);
 }
+#endif
 
 }  // namespace dft::guard
