@@ -1,6 +1,6 @@
 #!/bin/sh
 # dft-annotate beside ast-grep and Coccinelle on the C files of three Debian programs, how it grows, and what
-# dft-cc --annotate adds to a build.
+# dft-cc --annotate adds to a build, and to a compile in a large tree.
 set -eu
 # shellcheck source=bench/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -76,3 +76,39 @@ dft-annotate apply edited 2>/dev/null
 objects="lz4cli.o lz4io.o bench.o datagen.o ../lib/lz4.o ../lib/lz4hc.o ../lib/lz4frame.o ../lib/lz4file.o ../lib/xxhash.o"
 compare "build of lz4 with dft-cc --annotate" "make -sB -C untouched/programs 'CC=dft-cc --annotate cc' CFLAGS=-O2 $objects" \
   "dft-cc, annotated in place" "make -sB -C edited/programs 'CC=dft-cc cc' CFLAGS=-O2 $objects" 1.1 --prepare "rm -rf cache"
+
+# A tree of two million lines: copies of the three programs. The compiles are of lz4's lz4io.c.
+copies=$((2000000 / $(find plain -type f -exec cat {} + | wc -l) + 1))
+mkdir large && touch large/Makefile
+for copy in $(seq "$copies"); do cp -r plain "large/$copy"; done
+lines="$(($(find large -type f -exec cat {} + | wc -l) / 1000)) thousand lines"
+lz4=$(echo large/1/lz4-*)
+source=$lz4/programs/lz4io.c
+
+# Each analysis opens every source, so the times that an uncompiled one is opened count them.
+# shellcheck disable=SC2016
+printf '%%.o: large/%%/%s\n\tdft-cc --annotate cc -Ilarge/$*/%s/lib -c $< -o $@\n' "${source#large/1/}" "${lz4#large/1/}" >cold.mk
+rm -rf cache
+# shellcheck disable=SC2046
+strace -f -qq --seccomp-bpf -e trace=openat -o opened make -s -j16 -f cold.mk $(seq -f %g.o 16)
+ratio_row "analyses of $lines in a cold make -j16" "$(grep -c 'large/1/xz-utils[^"]*/xz/file_io\.c"' opened)" "the limit" 1 1 ' '
+
+# after_edit WHAT SCRIPT: what --annotate adds to a compile that follows the edit. With true as the compiler, that is all
+# that is measured.
+after_edit() {
+  echo "$2" >edit.sh
+  compile="true -I$lz4/lib -c $source -o 1.o"
+  ours=$(median_ms "dft-cc --annotate $compile" --prepare "sh edit.sh $source")
+  ratio_row "dft-cc --annotate, $lines, after $1" "$(jq -n "$ours - $(median_ms "dft-cc $compile") | round")" "the limit" 200 1
+  sh edit.sh "$source"
+  # shellcheck disable=SC2086
+  ratio_row "... its memory" "$(peak_mb dft-cc --annotate $compile)" "the limit" 100 1 MB
+}
+# shellcheck disable=SC2016
+{
+  after_edit 'an edit of a comment' 'echo "/* $$ */" >>"$1"'
+  after_edit 'a new function that does I/O' 'echo "int added_$$(FILE* file) { return fflush(file); }" >>"$1"'
+  ratio_row "... the link that follows, which analyses the tree" \
+    "$(median_ms 'dft-cc --annotate true 1.o' --prepare "sh -c 'sh edit.sh $source && dft-cc --annotate $compile'")" \
+    "dft-annotate list" "$(median_ms 'dft-annotate list large')" -
+}

@@ -58,7 +58,7 @@ greet_traces() {
 @test "steps that do not link get the header and no library" {
   echo '-c greet.c' >arguments
   echo '#include <dftracer/dftracer.h>' >all.h
-  for step in '-E greet.c' '-M greet.c' '-S greet.c' '-fsyntax-only greet.c' @arguments '-r greet.o -o partial.o' \
+  for step in '-E greet.c' '-M greet.c' '-S greet.c' '-c greet.s' '-fsyntax-only greet.c' @arguments '-r greet.o -o partial.o' \
     '--analyze greet.c' 'all.h -o all.gch' '-x c-header greet.c -o greet.gch'; do
     # shellcheck disable=SC2086
     run -0 --separate-stderr dft-cc clang $step
@@ -117,6 +117,22 @@ greet_traces() {
   assert_contains "$output" @missing
   echo @itself >itself
   run -1 dft-cc gcc @itself
+}
+
+@test "random response files give the words that gcc itself reads from them" {
+  echo 'int value;' >plain.c
+  # shellcheck disable=SC2016
+  pieces=(a ' -Db' $'\t-Dc' $'\r\n-Dd' '\ ' '\"' "\\'" "\\\\" '"x y"' "'x \"y'" '"\"\z"' '""' '*' '$HOME' $'\xe9' $'"\n"')
+  words() { LC_ALL=C "$@" '-###' -c plain.c @words 2>&1 | LC_ALL=C sed -z 's/.*\(FIRST.*LAST\).*/\1/'; }
+  RANDOM=1
+  for _ in {1..20}; do
+    text=-DFIRST=
+    for _ in {1..12}; do text+=${pieces[RANDOM % ${#pieces[@]}]}; done
+    printf '%s -DLAST' "$text" >words
+    expected=$(words gcc)
+    assert_equal "${expected:0:5}" FIRST
+    assert_equal "$(words dft-cc --annotate gcc)" "$expected"
+  done
 }
 
 @test "however make rules or a compilation database are asked for, they name the original" {

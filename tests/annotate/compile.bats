@@ -49,6 +49,27 @@ analyses() {
   done
 }
 
+@test "a precompiled header is still used" {
+  echo '#include <unistd.h>' >all.h
+  printf '#include "all.h"\nint main() { return unlink("a"); }\n' >main.cpp
+  dft-cc --annotate g++ -x c++-header all.h
+  run -0 dft-cc --annotate g++ -H -c main.cpp
+  assert_contains "$output" '! all.h.gch'
+  assert_contains "$(nm main.o)" initialize_
+}
+
+@test "a BOM, CRLF, no final newline and an odd path change nothing" {
+  mkdir "my é #1" && cd "my é #1" && touch Makefile
+  echo '#include <stdio.h>' >near.h
+  printf '\xef\xbb\xbf#include "near.h"\r\n/* \xe9 */\r\nint main(void) { remove("a"); return !printf("%%d %%s", __LINE__, __FILE__); }' >'my main.c'
+  for source in 'my main.c' "$PWD/my main.c"; do
+    gcc -MMD "$source" -o app && expected=$(./app && tr -d '\\\n ' <app.d)
+    quietly dft-cc --annotate gcc -MMD "$source" -o app
+    assert_equal "$(./app && tr -d '\\\n ' <app.d | sed 's|near.h.*|near.h|')" "$expected"
+    assert_contains "$(nm app)" initialize_main
+  done
+}
+
 @test "the user's own warnings and errors appear once, as the compiler words them" {
   printf '#include <unistd.h>\nint main(void) {\n  int unused;\n  return unlink("a");\n}\n' >main.c
   for options in -Wall '-Wall -Werror'; do
@@ -96,6 +117,11 @@ analyses() {
     quietly dft-cc --annotate g++ -std=c++20 -fmodules-ts -pedantic-errors -x c++ -c $source
   done
   dft-cc g++ disk.o load.o main.o -o app
+  assert_equal "$(traced app)" 'load 1 main 1 save 1'
+
+  quietly dft-cc --annotate clang++ -std=c++20 -Werror --precompile disk.cppm -o disk.pcm
+  quietly dft-cc --annotate clang++ -std=c++20 -Werror -c disk.pcm
+  quietly dft-cc --annotate clang++ -std=c++20 -Werror -fmodule-file=disk.pcm disk.o load.cpp main.cpp -o app
   assert_equal "$(traced app)" 'load 1 main 1 save 1'
 }
 
@@ -200,6 +226,20 @@ analyses() {
   sed -i 's/^int save(void) {/static int more(void) { return fsync(1); }\n& more();/' save.c
   assert_equal "$(analyses make save.o)" 1
   refute_contains "$(nm save.o)" initialize_region
+}
+
+@test "in a large project, INIT stays after an MPI_Init in another file than main, and moves with it" {
+  write_program && make_large
+  sed -i 's/gcc/mpicc.mpich/; s/save.o/save.o start.o/' Makefile
+  printf '#include <mpi.h>\nint save(void);\nint start(void) {\n  MPI_Init(0, 0);\n  save();\n  return MPI_Finalize();\n}\n' >start.c
+  printf 'int start(void);\nint main(void) {\n  return start();\n}\n' >main.c
+  holder_of_init() { nm -A ./*.o | sed -n 's/:.* U initialize_main$//p'; }
+  make
+  echo '// A comment.' | tee -a start.c >>main.c
+  assert_equal "$(analyses make) $(holder_of_init)" '0 ./start.o'
+  sed -i /MPI_Init/d start.c
+  sed -i 's/^  return/  MPI_Init(0, 0);\n&/; 1i #include <mpi.h>' main.c
+  assert_equal "$(analyses make) $(holder_of_init)" '1 ./main.o'
 }
 
 @test "a cache that is damaged, or cannot be made, changes nothing" {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "annotate/rewrite/apply.h"
@@ -13,8 +14,8 @@ namespace {
 
 constexpr Traits mpi_lifecycle = starts_mpi | stops_mpi;
 constexpr Traits whole_lifecycle = starts_tracer | stops_tracer | mpi_lifecycle;
-// Each is parsed again after an edit.
-constexpr std::size_t most_namesakes = 8;
+// Of namesakes, and of partners: each is parsed again after an edit.
+constexpr std::size_t most_companions = 8;
 
 // Gives a file's functions, taken in order, keys that survive edits elsewhere in the file.
 class FunctionKeys {
@@ -65,13 +66,37 @@ std::vector<std::string> namesakes_of(const SourceFile& file, const Symbols& sym
   for (const Function& function : file.functions) {
     const std::vector<const Function*>& all = symbols.find(function.name)->functions;
     const auto other = std::find_if(all.begin(), all.end(), [&](const Function* each) { return each->file != &file; });
-    if (function.is_helper() || other == all.end() || found.size() == most_namesakes) continue;
+    if (function.is_helper() || other == all.end() || found.size() == most_companions) continue;
     if (std::find(found.begin(), found.end(), (*other)->file) == found.end()) found.push_back((*other)->file);
   }
   std::vector<std::string> locations;
   locations.reserve(found.size());
   for (const SourceFile* each : found) locations.push_back(each->location);
   return locations;
+}
+
+// INIT goes wherever main's calls lead to MPI_Init, so a file at either end is annotated beside those on the way.
+std::vector<std::string> partners_of(const SourceFile& file, const CallGraph& graph) {
+  constexpr std::size_t most_visited = 64;
+  std::vector<Index> nodes;
+  for (const Function& function : file.functions) {
+    if ((graph.own_traits(function.node) & whole_lifecycle) != 0 || function.is_main()) nodes.push_back(function.node);
+  }
+  const auto follow = [&](const std::vector<CallEdge>& edges) {
+    for (const CallEdge& edge : edges) {
+      const bool is_on_way = edge.kind == CallEdge::Kind::direct && (graph.traits(edge.node) & mpi_lifecycle) != 0;
+      if (is_on_way && nodes.size() < most_visited && std::count(nodes.begin(), nodes.end(), edge.node) == 0)
+        nodes.push_back(edge.node);
+    }
+  };
+  std::set<std::string> locations;
+  for (std::size_t next = 0; next < nodes.size() && locations.size() < most_companions; ++next) {
+    const Function* function = graph.function(nodes[next]);
+    if (function != nullptr && function->file != &file) locations.insert(function->file->location);
+    follow(graph.callees(nodes[next]));
+    follow(graph.callers(nodes[next]));
+  }
+  return {locations.begin(), locations.end()};
 }
 
 Diagnostic as_warning(Diagnostic diagnostic) {
@@ -100,6 +125,7 @@ class ResultBuilder {
     }
     if (!file.is_target || file.is_header) return result;
     result.namesakes = namesakes_of(file, project_.symbols());
+    result.partners = partners_of(file, project_.graph());
     add_functions(file, result);
     add_warnings(file, result);
     return result;
@@ -193,6 +219,7 @@ std::optional<SourceResult> analyse_edit(const Workspace& part, const SourceResu
   if (earlier.has_obstacle) return std::nullopt;
   FunctionKeys keys;
   const auto earlier_choice = [&](const Function& function) -> const Choice* {
+    if (function.file->position != 0) return nullptr;
     const auto facts = earlier.functions.find(keys.next(function));
     return facts == earlier.functions.end() ? nullptr : &facts->second.choice;
   };
@@ -209,6 +236,7 @@ std::optional<SourceResult> analyse_edit(const Workspace& part, const SourceResu
   // The part does not show all that the project did.
   edited.includes = earlier.includes;
   edited.namesakes = earlier.namesakes;
+  edited.partners = earlier.partners;
   for (auto& [key, facts] : edited.functions) {
     const auto before = earlier.functions.find(key);
     facts.is_delicate |= before != earlier.functions.end() && before->second.is_delicate;

@@ -31,13 +31,14 @@ struct SourceResult {
   std::map<std::string, FunctionFacts> functions;  // by name, and number among those of that name
   std::vector<std::string> includes;               // the project's files that it includes itself
   std::vector<std::string> namesakes;              // some files whose functions share names with its own
+  std::vector<std::string> partners;               // some files that decide with it where INIT and FINI go
   bool has_obstacle = false;                       // something outside it keeps all annotations out
 };
 
 // By location, for every input.
 std::map<std::string, SourceResult> analyse_project(Workspace workspace);
 
-// The first input of `part` has been edited since it gave `earlier`; the others are its headers and namesakes. Its
+// The first input of `part` has been edited since it gave `earlier`; the others are the files that `earlier` names. Its
 // functions keep the choices that were made for them, so the result is safe, but may differ from a new analysis of the
 // project in what is worth a span. Nothing if the edit may have made spans unsafe, or moved INIT or FINI.
 std::optional<SourceResult> analyse_edit(const Workspace& part, const SourceResult& earlier);

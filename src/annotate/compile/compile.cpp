@@ -98,9 +98,12 @@ class AnnotatedCompile {
   }
 
   ProcessResult compile_copies() {
+    // clang's compiled modules refer to their sources, and the copies will be gone.
+    const Words embed{"-Xclang", "-fmodules-embed-all-files"};
+    if (copies_.has_module_unit() && compiler_takes(embed)) append(arguments_, embed);
     const Words colour = Style::of(stderr).colour ? Words{"-fdiagnostics-color=always"} : Words();
     ProcessResult annotated = run_holding_messages(annotated_command(colour));
-    if (has_failed(annotated) && rejects_gcc_options()) {
+    if (has_failed(annotated) && !compiler_takes({"-ffile-prefix-map=a=b"})) {
       takes_gcc_options_ = false;
       annotated = run_holding_messages(annotated_command({}));
     }
@@ -124,12 +127,12 @@ class AnnotatedCompile {
     return plain;
   }
 
-  // nvcc does, and so may any compiler behind a wrapper, whose name says nothing.
-  bool rejects_gcc_options() const {
+  // It has to be asked: behind a wrapper there may be any compiler, such as nvcc.
+  bool compiler_takes(const Words& options) const {
     const TemporaryFolder folder("dft-cc");
-    const fs::path empty = folder.path() / "empty.cpp";
+    const fs::path empty = folder.path() / "empty.c";
     write_file(empty, "");
-    return !run_captured(Command(joined({call_.driver, {"-ffile-prefix-map=a=b", "-E", empty}}))).ok();
+    return run_captured(Command(joined({call_.driver, options, {"-E", empty}}))).ok();
   }
 
   static Words lines_of(const std::string& text) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "annotate/compile/module_unit.h"
 #include "annotate/rewrite/edits.h"
 #include "annotate/rewrite/renumber.h"
@@ -14,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // After a #line with another name, gcc takes the main file for a header, where it gives this warning.
-constexpr std::string_view as_main_file = R"(#if defined(__cplusplus) && defined(__GNUC__) && !defined(__clang__)
+constexpr std::string_view main_file_pragma = R"(#if defined(__cplusplus) && defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wsubobject-linkage"
 #endif
 )";
@@ -51,6 +53,18 @@ std::string_view delimited_name(const Text& text, const Directive& directive) {
   const std::string_view rest = text.between(directive.operands.front().begin(), directive.end);
   if (!starts_with_any(rest, {"\"", "<"})) return {};
   return rest.substr(0, rest.find(rest.front() == '<' ? '>' : '"', 1) + 1);
+}
+
+// It follows the first include, which could not be a precompiled header after it.
+std::string with_main_file_pragma(std::string source_text) {
+  const Text text(std::move(source_text));
+  const Lexed lexed = lex(text.bytes()).first;
+  const auto include = std::find_if(lexed.directives.begin(), lexed.directives.end(), [&](const Directive& each) {
+    return each.name == "include" && each.next_token == 0 && each.end < text.size();
+  });
+  Edits edits(text);
+  edits.insert(include == lexed.directives.end() ? 0 : include->end, as_added_lines(main_file_pragma));
+  return edits.apply();
 }
 
 fs::path last_folders(const fs::path& folder) {
@@ -152,13 +166,16 @@ std::string Copies::write_copy(const std::string& source, Redirected redirected)
   if (redirected.needs_neighbours) link_neighbours(original, copy);
   paths_.add(copy.parent_path() / "", folder);
 
-  std::string_view first_lines = as_main_file;
+  std::string_view first_lines;
   const std::string header = top.native() + ".h";
   if (std::optional<ModuleUnit> unit = as_module_unit(redirected.text, header)) {
+    has_module_unit_ = true;
     first_lines = "module;\n";
     redirected.text = std::move(unit->text);
     write_file(header, unit->header);
     paths_.add(header, source);
+  } else {
+    redirected.text = with_main_file_pragma(std::move(redirected.text));
   }
   write_file(copy, fmt::format("{}#line 1 {}\n{}", first_lines, as_c_string(source),
                                renumber_lines(std::move(redirected.text))));

@@ -22,6 +22,7 @@ class Copies {
   std::optional<std::string> copy_of(const std::string& source);
 
   const PathMap& paths() const { return paths_; }
+  bool has_module_unit() const { return has_module_unit_; }
 
  private:
   struct Redirected {
@@ -39,6 +40,7 @@ class Copies {
   std::optional<ScratchFolder> scratch_;
   std::map<std::filesystem::path, std::optional<std::string>> copies_;  // by the original's location
   std::size_t written_ = 0;
+  bool has_module_unit_ = false;
   PathMap paths_;
 };
 

@@ -21,9 +21,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Choice, status, reason, comp, does_io)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionFacts, choice, lifecycle, is_delicate, calls)
 
 void to_json(nlohmann::json& json, const SourceResult& result) {
-  json = {
-      {"shape", result.shape},         {"functions", result.functions},       {"includes", result.includes},
-      {"namesakes", result.namesakes}, {"has_obstacle", result.has_obstacle}, {"warnings", nlohmann::json::array()}};
+  json = {{"shape", result.shape},
+          {"functions", result.functions},
+          {"includes", result.includes},
+          {"namesakes", result.namesakes},
+          {"partners", result.partners},
+          {"has_obstacle", result.has_obstacle},
+          {"warnings", nlohmann::json::array()}};
   if (result.text) json["text"] = *result.text;
   for (const Diagnostic& warning : result.warnings) json["warnings"].push_back(encode_warning(warning));
 }
@@ -33,6 +37,7 @@ void from_json(const nlohmann::json& json, SourceResult& result) {
   json.at("functions").get_to(result.functions);
   json.at("includes").get_to(result.includes);
   json.at("namesakes").get_to(result.namesakes);
+  json.at("partners").get_to(result.partners);
   json.at("has_obstacle").get_to(result.has_obstacle);
   if (json.contains("text")) result.text = json.at("text").get<std::string>();
   for (const nlohmann::json& row : json.at("warnings")) result.warnings.push_back(decode_warning(row));

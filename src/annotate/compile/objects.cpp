@@ -63,7 +63,20 @@ class ObjectRecords {
     return records;
   }
 
+  // Spares each link a reading of all records, as long as no annotation in the project changes.
+  bool were_checked_against(const ProjectCache& project) const {
+    return read_encoded<Digest>(checked_file()) == project.all_texts_digest();
+  }
+  void mark_checked_against(const ProjectCache& project) const {
+    write_encoded(checked_file(), project.all_texts_digest());
+  }
+  void mark_unchecked() const {
+    std::error_code missing;
+    fs::remove(checked_file(), missing);
+  }
+
  private:
+  fs::path checked_file() const { return folder_.parent_path() / "objects.checked"; }
   fs::path file_for(const fs::path& object) const { return folder_ / as_hex(digest_of(object.native())); }
 
   // Drops the record of an object that is gone.
@@ -147,16 +160,19 @@ void compile_again(const std::vector<ObjectRecord>& outdated) {
 
 void refresh_in_project(const fs::path& root, const std::vector<fs::path>& objects, std::vector<std::string>& left) {
   const ObjectRecords records(*ProjectCache::folder_for(root));
-  // Another link may be about to read the same objects.
-  const FileLock lock(records.lock_file());
   ProjectCache project(root);
   project.make_exact();
+  // Another link may be about to read the same objects.
+  const FileLock lock(records.lock_file());
   std::vector<ObjectRecord> outdated;
   for (const fs::path& object : objects) {
     std::optional<ObjectRecord> record = records.read(object);
     if (record && is_outdated(*record, project)) outdated.push_back(std::move(*record));
   }
   compile_again(outdated);
+  if (records.were_checked_against(project)) return;
+  // First, so that a compile that ends meanwhile with older annotations takes the mark away again.
+  records.mark_checked_against(project);
   for (ObjectRecord& record : records.read_all()) {
     if (record.is_reported || !is_outdated(record, project)) continue;
     backdate(record);
@@ -178,6 +194,7 @@ void record_objects(const CompilerCall& call, const Annotator& annotator) {
       if (version.empty()) continue;
       records.write({fs::canonical(object), version, annotator.used_sources(), fs::current_path(), call.words});
     }
+    if (!records.were_checked_against(project)) records.mark_unchecked();
     if (!project.has_analysed()) continue;
     for (ObjectRecord& record : records.read_all()) {
       if (!is_outdated(record, project)) continue;

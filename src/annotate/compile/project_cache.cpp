@@ -72,46 +72,64 @@ Digest ProjectCache::text_digest(const fs::path& location) const {
   return record == records_.end() ? 0 : record->second.text;
 }
 
+Digest ProjectCache::all_texts_digest() const {
+  std::string digests;
+  for (const auto& [location, record] : records_) digests += as_hex(record.text);
+  return digest_of(digests);
+}
+
 std::optional<SourceResult> ProjectCache::result_for(const fs::path& location) {
   if (records_.count(location) == 0) return std::nullopt;
   if (std::optional<SourceResult> result = read_result(location)) return result;
-  // The cache is damaged.
-  std::error_code gone;
-  if (folder_) fs::remove(*folder_ / "index", gone);
-  update(true);
+  // Another process is replacing the results, or else they are damaged.
+  const FileLock lock(folder_ ? *folder_ / "lock" : fs::path());
+  load();
+  if (std::optional<SourceResult> result = read_result(location)) return result;
+  analyse(survey().stamps);
   return read_result(location);
 }
 
-void ProjectCache::update(bool must_be_exact) {
-  const FileLock lock(folder_ ? *folder_ / "lock" : fs::path());
-  load();
-  // Stamps are taken before the files are read, so that an edit in between is noticed next time.
-  std::vector<Digest> stamps;
-  std::vector<std::size_t> edited;
-  std::uintmax_t bytes = 0;
+ProjectCache::Survey ProjectCache::survey() const {
+  Survey survey;
   std::size_t known = 0;
   for (const Input& input : workspace_.inputs) {
     const FileState state = state_of(input.location);
     const auto record = records_.find(input.location);
     if (record != records_.end()) ++known;
-    if (record == records_.end() || record->second.stamp != state.stamp) edited.push_back(stamps.size());
-    stamps.push_back(state.stamp);
-    bytes += state.size;
+    if (record == records_.end() || record->second.stamp != state.stamp) survey.edited.push_back(survey.stamps.size());
+    survey.stamps.push_back(state.stamp);
+    survey.bytes += state.size;
   }
-  const bool has_lost_files = known < records_.size();
-  if (edited.empty() && !has_lost_files && !(must_be_exact && is_provisional_)) return;
+  survey.has_lost_files = known < records_.size();
+  return survey;
+}
+
+void ProjectCache::update(bool must_be_exact) {
+  const auto is_current = [&](const Survey& files) {
+    return files.edited.empty() && !files.has_lost_files && !(must_be_exact && is_provisional_);
+  };
+  // Most compiles find nothing to do, and need not wait for each other to see that.
+  load();
+  Survey files = survey();
+  if (is_current(files)) return;
+  const FileLock lock(folder_ ? *folder_ / "lock" : fs::path());
+  if (folder_ && state_of(*folder_ / "index").stamp != loaded_index_) {
+    load();
+    files = survey();
+    if (is_current(files)) return;
+  }
 
   // Each edit adds to the file of results, and only an analysis of the whole project clears it out.
-  const bool is_bloated = folder_ && state_of(*folder_ / "results").size > 8 * bytes;
-  bool is_done =
-      !records_.empty() && !has_lost_files && !is_bloated && bytes > small_project_bytes && edited.size() <= most_edits;
-  for (const std::size_t index : edited) {
-    if (is_done) is_done = annotate_edit(workspace_.inputs[index], stamps[index]);
+  const bool is_bloated = folder_ && state_of(*folder_ / "results").size > 8 * files.bytes;
+  bool is_done = !records_.empty() && !files.has_lost_files && !is_bloated && files.bytes > small_project_bytes &&
+                 files.edited.size() <= most_edits;
+  for (const std::size_t index : files.edited) {
+    if (is_done) is_done = annotate_edit(workspace_.inputs[index], files.stamps[index]);
   }
   if (is_done && !(must_be_exact && is_provisional_)) {
     save(false);
   } else {
-    analyse(stamps);
+    analyse(files.stamps);
   }
 }
 
@@ -131,17 +149,19 @@ bool ProjectCache::annotate_edit(const Input& input, Digest stamp) {
 Workspace ProjectCache::part_around(const Input& input, const SourceResult& earlier) {
   Workspace part{workspace_.settings, true, true, true, {input}};
   std::set<std::string> seen{input.location};
-  const auto add = [&](const std::vector<std::string>& locations) {
+  const auto add = [&](const std::vector<std::string>& locations, bool are_targets) {
     for (const std::string& location : locations) {
       const bool is_unseen = seen.insert(location).second;
-      if (is_unseen) part.inputs.push_back({location, location, false});
+      if (is_unseen) part.inputs.push_back({location, location, are_targets && !part.settings.excludes(location)});
     }
   };
-  add(earlier.includes);
+  add(earlier.partners, true);
+  add(earlier.includes, false);
   for (std::size_t next = 1; next < part.inputs.size(); ++next) {
-    if (const std::optional<SourceResult> header = read_result(part.inputs[next].location)) add(header->includes);
+    if (const std::optional<SourceResult> header = read_result(part.inputs[next].location))
+      add(header->includes, false);
   }
-  add(earlier.namesakes);
+  add(earlier.namesakes, false);
   return part;
 }
 
@@ -179,7 +199,9 @@ std::optional<SourceResult> ProjectCache::read_result(const std::string& locatio
 void ProjectCache::load() {
   records_.clear();
   unsaved_.clear();
-  const std::optional<IndexFile> index = folder_ ? read_encoded<IndexFile>(*folder_ / "index") : std::nullopt;
+  if (!folder_) return;
+  loaded_index_ = state_of(*folder_ / "index").stamp;
+  const std::optional<IndexFile> index = read_encoded<IndexFile>(*folder_ / "index");
   if (!index || std::get<0>(*index) != basis_) return;
   is_provisional_ = std::get<1>(*index);
   for (const auto& [location, stamp, text, was_edited, offset, size, checksum] : std::get<2>(*index))

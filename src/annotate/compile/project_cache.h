@@ -30,6 +30,7 @@ class ProjectCache {
   std::optional<SourceResult> result_for(const std::filesystem::path& location);
   // Of the file's annotated text; 0 if it has none.
   Digest text_digest(const std::filesystem::path& location) const;
+  Digest all_texts_digest() const;
   const Settings& settings() const { return workspace_.settings; }
 
  private:
@@ -43,6 +44,15 @@ class ProjectCache {
     Digest checksum = 0;  // another process may have replaced the results
   };
 
+  // The sources as they are now. It is taken before they are read, so that an edit in between is noticed next time.
+  struct Survey {
+    std::vector<Digest> stamps;       // of each input
+    std::vector<std::size_t> edited;  // positions of those that are new, or differ from their records
+    bool has_lost_files = false;
+    std::uintmax_t bytes = 0;
+  };
+
+  Survey survey() const;
   void update(bool must_be_exact);
   bool annotate_edit(const Input& input, Digest stamp);
   Workspace part_around(const Input& input, const SourceResult& earlier);
@@ -54,7 +64,8 @@ class ProjectCache {
 
   Workspace workspace_;
   std::optional<std::filesystem::path> folder_;
-  Digest basis_ = 0;  // of this program and the settings
+  Digest basis_ = 0;         // of this program and the settings
+  Digest loaded_index_ = 0;  // its stamp
   bool is_provisional_ = false;
   bool has_analysed_ = false;
   std::map<std::string, Record> records_;
