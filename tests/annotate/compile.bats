@@ -118,11 +118,22 @@ analyses() {
   done
   dft-cc g++ disk.o load.o main.o -o app
   assert_equal "$(traced app)" 'load 1 main 1 save 1'
+}
 
-  quietly dft-cc --annotate clang++ -std=c++20 -Werror --precompile disk.cppm -o disk.pcm
+@test "under clang, a module's importers compile, and its interface is annotated from clang 16" {
+  touch Makefile
+  printf '%s\n' 'module;' '#include <unistd.h>' 'export module disk;' \
+    'export int save() { return access("a", F_OK) * 0; }' >disk.cppm
+  printf '%s\n' 'import disk;' '#include <string>' 'int main() { return save() + save() + std::string().size(); }' >main.cpp
+  run -0 dft-cc --annotate clang++ -std=c++20 -Werror --precompile disk.cppm -o disk.pcm
+  expected='main 1 save 2'
+  if (($(echo __clang_major__ | clang++ -E -P -) < 16)); then
+    assert_contains "$output" 'before clang 16'
+    expected='main 1'
+  fi
   quietly dft-cc --annotate clang++ -std=c++20 -Werror -c disk.pcm
-  quietly dft-cc --annotate clang++ -std=c++20 -Werror -fmodule-file=disk.pcm disk.o load.cpp main.cpp -o app
-  assert_equal "$(traced app)" 'load 1 main 1 save 1'
+  quietly dft-cc --annotate clang++ -std=c++20 -Werror -fprebuilt-module-path=. disk.o main.cpp -o app
+  assert_equal "$(traced app)" "$expected"
 }
 
 @test "unity builds are annotated, in a folder like CMake's own, and configure tests are not" {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 #include <sstream>
@@ -41,6 +42,21 @@ ProcessResult run_holding_messages(const Words& command) {
 }
 
 bool has_failed(const ProcessResult& result) { return result.ending == Ending::exited && result.code != 0; }
+
+Words lines_of(const std::string& text) {
+  Words lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+// A long trail of includes often comes before the first error. In another language than English, it is shown.
+Words first_errors(const std::string& messages) {
+  Words lines = lines_of(messages);
+  const auto error = std::find_if(lines.begin(), lines.end(), [](auto& line) { return contains(line, "error"); });
+  if (error != lines.end()) lines.erase(lines.begin(), error);
+  return first_few(std::move(lines));
+}
 
 Exactness exactness_for(const CompilerCall& call) {
   // A cache outside would keep a provisional object for good.
@@ -116,7 +132,7 @@ class AnnotatedCompile {
     annotated = run_holding_messages(annotated_command({"-w"}));
     if (!has_failed(annotated)) return annotated;
 
-    const Words evidence = first_few(lines_of(copies_.paths().restore_in_text(annotated.err)));
+    const Words evidence = first_errors(copies_.paths().restore_in_text(annotated.err));
     for (const std::string& source : copied_) {
       warn(source, joined({{"its annotated copy does not compile:"}, evidence}),
            "name the function in exclude-functions in .dft-annotate.toml");
@@ -133,13 +149,6 @@ class AnnotatedCompile {
     const fs::path empty = folder.path() / "empty.c";
     write_file(empty, "");
     return run_captured(Command(joined({call_.driver, options, {"-E", empty}}))).ok();
-  }
-
-  static Words lines_of(const std::string& text) {
-    Words lines;
-    std::istringstream stream(text);
-    for (std::string line; std::getline(stream, line);) lines.push_back(line);
-    return lines;
   }
 
   void warn(const std::string& source, Words evidence, std::string help) {

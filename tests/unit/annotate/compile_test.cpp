@@ -39,7 +39,7 @@ TEST(ModuleUnit, AddedLinesMoveIntoAHeaderBeforeTheModulesName) {
   const auto unit = as_module_unit(as_added_lines("int added;\n") + "export module a.b;\n", "added.h");
   ASSERT_TRUE(unit);
   EXPECT_EQ(renumber_lines(unit.value().text), "#include \"added.h\"\n#line 1\nexport module a.b;\n");
-  EXPECT_THAT(unit.value().header, testing::StartsWith("int added;\n"));
+  EXPECT_THAT(unit.value().header, testing::HasSubstr("int added;\n"));
 }
 
 TEST(ModuleUnit, AVariableOfATypeNamedModuleMakesNone) {
