@@ -24,7 +24,7 @@ bool belongs_to_mpi(std::string_view path) {
 }
 
 bool belongs_to_system(std::string_view path) {
-  return starts_with_any(path, {"/etc/", "/usr/share/", "/usr/bin/", "/proc/", "/sys/", "/dev/"}) &&
+  return starts_with_any(path, {"/etc/", "/usr/share/", "/usr/bin/", "/run/udev/", "/proc/", "/sys/", "/dev/"}) &&
          !starts_with(path, "/dev/shm/");
 }
 
@@ -38,6 +38,7 @@ FileGroup make_group(const FileTable& table, std::vector<FileId> members) {
     const File& file = table.files()[id];
     group.sum.path = common_pattern(group.sum.path, file.path);
     group.sum.count += file.count;
+    group.sum.most_time = std::max(group.sum.most_time, file.most_time);
     group.sum.add_calls(file);
 
     const std::uint64_t users = any_transfer ? file.transferring : file.processes;
@@ -71,7 +72,18 @@ std::string_view to_string(Sharing sharing) {
   return sharing == Sharing::shared ? "shared" : "per-process";
 }
 
-double FileGroup::bandwidth() const { return 1e9 * ratio_of(sum.total_cost().bytes, time_per_process()); }
+Nanoseconds FileGroup::wall_time(Operations operations) const {
+  const Nanoseconds all = sum.total_cost().time;
+  const Nanoseconds slowest = std::max(sum.most_time, all / processes);
+  return rounded(static_cast<double>(slowest) * ratio_of(sum.cost(operations).time, all));
+}
+
+double FileGroup::bandwidth() const { return 1e9 * ratio_of(sum.total_cost().bytes, wall_time(any_operation)); }
+
+bool is_prominent(const FileGroup& group, Nanoseconds io_time) {
+  const Cost cost = group.sum.total_cost();
+  return group.kind == FileKind::data && (cost.bytes != 0 || cost.time > io_time / 50);
+}
 
 FileGroup group_of(const FileTable& table, FileId file) { return make_group(table, {file}); }
 

@@ -34,10 +34,10 @@ struct FileGroup {
   std::uint64_t processes = 1;  // That read or wrote the files, or else touched them; at least so many.
   std::vector<FileId> members{};
 
-  // The mean over those processes of their time in calls on the files.
-  Nanoseconds time_per_process() const { return sum.total_cost().time / processes; }
+  // The wall time of these calls, as if the processes worked at the same time and the slowest set the pace.
+  Nanoseconds wall_time(Operations operations) const;
 
-  // Bytes a second, as if the processes worked at the same time.
+  // Bytes a second of that time, metadata calls included.
   double bandwidth() const;
 };
 
@@ -46,6 +46,9 @@ FileGroup group_of(const FileTable& table, FileId file);
 
 // Data first, then by time.
 std::vector<FileGroup> group_files(const FileTable& table);
+
+// Data files that were read or written, or whose metadata calls took a part of the I/O time that shows.
+bool is_prominent(const FileGroup& group, Nanoseconds io_time);
 
 // The sum over the groups of one kind.
 File sum_of_kind(const std::vector<FileGroup>& groups, FileKind kind);

@@ -34,8 +34,8 @@ Finding make_finding(const Pattern& pattern, Nanoseconds cost, std::string messa
 
 // The calls of these kinds on a group, charged to the function that spent the most time in them.
 Finding file_finding(const Pattern& pattern, const FileGroup& group, Operations operations, const std::string& what) {
-  const Nanoseconds cost = group.sum.cost(operations).time / group.processes;
-  Finding finding = make_finding(pattern, cost, what, cost_by_function(group.sum, operations).front().first);
+  const LabelId function = cost_by_function(group.sum, operations).front().first;
+  Finding finding = make_finding(pattern, group.wall_time(operations), what, function);
   finding.path = group.sum.path;
   return finding;
 }

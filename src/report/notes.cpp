@@ -41,9 +41,9 @@ constexpr Kind wrapped_offsets{
     "wrapped-offsets", Severity::warning,
     "UPDATE_INT takes an int: record such a value as text, or only when it fits, as `dft-annotate apply` does"};
 constexpr Kind layer_not_recorded{"layer-not-recorded", Severity::note,
-                                  "run `dft-probe install` to build a DFTracer that records them"};
+                                  "their bytes still count; to record the calls too, run `dft-probe install`"};
 constexpr Kind fortran_mpi_io{"fortran-mpi-io", Severity::note,
-                              "annotate the procedures that make them, with `dft-cc --annotate`, to see their time"};
+                              "their bytes still count; with `dft-cc --annotate`, their time is that of their callers"};
 constexpr Kind not_in_source{"not-in-source", Severity::note,
                              "give --source every folder that the program was built from, as it was then; annotations "
                              "in lambdas, or behind a macro of your own, are not seen"};
@@ -159,26 +159,32 @@ void note_wraps(Report& report) {
       make_note(kind::wrapped_offsets, "offsets or sizes of 2 GiB or more have wrapped around in 32-bit tags", lines));
 }
 
-// A program that imports a library's functions need not call them, so it is a gap only if they could not be recorded.
 void note_missing_layers(Report& report) {
   std::set<std::string_view> unrecorded;
+  bool built_for_them = true;
   bool fortran = false;
   for (const Rank& rank : report.profile.ranks) {
     const trace::Process& process = rank.process;
-    if (rank.uses.mpi_io && !contains(process.layers, "mpi")) unrecorded.insert("MPI-IO");
-    if (rank.uses.hdf5 && !contains(process.layers, "hdf5")) unrecorded.insert("HDF5");
-    if (rank.uses.fortran_mpi_io && process.events_by_category.count("MPIIO") == 0) fortran = true;
+    const auto lacks = [&process](const char* category) { return process.events_by_category.count(category) == 0; };
+    if (rank.uses.mpi_io && lacks("MPIIO")) {
+      unrecorded.insert("MPI-IO");
+      built_for_them = built_for_them && contains(process.layers, "mpi");
+    }
+    if (rank.uses.hdf5 && lacks("HDF5")) {
+      unrecorded.insert("HDF5");
+      built_for_them = built_for_them && contains(process.layers, "hdf5");
+    }
+    fortran = fortran || (rank.uses.fortran_mpi_io && lacks("MPIIO"));
   }
   if (!unrecorded.empty()) {
+    const char* reason = built_for_them ? "for another release of the library" : "without that support";
     report.diagnostics.push_back(make_note(
-        kind::layer_not_recorded,
-        fmt::format("the program uses {}, whose calls this DFTracer was not built to record; the bytes still count",
-                    fmt::join(unrecorded, " and "))));
+        kind::layer_not_recorded, fmt::format("the program's {} calls are not in the trace: this DFTracer was built {}",
+                                              fmt::join(unrecorded, " and "), reason)));
   }
   if (fortran) {
-    report.diagnostics.push_back(
-        make_note(kind::fortran_mpi_io,
-                  "the program uses MPI-IO from Fortran, whose calls bypass DFTracer; the bytes still count"));
+    report.diagnostics.push_back(make_note(
+        kind::fortran_mpi_io, "the program's MPI-IO calls are not in the trace: from Fortran, they bypass DFTracer"));
   }
 }
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 
+#include "dftracer/format.h"
 #include "trace/event.h"
 
 namespace dft::trace {
@@ -12,11 +14,17 @@ namespace dft::trace {
 inline constexpr std::string_view omp_parallel = "omp parallel";
 inline constexpr std::string_view omp_thread = "omp thread";
 
+// Whether a number from a record is this one of DFTracer's codes.
+template <typename Code>
+constexpr bool is_code(std::int64_t number, Code code) {
+  return number == static_cast<std::int64_t>(code);
+}
+
 constexpr Phase phase_of(std::int64_t number) {
-  if (number == 1) return Phase::complete;
-  if (number == 2) return Phase::counter;
-  if (number == 3) return Phase::aggregated;
-  return number == 4 ? Phase::metadata : Phase::unknown;
+  if (is_code(number, dftracer::Phase::complete)) return Phase::complete;
+  if (is_code(number, dftracer::Phase::counter)) return Phase::counter;
+  if (is_code(number, dftracer::Phase::aggregated)) return Phase::aggregated;
+  return is_code(number, dftracer::Phase::metadata) ? Phase::metadata : Phase::unknown;
 }
 
 constexpr Phase phase_of(std::string_view letter) {
@@ -30,23 +38,16 @@ constexpr Layer layer_of(std::int64_t type, std::string_view category) {
   if (category == "dftracer") return Layer::tracer;
   if (category == "OPENMP") return Layer::openmp;
   if (category == "FORTRAN_APP") return Layer::application;
-  switch (type) {
-    case 0:
-      break;
-    case 2:  // C
-    case 6:  // Python
-    case 8:  // -finstrument-functions
-    case 9:  // C++
-      return Layer::application;
-    case 3:
-      return Layer::libc;
-    case 5:
-      return Layer::hdf5;
-    case 10:
-      return category == "MPIIO" ? Layer::mpi_io : Layer::mpi;
-    default:
-      return Layer::other;
+  using dftracer::RecordType;
+  for (const RecordType code :
+       {RecordType::c_app, RecordType::cpp_app, RecordType::python, RecordType::compiler_hook}) {
+    if (is_code(type, code)) return Layer::application;
   }
+  if (is_code(type, RecordType::libc)) return Layer::libc;
+  if (is_code(type, RecordType::hdf5)) return Layer::hdf5;
+  if (is_code(type, RecordType::mpi)) return category == "MPIIO" ? Layer::mpi_io : Layer::mpi;
+  if (!is_code(type, RecordType::unknown)) return Layer::other;
+
   if (category == "POSIX" || category == "STDIO") return Layer::libc;
   if (category == "MPIIO") return Layer::mpi_io;
   if (category == "MPI") return Layer::mpi;

@@ -78,7 +78,7 @@ setup() {
 @test "I/O under no annotated function is listed" {
   play 2.2.0 tree
   assert_equal "$(query '[.unannotated_io[] | [.name, .calls]]')" '[["unlink",1]]'
-  assert_contains "$(dft-report t)" 'I/O under no annotated function'
+  assert_contains "$(dft-report t --all)" 'I/O under no annotated function'
 }
 
 @test "source that does not explain the trace is noticed" {

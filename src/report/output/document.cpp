@@ -310,7 +310,10 @@ std::string html_report(const Report& report) {
   const auto tree = outline(report.profile.tree, most_frames, deepest_flame);
   Json document = document_of(report, tree);
   document["frames_left_out"] = report.profile.tree.nodes().size() - tree.size();
-  document["remarks"] = Json::array({overhead_text(report), unexplained_hint(report)});
+  document["remarks"] = remarks_on_time(report);
+  for (std::size_t index = 0; index < report.file_groups.size(); ++index) {
+    document["file_groups"][index]["prominent"] = is_prominent(report.file_groups[index], report.in_io_calls);
+  }
 
   constexpr std::string_view slot = "{{report}}";
   const std::size_t at = page_template.find(slot);

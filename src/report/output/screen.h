@@ -23,6 +23,8 @@ class Screen {
   void section(std::string_view title, std::string_view gist = {});
   void line(std::string_view text);
   void remark(std::string_view text);
+
+  // The section's heading says how many rows were left out.
   void table(const Table& table, std::size_t rows_left_out = 0);
 
   std::string finish() const;
@@ -31,6 +33,7 @@ class Screen {
   bool everything_;
   Style style_;
   std::string text_;
+  std::size_t end_of_heading_ = 0;
   bool shortened_ = false;
 };
 

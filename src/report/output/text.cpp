@@ -47,8 +47,7 @@ void write_time_split(const Report& report, Screen& screen) {
   screen.section("Time by comp", fmt::format("{} of wall time{}", duration_text(report.wall_time),
                                              processes > 1 ? " in " + counted(processes, "process", "processes") : ""));
   screen.line(fmt::format("{}", fmt::join(parts, ", ")));
-  screen.remark(overhead_text(report));
-  if (const std::string_view hint = unexplained_hint(report); !hint.empty()) screen.remark(hint);
+  for (const std::string& remark : remarks_on_time(report)) screen.remark(remark);
 }
 
 // The lines that lead from the top level to a row of the call tree.
@@ -70,7 +69,7 @@ void write_calls(const Report& report, Screen& screen) {
   Table table(">>>>>><<", {"calls", "inclusive", "", "exclusive", "read", "written", "comp/API", "function"});
   const CallTree flat = screen.shows_everything() ? CallTree() : without_recursion(report.profile.tree);
   const CallTree& tree = screen.shows_everything() ? report.profile.tree : flat;
-  const auto rows = outline(tree, screen.rows(12, tree.nodes().size()));
+  const auto rows = outline(tree, screen.rows(10, tree.nodes().size()));
   for (std::size_t index = 1; index < rows.size(); ++index) {
     const Row& row = rows[index];
     table.add({grouped(row.totals.calls), duration_text(row.totals.inclusive),
@@ -180,7 +179,7 @@ void write_coverage(const Coverage& coverage, Screen& screen) {
   const std::size_t wanted = screen.shows_everything() ? coverage.annotations.size() : coverage.count(Firing::never);
   if (wanted == 0) return;
   Table table("<<><", {"annotation", "status", "calls", "place"});
-  const std::size_t shown = screen.rows(4, wanted);
+  const std::size_t shown = screen.rows(3, wanted);
   for (std::size_t index = 0; index < shown; ++index) {
     const Annotation& annotation = coverage.annotations[index];
     table.add({annotation.qualified_name, std::string(to_string(annotation.firing)),
@@ -200,6 +199,8 @@ void write_unannotated_io(const Report& report, Screen& screen) {
   if (!screen.shows_everything()) {
     Totals sum;
     for (const Function& function : functions) sum += function.totals;
+    // Every program has a little, from before main.
+    if (sum.inclusive < report.in_io_calls / 10) return;
     screen.section(title, fmt::format("{}, {}, {}", counted(sum.calls, "call"), duration_text(sum.inclusive),
                                       bytes_text(sum.bytes_read + sum.bytes_written)));
     return;
@@ -215,24 +216,35 @@ void write_unannotated_io(const Report& report, Screen& screen) {
 
 }  // namespace
 
-std::string overhead_text(const Report& report) {
-  if (!report.guarded) {
-    return "made without the guard: DFTracer misses some I/O, and its own cost counts as the program's time";
+std::vector<std::string> remarks_on_time(const Report& report) {
+  std::vector<std::string> remarks;
+  if (report.guarded) {
+    remarks.push_back(fmt::format("tracing took {} over all threads, which is in no function's time",
+                                  duration_text(report.overhead)));
+  } else {
+    remarks.emplace_back("made without the guard: DFTracer misses some I/O, and its cost counts as the program's time");
   }
-  return fmt::format("tracing itself took {} over all threads, which is in no function's time",
-                     duration_text(report.overhead));
-}
 
-std::string_view unexplained_hint(const Report& report) {
-  const bool is_large = std::any_of(report.by_comp.begin(), report.by_comp.end(), [&report](const auto& row) {
+  const auto& ranks = report.profile.ranks;
+  const auto any_in = [&report](Layer layer) {
+    return std::any_of(report.functions.begin(), report.functions.end(),
+                       [layer](const Function& function) { return function.label.layer == layer; });
+  };
+  const bool is_parallel_job =
+      std::any_of(ranks.begin(), ranks.end(), [](const Rank& rank) { return rank.process.rank > 0U; });
+  if (is_parallel_job && any_in(Layer::application) && !any_in(Layer::mpi)) {
+    remarks.emplace_back("the traces hold no MPI call, so communication counts as the own time of its callers");
+  }
+
+  const bool much_unexplained = std::any_of(report.by_comp.begin(), report.by_comp.end(), [&report](const auto& row) {
     return row.first == comp::unexplained && ratio_of(row.second.exclusive, report.wall_time) >= large_share;
   });
-  if (!is_large) return {};
-  const auto annotated = [](const Function& function) { return function.label.is_annotated(); };
-  if (std::none_of(report.functions.begin(), report.functions.end(), annotated)) {
-    return "unexplained time is outside all I/O calls: build with `dft-cc --annotate` to see its functions";
+  if (much_unexplained && any_in(Layer::application)) {
+    remarks.emplace_back("unexplained time is outside all spans: start-up, MPI_Init, or a main that is not annotated");
+  } else if (much_unexplained) {
+    remarks.emplace_back("unexplained time is outside all calls: build with `dft-cc --annotate` to see its functions");
   }
-  return "unexplained time is outside all spans, as in start-up and MPI_Init, or in a main that is not annotated";
+  return remarks;
 }
 
 std::string verdict_text(const Report& report, Style style) {

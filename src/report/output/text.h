@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "report/report.h"
 #include "support/terminal.h"
@@ -15,8 +16,7 @@ std::string verdict_text(const Report& report, Style style);
 // the place of the run's own lists.
 std::string details_text(const Report& report, bool everything, Style style);
 
-// Two sentences about the split of time, which the page shows too. The hint is empty unless much is unexplained.
-std::string overhead_text(const Report& report);
-std::string_view unexplained_hint(const Report& report);
+// What a reader needs to know to believe the split of time. The page shows these too.
+std::vector<std::string> remarks_on_time(const Report& report);
 
 }  // namespace dft::report

@@ -99,26 +99,30 @@ void write_files(const Report& report, Screen& screen) {
   if (groups.empty()) return;
   screen.section("Files");
   Table table(">>>>>><<<", {"read", "written", "requests", "metadata", "time", "bandwidth", "file", "", "function"});
-  const auto is_data = [](const FileGroup& group) { return group.kind == FileKind::data; };
-  const std::size_t wanted =
-      screen.shows_everything() ? groups.size() : std::count_if(groups.begin(), groups.end(), is_data);
-  const std::size_t shown = screen.rows(4, wanted);
+  std::vector<const FileGroup*> listed;
+  File others;
+  for (const FileGroup& group : groups) {
+    if (screen.shows_everything() || is_prominent(group, report.in_io_calls)) {
+      listed.push_back(&group);
+    } else {
+      others.count += group.sum.count;
+      others.add_calls(group.sum);
+    }
+  }
+  const std::size_t shown = screen.rows(4, listed.size());
   for (std::size_t index = 0; index < shown; ++index) {
-    const FileGroup& group = groups[index];
+    const FileGroup& group = *listed[index];
     std::vector<std::string> cells = file_cells(group.sum);
     append(cells, {group.bandwidth() > 0 ? bandwidth_text(group.bandwidth()) : "-", path_cell(group.sum.path, screen),
                    sharing_cell(group), functions_cell(report, group.sum, screen)});
     table.add(std::move(cells));
   }
-  for (const FileKind kind : {FileKind::library, FileKind::system}) {
-    const File sum = sum_of_kind(groups, kind);
-    if (screen.shows_everything() || sum.count == 0) continue;
-    std::vector<std::string> cells = file_cells(sum);
-    append(cells,
-           {"", kind == FileKind::library ? "(libraries and imports)" : "(system files)", counted(sum.count, "file")});
+  if (others.count != 0) {
+    std::vector<std::string> cells = file_cells(others);
+    append(cells, {"", "(libraries, system, other)", counted(others.count, "file")});
     table.add(std::move(cells));
   }
-  screen.table(table, wanted - shown);
+  screen.table(table, listed.size() - shown);
 }
 
 void write_request_sizes(const Report& report, Screen& screen) {

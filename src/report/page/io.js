@@ -91,11 +91,11 @@ function fileTable(groups) {
 function drawFiles() {
   const section = $("#files-section");
   section.hidden = report.file_groups.length === 0;
-  const data = report.file_groups.filter((group) => group.kind === "data");
-  const others = report.file_groups.filter((group) => group.kind !== "data");
+  const data = report.file_groups.filter(field("prominent"));
+  const others = report.file_groups.filter((group) => !group.prominent);
   if (data.length !== 0) section.append(fileTable(data));
   if (others.length === 0) return;
-  const gist = `${grouped(sum(others, field("count")))} libraries, imports and system files, ${time(sum(others, field("time_ns")))}`;
+  const gist = `${grouped(sum(others, field("count")))} libraries, imports, system files and others, ${time(sum(others, field("time_ns")))}`;
   section.append(element("details", "", element("summary", "faint", gist), fileTable(others)));
 }
 

@@ -38,7 +38,7 @@ function drawSplit() {
   section.append(
     bar(rows.map(({ comp, time_ns }) => [comp, time_ns]), report.wall_time_ns, time),
     element("div", "legend", ...rows.slice(0, 12).map(entry)),
-    ...report.remarks.filter(Boolean).map((text) => element("p", "faint", `${text[0].toUpperCase()}${text.slice(1)}.`)),
+    ...report.remarks.map((text) => element("p", "faint", `${text[0].toUpperCase()}${text.slice(1)}.`)),
   );
 }
 

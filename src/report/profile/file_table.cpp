@@ -105,6 +105,7 @@ void FileTable::credit_to(std::uint64_t process) {
     file.processes = 1;
     file.transferring = file.cost(any_read).calls + file.cost(any_write).calls != 0 ? 1 : 0;
     file.some_process = process;
+    file.most_time = file.total_cost().time;
   }
 }
 
@@ -114,6 +115,7 @@ void FileTable::merge(const FileTable& other, const std::vector<LabelId>& our_la
     File& ours = files_[add(theirs.path, theirs.count, theirs.is_pool)];
     ours.add_calls(theirs, our_label);
     if (ours.transferring == 0) ours.some_process = theirs.some_process;
+    ours.most_time = std::max(ours.most_time, theirs.most_time);
     ours.processes += theirs.processes;
     ours.transferring += theirs.transferring;
   }

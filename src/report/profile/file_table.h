@@ -91,6 +91,7 @@ struct File {
   std::uint64_t processes = 0;     // That made any call on it.
   std::uint64_t transferring = 0;  // Those of them that read or wrote it.
   std::uint64_t some_process = 0;  // A number that stands for one of the latter, else of the former.
+  Nanoseconds most_time = 0;       // That one process spent in calls on it.
 
   Cost cost(Operations operations) const;
   Cost total_cost() const { return cost(any_operation); }

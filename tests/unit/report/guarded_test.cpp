@@ -201,15 +201,18 @@ TEST(Guarded, UnseenBytesOrASignalQualifyTheVerdict) {
 }
 
 TEST(Guarded, ALibraryThatDftracerCannotRecordIsNamed) {
-  const auto notes = [](const char* layers) {
+  const auto notes = [](const char* layers, const std::vector<std::string>& recorded) {
     GuardedTrace trace;
     trace.setting("layers", layers).setting("uses", "mpiio").setting("uses", "hdf5");
+    for (const std::string& category : recorded) trace.library("call", category, 2, 1, 1);
     return report_on({trace.io("write", "/d", 2, 2, 1, R"("ret":8)").span("main", 1, 1, 9).ended()}).diagnostics;
   };
-  EXPECT_THAT(notes("").at(0).message, HasSubstr("uses HDF5 and MPI-IO,"));
-  EXPECT_THAT(notes("mpi").at(0).message, HasSubstr("uses HDF5,"));
-  EXPECT_THAT(notes("mpi").at(0).help, HasSubstr("dft-probe install"));
-  EXPECT_THAT(notes("mpi,hdf5"), IsEmpty());
+  EXPECT_THAT(notes("", {}).at(0).message, HasSubstr("HDF5 and MPI-IO calls"));
+  EXPECT_THAT(notes("mpi", {"MPIIO"}).at(0).message,
+              HasSubstr("'s HDF5 calls are not in the trace: this DFTracer was built without"));
+  EXPECT_THAT(notes("mpi,hdf5", {"HDF5"}).at(0).message, HasSubstr("for another release"));
+  EXPECT_THAT(notes("", {}).at(0).help, HasSubstr("dft-probe install"));
+  EXPECT_THAT(notes("mpi,hdf5", {"MPIIO", "HDF5"}), IsEmpty());
 }
 
 TEST(Files, AreGroupedByNumberAndKeptApartFromLibraries) {

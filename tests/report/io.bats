@@ -1,0 +1,122 @@
+# Files, findings and comparisons, from real runs under the guard of programs whose patterns are known.
+load ../helpers
+load report
+
+SOURCE=$REPO/tests/report/patterns
+
+setup_file() {
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate mpicc.openmpi "$SOURCE/patterns.c" -o "$BATS_FILE_TMPDIR/patterns"
+}
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  patterns=$BATS_FILE_TMPDIR/patterns
+}
+
+# record [OPTION]... -- COMMAND...: leaves one run in the folder t.
+record() {
+  rm -rf t
+  dft-probe run --out t "$@"
+}
+
+# assert_finding NAME FUNCTION: the run in t has that finding and no other, at the function's line.
+assert_finding() {
+  local line
+  line=$(grep -n "^static void $2(" "$SOURCE/patterns.c" | cut -d: -f1)
+  assert_equal "$(query '[.findings[] | [.name, .function, .file, .line]]' --source "$SOURCE")" \
+    "[[\"$1\",\"$2\",\"$SOURCE/patterns.c\",$line]]"
+  assert_contains "$(dft-report t --source "$SOURCE")" "$1 in $2 ($SOURCE/patterns.c:$line)"
+}
+
+@test "a run that is fine has no finding, and its report fits a screen" {
+  record -- mpirun.openmpi -n 3 "$patterns" fine
+  assert_equal "$(query '[.verdict, .findings, .diagnostics]')" '["Complete",[],[]]'
+  assert_equal "$(query '.file_groups[0] | [.path, .count, .sharing, .bytes_written, .writes.sizes, .functions[0].function]')" \
+    "[\"$(pwd -P)/part.*\",3,\"per-process\",6291456,{\"100K-1M\":6},\"write_large\"]"
+  assert_equal "$(query '[.files[] | select(.kind == "data" and .bytes_written > 0) | .bytes_written]')" \
+    "$(stat -c %s part.* | jq -sc .)"
+  (($(dft-report t --source "$SOURCE" | wc -l) <= 48))
+}
+
+@test "small writes are found, and folding changes no count" {
+  record -- "$patterns" small-writes
+  assert_finding small-requests write_small
+  counts='.files[] | select(.kind == "data") | [.bytes_written, .writes.sizes, .writes.sequential, .metadata.calls]'
+  assert_equal "$(query "$counts")" '[8497152,{"0-100":100000,"100K-1M":2},100002,4]'
+  assert_equal "$(query '.functions[] | select(.name == "write") | .folded_calls > 90000')" true
+  folded=$(query "$counts" && call_paths)
+  record --every-call -- "$patterns" small-writes
+  assert_equal "$(query "$counts" && call_paths)" "$folded"
+}
+
+@test "small reads are found, and backwards they are not sequential" {
+  record -- "$patterns" small-reads
+  assert_finding small-requests read_backwards
+  assert_equal "$(query '.request_sizes.reads | [.sizes, .sequential]')" '[{"100-1K":100000},1]'
+}
+
+@test "a sync after each write is found" {
+  record -- "$patterns" sync
+  assert_finding sync-after-write write_and_sync
+}
+
+@test "repeated opens are found" {
+  record -- "$patterns" opens
+  assert_finding repeated-opens reopen
+}
+
+@test "repeated stats are found" {
+  record -- "$patterns" stats
+  assert_finding repeated-stats poll_size
+}
+
+@test "a straggler is found, and not the ranks that wait for it" {
+  record -- mpirun.openmpi -n 3 "$patterns" straggler
+  assert_finding straggler prepare
+  assert_contains "$(query '.findings[0].message')" 'rank 2 took 1.5'
+}
+
+@test "one rank that does all the I/O is found" {
+  record -- mpirun.openmpi -n 3 "$patterns" one-rank
+  assert_finding one-rank-io write_large
+  assert_equal "$(query '[.timeline.rows[] | .bytes_written | add / 1e6 | round]')" '[3146,0,0]'
+}
+
+@test "the time adds up to the wall time, and tracing is in no function's" {
+  record --every-call -- "$patterns" stats
+  assert_equal "$(query '[.by_comp[].time_ns] | add')" "$(query .run.duration_ns)"
+  assert_equal "$(query '.overhead_ns > 1e6 and .tree[0].inclusive_ns + .overhead_ns < 1.02 * .run.duration_ns')" true
+  assert_equal "$(query '.functions[] | select(.name == "poll_size") | .summed_ns - .inclusive_ns > 1e6')" true
+}
+
+@test "a workflow's programs are one run, which a baseline is compared with" {
+  record -- "$patterns" fine
+  mv t before
+  record -- sh -c "'$patterns' fine && sleep 0.1 && '$patterns' stats"
+  assert_equal "$(query '[(.runs | length), (.processes | length)]')" '[1,2]'
+  assert_equal "$(query '.comparison.functions[0] | [.name, .baseline.calls, .run.calls]' --baseline before)" '["stat",0,50000]'
+  assert_equal "$(query '.comparison.files[0] | [.name, .baseline.bytes, .run.bytes]' --baseline before)" \
+    "[\"$(pwd -P)/part.0\",2097152,4194304]"
+  assert_contains "$(dft-report t --baseline before | grep -A 2 'Changes by function' | tail -n 1)" '0 -> 50,000'
+  mkdir nothing
+  assert_verdict 2 usage --baseline nothing
+  truncate -s -20 before/*.gz
+  run dft-report t --baseline before
+  assert_status 1
+  assert_contains "$output" '  Incomplete: '
+}
+
+@test "OpenMP workers stand under the function that opened the region, and their imbalance shows" {
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate cc -fopenmp "$SOURCE/team.c" -o team
+  record -- ./team
+  assert_contains "$(call_paths)" 'main;solve;omp parallel;omp thread;write 1 0 4'
+  assert_equal "$(query '[.openmp[] | [.function, .threads, .ratio > 2.5]]')" '[["solve",3,true]]'
+}
+
+@test "MPI-IO that a wheel cannot record is named, with the command that mends it" {
+  touch config.h
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc mpicc.openmpi -I. "$REPO"/examples/ior/src/*.c -o ior
+  record -- mpirun.openmpi -n 2 ./ior -a MPIIO -b 1m -t 256k
+  assert_verdict 0 layer-not-recorded
+  assert_contains "$output" 'dft-probe install'
+}
