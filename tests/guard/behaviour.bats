@@ -1,0 +1,203 @@
+#!/usr/bin/env bats
+# A traced program behaves as it does untraced, and its trace is whole however it ends.
+load guard
+
+calls() { faithful --every-call "$(program cc calls.c -rdynamic)" "$1"; }
+signals() { faithful "$(program cc signals.c)" "$1"; }
+processes() { faithful "$(program cc processes.c)" "$1"; }
+
+# unsteady SOURCE CASE: for a case that works for a time, not for a count. It runs folded, and with every call.
+unsteady() {
+  local app
+  app=$(program cc "$1") || return
+  rm -rf plain && in_folder plain "$app" "$2"
+  traced --every-call "$app" "$2" && assert_same_behaviour && traces bytes >every-call.bytes &&
+    traced "$app" "$2" && assert_same_behaviour && traces bytes >folded.bytes && diff <(steady <every-call.bytes) <(steady <folded.bytes)
+}
+
+endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | sort'; }
+
+@test "the program gets the descriptor numbers that it would, and finds no other open" {
+  each calls numbers every_number_is_free no_number_is_left standard_descriptors_closed
+}
+
+@test "no way of closing or replacing descriptors puts trace data in the program's files" {
+  each calls closed_one_by_one closed_in_a_child closed_by_range closed_by_system_call replaced_by_dup2
+  faithful --preload sh -c 'exec 3>three 4>four; echo hello >&3; exec 3>&-; cat three >&4'
+}
+
+@test "variadic, bad and very long arguments give the same results and errno" {
+  each calls variadic_arguments bad_arguments deep_folder environment_cleared
+}
+
+@test "the MPI build's own interceptors stay out of the way" {
+  use "$PREFIX_IN_PLACE"
+  each calls every_number_is_free closed_in_a_child variadic_arguments bad_arguments
+  each processes vforks execs by_pthread_exit
+  each signals dispositions own_handlers
+}
+
+@test "a full trace disk ends the tracing, and is named" {
+  app=$(program cc calls.c -rdynamic)
+  plain "$app" much_work
+  # A small disk that only this command sees. What it holds is listed before it goes.
+  # shellcheck disable=SC2016 # For the inner shell.
+  AROUND=(unshare -rm sh -c 'mount -t tmpfs -o size=16k none ../traces && "$@"; s=$?; ls -R ../traces >../left; exit $s' sh)
+  traced --every-call "$app" much_work
+  assert_same_behaviour
+  grep '\.pfw\.gz\.error-28$' left
+}
+
+@test "a file size limit ends the tracing, and ends the program only for its own files" {
+  app=$(program cc calls.c -rdynamic)
+  plain "$app" much_work
+  traced --every-call prlimit --fsize=20000 "$app" much_work
+  assert_same_behaviour
+  ls traces/*.error-27
+  rm -r plain
+  in_folder plain prlimit --fsize=20000 "$app" own_file_too_large
+  traced --every-call prlimit --fsize=20000 "$app" own_file_too_large
+  assert_same_behaviour 153
+}
+
+@test "the program sees only its own signal handlers, masks and details" {
+  each signals dispositions details_and_waiting ignored_across_exec
+}
+
+@test "SIGTERM leaves a whole trace, with the open spans, marked as killed" {
+  faithful --status 143 "$(program cc signals.c)" terminated
+  assert_query '.[-1].args | [.ending, .signal]' '["signal",15]'
+  assert_query 'map(select(.args.dft_unended == 1).chain)' '["main/die","main"]'
+}
+
+@test "each signal that ends a job keeps its status and its trace" {
+  signals fatal_signals
+  assert_equal "$(endings)" '[1,2,3,10,12,13,14,15,24,"exit"]'
+}
+
+@test "a crash keeps its status and its trace" {
+  signals crashes
+  assert_equal "$(endings)" '[6,11,"exit"]'
+}
+
+@test "the program's handlers may return, save and exit, or raise the signal again" {
+  signals on_a_small_stack
+  signals own_handlers
+  assert_equal "$(endings)" '[15,15,"exit","exit","exit","exit"]'
+}
+
+@test "I/O and spans in a handler are counted, wherever it interrupts" {
+  unsteady signals.c io_in_handler
+  assert_written_is_size varying_loop
+  assert_written_is_size varying_handler
+}
+
+@test "tracing goes on after a longjmp out of a handler" {
+  unsteady signals.c longjmp_from_handler
+  assert_written_is_size afterwards
+}
+
+@test "a handler may exit, wherever it interrupts" {
+  unsteady signals.c exit_from_handler
+  assert_written_is_size checkpoint
+}
+
+@test "a signal that kills busy threads leaves whole traces" {
+  unsteady signals.c killed_at_random
+  assert_equal "$(endings)" '[14,14,14,14,14,14,14,14,14,14,"exit"]'
+}
+
+@test "a forked child has a trace of its own, and repeats nothing of its parent's" {
+  processes forks
+  assert_query 'map(select(.name == "main") | [.args.dft_inherited, (.trace | test("-fork[.]"))]) | sort' \
+    '[[null,false],[1,true]]'
+}
+
+@test "vfork and posix_spawn leave the parent's trace and descriptors alone" {
+  each processes spawns vforks
+  assert_query 'map(select(.name == "main" and .args.dft_unended == null)) | length' 2
+}
+
+@test "each kind of exec keeps its arguments, and the work before it" {
+  processes execs
+  processes exec_in_a_span
+  assert_equal "$(endings)" '["exec","exit"]'
+  assert_query 'map(select(.name == "end").pid) | unique | length' 1
+  assert_query 'map(select(.args.dft_unended == 1).chain)' '["main/exec_in_a_span","main"]'
+}
+
+@test "tracing goes on after an exec that fails" {
+  processes execs_that_fail
+  traces tree >tree
+  grep -x 'main 1 0' tree
+  grep -x 'main/write:between 9 99' tree
+}
+
+@test "each kind of exit ends the open spans, after the exit handlers' work" {
+  for way in by_exit by_underscore_exit by_capital_exit by_quick_exit; do
+    faithful --status 3 "$(program cc processes.c)" "$way"
+    assert_query 'map(select(.args.dft_unended == 1).chain)' '["main/leave","main"]'
+  done
+  processes by_pthread_exit
+}
+
+@test "threads that reuse numbers, are short, have small stacks or work as they end are counted" {
+  each processes threads_reuse_numbers short_threads smallest_stack thread_destructors
+}
+
+@test "fork works while other threads do I/O" {
+  unsteady processes.c fork_beside_threads
+  assert_written_is_size varying
+  assert_written_is_size child
+}
+
+@test "threads may outlive main" {
+  unsteady processes.c threads_outlive_main
+}
+
+@test "threads are cancelled where they would be, and nowhere else" {
+  unsteady processes.c cancellation
+  assert_written_is_size cleanup
+}
+
+plugins() {
+  local app
+  use "$1"
+  # shellcheck disable=SC2016 # For the loader.
+  dft-cc cc "$PROGRAMS/plugins.c" -Wl,--enable-new-dtags,-rpath,'$ORIGIN/outer' -o app && app=$PWD/app &&
+    faithful "$app" libouter.so libinner.so '$ORIGIN/libbeside.so' libmissing.so &&
+    assert_equal "$(grep -c loaded traced/stdout)" 3
+}
+
+@test "dlopen searches the caller's RUNPATH and \$ORIGIN, also where GOTCHA is bound" {
+  mkdir -p outer/inner
+  # shellcheck disable=SC2016 # For the loader.
+  cc -DPLUGIN -shared -fPIC "$PROGRAMS/plugins.c" -Wl,--enable-new-dtags,-rpath,'$ORIGIN/inner' -o outer/libouter.so
+  cp outer/libouter.so outer/inner/libinner.so
+  cp outer/libouter.so outer/inner/libbeside.so
+  each plugins "$VENV" "$WHEELS/1.0.8" "$PREFIX_IN_PLACE"
+}
+
+# sanitized COMPILER:SANITIZER. Not under strace, where the leak checker refuses to run.
+sanitized() {
+  local app name
+  app=$(program "${1%:*}" processes.c "-fsanitize=${1#*:}") || return
+  for name in threads_reuse_numbers forks execs; do
+    plain "$(program cc processes.c)" "$name" && traced setarch -R "$app" "$name" && assert_same_behaviour &&
+      assert_same_bytes '^[^/]' && refute_contains "$(<stderr)" Sanitizer || return
+  done
+}
+
+@test "programs built with sanitizers run and are counted" {
+  each sanitized gcc:address gcc:thread clang:address clang:thread
+}
+
+pool() {
+  local command=("$VENV/bin/python" -I -S -B "$PROGRAMS/pools.py" "${1%:*}" "${1#*:}")
+  # How far a terminated worker got with its imports varies, so only the parts are compared.
+  plain "${command[@]}" && traced --preload "${command[@]}" && assert_same_behaviour && assert_same_bytes ^part
+}
+
+@test "Python's pools keep their workers' I/O, joined or terminated" {
+  each pool fork:join fork:terminate spawn:join spawn:terminate
+}

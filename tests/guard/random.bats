@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# Random sequences of file calls, threads, forks and signals. SEEDS chooses others, as in SEEDS=$(seq 500).
+load guard
+
+read -ra seeds -d '' <<<"${SEEDS:-$(seq 12)}" || :
+
+# Odd seeds record every call.
+one_seed() {
+  local options=()
+  (($1 % 2 == 0)) || options=(--every-call)
+  faithful "${options[@]}" "$(program cc random_calls.c)" "$1" && assert_written_is_size varying
+}
+
+@test "random programs leave the same files, results and errno, and have strace's totals" {
+  each one_seed "${seeds[@]}"
+}
+
+# sanitized_guard SANITIZERS: runs the same programs with both them and the guard built so.
+sanitized_guard() {
+  local folder=$DFT_BUILD/guard-${1%%,*} app seed
+  cmake -G Ninja -S "$REPO" -B "$folder" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-g "-DDFT_SANITIZE=$1"
+  cmake --build "$folder" --target dft-guard
+  app=$(program cc random_calls.c "-fsanitize=$1")
+  for seed in 1 2 3 4; do
+    plain "$(program cc random_calls.c)" "$seed"
+    with_guard "$folder" $((seed % 2)) "$app" "$seed"
+    refute_contains "$(<stderr)" Sanitizer
+    assert_same_behaviour
+    assert_same_bytes '^[^/]'
+  done
+  with_guard "$folder" 0 "$(program cc hot.c "-fsanitize=$1")" tree
+  assert_equal "$(<traced/status) $(<stderr)" '0 '
+  with_guard "$folder" 0 "$(program cc annotated.c "-fsanitize=$1")"
+  assert_equal "$(<traced/status) $(<stderr)" '0 '
+}
+
+# with_guard BUILD EVERY_CALL COMMAND...: by hand, since dft-probe would use the guard that was built with it. The
+# guard comes after the sanitizer's run time, which must start first.
+with_guard() {
+  local run_time
+  run_time=$(ldd "$3" | awk '/lib[at]san/ { print $3 }')
+  rm -rf traced traces
+  mkdir traces
+  in_folder traced setarch -R env "LD_PRELOAD=$run_time:$1/lib/dftracer-kit/libdft-guard.so" DFTRACER_ENABLE=1 \
+    DFT_GUARD_RUN=test "DFT_GUARD_STEM=$PWD/traces/trace" "DFT_GUARD_EVERY_CALL=$2" "${@:3}"
+}
+
+@test "ASan and UBSan find nothing in the guard" {
+  sanitized_guard address,undefined
+}
+
+@test "TSan finds nothing in the guard" {
+  sanitized_guard thread
+}
