@@ -46,9 +46,9 @@ every_install() {
   traced --preload "${command[@]}"
   assert_same_behaviour
   assert_same_bytes '^[^/]'
-  traces tree >tree
-  grep -x 'early/write:from_python 1 1000' tree
-  grep -x 'calls_c/store/inner/write:stored 3 15000' tree
+  traces tree >nodes
+  grep -x 'early/write:from_python 1 1000' nodes
+  grep -x 'calls_c/store/inner/write:stored 3 15000' nodes
   assert_query 'map(select(.name == "end")) | length' 1
 }
 

@@ -10,9 +10,10 @@ processes() { faithful "$(program cc processes.c)" "$1"; }
 unsteady() {
   local app
   app=$(program cc "$1") || return
-  rm -rf plain && in_folder plain "$app" "$2"
-  traced --every-call "$app" "$2" && assert_same_behaviour && traces bytes >every-call.bytes &&
-    traced "$app" "$2" && assert_same_behaviour && traces bytes >folded.bytes && diff <(steady <every-call.bytes) <(steady <folded.bytes)
+  # With the off switch, since DFTracer itself is not safe in a signal handler, even when it is disabled.
+  in_folder plain "$(DFTRACER_ROOT=no program cc "$1")" "$2"
+  traced --every-call "$app" "$2" && assert_same_behaviour && traces bytes | steady >every-call.bytes &&
+    traced "$app" "$2" && assert_same_behaviour && traces bytes | steady | diff every-call.bytes -
 }
 
 endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | sort'; }
@@ -41,7 +42,7 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
   app=$(program cc calls.c -rdynamic)
   plain "$app" much_work
   # A small disk that only this command sees. What it holds is listed before it goes.
-  # shellcheck disable=SC2016 # For the inner shell.
+  # shellcheck disable=SC2016,SC2034 # For the inner shell, and for `traced`.
   AROUND=(unshare -rm sh -c 'mount -t tmpfs -o size=16k none ../traces && "$@"; s=$?; ls -R ../traces >../left; exit $s' sh)
   traced --every-call "$app" much_work
   assert_same_behaviour
@@ -128,9 +129,9 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
 
 @test "tracing goes on after an exec that fails" {
   processes execs_that_fail
-  traces tree >tree
-  grep -x 'main 1 0' tree
-  grep -x 'main/write:between 9 99' tree
+  traces tree >nodes
+  grep -x 'main 1 0' nodes
+  grep -x 'main/write:between 9 99' nodes
 }
 
 @test "each kind of exit ends the open spans, after the exit handlers' work" {

@@ -70,9 +70,9 @@ mpi() {
   mpi --every-call mpirun.openmpi -n 2 "$(program mpicc.openmpi ways_mpi.c)"
   assert_query '[.[] | select(.name == "CM" and .args.name == "rank").args.value] | sort' '["0","1"]'
   assert_query '[.[] | select(.name == "CM" and .args.name == "ranks").args.value]' '["2","2"]'
-  traces tree >tree
-  assert_contains "$(<tree)" 'independent/MPI_File_write_at 2 0'
-  grep -E '^independent/MPI_File_write_at/pwrite[a-z0-9]*:data/independent 2 120000$' tree
+  traces tree >nodes
+  assert_contains "$(<nodes)" 'independent/MPI_File_write_at 2 0'
+  grep -E '^independent/MPI_File_write_at/pwrite[a-z0-9]*:data/independent 2 120000$' nodes
 }
 
 @test "MPI-IO on a wheel: bytes equal strace's with Open MPI and with MPICH" {

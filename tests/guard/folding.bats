@@ -94,8 +94,8 @@ openmp() {
     traced ${mode:+"$mode"} "$app"
     assert_same_behaviour
     assert_same_bytes '^[^/]'
-    traces tree >tree
-    assert_equal "$(grep -E '(parallel|thread|write:out) [0-9]' tree)" "dynamic_loop/omp parallel 1 0
+    traces tree >nodes
+    assert_equal "$(grep -E '(parallel|thread|write:out) [0-9]' nodes)" "dynamic_loop/omp parallel 1 0
 dynamic_loop/$region 3 0
 dynamic_loop/$region/work/write:out 30 300
 frequent_regions/omp parallel 1000 0
@@ -107,7 +107,7 @@ plain_region/$region/work/write:out 6 60
 sections/omp parallel 1 0
 sections/$region 3 0
 sections/$region/work/write:out 2 20"
-    grep "^plain_region/$region/omp barrier " tree
+    grep "^plain_region/$region/omp barrier " nodes
     assert_query 'map(select(.chain == "plain_region/omp parallel/omp thread")) | [(map(.args.dft_thread) | sort), (map(.tid) | unique | length)]' \
       '[[0,1,2],3]'
   done

@@ -89,10 +89,10 @@ assert_same_behaviour() {
   diff -r --no-dereference -x 'varying*' plain traced >&2 && diff <(modes plain) <(modes traced) >&2
 }
 
-# assert_same_bytes [PATTERN]: each file, or each that matches, has the bytes read and written that strace saw.
+# assert_same_bytes PATTERN: each file that matches has the bytes read and written that strace saw.
 assert_same_bytes() {
-  python3 "$HERE/syscalls.py" syscalls plain | steady | grep -e "${1-}" >strace.bytes || fail 'strace saw no bytes' || return
-  traces bytes | steady | grep -e "${1-}" >trace.bytes || fail 'the traces are unreadable, or have no bytes' || return
+  python3 "$HERE/syscalls.py" syscalls plain | steady | grep -e "$1" >strace.bytes || fail 'strace saw no bytes' || return
+  traces bytes | steady | grep -e "$1" >trace.bytes || fail 'the traces are unreadable, or have no bytes' || return
   diff strace.bytes trace.bytes >&2 || fail 'file, bytes read and bytes written: < by strace, > by the trace'
 }
 
@@ -106,7 +106,7 @@ faithful() {
   local status=0 options=()
   [[ $1 != --status ]] || { status=$2 && shift 2; }
   while [[ $1 == --* ]]; do options+=("$1") && shift; done
-  plain "$@" && traced "${options[@]}" "$@" && assert_same_behaviour "$status" && assert_same_bytes
+  plain "$@" && traced "${options[@]}" "$@" && assert_same_behaviour "$status" && assert_same_bytes ''
 }
 
 # each COMMAND WORD...: runs COMMAND WORD for every word, and names all that fail.

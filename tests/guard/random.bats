@@ -2,7 +2,7 @@
 # Random sequences of file calls, threads, forks and signals. SEEDS chooses others, as in SEEDS=$(seq 500).
 load guard
 
-read -ra seeds -d '' <<<"${SEEDS:-$(seq 12)}" || :
+mapfile -t seeds <<<"${SEEDS:-$(seq 12)}"
 
 # Odd seeds record every call.
 one_seed() {
