@@ -62,7 +62,8 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
 }
 
 @test "the program sees only its own signal handlers, masks and details" {
-  each signals dispositions details_and_waiting ignored_across_exec
+  each signals dispositions details_and_waiting
+  faithful --preload "$(program cc signals.c)" ignored_across_exec
 }
 
 @test "SIGTERM leaves a whole trace, with the open spans, marked as killed" {

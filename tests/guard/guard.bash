@@ -59,7 +59,7 @@ traced() {
     esac
     shift
   done
-  rm -rf traced traces
+  rm -rf traced traces records
   mkdir traces
   in_folder traced "${AROUND[@]}" env "LD_PRELOAD=$DFT_BUILD/lib/dftracer-kit/libdft-guard.so" DFTRACER_ENABLE=1 DFT_GUARD_RUN=test \
     DFTRACER_INC_METADATA=1 "DFTRACER_LOG_FILE=$PWD/traces/trace" ASAN_OPTIONS=verify_asan_link_order=0 \
@@ -67,10 +67,13 @@ traced() {
 }
 
 # traces VIEW: one of traces.py's views. Each fails unless every trace is whole and well formed.
-traces() { python3 "$HERE/traces.py" "$1" traces traced; }
+traces() { python3 -S "$HERE/traces.py" "$1" traces traced; }
 
 # query FILTER: applies a jq filter to the array of all records.
-query() { traces records | jq -rcs "$1"; }
+query() {
+  [[ -s records ]] || { traces records >records.new && mv records.new records; } || return
+  jq -rcs "$1" records
+}
 
 # assert_query FILTER EXPECTED
 assert_query() {
@@ -91,7 +94,7 @@ assert_same_behaviour() {
 
 # assert_same_bytes PATTERN: each file that matches has the bytes read and written that strace saw.
 assert_same_bytes() {
-  python3 "$HERE/syscalls.py" syscalls plain | steady | grep -e "$1" >strace.bytes || fail 'strace saw no bytes' || return
+  python3 -S "$HERE/syscalls.py" syscalls plain | steady | grep -e "$1" >strace.bytes || fail 'strace saw no bytes' || return
   traces bytes | steady | grep -e "$1" >trace.bytes || fail 'the traces are unreadable, or have no bytes' || return
   diff strace.bytes trace.bytes >&2 || fail 'file, bytes read and bytes written: < by strace, > by the trace'
 }

@@ -102,7 +102,7 @@ def print_tree(traces, folder):
         for call in add_chains(records):
             tags, place = call["args"], call["chain"]
             if "file" in call:
-                place += ":" + short_name(call["file"], folder) + (":failed" if tags["ret"] < 0 else "")
+                place += ":" + short_name(call["file"], folder) + (":failed" if tags.get("ret", 0) < 0 else "")
             nodes[place][0] += 0 if tags.get("dft_inherited") else tags.get("dft_cnt", 1)
             nodes[place][1] += max(tags["ret"], 0) if direction(call) else 0
     for place, (calls, size) in sorted(nodes.items()):

@@ -115,7 +115,7 @@ static void variadic_arguments(void) {
 }
 
 static void bad_arguments(void) {
-  static char long_path[9000], command[9000] = "echo long #";
+  static char long_path[9000], command[9000] = "exit 3 #";
   char* volatile wild = (char*)8;
   char* volatile null = NULL;
   struct stat status;
