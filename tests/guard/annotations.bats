@@ -40,6 +40,43 @@ every_install() {
   every_install annotated_cxx
 }
 
+spans() { traced "$(program cc spans.c)" "$@" && assert_equal "$(<traced/status)" 0; }
+
+# assert_calls PATTERN EXPECTED: the number of calls for each name that matches.
+assert_calls() {
+  assert_query "map(select(.name | test(\"$1\"))) | group_by(.name) | map([.[0].name, (map(.args.dft_cnt // 1) | add)])" "$2"
+}
+
+@test "a span's name may change, be one of thousands, or be unloaded" {
+  spans names_in_one_buffer
+  assert_calls phase '[["phase_0",10000],["phase_1",10000],["phase_2",10000]]'
+  spans many_names
+  assert_query 'map(.name | select(startswith("step_"))) | unique | length' 20000
+  spans unloaded_library "$(program cc annotated.c -shared -fPIC)"
+  assert_calls '^(store|inner)$' '[["inner",3000],["store",3000]]'
+}
+
+@test "spans that overlap, or that end on another thread or never, are each recorded once" {
+  spans overlapping
+  assert_calls 'first|second|third|main' '[["first",1],["main",1],["second",1],["third",1]]'
+  assert_query '.[] | select(.name == "third").args.owner' 3
+  spans across_threads
+  assert_calls 'handed_over|left_open' '[["handed_over",1],["left_open",4]]'
+}
+
+@test "very deep recursion and very long texts leave a whole trace" {
+  spans long_texts
+  assert_calls tagged '[["tagged",1]]'
+  spans deep
+  assert_contains "$(traces bytes)" 'deepest 0 5'
+  assert_equal "$(zcat traces/* | jq -s 'map(select(.name == "recurse") | .args.dft_cnt // 1) | add')" 10000
+}
+
+@test "a program may call FINI and then INIT again" {
+  faithful "$(program cc spans.c)" started_again
+  assert_calls '^(second_round|end)$' '[["end",1],["second_round",1]]'
+}
+
 @test "pydftracer works beside annotated C" {
   command=("$VENV/bin/python" -I -B "$PROGRAMS/with_extension.py" "$(program cc annotated.c -shared -fPIC)")
   plain "${command[@]}"

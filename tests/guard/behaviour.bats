@@ -82,6 +82,17 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
   assert_equal "$(endings)" '[6,11,"exit"]'
 }
 
+@test "a crash that the program survives does not end the trace" {
+  signals crashes_survived
+  assert_equal "$(endings)" '["exit"]'
+}
+
+@test "a stack overflow keeps its status, and its trace is not taken for whole" {
+  traced "$(program cc signals.c)" stack_overflow
+  assert_equal "$(<traced/status)" 139
+  refute_contains "$(zcat traces/*)" '"ending":"exit"'
+}
+
 @test "the program's handlers may return, save and exit, or raise the signal again" {
   signals on_a_small_stack
   signals own_handlers
@@ -135,6 +146,15 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
   grep -x 'main/write:between 9 99' nodes
 }
 
+@test "an exec that fails loses nothing of other threads' work" {
+  unsteady processes.c exec_fails_beside_threads
+  assert_written_is_size varying
+}
+
+@test "a daemon and its parent have whole traces" {
+  processes daemons
+}
+
 @test "each kind of exit ends the open spans, after the exit handlers' work" {
   for way in by_exit by_underscore_exit by_capital_exit by_quick_exit; do
     faithful --status 3 "$(program cc processes.c)" "$way"
@@ -155,6 +175,7 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
 
 @test "threads may outlive main" {
   unsteady processes.c threads_outlive_main
+  processes thread_holds_a_stream
 }
 
 @test "threads are cancelled where they would be, and nowhere else" {

@@ -95,8 +95,23 @@ mpi() {
   assert_files 3
 }
 
+files() { faithful "$(program cc files.c -laio -luring)" "$1"; }
+
+@test "descriptors that libc itself opens, replaces or writes to are counted" {
+  files inside_libc
+}
+
+@test "the program's files may be named like traces" {
+  files named_like_a_trace
+}
+
+@test "a file's name need not be UTF-8" {
+  traced "$(program cc files.c -laio -luring)" named_in_latin1
+  assert_query 'map(select(.name == "write" and (.file | startswith("caf"))).args.ret)' '[10]'
+}
+
 @test "each metadata call is an event on its file" {
-  faithful "$(program cc files.c -laio -luring)" metadata
+  files metadata
   query '.[] | select(.file and (.name == .file or .name + ".new" == .file)).name' | sort -u >recorded
   printf '%s\n' stat lstat fstat fstatat statx access faccessat statfs statvfs mkdir mkdirat rmdir opendir readdir \
     unlink unlinkat remove rename renameat link symlink readlink chmod fchmod chown utime utimensat truncate ftruncate \
@@ -120,14 +135,19 @@ inside/through_link 0 3'
 unseen() { query '[.[] | select(.name == "CM").args | select(.name | startswith("unseen")) | "\(.name) \(.value)"] | unique[]'; }
 
 @test "mapped files are named" {
-  faithful "$(program cc files.c -laio -luring)" unseen
+  files unseen
   assert_equal "$(unseen)" "unseen_mmap $PWD/traced/mapped
 unseen_mmap $PWD/traced/mapped_to_read"
 }
 
+@test "shared memory is not a file, in a forked child either" {
+  files shared_memory_in_a_child
+  assert_equal "$(unseen)" ''
+}
+
 @test "files that libaio or io_uring reach are named" {
   for way in libaio io_uring; do
-    faithful "$(program cc files.c -laio -luring)" "by_$way"
+    files "by_$way"
     assert_contains "$(unseen)" "unseen_$way $PWD/traced/by_$way"
     refute_contains "$(unseen)" unseen_mmap
   done

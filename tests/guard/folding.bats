@@ -48,6 +48,7 @@ worker/save/pwrite:shared 10000 100000'
   assert_query "$spins | map(.args.dft_ns) | add | . >= 0.9 * $clock.inside and . <= 1.1 * $clock.around" true
   assert_query "$spins | (map(.dur) | add) * 1000 / (map(.args.dft_ns) | add) | . > 0.99 and . < 1.01" true
   assert_query "$spins | length < 50000 and (map(.args.dft_cnt // 1) | add) == 500000" true
+  assert_query 'all(.args | (.dft_max_ns // 0) <= (.dft_ns // 0))' true
   # No record stands for most of the run, and each lies within its caller.
   assert_query "$spins | map((.args.dft_until // .ts) - .ts) | max * 1000 < $clock.around / 2" true
   assert_query "(.[] | select(.name == \"main\")) as \$main | $spins

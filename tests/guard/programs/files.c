@@ -2,13 +2,18 @@
 #include "common.h"
 
 #include <dirent.h>
+#include <err.h>
+#include <execinfo.h>
 #include <libaio.h>
 #include <liburing.h>
+#include <pty.h>
+#include <pwd.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <sys/vfs.h>
 #include <utime.h>
+#include <utmp.h>
 
 // A file that is named for the one call that is made on it.
 static const char* made(const char* path) {
@@ -86,6 +91,50 @@ static void by_io_uring(void) {
   SHOW(io_uring_submit_and_wait(&ring, 1));
 }
 
+static int master, terminal;
+
+static void move_to_terminal(void) {
+  MUST(write(1, "to the file\n", 12));
+  MUST(login_tty(terminal));
+  MUST(write(1, "to the terminal\n", 16));
+}
+
+// Descriptors that libc itself opens, replaces or writes to.
+static void inside_libc(void) {
+  void* frames[] = {NULL, NULL};
+  SHOW(getpwuid(0) != NULL);
+  MUST(dup2(create("errors"), 2));
+  perror("through a copy of the descriptor");
+  warnx("and by %s", "warnx");
+  backtrace_symbols_fd(frames, 2, create("backtrace"));
+  MUST(openpty(&master, &terminal, NULL, NULL, NULL));
+  in_child(move_to_terminal);
+}
+
+static int segment;
+
+static void use_segment(void) {
+  MUST(write(segment, zeros, 100));
+  SHOW(mmap(NULL, 10, PROT_READ, MAP_SHARED, segment, 0) != MAP_FAILED);
+}
+
+static void shared_memory_in_a_child(void) {
+  char name[64];
+  snprintf(name, sizeof name, "/dft-guard-test-%d.segment", getpid());
+  segment = MUST(shm_open(name, O_CREAT | O_RDWR, 0600));
+  shm_unlink(name);
+  in_child(use_segment);
+}
+
+static void named_like_a_trace(void) {
+  FILE* file = fopen("merged-app.pfw", "a");
+  fputs("the program's own\n", file);
+  fclose(file);
+  put("copy-fork.pfw", 10);
+}
+
+static void named_in_latin1(void) { put("caf\xe9", 10); }
+
 // Reaches inside/ and outside/ by paths whose text suggests the other.
 static void data_dir(void) {
   MUST(mkdir("inside", 0755) + mkdir("inside/nested", 0755) + mkdir("inside2", 0755) + mkdir("outside", 0755));
@@ -100,6 +149,14 @@ static void data_dir(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct Case cases[] = {CASE(metadata), CASE(unseen), CASE(by_libaio), CASE(by_io_uring), CASE(data_dir)};
+  const struct Case cases[] = {CASE(metadata),
+                               CASE(unseen),
+                               CASE(by_libaio),
+                               CASE(by_io_uring),
+                               CASE(data_dir),
+                               CASE(inside_libc),
+                               CASE(shared_memory_in_a_child),
+                               CASE(named_like_a_trace),
+                               CASE(named_in_latin1)};
   return argc < 2 ? 2 : run_case(cases, COUNT(cases), argv);
 }

@@ -46,6 +46,7 @@ static void vforks(void) {
       close(other);
       signal(SIGTERM, SIG_IGN);
       execv(i == 0 ? "/no/such/program" : self, echo_command);
+      MUST(write(fd, "exec failed\n", 12));
       _exit(127);
     }
     SHOW(status_of(child));
@@ -191,6 +192,48 @@ static void fork_beside_threads(void) {
   for (int i = 0; i < 2; i++) pthread_join(threads[i], NULL);
 }
 
+static void exec_fails_beside_threads(void) {
+  pthread_t threads[2];
+  for (int i = 0; i < 2; i++) pthread_create(&threads[i], NULL, keep_writing, NULL);
+  for (int i = 0; i < 50; i++) {
+    exec_by(3, "/no/such/program");
+    usleep(100);
+  }
+  stop = 1;
+  for (int i = 0; i < 2; i++) pthread_join(threads[i], NULL);
+}
+
+static void* wait_for_a_line(void* stream) {
+  char line[10];
+  return fgets(line, sizeof line, stream);
+}
+
+static void thread_holds_a_stream(void) {
+  pthread_t thread;
+  int ends[2];
+  MUST(pipe(ends));
+  pthread_create(&thread, NULL, wait_for_a_line, fdopen(ends[0], "r"));
+  fputs("flushed by exit", fopen("buffered", "w"));
+  usleep(20000);
+}
+
+static void become_daemon(void) {
+  child_work();
+  MUST(daemon(1, 0));
+  put("daemon", 19);
+  MUST(write(1, zeros, 23));
+}
+
+// The pipe closes when the daemon ends.
+static void daemons(void) {
+  int ends[2];
+  char byte;
+  MUST(pipe(ends));
+  SHOW(in_child(become_daemon));
+  close(ends[1]);
+  MUST(read(ends[0], &byte, 1));
+}
+
 static void start_writers(void) {
   pthread_t thread;
   for (int i = 0; i < 2; i++) pthread_create(&thread, NULL, keep_writing, NULL);
@@ -242,7 +285,7 @@ int main(int argc, char** argv) {
       CASE(exec_in_a_span), CASE(spawns), CASE(by_exit), CASE(by_underscore_exit), CASE(by_capital_exit),
       CASE(by_quick_exit), CASE(by_pthread_exit), CASE(threads_reuse_numbers), CASE(short_threads),
       CASE(smallest_stack), CASE(thread_destructors), CASE(fork_beside_threads), CASE(threads_outlive_main),
-      CASE(cancellation),
+      CASE(cancellation), CASE(exec_fails_beside_threads), CASE(thread_holds_a_stream), CASE(daemons),
   };
   // clang-format on
   return argc < 2 ? 2 : run_case(cases, COUNT(cases), argv);

@@ -75,6 +75,25 @@ static void fault(void) {
   *null = 1;
 }
 
+static void stack_overflow(void) {
+  volatile char frame[1000];
+  frame[0] = 1;
+  if (frame[0]) stack_overflow();
+  frame[1] = 0;
+}
+
+static void carry_on(int signal) { siglongjmp(landing, signal); }
+
+// As a test runner or an interpreter does.
+static void crashes_survived(void) {
+  handle(SIGABRT, carry_on, 0);
+  handle(SIGSEGV, carry_on, 0);
+  if (sigsetjmp(landing, 1) == 0) abort_now();
+  if (sigsetjmp(landing, 1) == 0) fault();
+  handle(SIGABRT, count, 0);
+  raise(SIGABRT);
+}
+
 static void crashes(void) { SHOW(in_child(abort_now) + 1000 * in_child(fault)); }
 
 static void save_and_exit(int signal) {
@@ -219,7 +238,8 @@ int main(int argc, char** argv) {
   const struct Case cases[] = {
       CASE(dispositions), CASE(terminated), CASE(fatal_signals), CASE(crashes), CASE(own_handlers),
       CASE(details_and_waiting), CASE(io_in_handler), CASE(longjmp_from_handler), CASE(exit_from_handler),
-      CASE(killed_at_random), CASE(on_a_small_stack), CASE(ignored_across_exec),
+      CASE(killed_at_random), CASE(on_a_small_stack), CASE(ignored_across_exec), CASE(stack_overflow),
+      CASE(crashes_survived),
   };
   // clang-format on
   return argc < 2 ? 2 : run_case(cases, COUNT(cases), argv);

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <wchar.h>
 
@@ -89,6 +90,8 @@ static void by_splice(void) {
   SHOW(splice(input(), NULL, ends[1], NULL, size, 0));
   SHOW(splice(ends[0], NULL, copy_target(), NULL, 5000, 0));
 }
+
+static void by_syscall(void) { SHOW(syscall(SYS_write, output(), text, size)); }
 
 static void past_4_gib(void) {
   int fd = output();
@@ -315,7 +318,7 @@ static const struct Case ways[] = {
     CASE(by_write), CASE(by_pwrite), CASE(by_writev), CASE(by_pwritev), CASE(by_pwritev2), CASE(by_read),
     CASE(by_pread), CASE(by_readv), CASE(by_preadv), CASE(by_preadv2), CASE(by_dprintf), CASE(by_vdprintf),
     CASE(by_sendfile), CASE(by_copy_file_range), CASE(by_splice), CASE(past_4_gib), CASE(by_aio_write),
-    CASE(by_aio_read), CASE(by_lio_listio), CASE(by_aio_without_aio_return),
+    CASE(by_aio_read), CASE(by_lio_listio), CASE(by_aio_without_aio_return), CASE(by_syscall),
     CASE(from_creat), CASE(from_dup), CASE(from_dup2), CASE(from_dup3), CASE(from_fcntl), CASE(from_o_tmpfile),
     CASE(from_openat), CASE(from_mkstemp), CASE(from_a_link), CASE(from_another_folder), CASE(from_proc_self_fd),
     CASE(from_a_socket_message), CASE(descriptors_1024_apart), CASE(with_an_odd_name), CASE(in_dev_shm),
