@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A traced program behaves as it does untraced, and its trace is whole however it ends.
+# shellcheck disable=SC2016 # Single quotes keep text for inner shells and for the loader.
 load guard
 
 calls() { faithful --every-call "$(program cc calls.c -rdynamic)" "$1"; }
@@ -38,27 +39,32 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
   each signals dispositions own_handlers
 }
 
+# assert_tracing_ended CAUSE: the program did all its work and succeeded, and only the run failed.
+assert_tracing_ended() {
+  diff -r -x status plain traced
+  assert_equal "$(<traced/status)" 1
+  assert_contains "$(<stderr)" 'error[trace-unwritable]'
+  assert_contains "$(<stderr)" "$1"
+}
+
 @test "a full trace disk ends the tracing, and is named" {
-  app=$(program cc calls.c -rdynamic)
-  plain "$app" much_work
-  # A small disk that only this command sees. What it holds is listed before it goes.
-  # shellcheck disable=SC2016,SC2034 # For the inner shell, and for `traced`.
-  AROUND=(unshare -rm sh -c 'mount -t tmpfs -o size=16k none ../traces && "$@"; s=$?; ls -R ../traces >../left; exit $s' sh)
-  traced --every-call "$app" much_work
-  assert_same_behaviour
-  grep '\.pfw\.gz\.error-28$' left
+  command=(sh -c '"$0" much_work; echo "status $?"' "$(program cc calls.c -rdynamic)")
+  plain "${command[@]}"
+  mkdir traces
+  # A small disk that only this command sees.
+  in_folder traced unshare -rm sh -c 'mount -t tmpfs -o size=16k none ../traces && exec "$@"' sh \
+    dft-probe run --out ../traces --every-call -- "${command[@]}"
+  assert_tracing_ended 'No space left'
 }
 
 @test "a file size limit ends the tracing, and ends the program only for its own files" {
-  app=$(program cc calls.c -rdynamic)
-  plain "$app" much_work
-  traced --every-call prlimit --fsize=20000 "$app" much_work
-  assert_same_behaviour
-  ls traces/*.error-27
-  rm -r plain
-  in_folder plain prlimit --fsize=20000 "$app" own_file_too_large
-  traced --every-call prlimit --fsize=20000 "$app" own_file_too_large
-  assert_same_behaviour 153
+  command=(sh -c 'prlimit --fsize=20000 "$0" "$1"; echo "status $?"' "$(program cc calls.c -rdynamic)")
+  for expected in 'much_work 0' 'own_file_too_large 153'; do
+    plain "${command[@]}" "${expected% *}"
+    traced --every-call "${command[@]}" "${expected% *}"
+    assert_tracing_ended 'too large'
+    assert_contains "$(<traced/stdout)" "status ${expected#* }"
+  done
 }
 
 @test "the program sees only its own signal handlers, masks and details" {
@@ -151,8 +157,8 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
   assert_written_is_size varying
 }
 
-@test "a daemon and its parent have whole traces" {
-  processes daemons
+@test "a daemon, and a child that outlives its parent, have whole traces" {
+  each processes daemons outlived_by_a_child
 }
 
 @test "each kind of exit ends the open spans, after the exit handlers' work" {
@@ -186,7 +192,6 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
 plugins() {
   local app
   use "$1"
-  # shellcheck disable=SC2016 # For the loader.
   dft-cc cc "$PROGRAMS/plugins.c" -Wl,--enable-new-dtags,-rpath,'$ORIGIN/outer' -o app && app=$PWD/app &&
     faithful "$app" libouter.so libinner.so '$ORIGIN/libbeside.so' libmissing.so &&
     assert_equal "$(grep -c loaded traced/stdout)" 3
@@ -194,7 +199,6 @@ plugins() {
 
 @test "dlopen searches the caller's RUNPATH and \$ORIGIN, also where GOTCHA is bound" {
   mkdir -p outer/inner
-  # shellcheck disable=SC2016 # For the loader.
   cc -DPLUGIN -shared -fPIC "$PROGRAMS/plugins.c" -Wl,--enable-new-dtags,-rpath,'$ORIGIN/inner' -o outer/libouter.so
   cp outer/libouter.so outer/inner/libinner.so
   cp outer/libouter.so outer/inner/libbeside.so

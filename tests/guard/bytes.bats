@@ -136,6 +136,7 @@ unseen() { query '[.[] | select(.name == "CM").args | select(.name | startswith(
 
 @test "mapped files are named" {
   files unseen
+  assert_contains "$(<stderr)" mapped_to_read
   assert_equal "$(unseen)" "unseen_mmap $PWD/traced/mapped
 unseen_mmap $PWD/traced/mapped_to_read"
 }
@@ -149,6 +150,7 @@ unseen_mmap $PWD/traced/mapped_to_read"
   for way in libaio io_uring; do
     files "by_$way"
     assert_contains "$(unseen)" "unseen_$way $PWD/traced/by_$way"
+    assert_contains "$(<stderr)" "traced/by_$way"
     refute_contains "$(unseen)" unseen_mmap
   done
 }

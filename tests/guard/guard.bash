@@ -29,7 +29,8 @@ program() {
   cached env "DFTRACER_ROOT=$DFTRACER_ROOT" dft-cc "$1" -Wall -Wextra -Werror -pthread "$PROGRAMS/$2" "${@:3}"
 }
 
-# in_folder FOLDER COMMAND...: keeps the output and the status there, beside the program's files.
+# in_folder FOLDER COMMAND...: keeps the output and the status there, beside the program's files. A command that hangs
+# is killed after $PATIENCE seconds.
 in_folder() {
   local status=0
   mkdir -p "$1"
@@ -46,24 +47,12 @@ plain() {
     -e trace=read,pread64,readv,preadv,preadv2,write,pwrite64,writev,pwritev,pwritev2,sendfile,copy_file_range,splice "$@"
 }
 
-# traced [--preload] [--every-call] COMMAND...
+# traced [OPTION]... COMMAND...: the options are those of dft-probe run, whose verdict is left in the file `stderr`.
 traced() {
-  local settings=()
-  while [[ $1 == --* ]]; do
-    case $1 in
-      --preload)
-        settings+=(DFT_GUARD_ALL=1)
-        [[ $DFTRACER_ROOT != "$PREFIX_IN_PLACE" ]] || settings+=("DFT_GUARD_CORE=$DFTRACER_ROOT/lib/libdftracer_core.so")
-        ;;
-      --every-call) settings+=(DFT_GUARD_EVERY_CALL=1) ;;
-    esac
-    shift
-  done
+  local options=()
+  while [[ $1 == --* ]]; do options+=("$1") && shift; done
   rm -rf traced traces records
-  mkdir traces
-  in_folder traced "${AROUND[@]}" env "LD_PRELOAD=$DFT_BUILD/lib/dftracer-kit/libdft-guard.so" DFTRACER_ENABLE=1 DFT_GUARD_RUN=test \
-    DFTRACER_INC_METADATA=1 "DFTRACER_LOG_FILE=$PWD/traces/trace" ASAN_OPTIONS=verify_asan_link_order=0 \
-    "DFT_GUARD_STEM=$PWD/traces/trace" "${settings[@]}" "$@"
+  in_folder traced dft-probe run --out ../traces "${options[@]}" -- "$@"
 }
 
 # traces VIEW: one of traces.py's views. Each fails unless every trace is whole and well formed.

@@ -13,7 +13,7 @@ COPIES = {"sendfile": ("write", "read"), "copy_file_range": ("read", "write"), "
 # Not file I/O, or not the program's. The programs give these endings to named pipes and to shm_open's segments.
 LEFT_OUT = re.compile(
     r"^[^/] | ^/(proc|sys)/ | ^/dev/(?!shm/) | ^/memfd: | \.(fifo|segment)$"
-    r"| \.so(\.\d+)*$ | /guard-programs/ | ^/usr/(lib|share)/locale/ | /stderr$",
+    r"| \.so(\.\d+)*$ | /guard-programs/ | ^/usr/(lib|share)/locale/",
     re.VERBOSE,
 )
 
