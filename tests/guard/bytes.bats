@@ -82,6 +82,14 @@ mpi() {
   assert_query '[.[] | select(.name == "CM" and .args.name == "rank").args.value] | sort' '["0","1"]'
 }
 
+@test "--preload loads the MPI build's core only into programs of its own MPI" {
+  use "$PREFIX_IN_PLACE"
+  mpi --preload mpirun.mpich -n 2 "$(DFTRACER_ROOT=no program mpicc.mpich ways_mpi.c)"
+  assert_query 'any(.cat == "MPIIO")' false
+  mpi --preload mpirun.openmpi -n 2 "$(DFTRACER_ROOT=no program mpicc.openmpi ways_mpi.c)"
+  assert_query 'map(select(.name == "MPI_File_write_at")) | length' 2
+}
+
 @test "bytes are the same with every call recorded, and without compression" {
   DFTRACER_TRACE_COMPRESSION=0 faithful --every-call "$(program cc ways.c)"
   assert_query 'map(select(.file == "past_4_gib" and .name == "pwrite").args | [.offset, .count, .ret])' \
