@@ -112,6 +112,13 @@ write_agent() {
   done
 }
 
+@test "--preload keeps an install's MPI out of a program that has another" {
+  mpicc.mpich -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o app
+  probe run --preload --root "$PREFIX_IN_PLACE" --out out -- mpirun.mpich -n 2 ./app
+  assert_clean
+  assert_equal "$(recorded out rank)/$(recorded out layers)" '0 1/'
+}
+
 @test "two-mpi-libraries: --no-guard preloads a DFTracer that was built with another MPI" {
   mpicc.mpich -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o app
   probe run --no-guard --preload --root "$PREFIX_IN_PLACE" -- ./app
