@@ -14,6 +14,10 @@ int main() {}" DFT_FILESYSTEM_BUILT_IN)
 if(NOT DFT_FILESYSTEM_BUILT_IN)
   target_link_libraries(dft_options INTERFACE stdc++fs)
 endif()
+# gcc 8 would otherwise measure each string literal at run time, on every comparison with a string_view.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)
+  target_compile_options(dft_options INTERFACE --param=early-inlining-insns=40)
+endif()
 if(DFT_SELF_CONTAINED)
   # Hidden, so that the Python module's copy of the runtime does not mix with another in the same process.
   target_link_options(dft_options INTERFACE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)

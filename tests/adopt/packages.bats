@@ -67,8 +67,7 @@ kit_works() {
   [ "${BASH_REMATCH[1]}" -le 28 ]
 
   python3 -m zipfile --extract "$wheel" files
-  mapfile -t libraries < <(find files -name '*.so')
-  for file in files/*.data/scripts/dft-{probe,annotate,report} "${libraries[@]}"; do
+  for file in files/*.data/{scripts/dft-{probe,annotate,report},data/lib/dftracer-kit/{libdft-guard.so,dft-forward}} files/dft_probe/_native*.so; do
     assert_contains "$(readelf -p .comment "$file")" ') 8.5.0'
     assert_equal "$(patchelf --print-rpath "$file")" ''
     assert_equal "$(patchelf --print-needed "$file" | grep -vE '^(lib(c|m|dl|rt|pthread)\.so|ld-linux)')" ''

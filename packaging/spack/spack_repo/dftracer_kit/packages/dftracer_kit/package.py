@@ -30,7 +30,8 @@ class DftracerKit(CMakePackage):
     depends_on("nlohmann-json@3.11:")
     depends_on("simdjson@3: +exceptions")
     depends_on("tomlplusplus@3.3:")
-    depends_on("zlib-api")
+    # The guard links libz.a, which this provider of zlib-api always builds.
+    depends_on("zlib@1.2.9: +pic")
 
     sanity_check_is_file = ["bin/dft-config", "bin/dft-cc", "bin/dft-probe", "bin/dft-annotate", "bin/dft-report"]
 
