@@ -15,3 +15,11 @@ target_link_options(dft-guard PRIVATE LINKER:--push-state,--no-as-needed,-lrt,--
 set_target_properties(dft-guard PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH OFF UNITY_BUILD ON
                                            LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/dftracer-kit")
 install(TARGETS dft-guard DESTINATION "${DFT_LIBDIR}/dftracer-kit")
+
+# base/ wraps nothing, so it can be tested inside an ordinary program. The rest is tested from outside, in tests/guard.
+if(DFT_BUILD_TESTS)
+  file(GLOB tested CONFIGURE_DEPENDS base/*.cpp "${PROJECT_SOURCE_DIR}/tests/unit/guard/*.cpp")
+  add_executable(guard_tests ${tested})
+  target_link_libraries(guard_tests PRIVATE dft_options nlohmann_json::nlohmann_json GTest::gtest_main ${CMAKE_DL_LIBS})
+  set_target_properties(guard_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+endif()

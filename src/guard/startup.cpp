@@ -25,6 +25,7 @@ DFT_THREAD_LOCAL bool is_starting = false;
 void start_tracing() {
   records::start(is_tracer_loaded() ? "app" : "preload");
   start_files();
+  calibrate_clock();
   CallStack::calibrate();
   if (!hook_streams()) records::write_fact("unseen_stdio", "the C library's streams are not glibc's");
   watch_signals();

@@ -1,8 +1,10 @@
-// The guard reads the same clock as DFTracer, so that the records of both nest.
+// The guard's clock. It shows the same time as DFTracer's, CLOCK_REALTIME, so that the records of both nest.
 #pragma once
 
 #include <cstdint>
 #include <ctime>
+
+#include "guard/base/interpose.h"
 
 namespace dft::guard {
 
@@ -20,9 +22,38 @@ inline Nanoseconds read_clock(clockid_t clock) {
   return to_nanoseconds(time);
 }
 
+// Cheaper still than now(), but it advances only with the kernel's tick, every 1 to 10 ms.
+inline Nanoseconds coarse_now() { return read_clock(CLOCK_REALTIME_COARSE); }
+
+// Call once, before the gate opens.
+void calibrate_clock();
+
+#ifdef __x86_64__
+
+// Two readings of the system's clock are most of what a folded call costs, and the processor's cycle counter takes less
+// than half as long. It is trusted only for a short while after each reading of the system's clock, so it cannot drift.
+struct ClockAnchor {
+  Nanoseconds time;
+  std::uint64_t cycles;
+};
+
+extern DFT_THREAD_LOCAL ClockAnchor clock_anchor;
+extern double nanoseconds_per_cycle;
+extern std::uint64_t trusted_cycles;
+
+// Reads the system's clock, and starts the counter's next stretch there.
+Nanoseconds renew_clock_anchor();
+
+inline Nanoseconds now() {
+  const std::uint64_t cycles = __builtin_ia32_rdtsc() - clock_anchor.cycles;
+  if (cycles >= trusted_cycles) return renew_clock_anchor();
+  return clock_anchor.time + static_cast<Nanoseconds>(static_cast<int>(cycles) * nanoseconds_per_cycle);
+}
+
+#else
+
 inline Nanoseconds now() { return read_clock(CLOCK_REALTIME); }
 
-// Several times cheaper than now(), but it advances only with the kernel's tick, every 1 to 10 ms.
-inline Nanoseconds coarse_now() { return read_clock(CLOCK_REALTIME_COARSE); }
+#endif
 
 }  // namespace dft::guard

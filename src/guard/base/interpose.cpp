@@ -17,7 +17,7 @@ extern "C" __attribute__((visibility("hidden"))) dft::guard::Hidden __start_dft_
 namespace dft::guard {
 namespace {
 
-Hidden hidden_system_call{"syscall"};
+DFT_HIDE(syscall);
 std::atomic<void* (*)(void*, const char*)> true_dlsym{nullptr};
 std::atomic<void* (*)(const char*, int)> true_dlopen{nullptr};
 
@@ -145,7 +145,6 @@ void resolve_hidden_symbols() {
   true_dlsym = &dlsym;
   true_dlopen = &dlopen;
   find_constant_ranges();
-  hidden_system_call.get();
   for (Hidden* symbol = __start_dft_hidden; symbol != __stop_dft_hidden; ++symbol) symbol->get();
   dlerror();  // Some of them are in libraries that this program does not have.
 }
@@ -184,7 +183,7 @@ bool is_constant(const void* address) {
 }
 
 long kernel_call(long number, long a, long b, long c, long d, long e, long f) {
-  return reinterpret_cast<long (*)(long, ...)>(hidden_system_call.get())(number, a, b, c, d, e, f);
+  return reinterpret_cast<long (*)(long, ...)>(hidden_syscall.get())(number, a, b, c, d, e, f);
 }
 
 void* allocate_pages(std::size_t size) {

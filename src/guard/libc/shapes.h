@@ -174,10 +174,13 @@ auto copy_between(const Call& call, int from_fd, int to_fd, std::int64_t count, 
 
 template <typename Real>
 auto seek_in(const Call& call, int fd, std::int64_t offset, int whence, Real real) {
-  return call_on_descriptor(call, fd, real, [&](Thread&, LibcCall& made, Text& tags) {
-    if (made.error == 0) note_seek(fd, made.result);
+  // Programs seek before each transfer, so even this tag is not formatted unless the call is written.
+  static constexpr const char* labels[] = {R"(,"whence":0)", R"(,"whence":1)", R"(,"whence":2)", R"(,"whence":3)",
+                                           R"(,"whence":4)"};
+  return call_on_descriptor(call, fd, real, [&](Thread&, LibcCall& made, Text&) {
     made.offset = offset;
-    add_tag(tags, "whence", whence);
+    if (made.error == 0) note_seek(fd, made.result);
+    if (static_cast<std::size_t>(whence) < std::size(labels)) made.label = labels[whence];
   });
 }
 

@@ -63,7 +63,7 @@ long position_of_next_write(int fd) {
   }
 
 #define DFT_SEEK(name)                                                                        \
-  DFT_WRAP(off_t, name, (int fd, off_t offset, int whence)) {                                 \
+  DFT_FREQUENT_WRAP(off_t, name, (int fd, off_t offset, int whence)) {                        \
     return seek_in(DFT_CALL(name), fd, offset, whence, DFT_REAL(name, (fd, offset, whence))); \
   }
 

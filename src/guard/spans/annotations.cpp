@@ -15,24 +15,6 @@ namespace {
 
 constexpr int metadata_event = 1;  // DF_METADATA_EVENT
 
-// False if there is no room for the tag.
-bool begin_user_tag(Text& tags, std::string_view key, std::string_view suffix = "") {
-  constexpr std::size_t least_room_for_value = 32;
-  FixedText<256> start;
-  FixedText<128> full_key;
-  full_key.add(key).add(suffix);
-  // These would be taken for the record's own.
-  if (key == "hhash" || starts_with(key, "dft_")) full_key.add("_");
-  start.add(",").add_quoted(full_key.view(), 2).add(":");
-  if (const std::string_view old = find_tag(tags.view(), start.view()); !old.empty()) {
-    const std::size_t position = old.data() - tags.view().data();
-    tags.erase(position, position + old.size());
-  }
-  if (tags.room() < start.size() + least_room_for_value) return false;
-  tags.add(start.view());
-  return true;
-}
-
 // The test in front of every call: without a run, the guard only passes calls on.
 inline bool takes_over() { return state.load(std::memory_order_acquire) == State::tracing || wake(); }
 
@@ -84,20 +66,6 @@ inline void finish(CppSpan* self, const void* stack_pointer) {
 }
 
 }  // namespace
-
-void add_user_tag(Text& tags, std::string_view key, std::int64_t value) {
-  if (begin_user_tag(tags, key)) tags.add_number(value);
-}
-
-void add_user_tag(Text& tags, std::string_view key, std::string_view value) {
-  // DFTracer's interface takes only an int, so the kit's header passes a wider number as text, under KEY64.
-  std::int64_t number = 0;
-  if (ends_with(key, "64") && parse_number(value, number) && (number > INT32_MAX || number < INT32_MIN)) {
-    return add_user_tag(tags, before(key, key.size() - 2), number);
-  }
-  // dftracer_view takes a file with text under `offset` for corrupt.
-  if (begin_user_tag(tags, key, key == "offset" ? "_text" : "")) tags.add_quoted(value, 1);
-}
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 

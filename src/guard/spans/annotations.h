@@ -29,10 +29,6 @@ inline void end_span(Span span, const void* stack_pointer) {
   gate->stack.end_span(static_cast<SpanHandle>(handle), stack_pointer);
 }
 
-// Each copies a tag that the program chose, in place of any with the same key.
-void add_user_tag(Text& tags, std::string_view key, std::int64_t value);
-void add_user_tag(Text& tags, std::string_view key, std::string_view value);
-
 }  // namespace dft::guard
 
 // Where the stack stood in the function that called this wrapper.

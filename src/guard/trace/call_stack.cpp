@@ -24,8 +24,9 @@ constexpr Nanoseconds always_slow = millisecond;
 // A fold covers no more time than this, which is the resolution of a timeline.
 constexpr Nanoseconds fold_window = 20 * millisecond;
 
-// Two readings of the clock would distort a span that is shorter than this. Of such spans, one in `sample_period` is
-// timed and the others count as its usual duration. The period is a prime, so as not to keep step with a loop.
+// Two readings of the clock would distort a span whose own time is less than this. Of such spans, one in
+// `sample_period` is timed. The others count as their callees' time plus the usual own time. The period is a prime, so
+// as not to keep step with a loop.
 constexpr double sampled_below = 2 * microsecond;
 constexpr std::int32_t sample_period = 61;
 constexpr std::int32_t timed_calls_after_a_tick = 500;
@@ -52,6 +53,9 @@ double time_of(Step step) {
   }
   return static_cast<double>(std::max<Nanoseconds>(least, 0)) / steps;
 }
+
+// A call of any length can meet one tick of the coarse clock.
+bool is_surely_slow(Nanoseconds coarse_duration) { return coarse_duration > costs.tick + costs.tick / 2; }
 
 double without_clock_cost(Nanoseconds start, Nanoseconds end) {
   return std::max(static_cast<double>(end - start) - costs.clock, 0.0);
@@ -91,7 +95,8 @@ void CallStack::start(int thread) {
   frames_[0]->node = &root_;
   frames_[0]->handle = handle_count;  // No span has it.
   frames_[0]->must_write = true;
-  started_ = clock_ = now();
+  folded_time_ = 0;
+  started_ = clock_ = last_record_end_ = now();
   spent_on_records_ = 0;
   overhead_ = 0;
   rebuild_tree();
@@ -99,7 +104,7 @@ void CallStack::start(int thread) {
 
 void CallStack::continue_in_forked_child(int thread) {
   thread_ = thread;
-  started_ = clock_ = now();
+  started_ = clock_ = last_record_end_ = now();
   spent_on_records_ = 0;
   overhead_ = 0;
   for (std::uint32_t depth = 1; depth <= depth_; ++depth) {
@@ -119,15 +124,15 @@ void CallStack::record(const LibcCall& call) {
   Node* node = find_node({call.call, call.label, call.file, variant});
   if (node == nullptr) node = add_call_node(call, variant);
 
-  time_open_spans(call.start, depth_);
   const Nanoseconds end = std::max(call.start, call.end);
+  const double duration = without_clock_cost(call.start, end);
   clock_ = end;
   if (!is_frequent(*node, call.start) || stands_out(*node, call.start, end)) {
-    write_folds();
+    write_folds_before(call.start);
     write_call(call);
     return charge_since(end);
   }
-  Fold& fold = add_to_fold(*node, call.start, end, without_clock_cost(call.start, end));
+  Fold& fold = add_to_fold(*node, call.start, end, duration, folded_time_);
   if (moved_bytes) {
     fold.bytes += call.result;
     fold.fewest_bytes = std::min(fold.fewest_bytes, call.result);
@@ -135,12 +140,13 @@ void CallStack::record(const LibcCall& call) {
     fold.sequential += call.is_sequential ? 1 : 0;
   }
   overhead_ += costs.timed_call;
+  // Finding the file behind a path takes far longer than the rest.
+  if (call.fd == LibcCall::none) overhead_ += static_cast<double>(now() - end);
 }
 
 void CallStack::record(Event event) {
   const Nanoseconds time = now();
-  time_open_spans(std::clamp(event.start * microsecond, std::min(clock_, time), time), depth_);
-  write_folds();
+  write_folds_before(std::min(event.start * microsecond, time));
   FixedText<32> depth;
   add_tag(depth, "dft_depth", depth_ + 1);
   event.guard_tags = depth.view();
@@ -170,7 +176,7 @@ SpanHandle CallStack::begin_span(const SpanKind& kind, const void* stack_pointer
 DFT_RARE void CallStack::time_new_span() {
   Frame& frame = *frames_[depth_];
   frame.start = now();
-  time_open_spans(frame.start, depth_ - 1);
+  clock_ = frame.start;
   frame.timed = true;
   frame.folding = is_frequent(*frame.node, frame.start);
 }
@@ -188,6 +194,7 @@ CallStack::Frame& CallStack::push(Node* node, const void* stack_pointer) {
   frame.node = node;
   frame.must_write = frame.inherited = false;
   frame.overhead_at_start = overhead_;
+  frame.folded_time_at_start = folded_time_;
   frame.stack_pointer = stack_pointer;
   frame.tags.clear();
   return frame;
@@ -227,14 +234,19 @@ void CallStack::pop(bool unended) {
     node.calls_to_skip = 0;
     node.calls_to_time = timed_calls_after_a_tick;
   }
-  if (unended || elapsed > costs.tick + costs.tick / 2) return finish_timed(now(), unended);
+  if (unended || is_surely_slow(elapsed)) {
+    const Nanoseconds end = now();
+    write_folds_before(end);
+    return finish_timed(end, unended);
+  }
   --depth_;
-  add_to_fold(node, clock_, clock_, node.usual_duration).overhead += overhead_ - frame.overhead_at_start;
+  const double duration = std::max(node.usual_own_time, 0.0) + folded_time_ - frame.folded_time_at_start;
+  Fold& fold = add_to_fold(node, clock_, clock_, duration, frame.folded_time_at_start);
+  fold.overhead += overhead_ - frame.overhead_at_start;
   overhead_ += costs.skipped_call;
 }
 
 DFT_RARE void CallStack::finish_timed(Nanoseconds end, bool unended) {
-  time_open_spans(end, depth_);
   Frame& frame = *frames_[depth_];
   Node& node = *frame.node;
   end = std::max(end, frame.start);
@@ -252,15 +264,17 @@ DFT_RARE void CallStack::finish_timed(Nanoseconds end, bool unended) {
   }
 
   const double duration = without_clock_cost(frame.start, end);
+  const double own_time = duration - (folded_time_ - frame.folded_time_at_start);
   --depth_;
-  add_to_fold(node, frame.start, end, duration).overhead += overhead_ - frame.overhead_at_start;
+  Fold& fold = add_to_fold(node, frame.start, end, duration, frame.folded_time_at_start);
+  fold.overhead += overhead_ - frame.overhead_at_start;
   overhead_ += costs.timed_call;
 
   constexpr std::int64_t calls_in_average = 64;
   const std::int64_t measured = std::clamp<std::int64_t>(node.timed_calls - calls_before_folding, 1, calls_in_average);
-  node.usual_duration += (duration - node.usual_duration) / static_cast<double>(measured);
+  node.usual_own_time += (own_time - node.usual_own_time) / static_cast<double>(measured);
   if (node.calls_to_time > 0) --node.calls_to_time;
-  if (measured == calls_in_average && node.calls_to_time == 0 && node.usual_duration < sampled_below) {
+  if (measured == calls_in_average && node.calls_to_time == 0 && node.usual_own_time < sampled_below) {
     node.calls_to_skip = sample_period - 1;
   }
 }
@@ -275,15 +289,22 @@ void CallStack::remove_outer_span(const Frame* frame, Nanoseconds end) {
   rebuild_tree();
 }
 
-// Gives a start to the spans that were not being timed, now that something inside them is.
-void CallStack::time_open_spans(Nanoseconds time, std::uint32_t innermost) {
-  for (std::uint32_t depth = innermost; !frames_[depth]->timed; --depth) {
+// A span that was not being timed needs a start once something inside it is written. It began as long before `time` as
+// its folded callees took, or earlier if the coarse clock says so.
+void CallStack::time_open_spans(Nanoseconds time) {
+  double folded_time = folded_time_;
+  for (std::uint32_t depth = depth_; !frames_[depth]->must_write; --depth) {
     Frame& frame = *frames_[depth];
-    const Nanoseconds elapsed = std::max<Nanoseconds>(coarse_now() - frame.start, 0);
-    frame.start = std::max(time - elapsed, std::min(clock_, time));
-    frame.timed = true;
+    if (!frame.timed) {
+      Nanoseconds start = time - static_cast<Nanoseconds>(folded_time - frame.folded_time_at_start);
+      const Nanoseconds coarse_start = now() - (coarse_now() - frame.start);
+      if (is_surely_slow(start - coarse_start)) start = coarse_start;
+      frame.start = std::min(std::max(start, last_record_end_), time);
+      frame.timed = true;
+    }
+    time = frame.start;
+    folded_time = frame.folded_time_at_start;
   }
-  clock_ = time;
 }
 
 bool CallStack::is_frequent(Node& node, Nanoseconds start) {
@@ -304,7 +325,9 @@ bool CallStack::can_afford_records(Nanoseconds time) const {
   return (spent_on_records_ - allowance) * share_divisor < time - started_;
 }
 
-CallStack::Fold& CallStack::add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration) {
+CallStack::Fold& CallStack::add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration,
+                                        double folded_time_at_start) {
+  folded_time_ = folded_time_at_start + duration;
   Fold& fold = node.fold;
   if (fold.calls == 0) {
     fold.first_start = start;
@@ -320,7 +343,7 @@ CallStack::Fold& CallStack::add_to_fold(Node& node, Nanoseconds start, Nanosecon
 }
 
 DFT_RARE void CallStack::charge_since(Nanoseconds time) {
-  clock_ = std::max(now(), time);
+  last_record_end_ = clock_ = std::max(now(), time);
   spent_on_records_ += clock_ - time;
   overhead_ += static_cast<double>(clock_ - time) + costs.timed_call;
 }

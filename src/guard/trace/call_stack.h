@@ -91,7 +91,7 @@ class CallStack {
   std::uint64_t context() const { return frames_[depth_]->node->context; }
 
   // Writes every call that has ended.
-  void write_folds();
+  void write_folds() { write_folds_before(now()); }
 
   // Writes the open spans as if they ended now, but leaves them open. Call write_folds() first.
   void write_open_spans(Nanoseconds end);
@@ -141,7 +141,7 @@ class CallStack {
 
     std::int64_t timed_calls = 0;
     Nanoseconds last_start = 0;
-    double usual_duration = 0;
+    double usual_own_time = 0;
     std::int32_t calls_to_skip = 0;  // Before the next one that is timed.
     std::int32_t calls_to_time = 0;  // Before any is skipped again.
 
@@ -161,6 +161,7 @@ class CallStack {
     bool inherited = false;
     Nanoseconds start = 0;
     double overhead_at_start = 0;
+    double folded_time_at_start = 0;
     const void* stack_pointer = nullptr;
     FixedText<6 * 1024> tags;
   };
@@ -193,6 +194,7 @@ class CallStack {
   const char* keep(std::string_view text);
   void rebuild_tree();
   void keep_label(Node& node, std::string_view tags);
+  void write_folds_before(Nanoseconds time);
   void write_folds_under(Node* top, std::uint32_t depth);
   void write_fold(const Node& node, std::uint32_t depth);
   void write_call(const LibcCall& call);
@@ -208,11 +210,11 @@ class CallStack {
   void end_outer_span(SpanHandle span, const void* stack_pointer);
   void finish_timed(Nanoseconds end, bool unended);
   void remove_outer_span(const Frame* frame, Nanoseconds end);
-  void time_open_spans(Nanoseconds time, std::uint32_t innermost);
+  void time_open_spans(Nanoseconds time);
   bool is_frequent(Node& node, Nanoseconds start);
   bool stands_out(const Node& node, Nanoseconds start, Nanoseconds end) const;
   bool can_afford_records(Nanoseconds time) const;
-  Fold& add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration);
+  Fold& add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration, double folded_time_at_start);
   void charge_since(Nanoseconds time);
 
   static constexpr int bucket_bits = 12;
@@ -223,6 +225,9 @@ class CallStack {
   std::uint32_t frames_made_;
   Nanoseconds started_;
   Nanoseconds clock_;
+  Nanoseconds last_record_end_;
+  double
+      folded_time_;  // A running sum. What it gains during a span is the time of the folded calls that the span made.
   Nanoseconds spent_on_records_;
   double overhead_;
   Node root_;

@@ -96,11 +96,11 @@ void CallStack::keep_label(Node& node, std::string_view tags) {
   node.label = {keep(label.view()), label.size()};
 }
 
-DFT_RARE void CallStack::write_folds() {
+DFT_RARE void CallStack::write_folds_before(Nanoseconds time) {
+  time_open_spans(time);
   // A span that must be written has had the folds beside it written already.
   std::uint32_t depth = depth_;
   while (!frames_[depth]->must_write) --depth;
-  if (!frames_[depth_]->timed) time_open_spans(now(), depth_);
   for (; depth <= depth_; ++depth) {
     write_folds_under(frames_[depth]->node, depth);
     frames_[depth]->must_write = true;

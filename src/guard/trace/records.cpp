@@ -19,30 +19,6 @@
 
 namespace dft::guard {
 
-void add_tag(Text& tags, std::string_view key, std::int64_t value) {
-  tags.add(",\"").add(key).add("\":").add_number(value);
-}
-
-void add_tag(Text& tags, std::string_view key, std::string_view value) {
-  tags.add(",\"").add(key).add("\":").add_quoted(value);
-}
-
-void add_hash_tag(Text& tags, std::string_view key, std::uint64_t hash) {
-  tags.add(",\"").add(key).add("\":\"").add_hash(hash).add("\"");
-}
-
-// A quote inside a string is escaped, so `start` cannot match there.
-std::string_view find_tag(std::string_view tags, std::string_view start) {
-  const std::string_view tag = from(tags, tags.find(start));
-  bool in_string = false;
-  for (std::size_t index = start.size(); index < tag.size(); ++index) {
-    if (tag[index] == ',' && !in_string) return before(tag, index);
-    if (tag[index] == '"') in_string = !in_string;
-    if (tag[index] == '\\') ++index;
-  }
-  return tag;
-}
-
 namespace records {
 namespace {
 

@@ -7,7 +7,7 @@
 
 #include "dftracer/format.h"
 #include "guard/base/clock.h"
-#include "guard/base/text.h"
+#include "guard/base/tags.h"
 
 namespace dft::guard {
 
@@ -15,14 +15,6 @@ using dftracer::RecordType;
 
 // A file is known by the hash of its path, as in DFTracer's own traces.
 using FileHash = std::uint64_t;
-
-// Tags are kept as JSON members, each after a comma: `,"fd":3,"mode":"r"`. The key is not escaped.
-void add_tag(Text& tags, std::string_view key, std::int64_t value);
-void add_tag(Text& tags, std::string_view key, std::string_view value);
-void add_hash_tag(Text& tags, std::string_view key, std::uint64_t hash);
-
-// The whole tag that begins with `start`, such as `,"comp":`; empty if there is none.
-std::string_view find_tag(std::string_view tags, std::string_view start);
 
 struct Event {
   std::string_view name;

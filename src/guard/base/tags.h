@@ -1,0 +1,23 @@
+// A record's tags, kept as JSON members, each after a comma: `,"fd":3,"mode":"r"`.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "guard/base/text.h"
+
+namespace dft::guard {
+
+// For the guard's own tags, whose keys need no escaping.
+void add_tag(Text& tags, std::string_view key, std::int64_t value);
+void add_tag(Text& tags, std::string_view key, std::string_view value);
+void add_hash_tag(Text& tags, std::string_view key, std::uint64_t hash);
+
+// The whole tag that begins with `start`, such as `,"comp":`; empty if there is none.
+std::string_view find_tag(std::string_view tags, std::string_view start);
+
+// Each copies a tag that the program chose, in place of any with the same key.
+void add_user_tag(Text& tags, std::string_view key, std::int64_t value);
+void add_user_tag(Text& tags, std::string_view key, std::string_view value);
+
+}  // namespace dft::guard
