@@ -119,6 +119,11 @@ static void play(const char* scene, long number) {
     fill(count);
     transfer(file, count * 7919 % 65536);
   }
+  for (long count = 0; strcmp(scene, "files") == 0 && count < number; ++count) {
+    char path[32];
+    snprintf(path, sizeof path, "absent.%ld", count);
+    if (access(path, F_OK) == 0) abort();
+  }
   close(file);
 }
 
