@@ -3,7 +3,11 @@
 
 #include "probe/render.h"
 #include "probe/run/reporting.h"
+#include "report/output/document.h"
+#include "report/output/text.h"
+#include "report/sources.h"
 #include "support/cli.h"
+#include "support/files.h"
 #include "vendor/vendor.h"
 
 namespace {
@@ -130,33 +134,54 @@ auto with_output_on_stderr(Work work) {
   return work();
 }
 
-ProcessResult run_report(const ReportOptions& report, const std::string& folder) {
-  auto result = with_output_on_stderr([&] { return run_attached(report_command(report, folder)); });
-  if (result.ending == Ending::not_started) {
-    throw InputError("kit-incomplete", "dft-report " + result.describe(), "install the kit again");
+// The traces are read once, for the report and for our own verdict.
+report::Report build_run_report(const ReportOptions& options, const std::vector<std::filesystem::path>& traces,
+                                const trace::Progress& progress) {
+  report::Request request{traces};
+  request.merge_runs = true;  // The folder is this run's alone, even where its traces have no id.
+  request.progress = progress;
+  try {
+    report::add_sources(options.sources, request);
+  } catch (const InputError& error) {
+    print({error.diagnostic()});
+    print(stderr, "reporting without --source\n");
   }
-  return result;
+  return report::build_report(request);
+}
+
+// Returns the status that dft-report would.
+int show_report(const report::Report& report, const std::string& html) {
+  const Style style = Style::of(stderr);
+  print(stderr, report::verdict_text(report, style));
+  print(report.diagnostics);
+  print(stderr, report::details_text(report, false, style));
+  try {
+    if (!html.empty()) {
+      write_file(html, report::html_report(report));
+      print(stderr, "wrote " + printable(html) + "\n");
+    }
+  } catch (const InputError& error) {  // The command's own status must not be lost over this.
+    print({error.diagnostic()});
+    return exit_bad_input;
+  }
+  return report.complete() ? exit_fine : exit_fault;
 }
 
 // On standard error, since standard output is the command's. Where traces are lost, our verdict knows more of the cause
 // than the report's.
-int show_run(const Run& run, const ReportOptions& report) {
-  if (!report.wanted() || run.submitted || has_error(run.diagnostics()) || run.result.ending != Ending::exited) {
+int show_run(const Run& run, const ReportOptions& options, const std::optional<report::Report>& report) {
+  if (!report || run.submitted || has_error(run.diagnostics()) || run.result.ending != Ending::exited) {
     print(stderr, to_text(run, Style::of(stderr)));
     print(run.diagnostics());
-    if (!report.html.empty()) print(stderr, printable(report.html) + " was not written\n");
-    if (const auto next = next_step(run, report); !next.empty()) print(stderr, "next: " + printable(next) + "\n");
+    if (!options.html.empty()) print(stderr, printable(options.html) + " was not written\n");
+    if (const auto next = next_step(run, options); !next.empty()) print(stderr, "next: " + printable(next) + "\n");
     return run.exit_status();
   }
   print(run.findings);
-  auto result = run_report(report, run.folder);
-  if (result.shell_status() == exit_bad_input && !report.sources.empty()) {
-    print(stderr, "reporting without --source\n");
-    result = run_report({report.dft_report, {}, report.html}, run.folder);
-  }
+  const int status = show_report(*report, options.html);
   print(stderr, "traces in " + printable(run.folder) + "\n");
   if (!run.result.ok()) print(stderr, to_text(run, Style::of(stderr)));
-  return run.result.ok() ? result.shell_status() : run.exit_status();
+  return run.result.ok() ? status : run.exit_status();
 }
 
 void announce_wait(const Words& processes) {
@@ -176,7 +201,6 @@ int trace_command(Arguments& arguments) {
     throw InputError("usage", "--source and --html go with neither --json nor --print-env",
                      "run dft-report afterwards");
   }
-  arguments.report.dft_report = kit_command("dft-report");
   require_writable_page(arguments.report);
   print(find_absent_sources(arguments.report));
   options.locate = arguments.locate;
@@ -188,11 +212,17 @@ int trace_command(Arguments& arguments) {
     if (plan.folder) plan.folder->keep();
     return plan.folder ? exit_fine : exit_fault;
   }
-  const auto start = [&plan] { return execute(plan, announce_wait); };
+  std::optional<report::Report> report;
+  const auto read_traces = [&](const std::vector<std::filesystem::path>& traces, const trace::Progress& progress) {
+    if (!arguments.report.wanted()) return trace::summarize(traces, progress);
+    report = build_run_report(arguments.report, traces, progress);
+    return report->processes();
+  };
+  const auto start = [&] { return execute(plan, announce_wait, read_traces); };
   // Under --json the command's output joins standard error, so that standard output is one document.
   const auto run = arguments.json ? with_output_on_stderr(start) : start();
   if (arguments.json) print(stdout, to_json_text(run, plan));
-  const int status = arguments.json ? run.exit_status() : show_run(run, arguments.report);
+  const int status = arguments.json ? run.exit_status() : show_run(run, arguments.report, report);
   if (run.result.ending == Ending::signalled) throw Interrupted{run.result.code};
   return status;
 }

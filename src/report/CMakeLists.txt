@@ -1,7 +1,5 @@
-dft_add_library(report dft_trace)
+dft_add_library(report dft_trace dft_annotate)
 dft_add_command(report)
-# Only the command needs the source model, so the unit tests do not wait for it to build.
-target_link_libraries(dft-report PRIVATE dft_annotate)
 
 # The page is compiled in, so that the program needs no data files.
 foreach(file index.html style.css common.js flame.js timeline.js io.js sections.js)

@@ -2,13 +2,13 @@
 
 #include <filesystem>
 
-#include "annotate/inventory.h"
 #include "report/output/chrome.h"
 #include "report/output/document.h"
 #include "report/output/folded.h"
 #include "report/output/progress.h"
 #include "report/output/text.h"
 #include "report/report.h"
+#include "report/sources.h"
 #include "support/cli.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -106,11 +106,7 @@ Report read_report(const Options& options) {
   Request request{trace::find_traces({options.paths.begin(), options.paths.end()})};
   refuse_to_overwrite(options.html, request.traces);
   refuse_to_overwrite(options.chrome, request.traces);
-  if (!options.sources.empty()) {
-    const std::vector<fs::path> sources(options.sources.begin(), options.sources.end());
-    request.annotations = annotations_of(annotate::inventory(sources));
-    request.implied_annotations = [sources] { return annotations_of(annotate::inventory_as_compiled(sources)); };
-  }
+  add_sources(options.sources, request);
   request.merge_runs = options.run == "all";
   if (!options.run.empty() && !request.merge_runs) request.run = whole_number(options.run);
   if (options.ranks != 0) request.ranks = options.ranks;

@@ -22,6 +22,13 @@ setup_file() {
   grep -q '"name":"save"' 'my page.html'
 }
 
+@test "the report is made without another program, and each trace is opened once" {
+  strace -o calls -e trace=openat,execve -e signal=none dft-probe run --out t --html page.html -- "$APP"
+  refute_contains "$(cat calls)" dft-report
+  assert_equal "$(grep -c 'openat.*\.pfw\.gz' calls)" 1
+  grep -q '"name":"save"' page.html
+}
+
 @test "a warning that both commands know is given once" {
   DFTRACER_INC_METADATA=0 probe run --no-guard --html page.html -- "$APP"
   assert_reports 0 'warning[harmful-setting]'

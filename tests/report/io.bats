@@ -111,6 +111,7 @@ assert_finding() {
   record -- ./team
   assert_contains "$(call_paths)" 'main;solve;omp parallel;omp thread;write 1 0 4'
   assert_equal "$(query '[.openmp[] | [.function, .threads, .ratio > 2.5]]')" '[["solve",3,true]]'
+  assert_equal "$(query '.summary | [scan("([0-9]+) [aIo]")[] | tonumber] | add')" "$(query '.processes[0].events')"
 }
 
 @test "MPI-IO that a wheel cannot record is named, with the command that mends it" {

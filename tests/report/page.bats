@@ -49,3 +49,16 @@ END
                                 texts("#functions-section td").filter((text) => text.includes("img"))];')" \
     "[0,[\"✕ Incomplete\"],[\"missing-ranks\"],[\"$tag\"]]"
 }
+
+@test "the page shows findings, files, the timeline and the comparison" {
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate mpicc.openmpi "$REPO/tests/report/patterns/patterns.c" -o patterns
+  dft-probe run --out before -- ./patterns fine
+  dft-probe run --out t -- ./patterns small-writes
+  dft-report t --baseline before --html page.html
+  assert_equal "$(seen '
+    const heat = document.querySelector("#heat");
+    const painted = heat.getContext("2d").getImageData(0, 0, heat.width, heat.height).data.some(Boolean);
+    return [texts(".finding .name"), texts(".finding code")[0], texts("#files-section td")[0].endsWith("/part.0"),
+            painted, texts("#phases .write").length > 0, texts("#sizes-legend span")[1], texts("#comparison-section td")[0]];')" \
+    '[["small-requests"],"write_small",true,true,true,"100,002 writes, 100.0% sequential","write"]'
+}

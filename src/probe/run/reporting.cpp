@@ -32,15 +32,6 @@ void require_writable_page(const ReportOptions& options) {
     throw unwritable(page, "it is a program", "name a file, such as report.html");
 }
 
-Command report_command(const ReportOptions& options, const std::string& folder) {
-  Command command({options.dft_report});
-  for (const std::string& source : options.sources) command.argv.push_back("--source=" + source);
-  if (!options.html.empty()) command.argv.push_back("--html=" + options.html);
-  // The folder is this run's alone, so programs that ran one after another belong together.
-  append(command.argv, {"--run=all", "--", folder});
-  return command;
-}
-
 std::string next_step(const Run& run, const ReportOptions& options) {
   const bool has_events =
       std::any_of(run.processes.begin(), run.processes.end(), [](auto& one) { return one.events > 0; });

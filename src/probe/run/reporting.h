@@ -1,4 +1,4 @@
-// `dft-probe run --source` and `--html`: going on to dft-report, for the run that has just ended and no other.
+// `dft-probe run --source` and `--html`: going on to the report, for the run that has just ended and no other.
 #pragma once
 
 #include <string>
@@ -8,7 +8,6 @@
 namespace dft::probe {
 
 struct ReportOptions {
-  std::string dft_report;  // Its path.
   Words sources;
   std::string html;
 
@@ -21,9 +20,7 @@ void require_writable_page(const ReportOptions& options);
 // Sources never keep a job from starting, but a misspelt one is worth knowing of early.
 Diagnostics find_absent_sources(const ReportOptions& options);
 
-Command report_command(const ReportOptions& options, const std::string& folder);
-
-// The same for the user to type; empty if there are no traces.
+// The dft-report command for the user to type; empty if there are no traces.
 std::string next_step(const Run& run, const ReportOptions& options);
 
 }  // namespace dft::probe

@@ -48,7 +48,8 @@ int Run::exit_status() const {
   return has_error(diagnostics()) ? exit_fault : exit_fine;
 }
 
-Run execute(const RunPlan& plan, const std::function<void(const Words&)>& announce_wait) {
+Run execute(const RunPlan& plan, const std::function<void(const Words&)>& announce_wait,
+            const TraceReader& read_traces) {
   Command command(plan.options.command);
   command.environment = plan.environment;
   const Leftovers leftovers;
@@ -60,7 +61,7 @@ Run execute(const RunPlan& plan, const std::function<void(const Words&)>& announ
   const Words running = leftovers.wait(announce_wait);
   if (!running.empty()) run.findings.push_back(still_running(running));
   try {
-    run.processes = trace::summarize(trace::find_traces_in(run.folder), [](std::uint64_t) { throw_if_interrupted(); });
+    run.processes = read_traces(trace::find_traces_in(run.folder), [](std::uint64_t) { throw_if_interrupted(); });
   } catch (const InputError& error) {  // The command's own status must not be lost over this.
     run.findings.push_back(error.diagnostic());
     return run;
