@@ -40,6 +40,7 @@ added_ns() { jq -n "($(median_ns "$1") - $(median_ns untraced)) * 10 | round / 1
 
 # The settings that a job's processes get, applied to a program that is not linked with DFTracer.
 settings=$(dft-probe run -- env 2>/dev/null | grep -E '^(LD_PRELOAD|DFT_GUARD_[A-Z_]+|DFTRACER_[A-Z_]+)=' | jq -Rr @sh | tr '\n' ' ')
+echo "$settings" | grep -q libdft-guard
 asleep=$(time_runs 1000 "env $settings /bin/true" --warmup 50)
 bare=$(time_runs 1000 'env /bin/true' --warmup 50)
 ratio_row 'Start of a process in which the guard sleeps, time added' "$(jq -n "($asleep - $bare) * 100 | round / 100")" \

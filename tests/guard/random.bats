@@ -18,7 +18,7 @@ one_seed() {
 # sanitized_guard SANITIZERS: runs the same programs with both them and the guard built so.
 sanitized_guard() {
   local folder=$DFT_BUILD/guard-${1%%,*} app seed
-  cmake -G Ninja -S "$REPO" -B "$folder" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-g "-DDFT_SANITIZE=$1" >/dev/null
+  cmake -G Ninja -S "$REPO" -B "$folder" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-g1 "-DDFT_SANITIZE=$1" >/dev/null
   cmake --build "$folder" --target dft-guard
   app=$(program cc random_calls.c "-fsanitize=$1")
   for seed in 1 2 3 4; do
@@ -39,6 +39,8 @@ sanitized_guard() {
 with_guard() {
   local run_time
   run_time=$(ldd "$3" | awk '/lib[at]san/ { print $3 }')
+  # TSan would install these handlers before it is ready for the guard's instrumented sigaction.
+  export TSAN_OPTIONS=handle_segv=0:handle_sigbus=0:handle_sigfpe=0
   rm -rf traced traces records
   mkdir traces
   in_folder traced setarch -R env "LD_PRELOAD=$run_time:$1/lib/dftracer-kit/libdft-guard.so" DFTRACER_ENABLE=1 \

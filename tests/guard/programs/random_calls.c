@@ -168,8 +168,8 @@ int main(int argc, char** argv) {
   seed = atoi(argv[argc - 1]);
   raised_fd = create("raised");
   timer_fd = create("varying");
-  signal(SIGUSR1, on_signal);
-  signal(SIGALRM, on_signal);
+  struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+  MUST(sigaction(SIGUSR1, &action, NULL) + sigaction(SIGALRM, &action, NULL));
   struct Actor* actor = new_actor("alone", 0, 1);
   act(actor, 500);
   free(actor);
