@@ -121,3 +121,12 @@ assert_finding() {
   assert_verdict 0 layer-not-recorded
   assert_contains "$output" 'dft-probe install'
 }
+
+@test "the manual's dftracer_view queries work on a folded trace" {
+  record -- "$patterns" small-writes
+  mv t traces
+  mapfile -t queries < <(grep '^dftracer_view ' "$REPO/docs/report.md")
+  assert_equal "${#queries[@]}" 2
+  assert_equal "$(PATH=$VENV/bin:$PATH bash -c "${queries[0]}" | jq -c 'select(.file_name == "part.0") | .sum_ret')" 8497152
+  assert_equal "$(PATH=$VENV/bin:$PATH bash -c "${queries[1]}" | jq -rs 'map(.name) | unique | join(" ")')" 'open'
+}

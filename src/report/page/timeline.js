@@ -53,7 +53,7 @@ function drawHeatMap() {
     }
   });
 
-  const rowsToALabel = Math.ceil(18 / rowHeight);
+  const rowsToALabel = Math.ceil(24 / rowHeight);
   const labels = rows.flatMap((row, index) => {
     const label = element("span", "", row.label);
     label.style.top = `${(index + 0.5) * rowHeight}px`;

@@ -26,6 +26,12 @@ LabelView label_of(const trace::Event& event) {
   return label;
 }
 
+// One rank usually makes the folders and removes the files for all, which does not make it a straggler.
+bool is_housekeeping(const Label& label) {
+  const dftracer::Call* call = label.layer == Layer::libc ? dftracer::find_traced_call(label.name) : nullptr;
+  return call != nullptr && call->effect == dftracer::Effect::metadata;
+}
+
 // Fills in what the rank's own tree says, before that is merged with the others.
 void add_tree_figures(const CallTree& tree, Rank& rank) {
   const auto& nodes = tree.nodes();
@@ -42,7 +48,7 @@ void add_tree_figures(const CallTree& tree, Rank& rank) {
 
     FunctionTime& time = times.try_emplace(function_of[id], FunctionTime{function_of[id]}).first->second;
     if (in_io_call[id]) {
-      time.io += node.totals.exclusive;
+      if (!is_housekeeping(label)) time.io += node.totals.exclusive;
       rank.in_io_calls += node.totals.exclusive;
     } else if (label.is_annotated() || label.name == trace::omp_thread) {
       time.own += node.totals.exclusive;

@@ -278,6 +278,21 @@ TEST(Timeline, ShowsThePhasesAndOneBusyRankAmongMany) {
   EXPECT_THAT(phases, ElementsAre("little I/O 0", "write 2", "little I/O 5", "read 7", "little I/O 9"));
 }
 
+TEST(Findings, ARankThatRemovesTheFileForAllIsNoStraggler) {
+  const auto findings = [](const char* slow_call) {
+    std::vector<std::string> traces;
+    for (int rank = 0; rank < 3; ++rank) {
+      GuardedTrace trace;
+      trace.setting("rank", std::to_string(rank)).io("write", "/d", 1, 5, 1000, R"("ret":99999)");
+      if (rank == 0) trace.io(slow_call, "/d", 1, 2000, 500'000, R"("ret":0)");
+      traces.push_back(trace.ended(600'000));
+    }
+    return report_on(traces).findings;
+  };
+  EXPECT_THAT(findings("unlink"), IsEmpty());
+  EXPECT_EQ(findings("fsync").at(0).name, "straggler");
+}
+
 TEST(Comparison, PutsTheLargestChangeFirstAndMeetsFilesAcrossFolders) {
   const auto run = [](const std::string& folder, long write_time, long solve_time) {
     return report_on({GuardedTrace()
