@@ -2,9 +2,11 @@
 load ../helpers
 load report
 
-SOURCE=$REPO/tests/report/patterns
-
 setup_file() {
+  # A copy, so that the repository's other programs are not taken for parts of this one.
+  export SOURCE=$BATS_FILE_TMPDIR/src
+  mkdir "$SOURCE"
+  cp "$REPO/tests/report/patterns/patterns.c" "$SOURCE"
   DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate mpicc.openmpi "$SOURCE/patterns.c" -o "$BATS_FILE_TMPDIR/patterns"
 }
 
@@ -107,7 +109,8 @@ assert_finding() {
 }
 
 @test "OpenMP workers stand under the function that opened the region, and their imbalance shows" {
-  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate cc -fopenmp "$SOURCE/team.c" -o team
+  cp "$REPO/tests/report/patterns/team.c" .
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate cc -fopenmp team.c -o team
   record -- ./team
   assert_contains "$(call_paths)" 'main;solve;omp parallel;omp thread;write 1 0 4'
   assert_equal "$(query '[.openmp[] | [.function, .threads, .ratio > 2.5]]')" '[["solve",3,true]]'

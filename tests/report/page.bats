@@ -51,7 +51,8 @@ END
 }
 
 @test "the page shows findings, files, the timeline and the comparison" {
-  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate mpicc.openmpi "$REPO/tests/report/patterns/patterns.c" -o patterns
+  cp "$REPO/tests/report/patterns/patterns.c" .
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate mpicc.openmpi patterns.c -o patterns
   dft-probe run --out before -- ./patterns fine
   dft-probe run --out t -- ./patterns small-writes
   dft-report t --baseline before --html page.html

@@ -22,7 +22,7 @@ std::string path_cell(const std::string& path, const Screen& screen) {
 }
 
 std::string sharing_cell(const FileGroup& group) {
-  const std::string files = group.sum.count == 1 ? "" : counted(group.sum.count, "file");
+  std::string files = group.sum.count == 1 ? "" : counted(group.sum.count, "file");
   switch (group.sharing) {
     case Sharing::shared:
       return fmt::format("{}shared by {}", files.empty() ? "" : files + ", ", grouped(group.processes));

@@ -26,10 +26,11 @@ LabelView label_of(const trace::Event& event) {
   return label;
 }
 
-// One rank usually makes the folders and removes the files for all, which does not make it a straggler.
-bool is_housekeeping(const Label& label) {
+// Whether the call's time says how slow its rank was. In a collective MPI-IO or HDF5 call it is the quick ranks that
+// wait, and one rank usually makes the folders and removes the files for all.
+bool is_ranks_own_io(const Label& label) {
   const dftracer::Call* call = label.layer == Layer::libc ? dftracer::find_traced_call(label.name) : nullptr;
-  return call != nullptr && call->effect == dftracer::Effect::metadata;
+  return call != nullptr && call->effect != dftracer::Effect::metadata;
 }
 
 // Fills in what the rank's own tree says, before that is merged with the others.
@@ -48,7 +49,7 @@ void add_tree_figures(const CallTree& tree, Rank& rank) {
 
     FunctionTime& time = times.try_emplace(function_of[id], FunctionTime{function_of[id]}).first->second;
     if (in_io_call[id]) {
-      if (!is_housekeeping(label)) time.io += node.totals.exclusive;
+      if (is_ranks_own_io(label)) time.io += node.totals.exclusive;
       rank.in_io_calls += node.totals.exclusive;
     } else if (label.is_annotated() || label.name == trace::omp_thread) {
       time.own += node.totals.exclusive;

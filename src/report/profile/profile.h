@@ -22,7 +22,7 @@ namespace dft::report {
 struct FunctionTime {
   LabelId function = CallTree::no_function;
   Nanoseconds own = 0;
-  Nanoseconds io = 0;  // Without calls such as mkdir and unlink.
+  Nanoseconds io = 0;  // In POSIX and stdio calls, but for the likes of mkdir and unlink.
 };
 
 // The I/O libraries whose functions a process imports, as the guard found them.

@@ -216,15 +216,15 @@ TEST(Guarded, ALibraryThatDftracerCannotRecordIsNamed) {
 }
 
 TEST(Files, AreGroupedByNumberAndKeptApartFromLibraries) {
-  std::vector<std::string> traces;
+  std::vector<std::string> traces(3);
   for (int rank = 0; rank < 3; ++rank) {
-    traces.push_back(GuardedTrace()
-                         .io("write", fmt::format("/run7/part.{:03}.h5", rank), 1, 5, 30, R"("ret":8)")
-                         .io("stat", "/run7/part.000.h5", 1, 40, 1, R"("ret":0)")
-                         .io("read", "/run7/mesh", 1, 50, 20, R"("ret":8)")
-                         .io("read", "/env/lib/python3.11/os.py", 1, 70, 90, R"("ret":8)")
-                         .io("read", "/etc/hosts", 1, 170, 90, R"("ret":8)")
-                         .ended());
+    traces[rank] = GuardedTrace()
+                       .io("write", fmt::format("/run7/part.{:03}.h5", rank), 1, 5, 30, R"("ret":8)")
+                       .io("stat", "/run7/part.000.h5", 1, 40, 1, R"("ret":0)")
+                       .io("read", "/run7/mesh", 1, 50, 20, R"("ret":8)")
+                       .io("read", "/env/lib/python3.11/os.py", 1, 70, 90, R"("ret":8)")
+                       .io("read", "/etc/hosts", 1, 170, 90, R"("ret":8)")
+                       .ended();
   }
   std::vector<std::string> rows;
   for (const FileGroup& group : report_on(traces).file_groups) {
