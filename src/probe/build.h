@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "probe/install.h"
+#include "probe/locate/locate.h"
 #include "probe/toolchain.h"
 
 namespace dft::probe {

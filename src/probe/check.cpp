@@ -19,14 +19,10 @@ namespace {
 
 constexpr std::array<const char*, 5> language_stages{"include", "link", "load", "run", "trace"};
 
-// A launcher's nodes rarely share /tmp with us, and some sites forbid running programs from it.
+// A launcher's nodes rarely share /tmp with us.
 std::filesystem::path parent_of_work(const CheckOptions& options) {
-  std::error_code missing;
   if (!options.work_dir.empty()) return std::filesystem::absolute(options.work_dir);
-  const auto temporary = std::filesystem::temp_directory_path(missing);
-  struct statvfs mount {};
-  const bool usable = !missing && statvfs(temporary.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) == 0;
-  return usable && options.launcher.empty() ? std::filesystem::absolute(temporary) : std::filesystem::current_path();
+  return options.launcher.empty() ? folder_for_programs() : std::filesystem::current_path();
 }
 
 LanguageCheck skipped_check(const Toolchain& toolchain, const std::string& reason) {
@@ -120,7 +116,7 @@ Stage locate_stage(const CheckOptions& options, const std::filesystem::path& wor
   const auto core = read_elf(install.core);
   // Another machine's core may be just what a cross compiler needs.
   const auto damage = unusable_library(core, core.machine);
-  append(result.diagnostics, damage ? Diagnostics{*damage} : check_features(install, core, options.require));
+  append(result.diagnostics, damage ? Diagnostics{*damage} : check_features(core, options.require));
   return {"locate", result.ok() ? Outcome::ok : Outcome::failed,
           fmt::format("DFTracer {}{}{} in {} (from {})", install.version, install.version_exact ? "" : " or later",
                       install.features.empty() ? "" : " with " + join(install.features, " and "), install.location,
@@ -128,6 +124,14 @@ Stage locate_stage(const CheckOptions& options, const std::filesystem::path& wor
 }
 
 }  // namespace
+
+std::filesystem::path folder_for_programs() {
+  std::error_code missing;
+  const auto temporary = std::filesystem::temp_directory_path(missing);
+  struct statvfs mount {};
+  const bool usable = !missing && statvfs(temporary.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) == 0;
+  return usable ? std::filesystem::absolute(temporary) : std::filesystem::current_path();
+}
 
 Check check(const CheckOptions& options) {
   const auto environment = current_environment();

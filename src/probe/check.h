@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "probe/install.h"
 #include "probe/loading.h"
+#include "probe/locate/locate.h"
 #include "probe/toolchain.h"
 
 namespace dft::probe {
@@ -45,6 +45,9 @@ struct Check {
 
   bool ok() const { return !has_error(diagnostics); }
 };
+
+// The temporary folder, or else the working directory: some sites forbid running programs from /tmp.
+std::filesystem::path folder_for_programs();
 
 // Throws an InputError for bad options.
 Check check(const CheckOptions& options);

@@ -37,10 +37,10 @@ std::vector<const Library*> brahmas_in(const LoadMap& map) {
 
 constexpr std::array<SingleLibrary, 4> single_libraries{{
     {"two-mpi-libraries", "two MPI libraries", [](const LoadMap& map) { return map.mpi_libraries(); },
-     "build with the compiler wrapper of the MPI that DFTracer needs (such as mpicc.openmpi or mpicc.mpich), or use a "
-     "DFTracer wheel, which needs none"},
+     "build with the compiler wrapper of the MPI that DFTracer needs (such as mpicc.openmpi or mpicc.mpich), or get a "
+     "DFTracer for your MPI with dft-probe install --cc WRAPPER"},
     {"two-hdf5-libraries", "two HDF5 libraries", [](const LoadMap& map) { return map.hdf5_libraries(); },
-     "link the HDF5 that DFTracer needs, or use a DFTracer wheel, which needs none"},
+     "link the HDF5 that DFTracer needs, or get a DFTracer for yours with dft-probe install"},
     {"two-dftracer-cores", "two copies of DFTracer", cores_in,
      "build every part, and take any preloaded library, from one install, with the flags of `dft-config --libs`"},
     {"two-brahma-libraries", "two copies of brahma, DFTracer's interception library", brahmas_in,

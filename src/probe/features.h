@@ -1,11 +1,11 @@
-// Whether an install really traces MPI or HDF5 calls. Its configuration header can say so when it does not.
+// Whether a core really traces MPI or HDF5 calls, read from its symbols.
 #pragma once
 
-#include "probe/install.h"
+#include "probe/evidence.h"
 
 namespace dft::probe {
 
 // `required` holds "mpi", "hdf5" or both. An idle feature that is not required is a warning.
-Diagnostics check_features(const Install& install, const ElfFile& core, const Words& required);
+Diagnostics check_features(const ElfFile& core, const Words& required);
 
 }  // namespace dft::probe

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "probe/install/install.h"
 #include "probe/render.h"
 #include "probe/run/reporting.h"
 #include "report/output/document.h"
@@ -17,6 +18,7 @@ using namespace dft::probe;
 
 struct Arguments {
   CheckOptions check;
+  installer::InstallOptions install;
   RunOptions run;
   ReportOptions report;
   LocateOptions locate;
@@ -89,6 +91,22 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   run.add_option("COMMAND", arguments.run.command, "The command, with its launcher if it has one")->type_name("");
 }
 
+void add_install_options(CLI::App& install, installer::InstallOptions& options) {
+  const auto add = [&install](const char* name, std::string& value, const char* type, const char* description) {
+    install.add_option(name, value, description)->type_name(type)->check(filled());
+  };
+  add("--prefix", options.prefix, "DIR", "A new folder to install in (default: one in the active environment)");
+  install.add_option("--with", options.survey.with, "What to record: mpi, hdf5 (default: whichever are found)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(CLI::IsMember({"mpi", "hdf5"}, CLI::ignore_case).description(""))
+      ->type_name("LIST");
+  add("--cc", options.survey.cc, "CMD", "MPI's C wrapper (default: $MPICC, else the first of $CC, mpicc and cc)");
+  add("--cxx", options.survey.cxx, "CMD", "The C++ compiler (default: the C compiler's partner)");
+  add("--sdist", options.sdist, "FILE", "DFTracer's source release (default: download it with pip)");
+  add("--launcher", options.launcher, "CMD", "Start the test program with this, such as \"srun -n 1\"");
+}
+
 // Where the command of `run` starts. Its words are not for CLI11, which would split "[a,b]" and drop a second "--".
 int own_word_count(const CLI::App& app, const CLI::App& run, int argc, char** argv) {
   const CLI::App* command = &app;
@@ -116,6 +134,20 @@ int check_install(Arguments& arguments) {
     arguments.check.languages.push_back(name.size() == 1 ? Language::c : Language::cxx);
   arguments.check.locate = arguments.locate;
   return show(check(arguments.check), arguments.json);
+}
+
+// The counter is for terminals, where the next line overwrites it.
+int build_dftracer(Arguments& arguments) {
+  const std::string erase = is_terminal(stderr) ? "\r\033[K" : "";
+  installer::Progress progress;
+  progress.say = [&](const std::string& line) { print(stderr, erase + printable(line) + "\n"); };
+  progress.count = [&](const std::string& counter) {
+    if (!erase.empty()) print(stderr, erase + "  " + counter);
+  };
+  arguments.install.dft_config = arguments.locate.dft_config;
+  const auto installation = installer::install_dftracer(arguments.install, progress);
+  print(stderr, erase);
+  return show(installation, arguments.json);
 }
 
 int vendor_kit(const Arguments& arguments) {
@@ -238,6 +270,7 @@ int main(int argc, char** argv) {
   auto* list = app.add_subcommand("list", "List every DFTracer candidate, and why it is taken or rejected");
   auto* binary = app.add_subcommand("binary", "Audit a finished program or shared library without running it");
   auto* run = app.add_subcommand("run", "Run a command with tracing set up, then check its traces");
+  auto* install = app.add_subcommand("install", "Build a DFTracer that records this machine's MPI-IO and HDF5 calls");
   auto* vendor =
       app.add_subcommand("vendor", "Copy what the build system of a project needs into it, and print the lines to add");
   vendor->add_option("PROJECT", arguments.vendor_project, "The project's top folder (default: this one)")
@@ -246,7 +279,8 @@ int main(int argc, char** argv) {
   add_check_options(app, arguments);
   binary->add_option("FILE", arguments.binary, "The program or shared library")->required()->type_name("");
   add_run_options(*run, arguments);
-  for (auto* command : {&app, list, binary, run, vendor}) add_json_flag(*command, arguments.json);
+  add_install_options(*install, arguments.install);
+  for (auto* command : {&app, list, binary, run, install, vendor}) add_json_flag(*command, arguments.json);
 
   app.allow_extras();
   const std::string statuses = "Exit status: 0 fine, 1 a fault was found, 2 wrong usage or unreadable input.";
@@ -255,7 +289,7 @@ int main(int argc, char** argv) {
       "Example: dft-probe run --source . --html report.html -- mpirun -n 2 ./app\nExit status: the command's if it "
       "fails; else 0, or 1 if a trace is "
       "missing or cut; 2 wrong usage.");
-  for (auto* command : {list, binary, vendor}) command->footer(statuses);
+  for (auto* command : {list, binary, install, vendor}) command->footer(statuses);
 
   const int own_words = own_word_count(app, *run, argc, argv);
   const bool dashes = own_words < argc && argv[own_words] == std::string_view("--");
@@ -266,9 +300,9 @@ int main(int argc, char** argv) {
     return run_command(app, own_words, argv, arguments.json, [&] {
       arguments.run.command = traced;
       if (const auto extra = app.remaining(); !extra.empty()) {
-        throw InputError(
-            "usage", "unknown argument " + extra.front(),
-            "the commands are list, binary, run and vendor; an install is named with --root; see dft-probe --help");
+        throw InputError("usage", "unknown argument " + extra.front(),
+                         "the commands are list, binary, run, install and vendor; name a DFTracer with --root; see "
+                         "dft-probe --help");
       }
       if (!(arguments.timeout >= 0.01 && arguments.timeout <= 1e6)) {
         throw InputError("usage", "--timeout takes a number of seconds from 0.01 to 1000000", "see dft-probe --help");
@@ -280,6 +314,7 @@ int main(int argc, char** argv) {
       arguments.locate.timeout = std::chrono::milliseconds(static_cast<long>(arguments.timeout * 1000));
       if (*list) return show(list_installs(arguments.locate), arguments.json);
       if (*binary) return show(audit_binary(arguments.binary), arguments.json);
+      if (*install) return build_dftracer(arguments);
       if (*vendor) return vendor_kit(arguments);
       return *run ? trace_command(arguments) : check_install(arguments);
     });

@@ -1,9 +1,21 @@
 #include "probe/symbols.h"
 
+#include <algorithm>
+
+#include "dftracer/layers.h"
 #include "dftracer/names.h"
 #include "probe/words.h"
 
 namespace dft::probe {
+namespace {
+
+bool shows_layer(std::string_view symbol) {
+  return std::any_of(std::begin(dftracer::layers), std::end(dftracer::layers), [&](const auto& layer) {
+    return symbol == layer.symbol || (layer.wrapper != nullptr && starts_with(symbol, layer.wrapper));
+  });
+}
+
+}  // namespace
 
 bool is_interface(std::string_view symbol) {
   return dftracer::is_unprefixed_name(symbol) || starts_with(symbol, "_ZN8DFTracer");
@@ -18,10 +30,7 @@ bool is_file_function(std::string_view symbol) {
 }
 
 bool is_watched(std::string_view symbol) {
-  if (starts_with(symbol, "_Z")) {
-    return starts_with_any(
-        symbol, {"_ZN8DFTracer", "_ZN6brahma13MPIIODFTracer13MPI_File_openE", "_ZN6brahma12HDF5DFTracer7H5FopenE"});
-  }
+  if (starts_with(symbol, "_Z")) return starts_with(symbol, "_ZN8DFTracer") || shows_layer(symbol);
   return dftracer::is_unprefixed_name(symbol) || is_file_function(symbol) ||
          is_one_of(symbol, {"PMPI_Init", "PMPI_Get_version", "ompi_mpi_comm_world", "H5open"});
 }

@@ -109,7 +109,7 @@ void reap(pid_t child, ProcessResult& result) {
 }
 
 // Waits up to `wait_ms` and reads what has come. A stream at its end gets the descriptor -1.
-bool read_streams(std::array<pollfd, 2>& streams, ProcessResult& result, int wait_ms) {
+bool read_streams(const Command& command, std::array<pollfd, 2>& streams, ProcessResult& result, int wait_ms) {
   constexpr std::size_t most_kept = std::size_t{256} << 20;
   if (poll(streams.data(), streams.size(), wait_ms) <= 0) return false;
   std::array<char, 65536> buffer;  // NOLINT(*-member-init): read fills it
@@ -119,9 +119,11 @@ bool read_streams(std::array<pollfd, 2>& streams, ProcessResult& result, int wai
     const ssize_t size = TEMP_FAILURE_RETRY(read(stream.fd, buffer.data(), buffer.size()));
     if (size <= 0) {
       stream.fd = -1;
-    } else if (text.size() < most_kept) {
-      text.append(buffer.data(), static_cast<std::size_t>(size));
+      continue;
     }
+    const std::string_view piece(buffer.data(), static_cast<std::size_t>(size));
+    if (text.size() < most_kept) text.append(piece);
+    if (command.on_output) command.on_output(piece);
   }
   return true;
 }
@@ -196,7 +198,7 @@ ProcessResult run_captured(const Command& command) {
       break;
     }
     if (streams[0].fd >= 0 || streams[1].fd >= 0) {
-      read_streams(streams, result, 20);
+      read_streams(command, streams, result, 20);
     } else {  // The streams close a moment before the status is ready.
       std::this_thread::sleep_for(pause);
       pause = std::min(pause * 2, std::chrono::microseconds(20000));
@@ -204,7 +206,7 @@ ProcessResult run_captured(const Command& command) {
   }
   kill(-child, SIGKILL);
   // Bounded, because a daemon that the child started may keep writing.
-  for (int round = 0; round < 64 && read_streams(streams, result, 0);) ++round;
+  for (int round = 0; round < 64 && read_streams(command, streams, result, 0);) ++round;
   reap(child, result);
   throw_if_interrupted();
   if (stopped) result.ending = Ending::timed_out;

@@ -21,6 +21,8 @@ struct Command {
   std::optional<Environment> environment;  // the whole environment; ours when absent
   std::string directory;                   // ours when empty
   std::chrono::milliseconds timeout{0};    // none when zero; run_captured only
+  // Is given the output of both streams as it comes; run_captured only.
+  std::function<void(std::string_view)> on_output;
 
   Command() = default;
   explicit Command(std::vector<std::string> arguments) : argv(std::move(arguments)) {}

@@ -48,7 +48,7 @@ installed_greet_traces() {
     '  "OPTIONAL_COMPONENTS;HDF5" "COMPONENTS;Typo")' 'find_package(Dftracer ${request} QUIET)' \
     'string(APPEND answers " ${Dftracer_FOUND}")' 'endforeach()' 'message("found:${answers} ${Dftracer_VERSION}")'
   run -0 configure -DDftracer_ROOT="$PREFIX_IN_PLACE"
-  assert_contains "$output" 'found: TRUE FALSE TRUE FALSE TRUE FALSE TRUE FALSE TRUE FALSE 2.2.0'
+  assert_contains "$output" 'found: TRUE FALSE TRUE FALSE TRUE FALSE TRUE TRUE TRUE FALSE 2.2.0'
   run -0 configure -DDftracer_ROOT="$WHEELS/2.2.0.post8.dev0"
   assert_contains "$output" 'found: TRUE FALSE TRUE FALSE TRUE FALSE FALSE FALSE TRUE FALSE 2.2.0.post8.dev0'
   refute_contains "$output" Dftracer

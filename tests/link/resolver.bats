@@ -114,7 +114,7 @@ environment() {
   assert_equal "$(grep ^Libs.private pc/dftracer.pc)" \
     "Libs.private: $PREFIX_MOVED/lib/libbrahma.so.1 $PREFIX_MOVED/lib/libgotcha.so.2"
   # Neither the user's LD_LIBRARY_PATH nor the core's relative rpath may hide the need.
-  assert_contains "$(cd "$PREFIX_MOVED/bin" && LD_LIBRARY_PATH=$PREFIX_MOVED/lib dft-config --root .. --libs)" brahma
+  assert_contains "$(cd "$PREFIX_MOVED/include" && LD_LIBRARY_PATH=$PREFIX_MOVED/lib dft-config --root .. --libs)" brahma
 }
 
 @test "a dependency that is nowhere is named" {
@@ -128,7 +128,7 @@ environment() {
 
 @test "a source prefix gives a floor for its release, and its features" {
   dft-config --root "$PREFIX_IN_PLACE" --min-version 2.2 --require mpi --prefix
-  run -1 dft-config --root "$PREFIX_IN_PLACE" --min-version 2.2.1 --prefix
+  run -1 dft-config --root "$PREFIX_MOVED" --min-version 2.2.1 --prefix
   assert_contains "$output" 'known only to be at least 2.2.0'
   run -1 dft-config --root "$VENV" --require mpi --prefix
   assert_contains "$output" 'error[feature-missing]'
@@ -152,7 +152,7 @@ environment() {
   DFTRACER_DIR=/nowhere VIRTUAL_ENV=$WHEELS/2.1.0 CONDA_PREFIX=$PREFIX_IN_PLACE run -0 dft-config --list
   assert_equal "${lines[0]}" $'rejected\tDFTRACER_DIR\t/nowhere\tno such folder'
   assert_equal "${lines[1]}" $'taken\tVIRTUAL_ENV\t'"$WHEELS/2.1.0"$'\t2.1.0'
-  assert_equal "${lines[2]}" $'usable\tCONDA_PREFIX\t'"$PREFIX_IN_PLACE"$'\t2.2.0 or later'
+  assert_equal "${lines[2]}" $'usable\tCONDA_PREFIX\t'"$PREFIX_IN_PLACE"$'\t2.2.0, with mpi hdf5'
 }
 
 @test "--optional gives the off switch when there is none, but never for a wrong root" {

@@ -106,7 +106,10 @@ END
   build "$CURRENT" app -Wl,--no-as-needed lib/libplain.so
   probe binary app
   assert_contains "$output" 'by a relative path: lib/libplain.so'
-  assert_fixed_by_building "$PREFIX_IN_PLACE" app
+  # DFTracer's own CMake project gives the core such entries.
+  cp -a "$PREFIX_IN_PLACE" by-hand
+  patchelf --set-rpath "$PWD/by-hand/lib:../lib" by-hand/lib/libdftracer_core.so.*
+  assert_fixed_by_building "$PWD/by-hand" app
   assert_reports 0 'note[relative-rpath]' ../lib
 }
 

@@ -115,11 +115,11 @@ check_c() { probe --lang c "$@"; }
 }
 
 @test "feature-missing" {
-  check_c --root "$PREFIX_IN_PLACE" --require mpi,hdf5
+  check_c --root "$CURRENT" --require hdf5
   assert_reports 1 'error[feature-missing]' 'built without HDF5'
   check_c --root "$CURRENT" --require mpi
-  assert_reports 1 'error[feature-missing]' 'built without MPI' '-DDFTRACER_ENABLE_MPI=ON'
-  check_c --root "$PREFIX_IN_PLACE" --require mpi
+  assert_reports 1 'error[feature-missing]' 'built without MPI' 'dft-probe install'
+  check_c --root "$PREFIX_IN_PLACE" --require mpi,hdf5
   assert_clean
 }
 
@@ -129,7 +129,9 @@ check_c() { probe --lang c "$@"; }
   LC_ALL=C sed 's/DFTracer13MPI_File_openE/DFTracer13MPI_File_opfME/g' "$PREFIX_MOVED/lib/libdftracer_core.so" >core
   for file in prefix/lib/libdftracer_core.so*; do ln -f core "$file"; done
   check_c --root prefix --require mpi
-  assert_reports 1 'error[feature-not-intercepted]' 'no wrapper for MPI_File_open' BRAHMA_MPI_VERSION
+  assert_reports 1 'error[feature-not-intercepted]' 'has no wrappers' 'dft-probe install'
+  run -1 dft-config --root prefix --require mpi --prefix
+  dft-config --root prefix --require hdf5 --prefix
   check_c --root prefix
   assert_reports 0 'warning[feature-not-intercepted]'
   check_c --root "$PREFIX_MOVED" --require mpi

@@ -5,7 +5,7 @@ load probe
 @test "--json gives one versioned document with the stages and where each library loads from" {
   dft-probe --root "$PREFIX_MOVED" --lang c --json >out.json
   assert_equal "$(jq -c '[.format, .format_version, .ok, .install.features, .diagnostics]' out.json)" \
-    '["dft-probe/check",1,true,["mpi"],[]]'
+    '["dft-probe/check",1,true,["mpi","hdf5"],[]]'
   assert_equal "$(jq -r '[.stages[] | .name + "=" + .status] | join(" ")' out.json)" \
     'locate=ok include=ok link=ok load=ok run=ok trace=ok'
   assert_equal "$(jq -r '.languages[0].libraries[] | select(.name | test("brahma")).path' out.json)" \

@@ -108,7 +108,7 @@ write_agent() {
   for root in "$PREFIX_IN_PLACE" "$PREFIX_MOVED"; do
     probe run --preload --root "$root" --out "${root##*/}" -- mpirun.openmpi -n 2 ./app
     assert_clean
-    assert_equal "$(recorded "${root##*/}" layers)" 'mpi mpi'
+    assert_equal "$(recorded "${root##*/}" layers)" 'mpi,hdf5 mpi,hdf5'
   done
 }
 

@@ -1,7 +1,7 @@
 // The files that a run loads into a job: the guard or DFTracer's own preload library, and the forwarder.
 #pragma once
 
-#include "probe/install.h"
+#include "probe/locate/locate.h"
 
 namespace dft::probe {
 

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "probe/install.h"
+#include "probe/locate/locate.h"
 #include "probe/run/folder.h"
 #include "probe/run/programs.h"
 

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "probe/evidence.h"
-#include "probe/install.h"
 #include "probe/loader_search.h"
+#include "probe/locate/locate.h"
 #include "probe/toolchain.h"
 #include "support/files.h"
 

@@ -1,4 +1,4 @@
-#include "probe/install.h"
+#include "probe/locate/locate.h"
 
 #include <algorithm>
 #include <map>

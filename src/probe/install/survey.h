@@ -1,0 +1,55 @@
+// Finds the compilers, the MPI behind them and the HDF5 that goes with it. Each is accepted only when a program links
+// with it, and its files are the ones that the loader then picks.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "probe/evidence.h"
+#include "probe/toolchain.h"
+
+namespace dft::probe::installer {
+
+struct Release {
+  int first = 0;
+  int second = 0;
+  int third = 0;
+
+  std::string text() const;
+};
+
+// The first three numbers in such text as `"4.2.3rc1"`.
+Release parse_release(std::string_view text);
+
+// An MPI or an HDF5.
+struct IoLibrary {
+  std::string title;  // Such as "Open MPI" or "parallel HDF5".
+  Words families;     // brahma's names for an MPI: its own, then that of the one that it derives from.
+  Release release;
+  std::string path;
+  Words compile_flags;  // These two are what it needs beyond the compiler's own.
+  Words link_flags;
+
+  std::string name() const { return title + " " + release.text(); }
+};
+
+struct Site {
+  Toolchain c;
+  Toolchain cxx;
+  std::optional<IoLibrary> mpi;
+  std::optional<IoLibrary> hdf5;
+  Words loaded_libraries;  // The paths of all that a program with both loads.
+  Words rpath;             // The folders of those that it links, unless the loader searches them by itself.
+  Diagnostics notes;       // Why one of the two is left out.
+};
+
+struct SurveyOptions {
+  std::string cc;  // Command lines; see split_command.
+  std::string cxx;
+  Words with;  // "mpi", "hdf5". If empty, whichever are found.
+};
+
+// Throws an InstallError unless all of `with`, and at least one of the two, can be used.
+Site survey(const SurveyOptions& options, const std::filesystem::path& work);
+
+}  // namespace dft::probe::installer
