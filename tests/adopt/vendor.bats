@@ -125,8 +125,9 @@ both_ways() {
   echo 'int unused;' >user/empty.c
   printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(user C)' 'find_package(a REQUIRED)' \
     'add_executable(greet empty.c)' 'target_link_libraries(greet all_of_it)' >user/CMakeLists.txt
+  # Each way starts with an empty prefix: CMake does not replace a file by one that was built within a second of it.
   # shellcheck disable=SC2016
-  both_ways 'rm -rf build user/build; cmake -B build -DCMAKE_INSTALL_PREFIX=p; make -C build install
+  both_ways 'rm -rf build user/build p; cmake -B build -DCMAKE_INSTALL_PREFIX=p; make -C build install
     unset VIRTUAL_ENV; cmake -S user -B user/build -DCMAKE_PREFIX_PATH=$PWD/p; make -C user/build' \
     user/build/greet cmake make ar ranlib
 }
