@@ -140,16 +140,37 @@ function(_dftracer_install_headers answer destination)
   if(NOT IS_ABSOLUTE "${destination}")
     set(destination "\${CMAKE_INSTALL_PREFIX}/${destination}")
   endif()
-  # No property tells of an install(EXPORT), but CMake stages its files in this folder.
   _dftracer_gather("${CMAKE_SOURCE_DIR}" BINARY_DIR folders)
-  install(CODE "
-    set(_dftracer_folders [==[${folders}]==])
-    foreach(_dftracer_folder IN LISTS _dftracer_folders)
-      if(EXISTS \"\${_dftracer_folder}/CMakeFiles/Export\")
-        file(INSTALL [==[${copy}/]==] DESTINATION \"${destination}\" NO_SOURCE_PERMISSIONS)
-        break()
+  string(CONFIGURE [=[
+    function(_dftracer_install copy destination folders)
+      # No property tells of an install(EXPORT), but CMake stages its files in this folder.
+      set(exported FALSE)
+      foreach(folder IN LISTS folders)
+        if(EXISTS "${folder}/CMakeFiles/Export")
+          set(exported TRUE)
+        endif()
+      endforeach()
+      if(NOT exported)
+        return()
       endif()
-    endforeach()")
+
+      # file(INSTALL) and the users' builds go by times alone, and the off switch may be as old as the real header.
+      file(GLOB_RECURSE headers RELATIVE "${copy}" "${copy}/*")
+      foreach(header IN LISTS headers)
+        set(installed "$ENV{DESTDIR}${destination}/${header}")
+        if(EXISTS "${installed}")
+          file(SHA256 "${installed}" old)
+          file(SHA256 "${copy}/${header}" new)
+          if(NOT old STREQUAL new)
+            file(REMOVE "${installed}")
+            file(TOUCH "${copy}/${header}")
+          endif()
+        endif()
+      endforeach()
+      file(INSTALL "${copy}/" DESTINATION "${destination}" NO_SOURCE_PERMISSIONS)
+    endfunction()
+    _dftracer_install([==[@copy@]==] "@destination@" [==[@folders@]==])]=] script @ONLY)
+  install(CODE "${script}")
 endfunction()
 
 # Replaces ${Dftracer_ANNOTATIONS} in the interface of each target by what it stands for.
@@ -160,6 +181,8 @@ function(_dftracer_make_exportable answer targets)
     get_property(core TARGET ${answer} PROPERTY IMPORTED_LOCATION)
     list(APPEND libraries "$<BUILD_INTERFACE:${core}>") # For CMake's own build rpath.
   endif()
+  # The marker may stand inside a generator expression, whose argument the commas in a flag would end.
+  string(REPLACE "," "$<COMMA>" libraries "${libraries}")
   get_property(folders GLOBAL PROPERTY _DFTRACER_FOLDERS_${answer})
   list(TRANSFORM folders REPLACE "^(.+)$" "$<BUILD_INTERFACE:\\1>")
   set(destination include)
@@ -176,7 +199,7 @@ function(_dftracer_make_exportable answer targets)
     if(at EQUAL -1)
       continue()
     endif()
-    # The commas in a flag would end the argument of LINK_ONLY.
+    # Flags need no LINK_ONLY, and what remains of the marker outside one is a public use.
     string(REPLACE "$<LINK_ONLY:${marker}>" "${libraries}" interface "${interface}")
     set(public ${interface})
     list(FILTER public EXCLUDE REGEX "^\\$<LINK_ONLY:")

@@ -32,6 +32,9 @@ Result Variables
   ``dftracer::annotations`` for a library that is exported. Its users need no kit: they get plain linker flags and, if
   the link is ``PUBLIC``, a copy of the headers that is installed with the library.
 
+``Dftracer_LDFLAGS``
+  The linker flags as one string, for the ``.pc`` file of such a library. Empty without DFTracer.
+
 ``Dftracer_PRELOAD_LIBRARY``
   The library for ``LD_PRELOAD``.
 
@@ -328,6 +331,8 @@ function(_dftracer_main here)
   _dftracer_define_annotations()
   _dftracer_define_exportable("${Dftracer_FOUND}" exportable)
   set(Dftracer_ANNOTATIONS "${exportable}" PARENT_SCOPE)
+  _dftracer_plain_flags(flags)
+  set(Dftracer_LDFLAGS "${flags}" PARENT_SCOPE)
 endfunction()
 
 _dftracer_main("${CMAKE_CURRENT_LIST_DIR}")

@@ -23,7 +23,8 @@ setup_file() {
   sed -i '1i #define STORE_PRIVATE' ./*/store.h
   sed -i 's/PUBLIC \(..Dftracer\)/PRIVATE \1/' cmake/CMakeLists.txt
   sed -i '/^install_subdir/d; s/generate(store.*/generate(store)/' meson/meson.build
-  sed -i 's| -I[^ ]*/dftracer-kit/store||; s/-lstore /-lstore\nLibs.private: /' autoconf/store.pc.in {make,pkgconfig}/Makefile
+  sed -i 's| -I[^ ]*/dftracer-kit/store"\?||; s/-lstore /-lstore\nLibs.private: /' \
+    ./*/store.pc.in {make,pkgconfig}/Makefile
   sed -i '/include\/dftracer-kit/d; s/ headers$//' {make,pkgconfig}/Makefile
   sed -i '/^install-data-local/,$d' autoconf/Makefile.am
   (cd autoconf && automake)
@@ -107,7 +108,12 @@ recipe_works() {
   for variant in "$@"; do
     echo "== $variant"
     ship "$route" "${variant%/*}" "${variant#*/}" "$root"
-    if [ "$route" = cmake ]; then use_by_cmake "$P/lib/cmake/store"; else use_by_pc "${variant#*/}"; fi
+    if [ "$route" = cmake ]; then
+      use_by_cmake "$P/lib/cmake/store"
+      assert_use_works "${variant%/*}" "$root"
+      rm -r use run
+    fi
+    use_by_pc "${variant#*/}"
     assert_use_works "${variant%/*}" "$root"
   done
 }
@@ -156,6 +162,41 @@ recipe_works() {
   sed -i '/^install(EXPORT\|^export/d' unexported/CMakeLists.txt
   (cd unexported && rm -r ../build && DFTRACER_ROOT=$VENV ship_cmake static)
   assert_equal "$(ls "$P/include")" store.h
+}
+
+@test "CMake installs the other headers over the first when DFTracer is switched on or off, whatever their times" {
+  cp -a "$BATS_FILE_TMPDIR/public/cmake" source
+  find source -exec touch -d 2020-01-01 {} +
+  header=stage/usr/include/dftracer-kit/store/dftracer/dftracer.h
+  for root in no "$VENV" no; do
+    cmake -G Ninja -S source -B build -DDftracer_ROOT="$root" -DCMAKE_INSTALL_PREFIX=/usr
+    DESTDIR=$PWD/stage ninja -C build install
+    dft-config --root "$root" --optional --copy-headers expected
+    diff -I 'SPDX-License' expected/dftracer/dftracer.h "$header"
+  done
+  [ "$header" -nt source/store.h ] # So that the library's users compile again.
+}
+
+@test "Dftracer_ANNOTATIONS may stand inside a generator expression" {
+  cp -a "$BATS_FILE_TMPDIR/private/cmake" source
+  # shellcheck disable=SC2016
+  sed -i 's/..Dftracer_ANNOTATIONS./$<IF:$<BOOL:ON>,&,m>/' source/CMakeLists.txt
+  (cd source && DFTRACER_ROOT=$PREFIX_MOVED ship_cmake static)
+  rm -r source build
+  use_by_cmake "$P/lib/cmake/store"
+  assert_use_works private "$PREFIX_MOVED"
+}
+
+@test "the Make and pkg-config recipes carry a space and an accent in the source tree and the prefix" {
+  prefix="$PWD/my café"
+  for route in make pkgconfig; do
+    cp -a "$BATS_FILE_TMPDIR/public/$route" 'my sourcé'
+    (cd 'my sourcé' && P=$prefix DFTRACER_ROOT=$VENV "ship_$route" static)
+    rm -r 'my sourcé'
+    PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs store | LC_ALL=C xargs cc "$SOURCES/use.c" -o use
+    assert_use_works public "$VENV"
+    rm -r "$prefix" run
+  done
 }
 
 @test "a .la file hands DFTracer on, from a convenience library and once installed" {
