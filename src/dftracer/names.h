@@ -31,4 +31,10 @@ constexpr bool is_unprefixed_name(std::string_view symbol) {
   return false;
 }
 
+// The kit's front header asks DFTracer's library for these two, so the program may have its own.
+constexpr bool is_looked_up_name(std::string_view symbol) { return symbol == "finalize" || symbol == "mark_used"; }
+
+// The symbol by which it finds that library. As a string, it shows that a file was compiled with the front header.
+inline constexpr std::string_view library_symbol = "_Z8get_timev";
+
 }  // namespace dft::dftracer

@@ -6,6 +6,7 @@
 
 #include "dftracer/names.h"
 #include "probe/symbols.h"
+#include "support/files.h"
 
 namespace dft::probe {
 namespace {
@@ -16,6 +17,16 @@ std::vector<const ElfFile*> users_files(const LoadMap& map) {
     if (!library.file.is_core() && !is_dftracer_library(file_name(library.name))) files.push_back(&library.file);
   }
   return files;
+}
+
+bool calls_init(const ElfFile& file) { return file.imports("initialize_main") || file.imports("initialize_no_bind"); }
+
+// The front header's INIT arranges for FINI, and neither calls a function of the program's own.
+bool has_front_headers_init(const LoadMap& map) {
+  const auto files = users_files(map);
+  return std::any_of(files.begin(), files.end(), [](const ElfFile* file) {
+    return calls_init(*file) && contains(read_file(file->path), dftracer::library_symbol);
+  });
 }
 
 Diagnostic name_clash(const std::string& symbol, const std::string& file, bool wins) {
@@ -41,8 +52,9 @@ Diagnostics find_name_clashes(const LoadMap& map, const Calls& calls) {
     // Where nothing calls DFTracer, a function that comes first captures nothing.
     if (wins && !calls.any()) continue;
     for (const auto& symbol : file->defined) {
-      if (dftracer::is_unprefixed_name(symbol) && core->file.defines(symbol))
-        diagnostics.push_back(name_clash(symbol, file->path, wins));
+      if (!dftracer::is_unprefixed_name(symbol) || !core->file.defines(symbol)) continue;
+      if (wins && dftracer::is_looked_up_name(symbol) && has_front_headers_init(map)) continue;
+      diagnostics.push_back(name_clash(symbol, file->path, wins));
     }
   }
   // With -fvisibility=hidden the linker binds the call, and the dynamic symbols show nothing.
@@ -55,13 +67,14 @@ Diagnostics find_name_clashes(const LoadMap& map, const Calls& calls) {
 Calls find_calls(const LoadMap& map) {
   Calls calls;
   for (const ElfFile* file : users_files(map)) {
-    calls.init = calls.init || file->imports("initialize_main") || file->imports("initialize_no_bind");
+    calls.init = calls.init || calls_init(*file);
     calls.fini = calls.fini || file->imports("finalize");
     calls.annotations =
         calls.annotations || std::any_of(file->imported.begin(), file->imported.end(), starts_annotation);
   }
   // Anybody's finalize() looks the same.
   calls.fini = calls.fini && (calls.init || calls.annotations);
+  calls.fini = calls.fini || has_front_headers_init(map);
   return calls;
 }
 

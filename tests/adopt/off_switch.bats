@@ -13,19 +13,23 @@ macros() {
     sed -nE 's/^#define (DFTRACER_C(PP)?_[A-Z_]*(\([^)]*\))?).*/\1/p' | tr -d '[:lower:]' | sed -E 's/([(,])_+/\1/g' | sort
 }
 
-@test "it has exactly the macros of the reference wheels, with the same parameters" {
+@test "it and the front header have exactly the macros of the reference wheels, with the same parameters" {
   for version in $(wheel_versions); do
     mapfile -t flags < <(dft-config --root "$WHEELS/$version" --cflags --lines)
-    macros "${flags[@]}"
+    macros -I"$WHEELS/$version/dftracer/include" "${flags[@]}"
   done | sort -u >real
   [ "$(wc -l <real)" -gt 50 ]
   diff real <(macros "$OFF")
+  mapfile -t flags < <(dft-config --root "$WHEELS/$(wheel_versions | tail -n 1)" --cflags --lines)
+  diff real <(macros "${flags[@]}")
 }
 
-@test "the sample uses every macro, and is sound code for the real header" {
+@test "the sample uses every macro, and is sound code for the front header and for DFTracer's" {
   for name in $(macros "$OFF" | cut -d '(' -f 1); do grep -qw "$name" "$USES" || fail "$name is not used"; done
   for language in c c++; do
-    DFTRACER_ROOT=$WHEELS/$(wheel_versions | tail -n 1) dft-cc cc -x $language -fsyntax-only "$USES"
+    newest=$WHEELS/$(wheel_versions | tail -n 1)
+    DFTRACER_ROOT=$newest dft-cc cc -x $language -Wall -Wextra -Werror -fsyntax-only "$USES"
+    cc -I"$newest/dftracer/include" -I"$REPO/include/missing" -x $language -fsyntax-only "$USES"
   done
 }
 

@@ -22,7 +22,7 @@ copy_sample() {
 
 # events FOLDER: the trace's application events, one JSON object a line. Fails on a broken line.
 events() {
-  cat "$1"/*.pfw | grep -a '_APP"' | jq -c 'select(.cat | endswith("_APP"))'
+  zcat -f "$1"/*.pfw* | grep -a '_APP"' | jq -c 'select(.cat | endswith("_APP"))'
 }
 
 # calls FOLDER: "NAME COUNT" for each traced function, by name.

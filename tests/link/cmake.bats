@@ -204,7 +204,7 @@ found() {
 
 @test "C works when the C++ test does not compile" {
   project 'C CXX' 'find_package(Dftracer REQUIRED)' "$GREET"
-  run -0 configure -DDftracer_ROOT="$VENV" -DCMAKE_CXX_FLAGS=-std=c++98
+  run -0 configure -DDftracer_ROOT="$VENV" -DCMAKE_CXX_FLAGS='-std=c++98 -DDFTRACER_KIT_FULL_API'
   assert_contains "$output" 'a CXX program cannot be linked'
   installed_greet_traces
 }

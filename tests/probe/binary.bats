@@ -153,10 +153,10 @@ END
   build "$CURRENT" app -DNO_INIT
   probe binary app
   assert_reports 0 'warning[init-missing]'
-  build "$CURRENT" app -DNO_FINI
+  build_unsafe "$CURRENT" app -DNO_FINI
   probe binary app
   assert_reports 0 'warning[fini-missing]' 'INIT, annotations'
-  assert_fixed_by_building "$CURRENT" app
+  assert_fixed_by_building "$CURRENT" app -DNO_FINI
 }
 
 @test "a shared library needs no INIT, but must be linked, and its annotations count for the program" {
@@ -176,16 +176,17 @@ END
   echo 'void finalize(void) {}' >own.c
   for flags in -O0 -fvisibility=hidden '-fvisibility=hidden -fuse-ld=lld' '-fvisibility=hidden -fuse-ld=gold'; do
     read -ra words <<<"$flags"
-    build "$CURRENT" app own.c "${words[@]}"
+    build_unsafe "$CURRENT" app own.c "${words[@]}"
     probe binary app
     assert_reports 1 'error[name-clash]' 'app defines finalize'
+    assert_fixed_by_building "$CURRENT" app own.c "${words[@]}"
   done
   library "$PWD/libown.so" 'void mark_used(void) {}'
-  build "$CURRENT" app -Wl,--no-as-needed "$PWD/libown.so" "-Wl,-rpath,$PWD"
+  build_unsafe "$CURRENT" app -Wl,--no-as-needed "$PWD/libown.so" "-Wl,-rpath,$PWD"
   probe binary app
   assert_reports 1 'error[name-clash]' 'libown.so defines mark_used'
   echo 'static void finalize(void) {} void (*keep)(void) = finalize;' >own.c
-  build "$CURRENT" app own.c -DNO_FINI
+  build_unsafe "$CURRENT" app own.c -DNO_FINI
   probe binary app
   assert_reports 0 'warning[fini-missing]'
   assert_fixed_by_building "$CURRENT" app own.c

@@ -39,7 +39,7 @@ check_c() { probe --lang c "$@"; }
   header=dftracer/core/common/constants.h
   mv "site/dftracer/include/$header" .
   for compiler in gcc clang; do
-    check_c --root site --cc "$compiler"
+    CPPFLAGS=-DDFTRACER_KIT_FULL_API check_c --root site --cc "$compiler"
     assert_reports 1 'error[header-missing]' "needs $header"
   done
   mv constants.h "site/dftracer/include/$header"
@@ -59,7 +59,7 @@ check_c() { probe --lang c "$@"; }
   copy_install "$WHEELS/2.0.3" site
   rm -r site/dftracer/include
   copy_install "$CURRENT/dftracer/include" site/dftracer/include
-  check_c --root site
+  CPPFLAGS=-I$PWD/site/dftracer/include check_c --root site
   assert_reports 1 'error[mixed-installs]' 'dftracer.h calls' 'lacks it'
   rm -r site
   copy_install "$WHEELS/2.0.3" site

@@ -48,6 +48,12 @@ build() {
   DFTRACER_ROOT=$1 dft-cc "${COMPILER:-cc}" "$FIXTURES/app.c" -o "$2" "${@:3}"
 }
 
+# The same, with DFTracer's own macros in place of the front header's.
+build_unsafe() {
+  read -ra libraries <<<"$(dft-config --root "$1" --libs)"
+  cc -I"$1/dftracer/include" "$FIXTURES/app.c" -o "$2" "${@:3}" "${libraries[@]}"
+}
+
 probe() {
   run dft-probe "$@"
 }

@@ -135,7 +135,7 @@ orphan=$(sh -c "sleep 0.1 & echo \$!"); while kill -0 "$orphan" 2>/dev/null; do 
 
 @test "a FINI that would call the program's own finalize is refused" {
   echo 'void finalize(void) {}' >own.c
-  build "$CURRENT" app own.c
+  build_unsafe "$CURRENT" app own.c
   probe run -- ./app
   assert_reports 1 'error[name-clash]'
   [[ ! -e data && ! -e traces ]]

@@ -2,11 +2,14 @@
 # Shared by the tests of dft-report.
 
 # build_known VERSION: prints the path of known.c built against that wheel, compiling it only once.
+# It has DFTracer's own macros, since the front header would mend the faults that the report must cope with.
 build_known() {
   local program=$BATS_RUN_TMPDIR/report-known-$1
   (
     flock 9
-    [[ -x $program ]] || DFTRACER_ROOT=$WHEELS/$1 dft-cc cc -fopenmp -pthread "$REPO/tests/report/known/known.c" -o "$program"
+    read -ra libraries <<<"$(dft-config --root "$WHEELS/$1" --libs)"
+    [[ -x $program ]] || cc -I"$WHEELS/$1/dftracer/include" -fopenmp -pthread "$REPO/tests/report/known/known.c" \
+      -o "$program" "${libraries[@]}"
   ) 9>"$program.lock" >&2 && echo "$program"
 }
 

@@ -11,6 +11,11 @@
 
 #include "off_types.h"
 
+/* START and its tags come first in a function, before the declarations that C89 wants there. */
+#ifndef __cplusplus
+#pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
+#endif
+
 /* The functions are never defined: a call in a dead branch is checked, then dropped even at -O0. */
 #define DFT_OFF_CALL(call) (0 ? (void)call : (void)0)
 #define DFT_OFF_UNUSED __attribute__((unused))
@@ -18,14 +23,20 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* Holds any signed or unsigned 64-bit value, so that passing one raises no warning. */
+#ifdef __SIZEOF_INT128__
+__extension__ typedef __int128 dft_off_number;
+#else
+__extension__ typedef long long dft_off_number;
+#endif
 struct DFTracerData;
-void dft_off_init(const char* log_file, const char* data_dirs, int* process_id);
-void dft_off_name(const char* name);
-void dft_off_int(const struct DFTracerData* span, const char* key, int value, int type);
-void dft_off_text(const struct DFTracerData* span, const char* key, const char* value, int type);
-void dft_off_entity(const char* type, const char* key, EntityStore store, const char* uri);
-void dft_off_entity_type(const char* type, EntityRole role, const char* description);
-void dft_off_relate(const struct DFTracerData* span, EntityRelation relation, EntityID subject, EntityID object);
+void dft_off_init(const char*, const char*, int*);
+void dft_off_name(const char*);
+void dft_off_int(const struct DFTracerData*, const char*, dft_off_number, int);
+void dft_off_text(const struct DFTracerData*, const char*, const char*, int);
+void dft_off_entity(const char*, const char*, EntityStore, const char*);
+void dft_off_entity_type(const char*, EntityRole, const char*);
+void dft_off_relate(const struct DFTracerData*, EntityRelation, EntityID, EntityID);
 #ifdef __cplusplus
 }
 #endif
@@ -40,15 +51,16 @@ void dft_off_relate(const struct DFTracerData* span, EntityRelation relation, En
   { DFTRACER_C_APP_METADATA_STR(key, value) }
 
 #define DFTRACER_C_REGION_CLEANUP
-#define DFTRACER_C_REGION_START(name) const struct DFTracerData* data_##name DFT_OFF_UNUSED = NULL;
-#define DFTRACER_C_REGION_END(name) (void)sizeof(data_##name);
-#define DFTRACER_C_REGION_UPDATE_INT(name, key, value) DFT_OFF_CALL(dft_off_int(data_##name, key, value, 0));
-#define DFTRACER_C_REGION_UPDATE_STR(name, key, value) DFT_OFF_CALL(dft_off_text(data_##name, key, value, 0));
+#define DFTRACER_C_REGION_START(name) const struct DFTracerData* dft_off_span_##name DFT_OFF_UNUSED = NULL;
+#define DFTRACER_C_REGION_END(name) (void)sizeof(dft_off_span_##name);
+#define DFTRACER_C_REGION_UPDATE_INT(name, key, value) DFT_OFF_CALL(dft_off_int(dft_off_span_##name, key, value, 0));
+#define DFTRACER_C_REGION_UPDATE_STR(name, key, value) DFT_OFF_CALL(dft_off_text(dft_off_span_##name, key, value, 0));
 #define DFTRACER_C_REGION_UPDATE_INT_TYPE(name, key, value, type) \
-  DFT_OFF_CALL(dft_off_int(data_##name, key, value, type));
+  DFT_OFF_CALL(dft_off_int(dft_off_span_##name, key, value, type));
 #define DFTRACER_C_REGION_UPDATE_STR_TYPE(name, key, value, type) \
-  DFT_OFF_CALL(dft_off_text(data_##name, key, value, type));
-#define DFTRACER_C_REGION_RELATE(name, relation, entity) DFT_OFF_CALL(dft_off_relate(data_##name, relation, entity, 0));
+  DFT_OFF_CALL(dft_off_text(dft_off_span_##name, key, value, type));
+#define DFTRACER_C_REGION_RELATE(name, relation, entity) \
+  DFT_OFF_CALL(dft_off_relate(dft_off_span_##name, relation, entity, 0));
 
 #define DFTRACER_C_FUNCTION_START() DFTRACER_C_REGION_START(fn)
 #define DFTRACER_C_FUNCTION_END() DFTRACER_C_REGION_END(fn)
@@ -71,11 +83,27 @@ void dft_off_relate(const struct DFTracerData* span, EntityRelation relation, En
   DFT_OFF_CALL(dft_off_relate(NULL, relation, subject, object));
 
 #ifdef __cplusplus
+extern "C++" {
 struct DFTracerOff {
-  void update(const char* key, int value, MetadataType type = MT_KEY) const;
-  void update(const char* key, const char* value, MetadataType type = MT_KEY) const;
-  void relate(EntityRelation relation, EntityID entity) const;
+  void dft_tag(const char*, const char*, int = 0) const;
+  void dft_tag(const char*, int, int = 0) const;
+  void dft_tag(const char*, unsigned, int = 0) const;
+  void dft_tag(const char*, long, int = 0) const;
+  void dft_tag(const char*, unsigned long, int = 0) const;
+  void dft_tag(const char*, long long, int = 0) const;
+  void dft_tag(const char*, unsigned long long, int = 0) const;
+  void dft_tag(const char*, double, int = 0) const;
+  void dft_tag(const char*, long double, int = 0) const;
+  void dft_relate(EntityRelation, EntityID) const;
 };
+}
+
+/* DFTracer's MetadataType is declared only for the argument that names it. */
+#define DFT_OFF_TYPE(type)                             \
+  __extension__({                                      \
+    enum MetadataType { MT_KEY, MT_VALUE, MT_IGNORE }; \
+    static_cast<int>(type);                            \
+  })
 
 #define DFTRACER_CPP_INIT(log_file, data_dirs, process_id) DFTRACER_C_INIT(log_file, data_dirs, process_id)
 #define DFTRACER_CPP_INIT_NO_BIND(log_file, data_dirs, process_id) DFTRACER_C_INIT(log_file, data_dirs, process_id)
@@ -88,17 +116,20 @@ struct DFTracerOff {
 #define DFTRACER_CPP_ENTITY_TYPE(type, role, description) DFTRACER_C_ENTITY_TYPE(type, role, description)
 #define DFTRACER_CPP_ENTITY_RELATE(relation, subject, object) DFTRACER_C_ENTITY_RELATE(relation, subject, object)
 
-#define DFTRACER_CPP_REGION(name) DFTracerOff profiler_##name DFT_OFF_UNUSED = DFTracerOff();
-#define DFTRACER_CPP_REGION_UPDATE(name, key, value) DFT_OFF_CALL(profiler_##name.update(key, value));
-#define DFTRACER_CPP_REGION_UPDATE_TYPE(name, key, value, type) DFT_OFF_CALL(profiler_##name.update(key, value, type));
-#define DFTRACER_CPP_REGION_RELATE(name, relation, entity) DFT_OFF_CALL(profiler_##name.relate(relation, entity));
+#define DFTRACER_CPP_REGION(name) DFTracerOff dft_off_scope_##name DFT_OFF_UNUSED = DFTracerOff();
+#define DFTRACER_CPP_REGION_UPDATE(name, key, value) DFT_OFF_CALL(dft_off_scope_##name.dft_tag(key, value));
+#define DFTRACER_CPP_REGION_UPDATE_TYPE(name, key, value, type) \
+  DFT_OFF_CALL(dft_off_scope_##name.dft_tag(key, value, DFT_OFF_TYPE(type)));
+#define DFTRACER_CPP_REGION_RELATE(name, relation, entity) \
+  DFT_OFF_CALL(dft_off_scope_##name.dft_relate(relation, entity));
 
-#define DFTRACER_CPP_REGION_START(name) DFTracerOff* profiler_##name DFT_OFF_UNUSED = NULL;
-#define DFTRACER_CPP_REGION_END(name) (void)sizeof(*profiler_##name)
-#define DFTRACER_CPP_REGION_DYN_UPDATE(name, key, value) DFT_OFF_CALL(profiler_##name->update(key, value));
+#define DFTRACER_CPP_REGION_START(name) DFTracerOff* dft_off_scope_##name DFT_OFF_UNUSED = NULL;
+#define DFTRACER_CPP_REGION_END(name) (void)sizeof(*dft_off_scope_##name)
+#define DFTRACER_CPP_REGION_DYN_UPDATE(name, key, value) DFT_OFF_CALL(dft_off_scope_##name->dft_tag(key, value));
 #define DFTRACER_CPP_REGION_DYN_UPDATE_TYPE(name, key, value, type) \
-  DFT_OFF_CALL(profiler_##name->update(key, value, type));
-#define DFTRACER_CPP_REGION_DYN_RELATE(name, relation, entity) DFT_OFF_CALL(profiler_##name->relate(relation, entity));
+  DFT_OFF_CALL(dft_off_scope_##name->dft_tag(key, value, DFT_OFF_TYPE(type)));
+#define DFTRACER_CPP_REGION_DYN_RELATE(name, relation, entity) \
+  DFT_OFF_CALL(dft_off_scope_##name->dft_relate(relation, entity));
 
 #define DFTRACER_CPP_FUNCTION() DFTRACER_CPP_REGION(dft_fn)
 #define DFTRACER_CPP_FUNCTION_UPDATE(key, value) DFTRACER_CPP_REGION_UPDATE(dft_fn, key, value)

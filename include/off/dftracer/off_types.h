@@ -5,13 +5,6 @@
 #define DF_DATA_EVENT 0
 #define DF_METADATA_EVENT 1
 
-typedef unsigned long long TimeResolution;
-typedef const char* ConstEventNameType;
-
-#ifdef __cplusplus
-enum MetadataType : uint8_t { MT_KEY, MT_VALUE, MT_IGNORE };
-#endif
-
 typedef uint64_t EntityID;
 #define DFT_ENTITY_NONE ((EntityID)0)
 
