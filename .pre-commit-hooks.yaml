@@ -4,5 +4,5 @@
   description: Checks DFTracer annotations in C and C++ source
   entry: dft-annotate check
   language: system
-  types_or: [c, c++, cuda]
+  files: '\.(c|cc|cpp|cxx|c\+\+|C|cu|hip|h|hh|hpp|hxx|h\+\+|H|cuh|inl|ipp|tpp|tcc)$|(^|/)\.dft-annotate\.toml$'
   pass_filenames: false

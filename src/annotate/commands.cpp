@@ -26,7 +26,11 @@ Workspace open_workspace(const Options& options, Outcome& outcome) {
 }
 
 void deliver(const std::vector<Change>& changes, const Options& options, Outcome& outcome) {
-  options.diff ? void(outcome.patch = as_patch(changes)) : save(changes);
+  if (options.diff) {
+    outcome.patch = as_patch(changes);
+  } else {
+    save(changes);
+  }
   for (const Change& change : changes) outcome.changed_files.push_back(change.path);
 }
 
@@ -53,8 +57,7 @@ void report_idle_patterns(const Files& files, const Options& options, const Sett
 std::vector<Change> plan_annotation(const Options& options, Workspace& workspace, Outcome& outcome) {
   Files files = read_with_context(workspace, Context::whole_project);
   report_idle_patterns(files, options, workspace.settings, outcome);
-  const RewriteStyle style = style_for(files, workspace.settings);
-  Annotation annotation = annotate(std::move(files), workspace.settings, style);
+  Annotation annotation = annotate(std::move(files), workspace.settings, {});
   append(outcome.diagnostics, annotation.diagnostics);
   outcome.entries = std::move(annotation.entries);
   outcome.functions = outcome.entries.size();
@@ -97,7 +100,7 @@ Outcome run_check(const Options& options) {
   // With --diff nothing is written, so the findings are those of the files as they are.
   if (!options.fix || options.diff) add_findings(draft.project(), workspace.settings, outcome);
   if (options.fix) {
-    repair(draft, workspace.settings, style_for(draft.project().files(), workspace.settings));
+    repair(draft, workspace.settings, {});
     deliver(draft.changes({}), options, outcome);
     if (!options.diff) add_findings(draft.project(), workspace.settings, outcome);
   }

@@ -8,6 +8,7 @@
 #include "annotate/syntax/words.h"
 #include "annotate/tree.h"
 #include "support/files.h"
+#include "support/kit.h"
 #include "support/memory.h"
 #include "support/parallel.h"
 
@@ -58,10 +59,19 @@ class InputList {
   std::unordered_map<std::string, std::size_t> positions_;
 };
 
+// A vendored or copied file of the kit is no part of the project, though its link test has a main().
+bool is_kit_file(std::string_view content) {
+  constexpr std::size_t opening_comment = 512;
+  const std::string_view opening = content.substr(0, opening_comment);
+  return contains(opening, vendored_file_mark) || contains(opening, own_file_mark);
+}
+
 std::unique_ptr<SourceFile> read_input(const Input& input) {
   std::unique_ptr<SourceFile> file;
   try {
-    file = parse_source(input.path, input.location, read_file(input.path, max_file_size));
+    std::string content = read_file(input.path, max_file_size);
+    if (is_kit_file(content)) content.clear();
+    file = parse_source(input.path, input.location, std::move(content));
   } catch (const InputError& error) {
     file = parse_source(input.path, input.location, "");
     file->refusal = error.diagnostic();
@@ -126,7 +136,7 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
     if (error) throw unreadable(path, error.message());
     if (fs::is_directory(status)) {
       list.add_below(path, sources_below(path), true);
-    } else if (path.extension() == ".json") {
+    } else if (to_lower(path.extension().native()) == ".json") {
       for (const fs::path& source : sources_compiled_by(path)) list.add(fs::proximate(source), true);
     } else if (is_source_name(path)) {
       list.add(path, true);

@@ -48,7 +48,7 @@ std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>&
 
 std::vector<FunctionSummary> inventory_as_compiled(const std::vector<std::filesystem::path>& paths) {
   Workspace workspace = find_targets(paths);
-  const RewriteStyle style{Layout::same_lines, workspace.has_root, {}};
+  const RewriteStyle style{Layout::same_lines, workspace.has_root};
   const Annotation annotation =
       annotate(read_with_context(workspace, Context::whole_project), workspace.settings, style);
   std::vector<FunctionSummary> summaries = summaries_of(*annotation.project);

@@ -119,8 +119,15 @@ int main(int argc, char** argv) {
     const std::string name = app.get_subcommands().front()->get_name();
     if (name == "compile") return run_compile({argv + 2, argv + argc});
     if (name == "before-link") return run_before_link();
-    if (name != "rules") return run_on_sources(name, arguments);
-    print(stdout, rules_text());
-    return exit_fine;
+    if (name == "rules") {
+      print(stdout, rules_text());
+      return exit_fine;
+    }
+    try {
+      return run_on_sources(name, arguments);
+    } catch (const InputError& error) {
+      if (arguments.sarif) print(stdout, failure_sarif(error.diagnostic()));
+      throw;
+    }
   });
 }

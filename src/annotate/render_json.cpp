@@ -1,9 +1,10 @@
 #include "annotate/render_json.h"
 
 #include <nlohmann/json.hpp>
+#include <set>
 #include <unordered_map>
 
-#include "annotate/rules/rule.h"
+#include "annotate/check.h"
 #include "annotate/tree.h"
 #include "support/json.h"
 #include "support/kit.h"
@@ -59,6 +60,36 @@ Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& bas
   return result;
 }
 
+Json sarif_rule(std::string_view name, std::string_view summary) {
+  return {{"id", name}, {"shortDescription", {{"text", summary}}}};
+}
+
+// A run that could not check all of its input says why.
+Json sarif_invocation(int exit_status, const std::vector<Diagnostic>& failures) {
+  Json invocation{{"executionSuccessful", exit_status != exit_bad_input}, {"exitCode", exit_status}};
+  for (const Diagnostic& failure : failures) {
+    invocation["toolExecutionNotifications"].push_back({{"level", "error"}, {"message", {{"text", failure.message}}}});
+  }
+  return invocation;
+}
+
+Json sarif_run(int exit_status, const std::vector<Diagnostic>& failures) {
+  Json run;
+  Json& driver = run["tool"]["driver"] = {{"name", "dft-annotate"}, {"version", kit_version()}};
+  for (const Rule* rule : all_rules()) driver["rules"].push_back(sarif_rule(rule->name, rule->summary));
+  std::set<std::string_view> names;
+  for (const Diagnostic& failure : failures) names.insert(failure.name);
+  for (const std::string_view name : names) driver["rules"].push_back(sarif_rule(name, "The input can be checked"));
+  run["invocations"] = Json::array({sarif_invocation(exit_status, failures)});
+  return run;
+}
+
+std::string sarif_text(const Json& run) {
+  return json_text({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                    {"version", "2.1.0"},
+                    {"runs", Json::array({run})}});
+}
+
 }  // namespace
 
 std::string outcome_json(std::string_view command, const Outcome& outcome) {
@@ -75,11 +106,7 @@ std::string outcome_json(std::string_view command, const Outcome& outcome) {
 }
 
 std::string outcome_sarif(const Outcome& outcome) {
-  Json run;
-  Json& driver = run["tool"]["driver"] = {{"name", "dft-annotate"}, {"version", kit_version()}};
-  for (const Rule* rule : all_rules()) {
-    driver["rules"].push_back({{"id", rule->name}, {"shortDescription", {{"text", rule->summary}}}});
-  }
+  Json run = sarif_run(outcome.exit_status(), refusals(*outcome.project));
   const std::filesystem::path base = git_work_tree(outcome.root).value_or(outcome.root);
   run["originalUriBaseIds"]["SRCROOT"]["uri"] = as_uri((base / "").native());
   run["columnKind"] = "unicodeCodePoints";
@@ -87,9 +114,9 @@ std::string outcome_sarif(const Outcome& outcome) {
   for (const auto& file : outcome.project->files()) texts.emplace(file->path, &file->text);
   Json& results = run["results"] = Json::array();
   for (const Diagnostic& diagnostic : outcome.diagnostics) results.push_back(sarif_result(diagnostic, base, texts));
-  return json_text({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                    {"version", "2.1.0"},
-                    {"runs", Json::array({run})}});
+  return sarif_text(run);
 }
+
+std::string failure_sarif(const Diagnostic& failure) { return sarif_text(sarif_run(exit_bad_input, {failure})); }
 
 }  // namespace dft::annotate

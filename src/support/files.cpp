@@ -7,15 +7,22 @@
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <system_error>
 
+#include "support/text.h"
+
 namespace dft {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Between them stand the id of the process that writes the draft, and a number.
+constexpr std::string_view draft_prefix = ".dft-";
+constexpr std::string_view draft_suffix = ".tmp";
 
 struct StreamCloser {
   void operator()(std::FILE* stream) const { std::fclose(stream); }
@@ -75,7 +82,8 @@ void write_file(const fs::path& path, std::string_view content) {
 
   static std::atomic<unsigned> drafts{0};
   const fs::path target = exists && fs::is_symlink(path) ? fs::canonical(path) : path;
-  const fs::path draft = target.parent_path() / fmt::format(".dft-{}-{}.tmp", getpid(), drafts++);
+  const fs::path draft =
+      target.parent_path() / fmt::format("{}{}-{}{}", draft_prefix, getpid(), drafts++, draft_suffix);
   Stream stream(std::fopen(draft.c_str(), "wbxe"));
   if (!stream) throw unwritable(path);
   if ((exists && !copy_attributes(old, fileno(stream.get()))) || !write_and_close(std::move(stream), content) ||
@@ -83,6 +91,23 @@ void write_file(const fs::path& path, std::string_view content) {
     const std::string cause = last_cause();
     unlink(draft.c_str());
     throw unwritable(path, cause);
+  }
+}
+
+void overwrite_file(const fs::path& path, std::string_view content) {
+  // The file is cut last, so that its old content can be put back even on a full disk.
+  if (!write_and_close(Stream(std::fopen(path.c_str(), "r+be")), content)) throw unwritable(path);
+  if (truncate(path.c_str(), static_cast<off_t>(content.size())) != 0) throw unwritable(path);
+}
+
+void remove_abandoned_drafts(const fs::path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().filename();
+    if (!starts_with(name, draft_prefix) || !ends_with(name, draft_suffix)) continue;
+    const auto writer = static_cast<pid_t>(std::strtol(name.c_str() + draft_prefix.size(), nullptr, 10));
+    const bool is_gone = writer > 0 && kill(writer, 0) != 0 && errno == ESRCH;
+    if (is_gone) fs::remove(entry.path(), ignored);
   }
 }
 

@@ -23,6 +23,12 @@ std::string read_file(const std::filesystem::path& path,
 // its owner; a symbolic link stays one. A device or a pipe is written to directly.
 void write_file(const std::filesystem::path& path, std::string_view content);
 
+// Writes into an existing file, which keeps its hard links. This is not atomic.
+void overwrite_file(const std::filesystem::path& path, std::string_view content);
+
+// Removes what write_file() left in this folder in a process that was killed.
+void remove_abandoned_drafts(const std::filesystem::path& folder);
+
 // A new private folder, removed with all that it holds.
 class TemporaryFolder {
  public:

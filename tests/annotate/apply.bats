@@ -8,14 +8,14 @@ assert_traces_sample() {
   rm -rf run
   assert_equal "$(run_traced run "$PWD/app")" "$expected"
   assert_traced run store_open
-  assert_equal "$(events run | jq -c 'select(.name | startswith("store")) | [.name, .args.comp, .args.path // .args.offset]' | sort)" \
-    '["store_open","io","data"]
-["store_open","io",null]
-["store_open","io",null]
+  assert_equal "$(events run | jq -c 'select(.name | startswith("store")) | [.name, .args.comp, .args.path // .args.offset // .args.offset64]' | LC_ALL=C sort)" \
+    '["store_open","io","(null)"]
+["store_open","io","data"]
+["store_open","io","no/such \"folder\"/file"]
 ["store_remove","io","scratch"]
+["store_write","io","3221225472"]
 ["store_write","io",0]
-["store_write","io",8]
-["store_write","io",null]'
+["store_write","io",8]'
 
   run run_traced failed "$PWD/app" fail
   assert_status 3
@@ -40,21 +40,19 @@ build_plain() {
   done
 }
 
-@test "in place: builds with clang, with the off switch, and with DFTracer's own flags alone" {
+@test "in place: builds with clang, with the off switch, and with DFTracer's own header" {
   build_plain clang
   dft-annotate apply
   with_release 1.0.8 make -sB CC='dft-cc clang'
   assert_traces_sample
   env DFTRACER_ROOT=no make -sB CC='dft-cc clang'
   assert_equal "$(./app)" "$expected"
-  prefix=$WHEELS/2.0.3/dftracer
-  gcc -Iinclude -I"$prefix/include" src/*.c -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -ldftracer_core -o app
-  assert_traces_sample
+  gcc -Iinclude -I"$WHEELS/2.0.3/dftracer/include" -fsyntax-only src/*.c
 
   mkdir ../bare && cd ../bare
   echo 'int f(int n) { int twice = 2 * n; return twice; }' >bare.c
   dft-annotate apply --only f
-  gcc -std=gnu89 -pedantic-errors -isystem "$WHEELS/2.2.0/dftracer/include" -c bare.c
+  dft-cc gcc -std=c89 -pedantic-errors -c bare.c
 }
 
 @test "at compile time: the same trace, and every output names the originals" {
@@ -140,53 +138,14 @@ END
   done
   assert_clean
   dft-annotate remove
-  refute_contains "$(cat main.c cpp/main.cpp)" DFTKIT
-}
-
-@test "execl, O_TMPFILE and fcntl do what they did, though DFTracer garbles them" {
-  cat >main.c <<'END'
-#define _GNU_SOURCE
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-int main(void) {
-  struct stat status;
-  struct flock lock = {.l_type = F_WRLCK};
-  int file = open("/dev/shm", O_TMPFILE | O_RDWR, 0640);
-  fstat(file, &status);
-  printf("%o %d\n", status.st_mode, fcntl(file, F_OFD_GETLK, &lock));
-  fflush(stdout);
-  return execlp("echo", "echo", "one", "two", (char*)0);
-}
-END
-  gcc main.c -o app
-  expected=$(./app)
-  assert_contains "$expected" $' 0\none two'
-  dft-annotate apply
-  assert_clean
-  for release in "${RELEASES[@]}"; do
-    with_release "$release" dft-cc gcc -Wall -Wextra -Werror main.c -o app
-    assert_equal "$(run_traced run "$PWD/app")" "$expected"
-  done
-  DFTRACER_ROOT=no dft-cc clang -Wall -Werror main.c -o app
-  assert_equal "$(./app)" "$expected"
-
-  sed -i 's/DFTKIT_\([a-z]*\)(/\1(/' main.c
-  with_release 2.2.0 dft-cc gcc main.c -o app
-  refute_contains "$(run_traced run "$PWD/app" 2>&1)" "${expected%% *}"
-  run dft-annotate check
-  assert_contains "$output" '0 errors, 3 warnings'
+  refute_contains "$(cat main.c cpp/main.cpp)" DFT
 }
 
 @test "with MPI_Init outside main, each rank has a whole trace that names it" {
   copy_sample
   make -s CC='dft-cc --annotate mpicc.openmpi' CPPFLAGS=-DWITH_MPI
-  run_traced run PATH="$PATH" HOME="$PWD" OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
-    mpirun.openmpi --oversubscribe -n 2 "$PWD/app"
-  assert_equal "$(cat run/*.pfw | grep -c '"name":"end"')" 2
-  assert_equal "$(cat run/*.pfw | jq -r 'select(.name == "CM" and (.args.name | startswith("rank"))) | "\(.args.name) \(.args.value)"' | sort)" \
-    $'rank 0\nrank 1\nranks 2\nranks 2'
+  dft-probe run --out run -- mpirun.openmpi -n 2 ./app
+  assert_equal "$(dft-report run --json | jq -c '[.processes[].rank]')" '[0,1]'
 }
 
 @test "C++: spans close through exceptions, and destructors run before FINI" {
@@ -289,20 +248,6 @@ END
   assert_equal "$(cat m.c)" 'int unrelated;'
 }
 
-@test "where INIT's file does not include mpi.h, the launcher gives the rank" {
-  echo 'void start(void), stop(void); int main(void) { start(); stop(); return 0; }' >main.c
-  for back_end in one other; do
-    printf '#include <mpi.h>\n#include <unistd.h>\nvoid start(void) { MPI_Init(0, 0); }\n%s\n' \
-      'void stop(void) { unlink("a"); MPI_Finalize(); }' >"$back_end.c"
-  done
-  touch Makefile
-  for mpi in openmpi mpich; do
-    dft-cc --annotate "mpicc.$mpi" main.c one.c -o app
-    run -0 dft-probe run --out "$mpi" -- "mpirun.$mpi" -n 2 ./app
-    assert_equal "$(dft-report "$mpi" --json | jq -c '[.processes[].rank]')" '[0,1]'
-  done
-}
-
 @test "nothing is lost: --diff, modes, links, a second run, remove and read-only files" {
   copy_sample
   mv src/app.c src/app.real
@@ -328,4 +273,38 @@ END
   dft-annotate remove
   cmp src/app.c ../original/src/app.c
   refute_contains "$(cat src/*.c)" DFT
+}
+
+@test "hard links stay, and what a killed run left is removed" {
+  echo 'void save(void) { unlink("a"); }' | tee a.c >../before
+  ln a.c b.c && ln a.c ../outside
+  touch ".dft-$(sh -c 'echo $$')-0.tmp" ".dft-$$-0.tmp"
+  dft-annotate apply
+  assert_contains "$(cat ../outside)" DFTRACER_C_FUNCTION_START
+  assert_equal "$(echo .dft-*)" ".dft-$$-0.tmp"
+  dft-annotate remove
+  assert_equal "$(stat -c %h a.c)" 3
+  cmp b.c ../before
+}
+
+@test "the kit's vendored files are no part of the project" {
+  printf 'AC_INIT([x],[1])\nAC_PROG_CC\nDFT_CHECK\nAC_OUTPUT\n' >configure.ac
+  printf '#include <stdio.h>\nint main(void) { return remove("x"); }\n' >m.c
+  dft-probe vendor .
+  for command in apply remove; do
+    assert_equal "$(dft-annotate "$command" --json . "$(find . -name link_test.c)" | jq -c .changed_files)" '["m.c"]'
+    assert_clean
+  done
+  dft-probe vendor .
+}
+
+@test "naming files one by one ends where naming them all does, and says where INIT belongs" {
+  copy_sample
+  cp -r . ../at-once
+  dft-annotate apply ../at-once
+  assert_contains "$(dft-annotate apply src/store.c 2>&1)" 'INIT belongs in app_main, in src/app.c'
+  dft-annotate apply src/main.c
+  dft-annotate apply src/app.c
+  diff -r . ../at-once
+  assert_clean
 }

@@ -87,20 +87,39 @@ files_with_findings() { dft-annotate check --json "$@" | jq -r '[.diagnostics[].
   assert_equal "$(dft-annotate check --sarif | jq '.. | .startColumn? // empty')" 9
 }
 
+@test "SARIF describes each rule that it cites, and a run that could not check everything" {
+  echo 'void f(void) {' >a.c
+  run -2 --separate-stderr dft-annotate check --sarif
+  jq -e '.runs[0] | (.results | map(.ruleId)) == ["unbalanced-braces"] and any(.tool.driver.rules[]; .id == "unbalanced-braces")
+    and .invocations[0].executionSuccessful == false' <<<"$output"
+  run -2 --separate-stderr dft-annotate check --sarif missing.c
+  assert_contains "$(jq -r '.runs[0].invocations[0].toolExecutionNotifications[0].message.text' <<<"$output")" missing.c
+  echo 'void f(void) {}' >a.c
+  dft-annotate check --sarif | jq -e '.runs[0].invocations[0].executionSuccessful'
+}
+
+@test "the pre-commit hook fires for each kind of source, and for the settings" {
+  pattern=$(sed -n "s/^  files: '\(.*\)'$/\1/p" "$REPO/.pre-commit-hooks.yaml")
+  touch a.{c,cc,cpp,cxx,c++,C,cu,hip,h,hh,hpp,hxx,h++,H,cuh,inl,ipp,tpp,tcc,txt,f90} .dft-annotate.toml
+  assert_equal "$(find . -type f | grep -cE "$pattern")" "$(dft-annotate check --json | jq '.files + 1')"
+}
+
 @test "a compilation database names the files" {
   write_faulty src/a.c
   write_faulty src/b.c
   mkdir out
   jq -n --arg folder "$PWD/out" '[{directory: $folder, file: "../src/b.c", command: "cc"}]' >out/compile_commands.json
   assert_equal "$(files_with_findings out/compile_commands.json)" src/b.c
+  mv out/compile_commands.{json,JSON}
+  assert_equal "$(files_with_findings out/compile_commands.JSON)" src/b.c
 }
 
 @test "one file is checked with the macros of its headers" {
   copy_sample
   dft-annotate apply
-  sed -i '/^  DFTRACER_KIT_END_ON_RETURN/d' src/store.c
+  sed -i 's/^  CHECK(/  DFTRACER_C_FUNCTION_END();\n&/' src/store.c
   run dft-annotate check src/store.c
-  assert_contains "$output" '[end-hidden-return]'
+  assert_contains "$output" '[end-before-macro]'
 }
 
 @test "unusable input gives status 2, and the other files are still checked" {

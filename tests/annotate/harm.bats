@@ -22,8 +22,6 @@ build() {
   with_release "$2" dft-cc "$compiler" -O2 -Werror=implicit-function-declaration "$1/main.$3" -o "$1/main" 2>"$1/build.log"
 }
 
-has_broken_line() { ! events "$1" >/dev/null 2>&1; }
-
 show_harm() {
   local number=$1 rule=$2 release=$3 harm=${4%% *} pattern=${4#* } extension=${5:-c} ended=0
   mkdir -p "$number"/{right,faulty} && cd "$number" || return
@@ -39,7 +37,6 @@ show_harm() {
   case $harm in
     crash) ((ended > 128)) ;;
     other-output) ((ended == 0)) && ! cmp -s right/output faulty/output ;;
-    broken-line) has_broken_line faulty && ! has_broken_line right ;;
     lost) grep -qE "$pattern" right/*.pfw && ! grep -qsE "$pattern" faulty/*.pfw ;;
     gained) grep -qE "$pattern" faulty/*.pfw && ! grep -qE "$pattern" right/*.pfw ;;
     *) false ;;

@@ -2,9 +2,12 @@
 # Random control flow, annotated and run: the same output, and exactly one event a call. SEEDS="1 2 ..." tries more.
 load annotate
 
+# All those that the plain programs pass.
+WARNINGS=(-Wall -Wextra -Werror -Wno-{unused,unused-parameter,dangling-else,empty-body,misleading-indentation,implicit-fallthrough})
+
 # assert_same_run RELEASE DFT_CC_ARGUMENT...
 assert_same_run() {
-  with_release "$1" dft-cc "${@:2}" -w main.c -o main
+  with_release "$1" dft-cc "${@:2}" "${WARNINGS[@]}" main.c -o main
   rm -rf run
   assert_equal "$(run_traced run "$PWD/main")" "$expected"
   assert_equal "$(calls run | grep '^f')" "$(grep '^f' <<<"$expected" | LC_ALL=C sort)"
@@ -13,7 +16,7 @@ assert_same_run() {
 generate() {
   python3 "$BATS_TEST_DIRNAME/random_program.py" "$1" >main.c
   echo 'include-functions = ["f[0-9]*"]' >.dft-annotate.toml
-  gcc -w main.c -o main
+  gcc "${WARNINGS[@]}" main.c -o main
   expected=$(./main)
 }
 

@@ -184,7 +184,7 @@ class ResultBuilder {
   std::unordered_map<std::string, std::vector<const Entry*>> entries_;  // by path
 };
 
-RewriteStyle style_for_compiler(const Workspace& workspace) { return {Layout::same_lines, workspace.has_root, {}}; }
+RewriteStyle style_for_compiler(const Workspace& workspace) { return {Layout::same_lines, workspace.has_root}; }
 
 bool keeps_spans_safe(const SourceResult& earlier, const SourceResult& edited) {
   const auto is_unmoved = [&](const auto& before) {

@@ -1,4 +1,4 @@
-// Names that a program and <dftracer/dftracer.h> cannot both have.
+// Functions that DFTracer's library exports without a prefix, and that a program therefore cannot have too.
 #pragma once
 
 #include <optional>
@@ -24,11 +24,7 @@ class Clashes {
   const std::vector<const Function*>& with_library() const { return with_library_; }
 
  private:
-  struct Candidate {
-    Clash clash;
-    bool only_in_cpp = false;
-  };
-  std::unordered_multimap<const SourceFile*, Candidate> candidates_;
+  std::unordered_map<const SourceFile*, Clash> candidates_;  // the first in each file
   std::vector<const Function*> with_library_;
 };
 

@@ -54,11 +54,7 @@ void read_directives(SourceFile& file) {
     if (directive.name == "define" && !starts_with(directive.operands[0].text(), "DFTRACER_") &&
         !starts_with(directive.operands.back().text(), set_aside_prefix)) {
       file.macros.push_back(macro_of(file, directive));
-      const std::string_view name = file.macros.back().name;
-      if (name.front() >= 'a' && is_standard_name(name)) file.standard_macros.push_back(name);
     }
-    file.sets_visibility |=
-        directive.name == "pragma" && directive.operands.size() > 1 && directive.operands[1].is("visibility");
   }
 }
 

@@ -66,19 +66,6 @@ bool keeps_object_past_fini(const Function& function, const Phases& tracer) {
          });
 }
 
-// To make an object whose destructor calls FINI is as good as to register FINI.
-void add_scope_guards(const std::vector<Index>& destructors, const CallGraph& graph, const Symbols& symbols,
-                      std::vector<Index>& registrars) {
-  for (const Index node : destructors) {
-    const Symbol* owner =
-        (graph.traits(node) & stops_tracer) == 0 ? nullptr : symbols.find(graph.function(node)->owner);
-    if (owner == nullptr) continue;
-    for (const Function* member : owner->functions) {
-      if (member->is_constructor()) registrars.push_back(member->node);
-    }
-  }
-}
-
 }  // namespace
 
 Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& tracer)
@@ -100,16 +87,9 @@ Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& t
       destroys_late = keeps_object_past_fini(*function, tracer) ? Odds::likely : Odds::remote;
     }
   }
-  std::vector<Index> registrars;
-  for (const auto& [handler, registrar] : graph.exit_handlers()) {
-    if ((graph.traits(handler) & stops_tracer) == 0) {
-      handlers.push_back(handler);
-    } else if (registrar != no_index) {
-      registrars.push_back(registrar);
-    }
+  for (const auto& registration : graph.exit_handlers()) {
+    if ((graph.traits(registration.first) & stops_tracer) == 0) handlers.push_back(registration.first);
   }
-  add_scope_guards(destructors, graph, symbols, registrars);
-  registers_fini_ = graph.reach(registrars, CallEdge::Kind::direct, true);
 
   add_source({Kind::context, Odds::likely, "can be offloaded to a GPU"}, offloaded, CallEdge::Kind::direct);
   add_source({Kind::context, Odds::likely, "replaces a library function that DFTracer calls"}, overrides);
@@ -161,7 +141,7 @@ std::optional<Hazard> Hazards::of_itself(const Function& function) const {
   if (function.has(is_constexpr)) return Hazard{Kind::context, Odds::certain, "is constexpr"};
   if (function.has(runs_on_device)) return Hazard{Kind::context, Odds::certain, "can run on a GPU"};
   if (contains(function.name, "\""))
-    return Hazard{Kind::context, Odds::certain, "has a quote in its name, which breaks the trace's line"};
+    return Hazard{Kind::context, Odds::likely, "has a quote in its name, which breaks a trace made without the guard"};
   if (function.has(has_no_effects)) return Hazard{Kind::context, Odds::likely, "is declared pure, const or naked"};
   if ((graph_.own_traits(function.node) & shares_stack) != 0)
     return Hazard{Kind::context, Odds::likely, "returns twice, through setjmp or vfork"};

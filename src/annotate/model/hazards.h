@@ -18,7 +18,10 @@ struct Hazard {
   Odds odds = Odds::certain;
   std::string reason;  // completes "the function ..."
 
-  Severity severity() const { return odds == Odds::certain ? Severity::error : Severity::warning; }
+  // Only what cannot compile is an error. The guard makes the rest safe, but a run may be without it.
+  Severity severity() const {
+    return kind == Kind::context && odds == Odds::certain ? Severity::error : Severity::warning;
+  }
 };
 
 class Hazards {
@@ -27,8 +30,6 @@ class Hazards {
 
   // A function that holds INIT or FINI is judged by its statements instead: see Phases::at_statement.
   std::optional<Hazard> of(const Function& function) const;
-  // Whether it, or a function that it calls, registers FINI with atexit, or leaves it to a destructor.
-  bool registers_fini(const Function& function) const { return registers_fini_[function.node] != no_index; }
 
  private:
   // Everything that some functions lead to shares their hazard.
@@ -47,7 +48,6 @@ class Hazards {
   const CallGraph& graph_;
   const Phases& tracer_;
   std::vector<Source> sources_;
-  std::vector<Index> registers_fini_;
 };
 
 }  // namespace dft::annotate

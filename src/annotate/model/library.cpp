@@ -1,8 +1,7 @@
 #include "annotate/model/library.h"
 
-#include <array>
-
 #include "annotate/syntax/words.h"
+#include "dftracer/calls.h"
 
 namespace dft::annotate {
 namespace {
@@ -12,29 +11,27 @@ struct Group {
   std::string_view names;
 };
 
-constexpr std::array<Group, 28> groups{{
-    {does_io | takes_path | is_used_by_tracer,
+// Which calls of the C library are I/O is in dftracer/calls.h.
+constexpr Group groups[] = {
+    {takes_path,
      "open open64 openat openat64 creat creat64 fopen fopen64 freopen stat stat64 lstat lstat64 fstatat statx access "
      "unlink unlinkat rename renameat mkdir mkdirat rmdir mknod mkfifo opendir truncate chmod chown link symlink "
      "statfs statvfs utime utimes utimensat"},
-    {does_io | is_used_by_tracer,
-     "write pwrite pwrite64 readv writev preadv pwritev close lseek lseek64 fsync fdatasync sync "
-     "syncfs fstat fstat64 ftruncate ftruncate64 fallocate posix_fallocate posix_fadvise fwrite fclose fseek "
-     "fseeko fdopen readdir closedir readlink fchmod fchown futimens flock msync mkstemp sendfile copy_file_range"},
-    {does_io, "aio_read aio_write lio_listio io_submit io_getevents ifstream ofstream fstream gzopen gzread gzwrite"},
+    // I/O that has no event of its own name.
+    {does_io,
+     "ftruncate64 fdopen msync aio_read aio_write lio_listio io_submit io_getevents ifstream ofstream fstream gzopen "
+     "gzread gzwrite"},
     {does_io | takes_path, "H5Fopen H5Fcreate ncmpi_open ncmpi_create nc_open nc_create"},
     {does_remote_io | takes_path, "MPI_File_open MPI_File_delete"},
     {communicates, "socket connect accept listen send recv sendto recvfrom sendmsg recvmsg curl_easy_perform"},
     {moves_memory, "mmap mmap64 munmap mremap madvise posix_madvise cudaMemcpy cudaMalloc hipMemcpy"},
-    {moves_memory | is_used_by_tracer, "malloc calloc posix_memalign aligned_alloc memalign"},
-    {moves_memory | is_used_by_tracer | releases_argument, "free realloc"},
-    {moves_memory | is_used_by_tracer | writes_first_argument, "memcpy memmove memset"},
-    {is_used_by_tracer | writes_first_argument, "sprintf snprintf vsprintf vsnprintf strcpy strncpy strcat strncat"},
-    {writes_first_argument, "fgets getcwd strtok strlcpy strlcat"},
-    {is_used_by_tracer, "strlen strcmp memcmp getenv getpid gettimeofday clock_gettime pthread_mutex_lock fflush"},
+    {moves_memory | is_used_by_tracer,
+     "malloc calloc posix_memalign aligned_alloc memalign free realloc memcpy memmove memset"},
+    {is_used_by_tracer,
+     "sprintf snprintf vsprintf vsnprintf strcpy strncpy strcat strncat strlen strcmp memcmp getenv getpid "
+     "gettimeofday "
+     "clock_gettime pthread_mutex_lock fflush"},
     {exits | does_not_return, "exit err errx verr verrx"},
-    {does_io | is_used_by_tracer | writes_second_argument, "read pread pread64"},
-    {does_io | is_used_by_tracer | writes_first_argument, "fread"},
     {waits, "sleep usleep nanosleep pthread_join pthread_cond_wait waitpid wait system poll select"},
     {exits_abruptly | does_not_return, "_exit _Exit quick_exit abort"},
     {does_not_return, "pthread_exit thrd_exit MPI_Abort __builtin_unreachable __builtin_trap __assert_fail"},
@@ -47,7 +44,13 @@ constexpr std::array<Group, 28> groups{{
     {stops_mpi, "MPI_Finalize"},
     {registers_signal_handler, "signal sigaction sigset bsd_signal sysv_signal pthread_atfork"},
     {registers_exit_handler, "atexit on_exit at_quick_exit pthread_key_create"},
-}};
+};
+
+// Mapping a file counts as memory work, and text that is printed is mostly a message.
+bool is_io(const dftracer::Call& call) {
+  const bool prints = call.stdio && call.effect == dftracer::Effect::write && call.name != "fwrite";
+  return call.effect != dftracer::Effect::process && call.name != "mmap" && !prints;
+}
 
 bool is_mpi_message(std::string_view operation) {
   const std::string lower = to_lower(operation);
@@ -62,6 +65,13 @@ bool is_mpi_message(std::string_view operation) {
 
 std::vector<std::pair<std::string_view, Traits>> library_functions() {
   std::vector<std::pair<std::string_view, Traits>> functions;
+  const auto add_io = [&functions](const auto& calls) {
+    for (const dftracer::Call& call : calls) {
+      if (is_io(call)) functions.emplace_back(call.name, does_io | is_used_by_tracer);
+    }
+  };
+  add_io(dftracer::calls);
+  add_io(dftracer::unguarded_calls);
   for (auto [traits, names] : groups) {
     while (!names.empty()) {
       const std::size_t end = std::min(names.find(' '), names.size());
@@ -88,13 +98,6 @@ bool is_container_method(std::string_view name) {
                    {"size",      "empty",        "begin",  "end",    "find",    "count", "clear", "insert", "erase",
                     "push_back", "emplace_back", "data",   "at",     "get",     "reset", "front", "back",   "c_str",
                     "str",       "length",       "append", "resize", "reserve", "swap",  "substr"});
-}
-
-bool is_standard_name(std::string_view name) {
-  return is_one_of(name, {"min",    "max",     "abs",    "labs",   "llabs",   "div",     "ldiv",     "swap",
-                          "move",   "rand",    "srand",  "random", "srandom", "drand48", "srand48",  "malloc",
-                          "calloc", "realloc", "free",   "exit",   "abort",   "qsort",   "bsearch",  "system",
-                          "atof",   "atol",    "strtol", "strtod", "setenv",  "putenv",  "realpath", "mkstemp"});
 }
 
 bool has_vendor_prefix(std::string_view name) {

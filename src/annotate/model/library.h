@@ -29,25 +29,18 @@ enum Trait : Traits {
   takes_path = 1U << 14,  // reads a terminated string from each string argument
   registers_signal_handler = 1U << 15,
   registers_exit_handler = 1U << 16,
-  releases_argument = 1U << 17,
-  writes_first_argument = 1U << 18,
-  writes_second_argument = 1U << 19,
-  waits = 1U << 20,
-  detaches_thread = 1U << 21,
-  is_used_by_tracer = 1U << 22,  // a definition of it would be entered from within DFTracer
+  waits = 1U << 17,
+  detaches_thread = 1U << 18,
+  is_used_by_tracer = 1U << 19,  // a definition of it would be entered from within DFTracer
 };
 constexpr Traits any_io = does_io | does_remote_io;
 
-// Functions known by their whole name.
+// Functions known by their whole name. A name can come several times, and has all of those traits.
 std::vector<std::pair<std::string_view, Traits>> library_functions();
 // Families known by a prefix, such as MPI_File_ and H5.
 Traits traits_of_family(std::string_view name);
 // Names that the standard library's types share, such as size and find.
 bool is_container_method(std::string_view name);
-// Those of stdlib.h and the C++ library that programs are known to define for themselves.
-bool is_standard_name(std::string_view name);
-// Whether it may be one of the functions with variable arguments that DFTracer intercepts.
-inline bool may_be_garbled(std::string_view name) { return starts_with_any(name, {"execl", "fcntl", "open"}); }
 // gpfs_, beegfs_, lustre_, hdfs_, ceph_ and daos_.
 bool has_vendor_prefix(std::string_view name);
 

@@ -6,7 +6,6 @@
 
 #include "annotate/model/declarations.h"
 #include "annotate/model/definitions.h"
-#include "annotate/model/library.h"
 #include "annotate/syntax/outline.h"
 #include "annotate/syntax/words.h"
 
@@ -46,7 +45,6 @@ void find_marks(SourceFile& file, const std::vector<Token>& tokens) {
     if (!tokens[at + 1].is(Tok::open_paren) || !tokens[at].is(Tok::name)) continue;
     const std::string_view name = tokens[at].text();
     if (mark_named(name) && !file.views->is_dead(tokens[at].begin())) file.mark_offsets.push_back(tokens[at].begin());
-    file.may_garble_calls |= may_be_garbled(name);
   }
 }
 

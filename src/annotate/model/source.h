@@ -49,7 +49,7 @@ struct Function {
   bool is_main() const { return name == "main" && owner.empty(); }
   bool is_constructor() const { return name == owner; }
   bool is_file_local() const;
-  bool is_helper() const;  // written by `apply`
+  bool is_helper() const;  // written by release 0.1.0's `apply`
   bool has_mark(MarkKind kind) const;
   bool has_marks() const;
   // Whether it opens a span of its own or a named region.
@@ -110,9 +110,8 @@ struct SourceFile {
   bool is_header = false;
   bool is_included = false;  // by another file of the project
   bool is_cpp = false;
-  bool may_garble_calls = false;  // spares garbled_calls() a search
-  Index position = 0;             // among the project's files
-  Index family = 0;               // see families.h
+  Index position = 0;  // among the project's files
+  Index family = 0;    // see families.h
   Text text;
   std::vector<std::size_t> original_lines;  // of each line of `text`, if that is a draft with INIT and FINI added
   std::optional<Diagnostic> refusal;        // then it has no functions
@@ -123,8 +122,6 @@ struct SourceFile {
   std::vector<Offset> mark_offsets;  // of every DFTracer macro in its live code
   std::vector<Function> functions;   // by position
   std::vector<Macro> macros;
-  std::vector<std::string_view> standard_macros;  // those with a name that the standard library uses
-  bool sets_visibility = false;                   // by a pragma
   std::vector<Include> includes;
   std::vector<Prototype> prototypes;
   std::vector<TypeAlias> aliases;

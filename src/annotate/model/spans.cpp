@@ -72,6 +72,11 @@ bool is_plain_exit(const Body& body, Index statement) {
          first_call(body.tokens, body.tokens.inside(callee + 1)) == no_index;
 }
 
+bool is_in_one_arm(const Variant& body, Index statement) {
+  const Views& views = *body.function->file->views;
+  return views.arm_at(body.begin_of(statement)) == views.arm_at(body.end_of(statement) - 1);
+}
+
 Index previous_statement(const Body& body, Index statement) {
   const Index parent = body[statement].parent;
   if (parent == no_index || body.is_unbraced(statement) || statement == parent + 1) return no_index;

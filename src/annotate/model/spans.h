@@ -13,7 +13,7 @@ enum SpanState : States { span_unopened = 1 << 0, span_open = 1 << 1, span_close
 struct Span {
   std::string_view region;      // empty for the function's own
   const Mark* start = nullptr;  // the first; null if there are only ENDs and UPDATEs
-  bool closes_itself = false;   // a C++ scope, or DFTRACER_KIT_END_ON_RETURN
+  bool closes_itself = false;   // it is written with no END: a C++ scope, or release 0.1.0's helper
   std::vector<const Mark*> marks;
   std::vector<States> arriving;  // at each statement, and at Flow::end()
 
@@ -35,6 +35,8 @@ bool repeats_without_start(const Body& body, const Flow& flow, const Span& span,
 // exit() or pthread_exit(), with no work in its argument, that two threads cannot both reach.
 bool is_plain_exit(const Body& body, Index statement);
 
+// Whether braces could go around it: it must begin and end in one #if arm.
+bool is_in_one_arm(const Variant& body, Index statement);
 // The statement before this one in its block, or no_index.
 Index previous_statement(const Body& body, Index statement);
 // Whether the statement is an END or FINI that took the place of an unbraced `return`, which follows it.

@@ -56,7 +56,7 @@ Symbols::Symbols(Files& files) {
   slots_.resize(capacity);
   marks_.resize(capacity);
 
-  for (const auto& [name, traits] : library) intern(name).traits = traits;
+  for (const auto& [name, traits] : library) intern(name).traits |= traits;
   for (Index position = 0; position < files.size(); ++position) {
     files[position]->position = position;
     add_file(*files[position]);

@@ -92,12 +92,6 @@ std::optional<TypeName> type_of(const SourceFile& file, const Variant& body, Ind
   return type;
 }
 
-bool is_tested(const Body& body, Index statement, Range path) {
-  return any_known_condition(body, statement, path, [&](Range condition, bool) {
-    return find_path(body.tokens, condition, path) != no_index;
-  });
-}
-
 bool is_bounded(const Body& body, Index statement, Range path) {
   const Tokens& tokens = body.tokens;
   return any_known_condition(body, statement, path, [&](Range condition, bool is_true) {

@@ -17,9 +17,7 @@ Index find_path(const Tokens& tokens, Range range, Range path);
 // A member's type is known if all visible members of its name agree.
 std::optional<TypeName> type_of(const SourceFile& file, const Variant& body, Index statement, Range value);
 
-// Whether an `if` around the statement tests the path, or an earlier one does and then leaves or corrects it.
-bool is_tested(const Body& body, Index statement, Range path);
-// The same, for a test that sets an upper bound.
+// Whether an `if` around the statement gives the path an upper bound, or an earlier one does and leaves or corrects it.
 bool is_bounded(const Body& body, Index statement, Range path);
 
 }  // namespace dft::annotate

@@ -5,6 +5,7 @@
 #include "annotate/check.h"
 #include "annotate/rewrite/lifecycle.h"
 #include "annotate/rewrite/span_writer.h"
+#include "annotate/rewrite/upgrade.h"
 #include "support/parallel.h"
 
 namespace dft::annotate {
@@ -35,7 +36,8 @@ Entries entries_of(const SourceFile& file) {
 }
 
 std::optional<std::string> add_spans(const Project& project, const Selection& selection, const RewriteStyle& style,
-                                     const EarlierChoices& earlier, const SourceFile& file, Entries& entries) {
+                                     const EarlierChoices& earlier, const SourceFile& file,
+                                     const std::set<std::string>& untagged, Entries& entries) {
   const std::string obstacle = selection.obstacle_in(file);
   SpanWriter writer(project, file, style);
   auto entry = entries.begin();
@@ -44,13 +46,13 @@ std::optional<std::string> add_spans(const Project& project, const Selection& se
     Choice& choice = (entry++)->choice = selection.choose(function, obstacle, earlier ? earlier(function) : nullptr);
     if (choice.status == Status::annotated) {
       if (obstacle.empty()) writer.complete_span(function, choice.comp);
+      if (!untagged.empty() && untagged.count(function.qualified_name()) > 0) writer.complete_tags(function);
       choice.comp = tagged_comp(function);
     } else if (choice.status == Status::selected) {
       std::string failure = writer.add_span(function, choice.comp);
       if (!failure.empty()) choice = {Status::unsafe, std::move(failure), choice.comp, choice.does_io};
     }
   }
-  if (obstacle.empty()) writer.add_detours();
   return obstacle.empty() ? writer.finish() : std::nullopt;
 }
 
@@ -96,13 +98,19 @@ bool report_clashes(const Project& project, std::vector<Diagnostic>& diagnostics
 }
 
 Diagnostic lack_of_init(const Project& project) {
-  Diagnostic missing{Severity::warning,
+  Diagnostic missing{Severity::note,
                      "init-missing",
-                     "no program was given INIT, and without it no I/O is traced",
+                     "these files got no INIT, without which only `dft-probe run` traces any I/O",
                      {},
-                     "annotate the file with main() too; a library leaves INIT to the programs that use it"};
+                     "a library leaves INIT to the programs that use it"};
+  for (const Function* function : project.graph().functions()) {
+    if (!function->has_mark(MarkKind::init)) continue;
+    missing.evidence.push_back(fmt::format("INIT belongs in {}, in {}", function->name, function->file->path));
+    missing.help = "for runs without it, annotate that file too";
+  }
   for (const Function* function : project.graph().functions()) {
     if (!function->is_main() || !function->problem || !function->file->is_target) continue;
+    missing.severity = Severity::warning;
     missing.message = fmt::format("main was not understood ({}), so it has no INIT", function->problem->reason);
     missing.help = "start the program with `dft-probe run`, which then traces it without INIT";
     missing.place = function->file->original_place(function->problem->offset);
@@ -115,20 +123,22 @@ void report_early_spans(const Project& project, std::vector<Diagnostic>& diagnos
   for (const Function* function : project.graph().functions()) {
     const auto hazard = function->is_annotated() ? project.hazards().of(*function) : std::nullopt;
     if (!hazard || hazard->kind != Hazard::Kind::before_init || hazard->odds == Hazard::Odds::remote) continue;
-    diagnostics.push_back({Severity::warning,
-                           "span-before-init",
-                           fmt::format("'{}' was annotated before, but {}, and then no I/O is traced",
-                                       function->qualified_name(), hazard->reason),
-                           {},
-                           "run `dft-annotate remove`, then `dft-annotate apply`, on the whole project",
-                           function->file->original_place(function->name_offset)});
+    diagnostics.push_back(
+        {Severity::warning,
+         "span-before-init",
+         fmt::format("'{}' was annotated before, but {}, and then a run without the guard traces no I/O",
+                     function->qualified_name(), hazard->reason),
+         {},
+         "run `dft-annotate remove`, then `dft-annotate apply`, on the whole project",
+         function->file->original_place(function->name_offset)});
   }
 }
 
-bool has_init(const Project& project) {
+bool has_init(const Project& project, bool in_targets) {
   const auto& functions = project.graph().functions();
-  return std::any_of(functions.begin(), functions.end(),
-                     [](const Function* each) { return each->has_mark(MarkKind::init); });
+  return std::any_of(functions.begin(), functions.end(), [in_targets](const Function* each) {
+    return (each->file->is_target || !in_targets) && each->has_mark(MarkKind::init);
+  });
 }
 
 }  // namespace
@@ -145,19 +155,23 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
   });
 
   const bool may_change = report_clashes(draft.project(), result.diagnostics);
-  add_lifecycle(draft, settings, style, Programs::all);
+  const bool had_init = has_init(draft.project(), false);
+  const Untagged untagged = erase_old_helpers(draft);
+  add_lifecycle(draft, settings, style);
   const Project& project = draft.project();
   const Selection selection(project, settings);
   NewTexts texts(count);
   parallel_for(count, [&](std::size_t index, std::size_t) {
     const SourceFile& file = *project.files()[index];
     if (file.is_target && !file.refusal)
-      texts[index] = add_spans(project, selection, style, earlier, file, entries[index]);
+      texts[index] = add_spans(project, selection, style, earlier, file, untagged[index], entries[index]);
   });
   if (may_change) result.changes = draft.changes(std::move(texts));
   result.entries.reserve(project.graph().functions().size());
   for (Entries& each : entries) std::move(each.begin(), each.end(), std::back_inserter(result.entries));
-  if (!result.changes.empty() && !has_init(project)) result.diagnostics.push_back(lack_of_init(project));
+  // Files that are not targets now have INIT where it belongs too, but only in the draft.
+  if (!result.changes.empty() && !had_init && !has_init(project, true))
+    result.diagnostics.push_back(lack_of_init(project));
   if (!result.changes.empty()) report_early_spans(project, result.diagnostics);
   result.project = std::move(draft).release();
   return result;

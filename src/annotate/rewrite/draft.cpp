@@ -12,8 +12,14 @@ void Draft::advance(NewTexts texts, LineMaps lines) {
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     if (!texts[index]) return;
     if (!originals_[index]) originals_[index] = files[index]->text.bytes();
-    files[index] = parse_source(files[index]->path, files[index]->location, std::move(*texts[index]));
-    if (!lines.empty()) files[index]->original_lines = std::move(lines[index]);
+    const std::unique_ptr<SourceFile> old = std::move(files[index]);
+    files[index] = parse_source(old->path, old->location, std::move(*texts[index]));
+    files[index]->is_target = old->is_target;
+    if (lines.empty()) return;
+    if (!old->original_lines.empty()) {
+      for (std::size_t& line : lines[index]) line = old->original_lines[std::min(line, old->original_lines.size()) - 1];
+    }
+    files[index]->original_lines = std::move(lines[index]);
   });
   project_ = std::make_unique<Project>(std::move(files));
 }
@@ -24,7 +30,7 @@ std::vector<Change> Draft::changes(NewTexts texts) const {
   texts.resize(files.size());
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     const SourceFile& file = *files[index];
-    if (!texts[index] && !originals_[index]) return;
+    if (!file.is_target || (!texts[index] && !originals_[index])) return;
     changes[index] = {file.path, file.location, originals_[index] ? *originals_[index] : std::string(file.text.bytes()),
                       texts[index] ? std::move(*texts[index]) : std::string(file.text.bytes())};
   });

@@ -31,7 +31,7 @@ class Draft {
   void advance(NewTexts texts, LineMaps lines = {});
   // Nothing if the file has not changed.
   const std::optional<std::string>& original(std::size_t index) const { return originals_[index]; }
-  // Every file that differs from its original, with `texts` as the last pass.
+  // Every target file that differs from its original, with `texts` as the last pass.
   std::vector<Change> changes(NewTexts texts) const;
 
  private:

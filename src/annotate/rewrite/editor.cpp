@@ -15,7 +15,7 @@ namespace {
 // Each line, preceded by a space.
 std::string on_one_line(const Lines& lines) {
   std::string text;
-  for (const std::string& line : lines) (text += ' ') += std::string_view(line).substr(line.find_first_not_of('\t'));
+  for (const std::string& line : lines) text += ' ' + line;
   return text;
 }
 
@@ -39,10 +39,6 @@ void add_once(Lines& lines, const Lines& added) {
 }
 
 }  // namespace
-
-bool Editor::can_wrap(const Variant& body, Index statement) const {
-  return file_.views->arm_at(body.begin_of(statement)) == file_.views->arm_at(body.end_of(statement) - 1);
-}
 
 void Editor::note_change(Offset offset) {
   first_change_ = std::min(first_change_, offset);
@@ -87,7 +83,7 @@ void Editor::at_start(const Variant& body, const Lines& lines) {
   const Offset inside = body.tokens[body.open_brace].end();
   note_change(inside);
   if (layout_ == Layout::own_lines && text_.ends_line(inside)) {
-    edits_.insert(text_.next_line(inside), as_lines(body, lines, body_indentation(body), inside));
+    edits_.insert(text_.next_line(inside), as_lines(lines, body_indentation(body), inside));
   } else {
     edits_.insert(inside, on_one_line(lines));
   }
@@ -97,11 +93,11 @@ void Editor::at_end(const Variant& body, const Lines& lines) {
   const Offset brace = body.end_of(0) - 1;
   note_change(brace);
   if (layout_ == Layout::own_lines && text_.starts_line(brace)) {
-    closings_.emplace_back(text_.line_begin(brace), as_lines(body, lines, body_indentation(body), brace));
+    closings_.emplace_back(text_.line_begin(brace), as_lines(lines, body_indentation(body), brace));
   } else if (layout_ == Layout::own_lines && body.size() > 1 && body.is_unbraced(body.size() - 1)) {
     // On the line of an unbraced `if`, compilers would call it misleading.
     closings_.emplace_back(brace, std::string(text_.line_break(brace)) +
-                                      as_lines(body, lines, body_indentation(body), brace) +
+                                      as_lines(lines, body_indentation(body), brace) +
                                       std::string(text_.indentation(brace)));
   } else {
     closings_.emplace_back(brace, on_one_line(lines).substr(1) + ' ');
@@ -110,13 +106,8 @@ void Editor::at_end(const Variant& body, const Lines& lines) {
 
 void Editor::at_line(const Variant& body, Offset line, const Lines& lines) {
   note_change(line);
-  if (layout_ == Layout::own_lines) return edits_.insert(line, as_lines(body, lines, body_indentation(body), line));
+  if (layout_ == Layout::own_lines) return edits_.insert(line, as_lines(lines, body_indentation(body), line));
   add_block(line, on_one_line(lines) + '\n');
-}
-
-void Editor::prefix(const Token& name, std::string_view text) {
-  note_change(name.begin());
-  closings_.emplace_back(name.begin(), text);
 }
 
 void Editor::add_block(Offset line, std::string_view block) {
@@ -124,7 +115,7 @@ void Editor::add_block(Offset line, std::string_view block) {
   std::string converted;
   if (line > text_.start() && text_.line_begin(line) != line) converted = line_break;
   for (const char c : layout_ == Layout::own_lines ? std::string(block) : as_added_lines(block)) {
-    c == '\n' ? converted += line_break : converted += c;
+    converted += c == '\n' ? line_break : std::string_view(&c, 1);
   }
   edits_.insert(line, std::move(converted));
 }
@@ -133,9 +124,14 @@ std::string Editor::finish() {
   breaks_before_braces_ = breaks_before_braces(file_);
   for (auto& entry : sites_) {
     Site& site = entry.second;
-    if (!site.result_type.empty())
-      (*site.body)[site.statement].kind == Stmt::return_ ? keep_result(site) : keep_status(site);
-    site.needs_braces ? render_braced(site) : render_plain(site);
+    const bool is_return = (*site.body)[site.statement].kind == Stmt::return_;
+    if (!site.result_type.empty() && is_return) keep_result(site);
+    if (!site.result_type.empty() && !is_return) keep_status(site);
+    if (site.needs_braces) {
+      render_braced(site);
+    } else {
+      render_plain(site);
+    }
   }
   for (auto& [offset, text] : closings_) edits_.insert(offset, std::move(text));
   return edits_.apply();
@@ -179,12 +175,12 @@ void Editor::render_plain(const Site& site) {
   const Offset end = body.end_of(site.statement);
   const bool starts_line = layout_ == Layout::own_lines && text_.starts_line(begin);
   if (starts_line) {
-    edits_.insert(text_.line_begin(begin), as_lines(body, site.before, text_.indentation(begin), begin));
+    edits_.insert(text_.line_begin(begin), as_lines(site.before, text_.indentation(begin), begin));
   } else if (!site.before.empty()) {
     edits_.insert(begin, on_one_line(site.before).substr(1) + ' ');
   }
   if (starts_line && text_.ends_line(end)) {
-    edits_.insert(text_.next_line(end), as_lines(body, site.after, text_.indentation(begin), end));
+    edits_.insert(text_.next_line(end), as_lines(site.after, text_.indentation(begin), end));
   } else {
     edits_.insert(end, on_one_line(site.after));
   }
@@ -209,7 +205,7 @@ void Editor::render_braced(const Site& site) {
   const std::string outer(text_.indentation(governor));
   const std::string inner =
       is_governed && !shares_line ? std::string(text_.indentation(begin)) : outer + indentation_step(body);
-  const std::string before = as_lines(body, site.before, inner, begin);
+  const std::string before = as_lines(site.before, inner, begin);
   const bool joins_governor = is_governed && !breaks_before_braces_ && !follows_directive(text_, body, site.statement);
   const std::string brace_line = outer + '{' + line_break;
   if (shares_line) {
@@ -220,17 +216,12 @@ void Editor::render_braced(const Site& site) {
     edits_.insert(text_.line_begin(begin), (joins_governor ? "" : brace_line) + before);
     if (!is_governed) edits_.insert(begin, indentation_step(body));
   }
-  edits_.insert(text_.next_line(end), as_lines(body, site.after, inner, end) + outer + '}' + line_break);
+  edits_.insert(text_.next_line(end), as_lines(site.after, inner, end) + outer + '}' + line_break);
 }
 
-std::string Editor::as_lines(const Variant& body, const Lines& lines, std::string_view indentation, Offset near) const {
+std::string Editor::as_lines(const Lines& lines, std::string_view indentation, Offset near) const {
   std::string text;
-  for (const std::string& line : lines) {
-    text += indentation;
-    const std::size_t levels = line.find_first_not_of('\t');
-    for (std::size_t level = 0; level < levels; ++level) text += indentation_step(body);
-    (text += std::string_view(line).substr(levels)) += text_.line_break(near);
-  }
+  for (const std::string& line : lines) text.append(indentation).append(line).append(text_.line_break(near));
   return text;
 }
 

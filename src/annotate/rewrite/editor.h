@@ -15,7 +15,7 @@ enum class Layout {
   same_lines,  // for the compiler: what follows keeps its line number, once renumber_lines() has run
 };
 
-// Each is one line of code. Leading tabs stand for levels of indentation.
+// Each is one line of code.
 using Lines = std::vector<std::string>;
 
 constexpr std::string_view result_variable = "dftkit_result";
@@ -23,9 +23,6 @@ constexpr std::string_view result_variable = "dftkit_result";
 class Editor {
  public:
   Editor(const SourceFile& file, Layout layout) : file_(file), text_(file.text), layout_(layout), edits_(file.text) {}
-
-  // Whether braces could go around it: it must begin and end in one #if arm.
-  bool can_wrap(const Variant& body, Index statement) const;
 
   // A request that several variants repeat for one statement counts once.
   void before(const Variant& body, Index statement, const Lines& lines);
@@ -37,7 +34,6 @@ class Editor {
   void at_end(const Variant& body, const Lines& lines);
   // `line` is the start of a line between two statements of the function's outer block.
   void at_line(const Variant& body, Offset line, const Lines& lines);
-  void prefix(const Token& name, std::string_view text);
   // Text that has its own indentation, with "\n" for each line break.
   void add_block(Offset line, std::string_view block);
 
@@ -65,7 +61,7 @@ class Editor {
   void keep_status(Site& site);
   void render_plain(const Site& site);
   void render_braced(const Site& site);
-  std::string as_lines(const Variant& body, const Lines& lines, std::string_view indentation, Offset near) const;
+  std::string as_lines(const Lines& lines, std::string_view indentation, Offset near) const;
 
   const SourceFile& file_;
   const Text& text_;

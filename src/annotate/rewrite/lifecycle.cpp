@@ -6,42 +6,61 @@
 
 #include "annotate/model/spans.h"
 #include "annotate/rewrite/init_place.h"
+#include "annotate/rewrite/preamble.h"
 #include "annotate/rewrite/ways_out.h"
 #include "support/parallel.h"
 
 namespace dft::annotate {
 namespace {
 
-constexpr const char* register_fini_line = "atexit(dftkit_fini);";
-
+Lines init_line(const SourceFile& file) {
+  return {file.is_cpp ? "DFTRACER_CPP_INIT(NULL, NULL, NULL);" : "DFTRACER_C_INIT(NULL, NULL, NULL);"};
+}
 Lines fini_line(const SourceFile& file) { return {file.is_cpp ? "DFTRACER_CPP_FINI();" : "DFTRACER_C_FINI();"}; }
+
+bool follows_fini(const Variant& body, Index statement) {
+  const Mark* previous = body.mark_at(previous_statement(body, statement));
+  return previous != nullptr && previous->kind == MarkKind::fini;
+}
+
+struct Program {
+  const Function* main;
+  bool uses_mpi;
+  std::optional<InitPlace> after_mpi;  // otherwise INIT opens main
+
+  const Function& init_holder() const { return after_mpi ? *after_mpi->function : *main; }
+};
 
 class LifecycleWriter {
  public:
   LifecycleWriter(const Project& project, const Settings& settings, const RewriteStyle& style)
       : project_(project), graph_(project.graph()), settings_(settings), style_(style), selection_(project, settings) {}
 
-  std::pair<NewTexts, LineMaps> run(Programs programs) {
+  void plan() {
+    const std::vector<Program> programs = find_programs();
+    for (const Program& program : programs) init_holders_.insert(&program.init_holder());
+    const std::vector<Index> has_own_init = callers_of([this](auto& each) { return holds_foreign_init(each); });
+    const std::vector<Index> has_own_fini = callers_of([this](auto& each) { return holds_foreign_fini(each); });
+    std::set<const Function*> started;
     std::vector<Index> mpi_programs;
-    for (const Function* function : graph_.functions()) {
-      if (function->has_mark(MarkKind::init)) complete_program(*function, programs);
-      if (programs != Programs::all || !function->is_main() || (graph_.traits(function->node) & starts_tracer) != 0)
-        continue;
-      if (!can_edit(*function) || settings_.matches(settings_.exclude_functions, *function)) continue;
-      const bool uses_mpi = (graph_.traits(function->node) & starts_mpi) != 0;
-      if (uses_mpi) mpi_programs.push_back(function->node);
-      if (!uses_mpi || !start_after_mpi(*function)) start_in_main(*function, uses_mpi);
+    for (const Program& program : programs) {
+      const Index node = program.main->node;
+      if (has_own_init[node] != no_index) continue;
+      const bool is_first = started.insert(&program.init_holder()).second;
+      if (is_first && !holds(program.init_holder(), starts_tracer)) add_init(program);
+      if (program.uses_mpi && has_own_fini[node] == no_index) mpi_programs.push_back(node);
     }
-    if (style_.sees_whole_program) stop_before_mpi(mpi_programs);
+    if (style_.sees_whole_program) add_fini_before_mpi(mpi_programs);
+  }
 
+  std::pair<NewTexts, LineMaps> finish() {
     NewTexts texts(project_.files().size());
     LineMaps lines(texts.size());
     parallel_for(texts.size(), [&](std::size_t index, std::size_t) {
       const SourceFile& file = *project_.files()[index];
       const auto edited = editors_.find(&file);
       if (edited == editors_.end() || edited->second.empty()) return;
-      const auto helpers = helpers_.find(&file);
-      add_preamble(file, (helpers == helpers_.end() ? 0 : helpers->second) | style_.helpers_for(file), edited->second);
+      add_include(file, edited->second);
       texts[index] = edited->second.finish();
       lines[index] = edited->second.original_lines();
     });
@@ -49,60 +68,96 @@ class LifecycleWriter {
   }
 
  private:
+  // Now, or once its file is named.
   bool can_edit(const Function& function) const {
-    return function.file->is_target && !function.problem && selection_.obstacle_in(*function.file).empty();
+    const SourceFile& file = *function.file;
+    const bool can_be_named = style_.layout == Layout::own_lines && !settings_.excludes(file.location);
+    return (file.is_target || can_be_named) && !function.problem && selection_.obstacle_in(file).empty();
   }
+  bool holds(const Function& function, Trait trait) const { return (graph_.own_traits(function.node) & trait) != 0; }
   Editor& editor_of(const Function& function) {
     return editors_.try_emplace(function.file, *function.file, style_.layout).first->second;
   }
-  Calls calls_of(const Function& function, const Variant& body, Index statement) const {
-    return CallScanner(project_.symbols(), *function.file).of_statement(body, statement);
+  Calls calls_of(const Variant& body, Index statement) const {
+    return CallScanner(project_.symbols(), *body.function->file).of_statement(body, statement);
+  }
+  bool is_abrupt_exit(const Variant& body, Index statement) const {
+    return (project_.symbols().traits_of_sole_call(body, statement) & exits_abruptly) != 0;
+  }
+  bool calls_mpi_finalize(const Variant& body, Index statement) const {
+    const Stmt kind = body[statement].kind;
+    return (kind == Stmt::expression || kind == Stmt::branch || kind == Stmt::return_) &&
+           (calls_of(body, statement).traits & stops_mpi) != 0;
   }
 
-  Lines init_lines(const Function& function, bool records_rank) {
-    holds_init_.insert(&function);
-    helpers_[function.file] |= helper_fini_at_exit | (records_rank ? helper_record_rank : 0);
-    Lines lines{function.file->is_cpp ? "DFTRACER_CPP_INIT(NULL, NULL, NULL);" : "DFTRACER_C_INIT(NULL, NULL, NULL);",
-                register_fini_line};
-    if (records_rank) lines.emplace_back("dftkit_record_rank();");
-    return lines;
+  std::vector<Program> find_programs() const {
+    std::vector<Program> programs;
+    for (const Function* function : graph_.functions()) {
+      if (!function->is_main() || !can_edit(*function)) continue;
+      if (settings_.matches(settings_.exclude_functions, *function)) continue;
+      Program& program =
+          programs.emplace_back(Program{function, (graph_.traits(function->node) & starts_mpi) != 0, {}});
+      if (!program.uses_mpi) continue;
+      program.after_mpi = place_after_mpi_init(project_, *function, [this](auto& each) { return can_edit(each); });
+    }
+    return programs;
   }
 
-  // `check --fix` comes here only for a fault; `apply` only if the function leads to no FINI at all.
-  void complete_program(const Function& function, Programs programs) {
-    if (!can_edit(function) || project_.hazards().registers_fini(function)) return;
-    const std::vector<Index> callers = graph_.reach({function.node}, CallEdge::Kind::direct, true);
-    for (const Function* caller : graph_.functions()) {
-      if (callers[caller->node] == no_index || !caller->is_main()) continue;
-      const bool stays_open = (project_.tracer_phases().on_return(*caller, phase_before) & phase_within) != 0;
-      const bool lacks_fini = (graph_.traits(caller->node) & stops_tracer) == 0;
-      if (project_.hazards().registers_fini(*caller) ||
-          !(lacks_fini || (stays_open && programs == Programs::with_init)))
-        continue;
-      helpers_[function.file] |= helper_fini_at_exit;
-      for (const Variant& body : function.variants) {
-        for (const Mark& mark : body.marks) {
-          if (mark.kind == MarkKind::init) editor_of(function).after(body, mark.statement, {register_fini_line});
-        }
+  // As CallGraph::reach gives it, backwards from the functions that pass the test.
+  template <typename Test>
+  std::vector<Index> callers_of(Test test) const {
+    std::vector<Index> seeds;
+    for (const Function* function : graph_.functions()) {
+      if (test(*function)) seeds.push_back(function->node);
+    }
+    return graph_.reach(seeds, CallEdge::Kind::direct, true);
+  }
+
+  // "Foreign" is what stands where this class would not have put it.
+  bool holds_foreign_init(const Function& function) const {
+    return holds(function, starts_tracer) && init_holders_.count(&function) == 0;
+  }
+
+  bool holds_foreign_fini(const Function& function) const {
+    if (!holds(function, stops_tracer)) return false;
+    for (const Variant& body : function.variants) {
+      for (const Mark& mark : body.marks) {
+        if (mark.kind != MarkKind::fini) continue;
+        const Index next = body[mark.statement].next;
+        if (next == no_index || !(calls_mpi_finalize(body, next) || is_abrupt_exit(body, next))) return true;
       }
     }
+    return !function.has_mark(MarkKind::fini);
   }
 
-  void start_in_main(const Function& function, bool uses_mpi) {
-    editor_of(function).at_start(function.variants.front(), init_lines(function, false));
-    stop_before_abrupt_exits(function, function.open_brace);
-    // In C++ the locals of main() outlive its last statement, so only the exit handler comes late enough.
-    if (uses_mpi || function.file->is_cpp || style_.layout == Layout::same_lines) return;
+  void add_init(const Program& program) {
+    const Function& function = program.init_holder();
+    const Lines line = init_line(*function.file);
+    const std::optional<InitPlace>& place = program.after_mpi;
+    if (!place) {
+      editor_of(function).at_start(function.variants.front(), line);
+    } else if (place->statement == no_index) {
+      editor_of(function).at_line(*place->body, place->offset, line);
+    } else {
+      editor_of(function).after(*place->body, place->statement, line);
+    }
+    add_fini_before_abrupt_exits(function, place ? place->offset : function.open_brace);
+    // In C++ the locals of main() outlive its last statement, so only the FINI that INIT leaves for the exit is in
+    // time.
+    if (!program.uses_mpi && !function.file->is_cpp && style_.layout == Layout::own_lines) add_fini_to_main(function);
+  }
+
+  void add_fini_to_main(const Function& function) {
     CallScanner scanner(project_.symbols(), *function.file);
     std::vector<WayOut> ways;
     for (const Variant& body : function.variants) {
       const Flow flow(body);
       const std::vector<States> reached = flow.reachable_from(0);
       for (Index at = 0; at < body.size(); ++at) {
-        if (body[at].effect.may_return || body[at].effect.is_opaque) return;
         const bool is_exit = is_plain_exit(body, at) && (project_.symbols().traits_of_sole_call(body, at) & exits) != 0;
-        if (reached[at] != 0 && (body[at].kind == Stmt::return_ || is_exit))
+        if (reached[at] != 0 && (body[at].kind == Stmt::return_ || is_exit)) {
           ways.push_back(way_out_at(body, at, scanner));
+        }
       }
       if (reached[flow.end()] != 0) ways.push_back({&body, body.size()});
     }
@@ -110,43 +165,27 @@ class LifecycleWriter {
   }
 
   // In a function that forks, such an exit is likely the child's, which must leave the parent's trace alone.
-  void stop_before_abrupt_exits(const Function& function, Offset init) {
+  void add_fini_before_abrupt_exits(const Function& function, Offset init) {
     if ((graph_.traits(function.node) & (forks | shares_stack)) != 0) return;
     for (const Variant& body : function.variants) {
       for (Index at = 0; at < body.size(); ++at) {
-        if (body.begin_of(at) < init || (project_.symbols().traits_of_sole_call(body, at) & exits_abruptly) == 0)
-          continue;
-        if (calls_of(function, body, at).uses.empty()) editor_of(function).before(body, at, fini_line(*function.file));
+        if (body.begin_of(at) < init || !is_abrupt_exit(body, at) || !calls_of(body, at).uses.empty()) continue;
+        editor_of(function).before(body, at, fini_line(*function.file));
       }
     }
   }
 
-  bool start_after_mpi(const Function& program) {
-    const auto place = place_after_mpi_init(project_, program, [this](const Function& each) { return can_edit(each); });
-    if (!place) return false;
-    const Function& function = *place->function;
-    if (holds_init_.count(&function) > 0) return true;
-    const Lines lines = init_lines(function, true);
-    place->statement == no_index ? editor_of(function).at_line(*place->body, place->offset, lines)
-                                 : editor_of(function).after(*place->body, place->statement, lines);
-    stop_before_abrupt_exits(function, place->offset);
-    return true;
-  }
-
-  // Where a function may return with MPI running or not, its callers' code is on both sides: leave FINI to the exit.
-  void stop_before_mpi(const std::vector<Index>& programs) {
+  void add_fini_before_mpi(const std::vector<Index>& programs) {
     const std::vector<Index> reached = graph_.reach(programs, CallEdge::Kind::direct);
     for (const Function* function : graph_.functions()) {
-      if (reached[function->node] == no_index || (graph_.own_traits(function->node) & stops_mpi) == 0) continue;
+      if (reached[function->node] == no_index || !holds(*function, stops_mpi) || !can_edit(*function)) continue;
+      // If it may return with MPI running or not, its callers' code is on both sides. FINI is then left to the exit.
       const bool is_mixed = project_.mpi_phases().on_return(*function, phase_within) == (phase_within | phase_after);
-      if (!can_edit(*function) || (is_mixed && !function->is_main() && holds_init_.count(function) == 0)) continue;
+      if (is_mixed && !function->is_main() && init_holders_.count(function) == 0) continue;
       for (const Variant& body : function->variants) {
         for (Index at = 0; at < body.size(); ++at) {
-          const bool is_simple =
-              body[at].kind == Stmt::expression || body[at].kind == Stmt::branch || body[at].kind == Stmt::return_;
-          if (!is_simple || (calls_of(*function, body, at).traits & stops_mpi) == 0) continue;
-          if (editor_of(*function).can_wrap(body, at))
-            editor_of(*function).before(body, at, fini_line(*function->file));
+          if (!calls_mpi_finalize(body, at) || follows_fini(body, at) || !is_in_one_arm(body, at)) continue;
+          editor_of(*function).before(body, at, fini_line(*function->file));
         }
       }
     }
@@ -158,16 +197,16 @@ class LifecycleWriter {
   const RewriteStyle& style_;
   Selection selection_;
   std::map<const SourceFile*, Editor> editors_;
-  std::map<const SourceFile*, Helpers> helpers_;
-  std::set<const Function*> holds_init_;
+  std::set<const Function*> init_holders_;  // that have INIT's place in some program
 };
 
 }  // namespace
 
-void add_lifecycle(Draft& draft, const Settings& settings, const RewriteStyle& style, Programs programs) {
-  auto [texts, lines] = LifecycleWriter(draft.project(), settings, style).run(programs);
-  // `check --fix` goes on to report on the files as it leaves them.
-  draft.advance(std::move(texts), programs == Programs::all ? std::move(lines) : LineMaps());
+void add_lifecycle(Draft& draft, const Settings& settings, const RewriteStyle& style) {
+  LifecycleWriter writer(draft.project(), settings, style);
+  writer.plan();
+  auto [texts, lines] = writer.finish();
+  draft.advance(std::move(texts), std::move(lines));
 }
 
 }  // namespace dft::annotate

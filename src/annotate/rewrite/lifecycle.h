@@ -1,4 +1,8 @@
 // Gives each program INIT and FINI, in the right order around MPI.
+//
+// The places are chosen for the whole project, whichever files are targets, and a place that is already filled is
+// recognised. That is why annotating a project file by file ends where annotating it at once does. A program with an
+// INIT or a FINI anywhere else is taken to be arranged by hand, and is left alone.
 #pragma once
 
 #include "annotate/rewrite/draft.h"
@@ -7,8 +11,7 @@
 
 namespace dft::annotate {
 
-enum class Programs { all, with_init };
-
-void add_lifecycle(Draft& draft, const Settings& settings, const RewriteStyle& style, Programs programs);
+// May change files of the draft that are not targets. Draft::changes leaves those out.
+void add_lifecycle(Draft& draft, const Settings& settings, const RewriteStyle& style);
 
 }  // namespace dft::annotate

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "annotate/check.h"
-#include "annotate/rewrite/preamble.h"
+#include "annotate/rewrite/editor.h"
+#include "annotate/rewrite/upgrade.h"
 #include "annotate/syntax/expressions.h"
 #include "annotate/syntax/words.h"
 #include "support/parallel.h"
@@ -11,34 +12,13 @@
 namespace dft::annotate {
 namespace {
 
-bool is_helper_name(const Token& token) {
-  return starts_with(token.text(), helper_prefix) && !token.is(result_variable);
-}
-
-// An `if` that has no effect but to choose whether tags are set.
-bool only_guards_tags(const Variant& body, Index statement) {
-  const Index block = body[statement].child;
-  if (body[statement].kind != Stmt::branch || body[block].next != no_index) return false;
-  const Range condition = body[statement].expression;
-  const Index call = first_call(body.tokens, condition);
-  if (call != no_index && !is_helper_name(body.tokens[call])) return false;
-  for (Index at = condition.first; at < condition.last; ++at) {
-    if (changes_operand(body.tokens[at].text())) return false;
-  }
-  const Index first = body[block].kind == Stmt::block ? body[block].child : block;
-  for (Index at = first; at != no_index; at = body[at].next) {
-    if (body.mark_at(at) == nullptr || !body.mark_at(at)->updates()) return false;
-  }
-  return first != no_index;
-}
-
+// A mark, or an `if` that has no effect but to choose whether tags are set.
 bool is_annotation(const Variant& body, Index statement) {
-  const Index first = body[statement].tokens.first;
-  if (body[statement].kind != Stmt::expression)
-    return body[statement].kind == Stmt::mark || only_guards_tags(body, statement);
-  return is_helper_name(body.tokens[first]) ||
-         (body.tokens[first].is("char") && is_helper_name(body.tokens[first + 1])) ||
-         (body.tokens[first].is("atexit") && is_helper_name(body.tokens[first + 2]));
+  if (!holds_only_tags(body, statement)) return body[statement].kind == Stmt::mark;
+  const Range condition = body[statement].expression;
+  return first_call(body.tokens, condition) == no_index &&
+         std::none_of(&body.tokens[condition.first], &body.tokens[condition.last],
+                      [](const Token& token) { return changes_operand(token.text()); });
 }
 
 // `T dftkit_result = value; END; return dftkit_result;` becomes `return value;` again, and likewise for exit().
@@ -61,21 +41,8 @@ void restore_return(const Variant& body, Index statement, Edits& edits) {
   edits.erase(body.begin_of(jump), body.end_of(jump));
 }
 
-void erase_detours(const Function& function, Edits& edits) {
-  for (const Variant& body : function.variants) {
-    for (Index at = body.head.parameters; at < body.tokens.size(); ++at) {
-      const Token& name = body.tokens[at];
-      if (body.tokens.is_call(at) && starts_with(name.text(), detour_prefix))
-        edits.replace(name.begin(), name.begin() + detour_prefix.size(), "");
-    }
-  }
-}
-
 void erase_in_functions(const SourceFile& file, Edits& edits) {
-  const bool has_detours =
-      contains(file.text.bytes(), "#define DFTKIT_execl") || contains(file.text.bytes(), "#define DFTKIT_open");
   for (const Function& function : file.functions) {
-    if (has_detours && !function.is_helper()) erase_detours(function, edits);
     if (function.problem || function.is_helper() || !function.has_marks()) continue;
     for (const Variant& body : function.variants) {
       Index erased_until = 0;
@@ -97,22 +64,13 @@ std::optional<Offset> remaining_mark(const SourceFile& file) {
       if (mark_named(token.text())) return token.begin();
     }
   }
-  auto function = file.functions.begin();
-  for (const Offset offset : file.mark_offsets) {
-    while (function != file.functions.end() && function->close_brace < offset) ++function;
-    if (function == file.functions.end() || !function->is_helper()) return offset;
-  }
-  return std::nullopt;
+  return file.mark_offsets.empty() ? std::nullopt : std::optional(file.mark_offsets.front());
 }
 
-void erase_preamble(const SourceFile& file, Edits& edits) {
+void erase_include(const SourceFile& file, Edits& edits) {
   for (const Include& include : file.includes) {
     if (include.is_dftracer())
       edits.replace(file.text.line_begin(include.directive->begin), include.directive->end, "");
-  }
-  for (const Directive& directive : file.lexed.directives) {
-    if (opens_helper(directive))
-      edits.replace(directive.begin, file.views->arm(file.views->arm_at(directive.end)).group_end, "");
   }
 }
 
@@ -131,6 +89,16 @@ NewTexts erase_everywhere(const Project& project, Erase erase) {
 
 }  // namespace
 
+bool holds_only_tags(const Variant& body, Index statement) {
+  const Index block = body[statement].child;
+  if (body[statement].kind != Stmt::branch || body[block].next != no_index) return false;
+  const Index first = body[block].kind == Stmt::block ? body[block].child : block;
+  for (Index at = first; at != no_index; at = body[at].next) {
+    if (body.mark_at(at) == nullptr || !body.mark_at(at)->updates()) return false;
+  }
+  return first != no_index;
+}
+
 void erase_statement(const SourceFile& file, const Variant& body, Index statement, Edits& edits) {
   const Index previous = previous_statement(body, statement);
   Index next = body[statement].next;
@@ -148,6 +116,7 @@ Removal remove_annotations(Files files) {
   Draft draft(std::move(files));
   Removal removal{{}, refusals(draft.project())};
   removal.refused_files = removal.diagnostics.size();
+  erase_old_helpers(draft);
   draft.advance(erase_everywhere(draft.project(),
                                  [](auto& file, std::size_t, Edits& edits) { erase_in_functions(file, edits); }));
 
@@ -155,7 +124,7 @@ Removal remove_annotations(Files files) {
   std::vector<std::optional<Offset>> remaining(stripped.size());
   removal.changes = draft.changes(erase_everywhere(draft.project(), [&](auto& file, std::size_t index, Edits& edits) {
     remaining[index] = remaining_mark(file);
-    if (!remaining[index]) erase_preamble(file, edits);
+    if (!remaining[index]) erase_include(file, edits);
   }));
   for (std::size_t index = 0; index < stripped.size(); ++index) {
     if (!remaining[index]) continue;

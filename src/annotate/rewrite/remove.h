@@ -15,6 +15,9 @@ struct Removal {
 // Changes nothing on disk.
 Removal remove_annotations(Files files);
 
+// `if (...) { TAG... }`, with no `else`.
+bool holds_only_tags(const Variant& body, Index statement);
+
 // Leaves an empty statement where the grammar needs one.
 void erase_statement(const SourceFile& file, const Variant& body, Index statement, Edits& edits);
 

@@ -5,7 +5,6 @@
 #include "annotate/check.h"
 #include "annotate/comp.h"
 #include "annotate/model/guards.h"
-#include "annotate/rewrite/lifecycle.h"
 #include "annotate/rewrite/remove.h"
 #include "annotate/rewrite/span_writer.h"
 
@@ -20,17 +19,14 @@ bool has_silenced_finding(const Function& function) {
   });
 }
 
-// Its ENDs can be taken out and placed afresh, unless that could make a tagged string die within the span.
+// Its ENDs can be taken out and placed afresh if it has one plain START, and neither INIT nor FINI.
 bool can_place_ends_afresh(const Function& function, const Project& project) {
   if (project.tracer_phases().changes_phase(function.node) || has_silenced_finding(function)) return false;
   return std::all_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
     int starts = 0;
     for (const Mark& mark : body.marks) {
       if (!mark.region.empty()) continue;
-      const Token& value = body.tokens[mark.value.first];
       if (mark.opens() && (body[mark.statement].parent != 0 || ++starts > 1)) return false;
-      if (mark.kind == MarkKind::update_string && !value.is(Tok::string) && !starts_with(value.text(), helper_prefix))
-        return false;
       if (mark.kind == MarkKind::end && body.is_unbraced(mark.statement) &&
           !displaces_return(body, mark.statement, function.file->text)) {
         return false;
@@ -44,11 +40,12 @@ NewTexts without_faulty_ends(const Project& project, const std::vector<Finding>&
   std::set<const Function*> faulty;
   std::set<const Function*> unfit;
   for (const Finding& finding : findings) {
-    const std::string_view rule = finding.rule->name;
-    if (finding.severity != Severity::error) continue;
-    if (starts_with(rule, "start-")) unfit.insert(finding.function);
-    if ((starts_with(rule, "end-") && rule != "end-missing") || rule == "update-after-end")
+    if (finding.rule->repair == Repair::needs_start_first && finding.severity == Severity::error) {
+      unfit.insert(finding.function);
+    }
+    if (finding.rule->repair == Repair::place_ends_afresh && finding.severity != Severity::note) {
       faulty.insert(finding.function);
+    }
   }
   NewTexts texts(project.files().size());
   for (std::size_t index = 0; index < texts.size(); ++index) {
@@ -75,7 +72,7 @@ std::pair<Guards, Guards> switches_of(const SourceFile& file) {
   return {guards_around(file, file.mark_offsets), guards_around(file, offsets)};
 }
 
-// An include or a helper outside those switches would break the build without DFTracer.
+// An include outside those switches would break the build without DFTracer.
 NewTexts originals_where_switches_are_lost(const Draft& draft, const std::vector<std::pair<Guards, Guards>>& before) {
   NewTexts texts(before.size());
   for (std::size_t index = 0; index < texts.size(); ++index) {
@@ -92,13 +89,10 @@ void repair(Draft& draft, const Settings& settings, const RewriteStyle& style) {
   std::vector<std::pair<Guards, Guards>> switches;
   for (const auto& file : draft.project().files()) switches.push_back(switches_of(*file));
   std::set<std::string> faulty_files;
-  bool lacks_fini = false;
   for (const Finding& finding : findings) {
     if (finding.severity != Severity::note) faulty_files.insert(finding.file->path);
-    lacks_fini |= finding.rule->name == "fini-missing";
   }
   draft.advance(without_faulty_ends(draft.project(), findings));
-  if (lacks_fini) add_lifecycle(draft, settings, style, Programs::with_init);
 
   const Project& project = draft.project();
   findings = find_faults(project, settings);

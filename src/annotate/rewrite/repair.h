@@ -1,4 +1,4 @@
-// `check --fix`: misplaced and missing ENDs, a missing comp tag, include or FINI.
+// `check --fix`: misplaced and missing ENDs, a missing comp tag or include.
 #pragma once
 
 #include "annotate/rewrite/draft.h"

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include <set>
 
 #include "support/files.h"
 #include "support/parallel.h"
@@ -28,6 +31,30 @@ void require_writable(const Change& change) {
                    "make it writable, exclude it, or build with `dft-cc --annotate`, which edits nothing");
 }
 
+// Hard links are names of one file, which is written once.
+std::vector<const Change*> one_for_each_file(const std::vector<Change>& changes) {
+  std::vector<const Change*> distinct;
+  std::set<std::pair<dev_t, ino_t>> seen;
+  for (const Change& change : changes) {
+    struct stat status {};
+    if (stat(change.location.c_str(), &status) != 0) throw unreadable(change.location);
+    const bool is_new = seen.emplace(status.st_dev, status.st_ino).second;
+    if (is_new) distinct.push_back(&change);
+  }
+  return distinct;
+}
+
+// To replace a file would part it from its other names. Such a file is overwritten, and put back if that fails.
+void write_keeping_links(const Change& change) {
+  if (std::filesystem::hard_link_count(change.location) == 1) return write_file(change.location, change.after);
+  try {
+    overwrite_file(change.location, change.after);
+  } catch (const InputError&) {
+    overwrite_file(change.location, change.before);
+    throw;
+  }
+}
+
 }  // namespace
 
 void save(const std::vector<Change>& changes) {
@@ -35,9 +62,14 @@ void save(const std::vector<Change>& changes) {
     require_writable(changes[index]);
     require_unchanged(changes[index]);
   });
-  parallel_for(changes.size(), [&](std::size_t index, std::size_t) {
-    require_unchanged(changes[index]);
-    write_file(changes[index].location, changes[index].after);
+  std::set<std::filesystem::path> folders;
+  for (const Change& change : changes) folders.insert(change.location.parent_path());
+  for (const std::filesystem::path& folder : folders) remove_abandoned_drafts(folder);
+
+  const std::vector<const Change*> distinct = one_for_each_file(changes);
+  parallel_for(distinct.size(), [&](std::size_t index, std::size_t) {
+    require_unchanged(*distinct[index]);
+    write_keeping_links(*distinct[index]);
   });
 }
 

@@ -1,4 +1,7 @@
-// Gives a function its span: START, the tags, and an end on every path.
+// Gives a function its span: START, the tags, and an END on each way out.
+//
+// The front header closes a span by itself, on any return and at FINI. So an END is left out wherever it cannot be
+// written plainly: for a return inside a macro, a result whose type cannot be spelled, or a span that may have ended.
 #pragma once
 
 #include "annotate/rewrite/style.h"
@@ -16,28 +19,24 @@ class SpanWriter {
   std::string add_span(const Function& function, std::string_view comp);
   // Adds the comp tag and the ENDs that an annotated function lacks.
   void complete_span(const Function& function, std::string_view comp);
-  // Leads the calls that DFTracer would garble around it.
-  void add_detours();
+  // Adds the parameters' tags that an annotated function lacks.
+  void complete_tags(const Function& function);
 
-  // The file with its new spans, its include and its helpers; nothing if it stays as it is.
+  // The file with its new spans and its include; nothing if it stays as it is.
   std::optional<std::string> finish();
 
  private:
   struct Plan {
-    std::vector<WayOut> ways;
+    std::vector<WayOut> ways;   // that are reached only with the span open
     std::vector<WayOut> exits;  // those of the ways that are FINI or exit()
-    bool is_ambiguous = false;  // some way out is reached with the span both open and not
     bool jumps_over_start = false;
-    bool has_hidden_return = false;
-    bool has_opaque_macro = false;
-    bool ends_before_fini = false;
   };
+  // The states in which each way out is reached, in any variant, by its offset.
+  using Arrivals = std::map<Offset, States>;
 
   // `start` is the offset of the statement after which the span opens, or nothing for the opening brace.
   Plan plan_ends(const Function& function, std::optional<Offset> start);
-  void plan_variant(const Function& function, const Variant& body, Index start, std::map<Offset, States>& seen,
-                    Plan& plan);
-  bool end_early(const Function& function, const Plan& plan, Dialect dialect);
+  void plan_variant(const Function& function, const Variant& body, Index start, Arrivals& arrivals, Plan& plan);
   bool runs_fini(const Function& function, const Variant& body, Index statement);
 
   const Project& project_;
@@ -45,7 +44,6 @@ class SpanWriter {
   const RewriteStyle& style_;
   Editor editor_;
   CallScanner scanner_;
-  Helpers helpers_ = 0;
 };
 
 }  // namespace dft::annotate

@@ -1,9 +1,9 @@
 #include "annotate/rewrite/ways_out.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
+#include "annotate/model/spans.h"
 #include "annotate/rewrite/result_type.h"
 #include "annotate/syntax/expressions.h"
 #include "annotate/syntax/words.h"
@@ -53,33 +53,37 @@ WayOut way_out_at(const Variant& body, Index statement, CallScanner& scanner) {
               has_work(body.tokens, body.tokens.inside(callee + 1), scanner)};
 }
 
-bool add_to_ways_out(const Project& project, const Function& function, const std::vector<WayOut>& ways,
-                     const Lines& lines, Editor& editor) {
-  std::set<Offset> with_work;
-  const Variant* falls_off = nullptr;
-  for (const auto& [body, statement, needs_variable] : ways) {
-    if (statement == body->size()) {
-      falls_off = body;
-      continue;
-    }
-    if (!editor.can_wrap(*body, statement)) return false;
-    if (needs_variable && (*body)[statement].kind == Stmt::return_) with_work.insert(body->begin_of(statement));
-  }
-  const std::string type = with_work.empty() ? "" : result_type_of(function, project.symbols());
-  if (!with_work.empty() && type.empty()) return false;
+bool can_take_lines(const Project& project, const WayOut& way) {
+  if (way.is_brace()) return true;
+  if (!is_in_one_arm(*way.body, way.statement)) return false;
+  if (!way.has_work || (*way.body)[way.statement].kind != Stmt::return_) return true;
+  // In C++, a variable for the result would change which constructors run.
+  const Function& function = *way.body->function;
+  return !function.file->is_cpp && !result_type_of(function, project.symbols()).empty();
+}
 
-  for (const auto& [body, statement, needs_variable] : ways) {
-    if (statement == body->size()) continue;
-    if (with_work.count(body->begin_of(statement)) > 0) {
-      editor.within_return(*body, statement, type, lines);
-    } else if (needs_variable) {  // an exit(), whose status is an int
-      editor.within_return(*body, statement, "int", lines);
+void add_to_ways_out(const Project& project, const Function& function, const std::vector<WayOut>& ways,
+                     const Lines& lines, Editor& editor) {
+  // Variants can differ on whether one statement has work.
+  std::set<Offset> with_work;
+  for (const WayOut& way : ways) {
+    if (way.has_work) with_work.insert(way.offset());
+  }
+  const Variant* falls_off = nullptr;
+  for (WayOut way : ways) {
+    way.has_work = with_work.count(way.offset()) > 0;
+    if (!can_take_lines(project, way)) continue;
+    if (way.is_brace()) {
+      falls_off = way.body;
+    } else if (!way.has_work) {
+      editor.before(*way.body, way.statement, lines);
     } else {
-      editor.before(*body, statement, lines);
+      const bool is_exit = (*way.body)[way.statement].kind != Stmt::return_;
+      editor.within_return(*way.body, way.statement, is_exit ? "int" : result_type_of(function, project.symbols()),
+                           lines);
     }
   }
   if (falls_off != nullptr) editor.at_end(*falls_off, lines);
-  return true;
 }
 
 }  // namespace dft::annotate

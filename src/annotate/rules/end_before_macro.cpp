@@ -8,13 +8,13 @@ void check_end_before_macro(BodyCheck& check) {
     const Index next = check.body[end].next;
     if (next == no_index || !check.body[next].effect.may_return || check.body[next].effect.never_continues) return;
     check.error(end, fmt::format("the macro below may not return, and then {} has ended early", check.describe(span)),
-                "close the span on the returning path alone: run `dft-annotate check --fix`");
+                "remove this END: the span closes by itself if the macro returns");
   });
 }
 
 }  // namespace
 
 extern const Rule end_before_macro{"end-before-macro", "END does not precede a macro that may fall through",
-                                   check_end_before_macro};
+                                   check_end_before_macro, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

@@ -1,4 +1,3 @@
-#include "annotate/model/spoiling.h"
 #include "annotate/model/work.h"
 #include "annotate/rules/rule.h"
 #include "annotate/syntax/expressions.h"
@@ -38,16 +37,6 @@ Severity weight_of(const BodyCheck& check, Index statement) {
   return weight;
 }
 
-// DFTracer reads a tagged string at END, so it has to be released after END.
-bool releases_tagged_string(const BodyCheck& check, Index statement) {
-  bool releases = false;
-  check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
-    if (mark.kind == MarkKind::update_int || !is_access_path(check.body.tokens, value)) return;
-    releases |= spoiling_by(check.project.symbols(), check.body, statement, value, false) == Spoiling::freed;
-  });
-  return releases;
-}
-
 void check_end_before_work(BodyCheck& check) {
   const Span* span = check.own_span();
   if (span == nullptr) return;
@@ -69,9 +58,7 @@ void check_end_before_work(BodyCheck& check) {
       });
     }
     const Traits traits = check.project.graph().traits(check.calls_of(at), check.outer.file);
-    if ((before_fini[at] & span_closed) == 0 || (traits & (stops_mpi | stops_tracer)) != 0 ||
-        releases_tagged_string(check, at))
-      continue;
+    if ((before_fini[at] & span_closed) == 0 || (traits & (stops_mpi | stops_tracer)) != 0) continue;
     const Severity weight = weight_of(check, at);
     const bool is_return = body[at].kind == Stmt::return_;
     if (static_cast<int>(weight) < least_to_report || (is_return && weight == Severity::note)) continue;
@@ -86,6 +73,6 @@ void check_end_before_work(BodyCheck& check) {
 }  // namespace
 
 extern const Rule end_before_work{"end-before-work", "The span covers all of the function's work",
-                                  check_end_before_work};
+                                  check_end_before_work, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

@@ -13,6 +13,7 @@ void check_end_in_loop(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule end_in_loop{"end-in-loop", "A loop does not repeat END", check_end_in_loop};
+extern const Rule end_in_loop{"end-in-loop", "A loop does not repeat END", check_end_in_loop, nullptr,
+                              Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

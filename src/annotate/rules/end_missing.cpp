@@ -1,3 +1,4 @@
+#include "annotate/rewrite/ways_out.h"
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -12,12 +13,10 @@ bool falls_off_legitimately(const BodyCheck& check) {
   });
 }
 
-bool throws_out(const Body& body, Index statement) {
-  if (!body[statement].effect.never_continues || !body.tokens[body[statement].tokens.first].is("throw")) return false;
-  for (Index at = statement; body[at].parent != no_index; at = body[at].parent) {
-    if (body[body[at].parent].kind == Stmt::try_block && body[body[at].parent].child == at) return false;
-  }
-  return true;
+// A span closes by itself, so a return is excused where END could not stand between its work and the jump.
+bool could_have_end(const BodyCheck& check, Index statement) {
+  CallScanner scanner(check.project.symbols(), check.outer.file);
+  return can_take_lines(check.project, way_out_at(check.body, statement, scanner));
 }
 
 // Where END can be written: after a region's START, in its block.
@@ -35,7 +34,7 @@ std::vector<bool> scope_of(const BodyCheck& check, const Span& span) {
 void check_ways_out(const BodyCheck& check, const Span& span) {
   const Variant& body = check.body;
   const auto report = [&](Offset offset, std::string_view where) {
-    check.outer.report(Severity::error, offset, fmt::format("{} can still be open {}", check.describe(span), where),
+    check.outer.report(Severity::warning, offset, fmt::format("{} can still be open {}", check.describe(span), where),
                        fmt::format("put {} before it", BodyCheck::end_macro(span)), &check.function);
   };
   const std::vector<bool> scope = scope_of(check, span);
@@ -48,8 +47,8 @@ void check_ways_out(const BodyCheck& check, const Span& span) {
     if (!scope[at] || !(opens || span.can_be(at, span_open))) continue;
     // After an unbraced END, end-unbraced has said all.
     const bool is_displaced = body.mark_at(at - 1) != nullptr && displaces_return(body, at - 1, check.outer.file.text);
-    if (body[at].kind == Stmt::return_ && !is_displaced) report(body.begin_of(at), "at this return");
-    if (throws_out(body, at)) report(body.begin_of(at), "at this throw");
+    if (body[at].kind == Stmt::return_ && !is_displaced && could_have_end(check, at))
+      report(body.begin_of(at), "at this return");
     if (is_own && mark->closes()) continue;
     const bool leaves = check.flow.any_successor(at, [&](Index next) { return !scope[next]; });
     const bool restarts = check.flow.any_successor(at, [&](Index next) { return next == span.start->statement; });
@@ -68,7 +67,7 @@ void check_ways_out(const BodyCheck& check, const Span& span) {
 
 void check_end_missing(BodyCheck& check) {
   for (const Span& span : check.spans) {
-    if (span.needs_end()) check_ways_out(check, span);
+    if (span.needs_end() && !check.may_end_at_fini(span)) check_ways_out(check, span);
   }
 }
 

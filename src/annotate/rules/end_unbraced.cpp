@@ -16,14 +16,16 @@ void check_end_unbraced(BodyCheck& check) {
       check.error(at, fmt::format("{} is the whole body of this '{}', so the return below always runs", name, keyword),
                   fmt::format("put braces around {} and the return", name));
     } else if (mark.kind == MarkKind::end && !mark.is_cpp()) {
-      check.error(at, fmt::format("END is two statements from DFTracer 2.1.0, and this '{}' governs only one", keyword),
-                  fmt::format("put braces around it, and around all else that the '{}' is to govern", keyword));
+      check.warning(
+          at, fmt::format("END is two statements in DFTracer's own header, and this '{}' governs only one", keyword),
+          fmt::format("put braces around it, and around all else that the '{}' is to govern", keyword));
     }
   }
 }
 
 }  // namespace
 
-extern const Rule end_unbraced{"end-unbraced", "END is not the whole body of an if, else or loop", check_end_unbraced};
+extern const Rule end_unbraced{"end-unbraced", "END is not the whole body of an if, else or loop", check_end_unbraced,
+                               nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

@@ -12,14 +12,15 @@ void check_end_unreachable(BodyCheck& check) {
     // Under an #if, the jump may be absent from another variant.
     const Views& views = *check.outer.file.views;
     if (!views.is_within(views.arm_at(check.body.begin_of(end)), views.arm_at(check.body.begin_of(previous)))) return;
-    check.error(end,
-                fmt::format("this END follows a '{}', and never runs", check.body.tokens[jump.tokens.first].text()),
-                "move it before the way out");
+    check.warning(end,
+                  fmt::format("this END follows a '{}', and never runs", check.body.tokens[jump.tokens.first].text()),
+                  "move it before the way out");
   });
 }
 
 }  // namespace
 
-extern const Rule end_unreachable{"end-unreachable", "END does not follow a jump", check_end_unreachable};
+extern const Rule end_unreachable{"end-unreachable", "END does not follow a jump", check_end_unreachable, nullptr,
+                                  Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

@@ -6,8 +6,7 @@ namespace {
 void check_include_in_header(FileCheck& check) {
   const Include* include = check.file.dftracer_include();
   if (include == nullptr || !check.file.is_header) return;
-  check.report(Severity::warning, include->directive->begin,
-               "a header passes DFTracer's unprefixed names, such as finalize, on to all its users",
+  check.report(Severity::note, include->directive->begin, "all users of this header now need DFTracer's",
                "include it in each annotated source file instead");
 }
 

@@ -10,7 +10,7 @@ void check_include_misplaced(FileCheck& check) {
   const Offset first_mark = check.file.mark_offsets.empty() ? check.file.text.size() : check.file.mark_offsets.front();
   const char* help = "move it after the last include at the top of the file";
   if (check.file.is_enclosed(offset)) {
-    return check.report(check.file.is_cpp ? Severity::error : Severity::warning, offset,
+    return check.report(Severity::warning, offset,
                         "the include is inside a namespace, an extern \"C\" block or a declaration", help);
   }
   if (first_mark < offset) return check.report(Severity::error, offset, "the include comes after an annotation", help);

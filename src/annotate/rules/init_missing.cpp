@@ -12,8 +12,9 @@ void check_init_missing(FileCheck& check) {
     Index node = function.node;
     while (toward_span[node] != node) node = toward_span[node];
     check.report(
-        Severity::error, function.name_offset,
-        fmt::format("this program runs the annotated '{}', but never INIT", check.project.graph().function(node)->name),
+        Severity::warning, function.name_offset,
+        fmt::format("this program runs the annotated '{}', but never INIT, so only `dft-probe run` traces its I/O",
+                    check.project.graph().function(node)->name),
         "put DFTRACER_C_INIT(NULL, NULL, NULL); first in main, or directly after MPI_Init", &function);
   }
 }

@@ -3,27 +3,6 @@
 namespace dft::annotate::rules {
 namespace {
 
-void check_hidden_variables(BodyCheck& check) {
-  const Variant& body = check.body;
-  for (const Mark& mark : body.marks) {
-    if (!mark.opens() || mark.region.empty()) continue;
-    const std::string name = fmt::format("{}_{}", mark.is_cpp() ? "profiler" : "data", mark.region);
-    const Range scope{body[mark.statement].tokens.last, body[body[mark.statement].parent].tokens.last};
-    Index use = body.tokens.find(scope, name);
-    while (use != no_index && body.tokens[use - 1].selects_member())
-      use = body.tokens.find({use + 1, scope.last}, name);
-    if (use == no_index) continue;
-    const auto is_it = [&name](const DeclaredName& declared) { return declared.is_global && declared.name == name; };
-    const auto files = include_closure(check.outer.file);
-    const bool is_global = std::any_of(files.begin(), files.end(), [&](const SourceFile* file) {
-      return std::any_of(file->names.begin(), file->names.end(), is_it);
-    });
-    if (!is_global && !find_local(body, mark.statement, name)) continue;
-    check.error(mark.statement, fmt::format("this declares '{}', which hides your variable of that name", name),
-                "rename the region");
-  }
-}
-
 void check_name_clash(FileCheck& check) {
   if (!check.facts.uses_dftracer) return;
   for (const Function* function : check.project.clashes().with_library()) {
@@ -43,7 +22,7 @@ void check_name_clash(FileCheck& check) {
 
 }  // namespace
 
-extern const Rule name_clash{"name-clash", "The program does not reuse a name of DFTracer's, such as finalize",
-                             check_hidden_variables, check_name_clash};
+extern const Rule name_clash{"name-clash", "The program does not reuse the name of a function of DFTracer's", nullptr,
+                             check_name_clash};
 
 }  // namespace dft::annotate::rules

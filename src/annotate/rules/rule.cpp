@@ -5,30 +5,32 @@ namespace dft::annotate {
 namespace rules {
 // Each is defined in the file of its name.
 extern const Rule start_misplaced, start_late, start_missing, start_doubled, start_skipped, end_missing,
-    end_hidden_return, end_before_macro, end_doubled, end_in_loop, end_unreachable, end_unbraced, end_before_work,
-    end_before_exit, end_indentation, update_after_end, comp_missing, comp_late, comp_invalid, comp_mismatch,
-    tag_unknown_variable, tag_wrong_type, tag_truncated, tag_dangling, tag_bad_string, tag_unchecked_string,
-    init_missing, init_argument, init_order, fini_missing, fini_order, span_before_init, span_after_fini,
-    unsafe_function, name_clash, include_missing, include_conditional, include_misplaced, include_in_header,
-    macro_misused, garbled_call, not_understood, bad_comment;
+    end_before_macro, end_doubled, end_in_loop, end_unreachable, end_unbraced, end_before_work, end_before_exit,
+    end_indentation, update_after_end, comp_missing, comp_late, comp_invalid, comp_mismatch, tag_unknown_variable,
+    tag_wrong_type, tag_truncated, init_missing, init_argument, init_order, fini_missing, fini_order, span_before_init,
+    span_after_fini, unsafe_function, name_clash, include_missing, include_conditional, include_misplaced,
+    include_in_header, macro_misused, not_understood, bad_comment;
 }  // namespace rules
 
 const std::vector<const Rule*>& all_rules() {
   using namespace rules;
   static const std::vector<const Rule*> table{
-      &start_misplaced,      &start_late,          &start_missing,     &start_doubled,     &start_skipped,
-      &end_missing,          &end_hidden_return,   &end_before_macro,  &end_doubled,       &end_in_loop,
-      &end_unreachable,      &end_unbraced,        &end_before_work,   &end_before_exit,   &end_indentation,
-      &update_after_end,     &comp_missing,        &comp_late,         &comp_invalid,      &comp_mismatch,
-      &tag_unknown_variable, &tag_wrong_type,      &tag_truncated,     &tag_dangling,      &tag_bad_string,
-      &tag_unchecked_string, &init_missing,        &init_argument,     &init_order,        &fini_missing,
-      &fini_order,           &span_before_init,    &span_after_fini,   &unsafe_function,   &name_clash,
-      &include_missing,      &include_conditional, &include_misplaced, &include_in_header, &macro_misused,
-      &garbled_call,         &not_understood,      &bad_comment};
+      &start_misplaced, &start_late,       &start_missing,       &start_doubled,     &start_skipped,
+      &end_missing,     &end_before_macro, &end_doubled,         &end_in_loop,       &end_unreachable,
+      &end_unbraced,    &end_before_work,  &end_before_exit,     &end_indentation,   &update_after_end,
+      &comp_missing,    &comp_late,        &comp_invalid,        &comp_mismatch,     &tag_unknown_variable,
+      &tag_wrong_type,  &tag_truncated,    &init_missing,        &init_argument,     &init_order,
+      &fini_missing,    &fini_order,       &span_before_init,    &span_after_fini,   &unsafe_function,
+      &name_clash,      &include_missing,  &include_conditional, &include_misplaced, &include_in_header,
+      &macro_misused,   &not_understood,   &bad_comment};
   return table;
 }
 
 bool is_rule(std::string_view name) {
+  if (is_one_of(name,
+                {"end-hidden-return", "garbled-call", "tag-bad-string", "tag-dangling", "tag-unchecked-string"})) {
+    return true;
+  }
   return std::any_of(all_rules().begin(), all_rules().end(), [name](const Rule* rule) { return rule->name == name; });
 }
 

@@ -17,15 +17,24 @@ namespace dft::annotate {
 struct FileCheck;
 struct BodyCheck;
 
+// What a finding means for `check --fix`, which in any case adds what is missing.
+enum class Repair {
+  none,
+  place_ends_afresh,  // it takes the function's ENDs out first
+  needs_start_first,  // it must not, while START is wrong
+};
+
 struct Rule {
   std::string_view name;
   std::string_view summary;
   void (*check_body)(BodyCheck&) = nullptr;  // called for each variant of each function with marks
   void (*check_file)(FileCheck&) = nullptr;
+  Repair repair = Repair::none;
 };
 
 // In the order of the documentation.
 const std::vector<const Rule*>& all_rules();
+// Also true of the rules of earlier releases, which users' settings and comments may still name.
 bool is_rule(std::string_view name);
 
 struct Finding {
@@ -86,6 +95,10 @@ struct BodyCheck {
   std::size_t line_of(Index statement) const { return outer.file.text.line_of(body.begin_of(statement)); }
   Calls calls_of(Index statement) const {
     return CallScanner(project.symbols(), outer.file).of_statement(body, statement);
+  }
+  // Whether it is the function's own span, and a FINI may end it.
+  bool may_end_at_fini(const Span& span) const {
+    return span.region.empty() && (project.graph().traits(function.node) & stops_tracer) != 0;
   }
   // The function's own span, if it has a START.
   const Span* own_span() const;

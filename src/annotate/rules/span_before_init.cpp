@@ -16,12 +16,13 @@ void check_span_before_init(BodyCheck& check) {
         std::any_of(check.body.marks.begin(), check.body.marks.end(),
                     [start](const Mark& mark) { return mark.kind == MarkKind::init && mark.statement > start; });
     if (leads_to_init && ((phases & phase_before) != 0 || follows_in_text)) {
-      check.report(phases == phase_before || follows_in_text ? Severity::error : Severity::warning, start,
-                   "START runs before INIT, and then no I/O is traced", "move START after INIT, or remove it");
+      check.warning(start, "START runs before INIT, and then a run without the guard traces no I/O",
+                    "move START after INIT, or remove it");
     } else if (is_early && !leads_to_init) {
-      check.report(hazard->severity(), start,
-                   fmt::format("'{}' {}, and then no I/O is traced", check.function.qualified_name(), hazard->reason),
-                   "remove its annotations, or call INIT earlier");
+      check.warning(start,
+                    fmt::format("'{}' {}, and then a run without the guard traces no I/O",
+                                check.function.qualified_name(), hazard->reason),
+                    "remove its annotations, or call INIT earlier");
     }
   }
 }

@@ -22,6 +22,7 @@ void check_start_doubled(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule start_doubled{"start-doubled", "A span has one START", check_start_doubled};
+extern const Rule start_doubled{"start-doubled", "A span has one START", check_start_doubled, nullptr,
+                                Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

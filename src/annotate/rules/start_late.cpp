@@ -4,7 +4,7 @@
 namespace dft::annotate::rules {
 namespace {
 
-// A tagged string has to outlive the span, so it is made first.
+// With DFTracer's own header, a tagged string has to outlive the span, so it is made first.
 bool declares_tagged_string(const BodyCheck& check, const Span& span, Index statement) {
   return std::any_of(span.marks.begin(), span.marks.end(), [&](const Mark* mark) {
     if (!mark->updates() || mark->kind == MarkKind::update_int) return false;

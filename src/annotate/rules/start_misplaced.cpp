@@ -40,6 +40,6 @@ void check_start_misplaced_in_file(FileCheck& check) {
 }  // namespace
 
 extern const Rule start_misplaced{"start-misplaced", "START stands in the outer block of a function",
-                                  check_start_misplaced, check_start_misplaced_in_file};
+                                  check_start_misplaced, check_start_misplaced_in_file, Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

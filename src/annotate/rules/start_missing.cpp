@@ -20,6 +20,7 @@ void check_start_missing(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule start_missing{"start-missing", "END and UPDATE have a START in scope", check_start_missing};
+extern const Rule start_missing{"start-missing", "END and UPDATE have a START in scope", check_start_missing, nullptr,
+                                Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

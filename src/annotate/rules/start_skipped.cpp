@@ -19,6 +19,7 @@ void check_start_skipped(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule start_skipped{"start-skipped", "No jump passes over START", check_start_skipped};
+extern const Rule start_skipped{"start-skipped", "No jump passes over START", check_start_skipped, nullptr,
+                                Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

@@ -32,6 +32,12 @@ bool may_well_fit(const BodyCheck& check, Index statement, Range term) {
          (value.size() == 1 || (value.size() == 3 && tokens[value.last - 2].is("%")));
 }
 
+// `(int)size` or `static_cast<int>(size)`, where `value` is what remains without casts.
+bool is_cast_to_int(const Tokens& tokens, const Mark& mark, Range value) {
+  const Range cast{mark.value.first, value.first};
+  return (tokens.contains(cast, "int") || tokens.contains(cast, "int32_t")) && !tokens.contains(cast, "long");
+}
+
 void check_tag_truncated(BodyCheck& check) {
   const Tokens& tokens = check.body.tokens;
   check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
@@ -40,9 +46,11 @@ void check_tag_truncated(BodyCheck& check) {
       const auto type = type_of(check.outer.file, check.body, mark.statement, term);
       const bool is_cast = value.size() != mark.value.size();
       if (type && type->indirections == 0 && is_one_of(type->base, {"double", "float"}) && !is_cast) {
-        check.warning(mark.statement, fmt::format("'{}' loses its fraction, since a tag is an int", tokens.spell(term)),
+        check.warning(mark.statement,
+                      fmt::format("'{}' loses its fraction, since a tag is an integer", tokens.spell(term)),
                       "scale it, as in (int)(seconds * 1000)");
       }
+      if (!is_cast_to_int(tokens, mark, value)) continue;
       if (!type || check.project.symbols().width_of(*type) != Width::wider_than_int) continue;
       if (may_well_fit(check, mark.statement, term)) continue;
       if (is_bounded(check.body, mark.statement, term) || is_bounded(check.body, mark.statement, value)) continue;
@@ -50,14 +58,14 @@ void check_tag_truncated(BodyCheck& check) {
       const std::string text = tokens.spell(term);
       const bool is_offset = name_has_word(text, {"offset", "off"}) || name_has_word(type->base, {"offset", "off"});
       check.report(is_offset ? Severity::error : Severity::warning, mark.statement,
-                   fmt::format("'{}' has 64 bits, and the tag is wrong from 2 GiB up", text),
-                   "tag it only under `if (VALUE <= 0x7fffffff) { ... }`");
+                   fmt::format("'{}' has 64 bits, and the cast makes the tag wrong from 2 GiB up", text),
+                   "remove the cast");
     }
   });
 }
 
 }  // namespace
 
-extern const Rule tag_truncated{"tag-truncated", "A number is tagged only where it fits an int", check_tag_truncated};
+extern const Rule tag_truncated{"tag-truncated", "A tagged number is not cut down to an int", check_tag_truncated};
 
 }  // namespace dft::annotate::rules

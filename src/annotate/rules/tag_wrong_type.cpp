@@ -23,7 +23,7 @@ void check_argument(const BodyCheck& check, Index statement, Range argument, Mar
              (type->is_standard ? is_one_of(type->base, {"string", "string_view"}) : type->base == "path")) {
     report(fmt::format("a {}, which DFTracer does not take",
                        type->base == "path" ? "path" : "std::" + std::string(type->base)),
-           "tag the c_str() of a string that stays unchanged until the span ends");
+           "tag the c_str() of a string");
   }
 }
 

@@ -13,6 +13,7 @@ void check_update_after_end(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule update_after_end{"update-after-end", "No tag is set after END", check_update_after_end};
+extern const Rule update_after_end{"update-after-end", "No tag is set after END", check_update_after_end, nullptr,
+                                   Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

@@ -12,8 +12,8 @@ enum class MarkKind : std::uint8_t {
   start,         // opens a span that needs an END
   scoped_start,  // opens a span that closes itself (C++)
   end,
-  end_on_return,  // the rewriter's helper, which makes a START close itself on every release
-  end_now,        // its helper that ends such a span early; a second one does nothing
+  end_on_return,  // release 0.1.0's helper, which stands for every END
+  end_now,        // its helper that ends such a span early
   update_string,
   update_int,
   update,  // C++: either
@@ -53,9 +53,7 @@ Mark read_mark(const Tokens& tokens, Index at, MarkName name);
 
 // Everything that the rewriter declares begins with this.
 constexpr std::string_view helper_prefix = "dftkit_";
-// A name of the program's gets this while DFTracer's header is read.
+// Release 0.1.0 gave this to a name of the program's while DFTracer's header was read.
 constexpr std::string_view set_aside_prefix = "dftkit_unused_";
-// Put before the name in a call that has to go around DFTracer.
-constexpr std::string_view detour_prefix = "DFTKIT_";
 
 }  // namespace dft::annotate

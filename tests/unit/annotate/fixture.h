@@ -29,7 +29,6 @@ inline const Sources abbreviations{
     {"$INCLUDE", "#include <dftracer/dftracer.h>"},
     {"$START", "DFTRACER_C_FUNCTION_START();"},
     {"$END", "DFTRACER_C_FUNCTION_END();"},
-    {"$GUARD", "DFTRACER_KIT_END_ON_RETURN();"},
     {"$IO", R"(DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");)"},
     {"$CPU", R"(DFTRACER_C_FUNCTION_UPDATE_STR("comp", "cpu");)"},
     {"$STR", "DFTRACER_C_FUNCTION_UPDATE_STR"},
@@ -92,13 +91,7 @@ inline Sources removed(const Sources& sources) {
   return with_changes(sources, remove_annotations(parse(sources)).changes);
 }
 
-// The text without its DFTracer include and its helpers.
-inline std::string code_of(std::string text) {
-  for (auto at = text.find("#ifndef DFTKIT_"); at != std::string::npos; at = text.find("#ifndef DFTKIT_")) {
-    const auto file = parse_source("", "a.c", text);
-    text.erase(at, file->views->arm(file->views->arm_at(file->text.next_line(at))).group_end - at);
-  }
-  return replaced(text, "$INCLUDE\n", "");
-}
+// The text without its DFTracer include.
+inline std::string code_of(const std::string& text) { return replaced(text, "$INCLUDE\n", ""); }
 
 }  // namespace dft::annotate::testing

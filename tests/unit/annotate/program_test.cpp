@@ -7,7 +7,6 @@ TEST(Apply, OpensAndClosesAProgram) {
   expect_rewrite(R"(
  int main(void) {
 +  $INIT
-+  atexit(dftkit_fini);
 +  $START
 +  $CPU
    if (a) {
@@ -31,8 +30,6 @@ TEST(Apply, KeepsToTheOrderAroundMpi) {
    early();
    CHECK(MPI_Init(0, 0));
 +  $INIT
-+  atexit(dftkit_fini);
-+  dftkit_record_rank();
 +  $START
 +  $CPU
    g();
@@ -49,14 +46,11 @@ TEST(Apply, KeepsToTheOrderAroundMpi) {
    if (!started) MPI_Init(0, 0);
  #endif
 +  $INIT
-+  atexit(dftkit_fini);
-+  dftkit_record_rank();
 +  $START
-+  $GUARD
 +  $CPU
    g();
  #ifdef HAVE_MPI
-+  DFTRACER_KIT_END_NOW();
++  $END
 +  $FINI
    MPI_Finalize();
  #endif
@@ -73,8 +67,6 @@ TEST(Apply, KeepsToTheOrderAroundMpi) {
  int main(void) {
    MPI_Init(0, 0);
 +  $INIT
-+  atexit(dftkit_fini);
-+  dftkit_record_rank();
 +  $START
 +  $CPU
 +  $END
@@ -134,6 +126,33 @@ TEST(Apply, LeavesOutWhatPrecedesMpiInitInAFileThatIsNotNamed) {
   EXPECT_EQ(result.entries[1].choice.status, Status::selected);
 }
 
+// `named` has a bit for each file.
+Sources applied_to(const Sources& sources, unsigned named) {
+  Files files = parse(sources);
+  for (std::size_t index = 0; index < files.size(); ++index) files[index]->is_target = (named >> index & 1U) != 0;
+  return with_changes(sources, annotate(std::move(files), selecting_everything(), {}).changes);
+}
+
+TEST(Apply, EndsTheSameInWhicheverOrderFilesAreNamed) {
+  const Sources original{
+      {"main.c", "int main(void) {\n  early();\n  start();\n  work();\n  stop();\n  late();\n}\n"},
+      {"start.c", "void early(void) {\n}\nvoid start(void) {\n  MPI_Init(0, 0);\n}\n"},
+      {"stop.c", "void work(void) {\n}\nvoid stop(void) {\n  MPI_Finalize();\n}\nvoid late(void) {\n}\n"},
+      {"tool.c", "int main(void) {\n  if (a) start();\n  work();\n}\n"}};
+  for (unsigned first = 1; first < 16; ++first) {
+    const Sources partly = applied_to(original, first);
+    for (unsigned second = 1; second < 16; ++second) {
+      EXPECT_EQ(applied_to(partly, second), applied_to(original, first | second)) << first << " then " << second;
+    }
+  }
+  EXPECT_THAT(applied_to(original, 15)[2].second, ::testing::HasSubstr("$FINI\n  MPI_Finalize();"));
+}
+
+TEST(Apply, LeavesAFiniThatWasPlacedByHandAlone) {
+  const Sources sources{{"a.c", "$INCLUDE\nint main(void) { MPI_Init(0, 0); $INIT MPI_Finalize(); $FINI }"}};
+  EXPECT_THAT(applied(sources)[0].second, ::testing::Not(::testing::HasSubstr("$FINI MPI_Finalize")));
+}
+
 TEST(Apply, WarnsOfAnOlderSpanBeforeTheNewInit) {
   const Annotation result =
       annotate(parse({{"lib.c", "$INCLUDE\nvoid work() { $START $IO $END }"},
@@ -165,11 +184,13 @@ TEST(Apply, LeavesOutAHotFunctionThatOnlyNowAndThenFlushes) {
 }
 
 TEST(Apply, StaysOutOfFilesThatClashWithTheHeader) {
-  const Sources result = applied({{"a.c", "static void finalize(int a) {}\n"}, {"b.c", "void f() {}\n"}});
+  const Sources result = applied({{"a.c", "static void finalize_region(int a) {}\n"}, {"b.c", "void f() {}\n"}});
   EXPECT_THAT(result[0].second, ::testing::Not(::testing::HasSubstr("$")));
   EXPECT_THAT(result[1].second, ::testing::HasSubstr("$START"));
-  const Sources clashing{{"a.c", "void finalize(int a) {}\n"}, {"b.c", "void f() {}\n"}};
+  const Sources clashing{{"a.c", "void finalize_region(int a) {}\n"}, {"b.c", "void f() {}\n"}};
   EXPECT_EQ(applied(clashing), clashing);
+  EXPECT_THAT(applied({{"a.c", "enum { SEPARATOR };\nvoid finalize(int a) {}\n"}})[0].second,
+              ::testing::HasSubstr("$START"));
 }
 
 TEST(Apply, LeavesOutWhatCanRunOutsideTheTrace) {

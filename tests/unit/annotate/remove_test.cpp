@@ -24,12 +24,11 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
        "int f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return 1;\n  }\n  $END\n  return 0;\n}\n"},
       {"int f() {\n  $START\n  return 0;\n  $END\n}\n", "int f() {\n  $START\n  $CPU\n  $END\n  return 0;\n}\n"},
       {"#define OK if (a) return\nvoid f() {\n  $START\n  $CPU\n  $END\n  OK;\n  $END\n}\n",
-       "#define OK if (a) return\nvoid f() {\n  $START\n  $GUARD\n  $CPU\n  OK;\n}\n"},
+       "#define OK if (a) return\nvoid f() {\n  $START\n  $CPU\n  OK;\n  $END\n}\n"},
       {"void f() {\n  $START\n  $CPU\n  if (a) {\n    return;\n  }\n  $END\n  sleep(1); // dft-annotate: ignore "
        "end-before-work\n}\n",
        "void f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return;\n  }\n  $END\n  sleep(1); // dft-annotate: "
        "ignore end-before-work\n}\n"},
-      {"int main() {\n  $INIT\n}\n", "int main() {\n  $INIT\n  atexit(dftkit_fini);\n}\n"},
   };
   for (const auto& [code, expected] : cases) {
     Draft draft(parse({{"a.c", code}}));
@@ -41,12 +40,10 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
 }
 
 TEST(Repair, LeavesWhatItCouldBreak) {
-  const std::string include = "#ifdef TRACE\n$INCLUDE\n#endif\n";
   for (const std::string& code : Strings{
            "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (a) $END return 1;\n}\n",
            "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (b) { if (a) $END return 1; }\n  $END\n  return 0;\n}\n",
-           "void f() {\n#ifdef TRACE\n$START $CPU $END\n#endif\n}\n",
-           include + "int main() {\n#ifdef TRACE\n  $INIT\n#endif\n}\n"}) {
+           "void f() {\n#ifdef TRACE\n$START $CPU $END\n#endif\n}\n"}) {
     Draft draft(parse({{"a.c", code}}));
     repair(draft, {}, {});
     const std::string result = with_changes({{"a.c", code}}, draft.changes({})).front().second;

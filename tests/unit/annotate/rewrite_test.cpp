@@ -91,28 +91,26 @@ TEST(Apply, LetsTheSpanCloseItselfWhereEndCannotBeWritten) {
  #define CHECK(x) if (!(x)) return -1
  int hidden(void) {
 +  $START
-+  $GUARD
 +  $CPU
    CHECK(a);
++  $END
    return 0;
  }
  API(int) unknown_type(void) {
 +  $START
-+  $GUARD
 +  $CPU
    return g();
  }
  node *shadowed_type(node *node) {
 +  $START
-+  $GUARD
 +  $CPU
    return g(node);
  }
  void foreign_macro(void) {
 +  $START
-+  $GUARD
 +  $CPU
    LIBRARY_CHECK(a);
++  $END
  })");
 }
 
@@ -178,23 +176,26 @@ TEST(Apply, TagsOnlyWhatIsSafe) {
   expect_rewrite(R"(
  typedef long long pos;
  void f(const char *path, const char *name, int fd, pos offset, opaque size) {
-+  char dftkit_tag_path[256];
 +  $START
 +  $IO
++  $STR("path", path);
 +  $INT("fd", fd);
-+  if (offset == (offset & 0x7fffffff)) {
-+    $INT("offset", (int)offset);
-+  }
-   if (fd > 0 && unlink(name)) {
++  $INT("offset", offset);
+   if (path == NULL || fd > name[0]) {
 +    $END
      return;
    }
-+  if (dftkit_copy_text(dftkit_tag_path, path)) {
-+    $STR("path", dftkit_tag_path);
-+  }
    unlink(path);
 +  $END
  })");
+  const auto tags_path = [](const std::string& body) {
+    return contains(applied({{"a.c", "void f(char *path) { " + body + " }"}}).front().second, R"($STR("path")");
+  };
+  EXPECT_TRUE(tags_path(R"(if (!path) return; printf("%s", path); unlink(path);)"));
+  for (const char* fills :
+       {R"(sprintf(path, "a");)", "read(0, path, 9);", "path[0] = 0;", "path = g();", R"(scanf("%s", path);)"}) {
+    EXPECT_FALSE(tags_path(fills + std::string(" unlink(path);"))) << fills;
+  }
   EXPECT_THAT(applied({{"a.cpp", "void f(const my::string& path) { close(1); }"}}).front().second,
               Not(HasSubstr("c_str")));
   for (const char* spoiled : {"void f(std::string& path) { path = g(); close(1); }",
@@ -204,24 +205,6 @@ TEST(Apply, TagsOnlyWhatIsSafe) {
               HasSubstr("c_str"));
   const Sources literal{{"a.cpp", "bool operator\"\"_x(const char* p, size_t) { return close(1); }"}};
   EXPECT_EQ(applied(literal), literal);
-}
-
-TEST(Apply, LeadsGarbledCallsAroundDftracer) {
-  const Sources original{{"a.c", R"(int f(int fd) {
-  fcntl(fd, F_SETLK, p);
-  ops->execl("a");
-  if (fd) execlp("a", "a", NULL);
-  open(".", O_TMPFILE | O_RDWR, 0600);
-  return fcntl(fd, F_OFD_SETLK, p);
-}
-)"}};
-  const Sources result = applied(original);
-  for (const char* call :
-       {"  fcntl(fd, F_SETLK", "ops->execl(", "DFTKIT_execlp(", "DFTKIT_open(", "= DFTKIT_fcntl(fd, F_OFD"})
-    EXPECT_THAT(result.front().second, HasSubstr(call));
-  EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
-  EXPECT_EQ(applied(result), result);
-  EXPECT_EQ(removed(result), original);
 }
 
 TEST(Apply, KeepsTheMeaningOfCommasAndPragmas) {
@@ -245,18 +228,14 @@ TEST(Apply, KeepsTheMeaningOfCommasAndPragmas) {
 TEST(Apply, UsesTheScopeMacroInCpp) {
   expect_rewrite(R"(
  int S::f(const std::string& path) {
-+  char dftkit_tag_path[256];
 +  $SCOPE
 +  $TAG("comp", "io");
-+  if (dftkit_copy_text(dftkit_tag_path, path.c_str())) {
-+    $TAG("path", dftkit_tag_path);
-+  }
++  $TAG("path", path.c_str());
    return ::open(path.c_str(), 0);
  }
  constexpr int g() { return 1; }
  int main() {
 +  DFTRACER_CPP_INIT(NULL, NULL, NULL);
-+  atexit(dftkit_fini);
 +  $SCOPE
 +  $TAG("comp", "cpu");
    return 0;
@@ -276,10 +255,9 @@ TEST(Apply, EndsASpanBeforeTheProgramExits) {
  }
  void foreign_macro(void) {
 +  $START
-+  $GUARD
 +  $CPU
    LIBRARY_CHECK(a);
-+  DFTRACER_KIT_END_NOW();
++  $END
    exit(0);
  })");
   const Sources odd{{"a.c", "#define CODE g()\nint g(void);\nint g(void) {\n  exit // why\n  (CODE);\n}\n"}};
@@ -292,7 +270,7 @@ TEST(Apply, NeverSplitsAnExitInCpp) {
   const auto code_for = [](const std::string& call) {
     return code_of(applied({{"a.cpp", "void f() { " + call + " }"}}).front().second);
   };
-  EXPECT_THAT(code_for("::std::exit(0);"), HasSubstr("DFTRACER_KIT_CPP_END_NOW(); ::std::exit(0);"));
+  EXPECT_THAT(code_for("::std::exit(0);"), HasSubstr("$START $CPU $END ::std::exit(0);"));
   for (const std::string call : {"std::exit(T().code());", "exit({g(3)});", "exit(two<int, long>(0, 1));"}) {
     EXPECT_THAT(code_for(call), HasSubstr("\"cpu\"); " + call));
   }
@@ -311,26 +289,19 @@ TEST(Apply, KnowsThatALocalHidesAFunctionThatExits) {
   EXPECT_THAT(code_for("void f(void) { signal(2, 0); if (a) goto exit; exit: exit(1); }"), HasSubstr("$END exit(1);"));
 }
 
-TEST(Apply, EndsASpanBeforeEachFiniThatMayBeItsFirst) {
+TEST(Apply, LeavesASpanThatMayHaveEndedToFini) {
   for (const char* name : {"a.c", "a.cpp"}) {
     const Sources result =
         applied({{name, "int main(void) { MPI_Init(0, 0); if (a) MPI_Finalize(); g(); MPI_Finalize(); return 0; }"}});
-    EXPECT_THAT(result.front().second, HasSubstr("$START $GUARD"));
-    EXPECT_THAT(result.front().second, HasSubstr("g(); DFTRACER_KIT_END_NOW(); "));
+    const std::string text = replaced(result.front().second, "DFTRACER_CPP_FINI();", "$FINI");
+    EXPECT_THAT(text, HasSubstr("if (a) { $END $FINI MPI_Finalize(); }"));
+    EXPECT_THAT(text, HasSubstr("g(); $FINI MPI_Finalize();"));
     EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
     EXPECT_EQ(applied(result), result);
   }
   const std::string in_callee =
       "void stop(void) { MPI_Finalize(); }\nint main(void) { MPI_Init(0, 0); if (a) stop(); g(); stop(); }";
-  EXPECT_THAT(applied({{"a.c", in_callee}}).front().second, HasSubstr("g(); DFTRACER_KIT_END_NOW(); stop();"));
-}
-
-TEST(Apply, DoesNotCallAMacroThatAnOlderHelperLacks) {
-  const std::string old_helper =
-      "$INCLUDE\n#ifndef DFTKIT_END_ON_RETURN\n#define DFTKIT_END_ON_RETURN\n#define "
-      "DFTRACER_KIT_END_ON_RETURN()\n#endif\n";
-  EXPECT_THAT(applied({{"a.c", old_helper + "void f(void) { FOREIGN(); exit(0); }"}}).front().second,
-              ::testing::AllOf(HasSubstr("$GUARD"), Not(HasSubstr("END_NOW"))));
+  EXPECT_THAT(applied({{"a.c", in_callee}}).front().second, HasSubstr("if (a) { $END stop(); } g(); stop();"));
 }
 
 TEST(Apply, SeesLinesAsTheCompilerDoes) {

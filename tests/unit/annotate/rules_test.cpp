@@ -74,13 +74,13 @@ TEST(Rules, EndWhereItBelongs) {
       "int f() { $START $IO $END return (int)(sizeof(a) + MAX(b, c)); }",
       "void f() { $START $IO $END\nwrite(1, a, 1); // end-before-work\nclose(1); }",
       "#define OK(x) do { if (!(x)) return; } while (0)\n#define FINE(x) OK(x)\n"
-      "void f() { $START $IO\nFINE(a); // end-hidden-return\n$END }",
-      "void f() { $START $IO\nPetscCall(g()); // end-hidden-return\nUNLESS(a, return); // end-hidden-return\n$END }",
+      "void f() { $START $IO\nFINE(a);\n$END }",
+      "void f() { $START $IO\nPetscCall(g());\nUNLESS(a, return);\n$END }",
       "#define OK(x) if (!(x)) MPI_Abort(0, 1)\nvoid f() { $START $IO OK(a); $END }",
       "#define LEAVE return\nvoid f() { $START $IO $END LEAVE; }",
       "#define OK if (!a) return\nvoid f() { $START $IO\n$END // end-before-macro\nOK; }",
-      "#define OK if (!a) return\nvoid f() { $START $GUARD $IO OK; }",
-      "void f() { $START $GUARD $IO\n$END // end-doubled\n}",
+      "API(int) f() { $START $IO return g(); }",
+      "int f() { $START $IO\nreturn g(); // end-missing\n}",
   });
 }
 
@@ -93,7 +93,7 @@ TEST(Rules, Regions) {
       "void f() { while (a) { $REGION_START(r); if (b) { $REGION_END(r); }\n} // end-missing\nreturn; }",
       "void f() { { $REGION_START(r);\nif (b) goto out; // end-missing\n$REGION_END(r); } out: ; }",
       "void f() { again: $REGION_START(r);\nif (b) goto again; // end-missing\n$REGION_END(r); }",
-      "void f(char *data_r) { if (a) {\n$REGION_START(r); // name-clash\ng(data_r); $REGION_END(r); } }",
+      "void f(char *data_r) { if (a) {\n$REGION_START(r);\ng(data_r); $REGION_END(r); } }",
       "void f(char *data_r) { if (a) { $REGION_START(r); g(s.data_r); $REGION_END(r); } g(data_r); }",
       "void f() { $REGION_START(r); $REGION_END(r);\n$REGION_UPDATE_INT(r, \"a\", 1); // update-after-end\n}",
       "void f() { { $REGION_START(r); $REGION_END(r); } { $REGION_START(r); $REGION_END(r); } }",
@@ -150,19 +150,11 @@ TEST(Rules, FollowConstructorsAndDestructors) {
       "a.cpp");
 }
 
-TEST(Rules, TagsThatDieIndirectly) {
-  const std::string type = "struct x { char own[9]; char *other; };\n";
-  expect_each({type + "void f(struct x *p) { $START $IO $STR(\"a\", p->other);\n$STR(\"a\", p->own); // "
-                      "tag-dangling\nfree(p); $END }",
-               "void f() { $START $IO { char b[9]; char *p = b;\n$STR(\"a\", p); // tag-dangling\n} $END }",
-               "void f() { $START $IO { char b[9]; char *p = b; p = g(); $STR(\"a\", p); } $END }",
-               "void f() { $START $IO char *p = NULL; if (a) p = g();\n$STR(\"a\", p); // tag-unchecked-string\n$END }",
-               "void f() { $START $IO char *p = NULL; if (a) p = g(); else p = h(); $STR(\"a\", p); $END }"});
+TEST(Rules, AcceptAnyStringAndAnyWidth) {
+  expect_each({"void f(char *p) { $START $IO $STR(\"p\", p); $STR(\"a\", NULL); $STR(\"b\", \"\\n\"); free(p); $END }",
+               "void f(off_t a) { $START $IO $INT(\"a\", a); $INT(\"a\", (long int)a); $END }"});
   const std::string start = "$SCOPE $TAG(\"comp\", \"io\");";
-  expect_each({"void f() { " + start + " std::string s;\n$TAG(\"a\", s.data()); // tag-dangling\n}",
-               "void f() { " + start + " std::string s; const char* c = s.c_str();\n$TAG(\"a\", c); // tag-dangling\n}",
-               "void f() { " + start + " for (std::string s : all) {\n$TAG(\"a\", s.c_str()); // tag-dangling\n} }",
-               "void f() { " + start + " for (const std::string& s : all) { $TAG(\"a\", s.c_str()); } }",
+  expect_each({"void f() { " + start + " $TAG(\"a\", std::to_string(1).c_str()); }",
                "void f() { const std::string s = std::to_string(1); " + start + " $TAG(\"a\", s.c_str()); }",
                "void f() { int n = g();\n" + start + " // start-late\n$TAG(\"a\", n); }"},
               "a.cpp");
@@ -170,27 +162,28 @@ TEST(Rules, TagsThatDieIndirectly) {
 
 TEST(Rules, AcceptTagsThatAreSafe) {
   const std::string start = "void f(off_t o, G g) { std::string s; $SCOPE $TAG(\"comp\", \"io\");\n";
-  expect_each({start + "$TAG(\"a\", s.c_str()); { std::string s; s += \"x\"; } }",
-               start + "const off_t off = 512; off_t page_off = o % 4096; $TAG(\"a\", off); $TAG(\"a\", page_off); }",
-               start + "off_t off = 0; for (;; off += 9) {\n$TAG(\"a\", off); // tag-truncated\n} }",
-               "struct G { int size() const; const std::string& name() const { return n; } };\n" + start +
-                   "$TAG(\"a\", g.size()); $TAG(\"a\", g.name().c_str()); $TAG(\"a\", g.all.front().c_str()); }"},
-              "a.cpp");
+  expect_each(
+      {start + "$TAG(\"a\", s.c_str()); { std::string s; s += \"x\"; } }",
+       start + "const off_t off = 512; off_t page_off = o % 4096; $TAG(\"a\", (int)off); $TAG(\"a\", (int)page_off); }",
+       start + "off_t off = 0; for (;; off += 9) {\n$TAG(\"a\", (int)off); // tag-truncated\n} }",
+       "struct G { int size() const; const std::string& name() const { return n; } };\n" + start +
+           "$TAG(\"a\", (int)g.size()); $TAG(\"a\", g.name().c_str()); $TAG(\"a\", g.all.front().c_str()); }"},
+      "a.cpp");
 }
 
 TEST(Rules, TagsOfOtherTypes) {
   expect_each(
       {"void f(int n) { $START $IO\n$INT(n, \"n\"); // tag-wrong-type\n$STR(\"a\", 7); // tag-wrong-type\n"
        "DFTRACER_C_METADATA(m, \"n\", n); // tag-wrong-type\nDFTRACER_C_METADATA(m, \"n\", \"1\"); $END }",
-       "void f(uint64_t *v, int *w, double t, struct stat *s) { $START $IO\n$INT(\"a\", v[0]); // tag-truncated\n"
-       "$INT(\"a\", t); // tag-truncated\n$INT(\"a\", s->st_size); // tag-truncated\n"
+       "void f(uint64_t *v, int *w, double t, struct stat *s) { $START $IO\n$INT(\"a\", (int)v[0]); // tag-truncated\n"
+       "$INT(\"a\", t); // tag-truncated\n$INT(\"a\", (int)s->st_size); // tag-truncated\n"
        "$INT(\"a\", w[0]); $INT(\"a\", (int)(t * 1000)); $END }"});
-  expect_each(
-      {"void f(std::string_view v, const std::filesystem::path& p, std::vector<int> w) { $SCOPE $TAG(\"comp\", "
-       "\"io\");\n"
-       "$TAG(\"a\", v); // tag-wrong-type\n$TAG(\"a\", p); // tag-wrong-type\n$TAG(\"a\", v.size()); // tag-truncated\n"
-       "if (v.size() < 99) { $TAG(\"a\", v.size()); } $TAG(\"a\", w[0]); }"},
-      "a.cpp");
+  expect_each({"void f(std::string_view v, const std::filesystem::path& p, std::vector<int> w) { $SCOPE $TAG(\"comp\", "
+               "\"io\");\n"
+               "$TAG(\"a\", v); // tag-wrong-type\n$TAG(\"a\", p); // tag-wrong-type\n$TAG(\"a\", "
+               "static_cast<int>(v.size())); // tag-truncated\n"
+               "if (v.size() < 99) { $TAG(\"a\", static_cast<int>(v.size())); } $TAG(\"a\", w[0]); }"},
+              "a.cpp");
 }
 
 TEST(Rules, Comp) {
@@ -215,43 +208,24 @@ TEST(Rules, Tags) {
       "int g; void f(struct s *p) { $START $IO $INT(\"a\", g); $INT(\"b\", p->x); $INT(\"c\", errno); $END }",
       "typedef long long pos; void f(pos a) { $START $IO\n$INT(\"a\", (int)a); // tag-truncated\n$END }",
       "void f(off_t a) { $START $IO if (a < 99) { $INT(\"a\", (int)a); } $END }",
-      "void f() { $START $IO { char b[9];\n$STR(\"b\", b); // tag-dangling\n} $END }",
-      "void f() { $START $IO char *b = g();\n$STR(\"b\", b); // tag-dangling\nfree(b); $END }",
-      "void f() { char b[9]; $START $IO sprintf(b, \"a\"); $STR(\"b\", b); $END }",
-      "void f() { $START $IO\n$STR(\"b\", NULL); // tag-bad-string\n$STR(\"b\", \"a\\n\"); // tag-bad-string\n$END }",
-      "void f() { $START $IO\n$STR(\"b\", \"" + std::string(70000, 'a') + "\"); // tag-bad-string\n$END }",
-      "void f(char *p) { $START $IO\n$STR(\"p\", p); // tag-unchecked-string\nif (p) { $STR(\"p\", p); } $END }",
   });
-  expect_each(
-      {"void f() { $SCOPE $TAG(\"comp\", \"io\"); std::string s = g();\n$TAG(\"s\", s.c_str()); // tag-dangling\n}",
-       "int f(const std::string& s) { $SCOPE $TAG(\"comp\", \"io\"); $TAG(\"s\", s.c_str()); return g(); }"},
-      "a.cpp");
 }
 
 TEST(Rules, TagsOfMembersAndExpressions) {
   const std::string type = "struct x { off_t offset; char *name; int fd; };\n";
   expect_each({
-      type + "void f(struct x *p) { $START $IO\n$INT(\"o\", p->offset); // tag-truncated\n$INT(\"fd\", p->fd);\n"
-             "$STR(\"n\", p->name); // tag-dangling\nfree(p->name); $END }",
-      "void f(off_t a, off_t *p) { $START $IO\n$INT(\"a\", a + 1); // tag-truncated\n$INT(\"a\", *p); // "
-      "tag-truncated\n"
-      "$INT(\"a\", (int)lseek(0, 0, 1)); // tag-truncated\n$INT(\"a\", a >> 20); $END }",
+      type + "void f(struct x *p) { $START $IO\n$INT(\"o\", (int)p->offset); // tag-truncated\n$INT(\"fd\", p->fd);\n"
+             "$END }",
+      "void f(off_t a, off_t *p) { $START $IO\n$INT(\"a\", (int)(a + 1)); // tag-truncated\n"
+      "$INT(\"a\", (int)lseek(0, 0, 1)); // tag-truncated\n$INT(\"a\", (int)(a >> 20)); $END }",
       "void f(off_t a) { $START $IO if (a < 0 || a > INT_MAX) { $END return; } $INT(\"a\", (int)a); $END }",
-      "void f(off_t a) { $START $IO if (a > 0) {\n$INT(\"a\", a); // tag-truncated\n} $END }",
-      "void f(off_t a) { $START $IO if (a > 0) { $END return; }\n$INT(\"a\", a); // tag-truncated\n$END }",
-      "void f(char *p) { $START $IO if (!p) { $END return; } $STR(\"p\", p); $END }",
-      "void f() { char b[9]; $START $IO\n$STR(\"b\", b); // tag-dangling\nread(0, b, 8); $END }",
-      "void drop(char *p) { free(p); }\nvoid f() { char *p = q; $START $IO\n$STR(\"p\", p); // "
-      "tag-dangling\ndrop(p); $END }",
-      "void drop(char *p) { free(p); }\nvoid f() { char *p = q; $START $IO $STR(\"p\", p); $END drop(p); }",
+      "void f(off_t a) { $START $IO if (a > 0) {\n$INT(\"a\", (int)a); // tag-truncated\n} $END }",
+      "void f(off_t a) { $START $IO if (a > 0) { $END return; }\n$INT(\"a\", (int)a); // tag-truncated\n$END }",
       "void f(int fd, char *p) { $START $IO\n$STR(\"fd\", fd); // tag-wrong-type\n$INT(\"p\", p); // "
       "tag-wrong-type\n$END }",
   });
   const std::string start = "void f(std::string p, const std::string& q) { $SCOPE $TAG(\"comp\", \"io\");\n";
-  expect_each(
-      {start + "$TAG(\"p\", p.c_str()); // tag-dangling\np += q; }", start + "$TAG(\"q\", q); // tag-wrong-type\n}",
-       start + "$TAG(\"p\", std::to_string(1).c_str()); // tag-dangling\n}"},
-      "a.cpp");
+  expect_each({start + "$TAG(\"q\", q); // tag-wrong-type\n}"}, "a.cpp");
 }
 
 TEST(Rules, WeighTheWorkAfterEnd) {
@@ -276,7 +250,7 @@ TEST(Rules, MisusedMacros) {
        "void f() {\n$REGION_START(\"r\"); // macro-misused\n$REGION_END(\"r\"); // macro-misused\n}",
        "void f() {\n$SCOPE // macro-misused comp-missing\n}",
        "void f() { $START $IO if (a)\n$INT(\"a\", 1); // macro-misused\nelse b = 1; $END }"});
-  expect_each({"void f() { DFTRACER_CPP_REGION_START(r); if (a)\nthrow 1; // end-missing\n"
+  expect_each({"void f() { DFTRACER_CPP_REGION_START(r); if (a)\nthrow 1;\n"
                "try { throw 2; } catch (...) {} DFTRACER_CPP_REGION_END(r); }"},
               "a.cpp");
 }
@@ -303,16 +277,14 @@ TEST(Rules, InitAndFini) {
   expect_each({
       work + "\nint main() { work(); } // init-missing",
       "int main() { int id;\nDFTRACER_C_INIT(0, 0, id); // init-argument\n$FINI }",
-      "int main() { $INIT if (a)\nreturn 1; // fini-missing\nif (b)\nexit(1); // fini-missing\n$FINI }",
-      "void die() { exit(1); }\nint main() { $INIT if (a)\nerr(1, 0); // fini-missing\nif (b)\ndie(); // "
-      "fini-missing\n$FINI }",
+      "int main() { $INIT if (a) return 1; if (b) exit(1); if (c)\n_exit(1); // fini-missing\n$FINI }",
       "int main() { if (t) { $INIT } g(); if (t) { $FINI } return 0; }",
       work + "\n#define BEGIN() $INIT\nint main() { BEGIN(); work(); $FINI }",
       "static void end() { $FINI }\nint main() { $INIT atexit(end); if (a) exit(1); return 0; }",
       "int main() {\n$INIT // init-order\nCHECK(MPI_Init(0, 0)); MPI_Finalize();\n$FINI // fini-order\n}",
       "int main() { MPI_Init(0, 0); $INIT $START $IO g(); $END $FINI MPI_Finalize(); return h(); }",
       "int main() {\n$START // span-before-init\n$IO $INIT $END $FINI }",
-      "int main() { $INIT $START $IO\n$FINI // span-after-fini\n$END // span-after-fini\n}",
+      "int main() { $INIT $START $IO\n$FINI $END\n$REGION_START(r); // span-after-fini\n$REGION_END(r); }",
       work + " // span-before-init\nvoid parse() { work(); }\nint main() { parse(); $INIT $FINI }",
       work + " // span-after-fini\nint main() { $INIT work(); $FINI work(); }",
       work + " // span-after-fini\nint main() { $INIT atexit(work); $FINI }",
@@ -320,7 +292,7 @@ TEST(Rules, InitAndFini) {
       work + " // span-before-init\nstruct ops o = {.run = work};\nint main() { o.run(); $INIT $FINI }",
       work + "\nstruct ops o = {.run = work, .other = g};\nint main() { o.other(); $INIT o.run(); $FINI }",
   });
-  expect_each({"int main() { $INIT $SCOPE $TAG(\"comp\", \"io\");\n$FINI // span-after-fini\n}",
+  expect_each({"int main() { $INIT $SCOPE $TAG(\"comp\", \"io\");$FINI }",
                "struct S { S() { $SCOPE $TAG(\"comp\", \"io\"); } }; // span-before-init\nstatic S s;"},
               "a.cpp");
 }
@@ -332,7 +304,7 @@ TEST(Rules, FollowEachProgramAcrossFiles) {
                    "void start() { $INIT }"},
                   {"one.c", "int main() { return run(); }"},
                   {"two.c", "int main() { work(); } // init-missing"},
-                  {"three.c", "int main() { start(); work(); } // fini-missing"},
+                  {"three.c", "int main() { start(); work(); }"},
                   {"four.c", "int main() { return 0; }"}});
 }
 
@@ -346,22 +318,10 @@ TEST(Rules, UnsafeFunctionsAndNames) {
       "struct ops { void (*finalize)(void); };\nvoid f() { $START $IO o->finalize(); $END }",
       "#define BEGIN {\nvoid f() { $START\nBEGIN // not-understood\n}",
   });
-  expect_project({{"a.c", "$INCLUDE\nvoid f() { $START $IO $END }"}, {"b.c", "void finalize(void) {} // name-clash"}});
+  expect_project({{"a.c", "$INCLUDE\nvoid f() { $START $IO $END }"},
+                  {"b.c", "void finalize(void) {}\nvoid initialize_main(void) {} // name-clash"}});
   expect_project({{"a.c", "#include \"a.h\"\n$INCLUDE // name-clash\nvoid f() { $START $IO $END }"},
-                  {"a.h", "enum { SEPARATOR };"}});
-}
-
-TEST(Rules, GarbledCalls) {
-  expect_each(
-      {"void f() { execl(a, b, 0); }",
-       "int main() { $INIT\nexecl(a, b, 0); // garbled-call\nopenat(d, a, O_TMPFILE, 0); // garbled-call\n"
-       "fcntl(1, F_SETPIPE_SZ, 9); // garbled-call\nfcntl(1, F_SETFL, 0); open(a, O_CREAT, 0); execv(a, b); $FINI }",
-       "void f(int (*fcntl)()) { $START $IO fcntl(1, F_SETPIPE_SZ, 9); $END }",
-       "void f() { $START $IO\nfcntl(1, a ? F_OFD_SETLKW : F_OFD_SETLK, l); // garbled-call\n$END }",
-       "void down() { $FINI }\nint main() { $INIT $START $IO $END down(); close(1); }"});
-  expect_project({{"a.cpp",
-                   "$INCLUDE\nstruct B { int open(S, int); };\nint F::f() { return open(d, O_TMPFILE); }\n"
-                   "F::F() : fd(::open(d, O_TMPFILE, 0)) {} // garbled-call\nint main() { $INIT $FINI }"}});
+                  {"a.h", "enum { finalize_region };"}});
 }
 
 TEST(Rules, Include) {
@@ -387,7 +347,7 @@ TEST(Rules, CanBeSilenced) {
       "void f() { $START $IO } /* dft-annotate: ignore comp-missing */ // end-missing",
   });
   Settings settings;
-  settings.ignore_rules = {"end-missing"};
+  settings.ignore_rules = {"end-missing", "garbled-call"};
   expect_project({{"a.c", "$INCLUDE\nvoid f() { $START $IO }"}}, settings);
   settings.ignore_rules = {"end-mising"};
   EXPECT_THROW(findings_in({{"a.c", ""}}, settings), InputError);

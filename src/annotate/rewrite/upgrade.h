@@ -1,0 +1,20 @@
+// Takes out what release 0.1.0 wrote beside DFTracer's macros, and the front header has made needless: the blocks of
+// helpers, their calls, the renamed calls of libc, and the tests around tags. Annotations that were written by hand
+// stay.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "annotate/rewrite/draft.h"
+
+namespace dft::annotate {
+
+// For each file of the project, the functions that have lost the tags of their parameters, by qualified name.
+using Untagged = std::vector<std::set<std::string>>;
+
+// Changes the target files. Their spans may then lack ENDs and tags, which SpanWriter::complete_span adds.
+Untagged erase_old_helpers(Draft& draft);
+
+}  // namespace dft::annotate
