@@ -219,7 +219,7 @@ void note_source(const Coverage& coverage, Report& report) {
 
 std::string reservations_about(const Report& report) {
   const std::vector<trace::Process> processes = report.processes();
-  const auto killed = [](const trace::Process& process) { return process.ending == trace::Ending::signal; };
+  const auto killed = [](const trace::Process& process) { return process.was_killed(); };
   std::vector<std::string_view> reservations;
   if (std::any_of(processes.begin(), processes.end(), killed)) reservations.emplace_back("a signal ended it early");
   if (trace::untraced_children(processes)) reservations.emplace_back("forked children are missing");

@@ -99,14 +99,6 @@ void choose_run(const Request& request, Report& report) {
 }
 
 // With the events of MPI, OpenMP and the like, so that the counts add up.
-std::string summary_of(const std::vector<trace::Process>& processes) {
-  std::uint64_t others = 0;
-  for (const trace::Process& process : processes) {
-    others += process.events - process.application_events - process.io_events;
-  }
-  return trace::describe(processes) + (others != 0 ? fmt::format(", {} other", grouped(others)) : "");
-}
-
 // Also gives an empty file its rank, where the other traces leave no doubt.
 void judge_traces(const Request& request, Report& report) {
   std::vector<trace::Process> processes = report.processes();
@@ -114,7 +106,7 @@ void judge_traces(const Request& request, Report& report) {
   for (std::size_t index = 0; index < processes.size(); ++index) report.profile.ranks[index].process = processes[index];
   report.guarded = std::all_of(processes.begin(), processes.end(), std::mem_fn(&trace::Process::guarded));
   report.bytes_are_lower_bound = trace::bytes_are_lower_bound(processes);
-  report.summary = summary_of(processes);
+  report.summary = trace::describe(processes);
   report.diagnostics = trace::judge(std::move(processes), {request.ranks});
 }
 

@@ -1,6 +1,7 @@
 // What a trace says about each process: who it was, whether its trace is whole, and how much it holds.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -71,6 +72,9 @@ struct Process {
   std::uint64_t aggregated_events = 0;
   std::uint64_t lost_events = 0;  // Those that its closing record counts but the file lacks.
   std::map<std::string, std::uint64_t, std::less<>> events_by_category{};
+
+  // SIGPIPE does not count: it is how a pipeline such as `yes | head` ends.
+  bool was_killed() const { return ending == Ending::signal && signal != SIGPIPE; }
 
   // "rank 3", else "host:pid", else the file's name.
   std::string label() const;

@@ -50,8 +50,8 @@ bool any_guarded(const Processes& processes) { return sum_over(processes, &Proce
 
 const char* advice_on_unclosed(const Processes& processes) {
   if (any_guarded(processes)) {
-    return "the process is still running, or it got SIGKILL, as from the out-of-memory killer or after a batch job's "
-           "time to end: check the job's log";
+    return "check the job's log: the process got SIGKILL (from the out-of-memory killer, or after a batch job's time "
+           "to end), is still running, or gave up its right to open files";
   }
   const bool preloaded = std::all_of(processes.begin(), processes.end(), [](const Process& process) {
     return process.state == State::whole || process.preloaded || process.forked;
@@ -75,11 +75,11 @@ void judge_files(const Processes& processes, Diagnostics& found) {
   };
   const char* const close_the_trace = advice_on_unclosed(processes);
   add("trace-unwritable", "unfinished: the tracing stopped at a write error, and the program went on",
-      "make room, raise the quota or `ulimit -f`, or name another folder with `dft-probe run --out`",
+      "make room, raise the quota, `ulimit -f` or `ulimit -v`, or name another folder with `dft-probe run --out`",
       lines_about(processes, [](const Process& process) {
         return process.write_error == 0 ? "" : std::generic_category().message(process.write_error);
       }));
-  add("empty-trace", "empty: the process ended before DFTracer wrote its buffer", close_the_trace,
+  add("empty-trace", "empty: the process ended before any event was written", close_the_trace,
       lines_about(processes, [](const Process& process) {
         // The guard opens a forked child's file only once it has something to write.
         const bool excused = process.write_error != 0 || (process.forked && !process.guarded);
@@ -110,7 +110,7 @@ void judge_files(const Processes& processes, Diagnostics& found) {
 
 void judge_signals(const Processes& processes, Diagnostics& found) {
   auto lines = lines_about(processes, [](const Process& process) {
-    if (process.ending != Ending::signal) return std::string();
+    if (!process.was_killed()) return std::string();
     return fmt::format("signal {} ({})", process.signal, strsignal(process.signal));
   });
   if (lines.empty()) return;
@@ -212,12 +212,14 @@ std::string describe(const Processes& processes) {
     states.push_back(share + std::string(to_string(state)));
   }
   states.insert(states.begin(), counted(processes.size(), "process", "processes"));
-  const auto killed = sum_over(processes, [](const Process& process) { return process.ending == Ending::signal; });
+  const auto killed = sum_over(processes, &Process::was_killed);
   if (killed != 0) states.push_back(grouped(killed) + " killed");
-  return fmt::format("{}; {}: {} application, {} I/O", fmt::join(states, ", "),
-                     counted(sum_over(processes, &Process::events), "event"),
-                     grouped(sum_over(processes, &Process::application_events)),
-                     grouped(sum_over(processes, &Process::io_events)));
+  const auto events = sum_over(processes, &Process::events);
+  const auto application = sum_over(processes, &Process::application_events);
+  const auto io = sum_over(processes, &Process::io_events);
+  const auto others = events - application - io;
+  return fmt::format("{}; {}: {} application, {} I/O{}", fmt::join(states, ", "), counted(events, "event"),
+                     grouped(application), grouped(io), others != 0 ? fmt::format(", {} other", grouped(others)) : "");
 }
 
 }  // namespace dft::trace

@@ -20,7 +20,8 @@ sanitized_guard() {
   local folder=$DFT_BUILD/guard-${1%%,*} app seed
   cmake -G Ninja -S "$REPO" -B "$folder" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-g1 "-DDFT_SANITIZE=$1" >/dev/null
   cmake --build "$folder" --target dft-guard
-  app=$(program cc random_calls.c "-fsanitize=$1")
+  # Not linked with DFTracer, whose fork handler a guard that is built for TSan cannot keep out.
+  app=$(DFTRACER_ROOT=no program cc random_calls.c "-fsanitize=$1")
   for seed in 1 2 3 4; do
     plain "$(program cc random_calls.c)" "$seed"
     with_guard "$folder" $((seed % 2)) "$app" "$seed"
@@ -44,7 +45,7 @@ with_guard() {
   rm -rf traced traces records
   mkdir traces
   in_folder traced setarch -R env "LD_PRELOAD=$run_time:$1/lib/dftracer-kit/libdft-guard.so" DFTRACER_ENABLE=1 \
-    DFT_GUARD_RUN=test "DFT_GUARD_STEM=$PWD/traces/trace" "DFT_GUARD_EVERY_CALL=$2" "${@:3}"
+    DFT_GUARD_RUN=test DFT_GUARD_ALL=1 "DFT_GUARD_STEM=$PWD/traces/trace" "DFT_GUARD_EVERY_CALL=$2" "${@:3}"
 }
 
 @test "ASan and UBSan find nothing in the guard" {

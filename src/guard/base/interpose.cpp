@@ -92,9 +92,12 @@ void find_constant_ranges() {
 
 void* find_outside_guard(const LoadedObject& object, const char* name) {
   void* handle = handle_of(object);
-  void* address = handle != nullptr ? find_symbol(handle, name) : nullptr;
-  if (address == nullptr) return nullptr;
-  return object_holding(address).base == object_holding(&true_dlsym).base ? nullptr : address;
+  if (handle == nullptr) return nullptr;
+  void* address = find_symbol(handle, name);
+  dlclose(handle);
+  if (address == nullptr || object_holding(address).base == object_holding(&true_dlsym).base) return nullptr;
+  handle_of(object_holding(address));  // The address is remembered, so its library must stay.
+  return address;
 }
 
 // A caller that ends in a tail call leaves no trace of itself, so any private definition has to do.
@@ -184,6 +187,10 @@ bool is_constant(const void* address) {
 
 long kernel_call(long number, long a, long b, long c, long d, long e, long f) {
   return reinterpret_cast<long (*)(long, ...)>(hidden_syscall.get())(number, a, b, c, d, e, f);
+}
+
+void release_pages(void* pages, std::size_t size) {
+  if (pages != nullptr) kernel(SYS_munmap, pages, size);
 }
 
 void* allocate_pages(std::size_t size) {

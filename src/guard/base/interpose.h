@@ -8,6 +8,9 @@
 
 namespace dft::guard {
 
+// An argument that is passed on unread: an integer or a pointer.
+using Word = std::intptr_t;
+
 // The next definition of an interposed symbol, in the loader's search order.
 class alignas(16) Hidden {
  public:
@@ -45,7 +48,7 @@ struct LoadedObject {
 // These take the loader's lock, so a function that signal handlers may call must not use them.
 LoadedObject object_holding(const void* address);
 LoadedObject object_named(std::string_view start_of_file_name);
-void* handle_of(const LoadedObject& object);
+void* handle_of(const LoadedObject& object);  // It stays loaded until dlclose.
 bool is_read_only_after_relocation(const void* address);
 
 // Whether the address is in a read-only part of an object that came with the program, and so never changes.
@@ -76,6 +79,7 @@ class SavedErrno {
 
 // Zeroed memory straight from the kernel, since malloc may be the caller of a wrapper. nullptr if there is none.
 void* allocate_pages(std::size_t size);
+void release_pages(void* pages, std::size_t size);
 
 }  // namespace dft::guard
 

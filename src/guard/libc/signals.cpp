@@ -28,9 +28,12 @@ std::atomic<bool> is_watching_signals{false};
 int set_kernel_action(int signal, const Action* action, Action* old);
 void adopt_action(int signal);
 
-bool ends_process_by_default(int signal) {
+// Whether the default action ends the process, and the guard makes the trace whole first.
+bool catches_default_action(int signal) {
   constexpr SignalSet others = set_of(SIGKILL) | set_of(SIGSTOP) | set_of(SIGCHLD) | set_of(SIGCONT) | set_of(SIGTSTP) |
                                set_of(SIGTTIN) | set_of(SIGTTOU) | set_of(SIGURG) | set_of(SIGWINCH);
+  // ThreadSanitizer puts off every handler until it sees fit, so the process might not end at all.
+  if (is_watched_by_sanitizer()) return false;
   // Libraries look for a real-time signal that has no handler, and some ask the kernel directly.
   return signal <= SIGSYS && (others & set_of(signal)) == 0;
 }
@@ -70,6 +73,7 @@ void take_default_action(int signal, siginfo_t* details) {
   const Ending ending("signal", signal);
   restore_default(signal);
   send_again(signal, details);
+  if (is_fault(signal, *details)) return;  // It arrives as this handler returns, so a core dump shows the fault itself.
   unblock_signals(set_of(signal));
   adopt_action(signal);  // The first process of a container is not ended by it.
 }
@@ -101,7 +105,7 @@ void adopt_action(int signal) {
   // A child of vfork shares our table but not the parent's actions.
   if (!is_watching_signals || records::is_borrowed() || set_kernel_action(signal, nullptr, &action) != 0) return;
   const Handler handler = action.sa_handler;
-  if (handler == SIG_IGN || is_ours(handler) || (handler == SIG_DFL && !ends_process_by_default(signal))) return;
+  if (handler == SIG_IGN || is_ours(handler) || (handler == SIG_DFL && !catches_default_action(signal))) return;
 
   ProgramAction& own = program_actions[signal];
   own.mask = action.sa_mask;
@@ -109,7 +113,7 @@ void adopt_action(int signal) {
   own.handler = handler;
   action.sa_sigaction = on_signal;
   action.sa_flags = static_cast<int>((action.sa_flags | SA_SIGINFO) & ~SA_RESETHAND);
-  if (handler == SIG_DFL) action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  if (handler == SIG_DFL) action.sa_flags |= SA_ONSTACK;
   set_kernel_action(signal, &action, nullptr);
 }
 
@@ -129,8 +133,7 @@ DFT_WRAP(int, sigaction, (int signal, const Action* action, Action* old)) {
   if (old != nullptr && is_ours(old->sa_handler)) {
     const ProgramAction& own = program_actions[signal];
     // siginterrupt changes this flag behind our back.
-    const int restart = own.handler != SIG_DFL ? SA_RESTART : 0;
-    old->sa_flags = (own.flags & ~restart) | (old->sa_flags & restart);
+    old->sa_flags = (own.flags & ~SA_RESTART) | (old->sa_flags & SA_RESTART);
     old->sa_mask = own.mask;
     old->sa_handler = own.handler;
   }
@@ -146,6 +149,7 @@ DFT_WRAP(int, sigaction, (int signal, const Action* action, Action* old)) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 DFT_SET_HANDLER(signal)
+DFT_SET_HANDLER(ssignal)
 DFT_SET_HANDLER(bsd_signal)
 DFT_SET_HANDLER(sysv_signal)
 DFT_SET_HANDLER(__sysv_signal)

@@ -111,8 +111,7 @@ DFT_EXPORT(long, syscall, (long number, ...)) {
   const SystemCall call(number, arguments);
   va_end(arguments);
   // Allocators make such calls while they start, so this must not be what starts the guard.
-  const State current = state.load(std::memory_order_relaxed);
-  return current == State::tracing || current == State::paused ? call_and_record(call) : call();
+  return is_tracing() ? call_and_record(call) : call();
 }
 
 }  // namespace dft::guard

@@ -72,6 +72,8 @@ long position_of_next_write(int fd) {
 // Each row names a function, and the event that it is recorded as.
 DFT_PLAIN(read, read)
 DFT_PLAIN(write, write)
+DFT_PLAIN(__read, read)
+DFT_PLAIN(__write, write)
 DFT_TRANSFER(__read_chk, read, (int fd, void* data, size_t size, size_t capacity), (fd, data, size, capacity), fd,
              signed_size(size))
 DFT_AT_OFFSET(pread, pread)

@@ -84,8 +84,6 @@ DFT_WRAP(int, io_uring_queue_init_params, (unsigned entries, void* ring, void* p
 
 // Only DFTracer can record MPI-IO and HDF5 as such. Knowing that a program used them lets the report say why a trace
 // has no such events. Their handles differ between libraries, but each is passed in one register.
-using Word = std::intptr_t;
-
 DFT_WRAP(int, MPI_File_open, (Word communicator, Word path, Word mode, Word info, Word file)) {
   note_use_of("mpiio");
   return DFT_NEXT_FOR(MPI_File_open, DFT_CALLER)(communicator, path, mode, info, file);

@@ -15,8 +15,20 @@ namespace {
 
 constexpr int metadata_event = 1;  // DF_METADATA_EVENT
 
-// The test in front of every call: without a run, the guard only passes calls on.
-inline bool takes_over() { return state.load(std::memory_order_acquire) == State::tracing || wake(); }
+std::atomic<bool> has_taken_over{false};
+
+DFT_RARE bool take_over() {
+  has_taken_over = is_in_run() && is_tracer_loaded() && wake();
+  return has_taken_over;
+}
+
+// Outside a run the guard only passes calls on. So it does in a program without DFTracer, whose own library may have a
+// function of the same name.
+inline bool takes_over() { return has_taken_over.load(std::memory_order_acquire) || take_over(); }
+
+// Such a function can have any parameters, so each wrapper takes all the registers that hold arguments.
+inline const char* as_text(Word word) { return reinterpret_cast<const char*>(word); }
+inline int as_int(Word word) { return static_cast<int>(word); }
 
 inline Span begin_annotation(const char* name, const char* category, int event_type, RecordType type, const void* site,
                              const void* stack_pointer) {
@@ -69,65 +81,49 @@ inline void finish(CppSpan* self, const void* stack_pointer) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
-// Begins a function of the interface, which passes the call on outside a run.
-#define DFT_INTERFACE(Result, name, parameters, arguments, body)        \
-  DFT_FREQUENT_WRAP(Result, name, parameters) {                         \
-    if (!takes_over()) return DFT_NEXT_FOR(name, DFT_CALLER) arguments; \
-    return body;                                                        \
+// `body` has the arguments as the words a, b, c and so on, and may set `result`.
+#define DFT_INTERFACE(name, body)                                                                                      \
+  DFT_FREQUENT_WRAP(Word, name,                                                                                        \
+                    (Word a, Word b, Word c, Word d, Word e, Word f, double s, double t, double u, double v, double w, \
+                     double x, double y, double z)) {                                                                  \
+    if (!takes_over()) return DFT_NEXT_FOR(name, DFT_CALLER)(a, b, c, d, e, f, s, t, u, v, w, x, y, z);                \
+    Word result = 0;                                                                                                   \
+    body;                                                                                                              \
+    return result;                                                                                                     \
   }
 
-// Where the trace goes, and which files it covers, is the run's choice.
-#define DFT_INIT(name) \
-  DFT_INTERFACE(void, name, (const char* file, const char* folders, int* pid), (file, folders, pid), start_tracer())
-
-#define DFT_SET_TAG(name, Self, span, Value) \
-  DFT_INTERFACE(void, name, (Self self, const char* key, Value value), (self, key, value), set_tag(span, key, value))
-
-// The last argument says how to aggregate the tag.
-#define DFT_SET_TYPED_TAG(name, Self, span, Value)                                                         \
-  DFT_INTERFACE(void, name, (Self self, const char* key, Value value, int type), (self, key, value, type), \
-                set_tag(span, key, value))
-
-#define DFT_CONSTRUCTOR(name)                                                                          \
-  DFT_INTERFACE(void, name, (CppSpan * self, const char* title, const char* category, int event_type), \
-                (self, title, category, event_type),                                                   \
-                construct(self, title, category, event_type, RecordType::cpp_app, DFT_CALLER, DFT_CALLERS_STACK))
-
-#define DFT_TYPED_CONSTRUCTOR(name)                                                                         \
-  DFT_INTERFACE(void, name,                                                                                 \
-                (CppSpan * self, const char* title, const char* category, int event_type, RecordType type), \
-                (self, title, category, event_type, type),                                                  \
-                construct(self, title, category, event_type, type, DFT_CALLER, DFT_CALLERS_STACK))
-
-#define DFT_FINISH(name) DFT_INTERFACE(void, name, (CppSpan * self), (self), finish(self, DFT_CALLERS_STACK))
+#define DFT_SELF reinterpret_cast<CppSpan*>(a)
+#define DFT_CONSTRUCT(type) construct(DFT_SELF, as_text(b), as_text(c), as_int(d), type, DFT_CALLER, DFT_CALLERS_STACK)
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-DFT_INIT(initialize_main)
-DFT_INIT(initialize_no_bind)
+// INIT's arguments are not used: where the trace goes, and which files it covers, is the run's choice.
+DFT_INTERFACE(initialize_main, start_tracer())
+DFT_INTERFACE(initialize_no_bind, start_tracer())
 
-DFT_INTERFACE(Span, initialize_region, (const char* name, const char* category, int event_type),
-              (name, category, event_type),
-              begin_annotation(name, category, event_type, RecordType::c_app, DFT_CALLER, DFT_CALLERS_STACK))
-DFT_INTERFACE(void, finalize_region, (Span span), (span), end_span(span, DFT_CALLERS_STACK))
-DFT_INTERFACE(void, finalize_region_cleanup, (Span * span), (span),
-              end_span(std::exchange(*span, nullptr), DFT_CALLERS_STACK))
-DFT_SET_TAG(update_metadata_int, Span, self, int)
-DFT_SET_TAG(update_metadata_string, Span, self, const char*)
-DFT_SET_TYPED_TAG(update_metadata_int_type, Span, self, int)
-DFT_SET_TYPED_TAG(update_metadata_string_type, Span, self, const char*)
+// (name, category, event type), then (span) or (&span), then (span, key, value).
+DFT_INTERFACE(initialize_region,
+              result = reinterpret_cast<Word>(begin_annotation(as_text(a), as_text(b), as_int(c), RecordType::c_app,
+                                                               DFT_CALLER, DFT_CALLERS_STACK)))
+DFT_INTERFACE(finalize_region, end_span(as_text(a), DFT_CALLERS_STACK))
+DFT_INTERFACE(finalize_region_cleanup, end_span(std::exchange(*reinterpret_cast<Span*>(a), nullptr), DFT_CALLERS_STACK))
+DFT_INTERFACE(update_metadata_int, set_tag(as_text(a), as_text(b), as_int(c)))
+DFT_INTERFACE(update_metadata_int_type, set_tag(as_text(a), as_text(b), as_int(c)))
+DFT_INTERFACE(update_metadata_string, set_tag(as_text(a), as_text(b), as_text(c)))
+DFT_INTERFACE(update_metadata_string_type, set_tag(as_text(a), as_text(b), as_text(c)))
 
-// The class DFTracer: its constructors, update, finalize and destructors.
-DFT_CONSTRUCTOR(_ZN8DFTracerC1EPKcS1_i)
-DFT_CONSTRUCTOR(_ZN8DFTracerC2EPKcS1_i)
-DFT_TYPED_CONSTRUCTOR(_ZN8DFTracerC1EPKcS1_i14TraceEventType)
-DFT_TYPED_CONSTRUCTOR(_ZN8DFTracerC2EPKcS1_i14TraceEventType)
-DFT_SET_TAG(_ZN8DFTracer6updateEPKci, CppSpan*, self->span, int)
-DFT_SET_TAG(_ZN8DFTracer6updateEPKcS1_, CppSpan*, self->span, const char*)
-DFT_SET_TYPED_TAG(_ZN8DFTracer6updateEPKci12MetadataType, CppSpan*, self->span, int)
-DFT_SET_TYPED_TAG(_ZN8DFTracer6updateEPKcS1_12MetadataType, CppSpan*, self->span, const char*)
-DFT_FINISH(_ZN8DFTracer8finalizeEv)
-DFT_FINISH(_ZN8DFTracerD1Ev)
-DFT_FINISH(_ZN8DFTracerD2Ev)
+// The class DFTracer: its constructors (name, category, event type[, record type]), update (key, value), finalize and
+// its destructors.
+DFT_INTERFACE(_ZN8DFTracerC1EPKcS1_i, DFT_CONSTRUCT(RecordType::cpp_app))
+DFT_INTERFACE(_ZN8DFTracerC2EPKcS1_i, DFT_CONSTRUCT(RecordType::cpp_app))
+DFT_INTERFACE(_ZN8DFTracerC1EPKcS1_i14TraceEventType, DFT_CONSTRUCT(static_cast<RecordType>(e)))
+DFT_INTERFACE(_ZN8DFTracerC2EPKcS1_i14TraceEventType, DFT_CONSTRUCT(static_cast<RecordType>(e)))
+DFT_INTERFACE(_ZN8DFTracer6updateEPKci, set_tag(DFT_SELF->span, as_text(b), as_int(c)))
+DFT_INTERFACE(_ZN8DFTracer6updateEPKci12MetadataType, set_tag(DFT_SELF->span, as_text(b), as_int(c)))
+DFT_INTERFACE(_ZN8DFTracer6updateEPKcS1_, set_tag(DFT_SELF->span, as_text(b), as_text(c)))
+DFT_INTERFACE(_ZN8DFTracer6updateEPKcS1_12MetadataType, set_tag(DFT_SELF->span, as_text(b), as_text(c)))
+DFT_INTERFACE(_ZN8DFTracer8finalizeEv, finish(DFT_SELF, DFT_CALLERS_STACK))
+DFT_INTERFACE(_ZN8DFTracerD1Ev, finish(DFT_SELF, DFT_CALLERS_STACK))
+DFT_INTERFACE(_ZN8DFTracerD2Ev, finish(DFT_SELF, DFT_CALLERS_STACK))
 
 }  // namespace dft::guard

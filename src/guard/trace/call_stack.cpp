@@ -1,8 +1,6 @@
 // Opening and closing spans, and choosing which calls to write, to fold, and to fold without timing.
 #include "guard/trace/call_stack.h"
 
-#include <sys/syscall.h>
-
 #include <new>
 
 #include "dftracer/size_classes.h"
@@ -29,7 +27,11 @@ constexpr Nanoseconds fold_window = 20 * millisecond;
 // as not to keep step with a loop.
 constexpr double sampled_below = 2 * microsecond;
 constexpr std::int32_t sample_period = 61;
-constexpr std::int32_t timed_calls_after_a_tick = 500;
+// After any sign of a slow call among the short ones, so many are all timed.
+constexpr std::int32_t timed_calls_after_a_slow_one = 200'000;
+
+// A thread takes memory only as it needs it, since batch systems limit the address space.
+constexpr std::size_t frames_at_a_time = 8;
 
 struct Costs {
   double clock = 0;         // One reading, which every measured duration includes.
@@ -68,8 +70,7 @@ void CallStack::calibrate() {
   clock_getres(CLOCK_REALTIME_COARSE, &tick);
   costs.tick = to_nanoseconds(tick);
   auto* stack = static_cast<CallStack*>(allocate_pages(sizeof(CallStack)));
-  if (stack == nullptr) return;
-  stack->start(0);
+  if (stack == nullptr || !stack->start(0)) return;
   stack->silent_ = true;
   const SpanKind kind{"a name of the usual length", "", RecordType::unknown, nullptr};
   const SpanHandle first = stack->begin_span(kind, nullptr);
@@ -83,15 +84,16 @@ void CallStack::calibrate() {
   costs.clock = time_of([] { now(); });
   costs.timed_call = time_of([&] { call_skipping(0); });
   costs.skipped_call = time_of([&] { call_skipping(1); });
-  kernel(SYS_munmap, stack, sizeof(CallStack));
+  release_pages(stack->arena_, stack->arena_capacity_);
+  release_pages(stack->frames_[0], frames_at_a_time * sizeof(Frame));
+  release_pages(stack, sizeof(CallStack));
 }
 
-void CallStack::start(int thread) {
+bool CallStack::start(int thread) {
   thread_ = thread;
   silent_ = false;
   depth_ = 0;
-  frames_made_ = 1;
-  frames_[0] = new (frame_storage_[0]) Frame;
+  if (frames_made_ == 0 && !add_frames()) return false;
   frames_[0]->node = &root_;
   frames_[0]->handle = handle_count;  // No span has it.
   frames_[0]->must_write = true;
@@ -99,7 +101,7 @@ void CallStack::start(int thread) {
   started_ = clock_ = last_record_end_ = now();
   spent_on_records_ = 0;
   overhead_ = 0;
-  rebuild_tree();
+  return rebuild_tree(0);
 }
 
 void CallStack::continue_in_forked_child(int thread) {
@@ -114,7 +116,7 @@ void CallStack::continue_in_forked_child(int thread) {
     frame.start = clock_;
     frame.overhead_at_start = 0;
   }
-  rebuild_tree();
+  rebuild_tree(arena_capacity_);
 }
 
 void CallStack::record(const LibcCall& call) {
@@ -123,6 +125,7 @@ void CallStack::record(const LibcCall& call) {
   if (call.error != 0) variant = dftracer::size_classes + call.error;
   Node* node = find_node({call.call, call.label, call.file, variant});
   if (node == nullptr) node = add_call_node(call, variant);
+  if (node == nullptr) return;
 
   const Nanoseconds end = std::max(call.start, call.end);
   const double duration = without_clock_cost(call.start, end);
@@ -152,12 +155,16 @@ void CallStack::record(Event event) {
   event.guard_tags = depth.view();
   event.thread = thread_;
   records::write_event(event);
-  charge_since(time);
+  // DFTracer's interceptors format a record right after the call ends, which is the cost of tracing too.
+  const Nanoseconds call_end = (event.start + event.duration) * microsecond + microsecond / 2;
+  const bool was_intercepted = event.type == RecordType::mpi || event.type == RecordType::hdf5;
+  charge_since(was_intercepted ? std::min(call_end, time) : time);
 }
 
 SpanHandle CallStack::begin_span(const SpanKind& kind, const void* stack_pointer) {
   Node* node = find_node({kind.name, kind.site, kind.region, kind.instance});
   if (node == nullptr) node = add_span_node(kind);
+  if (node == nullptr || (depth_ + 1 == frames_made_ && !add_frames())) return no_span;
 
   Frame& frame = push(node, stack_pointer);
   if (node->calls_to_skip > 0) {
@@ -181,13 +188,18 @@ DFT_RARE void CallStack::time_new_span() {
   frame.folding = is_frequent(*frame.node, frame.start);
 }
 
+DFT_RARE bool CallStack::add_frames() {
+  auto* const frames = static_cast<Frame*>(records::allocate_or_stop(frames_at_a_time * sizeof(Frame)));
+  if (frames == nullptr) return false;
+  for (Frame* frame = frames; frame != frames + frames_at_a_time && frames_made_ <= deepest; ++frame, ++frames_made_) {
+    frames_[frames_made_] = new (frame) Frame;
+    frame->handle = frames_made_;
+  }
+  return true;
+}
+
 CallStack::Frame& CallStack::push(Node* node, const void* stack_pointer) {
   ++depth_;
-  if (depth_ == frames_made_) {
-    frames_[depth_] = new (frame_storage_[depth_]) Frame;
-    frames_[depth_]->handle = depth_;
-    ++frames_made_;
-  }
   Frame& frame = *frames_[depth_];
   // The remainder names the frame. The rest changes with each use, so that a stale handle does not match.
   frame.handle = (frame.handle + deepest) % handle_count;
@@ -229,11 +241,8 @@ void CallStack::pop(bool unended) {
 
   Node& node = *frame.node;
   const Nanoseconds elapsed = coarse_now() - frame.start;
-  if (elapsed != 0) {
-    // A call is more likely to meet a tick the longer it is, so this node may have slow calls among its short ones.
-    node.calls_to_skip = 0;
-    node.calls_to_time = timed_calls_after_a_tick;
-  }
+  // A tick seldom falls in a short call, so if much time has passed too, it probably passed in this one.
+  if (elapsed != 0 && now() - clock_ >= worthwhile_interval) stop_sampling(node);
   if (unended || is_surely_slow(elapsed)) {
     const Nanoseconds end = now();
     write_folds_before(end);
@@ -251,6 +260,8 @@ DFT_RARE void CallStack::finish_timed(Nanoseconds end, bool unended) {
   Node& node = *frame.node;
   end = std::max(end, frame.start);
   clock_ = end;
+  const double own_time = without_clock_cost(frame.start, end) - (folded_time_ - frame.folded_time_at_start);
+  if (own_time >= worthwhile_interval && !frame.must_write) stop_sampling(node);
   if (frame.inherited && !frame.must_write) {
     --depth_;  // The parent writes it, and this child did nothing in it.
     return;
@@ -264,7 +275,6 @@ DFT_RARE void CallStack::finish_timed(Nanoseconds end, bool unended) {
   }
 
   const double duration = without_clock_cost(frame.start, end);
-  const double own_time = duration - (folded_time_ - frame.folded_time_at_start);
   --depth_;
   Fold& fold = add_to_fold(node, frame.start, end, duration, frame.folded_time_at_start);
   fold.overhead += overhead_ - frame.overhead_at_start;
@@ -279,6 +289,11 @@ DFT_RARE void CallStack::finish_timed(Nanoseconds end, bool unended) {
   }
 }
 
+void CallStack::stop_sampling(Node& node) {
+  node.calls_to_skip = 0;
+  node.calls_to_time = timed_calls_after_a_slow_one;
+}
+
 // Ends a span while others that began inside it stay open. From now on they are its caller's callees.
 void CallStack::remove_outer_span(const Frame* frame, Nanoseconds end) {
   write_folds();
@@ -286,7 +301,7 @@ void CallStack::remove_outer_span(const Frame* frame, Nanoseconds end) {
   write_span(*frame, static_cast<std::uint32_t>(position - frames_), std::max(end, frame->start), false);
   std::rotate(position, position + 1, frames_ + depth_ + 1);
   --depth_;
-  rebuild_tree();
+  rebuild_tree(arena_capacity_);
 }
 
 // A span that was not being timed needs a start once something inside it is written. It began as long before `time` as

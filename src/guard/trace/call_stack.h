@@ -53,14 +53,14 @@ class CallStack {
  public:
   // Spans deeper than this are counted, under the deepest one, but not timed.
   static constexpr std::uint32_t deepest = 512;
-  static constexpr SpanHandle handle_count = deepest * 512;
+  static constexpr SpanHandle handle_count = deepest * 128;
   static constexpr SpanHandle no_span = 0;
 
   // Measures what a folded call costs. Call it once, before any stack is used.
   static void calibrate();
 
-  // Empties the stack for a new thread.
-  void start(int thread);
+  // Empties the stack for a new thread. False if there is no memory.
+  bool start(int thread);
 
   // Keeps the open spans, and drops the calls that the parent will write.
   void continue_in_forked_child(int thread);
@@ -166,11 +166,6 @@ class CallStack {
     FixedText<6 * 1024> tags;
   };
 
-  // The nodes and their texts. When it is full, the folds are written and the tree starts again in the other arena.
-  struct Arena {
-    alignas(Node) char bytes[1024 * 1024];
-  };
-
   // call_tree.cpp
   Node* find_node(const Key& key) const {
     constexpr int most_probes = 8;  // A name that changes under one address must not make the search long.
@@ -192,7 +187,7 @@ class CallStack {
   Node* add_span_node(const SpanKind& kind);
   Node* copy_node(const Node& model, Node* parent);
   const char* keep(std::string_view text);
-  void rebuild_tree();
+  bool rebuild_tree(std::size_t capacity);
   void keep_label(Node& node, std::string_view tags);
   void write_folds_before(Nanoseconds time);
   void write_folds_under(Node* top, std::uint32_t depth);
@@ -204,6 +199,7 @@ class CallStack {
 
   // call_stack.cpp
   Frame* find_frame(SpanHandle span) const;
+  bool add_frames();
   Frame& push(Node* node, const void* stack_pointer);
   void pop(bool unended);
   void time_new_span();
@@ -211,6 +207,7 @@ class CallStack {
   void finish_timed(Nanoseconds end, bool unended);
   void remove_outer_span(const Frame* frame, Nanoseconds end);
   void time_open_spans(Nanoseconds time);
+  static void stop_sampling(Node& node);
   bool is_frequent(Node& node, Nanoseconds start);
   bool stands_out(const Node& node, Nanoseconds start, Nanoseconds end) const;
   bool can_afford_records(Nanoseconds time) const;
@@ -233,10 +230,10 @@ class CallStack {
   Node root_;
   Frame* frames_[deepest + 1];  // The first stands for the thread itself.
   Node* buckets_[1 << bucket_bits];
-  std::size_t arena_in_use_;
+  // The nodes and their texts. When it is full, the folds are written and the tree starts again in a larger one.
+  char* arena_;
+  std::size_t arena_capacity_;
   std::size_t arena_size_;
-  alignas(Frame) char frame_storage_[deepest + 1][sizeof(Frame)];
-  Arena arenas_[2];
 };
 
 }  // namespace dft::guard

@@ -8,7 +8,10 @@
 namespace dft::guard {
 namespace {
 
-// Longer texts are cut. With these limits, the nodes of the deepest stack fill less than an arena.
+constexpr std::size_t smallest_arena = 32 * 1024;
+constexpr std::size_t largest_arena = 2 * 1024 * 1024;
+
+// Longer texts are cut. With these limits, the nodes of the deepest stack fill less than the largest arena.
 constexpr std::size_t longest_name = 1024;
 constexpr std::size_t longest_category = 64;
 constexpr std::size_t longest_label = 400;
@@ -38,10 +41,10 @@ DFT_RARE CallStack::Node* CallStack::add_span_node(const SpanKind& kind) {
 CallStack::Node* CallStack::add_node(const Node& model) {
   // Each open span may still ask for room for its label.
   const std::size_t needed = sizeof(Node) + longest_name + longest_category + (depth_ + 2) * (longest_label + 16);
-  if (arena_size_ + needed > sizeof(Arena)) {
+  if (arena_size_ + needed > arena_capacity_) {
     const Nanoseconds time = now();
     write_folds();
-    rebuild_tree();
+    if (!rebuild_tree(std::min(2 * (arena_size_ + needed), largest_arena))) return nullptr;
     charge_since(time);
   }
   return copy_node(model, frames_[depth_]->node);
@@ -49,7 +52,7 @@ CallStack::Node* CallStack::add_node(const Node& model) {
 
 CallStack::Node* CallStack::copy_node(const Node& model, Node* parent) {
   arena_size_ = (arena_size_ + alignof(Node) - 1) / alignof(Node) * alignof(Node);
-  Node* node = new (arenas_[arena_in_use_].bytes + arena_size_) Node;
+  Node* node = new (arena_ + arena_size_) Node;
   arena_size_ += sizeof(Node);
   node->parent = parent;
   node->key = model.key;
@@ -71,23 +74,32 @@ CallStack::Node* CallStack::copy_node(const Node& model, Node* parent) {
 }
 
 const char* CallStack::keep(std::string_view text) {
-  Text copy(arenas_[arena_in_use_].bytes + arena_size_, text.size() + 1);
+  Text copy(arena_ + arena_size_, text.size() + 1);
   arena_size_ += text.size() + 1;
   return copy.add(text).c_str();
 }
 
 // Starts a tree that has only the open spans. Folds that were not written are dropped.
-void CallStack::rebuild_tree() {
-  arena_in_use_ = 1 - arena_in_use_;
+bool CallStack::rebuild_tree(std::size_t capacity) {
+  capacity = std::max(capacity, smallest_arena);
+  char* const old_arena = arena_;
+  const std::size_t old_capacity = arena_capacity_;
+  auto* const new_arena = static_cast<char*>(records::allocate_or_stop(capacity));
+  if (new_arena == nullptr) return false;
+  arena_ = new_arena;
+  arena_capacity_ = capacity;
   arena_size_ = 0;
   std::fill(std::begin(buckets_), std::end(buckets_), nullptr);
   root_ = Node();
   for (std::uint32_t depth = 1; depth <= depth_; ++depth) {
     frames_[depth]->node = copy_node(*frames_[depth]->node, frames_[depth - 1]->node);
   }
+  release_pages(old_arena, old_capacity);
+  return true;
 }
 
 void CallStack::keep_label(Node& node, std::string_view tags) {
+  if (arena_size_ + longest_label > arena_capacity_) return;
   FixedText<longest_label> label;
   for (const std::string_view key : label_keys) {
     const std::string_view tag = find_tag(tags, key);

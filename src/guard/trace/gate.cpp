@@ -43,13 +43,13 @@ Thread* add_thread() {
   Thread* thread = all_threads.load();
   while (thread != nullptr && thread->in_use) thread = thread->next;
   if (thread == nullptr) {
-    thread = static_cast<Thread*>(allocate_pages(sizeof(Thread)));
+    thread = static_cast<Thread*>(records::allocate_or_stop(sizeof(Thread)));
     if (thread == nullptr) return nullptr;
     thread->next = all_threads.load();
     all_threads.store(thread);
   }
   new (&thread->scratch) Thread::Scratch;
-  thread->stack.start(thread_id());
+  if (!thread->stack.start(thread_id())) return nullptr;
   thread->remote_end_count = 0;
   thread->deferred_signals = 0;
   thread->is_starting_tracer = thread->has_ended_tracer = false;
@@ -161,9 +161,9 @@ Ending::Ending(std::string_view cause, int signal, const char* next_program) {
     expected = State::tracing;
   }
   closed_gate_ = is_closing_thread = true;
-  if (Gate::is_watched_by_sanitizer()) AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+  if (is_watched_by_sanitizer()) AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
   if (wait_until_all_have_left()) write_ending(cause, signal, next_program);
-  if (Gate::is_watched_by_sanitizer()) AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+  if (is_watched_by_sanitizer()) AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
 }
 
 Ending::~Ending() {

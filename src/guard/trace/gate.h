@@ -65,6 +65,19 @@ inline bool may_trace() {
   return current != State::asleep && current != State::ended;
 }
 
+inline bool is_tracing() {
+  const State current = state.load(std::memory_order_acquire);
+  return current == State::tracing || current == State::paused;
+}
+
+inline bool is_watched_by_sanitizer() {
+#ifdef DFT_GUARD_UNDER_TEST
+  return false;
+#else
+  return &AnnotateIgnoreWritesBegin != nullptr;
+#endif
+}
+
 class Gate {
  public:
   Gate() {
@@ -89,14 +102,6 @@ class Gate {
   }
 
  private:
-  static bool is_watched_by_sanitizer() {
-#ifdef DFT_GUARD_UNDER_TEST
-    return false;
-#else
-    return &AnnotateIgnoreWritesBegin != nullptr;
-#endif
-  }
-
   // This needs no fence of its own: the thread that closes the gate makes one on every core.
   static bool try_to_enter(Thread& thread) {
     if (thread.inside.load(std::memory_order_relaxed)) return false;
@@ -120,8 +125,6 @@ class Gate {
   static Thread* enter_slowly();
   static void apply_remote_ends(Thread& thread);
   static void deliver_deferred_signals(Thread& thread);
-
-  friend class Ending;
 
   Thread* thread_;
 };

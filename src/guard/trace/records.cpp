@@ -117,6 +117,11 @@ class Writer {
     flush_due_ = now() + flush_period;
   }
 
+  void stop(int error) {
+    if (make_room()) flush();
+    file_.fail(error);
+  }
+
   void begin_ending() {
     discard_ending();
     flush();
@@ -242,6 +247,15 @@ FileHash name_file(std::string_view path) {
 void flush() {
   const Lock lock(writer_mutex);
   writer->flush();
+}
+
+void* allocate_or_stop(std::size_t size) {
+  const SavedErrno saved;
+  void* pages = allocate_pages(size);
+  if (pages != nullptr) return pages;
+  const Lock lock(writer_mutex);
+  writer->stop(ENOMEM);
+  return nullptr;
 }
 
 void begin_ending() {

@@ -128,7 +128,7 @@ void TraceFile::append(std::string_view lines) {
   int error = bytes.empty() ? ENOMEM : 0;
   if (!is_within_size_limit(end)) error = EFBIG;
   if (error == 0) error = perform_unnoticed({path_.c_str(), bytes, size_, rewound_});
-  if (error != 0) return leave_error_marker(error);
+  if (error != 0) return fail(error);
   size_ = end;
   rewound_ = false;
 }
@@ -139,7 +139,8 @@ void TraceFile::rewind(std::int64_t size) {
 }
 
 // An empty file needs no space, and is within any size limit.
-void TraceFile::leave_error_marker(int error) {
+void TraceFile::fail(int error) {
+  if (failed_) return;
   failed_ = true;
   path_.add(".error-").add_number(error);
   perform_unnoticed({path_.c_str(), {}, 0, false});

@@ -22,6 +22,9 @@ class TraceFile {
   // Writes at size(), in place of anything that was there. After one failure, nothing more is written.
   void append(std::string_view lines);
 
+  // Ends the trace where it is, and leaves a file beside it whose name has the errno.
+  void fail(int error);
+
   // Makes the next append overwrite all that follows `size`.
   void rewind(std::int64_t size);
 
@@ -29,8 +32,6 @@ class TraceFile {
   bool has_failed() const { return failed_; }
 
  private:
-  void leave_error_marker(int error);
-
   FixedText<PATH_MAX> path_;
   std::int64_t size_ = 0;
   bool compress_ = false;

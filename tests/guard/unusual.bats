@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# Programs that go around the usual ways of starting, ending and calling.
+load guard
+
+unusual() { program cc unusual.c -O1; }
+
+@test "a child of clone has a trace of its own" {
+  faithful "$(unusual)" clones
+}
+
+@test "a program that cannot have the guard is named, however it is started" {
+  cc -static -x c - -o alone <<<'int main(void) { return 0; }'
+  for script in "$PWD/alone; true" "$PWD/alone | cat" "PATH=$PWD; exec alone" "env -i $PWD/alone; true"; do
+    traced --preload bash -c "$script"
+    assert_contains "$(<stderr)" 'untraced-program'
+  done
+  traced --preload "$(unusual)" shell_without_environment
+  assert_contains "$(<stderr)" 'untraced-program'
+}
+
+@test "an ordinary pipeline raises no alarm" {
+  traced --preload bash -c 'yes | head -1 >one; /bin/true; no-such-program 2>/dev/null; true'
+  refute_contains "$(<stderr)" warning
+}
+
+@test "threads are counted under a limit on memory, and the trace says so when there is none left" {
+  traced --preload "$(DFTRACER_ROOT=no unusual)" threads_in_little_memory
+  assert_written_is_size threads
+  assert_equal "$(stat -c %s traced/threads)" 32000
+  traced --preload "$(DFTRACER_ROOT=no unusual)" thread_without_memory
+  assert_equal "$(stat -c %s traced/threads)" 1000
+  assert_contains "$(<stderr)" 'Cannot allocate memory'
+}
+
+@test "a library keeps its own initialize_region and its exit handler's bytes, and a plug-in can be unloaded" {
+  cc -shared -fPIC -DLIBRARY "$PROGRAMS/own_library.c" -o libown.so
+  cc -shared -fPIC -DLIBRARY -DPLUGIN -fopenmp "$PROGRAMS/own_library.c" -o plugin.so
+  cc "$PROGRAMS/own_library.c" "$PWD/libown.so" -o app
+  faithful --preload "$PWD/app" "$PWD/plugin.so"
+  assert_equal "$(xargs <traced/stdout)" '14 1 1'
+  traced "$PWD/app" "$PWD/plugin.so"
+  diff plain/stdout traced/stdout
+}
+
+@test "rare slow calls of a short function keep their time" {
+  traced "$(unusual)" rare_misses
+  assert_query "map(select(.name == \"look_up\").args.dft_ns) | add > 0.9 * $(<traced/varying)" true
+}
+
+@test "OpenMP tasks are their threads' work, at whichever barrier they run" {
+  for compiler in gcc clang; do
+    traced "$(program "$compiler" tasks.c -fopenmp)"
+    assert_equal "$(traces tree | grep task)" 'main/omp parallel/omp thread/task 60 0'
+    assert_query 'any(.args.dft_unended)' false
+  done
+}
