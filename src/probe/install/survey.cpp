@@ -226,6 +226,7 @@ Words find_hdf5(const fs::path& work, Site& site) {
     if (is_parallel || !site.hdf5) site.hdf5 = hdf5;
     if (is_parallel || !site.mpi) break;
   }
+  tried.erase(std::unique(tried.begin(), tried.end()), tried.end());  // Several places can lead to one library.
   return tried;
 }
 
