@@ -25,6 +25,9 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
   run -0 dft-config --root "$PREFIX_IN_PLACE" --describe
   assert_contains "$output" $'version=2.2.0\nversion_exact=yes'
   assert_contains "$output" 'features=mpi hdf5'
+  mkdir tools
+  for tool in grep tr; do ln -s "$(command -v busybox)" "tools/$tool"; done
+  PATH=$PWD/tools:$PATH dft-config --root "$PREFIX_IN_PLACE" --require mpi,hdf5 --prefix
   for library in "$PREFIX_IN_PLACE"/lib/lib*.so; do
     assert_equal "$(patchelf --print-rpath "$library")" "\$ORIGIN"
   done
