@@ -25,20 +25,28 @@ bool is_tracers_code(const void* address) {
   return object.path != nullptr && starts_with(file_name(object.path), "libdftracer");
 }
 
-// Such as "mpi,hdf5".
-void add_layers(Text& names) {
-  void* core = handle_of(tracer_library());
-  if (core == nullptr) return;
-  for (const auto& layer : dftracer::layers) {
-    if (find_symbol(core, layer.symbol) != nullptr) names.add(names.size() != 0 ? "," : "").add(layer.name);
-  }
-  dlerror();
-}
+struct Core {
+  void* handle;     // nullptr until DFTracer is loaded.
+  char layers[64];  // Such as "mpi,hdf5".
+  void (*initialize)(const char* log_file, const char* data_folders, int* pid);
 
-bool has_layers() {
-  FixedText<64> names;
-  add_layers(names);
-  return names.size() != 0;
+  bool has_layers() const { return layers[0] != '\0'; }
+};
+
+// Each lookup clears the program's dlerror(), so they are made once, and before main if DFTracer is loaded by then.
+const Core& tracer_core() {
+  static Core core;
+  void* handle = core.handle == nullptr ? handle_of(tracer_library()) : nullptr;
+  if (handle == nullptr) return core;
+  Text names(core.layers, sizeof core.layers);
+  for (const auto& layer : dftracer::layers) {
+    if (find_symbol(handle, layer.symbol) != nullptr) names.add(names.size() != 0 ? "," : "").add(layer.name);
+  }
+  void* initialize = find_symbol(handle, core.has_layers() ? "initialize_main" : "initialize_no_bind");
+  core.initialize = reinterpret_cast<decltype(core.initialize)>(initialize);
+  core.handle = handle;
+  dlerror();
+  return core;
 }
 
 // Whether the guard starts DFTracer or pydftracer does.
@@ -46,11 +54,10 @@ void prepare_for_tracer() {
   static std::atomic<bool> is_prepared{false};
   if (is_prepared.exchange(true)) return;
   expect_tracer_output();
-  FixedText<64> layers;
-  add_layers(layers);
-  if (layers.size() == 0) return;
-  if (const Gate gate; gate) records::write_fact("layers", layers.view());
-  mend_dlopen(handle_of(tracer_library()));
+  const Core& core = tracer_core();
+  if (!core.has_layers()) return;
+  if (const Gate gate; gate) records::write_fact("layers", core.layers);
+  mend_dlopen(core.handle);
 }
 
 // A core with MPI or HDF5 events brings those libraries with it. It is of use to a program that has one of them, and
@@ -95,7 +102,7 @@ const char* answer_for(std::string_view name, const char* actual) {
   }
   if (name == variable::log_file) return settings.stem.data();
   // This one turns MPI and HDF5 off too, but several 1.0 releases do not obey the other two.
-  if (name == variable::disable_io && !has_layers()) return "1";
+  if (name == variable::disable_io && !tracer_core().has_layers()) return "1";
   return actual;
 }
 
@@ -106,16 +113,13 @@ bool is_tracer_loaded() { return tracer_library().path != nullptr; }
 DFT_RARE void start_tracer() {
   static std::atomic<bool> is_started{false};
   const SavedErrno saved;
-  void* core = handle_of(tracer_library());
-  if (core == nullptr || is_started.exchange(true)) return;
-  using Initialize = void (*)(const char* log_file, const char* data_folders, int* pid);
-  void* initialize = find_symbol(core, has_layers() ? "initialize_main" : "initialize_no_bind");
-  if (initialize != nullptr) reinterpret_cast<Initialize>(initialize)(nullptr, nullptr, nullptr);
+  const Core& core = tracer_core();
+  if (core.initialize != nullptr && !is_started.exchange(true)) core.initialize(nullptr, nullptr, nullptr);
 }
 
 void start_tracer_for_its_layers() {
   if (!is_tracer_loaded()) load_core_if_useful();
-  if (has_layers()) start_tracer();
+  if (tracer_core().has_layers()) start_tracer();
 }
 
 bool is_tracers_cleanup(const void* caller) {
