@@ -4,6 +4,7 @@
 
 #include "annotate/check.h"
 #include "annotate/inputs.h"
+#include "annotate/patterns.h"
 #include "annotate/rewrite/remove.h"
 #include "annotate/rewrite/repair.h"
 #include "annotate/rewrite/save.h"
@@ -59,6 +60,7 @@ std::vector<Change> plan_annotation(const Options& options, Workspace& workspace
   report_idle_patterns(files, options, workspace.settings, outcome);
   Annotation annotation = annotate(std::move(files), workspace.settings, {});
   append(outcome.diagnostics, annotation.diagnostics);
+  append(outcome.diagnostics, idle_patterns(*annotation.project, read_settings(workspace.settings.root)));
   outcome.entries = std::move(annotation.entries);
   outcome.functions = outcome.entries.size();
   outcome.refused_files = annotation.refused_files;

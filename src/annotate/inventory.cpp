@@ -2,13 +2,17 @@
 
 #include <set>
 
+#include "annotate/fortran/procedures.h"
 #include "annotate/inputs.h"
 #include "annotate/model/project.h"
 #include "annotate/model/spans.h"
-#include "annotate/rewrite/apply.h"
+#include "annotate/selection.h"
+#include "annotate/tree.h"
 
 namespace dft::annotate {
 namespace {
+
+namespace fs = std::filesystem;
 
 FunctionSummary summary_of(const Function& function) {
   const SourceFile& file = *function.file;
@@ -31,7 +35,37 @@ FunctionSummary summary_of(const Function& function) {
   return summary;
 }
 
-std::vector<FunctionSummary> summaries_of(const Project& project) {
+// Leaves out the paths that hold Fortran alone. One that holds nothing stays, for find_targets() to refuse.
+std::vector<fs::path> with_c_or_cpp(const std::vector<fs::path>& paths) {
+  std::vector<fs::path> kept;
+  for (const fs::path& path : paths) {
+    const bool has_c_or_cpp = fs::is_directory(path) && !sources_below(path).empty();
+    if (has_c_or_cpp || fortran::sources_among({path}).empty()) kept.push_back(path);
+  }
+  return kept;
+}
+
+void add_fortran(const fs::path& path, std::vector<FunctionSummary>& summaries) {
+  const fs::path folder = fs::is_directory(path) ? fs::canonical(path) : fs::canonical(path).parent_path();
+  const Settings settings = read_settings(project_root(folder).value_or(folder));
+  for (const fs::path& file : fortran::sources_among({path})) {
+    for (const fortran::Procedure& procedure : fortran::read_procedures(file)) {
+      FunctionSummary& summary = summaries.emplace_back();
+      summary.name = summary.qualified_name = procedure.span_name;
+      summary.file = file;
+      summary.line = procedure.line;
+      summary.annotated = fortran::is_selected(procedure, settings);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<FunctionSummary> inventory(const std::vector<fs::path>& paths) {
+  const std::vector<fs::path> c_paths = with_c_or_cpp(paths);
+  if (c_paths.empty()) return {};
+  Workspace workspace = find_targets(c_paths);
+  const Project project(read_with_context(workspace, Context::as_needed));
   std::vector<FunctionSummary> summaries;
   for (const Function* function : project.graph().functions()) {
     if (function->file->is_target && !function->is_helper()) summaries.push_back(summary_of(*function));
@@ -39,24 +73,24 @@ std::vector<FunctionSummary> summaries_of(const Project& project) {
   return summaries;
 }
 
-}  // namespace
-
-std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>& paths) {
-  Workspace workspace = find_targets(paths);
-  return summaries_of(Project(read_with_context(workspace, Context::as_needed)));
-}
-
-std::vector<FunctionSummary> inventory_as_compiled(const std::vector<std::filesystem::path>& paths) {
-  Workspace workspace = find_targets(paths);
-  const RewriteStyle style{Layout::same_lines, workspace.has_root};
-  const Annotation annotation =
-      annotate(read_with_context(workspace, Context::whole_project), workspace.settings, style);
-  std::vector<FunctionSummary> summaries = summaries_of(*annotation.project);
-  for (std::size_t at = 0; at < std::min(annotation.entries.size(), summaries.size()); ++at) {
-    const Entry& entry = annotation.entries[at];
-    if (entry.choice.status != Status::selected) continue;
-    summaries[at].annotated = true;
-    summaries[at].comp = entry.choice.comp;
+std::vector<FunctionSummary> inventory_as_compiled(const std::vector<fs::path>& paths) {
+  std::vector<FunctionSummary> summaries;
+  for (const fs::path& path : paths) add_fortran(path, summaries);
+  const std::vector<fs::path> c_paths = with_c_or_cpp(paths);
+  if (c_paths.empty()) return summaries;
+  Workspace workspace = find_targets(c_paths);
+  const Project project(read_with_context(workspace, Context::whole_project));
+  const Selection selection(project, workspace.settings, Destination::compiled_copy);
+  for (const auto& file : project.files()) {
+    const std::string obstacle = selection.obstacle_in(*file);
+    for (const Function& function : file->functions) {
+      if (!file->is_target || function.is_helper()) continue;
+      FunctionSummary& summary = summaries.emplace_back(summary_of(function));
+      const Choice choice = selection.choose(function, obstacle);
+      if (choice.status != Status::selected) continue;
+      summary.annotated = true;
+      summary.comp = choice.comp;
+    }
   }
   return summaries;
 }

@@ -14,7 +14,7 @@ struct RegionSummary {
 };
 
 struct FunctionSummary {
-  std::string name;  // as a trace has it: no class, no namespace
+  std::string name;  // as a trace has it: no class and no namespace, but a Fortran module
   std::string qualified_name;
   std::string file;
   std::size_t line = 0;
@@ -29,6 +29,7 @@ struct FunctionSummary {
 std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>& paths);
 
 // The same, as `dft-cc --annotate` would leave the sources: selected functions count as annotated.
+// Only this has Fortran procedures, since they have no other way to a span.
 std::vector<FunctionSummary> inventory_as_compiled(const std::vector<std::filesystem::path>& paths);
 
 }  // namespace dft::annotate

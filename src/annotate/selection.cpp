@@ -5,15 +5,10 @@
 #include <algorithm>
 
 #include "annotate/comp.h"
-#include "annotate/model/hot.h"
-#include "annotate/model/work.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
 namespace {
-
-// In statements. A function that is called in a loop also needs a loop of its own to be worth a span.
-constexpr std::size_t smallest_hot_function = 50;
 
 // Constructs that must come first in a block, or that a local with a destructor would break.
 std::string_view blocking_construct(const Function& function) {
@@ -35,6 +30,31 @@ std::string_view blocking_construct(const Function& function) {
   return {};
 }
 
+// The templates of a bundled library, such as Eigen, rely on being inlined, and are not the user's code.
+bool is_library_header(const SourceFile& file, const std::filesystem::path& root) {
+  if (!file.is_header) return false;
+  const std::filesystem::path folder = file.location.parent_path().lexically_relative(root);
+  return std::any_of(folder.begin(), folder.end(), [](const std::filesystem::path& name) {
+    return is_one_of(to_lower(name.native()), {"third_party", "third-party", "thirdparty", "3rdparty", "extern",
+                                               "external", "vendor", "deps", "subprojects", "tpl", "tpls"});
+  });
+}
+
+// Also where the parser cannot follow the body.
+bool holds_annotation(const Function& function) {
+  const std::vector<Offset>& marks = function.file->mark_offsets;
+  return std::any_of(marks.begin(), marks.end(),
+                     [&](Offset mark) { return mark > function.open_brace && mark < function.close_brace; });
+}
+
+bool has_nested_init(const Function& function) {
+  return std::any_of(function.variants.begin(), function.variants.end(), [](const Variant& body) {
+    return std::any_of(body.marks.begin(), body.marks.end(), [&](const Mark& mark) {
+      return mark.kind == MarkKind::init && body[mark.statement].parent != 0;
+    });
+  });
+}
+
 }  // namespace
 
 std::string_view to_string(Status status) {
@@ -42,9 +62,10 @@ std::string_view to_string(Status status) {
   return names[static_cast<std::size_t>(status)];
 }
 
-Selection::Selection(const Project& project, const Settings& settings)
-    : project_(project), settings_(settings), is_hot_(hot_nodes(project.graph())) {
+Selection::Selection(const Project& project, const Settings& settings, Destination destination)
+    : project_(project), settings_(settings), destination_(destination), workload_(project) {
   for (const auto& file : project.files()) {
+    has_c_source_ |= !file->is_cpp && !file->is_header;
     for (const Include& include : file->includes) {
       if (include.file == nullptr || include.file->is_header) continue;
       if (file->is_header || file->is_enclosed(include.directive->begin)) included_like_headers_.insert(include.file);
@@ -53,8 +74,14 @@ Selection::Selection(const Project& project, const Settings& settings)
 }
 
 std::string Selection::obstacle_in(const SourceFile& file) const {
-  if (file.is_header) return "in a header";
-  if (included_like_headers_.count(&file) > 0) return "in a file that is included like a header";
+  if (destination_ == Destination::in_place) {
+    if (file.is_header) return "in a header";
+    if (included_like_headers_.count(&file) > 0) return "in a file that is included like a header";
+  } else if (!project_.clashes().with_library().empty()) {
+    const Function& function = *project_.clashes().with_library().front();
+    return fmt::format("DFTracer's macros would call '{}' of {} in place of their own", function.name,
+                       function.file->path);
+  }
   const auto clash = project_.clashes().with_header(file);
   if (!clash) return {};
   return fmt::format("DFTracer's header clashes with '{}' at {}:{}", clash->name, clash->file->path,
@@ -71,6 +98,7 @@ std::pair<bool, std::string> Selection::by_policy(const Function& function, cons
     return {is_named, is_named ? "named by --only" : "not named by --only"};
   }
   if (settings_.matches(settings_.include_functions, function)) return {true, "named in the settings"};
+  if (is_library_header(*function.file, settings_.root)) return {false, "in another project's header"};
   if (has_vendor_prefix(function.name)) return {true, "a file system's own function"};
   if (choice.does_io) return {true, "does I/O"};
   if (function.is_main() || function.has_mark(MarkKind::init)) return {true, "the top of a program"};
@@ -78,13 +106,10 @@ std::pair<bool, std::string> Selection::by_policy(const Function& function, cons
   if ((project_.graph().own_traits(function.node) & communicates) != 0) return {true, "communicates"};
   if (looks_like_macro(function.name) && function.variants.front().head.name.first == 0)
     return {false, "defined by a macro"};
-  if (function.has(is_inline)) return {false, "inline"};
-
-  const Bulk bulk = bulk_of(function);
-  const bool would_swamp = is_hot_[function.node] && (bulk.statements < smallest_hot_function || !bulk.has_loop);
-  if (!would_swamp && (project_.graph().traits(function.node) & any_io) != 0) return {true, "leads to I/O"};
-  if (bulk.is_trivial()) return {false, "trivial"};
-  if (would_swamp) return {false, "small, and called in a loop"};
+  if (workload_.is_brief_and_repeated(function)) return {false, "brief, and called in a loop"};
+  if ((project_.graph().traits(function.node) & any_io) != 0) return {true, "leads to I/O"};
+  if (workload_.is_long(function)) return {true, "can take long"};
+  if (bulk_of(function).is_trivial()) return {false, "trivial"};
   return {true, "not trivial"};
 }
 
@@ -94,10 +119,13 @@ std::string Selection::why_unsafe(const Function& function) const {
     return "would lack INIT where an #if switches the annotations off";
   // INIT is still to come, as when a project is annotated folder by folder.
   const States around_mpi = project_.mpi_phases().on_entry(function);
-  if (project_.tracer_phases().on_entry(function) == 0 && around_mpi != 0 && (around_mpi & phase_within) == 0)
+  if (destination_ == Destination::in_place && project_.tracer_phases().on_entry(function) == 0 && around_mpi != 0 &&
+      (around_mpi & phase_within) == 0)
     return "runs only before MPI_Init or after MPI_Finalize, where INIT and FINI belong";
+  if (has_nested_init(function)) return "calls INIT on some paths only";
   // C forbids it to mention the header's static variables.
-  if (!function.file->is_cpp && function.has(is_inline) && !function.has(is_static)) return "is inline, but not static";
+  if (!function.file->is_cpp && has_c_source_ && function.has(is_inline) && !function.has(is_static))
+    return "is inline, but not static";
   const std::string_view construct = blocking_construct(function);
   if (construct == "data_fn" || construct == "profiler_dft_fn")
     return fmt::format("uses the name {}, which START declares", construct);
@@ -114,7 +142,7 @@ Choice Selection::choose(const Function& function, const std::string& obstacle, 
     return choice;
   };
   if (function.is_annotated()) return decide(Status::annotated, "");
-  if (function.file->is_header) return decide(Status::skipped, obstacle);
+  if (function.file->is_header && destination_ == Destination::in_place) return decide(Status::skipped, obstacle);
   if (earlier != nullptr && earlier->status == Status::unsafe) return *earlier;
   const bool stands = earlier != nullptr && earlier->does_io == choice.does_io;
   if (stands) choice.comp = earlier->comp;
@@ -123,12 +151,18 @@ Choice Selection::choose(const Function& function, const std::string& obstacle, 
   if (!is_wanted) return decide(Status::skipped, std::move(reason));
   if (!obstacle.empty()) return decide(Status::unsafe, obstacle);
   if (std::string danger = why_unsafe(function); !danger.empty()) return decide(Status::unsafe, std::move(danger));
-  if (function.problem) {
+  if (function.problem && (destination_ == Destination::in_place || holds_annotation(function))) {
     return decide(
         Status::not_understood,
         fmt::format("line {}: {}", function.file->original_line(function.problem->offset), function.problem->reason));
   }
   return decide(Status::selected, std::move(reason));
+}
+
+bool Selection::needs_init(const Function& function) const {
+  return function.is_main() && (project_.graph().traits(function.node) & starts_tracer) == 0 &&
+         !(function.problem && holds_annotation(function)) && !project_.tracer_phases().can_be_switched_off() &&
+         !settings_.matches(settings_.exclude_functions, function);
 }
 
 }  // namespace dft::annotate

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "annotate/model/project.h"
+#include "annotate/model/work.h"
 #include "annotate/settings.h"
 
 namespace dft::annotate {
@@ -25,15 +26,20 @@ struct Choice {
   bool does_io = false;  // by its own calls or by a vendor's prefix
 };
 
+// Where the annotations go. A copy that only the compiler reads can be made of any header, and needs no END.
+enum class Destination { in_place, compiled_copy };
+
 class Selection {
  public:
-  Selection(const Project& project, const Settings& settings);
+  Selection(const Project& project, const Settings& settings, Destination destination = Destination::in_place);
 
   // Why DFTracer's header cannot go into the file; empty if it can.
   std::string obstacle_in(const SourceFile& file) const;
   // `obstacle` is obstacle_in() of its file. If the project is only a part of one, `earlier` is what the whole chose
   // before an edit. That stands, unless the function's own I/O has changed or the part shows a span to be unsafe.
   Choice choose(const Function& function, const std::string& obstacle, const Choice* earlier = nullptr) const;
+  // Whether it is a main that a compiled copy starts with INIT.
+  bool needs_init(const Function& function) const;
 
  private:
   std::pair<bool, std::string> by_policy(const Function& function, const Choice& choice) const;
@@ -41,7 +47,9 @@ class Selection {
 
   const Project& project_;
   const Settings& settings_;
-  std::vector<bool> is_hot_;
+  Destination destination_;
+  Workload workload_;
+  bool has_c_source_ = false;
   std::unordered_set<const SourceFile*> included_like_headers_;
 };
 

@@ -17,16 +17,6 @@ bool glob_matches(const std::string& pattern, const std::string& text, int flags
   return fnmatch(pattern.c_str(), text.c_str(), flags) == 0;
 }
 
-// A pattern may match from any folder down, unless it starts with a slash; a folder stands for all that it holds.
-bool path_matches(std::string pattern, const std::filesystem::path& file, const std::filesystem::path& root) {
-  if (ends_with(pattern, "/")) pattern.pop_back();
-  if (starts_with(pattern, "**/")) pattern.erase(0, 3);
-  const std::string relative = file.lexically_relative(root);
-  if (starts_with_any(pattern, {"/", "./"}))
-    return glob_matches(pattern.substr(pattern.find('/') + 1), relative, FNM_LEADING_DIR);
-  return glob_matches(pattern, relative, FNM_LEADING_DIR) || glob_matches("*/" + pattern, relative, FNM_LEADING_DIR);
-}
-
 class SettingsReader {
  public:
   explicit SettingsReader(std::filesystem::path file) : file_(std::move(file)) {}
@@ -90,6 +80,20 @@ class SettingsReader {
 
 }  // namespace
 
+bool names_file(std::string_view pattern) {
+  const std::size_t colon = pattern.find(':');
+  return colon != std::string_view::npos && pattern.substr(colon, 2) != "::";
+}
+
+bool path_matches(std::string pattern, const std::filesystem::path& file, const std::filesystem::path& root) {
+  if (ends_with(pattern, "/")) pattern.pop_back();
+  if (starts_with(pattern, "**/")) pattern.erase(0, 3);
+  const std::string relative = file.lexically_relative(root);
+  if (starts_with_any(pattern, {"/", "./"}))
+    return glob_matches(pattern.substr(pattern.find('/') + 1), relative, FNM_LEADING_DIR);
+  return glob_matches(pattern, relative, FNM_LEADING_DIR) || glob_matches("*/" + pattern, relative, FNM_LEADING_DIR);
+}
+
 bool is_valid_comp(std::string_view value) { return is_one_of(value, {"io", "comm", "mem", "cpu"}); }
 
 bool Settings::excludes(const std::filesystem::path& file) const {
@@ -98,13 +102,18 @@ bool Settings::excludes(const std::filesystem::path& file) const {
 }
 
 bool Settings::matches(const FunctionPatterns& patterns, const Function& function) const {
+  return !patterns.empty() && matches(patterns, {function.file->location, function.name, function.qualified_name()});
+}
+
+bool Settings::matches(const FunctionPatterns& patterns, const FunctionName& function) const {
   return std::any_of(patterns.begin(), patterns.end(), [&](std::string pattern) {
-    const std::size_t colon = pattern.find(':');
-    if (colon != std::string::npos && pattern[colon + 1] != ':') {
-      if (!path_matches(pattern.substr(0, colon), function.file->location, root)) return false;
+    if (names_file(pattern)) {
+      const std::size_t colon = pattern.find(':');
+      if (!path_matches(pattern.substr(0, colon), function.location, root)) return false;
       pattern.erase(0, colon + 1);
     }
-    return glob_matches(pattern, contains(pattern, "::") ? function.qualified_name() : function.name);
+    const std::string name = contains(pattern, "::") ? function.qualified_name : std::string(function.name);
+    return glob_matches(pattern, name, function.ignores_case ? FNM_CASEFOLD : 0);
   });
 }
 

@@ -6,15 +6,13 @@
 
 namespace dft::dftracer::hook_mark {
 
-// The guard records the hooks of a program or library only if it has this symbol.
+// The guard records the hooks of a program or library only if it has this symbol. scripts/dft-cc names it too.
 inline constexpr std::string_view annotated = "dft.annotated";
 
 // Followed by the main program's name, which gfortran does not keep.
 inline constexpr std::string_view program = "dft.program.";
 
-// Each is followed by a shell pattern for `module::procedure`, as two hexadecimal digits for each byte. A procedure is
-// left out if it matches any `exclude`, or if there is an `only` and it matches none.
+// Followed by a shell pattern for the `module::procedure` to leave out, as two hexadecimal digits for each byte.
 inline constexpr std::string_view exclude = "dft.exclude.";
-inline constexpr std::string_view only = "dft.only.";
 
 }  // namespace dft::dftracer::hook_mark

@@ -176,7 +176,7 @@ Coverage match_annotations(std::vector<Annotation> annotations, const std::vecto
 
   std::set<std::string> unknown;
   for (const auto& [label, totals] : functions) {
-    if (!label.is_c_or_cpp()) continue;
+    if (!label.is_compiled()) continue;
     const auto namesakes = by_name.find(source_name(label.name));
     if (namesakes == by_name.end()) {
       unknown.insert(label.name);
@@ -221,7 +221,7 @@ Coverage within_programs(const Coverage& of_source, const std::vector<Function>&
 }
 
 std::optional<Place> place_of(const Coverage& coverage, const Label& label) {
-  if (!label.is_c_or_cpp()) return std::nullopt;
+  if (!label.is_compiled()) return std::nullopt;
   std::vector<const Annotation*> namesakes;
   for (const Annotation& annotation : coverage.annotations) {
     if (annotation.name == source_name(label.name)) namesakes.push_back(&annotation);

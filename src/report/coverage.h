@@ -36,7 +36,7 @@ struct Coverage {
   // Those that never fired come first, and of them first the surprising: outside #if, in a file where others did.
   std::vector<Annotation> annotations;
   std::size_t silent_files = 0;              // In which none fired.
-  std::vector<std::string> not_in_source;    // C and C++ spans of the trace that no annotation explains.
+  std::vector<std::string> not_in_source;    // C, C++ and Fortran spans of the trace that no annotation explains.
   std::vector<Annotation> not_in_program{};  // Of other programs, or of parts that were not built.
   bool programs_read = false;                // Otherwise those are the annotations of the files in which none fired.
 

@@ -30,6 +30,25 @@ calls() {
   events "$1" | jq -rs 'group_by(.name)[] | "\(.[0].name) \(length)"'
 }
 
+# calls_in FOLDER: the same on one line, for the guard's traces.
+calls_in() {
+  zcat -f "$1"/*.pfw* | grep -a '_APP"' |
+    jq -rs 'map(select(.cat | endswith("_APP"))) | group_by(.name) | map("\(.[0].name) \(map(.args.dft_cnt // 1) | add)") | join(" ")'
+}
+
+# guarded_calls [OPTION] COMMAND...: runs it with dft-probe run, and leaves its output in the file `stdout`.
+guarded_calls() {
+  rm -rf traces
+  dft-probe run --out traces "$@" >stdout && calls_in traces
+}
+
+# quietly COMMAND...: it succeeds, and has nothing to say.
+quietly() {
+  run --separate-stderr "$@"
+  assert_status 0
+  assert_equal "${stderr-}" ''
+}
+
 assert_clean() {
   run --separate-stderr dft-annotate check "$@"
   assert_status 0

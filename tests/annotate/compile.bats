@@ -26,13 +26,6 @@ traced() {
   run_traced run "$PWD/$1" >/dev/null && calls run | paste -sd ' '
 }
 
-# quietly COMMAND...: it succeeds, and has nothing to say.
-quietly() {
-  run --separate-stderr "$@"
-  assert_status 0
-  assert_equal "${stderr-}" ''
-}
-
 # analyses COMMAND...: how many times it reads filler.c, which only an analysis of the whole project does.
 analyses() {
   strace -f -qq -e trace=openat -o ../opened "$@" >&2
@@ -65,7 +58,7 @@ analyses() {
   for source in 'my main.c' "$PWD/my main.c"; do
     gcc -MMD "$source" -o app && expected=$(./app && tr -d '\\\n ' <app.d)
     quietly dft-cc --annotate gcc -MMD "$source" -o app
-    assert_equal "$(./app && tr -d '\\\n ' <app.d | sed 's|near.h.*|near.h|')" "$expected"
+    assert_equal "$(./app && sed 's|[^ ]*/kit_macros.h||' app.d | tr -d '\\\n ')" "$expected"
     assert_contains "$(nm app)" initialize_main
   done
 }
@@ -120,20 +113,15 @@ analyses() {
   assert_equal "$(traced app)" 'load 1 main 1 save 1'
 }
 
-@test "under clang, a module's importers compile, and its interface is annotated from clang 16" {
+@test "under clang, a module's importers compile, and its interface is annotated" {
   touch Makefile
   printf '%s\n' 'module;' '#include <unistd.h>' 'export module disk;' \
     'export int save() { return access("a", F_OK) * 0; }' >disk.cppm
   printf '%s\n' 'import disk;' '#include <string>' 'int main() { return save() + save() + std::string().size(); }' >main.cpp
-  run -0 dft-cc --annotate clang++ -std=c++20 -Werror --precompile disk.cppm -o disk.pcm
-  expected='main 1 save 2'
-  if (($(echo __clang_major__ | clang++ -E -P -) < 16)); then
-    assert_contains "$output" 'before clang 16'
-    expected='main 1'
-  fi
+  quietly dft-cc --annotate clang++ -std=c++20 -Werror --precompile disk.cppm -o disk.pcm
   quietly dft-cc --annotate clang++ -std=c++20 -Werror -c disk.pcm
   quietly dft-cc --annotate clang++ -std=c++20 -Werror -fprebuilt-module-path=. disk.o main.cpp -o app
-  assert_equal "$(traced app)" "$expected"
+  assert_equal "$(traced app)" 'main 1 save 2'
 }
 
 @test "unity builds are annotated, in a folder like CMake's own, and configure tests are not" {
@@ -239,17 +227,17 @@ analyses() {
   refute_contains "$(nm save.o)" initialize_region
 }
 
-@test "in a large project, INIT stays after an MPI_Init in another file than main, and moves with it" {
+@test "in a large project, main gets no INIT while it leads to the author's own" {
   write_program && make_large
-  sed -i 's/gcc/mpicc.mpich/; s/save.o/save.o start.o/' Makefile
-  printf '#include <mpi.h>\nint save(void);\nint start(void) {\n  MPI_Init(0, 0);\n  save();\n  return MPI_Finalize();\n}\n' >start.c
+  sed -i 's/save.o/save.o start.o/' Makefile
+  printf '#include <dftracer/dftracer.h>\nint save(void);\nint start(void) {\n  DFTRACER_C_INIT(NULL, NULL, NULL);\n  return save();\n}\n' >start.c
   printf 'int start(void);\nint main(void) {\n  return start();\n}\n' >main.c
   holder_of_init() { nm -A ./*.o | sed -n 's/:.* U initialize_main$//p'; }
   make
   echo '// A comment.' | tee -a start.c >>main.c
   assert_equal "$(analyses make) $(holder_of_init)" '0 ./start.o'
-  sed -i /MPI_Init/d start.c
-  sed -i 's/^  return/  MPI_Init(0, 0);\n&/; 1i #include <mpi.h>' main.c
+  assert_equal "$(traced app)" 'save 1 start 1'
+  sed -i /_INIT/d start.c
   assert_equal "$(analyses make) $(holder_of_init)" '1 ./main.o'
 }
 

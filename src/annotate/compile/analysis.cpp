@@ -6,14 +6,14 @@
 #include <set>
 #include <unordered_map>
 
-#include "annotate/rewrite/apply.h"
+#include "annotate/compile/instrument.h"
+#include "annotate/patterns.h"
 #include "support/parallel.h"
 
 namespace dft::annotate {
 namespace {
 
-constexpr Traits mpi_lifecycle = starts_mpi | stops_mpi;
-constexpr Traits whole_lifecycle = starts_tracer | stops_tracer | mpi_lifecycle;
+constexpr Traits init_or_fini = starts_tracer | stops_tracer;
 // Of namesakes, and of partners: each is parsed again after an edit.
 constexpr std::size_t most_companions = 8;
 
@@ -54,10 +54,8 @@ FunctionFacts facts_of(const Project& project, const Function& function, const C
     }
   }
   const Traits reached = project.graph().traits(function.node);
-  // Without MPI, main starts with INIT and leaves FINI to the exit, so all that it calls runs between them.
-  const Traits moves_phase = function.is_main() ? mpi_lifecycle : whole_lifecycle;
-  return {choice, project.graph().own_traits(function.node) & whole_lifecycle,
-          (reached & moves_phase) != 0 || project.hazards().of(function).has_value(), digest_of(calls)};
+  return {choice, project.graph().own_traits(function.node) & init_or_fini,
+          (reached & init_or_fini) != 0 || project.hazards().of(function).has_value(), digest_of(calls)};
 }
 
 // Functions that share a name get a tag to tell them apart, so an edited file is annotated beside such namesakes.
@@ -75,16 +73,16 @@ std::vector<std::string> namesakes_of(const SourceFile& file, const Symbols& sym
   return locations;
 }
 
-// INIT goes wherever main's calls lead to MPI_Init, so a file at either end is annotated beside those on the way.
+// A main that leads to the author's own INIT gets none, so a file at either end is annotated beside those on the way.
 std::vector<std::string> partners_of(const SourceFile& file, const CallGraph& graph) {
   constexpr std::size_t most_visited = 64;
   std::vector<Index> nodes;
   for (const Function& function : file.functions) {
-    if ((graph.own_traits(function.node) & whole_lifecycle) != 0 || function.is_main()) nodes.push_back(function.node);
+    if ((graph.own_traits(function.node) & init_or_fini) != 0 || function.is_main()) nodes.push_back(function.node);
   }
   const auto follow = [&](const std::vector<CallEdge>& edges) {
     for (const CallEdge& edge : edges) {
-      const bool is_on_way = edge.kind == CallEdge::Kind::direct && (graph.traits(edge.node) & mpi_lifecycle) != 0;
+      const bool is_on_way = edge.kind == CallEdge::Kind::direct && (graph.traits(edge.node) & init_or_fini) != 0;
       if (is_on_way && nodes.size() < most_visited && std::count(nodes.begin(), nodes.end(), edge.node) == 0)
         nodes.push_back(edge.node);
     }
@@ -104,87 +102,72 @@ Diagnostic as_warning(Diagnostic diagnostic) {
   return diagnostic;
 }
 
-// Shares the annotation of a project out among its files.
+Diagnostic lack_of_span(const Function& function, const Choice& choice) {
+  return {Severity::warning,
+          "not-annotated",
+          fmt::format("'{}' was not understood ({}), so it has no span", function.qualified_name(), choice.reason),
+          {},
+          "annotate it by hand, or name it in exclude-functions in .dft-annotate.toml",
+          function.file->place(function.name_offset)};
+}
+
 class ResultBuilder {
  public:
-  ResultBuilder(Annotation annotation, const Settings& settings)
-      : annotation_(std::move(annotation)), project_(*annotation_.project), selection_(project_, settings) {
-    for (Change& change : annotation_.changes) texts_.emplace(change.location, &change.after);
-    for (const Entry& entry : annotation_.entries) entries_[entry.place.file].push_back(&entry);
-  }
+  ResultBuilder(Files files, const Settings& settings)
+      : project_(std::move(files)), selection_(project_, settings, Destination::compiled_copy) {}
 
-  const Files& files() const { return project_.files(); }
+  const Project& project() const { return project_; }
 
-  // Once for each file, from any thread.
-  SourceResult take(const SourceFile& file) const {
+  // From any thread. The file's functions keep the choices of `earlier`, as far as Selection::choose allows.
+  SourceResult result_for(const SourceFile& file, const SourceResult& earlier = {}) const {
     SourceResult result;
-    if (const auto text = texts_.find(file.location); text != texts_.end()) result.text = std::move(*text->second);
-    if (!file.refusal) result.shape = shape_of(result.text ? *result.text : file.text.bytes());
     for (const Include& include : file.includes) {
       if (include.file != nullptr) result.includes.push_back(include.file->location);
     }
-    if (!file.is_target || file.is_header) return result;
-    result.namesakes = namesakes_of(file, project_.symbols());
-    result.partners = partners_of(file, project_.graph());
-    add_functions(file, result);
-    add_warnings(file, result);
+    if (file.is_target) annotate(file, earlier, result);
+    if (!file.refusal) result.shape = shape_of(result.text ? *result.text : file.text.bytes());
     return result;
   }
 
  private:
-  void add_functions(const SourceFile& file, SourceResult& result) const {
-    const auto entries = entries_.find(file.path);
-    if (entries == entries_.end()) return;
-    FunctionKeys keys;
-    auto entry = entries->second.begin();
-    for (const Function& function : file.functions) {
-      if (function.is_helper() || entry == entries->second.end()) continue;
-      const Choice& choice = (*entry++)->choice;
-      result.functions.emplace(keys.next(function), facts_of(project_, function, choice));
-      if (choice.status != Status::not_understood) continue;
-      result.warnings.push_back(
-          {Severity::warning,
-           "not-annotated",
-           fmt::format("'{}' was not understood ({}), so it has no span", function.qualified_name(), choice.reason),
-           {},
-           "annotate it by hand, or name it in exclude-functions in .dft-annotate.toml",
-           file.original_place(function.name_offset)});
-    }
-  }
-
-  void add_warnings(const SourceFile& file, SourceResult& result) const {
+  void annotate(const SourceFile& file, const SourceResult& earlier, SourceResult& result) const {
     if (file.refusal) {
       result.warnings.push_back(as_warning(*file.refusal));
       result.warnings.back().message += ", so the file is compiled without annotations";
     }
     if (file.functions.empty()) return;
+    result.namesakes = namesakes_of(file, project_.symbols());
+    result.partners = partners_of(file, project_.graph());
     const std::string obstacle = selection_.obstacle_in(file);
-    if (!obstacle.empty()) {
+    FunctionKeys keys;
+    std::vector<Choice> choices;
+    for (const Function& function : file.functions) {
+      std::string key = keys.next(function);
+      const auto before = earlier.functions.find(key);
+      const Choice* earlier_choice = before == earlier.functions.end() ? nullptr : &before->second.choice;
+      const Choice& choice = choices.emplace_back(selection_.choose(function, obstacle, earlier_choice));
+      result.functions.emplace(std::move(key), facts_of(project_, function, choice));
+      if (choice.status == Status::not_understood) result.warnings.push_back(lack_of_span(function, choice));
+    }
+    result.has_obstacle = !obstacle.empty();
+    if (obstacle.empty()) {
+      result.text = instrumented(file, choices, project_, selection_);
+    } else {
       result.warnings.push_back({Severity::warning,
                                  "not-annotated",
                                  fmt::format("{} is compiled without annotations", file.path),
                                  {obstacle},
                                  "remove the cause, or name the file in exclude-files in .dft-annotate.toml"});
     }
-    // Any other error has kept the whole project from being annotated.
-    result.has_obstacle = !obstacle.empty();
-    for (std::size_t at = annotation_.refused_files; at < annotation_.diagnostics.size(); ++at) {
-      const Diagnostic& diagnostic = annotation_.diagnostics[at];
-      const bool is_fatal = diagnostic.severity == Severity::error;
-      const bool is_here = diagnostic.place && diagnostic.place->file == file.path;
-      result.has_obstacle |= is_fatal;
-      if (is_fatal || is_here) result.warnings.push_back(as_warning(diagnostic));
-    }
   }
 
-  Annotation annotation_;
-  const Project& project_;
+  Project project_;
   Selection selection_;
-  std::unordered_map<std::string, std::string*> texts_;                 // by location
-  std::unordered_map<std::string, std::vector<const Entry*>> entries_;  // by path
 };
 
-RewriteStyle style_for_compiler(const Workspace& workspace) { return {Layout::same_lines, workspace.has_root}; }
+bool has_main(const SourceFile& file) {
+  return std::any_of(file.functions.begin(), file.functions.end(), [](const Function& each) { return each.is_main(); });
+}
 
 bool keeps_spans_safe(const SourceResult& earlier, const SourceResult& edited) {
   const auto is_unmoved = [&](const auto& before) {
@@ -203,12 +186,18 @@ bool keeps_spans_safe(const SourceResult& earlier, const SourceResult& edited) {
 }  // namespace
 
 std::map<std::string, SourceResult> analyse_project(Workspace workspace) {
-  const ResultBuilder builder(
-      annotate(read_with_context(workspace, Context::whole_project), workspace.settings, style_for_compiler(workspace)),
-      workspace.settings);
-  const Files& files = builder.files();
+  Files inputs = read_with_context(workspace, Context::whole_project);
+  // A source outside any project still has the headers near it.
+  for (auto& file : inputs) file->is_target |= !workspace.has_root && file->is_header;
+  const ResultBuilder builder(std::move(inputs), workspace.settings);
+  const Files& files = builder.project().files();
   std::vector<SourceResult> results(files.size());
-  parallel_for(files.size(), [&](std::size_t index, std::size_t) { results[index] = builder.take(*files[index]); });
+  // They are given once in a build, with main.
+  const std::vector<Diagnostic> about_settings = idle_patterns(builder.project(), workspace.settings);
+  parallel_for(files.size(), [&](std::size_t index, std::size_t) {
+    results[index] = builder.result_for(*files[index]);
+    if (has_main(*files[index])) append(results[index].warnings, about_settings);
+  });
   std::map<std::string, SourceResult> by_location;
   for (std::size_t index = 0; index < files.size(); ++index)
     by_location.emplace(files[index]->location, std::move(results[index]));
@@ -217,16 +206,9 @@ std::map<std::string, SourceResult> analyse_project(Workspace workspace) {
 
 std::optional<SourceResult> analyse_edit(const Workspace& part, const SourceResult& earlier) {
   if (earlier.has_obstacle) return std::nullopt;
-  FunctionKeys keys;
-  const auto earlier_choice = [&](const Function& function) -> const Choice* {
-    if (function.file->position != 0) return nullptr;
-    const auto facts = earlier.functions.find(keys.next(function));
-    return facts == earlier.functions.end() ? nullptr : &facts->second.choice;
-  };
-  const ResultBuilder builder(
-      annotate(read_inputs(part.inputs), part.settings, style_for_compiler(part), earlier_choice), part.settings);
-  const SourceFile& file = *builder.files().front();
-  SourceResult edited = builder.take(file);
+  const ResultBuilder builder(read_inputs(part.inputs), part.settings);
+  const SourceFile& file = *builder.project().files().front();
+  SourceResult edited = builder.result_for(file, earlier);
   if (file.refusal) {
     // It is most likely in the middle of an edit, and will be mended.
     edited.functions = earlier.functions;

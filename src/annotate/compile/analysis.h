@@ -15,14 +15,14 @@ namespace dft::annotate {
 // What the whole project says of one function.
 struct FunctionFacts {
   Choice choice;
-  Traits lifecycle = 0;  // which of INIT, FINI, MPI_Init and MPI_Finalize it calls itself
+  Traits lifecycle = 0;  // which of INIT and FINI it calls itself
   // Whether a new call in it could make a span unsafe elsewhere: it runs outside INIT and FINI, say, or in a handler.
   bool is_delicate = false;
   Digest calls = 0;  // of the names that it calls, in order
 };
 
 struct SourceResult {
-  std::optional<std::string> text;   // annotated, with the markers of renumber.h; nothing if it needs no annotation
+  std::optional<std::string> text;   // annotated; nothing if it needs no annotation
   std::vector<Diagnostic> warnings;  // why it lacks annotations that the user would expect
   // Of its tokens, annotated. It is the same after an edit that only changes layout, comments or literals.
   Digest shape = 0;
@@ -31,7 +31,7 @@ struct SourceResult {
   std::map<std::string, FunctionFacts> functions;  // by name, and number among those of that name
   std::vector<std::string> includes;               // the project's files that it includes itself
   std::vector<std::string> namesakes;              // some files whose functions share names with its own
-  std::vector<std::string> partners;               // some files that decide with it where INIT and FINI go
+  std::vector<std::string> partners;               // some files on the way from main to an INIT or FINI
   bool has_obstacle = false;                       // something outside it keeps all annotations out
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "annotate/tree.h"
 
 namespace dft::annotate {
@@ -13,6 +15,10 @@ namespace fs = std::filesystem;
 bool defines_functions(const fs::path& location) {
   const Files files = read_inputs({{location, location}});
   return files.front()->refusal || !files.front()->functions.empty();
+}
+
+bool is_below(const fs::path& folder, const fs::path& file) {
+  return starts_with(file.native(), (folder / "").native());
 }
 
 Diagnostic outside_project(const fs::path& source, const fs::path& root) {
@@ -27,7 +33,7 @@ Diagnostic outside_project(const fs::path& source, const fs::path& root) {
 
 }  // namespace
 
-std::optional<std::string> Annotator::text_of(const fs::path& source) {
+AnnotatedText Annotator::source_text(const fs::path& source) {
   const fs::path location = fs::canonical(source);
   const std::optional<fs::path> root = project_root(location.parent_path());
   std::optional<SourceResult> result;
@@ -36,11 +42,30 @@ std::optional<std::string> Annotator::text_of(const fs::path& source) {
     const bool is_skipped = !result && !projects_.at(*root).settings().excludes(location);
     if (is_skipped && defines_functions(location)) warnings_.push_back(outside_project(source, *root));
   } else {
-    result = std::move(analyse_project(loose_files_beside(location)).at(location));
+    loose_files_ = analyse_project(loose_files_beside(location));
+    result = loose_files_.at(location);
   }
-  if (!result) return std::nullopt;
+  if (!result) return {};
   append(warnings_, result->warnings);
-  return std::move(result->text);
+  const bool is_excluded = root && projects_.at(*root).settings().excludes(location);
+  return {std::move(result->text), !is_excluded && !result->has_obstacle};
+}
+
+AnnotatedText Annotator::header_text(const fs::path& location) {
+  if (const auto loose = loose_files_.find(location); loose != loose_files_.end()) return {loose->second.text, true};
+  for (auto& [root, project] : projects_) {
+    if (!is_below(root, location)) continue;
+    const Digest digest = project.text_digest(location);
+    used_sources_.push_back({root, location, digest});
+    std::optional<SourceResult> result = digest == 0 ? std::nullopt : project.result_for(location);
+    if (result) return {std::move(result->text), true};
+  }
+  return {std::nullopt, true};
+}
+
+bool Annotator::is_in_project(const fs::path& location) const {
+  const auto holds_it = [&location](const auto& project) { return is_below(project.first, location); };
+  return loose_files_.count(location) > 0 || std::any_of(projects_.begin(), projects_.end(), holds_it);
 }
 
 std::optional<SourceResult> Annotator::result_in_project(const fs::path& root, const fs::path& location) {

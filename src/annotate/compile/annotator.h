@@ -1,4 +1,4 @@
-// The annotated text of any source that a compile needs, whichever project it belongs to.
+// The annotated text of any source or header that a compile needs, whichever project it belongs to.
 #pragma once
 
 #include <filesystem>
@@ -26,13 +26,20 @@ struct UsedSource {
   Digest text = 0;
 };
 
+struct AnnotatedText {
+  std::optional<std::string> text;  // nothing if the file gets no annotation
+  bool follows_headers = false;     // whether the headers that it includes may be annotated
+};
+
 class Annotator {
  public:
   Annotator(Exactness exactness, std::vector<Diagnostic>& warnings) : exactness_(exactness), warnings_(warnings) {}
 
-  // With the markers of renumber.h. Nothing if the source gets no annotation; unless it needs none, or the settings
-  // say so, a warning then gives the reason.
-  std::optional<std::string> text_of(const std::filesystem::path& source);
+  // If the source gets no annotation, a warning gives the reason, unless it needs none or the settings say so.
+  AnnotatedText source_text(const std::filesystem::path& source);
+  // For the projects of the sources so far:
+  AnnotatedText header_text(const std::filesystem::path& location);
+  bool is_in_project(const std::filesystem::path& location) const;
 
   // Of the calls so far:
   const std::vector<UsedSource>& used_sources() const { return used_sources_; }
@@ -46,6 +53,7 @@ class Annotator {
   Exactness exactness_;
   std::vector<Diagnostic>& warnings_;
   std::map<std::filesystem::path, ProjectCache> projects_;  // by root
+  std::map<std::string, SourceResult> loose_files_;         // those in no project, by location
   std::vector<UsedSource> used_sources_;
   std::set<std::filesystem::path> settings_files_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "annotate/fortran/lexer.h"
 #include "annotate/model/source.h"
 
 namespace dft::annotate {
@@ -34,18 +35,28 @@ bool is_c_or_cpp(const std::string& name, const std::string& language) {
   return is_one_of(language, {"c", "c++", "c++-module", "cu", "cuda", "hip"});
 }
 
-}  // namespace
+bool is_fortran(const std::string& name, const std::string& language) {
+  return language.empty() ? fortran::is_fortran_name(name) : starts_with_any(language, {"f77", "f95"});
+}
 
-std::vector<CompilerInput> CompilerCall::sources() const {
+template <typename Test>
+std::vector<CompilerInput> sources_of(const CompilerCall& call, Test is_in_language) {
   std::vector<CompilerInput> found;
-  for (const CompilerInput& input : inputs) {
+  for (const CompilerInput& input : call.inputs) {
+    const std::string& name = call.name_of(input);
     std::error_code missing;
-    if (!is_c_or_cpp(name_of(input), input.language) || !fs::is_regular_file(name_of(input), missing)) continue;
-    if (is_configure_test(name_of(input), output)) return {};
+    if (!is_in_language(name, input.language) || !fs::is_regular_file(name, missing)) continue;
+    if (is_configure_test(name, call.output)) return {};
     found.push_back(input);
   }
   return found;
 }
+
+}  // namespace
+
+std::vector<CompilerInput> CompilerCall::sources() const { return sources_of(*this, is_c_or_cpp); }
+
+std::vector<CompilerInput> CompilerCall::fortran_sources() const { return sources_of(*this, is_fortran); }
 
 std::vector<fs::path> CompilerCall::rules_files() const {
   std::vector<fs::path> files(named_rules_files.begin(), named_rules_files.end());
@@ -77,9 +88,11 @@ CompilerCall read_compiler_call(std::vector<std::string> words) {
                                                                     {"--json-file", &call.json_files},
                                                                     {"--quote-folder", &call.quote_folders},
                                                                     {"--include-folder", &call.include_folders},
+                                                                    {"--forced-include", &call.forced_includes},
                                                                     {"--prefix-map", &call.prefix_maps}};
   const std::map<std::string_view, bool*> switches{{"--stops-before-link", &call.stops_before_link},
                                                    {"--cached-outside", &call.is_cached_outside},
+                                                   {"--lto", &call.uses_lto},
                                                    {"--writes-rules", &call.writes_rules}};
   const auto end = std::find(words.begin(), words.end(), "--");
   if (end == words.end()) throw not_from_launcher();

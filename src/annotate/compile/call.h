@@ -23,16 +23,19 @@ struct CompilerCall {
   std::string output;
   bool stops_before_link = false;
   bool is_cached_outside = false;  // a compiler cache runs dft-cc, and keeps what it makes
-  bool writes_rules = false;       // -MD, with or without a name for the file
+  bool uses_lto = false;
+  bool writes_rules = false;  // -MD, with or without a name for the file
   std::vector<std::string> named_rules_files;
   std::vector<std::string> json_files;  // as from -MJ
   std::vector<std::string> quote_folders;
   std::vector<std::string> include_folders;
-  std::vector<std::string> prefix_maps;  // whole options, such as -ffile-prefix-map=OLD=NEW
+  std::vector<std::string> forced_includes;  // from -include
+  std::vector<std::string> prefix_maps;      // whole options, such as -ffile-prefix-map=OLD=NEW
 
   const std::string& name_of(const CompilerInput& input) const { return arguments[input.position]; }
   // The inputs in C or C++. None for a configure test, which must see how the compiler behaves on its own program.
   std::vector<CompilerInput> sources() const;
+  std::vector<CompilerInput> fortran_sources() const;
   // Every file that the compiler may write make rules to.
   std::vector<std::filesystem::path> rules_files() const;
   // Empty if it goes on to link.

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "annotate/compile/copies.h"
+#include "annotate/compile/hooks.h"
 #include "annotate/compile/objects.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -58,6 +59,11 @@ Words first_errors(const std::string& messages) {
   return first_few(std::move(lines));
 }
 
+Words explanation_of(const std::exception& error) {
+  const auto* input_error = dynamic_cast<const InputError*>(&error);
+  return input_error != nullptr ? lines_of(render(input_error->diagnostic())) : Words{error.what()};
+}
+
 Exactness exactness_for(const CompilerCall& call) {
   // A cache outside would keep a provisional object for good.
   if (!call.stops_before_link || call.is_cached_outside) return Exactness::always;
@@ -68,40 +74,51 @@ Exactness exactness_for(const CompilerCall& call) {
 
 class AnnotatedCompile {
  public:
-  explicit AnnotatedCompile(const CompilerCall& call)
-      : call_(call),
-        annotator_(exactness_for(call), warnings_),
-        copies_(call, annotator_),
-        arguments_(call.arguments) {}
+  explicit AnnotatedCompile(const CompilerCall& call) : call_(call), annotator_(exactness_for(call), warnings_) {}
 
   ProcessResult run(std::vector<Diagnostic>& diagnostics) {
-    make_copies();
-    ProcessResult result = copied_.empty() ? run_attached(Command(plain_command())) : compile_copies();
-    result.err = copies_.paths().restore_in_text(std::move(result.err));
+    make_copies(Copies::Headers::annotated);
+    plan_hooks();
+    const bool is_plain = copied_.empty() && hooks_.options.empty();
+    ProcessResult result = is_plain ? run_attached(Command(plain_command())) : compile_copies();
+    result.err = copies_->paths().restore_in_text(std::move(result.err));
     std::fwrite(result.err.data(), 1, result.err.size(), stderr);
     // After a failure too, or make would look for a copy that is gone.
     mend_side_outputs();
     if (result.ok()) {
       record_objects(call_, annotator_);
       append(diagnostics, warnings_);
+      append(diagnostics, hooks_.warnings);
     }
     return result;
   }
 
  private:
-  void make_copies() {
+  void make_copies(Copies::Headers headers) {
+    copies_.emplace(call_, annotator_, headers);
+    arguments_ = call_.arguments;
+    copied_.clear();
     for (const CompilerInput& input : call_.sources()) {
       const std::string& source = call_.name_of(input);
       try {
-        const std::optional<std::string> copy = copies_.copy_of(source);
+        const std::optional<std::string> copy = copies_->copy_of(source);
         if (!copy) continue;
         arguments_[input.position] = *copy;
         copied_.push_back(source);
-      } catch (const InputError& error) {
-        warn(source, lines_of(render(error.diagnostic())), {});
       } catch (const std::exception& error) {
-        warn(source, {error.what()}, {});
+        warn(source, explanation_of(error), {});
       }
+    }
+    // clang's compiled modules refer to their sources, and the copies will be gone.
+    const Words embed{"-Xclang", "-fmodules-embed-all-files"};
+    if (copies_->has_module_unit() && compiler_takes(embed)) append(arguments_, embed);
+  }
+
+  void plan_hooks() {
+    try {
+      hooks_ = hooks_for(call_);
+    } catch (const std::exception& error) {
+      for (const CompilerInput& input : call_.fortran_sources()) warn(call_.name_of(input), explanation_of(error), {});
     }
   }
 
@@ -109,14 +126,11 @@ class AnnotatedCompile {
 
   // Colour goes first, so that the user can switch it off; the prefix maps go last, so that they win.
   Words annotated_command(const Words& first) const {
-    const Words maps = takes_gcc_options_ ? copies_.paths().compiler_options(call_.prefix_maps) : Words();
-    return joined({call_.driver, first, call_.flags, arguments_, maps});
+    const Words maps = takes_gcc_options_ ? copies_->paths().compiler_options(call_.prefix_maps) : Words();
+    return joined({call_.driver, first, call_.flags, arguments_, hooks_.options, maps});
   }
 
   ProcessResult compile_copies() {
-    // clang's compiled modules refer to their sources, and the copies will be gone.
-    const Words embed{"-Xclang", "-fmodules-embed-all-files"};
-    if (copies_.has_module_unit() && compiler_takes(embed)) append(arguments_, embed);
     const Words colour = Style::of(stderr).colour ? Words{"-fdiagnostics-color=always"} : Words();
     ProcessResult annotated = run_holding_messages(annotated_command(colour));
     if (has_failed(annotated) && !compiler_takes({"-ffile-prefix-map=a=b"})) {
@@ -132,15 +146,36 @@ class AnnotatedCompile {
     annotated = run_holding_messages(annotated_command({"-w"}));
     if (!has_failed(annotated)) return annotated;
 
-    const Words evidence = first_errors(copies_.paths().restore_in_text(annotated.err));
+    const Words evidence = first_errors(copies_->paths().restore_in_text(annotated.err));
+    if (copies_->has_header()) {
+      annotated = compile_without_header_copies(evidence);
+      if (!has_failed(annotated)) return annotated;
+    }
     for (const std::string& source : copied_) {
       warn(source, joined({{"its annotated copy does not compile:"}, evidence}),
            "name the function in exclude-functions in .dft-annotate.toml");
+    }
+    for (const std::string& source : hooks_.sources) {
+      warn(source, joined({{"it does not compile with gfortran's options for function hooks:"}, evidence}),
+           "build with gfortran, or name the file in exclude-files in .dft-annotate.toml");
     }
     // The failure has removed the output.
     plain = run_holding_messages(plain_command());
     if (plain.ok()) plain.err.clear();
     return plain;
+  }
+
+  ProcessResult compile_without_header_copies(const Words& evidence) {
+    const Words sources = copied_;
+    warnings_.clear();  // They are about to be found again.
+    make_copies(Copies::Headers::original);
+    ProcessResult result = run_holding_messages(annotated_command({"-w"}));
+    if (has_failed(result)) return result;
+    warnings_.push_back({Severity::warning, "not-annotated",
+                         fmt::format("the headers of {} are compiled without annotations", fmt::join(sources, ", ")),
+                         joined({{"their annotated copies do not compile:"}, evidence}),
+                         "name the header in exclude-files in .dft-annotate.toml"});
+    return result;
   }
 
   // It has to be asked: behind a wrapper there may be any compiler, such as nvcc.
@@ -159,13 +194,14 @@ class AnnotatedCompile {
   void mend_side_outputs() const {
     for (const fs::path& file : call_.rules_files()) {
       mend(file, [this](std::string rules) {
-        rules = copies_.paths().restore_in_rules(std::move(rules));
+        rules = copies_->paths().restore_in_rules(std::move(rules));
         for (const fs::path& settings : annotator_.settings_files()) rules = with_prerequisite(rules, settings);
+        for (const fs::path& settings : hooks_.settings_files) rules = with_prerequisite(rules, settings);
         return rules;
       });
     }
     for (const std::string& file : call_.json_files)
-      mend(file, [this](std::string json) { return copies_.paths().restore_in_json(std::move(json)); });
+      mend(file, [this](std::string json) { return copies_->paths().restore_in_json(std::move(json)); });
   }
 
   template <typename Mend>
@@ -180,7 +216,8 @@ class AnnotatedCompile {
   const CompilerCall& call_;
   std::vector<Diagnostic> warnings_;
   Annotator annotator_;
-  Copies copies_;
+  std::optional<Copies> copies_;
+  Hooks hooks_;
   Words arguments_;  // with copies in place of sources
   Words copied_;     // those sources
   bool takes_gcc_options_ = true;

@@ -27,6 +27,9 @@ constexpr int mirrored_folders = 3;
 // With its final slash; empty for a bare name.
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
+// Absolute, but under the file's own name even if it is a link.
+fs::path original_path(const std::string& name) { return fs::canonical(folder_of(name) + ".") / file_name(name); }
+
 bool is_file(const std::string& path) {
   std::error_code unreadable;
   return fs::is_regular_file(path, unreadable);
@@ -34,8 +37,7 @@ bool is_file(const std::string& path) {
 
 bool fits_in_quotes(std::string_view path) { return path.find_first_of("\"\n") == std::string_view::npos; }
 
-// Whether an included file of this name is replaced by its annotated copy.
-bool gets_copy(const std::string& name) { return is_compiled_name(name) && !is_header_name(name); }
+bool is_source_file(const std::string& name) { return is_compiled_name(name) && !is_header_name(name); }
 
 // __has_include or __has_embed with a quoted or computed name, or a macro that may stand for it.
 bool probes_quoted_name(const Directive& directive) {
@@ -48,23 +50,27 @@ bool probes_quoted_name(const Directive& directive) {
   return false;
 }
 
-// The name in an #include or #embed, with its quotes or angle brackets; empty if a macro gives it.
-std::string_view delimited_name(const Text& text, const Directive& directive) {
-  const std::string_view rest = text.between(directive.operands.front().begin(), directive.end);
+// The file that an #include or #embed names. Empty if a macro gives the name, and for any other directive.
+struct IncludedName {
+  std::string name;
+  bool is_quoted = false;
+  Offset begin = 0;  // of the opening quote or angle bracket
+  Offset end = 0;
+};
+
+IncludedName name_in(const Text& text, const Directive& directive) {
+  if (!is_one_of(directive.name, {"include", "embed"}) || directive.operands.empty()) return {};
+  const Offset begin = directive.operands.front().begin();
+  const std::string_view rest = text.between(begin, directive.end);
   if (!starts_with_any(rest, {"\"", "<"})) return {};
-  return rest.substr(0, rest.find(rest.front() == '<' ? '>' : '"', 1) + 1);
+  const std::size_t close = rest.find(rest.front() == '<' ? '>' : '"', 1);
+  if (close == std::string_view::npos) return {};
+  return {std::string(rest.substr(1, close - 1)), rest.front() == '"', begin, begin + static_cast<Offset>(close) + 1};
 }
 
-// It follows the first include, which could not be a precompiled header after it.
-std::string with_main_file_pragma(std::string source_text) {
-  const Text text(std::move(source_text));
-  const Lexed lexed = lex(text.bytes()).first;
-  const auto include = std::find_if(lexed.directives.begin(), lexed.directives.end(), [&](const Directive& each) {
-    return each.name == "include" && each.next_token == 0 && each.end < text.size();
-  });
-  Edits edits(text);
-  edits.insert(include == lexed.directives.end() ? 0 : include->end, as_added_lines(main_file_pragma));
-  return edits.apply();
+// DFTracer's macros go first, since any include may lead to spans. Their header changes nothing for the others.
+std::string lines_before_source() {
+  return as_added_lines(fmt::format("#include <dftracer/kit_macros.h>\n{}", main_file_pragma));
 }
 
 fs::path last_folders(const fs::path& folder) {
@@ -90,53 +96,134 @@ void link_neighbours(fs::path original, fs::path copy) {
 }  // namespace
 
 std::optional<std::string> Copies::copy_of(const std::string& source) {
-  // A file that includes itself finds no copy here yet, and so gets the original.
-  const auto [known, is_new] = copies_.try_emplace(fs::canonical(source));
-  if (!is_new) return known->second;
-  std::optional<std::string> annotated = annotator_.text_of(source);
-  const bool is_annotated = annotated.has_value();
-  if (!is_annotated && fs::file_size(source) > max_file_size) return std::nullopt;
-  Redirected redirected =
-      redirect_includes(is_annotated ? std::move(*annotated) : read_file(source), folder_of(source));
-  if (is_annotated || redirected.includes_copy) known->second = write_copy(source, std::move(redirected));
-  return known->second;
+  const File& file = add_file(source, true);
+  for (const std::string& name : call_.forced_includes) {
+    if (const auto header = find_included(name, true, "")) keep_original(*header);
+  }
+  for (; !unread_.empty(); unread_.pop_front()) read_includes(*unread_.front());
+  for (const File* each : place_copies(source)) write_copy(*each);
+  return file.copy.empty() ? std::nullopt : std::optional(file.copy.native());
+}
+
+Copies::File& Copies::add_file(const std::string& name, bool is_source) {
+  const fs::path location = fs::canonical(name);
+  if (const auto known = files_.find(location); known != files_.end()) return known->second;
+  File file;
+  file.name = name;
+  file.is_source = is_source;
+  AnnotatedText annotated = is_source ? annotator_.source_text(name) : annotator_.header_text(location);
+  file.is_annotated = annotated.text.has_value();
+  file.follows_headers = annotated.follows_headers && headers_ == Headers::annotated;
+  if (annotated.text) {
+    file.text = std::move(*annotated.text);
+  } else if (fs::file_size(name) <= max_file_size) {
+    file.text = read_file(name);
+  }
+  // From a copy, #include_next would search other folders.
+  file.stays_original = !is_source && contains(file.text, "include_next");
+  File& added = files_.emplace(location, std::move(file)).first->second;
+  unread_.push_back(&added);
+  return added;
+}
+
+void Copies::read_includes(File& file) {
+  const Text text(file.text);
+  const Lexed lexed = lex(text.bytes()).first;
+  const std::string folder = folder_of(file.name);
+  bool is_first = file.is_source;
+  for (const Directive& directive : lexed.directives) {
+    if (directive.name != "include") continue;
+    const IncludedName included = name_in(text, directive);
+    const std::optional<std::string> path = find_included(included.name, included.is_quoted, folder);
+    const bool may_be_precompiled = is_first && directive.next_token == 0;
+    is_first = false;
+    if (may_be_precompiled && find_included(included.name + ".gch", included.is_quoted, folder)) {
+      file.precompiled_header_end = directive.end;
+      if (path) keep_original(*path);
+    }
+    if (!path) continue;
+    const bool is_source = is_source_file(*path);
+    if (!is_source && !(file.follows_headers && annotator_.is_in_project(fs::canonical(*path)))) continue;
+    File& target = add_file(*path, is_source);
+    file.includes.emplace(directive.begin, &target);
+    target.includers.push_back(&file);
+  }
+}
+
+// The compiler reads this header whatever we do. Under #pragma once, a copy of it or of what it includes would be read
+// as a second file.
+void Copies::keep_original(const std::string& name) {
+  std::vector<std::string> pending{name};
+  while (!pending.empty()) {
+    const std::string header = pending.back();
+    pending.pop_back();
+    File& file = add_file(header, false);
+    if (file.stays_original) continue;
+    file.stays_original = true;
+    const Text text(file.text);
+    const Lexed lexed = lex(text.bytes()).first;
+    for (const Directive& directive : lexed.directives) {
+      const IncludedName included = name_in(text, directive);
+      const std::optional<std::string> path = find_included(included.name, included.is_quoted, folder_of(header));
+      if (path && annotator_.is_in_project(fs::canonical(*path))) pending.push_back(*path);
+    }
+  }
+}
+
+// Returns the files that have been given a place. All have one before any is written, since headers can include each
+// other.
+std::vector<Copies::File*> Copies::place_copies(const std::string& source) {
+  std::vector<File*> pending;
+  for (auto& [location, file] : files_) {
+    const auto has_copy = [](const auto& include) { return !include.second->copy.empty(); };
+    if (file.is_annotated || std::any_of(file.includes.begin(), file.includes.end(), has_copy))
+      pending.push_back(&file);
+  }
+  std::vector<File*> placed;
+  while (!pending.empty()) {
+    File& file = *pending.back();
+    pending.pop_back();
+    if (file.stays_original || !file.copy.empty()) continue;
+    if (!scratch_) scratch_.emplace(original_path(source).native());
+    // The copy keeps its name, from which the compiler derives those of its outputs.
+    const fs::path original = original_path(file.name);
+    file.copy =
+        scratch_->path() / std::to_string(placed_++) / last_folders(original.parent_path()) / original.filename();
+    has_header_ |= !file.is_source;
+    placed.push_back(&file);
+    append(pending, file.includers);
+  }
+  return placed;
 }
 
 // Spells out the names that are found beside the original. -iquote would do so for every header's includes too, and
-// could change which files they get.
-Copies::Redirected Copies::redirect_includes(std::string source_text, const std::string& folder) {
+// could change which files they get. Sets `needs_neighbours` if some name is known to the preprocessor alone.
+std::string Copies::with_includes_redirected(const File& file, bool& needs_neighbours) {
+  const std::string folder = folder_of(file.name);
   // The "/./" sets these paths apart from any that the user gave.
   const std::string anchor =
       starts_with(folder, "/") ? folder : fmt::format("{}/./{}", fs::current_path().native(), folder);
-  const Text text(std::move(source_text));
+  const Text text(file.text);
   const Lexed lexed = lex(text.bytes()).first;
   Edits edits(text);
   edits.replace(0, text.start(), "");
-  Redirected result;
-  result.needs_neighbours = !fits_in_quotes(anchor);
+  if (file.is_source) edits.insert(std::max(text.start(), file.precompiled_header_end), lines_before_source());
+  needs_neighbours = !fits_in_quotes(anchor);
   for (const Directive& directive : lexed.directives) {
-    result.needs_neighbours |= probes_quoted_name(directive);
-    if (!is_one_of(directive.name, {"include", "embed"}) || directive.operands.empty()) continue;
-    const std::string_view delimited = delimited_name(text, directive);
-    result.needs_neighbours |= delimited.empty();
-    if (delimited.empty()) continue;
-    const std::string name(delimited.substr(1, delimited.size() - 2));
-    const bool is_quoted = delimited.front() == '"';
-    const Offset begin = directive.operands.front().begin();
-
-    const bool may_have_copy = directive.name == "include" && gets_copy(name);
-    const std::optional<std::string> included = may_have_copy ? find_included(name, is_quoted, folder) : std::nullopt;
-    const std::optional<std::string> copy = included ? copy_of(*included) : std::nullopt;
-    if (copy) {
-      edits.replace(begin, begin + static_cast<Offset>(delimited.size()), '"' + *copy + '"');
-      result.includes_copy = true;
-    } else if (is_quoted && !starts_with(name, "/") && fits_in_quotes(anchor) && is_file(anchor + name)) {
-      edits.insert(begin + 1, anchor);
+    needs_neighbours |= probes_quoted_name(directive);
+    if (!is_one_of(directive.name, {"include", "embed"})) continue;
+    const IncludedName included = name_in(text, directive);
+    needs_neighbours |= included.name.empty();
+    const auto target = file.includes.find(directive.begin);
+    const bool is_beside = included.is_quoted && !starts_with(included.name, "/") && is_file(anchor + included.name);
+    if (target != file.includes.end() && !target->second->copy.empty()) {
+      edits.replace(included.begin, included.end, '"' + target->second->copy.native() + '"');
+    } else if (is_beside && fits_in_quotes(anchor)) {
+      edits.insert(included.begin + 1, anchor);
       if (anchor != folder) paths_.add(anchor, folder);
     }
   }
-  result.text = edits.apply();
-  return result;
+  return edits.apply();
 }
 
 std::optional<std::string> Copies::find_included(const std::string& name, bool is_quoted,
@@ -155,32 +242,28 @@ std::optional<std::string> Copies::find_included(const std::string& name, bool i
   return std::nullopt;
 }
 
-std::string Copies::write_copy(const std::string& source, Redirected redirected) {
-  const std::string folder = folder_of(source);
-  // The copy keeps its name, from which the compiler derives those of its outputs.
-  const fs::path original = fs::canonical(folder + ".") / fs::path(source).filename();
-  if (!scratch_) scratch_.emplace(original.native());
-  const fs::path top = scratch_->path() / std::to_string(written_++);
-  const fs::path copy = top / last_folders(original.parent_path()) / original.filename();
-  fs::create_directories(copy.parent_path());
-  if (redirected.needs_neighbours) link_neighbours(original, copy);
-  paths_.add(copy.parent_path() / "", folder);
+void Copies::write_copy(const File& file) {
+  bool needs_neighbours = false;
+  std::string text = with_includes_redirected(file, needs_neighbours);
+  const std::string folder = file.copy.parent_path() / "";
+  fs::create_directories(folder);
+  if (needs_neighbours) link_neighbours(original_path(file.name), file.copy);
+  // A header's #line is enough for the compiler, and options for hundreds of them would not fit in its environment.
+  paths_.add(folder, folder_of(file.name),
+             file.is_source || needs_neighbours ? PathMap::everywhere : PathMap::in_files);
 
   std::string_view first_lines;
-  const std::string header = top.native() + ".h";
-  if (std::optional<ModuleUnit> unit = as_module_unit(redirected.text, header)) {
+  const std::string header = file.copy.native() + ".dft.h";
+  if (std::optional<ModuleUnit> unit = file.is_source ? as_module_unit(text, header) : std::nullopt) {
     has_module_unit_ = true;
     first_lines = "module;\n";
-    redirected.text = std::move(unit->text);
+    text = std::move(unit->text);
     write_file(header, unit->header);
-    paths_.add(header, source);
-  } else {
-    redirected.text = with_main_file_pragma(std::move(redirected.text));
+    paths_.add(header, file.name);
   }
-  write_file(copy, fmt::format("{}#line 1 {}\n{}", first_lines, as_c_string(source),
-                               renumber_lines(std::move(redirected.text))));
-  fs::last_write_time(copy, fs::last_write_time(source));  // for __TIMESTAMP__
-  return copy;
+  write_file(file.copy,
+             fmt::format("{}#line 1 {}\n{}", first_lines, as_c_string(file.name), renumber_lines(std::move(text))));
+  fs::last_write_time(file.copy, fs::last_write_time(file.name));  // for __TIMESTAMP__
 }
 
 }  // namespace dft::annotate

@@ -1,6 +1,11 @@
 // Writes the annotated copies for one compile, such that each finds the files that its original would.
+//
+// A source's includes are followed through the project's headers, and through other sources in a unity build. A file
+// is copied if it is annotated or includes a copy, and its includes then name the copies. Includes that a macro spells
+// and those of files outside the project are not followed, so they get the originals.
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -9,38 +14,56 @@
 #include "annotate/compile/annotator.h"
 #include "annotate/compile/call.h"
 #include "annotate/compile/path_map.h"
+#include "annotate/syntax/lexer.h"
 
 namespace dft::annotate {
 
 // The copies last as long as this object.
 class Copies {
  public:
-  Copies(const CompilerCall& call, Annotator& annotator) : call_(call), annotator_(annotator) {}
+  enum class Headers { annotated, original };
 
-  // `source` is spelled as the compiler would see it. The sources that it includes, as in a unity build, are copied
-  // too. Nothing if none of them gets an annotation.
+  Copies(const CompilerCall& call, Annotator& annotator, Headers headers)
+      : call_(call), annotator_(annotator), headers_(headers) {}
+
+  // `source` is spelled as the compiler would see it. Nothing if neither it nor what it includes gets an annotation.
   std::optional<std::string> copy_of(const std::string& source);
 
   const PathMap& paths() const { return paths_; }
   bool has_module_unit() const { return has_module_unit_; }
+  bool has_header() const { return has_header_; }
 
  private:
-  struct Redirected {
+  struct File {
+    std::string name;  // as the compiler would spell it
     std::string text;
-    bool includes_copy = false;
-    bool needs_neighbours = false;  // some name is known to the preprocessor alone
+    bool is_source = false;
+    bool is_annotated = false;
+    bool follows_headers = false;
+    bool stays_original = false;
+    Offset precompiled_header_end = 0;  // if its first include is one
+    std::map<Offset, File*> includes;   // by the start of the directive
+    std::vector<File*> includers;
+    std::filesystem::path copy;  // empty if it needs none
   };
 
-  Redirected redirect_includes(std::string source_text, const std::string& folder);
+  File& add_file(const std::string& name, bool is_source);
+  void read_includes(File& file);
+  void keep_original(const std::string& name);
   std::optional<std::string> find_included(const std::string& name, bool is_quoted, const std::string& folder) const;
-  std::string write_copy(const std::string& source, Redirected redirected);
+  std::vector<File*> place_copies(const std::string& source);
+  std::string with_includes_redirected(const File& file, bool& needs_neighbours);
+  void write_copy(const File& file);
 
   const CompilerCall& call_;
   Annotator& annotator_;
+  Headers headers_;
+  std::map<std::filesystem::path, File> files_;  // by location
+  std::deque<File*> unread_;
   std::optional<ScratchFolder> scratch_;
-  std::map<std::filesystem::path, std::optional<std::string>> copies_;  // by the original's location
-  std::size_t written_ = 0;
+  std::size_t placed_ = 0;
   bool has_module_unit_ = false;
+  bool has_header_ = false;
   PathMap paths_;
 };
 

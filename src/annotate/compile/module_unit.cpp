@@ -9,15 +9,6 @@
 #include "annotate/syntax/lexer.h"
 
 namespace dft::annotate {
-namespace {
-
-// The fault would show only in another file, too late for the original to be compiled instead.
-constexpr std::string_view refusal_by_old_clang = R"(#if defined(__clang__) && __clang_major__ < 16
-#error "before clang 16, the standard headers that DFTracer's header brings can break this module's importers"
-#endif
-)";
-
-}  // namespace
 
 std::optional<ModuleUnit> as_module_unit(const std::string& annotated, const std::string& header_path) {
   if (!contains(annotated, "module")) return std::nullopt;
@@ -45,10 +36,6 @@ std::optional<ModuleUnit> as_module_unit(const std::string& annotated, const std
   if (follows_include) return std::nullopt;
 
   ModuleUnit unit;
-  Index name_end = keyword + 2;
-  while (tokens[name_end].is(Tok::dot)) name_end += 2;
-  const bool can_be_imported = keyword != declaration || tokens[name_end].is(Tok::colon);
-  if (can_be_imported) unit.header = refusal_by_old_clang;
   Edits edits(text);
   if (has_fragment) {
     for (const Token& token : {tokens[0], tokens[1]}) edits.replace(token.begin(), token.end(), "");

@@ -54,7 +54,8 @@ std::vector<std::string> through_users_maps(const std::string& given, const std:
 
 }  // namespace
 
-void PathMap::add(std::string given, std::string original) {
+void PathMap::add(std::string given, std::string original, Reach reach) {
+  if (reach == in_files) kept_from_compiler_.insert(given);
   std::pair prefix(std::move(given), std::move(original));
   if (std::find(prefixes_.begin(), prefixes_.end(), prefix) != prefixes_.end()) return;
   const auto longer = std::find_if(prefixes_.begin(), prefixes_.end(),
@@ -68,6 +69,7 @@ std::vector<std::string> PathMap::compiler_options(const std::vector<std::string
     for (const std::string& pair : pairs) options.push_back(fmt::format("-f{}-prefix-map={}", kind, pair));
   };
   for (const auto& [given, original] : prefixes_) {
+    if (kept_from_compiler_.count(given) > 0) continue;
     const std::vector<std::string> debug = through_users_maps(given, original, users_maps, "debug");
     const std::vector<std::string> macro = through_users_maps(given, original, users_maps, "macro");
     if (debug == macro) {

@@ -1,6 +1,7 @@
 // The compiler is given the paths of copies, and everything that it writes must name the originals.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,8 +9,11 @@ namespace dft::annotate {
 
 class PathMap {
  public:
+  // Whether the compiler is told of a prefix, or only its messages and side outputs are mended afterwards.
+  enum Reach { everywhere, in_files };
+
   // Paths that start with `given` would have started with `original`, had the compiler been run without us.
-  void add(std::string given, std::string original);
+  void add(std::string given, std::string original, Reach reach = everywhere);
 
   // For __FILE__ and debug information. The compiler maps a path just once, so these also do what `users_maps`, the
   // user's own -f*-prefix-map options, would have done to the original. They must come after those.
@@ -21,6 +25,7 @@ class PathMap {
 
  private:
   std::vector<std::pair<std::string, std::string>> prefixes_;  // given and original; the shortest given first
+  std::set<std::string> kept_from_compiler_;
 };
 
 // With its quotes.

@@ -1,21 +1,177 @@
 #include "annotate/model/work.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace dft::annotate {
+namespace {
+
+bool counts_as_work(const Statement& statement) {
+  return statement.kind != Stmt::block && statement.kind != Stmt::mark && !statement.is_label();
+}
+
+// The number in ` = 8;`, ` = 8,` or ` = 8 }` at the start of the text.
+std::optional<std::uint32_t> literal_initialiser(std::string_view text) {
+  constexpr std::string_view space = " \t\r\n";
+  const std::size_t sign = text.find_first_not_of(space);
+  if (sign == std::string_view::npos || text[sign] != '=') return std::nullopt;
+  const std::size_t end = text.find_first_of(";,}", sign);
+  const std::size_t first = text.find_first_not_of(space, sign + 1);
+  if (end == std::string_view::npos || first >= end) return std::nullopt;
+  return whole_number(text.substr(first, text.find_last_not_of(space, end - 1) + 1 - first));
+}
+
+// The project's macros, enumerators and constants that stand for a plain number. Of namesakes, the largest counts.
+class Constants {
+ public:
+  explicit Constants(const Files& files) {
+    for (const auto& file : files) {
+      for (const Macro& macro : file->macros) {
+        if (macro.body.size() == 1) add(macro.name, whole_number(macro.body[0].text()));
+      }
+      for (const DeclaredName& each : file->names)
+        add(each.name, literal_initialiser(file->text.bytes().substr(each.offset + each.name.size())));
+    }
+    for (const auto& file : files) {
+      for (const Variable& variable : file->variables) forget_if_changeable(variable.tokens);
+    }
+  }
+
+  std::optional<std::uint32_t> value_of(const Token& token) const {
+    if (token.is(Tok::number)) return whole_number(token.text());
+    const auto known = values_.find(token.text());
+    return known == values_.end() ? std::nullopt : std::optional(known->second);
+  }
+
+ private:
+  void add(std::string_view name, std::optional<std::uint32_t> value) {
+    if (value) values_[name] = std::max(values_[name], *value);
+  }
+
+  // int rows = 8, columns = 8;
+  void forget_if_changeable(const Tokens& declaration) {
+    const Range all{0, declaration.size()};
+    if (declaration.contains(all, "const") || declaration.contains(all, "constexpr")) return;
+    for (Index at = 0; at < declaration.size(); at = declaration.after(at)) {
+      if (declaration[at + 1].is(Tok::assign)) values_.erase(declaration[at].text());
+    }
+  }
+
+  std::unordered_map<std::string_view, std::uint32_t> values_;
+};
+
+// The last name or number in `i < 8` or `i <= mesh::corners`; no_index if the bound is any other expression.
+Index plain_bound(const Tokens& tokens, Range condition) {
+  Index bound = condition.first + 2;
+  while (tokens[bound + 1].is(Tok::scope)) bound += 2;
+  const bool counts_up = is_one_of(tokens[condition.first + 1].text(), {"<", "<="});
+  return counts_up && bound + 1 == condition.last ? bound : no_index;
+}
+
+// [&](int i) { ... } or [] { ... }
+bool has_lambda(const Tokens& tokens, Range expression) {
+  for (Index at = expression.first; at < expression.last; ++at) {
+    if (tokens[at].is(Tok::open_brace) && is_one_of(tokens[at - 1].text(), {")", "]", "mutable"})) return true;
+  }
+  return false;
+}
+
+double rounds_of(const Variant& body, const Statement& loop, const Constants& constants) {
+  const Tokens& tokens = body.tokens;
+  if (loop.kind == Stmt::macro_head) return rounds_of_counting_loop;
+  if (!tokens[loop.tokens.first].is("for")) return rounds_of_other_loop;
+  const Range head = tokens.inside(loop.tokens.first + 1);
+  const Index start = tokens.find_outside_brackets(head, Tok::semicolon);
+  const Index end = start == no_index ? no_index : tokens.find_outside_brackets({start + 1, head.last}, Tok::semicolon);
+  if (end == no_index) return rounds_of_counting_loop;  // for (auto& cell : cells)
+  const Range condition{start + 1, end};
+  if (condition.size() < 3) return rounds_of_other_loop;  // for (;;) and for (p = list; p; p = p->next)
+  const Index bound = plain_bound(tokens, condition);
+  const auto value = bound == no_index ? std::nullopt : constants.value_of(tokens[bound]);
+  return value ? *value : rounds_of_counting_loop;
+}
+
+// do { ... } while (0)
+bool runs_once(const Variant& body, const Statement& loop) {
+  return loop.kind == Stmt::do_loop && body.tokens[loop.tokens.last - 3].is("0") &&
+         body.tokens[loop.tokens.last - 4].is(Tok::open_paren);
+}
+
+bool runs_long(const Variant& body, const Constants& constants) {
+  if (body.problem) return true;
+  // How often the children of each statement run. A parent always comes before its children.
+  std::vector<double> runs(body.size(), 1);
+  double total = 0;
+  for (Index at = 1; at < body.size() && total < long_call_statements; ++at) {
+    const Statement& statement = body[at];
+    runs[at] = runs[statement.parent];
+    if (counts_as_work(statement)) total += runs[at];
+    if (statement.is_loop() && !runs_once(body, statement)) runs[at] *= rounds_of(body, statement, constants);
+    // A lambda is most often the body of a loop, as in std::for_each and Kokkos::parallel_for.
+    if (body.function->file->is_cpp && has_lambda(body.tokens, statement.expression)) return true;
+  }
+  return total >= long_call_statements;
+}
+
+std::vector<bool> long_nodes(const Project& project) {
+  const CallGraph& graph = project.graph();
+  const Constants constants(project.files());
+  std::vector<Index> pending;
+  for (const Function* function : graph.functions()) {
+    const auto is_long = [&constants](const Variant& body) { return runs_long(body, constants); };
+    const auto& bodies = function->variants;
+    if (graph.usually_transfers(function->node) || std::any_of(bodies.begin(), bodies.end(), is_long))
+      pending.push_back(function->node);
+  }
+  std::vector<bool> is_long(graph.size());
+  while (!pending.empty()) {
+    const Index node = pending.back();
+    pending.pop_back();
+    if (is_long[node]) continue;
+    is_long[node] = true;
+    for (const CallEdge& caller : graph.callers(node)) {
+      if (caller.kind == CallEdge::Kind::direct && !caller.is_guess && !caller.is_rare) pending.push_back(caller.node);
+    }
+  }
+  return is_long;
+}
+
+std::vector<bool> repeated_nodes(const CallGraph& graph, const std::vector<bool>& is_long) {
+  std::vector<Index> pending;
+  for (Index node = 0; node < graph.size(); ++node) {
+    for (const CallEdge& edge : graph.callees(node)) {
+      if (edge.in_loop || edge.node == node) pending.push_back(edge.node);
+    }
+  }
+  std::vector<bool> is_repeated(graph.size());
+  while (!pending.empty()) {
+    const Index node = pending.back();
+    pending.pop_back();
+    // A hub stands for several functions, of which some may be brief.
+    if (is_repeated[node] || (is_long[node] && graph.function(node) != nullptr)) continue;
+    is_repeated[node] = true;
+    for (const CallEdge& edge : graph.callees(node)) pending.push_back(edge.node);
+  }
+  return is_repeated;
+}
+
+}  // namespace
 
 Bulk bulk_of(const Function& function) {
+  constexpr std::size_t tokens_in_a_statement = 8;
   Bulk bulk;
   for (const Variant& variant : function.variants) {
-    std::size_t count = 0;
-    if (variant.problem) count = variant.body_tokens().size() / 8;
+    std::size_t count = variant.problem ? variant.body_tokens().size() / tokens_in_a_statement : 0;
     for (const Statement& statement : variant.statements) {
-      if (statement.kind != Stmt::block && statement.kind != Stmt::mark && !statement.is_label()) ++count;
+      if (counts_as_work(statement)) ++count;
       bulk.has_loop |= statement.is_loop();
     }
     bulk.statements = std::max(bulk.statements, count);
   }
   return bulk;
 }
+
+Workload::Workload(const Project& project)
+    : is_long_(long_nodes(project)), is_repeated_(repeated_nodes(project.graph(), is_long_)) {}
 
 }  // namespace dft::annotate

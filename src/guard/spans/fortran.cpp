@@ -85,24 +85,28 @@ class SymbolTable {
   std::string_view names_;
 };
 
+// What follows a dot tells copies, internal procedures and submodules apart: inner.0, solve_.constprop.1, grid.io
+std::string_view without_suffix(std::string_view name) { return before(name, name.find('.')); }
+
 // Splits `text` at the first `separator` into module::procedure.
 bool add_qualified(Text& name, std::string_view text, std::string_view separator) {
   const std::size_t position = text.find(separator);
   if (position == std::string_view::npos) return false;
-  name.add(before(text, position)).add("::").add(from(text, position + separator.size()));
+  name.add(without_suffix(before(text, position))).add("::");
+  name.add(without_suffix(from(text, position + separator.size())));
   return true;
 }
 
 void add_source_name(Text& name, std::string_view symbol, const SymbolTable& table) {
-  // What follows a dot tells copies and internal procedures apart: inner.0, solve_.constprop.1
-  symbol = before(symbol, symbol.find('.'));
+  if (starts_with(symbol, "__") && add_qualified(name, from(symbol, 2), "_MOD_")) return;  // gfortran: __grid_MOD_step
+  if (starts_with(symbol, "_QM") && add_qualified(name, from(symbol, 3), "P")) return;     // flang: _QMgridPstep
+  if (starts_with(symbol, "master.")) return;  // The body that a procedure shares with its ENTRY points.
+  symbol = without_suffix(symbol);
   if (symbol == "MAIN__" || symbol == "_QQmain") {
     const auto add_name = [&name](std::string_view program) { return name.add(program).size() != 0; };
     if (!table.any_mark(mark::program, add_name)) name.add("MAIN");
     return;
   }
-  if (starts_with(symbol, "__") && add_qualified(name, from(symbol, 2), "_MOD_")) return;  // gfortran: __grid_MOD_step
-  if (starts_with(symbol, "_QM") && add_qualified(name, from(symbol, 3), "P")) return;     // flang: _QMgridPstep
   if (ends_with(symbol, "_")) symbol.remove_suffix(1);
   if (!add_qualified(name, symbol, "_mp_")) name.add(symbol);  // Intel: grid_mp_step_
 }
@@ -120,10 +124,8 @@ bool matches(std::string_view hexadecimal_pattern, Text& name) {
          fnmatch(pattern.c_str(), procedure, FNM_CASEFOLD) == 0;
 }
 
-bool is_selected(Text& name, const SymbolTable& table) {
-  const auto matches_name = [&name](std::string_view pattern) { return matches(pattern, name); };
-  if (table.any_mark(mark::exclude, matches_name)) return false;
-  return !table.has_mark(mark::only) || table.any_mark(mark::only, matches_name);
+bool is_excluded(Text& name, const SymbolTable& table) {
+  return table.any_mark(mark::exclude, [&name](std::string_view pattern) { return matches(pattern, name); });
 }
 
 // Threads read this table without a lock. A procedure past its capacity gets no span.
@@ -172,7 +174,7 @@ DFT_RARE const char* add_procedure(const void* address) {
       table != nullptr && table->has_mark(mark::annotated) ? table->function_at(address) : "";
   // The compiler makes `main`, and helpers such as __grid_MOD___copy_grid_Cell, of its own accord.
   if (!symbol.empty() && symbol != "main" && !contains(symbol, "_MOD___")) add_source_name(name, symbol, *table);
-  if (name.size() != 0 && !is_selected(name, *table)) name.clear();
+  if (name.size() != 0 && is_excluded(name, *table)) name.clear();
   ++procedure_count;
   name.c_str();
   slot.address.store(address, std::memory_order_release);

@@ -42,7 +42,7 @@ struct Label {
 
   LabelView view() const { return {name, category, comp, layer, owner, source, detail}; }
   bool is_annotated() const { return layer == Layer::application; }
-  bool is_c_or_cpp() const { return category == "C_APP" || category == "CPP_APP"; }
+  bool is_compiled() const { return category == "C_APP" || category == "CPP_APP" || category == "FORTRAN_APP"; }
   std::string qualified_name() const;  // "Mesh::load", "sendfile (read)"
 };
 

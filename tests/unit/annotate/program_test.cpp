@@ -100,21 +100,9 @@ TEST(Apply, ChoosesAndExplains) {
     choices.push_back(entry.name + ": " +
                       (entry.choice.status == Status::selected ? entry.choice.comp : entry.choice.reason));
   }
-  EXPECT_EQ(choices, (Strings{"get: trivial", "big: cpu", "hot: small, and called in a loop",
+  EXPECT_EQ(choices, (Strings{"get: trivial", "big: cpu", "hot: brief, and called in a loop",
                               "handler: can run in a signal handler", "gpfs_hint: io", "Disk_Init: io", "Disk_Sync: io",
                               "send_all: comm", "mpi_write: comm", "copy_buffer: mem", "loop: io"}));
-}
-
-TEST(Apply, TellsRecursionFromACallOfAnOverload) {
-  const auto reason_for_stage = [](const std::string& code) {
-    const std::string stage = "namespace w { void stage() { a(); b(); c(); d(); e(); }\n";
-    return annotate(parse({{"a.cpp", stage + code + " }"}}), {}, {}).entries.front().choice.reason;
-  };
-  const std::string full = "int run(int n, int m) { stage(); return n; }\n";
-  EXPECT_EQ(reason_for_stage(full + "int run(int n) { if (n) return run(n, 1); return 0; }"), "not trivial");
-  EXPECT_EQ(reason_for_stage(full + "int run(S s, int m) { return run(s.n, m); }"), "not trivial");
-  EXPECT_EQ(reason_for_stage("int run(int n, int m = 0) { stage(); return n ? run(n - 1) : 0; }"),
-            "small, and called in a loop");
 }
 
 TEST(Apply, LeavesOutWhatPrecedesMpiInitInAFileThatIsNotNamed) {

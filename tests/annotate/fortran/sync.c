@@ -1,0 +1,5 @@
+#include <unistd.h>
+
+static int mode(void) { return F_OK; }
+
+int look_up(void) { return access("grid.dat", mode()); }
