@@ -16,8 +16,7 @@ std::string_view blocking_construct(const Function& function) {
     for (Index at = 0; at < variant.tokens.size(); ++at) {
       const Token& token = variant.tokens[at];
       if (token.is(Tok::name) && token.text().size() >= 7 &&
-          is_one_of(token.text(),
-                    {"co_await", "co_yield", "co_return", "__label__", "musttail", "data_fn", "profiler_dft_fn"})) {
+          is_one_of(token.text(), {"co_await", "co_yield", "co_return", "__label__", "musttail", "profiler_dft_fn"})) {
         return token.text();
       }
     }
@@ -123,12 +122,11 @@ std::string Selection::why_unsafe(const Function& function) const {
       (around_mpi & phase_within) == 0)
     return "runs only before MPI_Init or after MPI_Finalize, where INIT and FINI belong";
   if (has_nested_init(function)) return "calls INIT on some paths only";
-  // C forbids it to mention the header's static variables.
+  // C forbids it to call the header's static functions.
   if (!function.file->is_cpp && has_c_source_ && function.has(is_inline) && !function.has(is_static))
     return "is inline, but not static";
   const std::string_view construct = blocking_construct(function);
-  if (construct == "data_fn" || construct == "profiler_dft_fn")
-    return fmt::format("uses the name {}, which START declares", construct);
+  if (construct == "profiler_dft_fn") return fmt::format("uses the name {}, which START declares", construct);
   return construct.empty() ? "" : fmt::format("uses {}", construct);
 }
 

@@ -1,7 +1,9 @@
 #include "annotate/model/work.h"
 
 #include <algorithm>
+#include <limits>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace dft::annotate {
 namespace {
@@ -97,32 +99,57 @@ bool runs_once(const Variant& body, const Statement& loop) {
          body.tokens[loop.tokens.last - 4].is(Tok::open_paren);
 }
 
-bool runs_long(const Variant& body, const Constants& constants) {
-  if (body.problem) return true;
+using NameViews = std::unordered_set<std::string_view>;
+
+// Also adds the names that it calls in two nested loops over data to `called_per_element`.
+double statements_run(const Variant& body, const Constants& constants, NameViews& called_per_element) {
+  constexpr double unbounded = std::numeric_limits<double>::infinity();
+  if (body.problem) return unbounded;
   // How often the children of each statement run. A parent always comes before its children.
   std::vector<double> runs(body.size(), 1);
   double total = 0;
-  for (Index at = 1; at < body.size() && total < long_call_statements; ++at) {
+  for (Index at = 1; at < body.size(); ++at) {
     const Statement& statement = body[at];
     runs[at] = runs[statement.parent];
     if (counts_as_work(statement)) total += runs[at];
+    // The loops of main are more often over steps and stages than over data.
+    if (runs[at] >= rounds_of_counting_loop * rounds_of_counting_loop && !body.function->is_main()) {
+      for (Index token = statement.expression.first; token < statement.expression.last; ++token) {
+        if (body.tokens.is_call(token)) called_per_element.insert(body.tokens[token].text());
+      }
+    }
     if (statement.is_loop() && !runs_once(body, statement)) runs[at] *= rounds_of(body, statement, constants);
     // A lambda is most often the body of a loop, as in std::for_each and Kokkos::parallel_for.
-    if (body.function->file->is_cpp && has_lambda(body.tokens, statement.expression)) return true;
+    if (body.function->file->is_cpp && has_lambda(body.tokens, statement.expression)) total = unbounded;
   }
-  return total >= long_call_statements;
+  return total;
+}
+
+// The functions that are long by their own statements, or that transfer data.
+std::vector<Index> long_by_themselves(const Project& project) {
+  const CallGraph& graph = project.graph();
+  const Constants constants(project.files());
+  NameViews called_per_element;
+  std::vector<double> statements(graph.size());
+  for (const Function* function : graph.functions()) {
+    for (const Variant& body : function->variants) {
+      const double count = statements_run(body, constants, called_per_element);
+      statements[function->node] = std::max(statements[function->node], count);
+    }
+  }
+  // What is called for each element of a matrix or a mesh loops over a few neighbours at most.
+  constexpr double most_in_one_small_loop = 10 * rounds_of_counting_loop;
+  std::vector<Index> nodes;
+  for (const Function* function : graph.functions()) {
+    const double least = called_per_element.count(function->name) > 0 ? most_in_one_small_loop : long_call_statements;
+    if (statements[function->node] >= least || graph.usually_transfers(function->node)) nodes.push_back(function->node);
+  }
+  return nodes;
 }
 
 std::vector<bool> long_nodes(const Project& project) {
   const CallGraph& graph = project.graph();
-  const Constants constants(project.files());
-  std::vector<Index> pending;
-  for (const Function* function : graph.functions()) {
-    const auto is_long = [&constants](const Variant& body) { return runs_long(body, constants); };
-    const auto& bodies = function->variants;
-    if (graph.usually_transfers(function->node) || std::any_of(bodies.begin(), bodies.end(), is_long))
-      pending.push_back(function->node);
-  }
+  std::vector<Index> pending = long_by_themselves(project);
   std::vector<bool> is_long(graph.size());
   while (!pending.empty()) {
     const Index node = pending.back();

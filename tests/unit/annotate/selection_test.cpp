@@ -38,6 +38,8 @@ TEST(Selection, LeavesWhatIsBrief) {
            "void work() { for (int i = 0; i < 8; ++i) a[i] = 0; }",
            "namespace hex { enum { corners = 8 }; } void work() { for (int i = 0; i < hex::corners; ++i) a[i] = 0; }",
            "const int n = 3; void work() { for (int i = 0; i <= n; ++i) a[i] = 0; }",
+           R"(void work() { for (int i = 0; i < n; ++i) a[i] = 0; }
+              void assemble() { for (i = 0; i < rows; ++i) for (j = 0; j < i; ++j) work(); })",
            "void work() { while (*p == ' ') ++p; }",
            "void grow() { for (int i = 0; i < n; ++i) a[i] = 0; } void work() { if (full) grow(); ++n; }",
        }) {
