@@ -76,10 +76,11 @@ std::string Selection::obstacle_in(const SourceFile& file) const {
   if (destination_ == Destination::in_place) {
     if (file.is_header) return "in a header";
     if (included_like_headers_.count(&file) > 0) return "in a file that is included like a header";
-  } else if (!project_.clashes().with_library().empty()) {
-    const Function& function = *project_.clashes().with_library().front();
-    return fmt::format("DFTracer's macros would call '{}' of {} in place of their own", function.name,
-                       function.file->path);
+  }
+  for (const Function* function : project_.clashes().with_library()) {
+    if (destination_ == Destination::in_place || function->file->family != file.family) continue;
+    return fmt::format("DFTracer's macros would call '{}' of {} in place of their own", function->name,
+                       function->file->path);
   }
   const auto clash = project_.clashes().with_header(file);
   if (!clash) return {};
@@ -113,7 +114,10 @@ std::pair<bool, std::string> Selection::by_policy(const Function& function, cons
 }
 
 std::string Selection::why_unsafe(const Function& function) const {
-  if (const auto hazard = project_.hazards().of(function)) return hazard->reason;
+  // Nothing calls main, whatever a guess about pointers says, and its span is open before any setjmp or vfork.
+  const bool starts_program = destination_ == Destination::compiled_copy && needs_init(function);
+  const std::optional<Hazard> hazard = starts_program ? std::nullopt : project_.hazards().of(function);
+  if (hazard) return hazard->reason;
   if (project_.tracer_phases().can_be_switched_off())
     return "would lack INIT where an #if switches the annotations off";
   // INIT is still to come, as when a project is annotated folder by folder.

@@ -177,7 +177,8 @@ analyses() {
     # With save.o first, make has passed it by the time that it compiles the edit.
     rm ./*.d && sed -i 's/main.o save.o/save.o main.o/' Makefile
     echo '__attribute__((constructor)) void early(void) { save(); }' >>main.c
-    quietly make
+    run -0 make
+    assert_contains "$output" "'save' can run before main"
     assert_equal "$(traced app)" 'main 1'
     make -q
   done
@@ -193,7 +194,8 @@ analyses() {
   run -0 make
   assert_contains "$output" 'warning[stale-annotations]'
   assert_contains "$output" "$PWD/save.o"
-  quietly make
+  run -0 make
+  refute_contains "$output" stale-annotations
   assert_equal "$(traced app)" 'main 1'
 }
 

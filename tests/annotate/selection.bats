@@ -86,12 +86,22 @@ write_library() {
   done
 }
 
+@test "another program's names and signal handlers take nothing from main" {
+  echo 'int initialize_region(int size) { return size; }' >other.c
+  printf '%s\n' '#include <signal.h>' 'int main(void);' 'static void restart(int number) { (void)number; main(); }' \
+    'void install(void) { signal(SIGHUP, restart); }' >daemon.c
+  printf '#include <unistd.h>\nint main(void) { return access("a", F_OK) * 0; }\n' >main.c
+  quietly dft-cc --annotate gcc main.c -o app
+  assert_equal "$(guarded_calls ./app)" 'main 1'
+}
+
 @test "a pattern that matches nothing or cannot apply is reported by list, and with main" {
   write_library
   echo 'constexpr int twice(int n) { return 2 * n; }' >src/other.cpp
   printf '%s\n' 'exclude-files = ["gone/", "include/"]' 'exclude-functions = ["smu", "sum"]' \
     'include-functions = ["twice"]' >.dft-annotate.toml
-  quietly dft-cc --annotate g++ -c src/other.cpp
+  run -0 dft-cc --annotate g++ -c src/other.cpp
+  refute_contains "$output" no-match
   for command in 'dft-annotate list' 'dft-cc --annotate g++ -Iinclude -c src/main.cpp'; do
     # shellcheck disable=SC2086
     run -0 $command

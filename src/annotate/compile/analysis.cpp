@@ -111,6 +111,18 @@ Diagnostic lack_of_span(const Function& function, const Choice& choice) {
           function.file->place(function.name_offset)};
 }
 
+// Empty if the file gets a span, or if none of its functions is worth one.
+std::vector<std::string> reasons_for_no_span(const SourceFile& file, const std::vector<Choice>& choices) {
+  std::vector<std::string> reasons;
+  for (std::size_t index = 0; index < choices.size(); ++index) {
+    const Choice& choice = choices[index];
+    if (choice.status == Status::selected || choice.status == Status::annotated) return {};
+    if (choice.status == Status::unsafe)
+      reasons.push_back(fmt::format("'{}' {}", file.functions[index].qualified_name(), choice.reason));
+  }
+  return reasons;
+}
+
 class ResultBuilder {
  public:
   ResultBuilder(Files files, const Settings& settings)
@@ -150,15 +162,13 @@ class ResultBuilder {
       if (choice.status == Status::not_understood) result.warnings.push_back(lack_of_span(function, choice));
     }
     result.has_obstacle = !obstacle.empty();
-    if (obstacle.empty()) {
-      result.text = instrumented(file, choices, project_, selection_);
-    } else {
-      result.warnings.push_back({Severity::warning,
-                                 "not-annotated",
-                                 fmt::format("{} is compiled without annotations", file.path),
-                                 {obstacle},
-                                 "remove the cause, or name the file in exclude-files in .dft-annotate.toml"});
-    }
+    if (obstacle.empty()) result.text = instrumented(file, choices, project_, selection_);
+    const std::vector<std::string> reasons =
+        obstacle.empty() ? reasons_for_no_span(file, choices) : std::vector{obstacle};
+    if (reasons.empty()) return;
+    result.warnings.push_back({Severity::warning, "not-annotated",
+                               fmt::format("{} is compiled without annotations", file.path), first_few(reasons),
+                               "remove the cause, or name the file in exclude-files in .dft-annotate.toml"});
   }
 
   Project project_;
