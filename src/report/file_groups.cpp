@@ -38,6 +38,7 @@ FileGroup make_group(const FileTable& table, std::vector<FileId> members) {
     const File& file = table.files()[id];
     group.sum.path = common_pattern(group.sum.path, file.path);
     group.sum.count += file.count;
+    group.sum.busy_time += file.busy_time;
     group.sum.most_time = std::max(group.sum.most_time, file.most_time);
     group.sum.add_calls(file);
 
@@ -74,7 +75,7 @@ std::string_view to_string(Sharing sharing) {
 
 Nanoseconds FileGroup::wall_time(Operations operations) const {
   const Nanoseconds all = sum.total_cost().time;
-  const Nanoseconds slowest = std::max(sum.most_time, all / processes);
+  const Nanoseconds slowest = std::max(sum.most_time, sum.busy_time / processes);
   return rounded(static_cast<double>(slowest) * ratio_of(sum.cost(operations).time, all));
 }
 

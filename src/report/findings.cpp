@@ -128,7 +128,7 @@ class StragglerSearch {
   // Where MPI's calls are not in the trace, waiting for another rank is the own time of the function that waits. Of
   // three ranks or more most wait, so that the median tells; of two, each looks like a straggler to the other.
   bool may_be_waiting(const Rank& rank, LabelId function) const {
-    if (rank.process.events_by_category.count("MPI") != 0) return false;
+    if (rank.process.layers_called.count(Layer::mpi) != 0) return false;
     const std::string& tag = tree_.label(function).comp;
     return tag == comp::comm || (peers_.size() == 2 && (tag == comp::io || function == rank.outermost));
   }
@@ -175,7 +175,7 @@ class Selection {
     constexpr Nanoseconds least_cost = 1'000'000;
     constexpr double least_share = 0.05;
     if (!finding || finding->cost < least_cost || ratio_of(finding->cost, run_time_) < least_share) return false;
-    finding->cost = std::min(finding->cost, run_time_);  // Threads can spend more than that together.
+    finding->cost = std::min(finding->cost, run_time_);  // The cost is an estimate.
     findings_.push_back(std::move(*finding));
     return true;
   }

@@ -165,16 +165,16 @@ void note_missing_layers(Report& report) {
   bool fortran = false;
   for (const Rank& rank : report.profile.ranks) {
     const trace::Process& process = rank.process;
-    const auto lacks = [&process](const char* category) { return process.events_by_category.count(category) == 0; };
-    if (rank.uses.mpi_io && lacks("MPIIO")) {
+    const auto lacks = [&process](Layer layer) { return process.layers_called.count(layer) == 0; };
+    if (rank.uses.mpi_io && lacks(Layer::mpi_io)) {
       unrecorded.insert("MPI-IO");
       built_for_them = built_for_them && contains(process.layers, "mpi");
     }
-    if (rank.uses.hdf5 && lacks("HDF5")) {
+    if (rank.uses.hdf5 && lacks(Layer::hdf5)) {
       unrecorded.insert("HDF5");
       built_for_them = built_for_them && contains(process.layers, "hdf5");
     }
-    fortran = fortran || (rank.uses.fortran_mpi_io && lacks("MPIIO"));
+    fortran = fortran || (rank.uses.fortran_mpi_io && lacks(Layer::mpi_io));
   }
   if (!unrecorded.empty()) {
     const char* reason = built_for_them ? "for another release of the library" : "without that support";

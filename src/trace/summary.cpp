@@ -78,6 +78,7 @@ class ProcessTally {
     auto& counts = process_.events_by_category;
     auto count = counts.find(event.category);
     if (count == counts.end()) count = counts.emplace(event.category, 0).first;
+    process_.layers_called.insert(event.layer);
     count->second += event.calls;
   }
 

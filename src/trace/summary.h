@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -72,6 +73,8 @@ struct Process {
   std::uint64_t aggregated_events = 0;
   std::uint64_t lost_events = 0;  // Those that its closing record counts but the file lacks.
   std::map<std::string, std::uint64_t, std::less<>> events_by_category{};
+  // Ask this what was recorded: the categories of MPI and HDF5 calls differ between releases.
+  std::set<Layer> layers_called{};
 
   // SIGPIPE does not count: it is how a pipeline such as `yes | head` ends.
   bool was_killed() const { return ending == Ending::signal && signal != SIGPIPE; }

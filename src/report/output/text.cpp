@@ -17,6 +17,16 @@ namespace {
 // From this share of the wall time, unexplained time gets a hint.
 constexpr double large_share = 0.25;
 
+// From this share of the wall time, tracing that is not in its row gets a remark.
+constexpr double visible_share = 0.02;
+
+Nanoseconds time_in(const Report& report, std::string_view comp) {
+  for (const auto& [name, totals] : report.by_comp) {
+    if (name == comp) return totals.exclusive;
+  }
+  return 0;
+}
+
 // Whole percentages that add up to 100: those that lost the most by rounding down get the points that are left.
 std::vector<std::uint64_t> percentages_of(const Report& report) {
   std::vector<std::uint64_t> percentages;
@@ -63,6 +73,12 @@ std::string branch_to(const std::vector<Row>& rows, std::size_t index) {
   return branch;
 }
 
+// DFTracer's categories for MPI and HDF5, such as "env" and "comm", would read as comps.
+std::string api_of(const Label& label) {
+  if (label.layer == Layer::mpi) return "MPI";
+  return label.layer == Layer::hdf5 ? "HDF5" : label.category;
+}
+
 void write_calls(const Report& report, Screen& screen) {
   if (report.functions.empty()) return;
   screen.section("Calls", "summed over threads and processes");
@@ -76,7 +92,7 @@ void write_calls(const Report& report, Screen& screen) {
                row.aside ? "" : percent_text(ratio_of(row.totals.inclusive, rows.front().totals.inclusive)),
                row.aside ? "-" : duration_text(row.totals.exclusive), bytes_cell(row.totals.bytes_read),
                bytes_cell(row.totals.bytes_written),
-               row.label->is_annotated() ? std::string(row.counts_as) : row.label->category,
+               row.label->is_annotated() ? std::string(row.counts_as) : api_of(*row.label),
                branch_to(rows, index) + row.label->qualified_name()});
   }
   screen.table(table, tree.nodes().size() - rows.size());
@@ -97,11 +113,13 @@ void write_teams(const Report& report, Screen& screen) {
   screen.table(table, teams.size() - shown);
 }
 
-// Those with a fault, then those that hold a maximum, then the first.
+// Those with a fault, then those that hold a maximum, then those with the most time in I/O.
 std::vector<const Rank*> telling_ranks(const Report& report, std::size_t count) {
   std::vector<const Rank*> ranks;
   ranks.reserve(report.profile.ranks.size());
   for (const Rank& rank : report.profile.ranks) ranks.push_back(&rank);
+  std::stable_sort(ranks.begin(), ranks.end(),
+                   [](const Rank* a, const Rank* b) { return a->in_io_calls > b->in_io_calls; });
   std::stable_partition(ranks.begin(), ranks.end(), [&report](const Rank* rank) {
     return std::any_of(report.imbalances.begin(), report.imbalances.end(),
                        [label = rank->process.label()](const Imbalance& spread) { return spread.most_in == label; });
@@ -218,11 +236,13 @@ void write_unannotated_io(const Report& report, Screen& screen) {
 
 std::vector<std::string> remarks_on_time(const Report& report) {
   std::vector<std::string> remarks;
-  if (report.guarded) {
-    remarks.push_back(fmt::format("tracing took {} over all threads, which is in no function's time",
-                                  duration_text(report.overhead)));
-  } else {
+  if (!report.guarded) {
     remarks.emplace_back("made without the guard: DFTracer misses some I/O, and its cost counts as the program's time");
+  }
+  const Nanoseconds hidden = report.overhead - std::min(report.overhead, time_in(report, comp::tracing));
+  if (ratio_of(hidden, report.wall_time) >= visible_share) {
+    remarks.push_back(fmt::format("tracing took {} in all, {} of it on other threads or inside MPI and HDF5 calls",
+                                  duration_text(report.overhead), duration_text(hidden)));
   }
 
   const auto& ranks = report.profile.ranks;
@@ -236,9 +256,7 @@ std::vector<std::string> remarks_on_time(const Report& report) {
     remarks.emplace_back("the traces hold no MPI call, so communication counts as the own time of its callers");
   }
 
-  const bool much_unexplained = std::any_of(report.by_comp.begin(), report.by_comp.end(), [&report](const auto& row) {
-    return row.first == comp::unexplained && ratio_of(row.second.exclusive, report.wall_time) >= large_share;
-  });
+  const bool much_unexplained = ratio_of(time_in(report, comp::unexplained), report.wall_time) >= large_share;
   if (much_unexplained && any_in(Layer::application)) {
     remarks.emplace_back("unexplained time is outside all spans: start-up, MPI_Init, or a main that is not annotated");
   } else if (much_unexplained) {

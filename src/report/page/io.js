@@ -78,7 +78,7 @@ function fileTable(groups) {
   const functionsOf = (group) => group.functions.map(field("function")).filter(Boolean).join(", ");
   return table(groups, [
     ["File", "code", field("path"), shortPath],
-    ["Use", "", usedBy],
+    ["Sharing", "", usedBy],
     ...byteColumns,
     ["Requests", "number", (group) => group.reads.calls + group.writes.calls, grouped],
     ["Metadata", "number", (group) => group.metadata.calls, grouped],
@@ -95,7 +95,7 @@ function drawFiles() {
   const others = report.file_groups.filter((group) => !group.prominent);
   if (data.length !== 0) section.append(fileTable(data));
   if (others.length === 0) return;
-  const gist = `${grouped(sum(others, field("count")))} libraries, imports, system files and others, ${time(sum(others, field("time_ns")))}`;
+  const gist = `Libraries, imports, system files and others: ${grouped(sum(others, field("count")))}, in ${time(sum(others, field("time_ns")))}`;
   section.append(element("details", "", element("summary", "faint", gist), fileTable(others)));
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "report/units.h"
+
 namespace dft::report {
 namespace {
 
@@ -100,12 +102,14 @@ FileId FileTable::add(std::string_view path, std::uint64_t count, bool is_pool) 
   return id;
 }
 
-void FileTable::credit_to(std::uint64_t process) {
+void FileTable::credit_to(std::uint64_t process, double concurrency) {
   for (File& file : files_) {
     file.processes = 1;
     file.transferring = file.cost(any_read).calls + file.cost(any_write).calls != 0 ? 1 : 0;
     file.some_process = process;
-    file.most_time = file.total_cost().time;
+    file.busy_time = rounded(static_cast<double>(file.total_cost().time) / concurrency);
+    // So far it is the time of the file's busiest thread, which the estimate must not undercut.
+    file.most_time = std::max(file.most_time, file.busy_time);
   }
 }
 
@@ -115,6 +119,7 @@ void FileTable::merge(const FileTable& other, const std::vector<LabelId>& our_la
     File& ours = files_[add(theirs.path, theirs.count, theirs.is_pool)];
     ours.add_calls(theirs, our_label);
     if (ours.transferring == 0) ours.some_process = theirs.some_process;
+    ours.busy_time += theirs.busy_time;
     ours.most_time = std::max(ours.most_time, theirs.most_time);
     ours.processes += theirs.processes;
     ours.transferring += theirs.transferring;

@@ -91,7 +91,9 @@ struct File {
   std::uint64_t processes = 0;     // That made any call on it.
   std::uint64_t transferring = 0;  // Those of them that read or wrote it.
   std::uint64_t some_process = 0;  // A number that stands for one of the latter, else of the former.
-  Nanoseconds most_time = 0;       // That one process spent in calls on it.
+  // The wall time in calls on it, in which threads that work at the same time count once.
+  Nanoseconds busy_time = 0;  // Summed over the processes.
+  Nanoseconds most_time = 0;  // Of one process.
 
   Cost cost(Operations operations) const;
   Cost total_cost() const { return cost(any_operation); }
@@ -112,8 +114,8 @@ class FileTable {
   File& operator[](FileId id) { return files_[id]; }
   const std::deque<File>& files() const { return files_; }
 
-  // Says that all the calls so far are those of one process.
-  void credit_to(std::uint64_t process);
+  // Says that all the calls so far are those of one process, in which `concurrency` I/O calls ran at once on average.
+  void credit_to(std::uint64_t process, double concurrency);
 
   // Files without a call are left out.
   void merge(const FileTable& other, const std::vector<LabelId>& our_label);

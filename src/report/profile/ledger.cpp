@@ -34,6 +34,10 @@ Ledger::Ledger(CallTree& tree, FileTable& files, const TimeGrid& grid)
 void Ledger::begin_thread(bool is_main) { on_main_thread_ = is_main; }
 
 void Ledger::end_thread() {
+  settle_library_call();
+  for (const auto& [file, time] : thread_time_by_file_) files_[file].most_time = std::max(files_[file].most_time, time);
+  thread_time_by_file_.clear();
+
   const double thread_total = sum_of(thread_io_time_);
   if (on_main_thread_) main_thread_io_time_ = thread_total;
   most_thread_io_time_ = std::max(most_thread_io_time_, thread_total);
@@ -73,7 +77,42 @@ void Ledger::add_time(NodeId node, double time) {
 void Ledger::add_to_file(const Span& span, LabelId function) {
   if (span.file == no_file) return;
   const std::uint64_t bytes = std::max(span.bytes_read, span.bytes_written);
-  files_[span.file].uses[{function, span.operation}] += {span.calls, span.net_duration(), bytes};
+  Cost& use = files_[span.file].uses[{function, span.operation}];
+  use += {span.calls, span.net_duration(), bytes};
+  thread_time_by_file_[span.file] += span.net_duration();
+  if (library_call_.duration != 0) library_call_.parts.push_back({span.file, &use, span.net_duration()});
+}
+
+// A call's callees are booked right after it, so the first span from outside ends it.
+void Ledger::follow_library_call(const Span& span, NodeId caller) {
+  const Label& label = tree_.label(span.label);
+  if (!accounts_[caller].in_io_call) {
+    settle_library_call();
+    if (label.layer == Layer::mpi_io || label.layer == Layer::hdf5) library_call_.duration = span.net_duration();
+  } else if (label.is_annotated()) {
+    // The library called the program back, so the call's time is not all for its files.
+    library_call_ = {};
+  }
+}
+
+// What the library spent around its calls on files is part of their cost: in collective I/O it is most of it.
+void Ledger::settle_library_call() {
+  // A call that was shorter than the clock's tick still gets a share.
+  const auto weight = [](const LibraryCall::Part& part) { return std::max<Nanoseconds>(part.time, 1); };
+  Nanoseconds on_files = 0;
+  Nanoseconds all_weight = 0;
+  for (const auto& part : library_call_.parts) {
+    on_files += part.time;
+    all_weight += weight(part);
+  }
+  const Nanoseconds around = library_call_.duration - std::min(on_files, library_call_.duration);
+  for (const auto& part : library_call_.parts) {
+    const Nanoseconds share = rounded(static_cast<double>(around) * ratio_of(weight(part), all_weight));
+    part.use->time += share;
+    thread_time_by_file_[part.file] += share;
+  }
+  library_call_.duration = 0;
+  library_call_.parts.clear();
 }
 
 void Ledger::add_to_team(const Span& span, LabelId function) {
@@ -96,6 +135,7 @@ NodeId Ledger::add(const Span& span, NodeId caller, bool caller_on_same_thread) 
 
   const Account& account = accounts_[node];
   if (account.in_io_call && !accounts_[caller].in_io_call) grid_.spread(time, span.start, span.end(), thread_io_time_);
+  follow_library_call(span, caller);
   add_to_file(span, account.function);
   if (tree_.label(span.label).layer == Layer::openmp) add_to_team(span, account.function);
   return node;
@@ -106,6 +146,7 @@ void Ledger::add_aside(const Span& span, std::string_view title) {
   totals += span.totals();
   totals.inclusive += span.duration;
   accounts_.resize(tree_.nodes().size());
+  settle_library_call();
   add_to_file(span, CallTree::no_function);
 }
 
@@ -139,6 +180,11 @@ Nanoseconds Ledger::io_beside_main_thread() const {
   const double cells_with_io = static_cast<double>(share_without_io_.size()) - sum_of(share_without_io_);
   const double estimate = cells_with_io * static_cast<double>(grid_.cell_width());
   return rounded(std::min(std::max(estimate, most_thread_io_time_), sum_of(io_time_)) - main_thread_io_time_);
+}
+
+double Ledger::io_concurrency() const {
+  const double wall_time = main_thread_io_time_ + static_cast<double>(io_beside_main_thread());
+  return wall_time > 0 ? std::max(sum_of(io_time_) / wall_time, 1.0) : 1.0;
 }
 
 Activity Ledger::activity() const {

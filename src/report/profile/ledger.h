@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "report/profile/activity.h"
@@ -51,6 +52,9 @@ class Ledger {
   // The wall time in which another thread was inside an I/O call, and the main thread was not.
   Nanoseconds io_beside_main_thread() const;
 
+  // How many threads were inside an I/O call, on average, while any was. It is at least 1.
+  double io_concurrency() const;
+
   Activity activity() const;
   std::map<LabelId, Team> teams() const;
 
@@ -68,9 +72,22 @@ class Ledger {
     std::map<std::uint64_t, double> work_by_thread;
   };
 
+  // The MPI-IO or HDF5 call whose callees are being booked.
+  struct LibraryCall {
+    struct Part {
+      FileId file;
+      Cost* use;
+      Nanoseconds time;
+    };
+    Nanoseconds duration = 0;
+    std::vector<Part> parts;  // Its calls on files.
+  };
+
   NodeId node_of(LabelId label, NodeId caller);
   void add_time(NodeId node, double time);
   void add_to_file(const Span& span, LabelId function);
+  void follow_library_call(const Span& span, NodeId caller);
+  void settle_library_call();
   void add_to_team(const Span& span, LabelId function);
 
   CallTree& tree_;
@@ -78,6 +95,8 @@ class Ledger {
   std::vector<Account> accounts_;  // By node.
   std::map<LabelId, Regions> regions_;
   bool on_main_thread_ = false;
+  LibraryCall library_call_;
+  std::unordered_map<FileId, Nanoseconds> thread_time_by_file_;
 
   TimeGrid grid_;
   std::vector<double> bytes_read_;  // These five are by cell.

@@ -113,7 +113,7 @@ class Profiler {
     }
 
     static std::atomic<std::uint64_t> processes_so_far{0};
-    profile_.files.credit_to(processes_so_far++);
+    profile_.files.credit_to(processes_so_far++, ledger.io_concurrency());
     profile_.teams = ledger.teams();
     if (rank.process.state == trace::State::whole) profile_.unannotated_io = unannotated_io(profile_.tree);
     profile_.ranks.push_back(std::move(rank));

@@ -1,16 +1,21 @@
 // The report on small traces that are written by the rules of docs/traces.md.
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "../trace/samples.h"
+#include "dftracer/format.h"
 #include "report/output/folded.h"
+#include "report/output/text.h"
 #include "report/report.h"
 
 namespace dft::report {
 namespace {
 
+using dftracer::RecordType;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 using testing::Pair;
 
 // One process under the guard. Times are in microseconds, and the process lasts from 1 to `end`.
@@ -50,6 +55,15 @@ class GuardedTrace {
   // One of DFTracer's own records.
   GuardedTrace& library(std::string_view name, std::string_view category, int depth, long start, long duration) {
     text_ += samples::call(name, category, start, duration, fmt::format(R"("dft_depth":{})", depth), tid_);
+    return *this;
+  }
+
+  // As DFTracer 2.1.1 and later write it: the type tells the library, and the category is a family of its calls.
+  GuardedTrace& typed(dftracer::RecordType type, std::string_view name, std::string_view family, int depth, long start,
+                      long duration) {
+    const std::size_t record = text_.size();
+    library(name, family, depth, start, duration);
+    text_.insert(text_.find('{', record) + 1, fmt::format(R"("type":{},)", static_cast<int>(type)));
     return *this;
   }
 
@@ -215,6 +229,71 @@ TEST(Guarded, ALibraryThatDftracerCannotRecordIsNamed) {
   EXPECT_THAT(notes("mpi,hdf5", {"MPIIO", "HDF5"}), IsEmpty());
 }
 
+TEST(Guarded, ALibraryIsKnownByTheTypeOfItsRecords) {
+  const Report report = report_on({GuardedTrace()
+                                       .setting("layers", "mpi,hdf5")
+                                       .setting("uses", "hdf5")
+                                       .typed(RecordType::mpi, "MPI_Init", "env", 2, 2, 400)
+                                       .io("pwrite", "/d", 2, 510, 10, R"("ret":8)")
+                                       .typed(RecordType::hdf5, "H5Dwrite", "h5d", 2, 500, 400)
+                                       .span("main", 1, 1, 1000)
+                                       .ended()});
+  EXPECT_THAT(report.diagnostics, IsEmpty());
+  EXPECT_THAT(details_text(report, false, {}), testing::ContainsRegex("HDF5 +[^ ]+ H5Dwrite"));
+  EXPECT_THAT(details_text(report, false, {}), testing::ContainsRegex("MPI +[^ ]+ MPI_Init"));
+}
+
+TEST(Guarded, TracingIsRemarkedOnOnlyWhereItsRowLacksSome) {
+  const auto remarks = [](long in_library) {
+    GuardedTrace trace;
+    trace.library("H5Dwrite", "HDF5", 2, 1, in_library);
+    return fmt::to_string(
+        fmt::join(remarks_on_time(report_on({trace.ended(1001, R"("dft_overhead_ns":300000)")})), ";"));
+  };
+  EXPECT_THAT(remarks(600), Not(HasSubstr("tracing")));
+  EXPECT_THAT(remarks(900), HasSubstr("tracing took 300 us in all, 200 us of it"));
+}
+
+TEST(Guarded, TheShortListOfAWorkflowHasItsBusiestPrograms) {
+  std::vector<std::string> traces;
+  for (long step = 1; step <= 8; ++step) {
+    const std::string tags = fmt::format(R"("ret":{})", 100 + step);
+    traces.push_back(GuardedTrace().io("write", "/d", 1, 5, 10 * step, tags).ended());
+  }
+  const std::string text = details_text(report_on(traces), false, {});
+  for (const char* written : {"105 B", "106 B", "107 B", "108 B"}) EXPECT_THAT(text, HasSubstr(written));
+}
+
+TEST(Files, CostTheTimeOfTheLibraryCallsAboveThem) {
+  const Report report = report_on({GuardedTrace()
+                                       .io("pwrite", "/a", 1, 20, 30, R"("ret":8)")
+                                       .io("pwrite", "/b", 1, 60, 10, R"("ret":8)")
+                                       .library("MPI_File_write_at_all", "MPIIO", 1, 15, 100)
+                                       .library("H5Dwrite", "HDF5", 1, 10, 400)
+                                       .io("write", "/c", 1, 500, 50, R"("ret":8)")
+                                       .library("H5Sclose", "HDF5", 1, 600, 40)
+                                       .io("read", "/d", 1, 710, 5, R"("ret":8)")
+                                       .span("visitor", 1, 720, 150)
+                                       .library("H5Literate", "HDF5", 1, 700, 200)
+                                       .ended()});
+  std::map<std::string, Nanoseconds> times;
+  for (const FileGroup& group : report.file_groups) times[group.sum.path] = group.wall_time(any_operation) / 1000;
+  EXPECT_THAT(times, ElementsAre(Pair("/a", 300), Pair("/b", 100), Pair("/c", 50), Pair("/d", 5)));
+}
+
+TEST(Files, ThatThreadsWriteTogetherCostTheirTimeOnce) {
+  GuardedTrace trace;
+  trace.io("write", "/alone", 1, 600, 300, R"("ret":8)");
+  for (int thread = 8; thread < 12; ++thread) {
+    trace.on_thread(thread).io("write", fmt::format("/part{}", thread), 1, 100, 400, R"("ret":8)");
+  }
+  const Report report = report_on({trace.ended()});
+  EXPECT_EQ(report.file_groups.at(0).sum.total_cost().time, 1'600'000);
+  EXPECT_GE(report.file_groups.at(0).wall_time(any_operation), 400'000);
+  EXPECT_LT(report.file_groups.at(0).wall_time(any_operation), 620'000);
+  EXPECT_EQ(report.file_groups.at(1).wall_time(any_operation), 300'000);
+}
+
 TEST(Files, AreGroupedByNumberAndKeptApartFromLibraries) {
   std::vector<std::string> traces(3);
   for (int rank = 0; rank < 3; ++rank) {
@@ -291,6 +370,29 @@ TEST(Findings, ARankThatRemovesTheFileForAllIsNoStraggler) {
   };
   EXPECT_THAT(findings("unlink"), IsEmpty());
   EXPECT_EQ(findings("fsync").at(0).name, "straggler");
+}
+
+TEST(Findings, SmallRequestsAreFoundWhereTheLibraryAboveThemTakesTheTime) {
+  GuardedTrace trace;
+  for (long start = 10; start < 200'000; start += 100) {
+    trace.io("pwrite", "/d", 1, start + 50, 1, R"("ret":8192)").library("H5Dwrite", "HDF5", 1, start, 90);
+  }
+  const Finding finding = report_on({trace.ended(200'100)}).findings.at(0);
+  EXPECT_EQ(finding.name, "small-requests");
+  EXPECT_EQ(finding.cost, 180'000'000);
+}
+
+TEST(Findings, OneOfTwoRanksIsAStragglerIfTheOthersWaitIsRecorded) {
+  std::vector<std::string> traces;
+  for (const long rank : {0, 1}) {
+    const long work = rank == 0 ? 1000 : 500'000;
+    traces.push_back(GuardedTrace()
+                         .setting("rank", std::to_string(rank))
+                         .typed(RecordType::mpi, "MPI_Barrier", "collective", 2, work, 501'000 - work)
+                         .span("main", 1, 1, 502'000)
+                         .ended(502'001));
+  }
+  EXPECT_THAT(report_on(traces).findings.at(0).message, HasSubstr("rank 1 took 501 ms"));
 }
 
 TEST(Comparison, PutsTheLargestChangeFirstAndMeetsFilesAcrossFolders) {
