@@ -64,7 +64,7 @@ rm -rf copy && cp -r plain copy
 /usr/bin/time -o seconds -f %e spatch --sp-file annotate.cocci --in-place --no-includes --very-quiet -j "$(nproc)" \
   --dir copy >spatch.log 2>&1
 peer=$(jq '. * 1000 | round' seconds)
-ratio_row "apply, every function, $lines" "$ours" Coccinelle "$peer" 0.01
+ratio_row "apply, every function, $lines" "$ours" Coccinelle "$peer" 0.02
 
 ratio_row "remove, from the same" "$(median_ms "dft-annotate remove copy" --prepare "sh -c 'rm -rf copy && cp -r annotated copy'")" \
   apply "$ours" -

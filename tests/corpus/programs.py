@@ -26,12 +26,14 @@ Commands = list[list[str]]
 class Program:
     build: Commands
     test: Commands
+    werror: str  # An argument of the first build command that makes warnings errors.
 
 
 PROGRAMS = {
     "device-tree-compiler": Program(
         [["meson", "setup", "out", "-Dpython=disabled", "-Dwerror=false"], ["ninja", "-C", "out", "-j1"]],
         [["meson", "test", "-C", "out", "--no-rebuild", "--timeout-multiplier", "20"]],
+        "-Dwerror=true",
     ),
     "lz4": Program(
         [["make", "lz4", "DEBUGLEVEL=1"], ["make", "-C", "tests", "datagen", "frametest", "fuzzer"]],
@@ -40,10 +42,12 @@ PROGRAMS = {
             ["tests/frametest", "-s1", "-i20"],
             ["tests/fuzzer", "-s1", "-i20"],
         ],
+        "MOREFLAGS=-Werror",
     ),
     "xz-utils": Program(
         [["./configure", "--disable-nls", "--disable-doc", "--disable-shared"], ["make"], ["make", "check", "TESTS="]],
         [["make", "check"]],
+        "--enable-werror",
     ),
     "ninja-build": Program(
         [
@@ -51,6 +55,7 @@ PROGRAMS = {
             ["make", "-C", "out", "ninja", "ninja_test"],
         ],
         [["ctest", "--test-dir", "out", "--output-on-failure"], ["out/ninja", "--version"]],
+        "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror",
     ),
 }
 COMPILERS = {"gcc": "g++", "clang": "clang++"}
@@ -120,20 +125,24 @@ def annotate_in_place(tree: Path) -> tuple[bool, str]:
     return not findings and is_stable and annotated >= 0.995 * selected, text
 
 
-def try_program(source: Path, program: Program, compiler: str, work: Path) -> bool:
+def try_program(source: Path, program: Program, compiler: str, ways: list[str], work: Path) -> bool:
     passed = True
     known: Counter[str] = Counter()
-    for way, launcher in LAUNCHERS.items():
+    for way in ["plain", *ways]:
+        launcher = LAUNCHERS[way]
         tree = work / f"{source.name}-{compiler}-{way.replace(' ', '-')}"
         shutil.copytree(source, tree, symlinks=True, ignore=shutil.ignore_patterns(".git"))
         results = [annotate_in_place(tree)] if way == "in place" else []
         # ninja's tests write files with fixed names in the temporary folder.
         (tree / ".tmp").mkdir()
         settings = {"CC": launcher + compiler, "CXX": launcher + COMPILERS[compiler], "TMPDIR": str(tree / ".tmp")}
-        built, log = run(program.build, tree, settings)
+        # Where the plain build has warnings, the annotated ones must only add none.
+        werror = [program.werror] if launcher and not known else []
+        built, log = run([program.build[0] + werror, *program.build[1:]], tree, settings)
         known = known if launcher else warnings_in(log)
         new = warnings_in(log) - known
-        results.append((built and not new, f"{'built' if built else 'not built'}, new warnings: {dict(new) or 0}"))
+        outcome = ("built" if built else "not built") + (" with -Werror" if werror else "")
+        results.append((built and not new, f"{outcome}, new warnings: {dict(new) or 0}"))
         if built:
             ok, more = run(program.test, tree, settings)
             results.append((ok, "tests"))
@@ -158,6 +167,8 @@ def main() -> int:
     parser.add_argument("sources", type=Path)
     parser.add_argument("--program", action="append", choices=PROGRAMS)
     parser.add_argument("--compiler", action="append", choices=COMPILERS)
+    annotated_ways = [way for way, launcher in LAUNCHERS.items() if launcher]
+    parser.add_argument("--way", action="append", choices=annotated_ways)
     parser.add_argument("--keep", type=Path, help="work in this folder, and leave the builds and logs there")
     arguments = parser.parse_args()
     passed = True
@@ -165,7 +176,8 @@ def main() -> int:
         for compiler in arguments.compiler or COMPILERS:
             for name in arguments.program or PROGRAMS:
                 source = next(path for path in arguments.sources.glob(f"{name}-*") if path.is_dir())
-                passed &= try_program(source, PROGRAMS[name], compiler, (arguments.keep or Path(scratch)).absolute())
+                work = (arguments.keep or Path(scratch)).absolute()
+                passed &= try_program(source, PROGRAMS[name], compiler, arguments.way or annotated_ways, work)
     return 0 if passed else 1
 
 
