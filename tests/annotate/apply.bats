@@ -308,3 +308,10 @@ END
   diff -r . ../at-once
   assert_clean
 }
+
+@test "the manual's function comes out as the manual shows it" {
+  example() { awk -v wanted="$1" '/^```/ { inside = $0 == "```c" && ++seen == wanted; next } inside' "$REPO/docs/annotate.md"; }
+  example 1 >store.c
+  dft-annotate apply
+  assert_equal "$(grep -v '^#include' store.c)" "$(example 2)"
+}

@@ -29,6 +29,7 @@ static int mpiio_transfer(union file* file, enum direction direction, void* buff
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "comm");
   DFTRACER_C_FUNCTION_UPDATE_INT("size", size);
+  DFTRACER_C_FUNCTION_UPDATE_INT("offset", offset);
   MPI_Status status;
   int moved = 0;
   int code = direction == WRITE ? MPI_File_write_at(file->handle, offset, buffer, size, MPI_BYTE, &status)

@@ -24,6 +24,7 @@ static int posix_transfer(union file* file, enum direction direction, void* buff
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   DFTRACER_C_FUNCTION_UPDATE_INT("size", size);
+  DFTRACER_C_FUNCTION_UPDATE_INT("offset", offset);
   for (int done = 0; done < size;) {
     char* rest = (char*)buffer + done;
     const size_t left = (size_t)(size - done);

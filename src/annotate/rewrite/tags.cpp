@@ -54,28 +54,35 @@ bool is_printed(const Tokens& tokens, Index open, Index use) {
          std::any_of(&tokens[open], &tokens[use], [](const Token& token) { return token.is(Tok::string); });
 }
 
-// A `char *` proves nothing: it may be a buffer to fill, or lack a terminator. It holds a string when the function
-// begins if the function passes it to open() or its like, and has neither set nor filled it by then.
-bool comes_as_path(const Variant& body, const Declarator& parameter, const Symbols& symbols) {
+// How a `char *` parameter first reaches open() or its like.
+enum class PathUse { never, as_given, after_a_change };
+
+PathUse first_use_as_path(const Variant& body, const Declarator& parameter, const Symbols& symbols) {
   const Tokens& tokens = body.tokens;
   const Range range = body.body_tokens();
+  bool may_have_changed = false;
   for (Index use = tokens.find(range, parameter.name); use != no_index;
        use = tokens.find({use + 1, range.last}, parameter.name)) {
     if (tokens[use - 1].selects_member() || is_null_test(tokens, use)) continue;
     const Index open = call_around(tokens, use);
-    if (open != no_index && calls_function_of_path(tokens, open, symbols)) return true;
+    if (open != no_index && calls_function_of_path(tokens, open, symbols)) {
+      return may_have_changed ? PathUse::after_a_change : PathUse::as_given;
+    }
     const bool may_set = tokens[use + 1].is(Tok::assign) || tokens[use - 1].is(Tok::ampersand);
     const bool may_fill = !parameter.type.is_const && (open == no_index || !is_printed(tokens, open, use));
-    if (may_set || may_fill) return false;
+    may_have_changed |= may_set || may_fill;
   }
-  return false;
+  return PathUse::never;
 }
 
+// A `char *` proves nothing: it may be a buffer to fill, or lack a terminator. It holds a string when the function
+// begins if the function opens it as it was given, and no configuration sets or fills it first.
 bool comes_as_path(const Function& function, const Declarator& parameter, const Symbols& symbols) {
   const TypeName& type = parameter.type;
   if (type.base != "char" || type.is_unsigned || type.indirections != 1 || type.is_reference) return false;
-  return std::any_of(function.variants.begin(), function.variants.end(),
-                     [&](const Variant& body) { return comes_as_path(body, parameter, symbols); });
+  PathUse worst = PathUse::never;
+  for (const Variant& body : function.variants) worst = std::max(worst, first_use_as_path(body, parameter, symbols));
+  return worst == PathUse::as_given;
 }
 
 // A std::string may be there for a result, or a constructor's initialiser may have moved it away.

@@ -192,8 +192,8 @@ TEST(Apply, TagsOnlyWhatIsSafe) {
     return contains(applied({{"a.c", "void f(char *path) { " + body + " }"}}).front().second, R"($STR("path")");
   };
   EXPECT_TRUE(tags_path(R"(if (!path) return; printf("%s", path); unlink(path);)"));
-  for (const char* fills :
-       {R"(sprintf(path, "a");)", "read(0, path, 9);", "path[0] = 0;", "path = g();", R"(scanf("%s", path);)"}) {
+  for (const char* fills : {R"(sprintf(path, "a");)", "read(0, path, 9);", "path[0] = 0;", "path = g();",
+                            "\n#ifdef A\nfill(path);\n#endif\n", R"(scanf("%s", path);)"}) {
     EXPECT_FALSE(tags_path(fills + std::string(" unlink(path);"))) << fills;
   }
   EXPECT_THAT(applied({{"a.cpp", "void f(const my::string& path) { close(1); }"}}).front().second,
