@@ -27,8 +27,14 @@ void update_metadata_int(struct DFTracerData*, const char*, int);
 void update_metadata_string(struct DFTracerData*, const char*, const char*);
 void dftkit_linked_finalize(void) __asm__("finalize");
 
-/* What only later releases have. Each is null where it is missing. */
+/* Declares a function that the linker need not find. With noplt, older linkers too leave it to the loader. */
+#if __has_attribute(__noplt__)
+#define DFTKIT_OPTIONAL(symbol) __attribute__((__weakref__(symbol), __unused__, __noplt__))
+#else
 #define DFTKIT_OPTIONAL(symbol) __attribute__((__weakref__(symbol), __unused__))
+#endif
+
+/* What only later releases have. Each is null where it is missing. */
 static void dftkit_update_int_type(struct DFTracerData*, const char*, int, int)
     DFTKIT_OPTIONAL("update_metadata_int_type");
 static void dftkit_update_string_type(struct DFTracerData*, const char*, const char*, int)
@@ -36,7 +42,8 @@ static void dftkit_update_string_type(struct DFTracerData*, const char*, const c
 static void dftkit_set_app_int(const char*, int) DFTKIT_OPTIONAL("set_app_metadata_int");
 static void dftkit_set_app_string(const char*, const char*) DFTKIT_OPTIONAL("set_app_metadata_string");
 
-/* The C library. Before glibc 2.34 the loader's functions are in libdl, which the program need not link. */
+/* The C library. Before glibc 2.34 the loader's functions are in libdl, which DFTracer loads. They are only
+ * called, never tested: in a program that is not position-independent, the linker would make such a test false. */
 struct dftkit_object { /* Dl_info */
   const char* dft_path;
   void* dft_base;
@@ -65,7 +72,7 @@ __attribute__((__weak__)) int dftkit_mode_v1;
 
 /* Finds the first loaded object that defines a symbol. Returns 0 if there is none. */
 DFTKIT_RARE int dftkit_find_object(const char* dft_symbol, struct dftkit_object* dft_object) {
-  return dftkit_dlsym && dftkit_dladdr(dftkit_dlsym(NULL, dft_symbol), dft_object);
+  return dftkit_dladdr(dftkit_dlsym(NULL, dft_symbol), dft_object);
 }
 
 /* Asks DFTracer's library for a function, where the linker would prefer the program's own of that name. */

@@ -14,7 +14,7 @@ typedef struct {
   int number;
 } ThreadID, MetadataType;
 static int data_fn, data_part = 7;
-static void finalize(int code) { _exit(code); }
+static void finalize(int code) { _exit(code | 64); }
 #ifdef __cplusplus
 namespace std {}
 using namespace std;
