@@ -51,11 +51,11 @@ PROGRAMS = {
     ),
     "ninja-build": Program(
         [
-            ["cmake", "-S", ".", "-B", "out", "-DCMAKE_CXX_FLAGS=-Wall -Wextra"],
+            ["cmake", "-S", ".", "-B", "out", "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wno-unused-parameter"],
             ["make", "-C", "out", "ninja", "ninja_test"],
         ],
         [["ctest", "--test-dir", "out", "--output-on-failure"], ["out/ninja", "--version"]],
-        "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror",
+        "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wno-unused-parameter -Werror",
     ),
 }
 COMPILERS = {"gcc": "g++", "clang": "clang++"}
@@ -82,6 +82,7 @@ def run(commands: Commands, folder: Path, environment: dict[str, str]) -> tuple[
 
 def warnings_in(log: str) -> Counter[str]:
     """By file and option: annotating in place moves the lines."""
+    log = re.sub(r"\x1b\[[0-9;]*[mK]", "", log)  # ninja asks the compiler for colour.
     found = re.findall(r"([^\s/:]+):\d+:\d+: warning: .*?(\[-W[^\]]+\])?$", log, re.MULTILINE)
     return Counter(f"{file} {option}" for file, option in found)
 
