@@ -73,7 +73,7 @@ build_plain() {
   copy_sample
   symbols_of_store() { dft-cc --annotate gcc -Iinclude -c src/store.c && nm store.o; }
   assert_contains "$(symbols_of_store)" initialize_region
-  sed -i 's/int fd = is_configured();/int fd = store_open(""); store_write(0, 0); store_remove(0); if (fd) store_fail();/' src/app.c
+  echo '__attribute__((constructor)) void early(void) { store_write(store_open(""), 0); store_remove(0); store_fail(); }' >>src/app.c
   refute_contains "$(symbols_of_store)" initialize_region
 
   cp "$BATS_TEST_DIRNAME/sample/src/app.c" src

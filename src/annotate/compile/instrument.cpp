@@ -29,6 +29,28 @@ Lines span_lines(const Function& function, std::string_view comp, const Symbols&
   return lines;
 }
 
+// exit(status), ::exit(status) or std::exit(status), but no method and no declaration
+bool calls_exit(const Tokens& tokens, Index name) {
+  if (!tokens[name].is("exit") || !tokens.is_call(name) || tokens.inside(name + 1).empty()) return false;
+  const Token& before = tokens[name - 1];
+  if (before.is(Tok::scope)) return tokens[name - 2].is("std") || !tokens[name - 2].is(Tok::name);
+  return !before.selects_member() && !before.is(Tok::name);
+}
+
+// Without the guard, DFTracer ends the trace inside exit(), and drops the spans that are still open.
+void close_spans_at_exits(const Function& function, const Symbols& symbols, Edits& edits) {
+  const Symbol* own_exit = symbols.find("exit");
+  if (own_exit != nullptr && (!own_exit->functions.empty() || !own_exit->macros.empty())) return;
+  if (function.has(is_constexpr) || function.has(runs_on_device)) return;
+  const Variant& body = function.variants.front();
+  const Range all = body.body_tokens();
+  for (Index at = all.first; at < all.last; ++at) {
+    if (!calls_exit(body.tokens, at)) continue;
+    edits.insert(body.tokens[at + 1].end(), "__extension__({ const int dftkit_status = (");
+    edits.insert(body.tokens[body.tokens.partner(at + 1)].begin(), "); dftkit_close_open_spans(); dftkit_status; })");
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> instrumented(const SourceFile& file, const std::vector<Choice>& choices,
@@ -42,6 +64,7 @@ std::optional<std::string> instrumented(const SourceFile& file, const std::vecto
     if (choices[index].status == Status::selected)
       append(lines, span_lines(function, choices[index].comp, project.symbols()));
     if (!lines.empty()) edits.insert(start_of_span(function), fmt::format(" {}", fmt::join(lines, " ")));
+    if (choices[index].status != Status::unsafe) close_spans_at_exits(function, project.symbols(), edits);
   }
   return edits.empty() ? std::nullopt : std::optional(edits.apply());
 }
