@@ -27,8 +27,9 @@ void dftracer_declare_entity_type(const char*, EntityRole, const char*);
 void dftracer_relate_entities(EntityRelation, EntityID, EntityID);
 void update_relation(struct DFTracerData*, EntityRelation, EntityID);
 
-/* The guard's spans have no relations. */
 DFTKIT_FUNCTION void dftkit_relate(void* dft_span, EntityRelation dft_relation, EntityID dft_entity) {
+  if (dft_span && DFTKIT_MODE() == dftkit_guarded)
+    update_relation((struct DFTracerData*)dft_span, dft_relation, dft_entity);
   if (dftkit_handle_of(dft_span)) update_relation(dftkit_handle_of(dft_span), dft_relation, dft_entity);
 }
 

@@ -63,7 +63,8 @@ bool is_in_data_folder(std::string_view path) {
 }
 
 bool is_tracer_output(std::string_view path) {
-  if (!ends_with(path, "-app.pfw") && !ends_with(path, "-preload.pfw")) return false;
+  const std::string_view name = ends_with(path, ".gz") ? before(path, path.size() - 3) : path;
+  if (!ends_with(name, "-app.pfw") && !ends_with(name, "-preload.pfw")) return false;
   return awaits_tracer_output.load(relaxed) || hash_of(path) == tracer_path_hash.load(relaxed);
 }
 

@@ -23,6 +23,15 @@ constexpr const char* bytewise = R"(,"size":1)";
 // The descriptor of a stream that the guard has taken over from DFTracer. To glibc, only -1 means closed.
 constexpr int relayed = -2;
 
+// A line-buffered stream would hold back the end of each gzip member until the next. setvbuf cannot be called during
+// a write, so this sets what it would set.
+void stop_buffering(FILE* stream) {
+  constexpr int is_unbuffered = 0x2;       // _IO_UNBUFFERED
+  constexpr int is_line_buffered = 0x200;  // _IO_LINE_BUF
+  stream->_flags = (stream->_flags & ~is_line_buffered) | is_unbuffered;
+  stream->_IO_buf_end = stream->_IO_buf_base + 1;
+}
+
 // DFTracer writes its first record as soon as it has opened its file. That file and its descriptor are given up then.
 void take_over_if_tracers(FILE* stream, std::string_view text) {
   constexpr int is_appending = 0x1000;  // _IO_IS_APPENDING
@@ -32,13 +41,14 @@ void take_over_if_tracers(FILE* stream, std::string_view text) {
   if (!gate || file_of(*gate, fd) != tracer_output) return;
   const SavedErrno saved;
   Text& path = gate->scratch.path;
-  const bool opens_a_trace = text == "[\n" || contains(before(text, 32), R"("name":"HH")");
+  const bool opens_a_trace = text == "[\n" || is_gzip(text) || contains(before(text, 32), R"("name":"HH")");
   if (!opens_a_trace || !read_descriptor_target(fd, path)) return;
   note_tracer_output(path.view());
   kernel(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
   note_closed(fd);
   kernel(SYS_close, fd);
   stream->_fileno = relayed;
+  if (is_gzip(text)) stop_buffering(stream);
 }
 
 ssize_t read_hook(FILE* stream, void* data, ssize_t size) {

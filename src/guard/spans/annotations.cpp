@@ -59,6 +59,41 @@ inline void set_tag(Span span, const char* key, Value value) {
   if (thread != nullptr && !thread->stack.is_folding(handle_on(*thread, span))) set_tag_slowly(span, key, value);
 }
 
+// Adds to a tag such as ,"relations":{"used":["0123456789abcdef"],"generated":["..."]}
+void add_relation(Text& tags, std::string_view relation, std::uint64_t entity) {
+  constexpr std::string_view opening = ",\"relations\":{";
+  constexpr std::size_t most_added = 64;
+  const std::size_t start = std::min(tags.view().find(opening), tags.size());
+  const std::string_view rest = from(tags.view(), start + opening.size());
+  const std::string_view old_lists = before(rest, rest.find('}'));
+  FixedText<1024> lists;
+  if (tags.room() < most_added || lists.room() < old_lists.size() + most_added) return;
+
+  FixedText<32> list_start;
+  list_start.add_quoted(relation).add(":[");
+  const std::size_t list = old_lists.find(list_start.view());
+  if (list == std::string_view::npos) {
+    lists.add(old_lists).add(old_lists.empty() ? "" : ",").add(list_start.view()).add("\"").add_hash(entity).add("\"]");
+  } else {
+    const std::size_t list_end = old_lists.find(']', list);
+    lists.add(before(old_lists, list_end)).add(",\"").add_hash(entity).add("\"").add(from(old_lists, list_end));
+  }
+  if (start != tags.size()) tags.erase(start, start + opening.size() + old_lists.size() + 1);
+  tags.add(opening).add(lists.view()).add("}");
+}
+
+// DFTracer's provenance interface: what a span did with an entity. Returns the entity.
+DFT_RARE std::uint64_t relate(Span span, unsigned relation, std::uint64_t entity) {
+  static constexpr const char* names[] = {"used", "generated", "invalidated", "updated"};
+  const Gate gate;
+  if (!gate || entity == 0 || relation >= std::size(names) || handle_on(*gate, span) >= CallStack::handle_count) {
+    return entity;
+  }
+  Text* tags = gate->stack.tags_of(static_cast<SpanHandle>(handle_on(*gate, span)));
+  if (tags != nullptr) add_relation(*tags, names[relation], entity);
+  return entity;
+}
+
 // The start of DFTracer's class, which is the same in every release. The guard keeps the span where the name was.
 struct CppSpan {
   int event_type;
@@ -125,5 +160,15 @@ DFT_INTERFACE(_ZN8DFTracer6updateEPKcS1_12MetadataType, set_tag(DFT_SELF->span, 
 DFT_INTERFACE(_ZN8DFTracer8finalizeEv, finish(DFT_SELF, DFT_CALLERS_STACK))
 DFT_INTERFACE(_ZN8DFTracerD1Ev, finish(DFT_SELF, DFT_CALLERS_STACK))
 DFT_INTERFACE(_ZN8DFTracerD2Ev, finish(DFT_SELF, DFT_CALLERS_STACK))
+
+// Provenance: (span, relation, entity), or the entity's type, key, store and URI, for which DFTracer gives the entity.
+DFT_HIDE(dftracer_declare_entity);
+#define DFT_NEW_ENTITY \
+  reinterpret_cast<Word (*)(Word, Word, Word, Word)>(hidden_dftracer_declare_entity.get_for(DFT_CALLER))(c, d, e, f)
+DFT_INTERFACE(update_relation, relate(as_text(a), as_int(b), c))
+DFT_INTERFACE(update_relation_entity, result = relate(as_text(a), as_int(b), DFT_NEW_ENTITY))
+DFT_INTERFACE(_ZN8DFTracer6relateE14EntityRelationm, relate(DFT_SELF->span, as_int(b), c))
+DFT_INTERFACE(_ZN8DFTracer6relateE14EntityRelationPKcS2_11EntityStoreS2_,
+              result = relate(DFT_SELF->span, as_int(b), DFT_NEW_ENTITY))
 
 }  // namespace dft::guard

@@ -54,11 +54,22 @@ class Writer {
     if (event.start * microsecond + event.duration * microsecond > flush_due_) flush();
   }
 
-  void write_metadata(std::string_view table, std::string_view name, std::string_view value) {
-    if (!make_room()) return;
+  // False if there is no room for the record.
+  bool begin_metadata(std::string_view table) {
+    if (!make_room()) return false;
     buffer_.add("{");
     add_head(table, "dftracer", RecordType::tracer, pid_);
     add_phase(dftracer::Phase::metadata);
+    return true;
+  }
+
+  void write_metadata(std::string_view table, std::string_view tags) {
+    if (!begin_metadata(table)) return;
+    buffer_.add(tags).add("}}\n");
+  }
+
+  void write_metadata(std::string_view table, std::string_view name, std::string_view value) {
+    if (!begin_metadata(table)) return;
     add_tag(buffer_, "name", before(name, PATH_MAX));
     add_tag(buffer_, "value", before(value, PATH_MAX));
     buffer_.add("}}\n");
@@ -227,6 +238,11 @@ void write_event(const Event& event) {
 DFT_RARE void write_metadata(std::string_view table, std::string_view name, std::string_view value) {
   const Lock lock(writer_mutex);
   writer->write_metadata(table, name, value);
+}
+
+DFT_RARE void write_metadata(std::string_view table, std::string_view tags) {
+  const Lock lock(writer_mutex);
+  writer->write_metadata(table, tags);
 }
 
 void write_fact(std::string_view name, std::string_view value) {

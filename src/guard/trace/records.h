@@ -44,6 +44,7 @@ void write_event(const Event& event);
 
 // `table` is FH, CM or another of DFTracer's tables.
 void write_metadata(std::string_view table, std::string_view name, std::string_view value);
+void write_metadata(std::string_view table, std::string_view tags);
 
 // Writes a CM record, unless the same one was written lately.
 void write_fact(std::string_view name, std::string_view value);
