@@ -20,6 +20,9 @@ inline constexpr const char* bind_signals = "DFTRACER_BIND_SIGNALS";
 inline constexpr const char* buffer_size = "DFTRACER_WRITE_BUFFER_SIZE";
 inline constexpr const char* time_metric = "DFTRACER_TIME_METRIC";
 inline constexpr const char* gotcha_priority = "DFTRACER_GOTCHA_PRIORITY";
+// From 2.3: events go to a service through shared memory; times come from the processor's counter.
+inline constexpr const char* service_mode = "DFTRACER_ENABLE_PC_MODE";
+inline constexpr const char* tsc_clock = "DFTRACER_TSC_CLOCK";
 
 // The guard's. It sleeps unless `run` and `stem` are set and `enable` is 1. It also obeys `data_dir`, `compression`
 // and the three that disable I/O events.

@@ -145,4 +145,16 @@ DFT_WRAP(pid_t, waitpid, (pid_t pid, int* status, int options)) {
   return record_call(DFT_CALL(waitpid), DFT_REAL(waitpid, (pid, status, options)), NoTags());
 }
 
+DFT_WRAP(pid_t, wait3, (int* status, int options, void* usage)) {
+  return record_call(DFT_CALL(wait), DFT_REAL(wait3, (status, options, usage)), NoTags());
+}
+
+DFT_WRAP(pid_t, wait4, (pid_t pid, int* status, int options, void* usage)) {
+  return record_call(DFT_CALL(waitpid), DFT_REAL(wait4, (pid, status, options, usage)), NoTags());
+}
+
+DFT_WRAP(int, waitid, (int kind, id_t id, void* details, int options)) {
+  return record_call(DFT_CALL(waitpid), DFT_REAL(waitid, (kind, id, details, options)), NoTags());
+}
+
 }  // namespace dft::guard

@@ -82,10 +82,6 @@ void load_core_if_useful() {
   dlerror();
 }
 
-// From DFTracer 2.3: events go to a service through shared memory; times come from the processor's counter.
-constexpr const char* service_mode = "DFTRACER_ENABLE_PC_MODE";
-constexpr const char* tsc_clock = "DFTRACER_TSC_CLOCK";
-
 // What DFTracer is told when it asks for a variable; `actual` is its value in the environment.
 const char* answer_for(std::string_view name, const char* actual) {
   struct Answer {
@@ -93,22 +89,14 @@ const char* answer_for(std::string_view name, const char* actual) {
     const char* value;
   };
   static constexpr Answer answers[] = {
-      {variable::enable, "1"},
-      {variable::init, "FUNCTION"},
-      {variable::data_dir, "all"},
-      {variable::metadata, "1"},
-      {variable::aggregation, "0"},
-      {variable::compression, "0"},
-      {variable::buffer_size, "1"},
-      {variable::disable_posix, "1"},
-      {variable::disable_stdio, "1"},
-      {variable::configuration, nullptr},
-      {variable::bind_signals, nullptr},
-      {variable::time_metric, nullptr},
-      {variable::disable_tids, nullptr},
-      {variable::gotcha_priority, nullptr},
-      {service_mode, "0"},
-      {tsc_clock, "0"},
+      {variable::enable, "1"},           {variable::init, "FUNCTION"},
+      {variable::data_dir, "all"},       {variable::metadata, "1"},
+      {variable::aggregation, "0"},      {variable::compression, "0"},
+      {variable::buffer_size, "1"},      {variable::disable_posix, "1"},
+      {variable::disable_stdio, "1"},    {variable::configuration, nullptr},
+      {variable::bind_signals, nullptr}, {variable::time_metric, nullptr},
+      {variable::disable_tids, nullptr}, {variable::gotcha_priority, nullptr},
+      {variable::service_mode, "0"},     {variable::tsc_clock, "0"},
   };
   for (const Answer& answer : answers) {
     if (name == answer.name) return answer.value;

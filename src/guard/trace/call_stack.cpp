@@ -100,6 +100,7 @@ bool CallStack::start(int thread) {
   folded_time_ = 0;
   started_ = clock_ = last_record_end_ = now();
   spent_on_records_ = 0;
+  checkpoint_count_ = 0;
   overhead_ = 0;
   return rebuild_tree(0);
 }
@@ -108,6 +109,7 @@ void CallStack::continue_in_forked_child(int thread) {
   thread_ = thread;
   started_ = clock_ = last_record_end_ = now();
   spent_on_records_ = 0;
+  checkpoint_count_ = 0;
   overhead_ = 0;
   for (std::uint32_t depth = 1; depth <= depth_; ++depth) {
     Frame& frame = *frames_[depth];
@@ -150,15 +152,30 @@ void CallStack::record(const LibcCall& call) {
 void CallStack::record(Event event) {
   const Nanoseconds time = now();
   write_folds_before(std::min(event.start * microsecond, time));
-  FixedText<32> depth;
-  add_tag(depth, "dft_depth", depth_ + 1);
-  event.guard_tags = depth.view();
+  FixedText<96> tags;
+  add_tag(tags, "dft_depth", depth_ + 1);
+  const double overhead = overhead_since(event.start * microsecond);
+  if (overhead >= 1) add_tag(tags, "dft_overhead_ns", static_cast<Nanoseconds>(overhead));
+  checkpoints_[checkpoint_count_++ % std::size(checkpoints_)] = {time, overhead_};
+  event.guard_tags = tags.view();
   event.thread = thread_;
   records::write_event(event);
   // DFTracer's interceptors format a record right after the call ends, which is the cost of tracing too.
   const Nanoseconds call_end = (event.start + event.duration) * microsecond + microsecond / 2;
   const bool was_intercepted = event.type == RecordType::mpi || event.type == RecordType::hdf5;
   charge_since(was_intercepted ? std::min(call_end, time) : time);
+}
+
+// DFTracer tells of a call only once it has ended, so the overhead inside it is found by looking back over the records
+// that it relayed since. A call with more callees than are remembered gets the overhead of the latest.
+double CallStack::overhead_since(Nanoseconds start) const {
+  double overhead_then = overhead_;
+  for (std::size_t age = 1; age <= std::min(checkpoint_count_, std::size(checkpoints_)); ++age) {
+    const Checkpoint& checkpoint = checkpoints_[(checkpoint_count_ - age) % std::size(checkpoints_)];
+    if (checkpoint.time < start + microsecond) break;
+    overhead_then = checkpoint.overhead;
+  }
+  return overhead_ - overhead_then;
 }
 
 SpanHandle CallStack::begin_span(const SpanKind& kind, const void* stack_pointer) {

@@ -166,6 +166,11 @@ class CallStack {
     FixedText<6 * 1024> tags;
   };
 
+  struct Checkpoint {
+    Nanoseconds time;
+    double overhead;
+  };
+
   // call_tree.cpp
   Node* find_node(const Key& key) const {
     constexpr int most_probes = 8;  // A name that changes under one address must not make the search long.
@@ -212,6 +217,7 @@ class CallStack {
   bool stands_out(const Node& node, Nanoseconds start, Nanoseconds end) const;
   bool can_afford_records(Nanoseconds time) const;
   Fold& add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration, double folded_time_at_start);
+  double overhead_since(Nanoseconds start) const;
   void charge_since(Nanoseconds time);
 
   static constexpr int bucket_bits = 12;
@@ -227,6 +233,8 @@ class CallStack {
       folded_time_;  // A running sum. What it gains during a span is the time of the folded calls that the span made.
   Nanoseconds spent_on_records_;
   double overhead_;
+  std::size_t checkpoint_count_;
+  Checkpoint checkpoints_[1024];  // One for each of the latest records of DFTracer's.
   Node root_;
   Frame* frames_[deepest + 1];  // The first stands for the thread itself.
   Node* buckets_[1 << bucket_bits];
