@@ -55,7 +55,15 @@ void Scope::read(const Statement& statement) {
   const std::size_t first = statement[1] == ":" ? 2 : 0;
   if (is_assignment(statement, first)) {
     read_action(statement, first);
-  } else if (is_declaration(statement)) {
+  } else {
+    read_by_keyword(statement, first);
+  }
+  // Several loops can end at one label.
+  while (!statement.label.empty() && !loops_.empty() && loops_.back().end_label == statement.label) loops_.pop_back();
+}
+
+void Scope::read_by_keyword(const Statement& statement, std::size_t first) {
+  if (is_declaration(statement)) {
     read_declaration(statement);
   } else if (statement[0] == "parameter") {
     read_constants(statement);
@@ -70,8 +78,6 @@ void Scope::read(const Statement& statement) {
   } else {
     read_action(statement, first);
   }
-  // Several loops can end at one label.
-  while (!statement.label.empty() && !loops_.empty() && loops_.back().end_label == statement.label) loops_.pop_back();
 }
 
 bool Scope::runs_long() const { return has_long_statement_ || statements_ >= long_call_statements; }

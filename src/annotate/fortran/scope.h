@@ -41,6 +41,7 @@ class Scope {
   const Variable* find(std::string_view name) const;
   std::optional<std::uint32_t> value_of(std::string_view word) const;
   bool is_large_shape(const Statement& statement, std::size_t open) const;
+  void read_by_keyword(const Statement& statement, std::size_t first);
   void read_declaration(const Statement& statement);
   void read_constants(const Statement& statement);
   void read_loop(const Statement& statement, std::size_t keyword);
