@@ -51,11 +51,11 @@ PROGRAMS = {
     ),
     "ninja-build": Program(
         [
-            ["cmake", "-S", ".", "-B", "out", "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wno-unused-parameter"],
+            ["cmake", "-S", ".", "-B", "out", "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wno-unused-parameter -Wno-reorder"],
             ["make", "-C", "out", "ninja", "ninja_test"],
         ],
         [["ctest", "--test-dir", "out", "--output-on-failure"], ["out/ninja", "--version"]],
-        "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wno-unused-parameter -Werror",
+        "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wno-unused-parameter -Wno-reorder -Werror",
     ),
 }
 COMPILERS = {"gcc": "g++", "clang": "clang++"}
