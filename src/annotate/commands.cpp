@@ -58,7 +58,7 @@ void report_idle_patterns(const Files& files, const Options& options, const Sett
 std::vector<Change> plan_annotation(const Options& options, Workspace& workspace, Outcome& outcome) {
   Files files = read_with_context(workspace, Context::whole_project);
   report_idle_patterns(files, options, workspace.settings, outcome);
-  Annotation annotation = annotate(std::move(files), workspace.settings, {});
+  Annotation annotation = annotate(std::move(files), workspace.settings);
   append(outcome.diagnostics, annotation.diagnostics);
   append(outcome.diagnostics, idle_patterns(*annotation.project, read_settings(workspace.settings.root)));
   outcome.entries = std::move(annotation.entries);
@@ -102,7 +102,7 @@ Outcome run_check(const Options& options) {
   // With --diff nothing is written, so the findings are those of the files as they are.
   if (!options.fix || options.diff) add_findings(draft.project(), workspace.settings, outcome);
   if (options.fix) {
-    repair(draft, workspace.settings, {});
+    repair(draft, workspace.settings);
     deliver(draft.changes({}), options, outcome);
     if (!options.diff) add_findings(draft.project(), workspace.settings, outcome);
   }

@@ -34,7 +34,10 @@ run_both() {
   dft-annotate apply ../fresh
   diff -r . ../fresh
   assert_clean
-  run_both 2.0.3
+  # Only the guard now keeps DFTracer from dropping the argument of the program's fcntl.
+  with_release 2.0.3 dft-cc gcc -Wall -Wextra -Werror tool.c -o tool
+  assert_equal "$(with_release 2.0.3 dft-probe run --out run -- ./tool 2>/dev/null)" 0
+  assert_equal "$(events run | jq -c 'select(.name == "save") | [.args.path, .args.offset]')" '["data",3221225472]'
 }
 
 @test "apply keeps what was added by hand" {

@@ -18,8 +18,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   settings.only_functions = {"*"};
   Draft draft(parse());
   for (const Finding& finding : find_faults(draft.project(), settings)) to_diagnostic(finding);
-  repair(draft, settings, {});
-  annotate(parse(), settings, {});
+  repair(draft, settings);
+  annotate(parse(), settings);
   remove_annotations(parse());
   return 0;
 }

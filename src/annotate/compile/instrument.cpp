@@ -22,7 +22,7 @@ Lines span_lines(const Function& function, std::string_view comp, const Symbols&
   const Dialect dialect = function.file->is_cpp ? Dialect::cpp : Dialect::c;
   Lines lines{dialect == Dialect::cpp ? "DFTRACER_CPP_FUNCTION();" : "DFTRACER_C_FUNCTION_START();",
               comp_line(dialect, comp)};
-  if (auto line = scope_line(function, symbols, dialect, Layout::same_lines)) lines.push_back(std::move(*line));
+  if (auto line = scope_line(function, symbols, dialect, Reader::compiler)) lines.push_back(std::move(*line));
   // After INIT, a parameter may no longer have the value that it came with.
   if (comp != "cpu" && !function.has_mark(MarkKind::init) && !function.is_main() && !function.problem)
     append(lines, parameter_tags(function, symbols, dialect));

@@ -35,15 +35,14 @@ Entries entries_of(const SourceFile& file) {
   return entries;
 }
 
-std::optional<std::string> add_spans(const Project& project, const Selection& selection, const RewriteStyle& style,
-                                     const EarlierChoices& earlier, const SourceFile& file,
+std::optional<std::string> add_spans(const Project& project, const Selection& selection, const SourceFile& file,
                                      const std::set<std::string>& untagged, Entries& entries) {
   const std::string obstacle = selection.obstacle_in(file);
-  SpanWriter writer(project, file, style);
+  SpanWriter writer(project, file);
   auto entry = entries.begin();
   for (const Function& function : file.functions) {
     if (function.is_helper() || entry == entries.end()) continue;
-    Choice& choice = (entry++)->choice = selection.choose(function, obstacle, earlier ? earlier(function) : nullptr);
+    Choice& choice = (entry++)->choice = selection.choose(function, obstacle);
     if (choice.status == Status::annotated) {
       if (obstacle.empty()) writer.complete_span(function, choice.comp);
       if (!untagged.empty() && untagged.count(function.qualified_name()) > 0) writer.complete_tags(function);
@@ -143,7 +142,7 @@ bool has_init(const Project& project, bool in_targets) {
 
 }  // namespace
 
-Annotation annotate(Files files, const Settings& settings, const RewriteStyle& style, const EarlierChoices& earlier) {
+Annotation annotate(Files files, const Settings& settings) {
   Draft draft(std::move(files));
   const std::size_t count = draft.project().files().size();
   Annotation result;
@@ -157,14 +156,14 @@ Annotation annotate(Files files, const Settings& settings, const RewriteStyle& s
   const bool may_change = report_clashes(draft.project(), result.diagnostics);
   const bool had_init = has_init(draft.project(), false);
   const Untagged untagged = erase_old_helpers(draft);
-  add_lifecycle(draft, settings, style);
+  add_lifecycle(draft, settings);
   const Project& project = draft.project();
   const Selection selection(project, settings);
   NewTexts texts(count);
   parallel_for(count, [&](std::size_t index, std::size_t) {
     const SourceFile& file = *project.files()[index];
     if (file.is_target && !file.refusal)
-      texts[index] = add_spans(project, selection, style, earlier, file, untagged[index], entries[index]);
+      texts[index] = add_spans(project, selection, file, untagged[index], entries[index]);
   });
   if (may_change) result.changes = draft.changes(std::move(texts));
   result.entries.reserve(project.graph().functions().size());

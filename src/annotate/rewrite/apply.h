@@ -1,10 +1,7 @@
 // Annotates a project: first INIT and FINI, then a span for each selected function that runs between them.
 #pragma once
 
-#include <functional>
-
 #include "annotate/rewrite/draft.h"
-#include "annotate/rewrite/style.h"
 #include "annotate/selection.h"
 
 namespace dft::annotate {
@@ -26,11 +23,7 @@ struct Annotation {
   std::shared_ptr<const Project> project;  // with INIT and FINI, but no new spans
 };
 
-// Is asked about each function of a target file, in order; see Selection::choose.
-using EarlierChoices = std::function<const Choice*(const Function&)>;
-
 // Changes nothing on disk.
-Annotation annotate(Files files, const Settings& settings, const RewriteStyle& style,
-                    const EarlierChoices& earlier = {});
+Annotation annotate(Files files, const Settings& settings);
 
 }  // namespace dft::annotate

@@ -6,7 +6,6 @@
 
 #include "annotate/model/spans.h"
 #include "annotate/rewrite/habits.h"
-#include "annotate/rewrite/renumber.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
@@ -82,7 +81,7 @@ void Editor::within_return(const Variant& body, Index statement, const std::stri
 void Editor::at_start(const Variant& body, const Lines& lines) {
   const Offset inside = body.tokens[body.open_brace].end();
   note_change(inside);
-  if (layout_ == Layout::own_lines && text_.ends_line(inside)) {
+  if (text_.ends_line(inside)) {
     edits_.insert(text_.next_line(inside), as_lines(lines, body_indentation(body), inside));
   } else {
     edits_.insert(inside, on_one_line(lines));
@@ -92,9 +91,9 @@ void Editor::at_start(const Variant& body, const Lines& lines) {
 void Editor::at_end(const Variant& body, const Lines& lines) {
   const Offset brace = body.end_of(0) - 1;
   note_change(brace);
-  if (layout_ == Layout::own_lines && text_.starts_line(brace)) {
+  if (text_.starts_line(brace)) {
     closings_.emplace_back(text_.line_begin(brace), as_lines(lines, body_indentation(body), brace));
-  } else if (layout_ == Layout::own_lines && body.size() > 1 && body.is_unbraced(body.size() - 1)) {
+  } else if (body.size() > 1 && body.is_unbraced(body.size() - 1)) {
     // On the line of an unbraced `if`, compilers would call it misleading.
     closings_.emplace_back(brace, std::string(text_.line_break(brace)) +
                                       as_lines(lines, body_indentation(body), brace) +
@@ -106,15 +105,14 @@ void Editor::at_end(const Variant& body, const Lines& lines) {
 
 void Editor::at_line(const Variant& body, Offset line, const Lines& lines) {
   note_change(line);
-  if (layout_ == Layout::own_lines) return edits_.insert(line, as_lines(lines, body_indentation(body), line));
-  add_block(line, on_one_line(lines) + '\n');
+  edits_.insert(line, as_lines(lines, body_indentation(body), line));
 }
 
 void Editor::add_block(Offset line, std::string_view block) {
   const std::string_view line_break = text_.line_break(line);
   std::string converted;
   if (line > text_.start() && text_.line_begin(line) != line) converted = line_break;
-  for (const char c : layout_ == Layout::own_lines ? std::string(block) : as_added_lines(block)) {
+  for (const char c : block) {
     converted += c == '\n' ? line_break : std::string_view(&c, 1);
   }
   edits_.insert(line, std::move(converted));
@@ -173,7 +171,7 @@ void Editor::render_plain(const Site& site) {
   const Variant& body = *site.body;
   const Offset begin = body.begin_of(site.statement);
   const Offset end = body.end_of(site.statement);
-  const bool starts_line = layout_ == Layout::own_lines && text_.starts_line(begin);
+  const bool starts_line = text_.starts_line(begin);
   if (starts_line) {
     edits_.insert(text_.line_begin(begin), as_lines(site.before, text_.indentation(begin), begin));
   } else if (!site.before.empty()) {
@@ -193,7 +191,7 @@ void Editor::render_braced(const Site& site) {
   const Token& previous = body.tokens[body[site.statement].tokens.first - 1];
   const bool is_governed = body.is_unbraced(site.statement);
   const bool shares_line = is_governed && is_blank(text_.between(previous.end(), begin));
-  if (layout_ == Layout::same_lines || !text_.ends_line(end) || (!text_.starts_line(begin) && !shares_line)) {
+  if (!text_.ends_line(end) || (!text_.starts_line(begin) && !shares_line)) {
     edits_.insert(begin, '{' + on_one_line(site.before) + ' ');
     edits_.insert(end, on_one_line(site.after) + " }");
     return;

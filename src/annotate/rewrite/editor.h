@@ -10,11 +10,6 @@
 
 namespace dft::annotate {
 
-enum class Layout {
-  own_lines,   // for people to read
-  same_lines,  // for the compiler: what follows keeps its line number, once renumber_lines() has run
-};
-
 // Each is one line of code.
 using Lines = std::vector<std::string>;
 
@@ -22,7 +17,7 @@ constexpr std::string_view result_variable = "dftkit_result";
 
 class Editor {
  public:
-  Editor(const SourceFile& file, Layout layout) : file_(file), text_(file.text), layout_(layout), edits_(file.text) {}
+  explicit Editor(const SourceFile& file) : file_(file), text_(file.text), edits_(file.text) {}
 
   // A request that several variants repeat for one statement counts once.
   void before(const Variant& body, Index statement, const Lines& lines);
@@ -65,7 +60,6 @@ class Editor {
 
   const SourceFile& file_;
   const Text& text_;
-  Layout layout_;
   Edits edits_;
   std::map<Offset, Site> sites_;
   std::vector<std::pair<Offset, std::string>> closings_;  // they go after whatever else is added at their offset

@@ -33,8 +33,8 @@ struct Program {
 
 class LifecycleWriter {
  public:
-  LifecycleWriter(const Project& project, const Settings& settings, const RewriteStyle& style)
-      : project_(project), graph_(project.graph()), settings_(settings), style_(style), selection_(project, settings) {}
+  LifecycleWriter(const Project& project, const Settings& settings)
+      : project_(project), graph_(project.graph()), settings_(settings), selection_(project, settings) {}
 
   void plan() {
     const std::vector<Program> programs = find_programs();
@@ -50,7 +50,7 @@ class LifecycleWriter {
       if (is_first && !holds(program.init_holder(), starts_tracer)) add_init(program);
       if (program.uses_mpi && has_own_fini[node] == no_index) mpi_programs.push_back(node);
     }
-    if (style_.sees_whole_program) add_fini_before_mpi(mpi_programs);
+    add_fini_before_mpi(mpi_programs);
   }
 
   std::pair<NewTexts, LineMaps> finish() {
@@ -71,12 +71,12 @@ class LifecycleWriter {
   // Now, or once its file is named.
   bool can_edit(const Function& function) const {
     const SourceFile& file = *function.file;
-    const bool can_be_named = style_.layout == Layout::own_lines && !settings_.excludes(file.location);
+    const bool can_be_named = !settings_.excludes(file.location);
     return (file.is_target || can_be_named) && !function.problem && selection_.obstacle_in(file).empty();
   }
   bool holds(const Function& function, Trait trait) const { return (graph_.own_traits(function.node) & trait) != 0; }
   Editor& editor_of(const Function& function) {
-    return editors_.try_emplace(function.file, *function.file, style_.layout).first->second;
+    return editors_.try_emplace(function.file, *function.file).first->second;
   }
   Calls calls_of(const Variant& body, Index statement) const {
     return CallScanner(project_.symbols(), *body.function->file).of_statement(body, statement);
@@ -144,7 +144,7 @@ class LifecycleWriter {
     add_fini_before_abrupt_exits(function, place ? place->offset : function.open_brace);
     // In C++ the locals of main() outlive its last statement, so only the FINI that INIT leaves for the exit is in
     // time.
-    if (!program.uses_mpi && !function.file->is_cpp && style_.layout == Layout::own_lines) add_fini_to_main(function);
+    if (!program.uses_mpi && !function.file->is_cpp) add_fini_to_main(function);
   }
 
   void add_fini_to_main(const Function& function) {
@@ -194,7 +194,6 @@ class LifecycleWriter {
   const Project& project_;
   const CallGraph& graph_;
   const Settings& settings_;
-  const RewriteStyle& style_;
   Selection selection_;
   std::map<const SourceFile*, Editor> editors_;
   std::set<const Function*> init_holders_;  // that have INIT's place in some program
@@ -202,8 +201,8 @@ class LifecycleWriter {
 
 }  // namespace
 
-void add_lifecycle(Draft& draft, const Settings& settings, const RewriteStyle& style) {
-  LifecycleWriter writer(draft.project(), settings, style);
+void add_lifecycle(Draft& draft, const Settings& settings) {
+  LifecycleWriter writer(draft.project(), settings);
   writer.plan();
   auto [texts, lines] = writer.finish();
   draft.advance(std::move(texts), std::move(lines));

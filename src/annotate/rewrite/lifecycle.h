@@ -6,12 +6,11 @@
 #pragma once
 
 #include "annotate/rewrite/draft.h"
-#include "annotate/rewrite/style.h"
 #include "annotate/selection.h"
 
 namespace dft::annotate {
 
 // May change files of the draft that are not targets. Draft::changes leaves those out.
-void add_lifecycle(Draft& draft, const Settings& settings, const RewriteStyle& style);
+void add_lifecycle(Draft& draft, const Settings& settings);
 
 }  // namespace dft::annotate

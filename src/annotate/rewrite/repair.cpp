@@ -84,7 +84,7 @@ NewTexts originals_where_switches_are_lost(const Draft& draft, const std::vector
 
 }  // namespace
 
-void repair(Draft& draft, const Settings& settings, const RewriteStyle& style) {
+void repair(Draft& draft, const Settings& settings) {
   std::vector<Finding> findings = find_faults(draft.project(), settings);
   std::vector<std::pair<Guards, Guards>> switches;
   for (const auto& file : draft.project().files()) switches.push_back(switches_of(*file));
@@ -104,7 +104,7 @@ void repair(Draft& draft, const Settings& settings, const RewriteStyle& style) {
   for (std::size_t index = 0; index < texts.size(); ++index) {
     const SourceFile& file = *project.files()[index];
     if (faulty_files.count(file.path) == 0) continue;
-    SpanWriter writer(project, file, style);
+    SpanWriter writer(project, file);
     for (const Function& function : file.functions) {
       if (faulty.count(&function) > 0)
         writer.complete_span(function, settings.comp_of(function).value_or(infer_comp(project, function)));

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "annotate/rewrite/draft.h"
-#include "annotate/rewrite/style.h"
 #include "annotate/settings.h"
 
 namespace dft::annotate {
 
 // Leaves the draft at the result.
-void repair(Draft& draft, const Settings& settings, const RewriteStyle& style);
+void repair(Draft& draft, const Settings& settings);
 
 }  // namespace dft::annotate

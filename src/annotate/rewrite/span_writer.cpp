@@ -136,7 +136,7 @@ std::string SpanWriter::add_span(const Function& function, std::string_view comp
   const Dialect dialect = file_.is_cpp && plan.exits.empty() ? Dialect::cpp : Dialect::c;
   Lines lines{dialect == Dialect::cpp ? "DFTRACER_CPP_FUNCTION();" : "DFTRACER_C_FUNCTION_START();",
               comp_line(dialect, comp)};
-  if (auto line = scope_line(function, project_.symbols(), dialect, style_.layout)) lines.push_back(std::move(*line));
+  if (auto line = scope_line(function, project_.symbols(), dialect, Reader::people)) lines.push_back(std::move(*line));
   // After INIT, a parameter may no longer have the value that it came with.
   if (comp != "cpu" && !has_init) append(lines, parameter_tags(function, project_.symbols(), dialect));
   if (has_init) {
@@ -145,7 +145,7 @@ std::string SpanWriter::add_span(const Function& function, std::string_view comp
     editor_.at_start(body, lines);
   }
   if (dialect == Dialect::c) {
-    add_to_ways_out(project_, function, style_.layout == Layout::own_lines ? plan.ways : plan.exits, end_line, editor_);
+    add_to_ways_out(project_, function, plan.ways, end_line, editor_);
   }
   return {};
 }

@@ -4,7 +4,6 @@
 // written plainly: for a return inside a macro, a result whose type cannot be spelled, or a span that may have ended.
 #pragma once
 
-#include "annotate/rewrite/style.h"
 #include "annotate/rewrite/tags.h"
 #include "annotate/rewrite/ways_out.h"
 
@@ -12,8 +11,8 @@ namespace dft::annotate {
 
 class SpanWriter {
  public:
-  SpanWriter(const Project& project, const SourceFile& file, const RewriteStyle& style)
-      : project_(project), file_(file), style_(style), editor_(file, style.layout), scanner_(project.symbols(), file) {}
+  SpanWriter(const Project& project, const SourceFile& file)
+      : project_(project), file_(file), editor_(file), scanner_(project.symbols(), file) {}
 
   // Returns why the function had to be left as it is; empty on success.
   std::string add_span(const Function& function, std::string_view comp);
@@ -41,7 +40,6 @@ class SpanWriter {
 
   const Project& project_;
   const SourceFile& file_;
-  const RewriteStyle& style_;
   Editor editor_;
   CallScanner scanner_;
 };

@@ -110,9 +110,9 @@ std::string comp_line(Dialect dialect, std::string_view comp) {
 }
 
 std::optional<std::string> scope_line(const Function& function, const Symbols& symbols, Dialect dialect,
-                                      Layout layout) {
+                                      Reader reader) {
   const bool has_class = !function.owner.empty();
-  if (!has_class && layout == Layout::own_lines) return std::nullopt;
+  if (!has_class && reader == Reader::people) return std::nullopt;
   const auto is_elsewhere = [&](const Function* other) {
     return other->name == function.name &&
            (other->owner != function.owner || (!has_class && other->file != function.file));

@@ -84,7 +84,7 @@ inline Settings selecting_everything() {
 }
 
 inline Sources applied(const Sources& sources, const Settings& settings = selecting_everything()) {
-  return with_changes(sources, annotate(parse(sources), settings, {}).changes);
+  return with_changes(sources, annotate(parse(sources), settings).changes);
 }
 
 inline Sources removed(const Sources& sources) {

@@ -8,7 +8,7 @@ using ::testing::ElementsAre;
 // "name/RETURNS" for each definition, with a "?" if it is not understood.
 std::string definitions_in(const std::string& name, const std::string& code) {
   std::string found;
-  for (const Entry& entry : annotate(parse({{name, code}}), selecting_everything(), {}).entries) {
+  for (const Entry& entry : annotate(parse({{name, code}}), selecting_everything()).entries) {
     found += fmt::format("{}{}/{}{}", found.empty() ? "" : " ", entry.qualified_name, entry.return_lines.size(),
                          entry.choice.status == Status::not_understood ? "?" : "");
   }

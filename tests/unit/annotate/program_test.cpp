@@ -96,7 +96,7 @@ TEST(Apply, ChoosesAndExplains) {
                            "void copy_buffer() { a(); b(); c(); d(); memcpy(); }\n"
                            "void loop() { signal(SIGINT, handler); while (x) { hot(); Disk_Sync(); } }\n";
   Strings choices;
-  for (const Entry& entry : annotate(parse({{"a.c", code}}), {}, {}).entries) {
+  for (const Entry& entry : annotate(parse({{"a.c", code}}), {}).entries) {
     choices.push_back(entry.name + ": " +
                       (entry.choice.status == Status::selected ? entry.choice.comp : entry.choice.reason));
   }
@@ -109,7 +109,7 @@ TEST(Apply, LeavesOutWhatPrecedesMpiInitInAFileThatIsNotNamed) {
   Files files = parse({{"lib.c", "void early() { close(1); }\nvoid work() { close(1); }"},
                        {"main.c", "int main() { early(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}});
   files[1]->is_target = false;
-  const Annotation result = annotate(std::move(files), {}, {});
+  const Annotation result = annotate(std::move(files), {});
   EXPECT_EQ(result.entries[0].choice.status, Status::unsafe);
   EXPECT_EQ(result.entries[1].choice.status, Status::selected);
 }
@@ -118,7 +118,7 @@ TEST(Apply, LeavesOutWhatPrecedesMpiInitInAFileThatIsNotNamed) {
 Sources applied_to(const Sources& sources, unsigned named) {
   Files files = parse(sources);
   for (std::size_t index = 0; index < files.size(); ++index) files[index]->is_target = (named >> index & 1U) != 0;
-  return with_changes(sources, annotate(std::move(files), selecting_everything(), {}).changes);
+  return with_changes(sources, annotate(std::move(files), selecting_everything()).changes);
 }
 
 TEST(Apply, EndsTheSameInWhicheverOrderFilesAreNamed) {
@@ -145,14 +145,14 @@ TEST(Apply, WarnsOfAnOlderSpanBeforeTheNewInit) {
   const Annotation result =
       annotate(parse({{"lib.c", "$INCLUDE\nvoid work() { $START $IO $END }"},
                       {"main.c", "int main() { work(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}}),
-               {}, {});
+               {});
   ASSERT_EQ(result.diagnostics.size(), 1);
   EXPECT_EQ(result.diagnostics[0].name, "span-before-init");
 }
 
 TEST(Apply, SaysWhyMainHasNoInit) {
   const Annotation result =
-      annotate(parse({{"a.c", "#define BEGIN {\nvoid f() { close(1); }\nint main() {\nBEGIN f(); }"}}), {}, {});
+      annotate(parse({{"a.c", "#define BEGIN {\nvoid f() { close(1); }\nint main() {\nBEGIN f(); }"}}), {});
   ASSERT_EQ(result.diagnostics.size(), 1);
   EXPECT_THAT(result.diagnostics[0].message, ::testing::StartsWith("main was not understood"));
   EXPECT_EQ(result.diagnostics[0].place->line, 4);
@@ -165,7 +165,7 @@ TEST(Apply, LeavesOutAHotFunctionThatOnlyNowAndThenFlushes) {
       "void either() { if (a) b(); else if (c) flush(); }\nvoid once() { if (full) flush(); }\n"
       "void loop() { once(); while (x) { by_macro(); by_if(); either(); } }\n";
   Strings selected;
-  for (const Entry& entry : annotate(parse({{"a.c", code}}), {}, {}).entries) {
+  for (const Entry& entry : annotate(parse({{"a.c", code}}), {}).entries) {
     if (entry.choice.status == Status::selected) selected.push_back(entry.name);
   }
   EXPECT_EQ(selected, (Strings{"flush", "either", "once", "loop"}));
@@ -193,7 +193,7 @@ TEST(Apply, LeavesOutWhatCanRunOutsideTheTrace) {
       {"a.c", target + "int main() { pthread_create(&t, 0, target, 0); pthread_detach(t); }"},
   };
   for (const auto& source : cases) {
-    EXPECT_EQ(annotate(parse({source}), {}, {}).entries.front().choice.status, Status::unsafe) << source.second;
+    EXPECT_EQ(annotate(parse({source}), {}).entries.front().choice.status, Status::unsafe) << source.second;
   }
 }
 

@@ -32,7 +32,7 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
   };
   for (const auto& [code, expected] : cases) {
     Draft draft(parse({{"a.c", code}}));
-    repair(draft, {}, {});
+    repair(draft, {});
     const Sources result = with_changes({{"a.c", code}}, draft.changes({}));
     EXPECT_EQ(code_of(result.front().second), expected);
     EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
@@ -45,7 +45,7 @@ TEST(Repair, LeavesWhatItCouldBreak) {
            "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (b) { if (a) $END return 1; }\n  $END\n  return 0;\n}\n",
            "void f() {\n#ifdef TRACE\n$START $CPU $END\n#endif\n}\n"}) {
     Draft draft(parse({{"a.c", code}}));
-    repair(draft, {}, {});
+    repair(draft, {});
     const std::string result = with_changes({{"a.c", code}}, draft.changes({})).front().second;
     EXPECT_EQ(result, code);
     EXPECT_THAT(findings_in({{"a.c", result}}), ::testing::Not(::testing::IsEmpty()));

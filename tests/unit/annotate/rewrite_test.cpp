@@ -337,13 +337,13 @@ TEST(Apply, CallsALoopThatSeldomFlushesCpu) {
   const auto comp_of = [](const std::string& loop_body) {
     const Sources sources{
         {"a.c", "void put(void) { write(1, p, n); }\nvoid f(void) { while (n--) { " + loop_body + " } }"}};
-    return annotate(parse(sources), selecting_everything(), {}).entries.back().choice.comp;
+    return annotate(parse(sources), selecting_everything()).entries.back().choice.comp;
   };
   EXPECT_EQ(comp_of("sum += n; if (full) put();"), "cpu");
   EXPECT_EQ(comp_of("sum += n; put();"), "io");
   const Sources both{
       {"a.c", "void Bootstrap_MPI(void) { MPI_Send(); fclose(log); } void save(void) { MPI_Send(); fclose(f); }"}};
-  const auto entries = annotate(parse(both), {}, {}).entries;
+  const auto entries = annotate(parse(both), {}).entries;
   EXPECT_EQ(entries.front().choice.comp + entries.back().choice.comp, "commio");
 }
 
@@ -358,7 +358,7 @@ int main(void) {
 void odd(void) { unlink("a"); else; }
 )";
   for (const char* line_end : {"\n", "\r\n", "\r"}) {
-    const auto entries = annotate(parse({{"a.c", replaced(source, "\n", line_end)}}), {}, {}).entries;
+    const auto entries = annotate(parse({{"a.c", replaced(source, "\n", line_end)}}), {}).entries;
     EXPECT_EQ(entries.front().choice.reason, "can run after FINI (called by main, a.c:6)");
     EXPECT_THAT(entries.back().choice.reason, HasSubstr("line 8: "));
   }
