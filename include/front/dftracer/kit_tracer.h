@@ -54,6 +54,7 @@ char* dftkit_getenv(const char*) __asm__("getenv");
 int dftkit_atexit(void (*)(void)) __asm__("atexit");
 static void* dftkit_dlsym(void*, const char*) DFTKIT_OPTIONAL("dlsym");
 static void* dftkit_dlopen(const char*, int) DFTKIT_OPTIONAL("dlopen");
+static char* dftkit_dlerror(void) DFTKIT_OPTIONAL("dlerror");
 static int dftkit_dladdr(const void*, struct dftkit_object*) DFTKIT_OPTIONAL("dladdr");
 
 /* Every file that includes this header defines the mode, and the linker and the loader merge them into one. */
@@ -79,10 +80,13 @@ DFTKIT_RARE int dftkit_find_object(const char* dft_symbol, struct dftkit_object*
 DFTKIT_RARE void* dftkit_library_function(const char* dft_name) {
   const int dft_if_loaded = 5; /* RTLD_LAZY | RTLD_NOLOAD */
   struct dftkit_object dft_library;
-  void* dft_handle;
+  void *dft_handle, *dft_function;
   if (!dftkit_find_object(DFTKIT_LIBRARY_SYMBOL, &dft_library)) return NULL;
   dft_handle = dftkit_dlopen(dft_library.dft_path, dft_if_loaded);
-  return dft_handle ? dftkit_dlsym(dft_handle, dft_name) : NULL;
+  dft_function = dft_handle ? dftkit_dlsym(dft_handle, dft_name) : NULL;
+  /* An old release lacks some, and the program must not find that error pending. */
+  if (!dft_function) dftkit_dlerror();
+  return dft_function;
 }
 
 /* A run sets this variable. The guard can be missing all the same, if a script has replaced LD_PRELOAD. */
