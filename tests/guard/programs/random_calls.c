@@ -40,14 +40,26 @@ static long keep(struct Actor* actor, int* slot, int fd) {
   return actor->alone ? fd : fd >= 0;
 }
 
-// Without the timer's signal, which would cut a copy short.
-static long copy(int from, int to, size_t size, off_t offset) {
+static void mask_timer(int how) {
   sigset_t timer;
   sigemptyset(&timer);
   sigaddset(&timer, SIGALRM);
-  pthread_sigmask(SIG_BLOCK, &timer, NULL);
+  pthread_sigmask(how, &timer, NULL);
+}
+
+// A guard that is built for TSan cannot take a signal on a thread that TSan has not set up yet, or has let go.
+static void mask_timer_for_tsan(int how) {
+#ifdef __SANITIZE_THREAD__
+  mask_timer(how);
+#endif
+  (void)how;
+}
+
+// Without the timer's signal, which would cut a copy short.
+static long copy(int from, int to, size_t size, off_t offset) {
+  mask_timer(SIG_BLOCK);
   long result = copy_file_range(from, &offset, to, NULL, size, 0);
-  pthread_sigmask(SIG_UNBLOCK, &timer, NULL);
+  mask_timer(SIG_UNBLOCK);
   return result;
 }
 
@@ -150,7 +162,9 @@ static void act(struct Actor* actor, int steps) {
 
 static void* act_in_thread(void* number) {
   struct Actor* actor = new_actor("thread", (long)number + 1, 0);
+  mask_timer_for_tsan(SIG_UNBLOCK);
   act(actor, 300);
+  mask_timer_for_tsan(SIG_BLOCK);
   free(actor);
   return NULL;
 }
@@ -173,6 +187,7 @@ int main(int argc, char** argv) {
   struct Actor* actor = new_actor("alone", 0, 1);
   act(actor, 500);
   free(actor);
+  mask_timer_for_tsan(SIG_BLOCK);
   in_threads(act_in_thread);
   alarm_in(0);
   on_signal(SIGALRM);
