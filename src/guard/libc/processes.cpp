@@ -5,6 +5,7 @@
 
 #include <cstdarg>
 #include <cstdlib>
+#include <new>
 
 #include "guard/base/exclusion.h"
 #include "guard/libc/async.h"
@@ -18,6 +19,19 @@ void flush_streams_and_end(int, void*) {
   if (!is_tracing() || records::is_borrowed()) return;
   fcloseall();
   end_at_exit();
+}
+
+// fork is made inside the gate, so that no signal handler runs in the child while it still has its parent's state.
+// These handlers were registered first, so no other one runs between them.
+alignas(Gate) DFT_THREAD_LOCAL char gate_during_fork[sizeof(Gate)];
+
+void before_fork() { new (gate_during_fork) Gate; }
+
+void leave_gate_after_fork() { std::launder(reinterpret_cast<Gate*>(gate_during_fork))->leave(); }
+
+void after_fork_in_child() {
+  continue_in_child();
+  leave_gate_after_fork();
 }
 
 // The child records nothing here, so that one that only calls exec leaves no file.
@@ -71,7 +85,7 @@ void watch_process() {
   // Handlers run in reverse, and these are registered before the loader's, which runs every library's destructors.
   ::on_exit(flush_streams_and_end, nullptr);
   at_quick_exit(end_at_exit);
-  pthread_atfork(nullptr, nullptr, continue_in_child);
+  pthread_atfork(before_fork, leave_gate_after_fork, after_fork_in_child);
 }
 
 void end_at_exit() {

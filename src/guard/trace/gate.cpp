@@ -184,7 +184,7 @@ void forget_other_threads() {
   overhead_of_ended_threads = 0;
   for (Thread* thread = all_threads.load(); thread != nullptr; thread = thread->next) {
     thread->in_use = thread == this_thread;
-    thread->inside = false;
+    if (!thread->in_use) thread->inside = false;
   }
   if (this_thread != nullptr) this_thread->stack.continue_in_forked_child(thread_id());
   // Another of the parent's threads may have been ending its trace.
