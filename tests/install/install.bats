@@ -17,6 +17,12 @@ stop_cmake() {
   PATH=$PWD/tools:$PATH
 }
 
+# skip_build [COMMAND]: a cmake that runs COMMAND, and then hands over the set-up's install as what it has built.
+skip_build() {
+  stop_cmake "[ ! -e \"\$TMPDIR/build\" ] || exit 0; ${1:-:}; cd \"\$TMPDIR\" && mkdir -p build/dftracer/lib dependencies &&
+    cp -a '$PREFIX_IN_PLACE/include' build/dftracer && cp -a '$PREFIX_IN_PLACE/include' '$PREFIX_IN_PLACE/lib' dependencies"
+}
+
 announced_prefix() { sed -n 's/^  prefix  *//p' <<<"$output"; }
 
 assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
@@ -101,6 +107,44 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
   assert_nothing_left parent
 }
 
+@test "an empty folder is filled and not replaced, and a killed run's leftovers do not block it" {
+  skip_build
+  mkdir -p group/.dft-install-abcdef
+  chmod 2770 group
+  local before
+  before=$(stat -c '%i %a' group)
+  install --prefix group --cc mpicc.openmpi
+  assert_reports 0 'proved: '
+  assert_equal "$(stat -c '%i %a' group)" "$before"
+  assert_equal "$(LC_ALL=C ls -A group)" $'.dft-install-abcdef\ninclude\nlib\nshare'
+}
+
+@test "of two runs at once one builds, also through a link to a folder that is yet to be made" {
+  skip_build "echo >>'$PWD/builds'; timeout 60 sh -c 'until grep -q waiting \"\$0\"; do sleep 0.1; done' '$PWD/both.log'"
+  ln -s scratch/new link
+  export CFLAGS=-O0 CXXFLAGS=-O0
+  dft-probe install --sdist "$SDIST" --prefix link --cc mpicc.openmpi >>both.log 2>&1 3>&- &
+  dft-probe install --sdist "$SDIST" --prefix link --cc mpicc.openmpi >>both.log 2>&1
+  wait $!
+  assert_equal "$(wc -l <builds)" 1
+  assert_equal "$(grep -oE '^(waiting|installed|already)' both.log | sort | xargs)" 'already installed waiting'
+  assert_equal "$(ls -A scratch)" new
+  dft-config --root link --require mpi,hdf5 --prefix
+}
+
+@test "a damaged download is fetched again, and what is left out is explained before the build" {
+  export XDG_CACHE_HOME=$PWD/cache
+  local cached=cache/dftracer-kit/install/${SDIST##*/}
+  mkdir -p "${cached%/*}"
+  head -c 100000 "$SDIST" >"$cached"
+  stop_cmake 'exit 1'
+  script tools/python3 "[ \"\$3\" = --version ] || cp '$SDIST' \"\$8\""
+  HDF5_ROOT=/nowhere probe install --prefix new --cc mpicc.openmpi
+  assert_reports 1 'configuring brahma failed'
+  cmp "$SDIST" "$cached"
+  assert_contains "${output%%building brahma*}" -I/nowhere/include
+}
+
 @test "no-wrappers: an HDF5 that lacks functions of every set is refused before the build" {
   library hdf5/lib/libhdf5.so 'int H5open(void) { return 0; } int H5Fopen(void) { return 0; }'
   mkdir hdf5/include
@@ -145,6 +189,9 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
   assert_reports 2 'error[prefix-in-use]' 'not an empty folder'
   install --prefix a,b --cc mpicc.mpich --with mpi
   assert_reports 2 'error[unusable-path]' 'a comma'
+  ln -s absent/../loop loop
+  install --prefix loop --cc mpicc.mpich --with mpi
+  assert_reports 2 'error[unwritable-file]' 'form a loop'
   head -c 100000 "$SDIST" >cut.tar.gz
   probe install --sdist cut.tar.gz
   assert_reports 2 'error[wrong-sdist]'

@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 
 bool has(const Words& words, std::string_view word) { return std::count(words.begin(), words.end(), word) != 0; }
 
+fs::path cache_folder() { return kit_cache_folder().value_or(fs::temp_directory_path()) / "install"; }
+
 // One run of the command.
 class Installer {
  public:
@@ -47,7 +49,11 @@ class Installer {
     prefix_ = choose_prefix();
 
     result_.was_there = is_installed();
-    if (!result_.was_there) build_and_publish();
+    if (!result_.was_there) {
+      const BuildLock lock(prefix_, cache_folder(), progress_);
+      result_.was_there = is_installed();
+      if (!result_.was_there) build_and_publish();
+    }
     if (options_.prefix.empty()) make_current(prefix_);
     result_.install = locate_in(prefix_).install;
     const auto taken = locate_in({}).install;
@@ -83,7 +89,7 @@ class Installer {
     // With the same record, a required feature was left out before, and choosing the wrappers will say why.
     if (!holds(prefix_, record_)) require_free(prefix_);
     require_build_tools();
-    const auto cache = kit_cache_folder().value_or(fs::temp_directory_path()) / "install";
+    const auto cache = cache_folder();
     Log log(cache / fmt::format("{}-{}.log", prefix_.filename().string(), getpid()), progress_);
     result_.log = log.file().string();
 
@@ -130,6 +136,12 @@ class Installer {
     log.say(fmt::format("  compilers  {}, {}", shell_join(site.c.compiler), shell_join(site.cxx.compiler)));
     log.say("  MPI        " + library_line(site.mpi, recipe_.mpi));
     log.say("  HDF5       " + library_line(site.hdf5, recipe_.hdf5));
+    // The user can still stop, and need not learn of a mistyped HDF5_ROOT after the build.
+    for (const auto& note : site.notes) {
+      log.say("  cause      " + note.message);
+      for (const auto& line : note.evidence) log.say("             " + line);
+      log.say("  help       " + note.help);
+    }
     log.say("  prefix     " + prefix_.string());
     log.say("  log        " + log.file().string());
   }

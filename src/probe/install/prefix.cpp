@@ -1,10 +1,15 @@
 #include "probe/install/prefix.h"
 
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cctype>
+#include <cerrno>
+#include <chrono>
 #include <cstdint>
+#include <thread>
 
 namespace dft::probe::installer {
 namespace {
@@ -14,6 +19,8 @@ namespace fs = std::filesystem;
 // dft-config reads both of these files.
 constexpr const char* record_file = "share/dft-probe-install.txt";
 constexpr const char* current_file = "current";
+
+constexpr const char* staging_stem = ".dft-install";
 
 std::string describe(const std::optional<IoLibrary>& library) {
   return library ? library->name() + " in " + fs::canonical(library->path).string() : "none";
@@ -26,12 +33,43 @@ std::uint32_t hash_of(std::string_view text) {
   return hash;
 }
 
-// rename() would not follow a link that the user has put in the prefix's place.
-fs::path real_place(const fs::path& prefix) { return fs::weakly_canonical(prefix); }
+// rename() and mkdir() would not follow a link to a folder that is yet to be made, and neither does weakly_canonical().
+fs::path real_place(const fs::path& prefix, int links_left = 40) {
+  if (links_left == 0) throw unwritable(prefix, "its symbolic links form a loop");
+  std::error_code failure;
+  const auto resolved = fs::weakly_canonical(prefix, failure);
+  if (failure) throw unwritable(prefix, failure.message());
+  fs::path place;
+  for (const auto& part : resolved) {
+    if (!part.empty()) place /= part;
+    if (fs::is_symlink(place)) place = real_place(place.parent_path() / fs::read_symlink(place), links_left - 1);
+  }
+  return place;
+}
+
+// The staging folder of another run, or of one that was killed, does not count.
+bool is_empty_folder(const fs::path& place) {
+  const auto is_staging = [](const auto& entry) { return starts_with(entry.path().filename().string(), staging_stem); };
+  return fs::is_directory(place) && std::all_of(fs::directory_iterator(place), fs::directory_iterator(), is_staging);
+}
 
 fs::path made_parent(const fs::path& prefix) {
   fs::create_directories(prefix.parent_path());
   return prefix.parent_path();
+}
+
+// Moves all entries or none. They go in the order of their names, so share, which has the record, is the last.
+std::error_code move_entries(const fs::path& from, const fs::path& to) {
+  std::vector<fs::path> entries(fs::directory_iterator(from), fs::directory_iterator{});
+  std::sort(entries.begin(), entries.end());
+  for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
+    std::error_code failure;
+    fs::rename(*entry, to / entry->filename(), failure);
+    if (!failure) continue;
+    for (auto moved = entries.begin(); moved != entry; ++moved) fs::rename(to / moved->filename(), *moved);
+    return failure;
+  }
+  return {};
 }
 
 }  // namespace
@@ -58,7 +96,7 @@ bool holds(const fs::path& prefix, const std::string& record) {
 
 void require_free(const fs::path& prefix) {
   const auto place = real_place(prefix);
-  if (fs::exists(place) && !(fs::is_directory(place) && fs::is_empty(place))) {
+  if (fs::exists(place) && !is_empty_folder(place)) {
     const bool is_ours = fs::exists(place / record_file);
     throw InputError(
         {Severity::error, "prefix-in-use",
@@ -66,19 +104,42 @@ void require_free(const fs::path& prefix) {
          is_ours ? split(read_file(place / record_file), '\n') : Words(),
          "name a new folder with --prefix, or remove this one if no program needs it"});
   }
-  auto ancestor = place.parent_path();
+  auto ancestor = place;
   while (!fs::exists(ancestor)) ancestor = ancestor.parent_path();
   if (access((ancestor / ".").c_str(), W_OK | X_OK) != 0) {
     throw unwritable(ancestor, {}, "with --prefix, name a new folder inside one that you may write");
   }
 }
 
-Staging::Staging(const fs::path& prefix) : prefix_(real_place(prefix)), hidden_(".dft-install", made_parent(prefix_)) {}
+BuildLock::BuildLock(const fs::path& prefix, const fs::path& cache, const Progress& progress)
+    : file_(nullptr, std::fclose) {
+  std::error_code seen_below;
+  fs::create_directories(cache, seen_below);
+  const auto name = fmt::format("{:08x}.lock", hash_of(real_place(prefix).string()));
+  file_.reset(std::fopen((cache / name).c_str(), "ae"));
+  if (!file_) return;
+  for (bool is_first_try = true;; is_first_try = false) {
+    const int result = flock(fileno(file_.get()), LOCK_EX | LOCK_NB);
+    if (result == 0 || errno != EWOULDBLOCK) return;
+    if (is_first_try) progress.say("waiting for another run, which is installing in " + prefix.string());
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    throw_if_interrupted();
+  }
+}
+
+Staging::Staging(const fs::path& prefix)
+    : prefix_(real_place(prefix)),
+      prefix_existed_(fs::exists(prefix_)),
+      hidden_(staging_stem, prefix_existed_ ? prefix_ : made_parent(prefix_)) {}
 
 void Staging::publish(const std::string& record) const {
   write_file(path() / record_file, record);
   std::error_code failure;
-  fs::rename(path(), prefix_, failure);
+  if (prefix_existed_) {
+    failure = move_entries(path(), prefix_);
+  } else {
+    fs::rename(path(), prefix_, failure);
+  }
   // Another run may have finished the same install first.
   if (failure && !holds(prefix_, record)) throw unwritable(prefix_, failure.message());
 }

@@ -1,9 +1,12 @@
-// The folder that an install goes to. It appears in one rename, whole and proved, and is never changed afterwards.
+// The folder that an install goes to. The install arrives whole and proved, and is never changed afterwards.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string>
 
+#include "probe/install/log.h"
 #include "probe/install/survey.h"
 #include "support/files.h"
 
@@ -17,10 +20,21 @@ std::string folder_name(const Site& site, const std::string& record);
 
 bool holds(const std::filesystem::path& prefix, const std::string& record);
 
-// Throws an InputError unless `prefix` is absent or empty, and can be made.
+// Throws an InputError unless `prefix` is an empty folder that may be written, or a new one that can be made.
 void require_free(const std::filesystem::path& prefix);
 
-// A hidden folder beside the prefix, in which the install is put together.
+// Makes a user's runs for one prefix take turns, so that only the first builds. The lock is a file in `cache`.
+// Where that cannot be locked, the runs all build, and the first to finish is published.
+class BuildLock {
+ public:
+  BuildLock(const std::filesystem::path& prefix, const std::filesystem::path& cache, const Progress& progress);
+
+ private:
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+// A hidden folder in which the install is put together. A new prefix is made from it in one rename. An existing one
+// is filled and not replaced: it may be a mount point, a shell's folder, or a group's folder in a read-only parent.
 class Staging {
  public:
   explicit Staging(const std::filesystem::path& prefix);
@@ -30,6 +44,7 @@ class Staging {
 
  private:
   std::filesystem::path prefix_;
+  bool prefix_existed_;
   TemporaryFolder hidden_;
 };
 

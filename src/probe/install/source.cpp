@@ -49,7 +49,7 @@ fs::path bundled_archive(const fs::path& dftracer, const std::string& project) {
 
 fs::path download_sdist(const fs::path& cache, Log& log) {
   auto sdist = cache / fmt::format("dftracer-{}.tar.gz", usual_release);
-  if (fs::exists(sdist)) return sdist;
+  if (fs::exists(sdist) && run_captured(Command({"tar", "-tzf", sdist.string()})).ok()) return sdist;
   log.say("downloading DFTracer's source with pip");
   fs::create_directories(cache);
   const TemporaryFolder download("download", cache);

@@ -11,7 +11,7 @@ namespace dft::probe::installer {
 // The release that is downloaded, and that the build is tested with.
 constexpr std::string_view usual_release = "2.2.0";
 
-// The sdist in `cache`. The user's pip downloads it first if it is not there.
+// The sdist in `cache`. The user's pip downloads it first if it is not there, or is damaged.
 std::filesystem::path download_sdist(const std::filesystem::path& cache, Log& log);
 
 // Throws an InputError unless the file is an sdist of DFTracer.
