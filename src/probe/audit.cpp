@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "probe/features.h"
 #include "probe/relative_paths.h"
 #include "support/files.h"
 
@@ -111,6 +112,7 @@ Audit audit_loaded(const Loading& loading) {
   if (!audit.resolves) return audit;
   append(audit.diagnostics,
          audit.core.empty() ? Diagnostics{not_linked(map, audit.calls)} : judge_calls(map, audit.calls));
+  if (map.core() != nullptr) append(audit.diagnostics, find_static_hdf5(map.core()->file, map.root));
   return audit;
 }
 

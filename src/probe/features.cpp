@@ -33,4 +33,16 @@ Diagnostics check_features(const ElfFile& core, const Words& required) {
   return diagnostics;
 }
 
+Diagnostics find_static_hdf5(const ElfFile& core, const ElfFile& file) {
+  const bool records_hdf5 = std::any_of(
+      std::begin(dftracer::layers), std::end(dftracer::layers),
+      [&](const auto& layer) { return std::string_view(layer.name) == "hdf5" && core.defines(layer.symbol); });
+  if (!records_hdf5 || file.kind != ElfKind::program || !file.defines("H5open")) return {};
+  return {{Severity::warning,
+           "static-hdf5",
+           "HDF5 is linked statically, so the program's HDF5 calls cannot be recorded",
+           {file.path + " defines H5open"},
+           "link the shared HDF5; give h5cc or h5pcc the option -shlib"}};
+}
+
 }  // namespace dft::probe

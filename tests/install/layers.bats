@@ -43,3 +43,14 @@ END
   traced --no-guard mpirun.openmpi -n 2 "$PWD/host" "$PWD/plugin.so"
   assert_equal "$(<traced/status) $(zcat -f traces/*.pfw* | grep -c '"name":"H5Dwrite"')" '0 2'
 }
+
+@test "static-hdf5: a program that holds its own HDF5 is told that its calls cannot be recorded" {
+  use "$PREFIX_IN_PLACE"
+  dft-cc h5pcc.openmpi "$BATS_TEST_DIRNAME/layers.c" -o static
+  run -0 dft-probe binary static
+  assert_contains "$output" 'warning[static-hdf5]'
+  dft-cc h5pcc.openmpi -shlib "$BATS_TEST_DIRNAME/layers.c" -o shared
+  run -0 dft-probe binary shared
+  [[ $output != *static-hdf5* ]]
+  assert_layers_nest data.h5 mpirun.openmpi -n 2 "$PWD/shared"
+}
