@@ -113,8 +113,9 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
   chmod 2770 group
   local before
   before=$(stat -c '%i %a' group)
-  install --prefix group --cc mpicc.openmpi
+  install --prefix group/. --cc mpicc.openmpi
   assert_reports 0 'proved: '
+  assert_equal "$(announced_prefix)" "$PWD/group"
   assert_equal "$(stat -c '%i %a' group)" "$before"
   assert_equal "$(LC_ALL=C ls -A group)" $'.dft-install-abcdef\ninclude\nlib\nshare'
 }

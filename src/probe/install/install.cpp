@@ -71,7 +71,7 @@ class Installer {
   // The resolver knows where it searches, and which paths a build's flags can carry.
   fs::path choose_prefix() const {
     auto named = options_.prefix.empty() ? fs::path(folder_name(recipe_.site, record_)) : fs::absolute(options_.prefix);
-    if (!named.has_filename()) named = named.parent_path();
+    while (named.has_relative_path() && (!named.has_filename() || named.filename() == ".")) named = named.parent_path();
     const auto answer = run_captured(Command({options_.dft_config, "--build-prefix", named.string()}));
     if (answer.ok()) return answer.out.substr(0, answer.out.find('\n'));
     throw InputError({Severity::error, "unusable-path", "DFTracer cannot be installed there", split(answer.err, '\n'),
