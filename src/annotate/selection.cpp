@@ -78,7 +78,10 @@ std::string Selection::obstacle_in(const SourceFile& file) const {
     if (included_like_headers_.count(&file) > 0) return "in a file that is included like a header";
   }
   for (const Function* function : project_.clashes().with_library()) {
-    if (destination_ == Destination::in_place || function->file->family != file.family) continue;
+    // A compile can be repeated at no cost, so only an edit in place heeds a link that is a guess.
+    const bool is_linked = destination_ == Destination::in_place ? project_.clashes().may_reach(*function, file)
+                                                                 : function->file->family == file.family;
+    if (!is_linked) continue;
     return fmt::format("DFTracer's macros would call '{}' of {} in place of their own", function->name,
                        function->file->path);
   }
@@ -115,8 +118,9 @@ std::pair<bool, std::string> Selection::by_policy(const Function& function, cons
 
 std::string Selection::why_unsafe(const Function& function) const {
   // Nothing calls main, whatever a guess about pointers says, and its span is open before any setjmp or vfork.
-  const bool starts_program = destination_ == Destination::compiled_copy && needs_init(function);
-  const std::optional<Hazard> hazard = starts_program ? std::nullopt : project_.hazards().of(function);
+  const bool is_copy = destination_ == Destination::compiled_copy;
+  const bool starts_program = is_copy && needs_init(function);
+  const std::optional<Hazard> hazard = starts_program ? std::nullopt : project_.hazards().of(function, is_copy);
   if (hazard) return hazard->reason;
   if (project_.tracer_phases().can_be_switched_off())
     return "would lack INIT where an #if switches the annotations off";
@@ -158,6 +162,8 @@ Choice Selection::choose(const Function& function, const std::string& obstacle, 
         Status::not_understood,
         fmt::format("line {}: {}", function.file->original_line(function.problem->offset), function.problem->reason));
   }
+  choice.is_guard_only = project_.hazards().of(function).has_value() || (earlier != nullptr && earlier->is_guard_only);
+  choice.is_guard_only &= !needs_init(function);
   return decide(Status::selected, std::move(reason));
 }
 

@@ -23,7 +23,8 @@ struct Choice {
   Status status = Status::skipped;
   std::string reason;
   std::string comp;
-  bool does_io = false;  // by its own calls or by a vendor's prefix
+  bool does_io = false;        // by its own calls or by a vendor's prefix
+  bool is_guard_only = false;  // its span is safe under the guard, and is left out of other runs
 };
 
 // Where the annotations go. A copy that only the compiler reads can be made of any header, and needs no END.

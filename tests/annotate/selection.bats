@@ -111,3 +111,88 @@ write_library() {
     assert_equal "$(grep -c '^warning' <<<"$output")" 3
   done
 }
+
+@test "spans that longjmp leaves end where it lands, and are for the guard only, like a signal handler's" {
+  touch Makefile
+  printf '%s\n' '#include <setjmp.h>' $'#define TRY(landing) \\' '  if (setjmp(landing) == 0)' >try.h
+  cat >main.c <<'END'
+#include <signal.h>
+#include <unistd.h>
+#include "try.h"
+static jmp_buf landing;
+static void fail(const char *path) { if (access(path, F_OK) != 0) longjmp(landing, 1); }
+static void attempt(void) { fail("none"); sync(); }
+static void recover(void) { (void)access("a", F_OK); }
+static void handle(int number) { (void)access("b", number); }
+static void serve(void) {
+  volatile int round;
+  for (round = 0; round < 20; round = round + 1) {
+    TRY(landing) attempt();
+    recover();
+  }
+}
+int main(void) { signal(SIGUSR1, handle); raise(SIGUSR1); serve(); TRY(landing) attempt(); return 0; }
+END
+  for compiler in 'gcc -O0' 'gcc -O2' 'clang -O2' 'g++ -O2'; do
+    # shellcheck disable=SC2086
+    quietly dft-cc --annotate $compiler -Wall -Wextra -Wpedantic -Wshadow main.c -o app
+    assert_equal "$(guarded_calls ./app)" 'attempt 21 fail 21 handle 1 main 1 recover 20 serve 1'
+    assert_equal "$(events traces | jq -cs 'map(select(.name == "recover").args.dft_depth) | unique')" '[3]'
+    assert_equal "$(events traces | jq -s 'any(.args.dft_unended)')" false
+  done
+  assert_equal "$(guarded_calls --no-guard ./app)" 'main 1 recover 20'
+}
+
+@test "a function with a name of DFTracer's keeps apply out of its own program only" {
+  touch Makefile
+  mkdir tools
+  echo 'int initialize_region(int size) { return size; }' >tools/region.c
+  printf '#include <unistd.h>\nint main(void) { return access("a", F_OK) * 0; }\n' >main.c
+  printf 'int initialize_region(int);\nint main(void) { return initialize_region(0); }\n' >tools/mesh.c
+  run -0 dft-annotate apply main.c
+  run -1 dft-annotate apply
+  assert_contains "$output" name-clash
+  assert_equal "$(grep -rl DFTRACER .)" ./main.c
+  assert_clean
+}
+
+@test "a replacement of malloc that calls through a pointer does not cost the program its spans" {
+  touch Makefile
+  cat >main.c <<'END'
+#include <unistd.h>
+void *__libc_malloc(size_t);
+static void *take(size_t size) {
+  char *block = __libc_malloc(size);
+  for (size_t at = 0; block && at < size && at < 4096; ++at) block[at] = 0;
+  return block;
+}
+void *(*allocate)(size_t) = take;
+void *malloc(size_t size) { return allocate(size); }
+static void *load(size_t size) { return access("a", F_OK) == 0 ? 0 : malloc(size); }
+void *(*step)(size_t) = load;
+int main(void) { for (int n = 0; n < 3; ++n) (void)access("b", F_OK); return step(1) == 0; }
+END
+  quietly dft-cc --annotate gcc main.c -o app
+  assert_contains "$(guarded_calls ./app)" 'load 1 main 1 take '
+  assert_equal "$(guarded_calls --no-guard ./app)" 'main 1'
+}
+
+@test "a detached thread has spans under the guard, and an optimised exit(0) adds no warning" {
+  touch Makefile
+  cat >main.c <<'END'
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+static int ends[2];
+static void probe(void) { (void)access("a", F_OK); }
+static void *work(void *unused) { probe(); close(ends[1]); return unused; }
+int main(void) {
+  pthread_t thread;
+  char byte;
+  if (pipe(ends) || pthread_create(&thread, 0, work, 0) || pthread_detach(thread) || read(ends[0], &byte, 1)) return 1;
+  exit(0);
+}
+END
+  quietly dft-cc --annotate gcc -O3 -Wall -Wextra -pthread main.c -o app
+  assert_contains "$(guarded_calls ./app)" 'main 1 probe 1'
+}

@@ -17,6 +17,7 @@
 #endif
 
 #pragma GCC visibility push(default)
+#include "kit_guard_only.h"
 #include "kit_scope.h"
 #include "kit_spans.h"
 #pragma GCC visibility pop

@@ -147,7 +147,11 @@ class ResultBuilder {
       result.warnings.push_back(as_warning(*file.refusal));
       result.warnings.back().message += ", so the file is compiled without annotations";
     }
-    if (file.functions.empty()) return;
+    if (file.functions.empty()) {
+      // Its macros may call setjmp.
+      if (!file.refusal) result.text = instrumented(file, {}, project_, selection_);
+      return;
+    }
     result.namesakes = namesakes_of(file, project_.symbols());
     result.partners = partners_of(file, project_.graph());
     const std::string obstacle = selection_.obstacle_in(file);

@@ -17,7 +17,7 @@ Diagnostic decode_warning(const nlohmann::json& row) {
 
 }  // namespace
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Choice, status, reason, comp, does_io)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Choice, status, reason, comp, does_io, is_guard_only)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionFacts, choice, lifecycle, is_delicate, calls)
 
 void to_json(nlohmann::json& json, const SourceResult& result) {

@@ -1,5 +1,7 @@
 #include "annotate/model/clashes.h"
 
+#include <algorithm>
+
 #include "annotate/model/includes.h"
 #include "dftracer/names.h"
 
@@ -9,6 +11,13 @@ namespace {
 // The front header keeps every other name of DFTracer's out of the program's way.
 bool is_library_function(std::string_view name) {
   return dftracer::is_unprefixed_name(name) && !dftracer::is_looked_up_name(name);
+}
+
+bool has_main(const Files& files, Index family) {
+  return std::any_of(files.begin(), files.end(), [family](const auto& file) {
+    return file->family == family && std::any_of(file->functions.begin(), file->functions.end(),
+                                                 [](const Function& each) { return each.is_main(); });
+  });
 }
 
 }  // namespace
@@ -32,6 +41,18 @@ Clashes::Clashes(const Files& files) {
       }
     }
   }
+  for (const Function* clash : with_library_) {
+    const SourceFile& home = *clash->file;
+    const bool is_loose = !has_main(files, home.family);
+    for (const auto& file : files) {
+      if (file->family == home.family || (is_loose && file->location.parent_path() == home.location.parent_path()))
+        reached_families_.emplace(clash, file->family);
+    }
+  }
+}
+
+bool Clashes::may_reach(const Function& clash, const SourceFile& file) const {
+  return reached_families_.count({&clash, file.family}) > 0;
 }
 
 std::optional<Clash> Clashes::with_header(const SourceFile& file) const {

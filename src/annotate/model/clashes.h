@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "annotate/model/source.h"
@@ -16,16 +17,21 @@ struct Clash {
 
 class Clashes {
  public:
+  // The files must have their families.
   explicit Clashes(const Files& files);
 
   // A declaration that would not compile beside DFTracer's header in this file.
   std::optional<Clash> with_header(const SourceFile& file) const;
   // External C functions that the linker would take in place of DFTracer's own.
   const std::vector<const Function*>& with_library() const { return with_library_; }
+  // Whether one of those may be linked with the file: they are of one family, or its own family has no main and
+  // shares a folder with the file's.
+  bool may_reach(const Function& clash, const SourceFile& file) const;
 
  private:
   std::unordered_map<const SourceFile*, Clash> candidates_;  // the first in each file
   std::vector<const Function*> with_library_;
+  std::set<std::pair<const Function*, Index>> reached_families_;
 };
 
 }  // namespace dft::annotate

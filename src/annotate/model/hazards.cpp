@@ -92,16 +92,18 @@ Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& t
   }
 
   add_source({Kind::context, Odds::likely, "can be offloaded to a GPU"}, offloaded, CallEdge::Kind::direct);
-  add_source({Kind::context, Odds::likely, "replaces a library function that DFTracer calls"}, overrides);
-  add_source({Kind::context, Odds::likely, "can run in a signal handler"}, graph.signal_handlers());
+  add_source({Kind::context, Odds::likely, "replaces a library function that DFTracer calls", Odds::remote}, overrides);
+  add_source({Kind::context, Odds::likely, "can run in a signal handler", Odds::likely}, graph.signal_handlers());
   add_source({Kind::before_init, Odds::certain, "can run before main"}, constructors);
   add_source({Kind::before_init, Odds::likely, "can run when a global object is made or destroyed"},
              graph.static_objects());
   add_source({Kind::after_fini, Odds::likely, "can run at exit"}, handlers);
-  add_source({Kind::after_fini, Odds::remote, "may run at exit or in a signal handler"}, graph.passed_to_registrars());
+  add_source({Kind::after_fini, Odds::remote, "may run at exit or in a signal handler", Odds::remote},
+             graph.passed_to_registrars());
   add_source({Kind::before_init, Odds::remote, "may run before main, for a macro at file scope"},
              graph.used_by_global_macros());
-  add_source({Kind::after_fini, Odds::remote, "may outlive FINI in a detached thread"}, graph.detached_threads());
+  add_source({Kind::after_fini, Odds::remote, "may outlive FINI in a detached thread", Odds::remote},
+             graph.detached_threads());
   // Members and smart pointers hide which destructors run when a function returns after FINI: any of them may.
   if (destroys_late) add_source({Kind::after_fini, *destroys_late, "can run in a destructor after FINI"}, destructors);
 }
@@ -112,11 +114,13 @@ void Hazards::add_source(Hazard hazard, const std::vector<Index>& seeds, CallEdg
       {std::move(hazard), graph_.reach(seeds, up_to), graph_.reach(seeds, CallEdge::Kind::direct, false, false)});
 }
 
-std::optional<Hazard> Hazards::of(const Function& function) const {
+std::optional<Hazard> Hazards::of(const Function& function, bool is_guard_only) const {
   std::optional<Hazard> worst = of_itself(function);
-  const auto consider = [&worst](std::optional<Hazard> hazard) {
-    if (hazard && (!worst || hazard->odds > worst->odds)) worst = std::move(hazard);
+  const auto consider = [&](std::optional<Hazard> hazard) {
+    if (!hazard || (is_guard_only && hazard->odds <= hazard->guard_covers)) return;
+    if (!worst || hazard->odds > worst->odds) worst = std::move(hazard);
   };
+  consider(of_jumps(function));
   for (const Source& source : sources_) consider(inherited(function, source));
   consider(of_phase(function));
   return worst;
@@ -143,10 +147,14 @@ std::optional<Hazard> Hazards::of_itself(const Function& function) const {
   if (contains(function.name, "\""))
     return Hazard{Kind::context, Odds::likely, "has a quote in its name, which breaks a trace made without the guard"};
   if (function.has(has_no_effects)) return Hazard{Kind::context, Odds::likely, "is declared pure, const or naked"};
+  return std::nullopt;
+}
+
+std::optional<Hazard> Hazards::of_jumps(const Function& function) const {
   if ((graph_.own_traits(function.node) & shares_stack) != 0)
-    return Hazard{Kind::context, Odds::likely, "returns twice, through setjmp or vfork"};
+    return Hazard{Kind::context, Odds::likely, "returns twice, through setjmp or vfork", Odds::likely};
   if ((graph_.traits(function.node) & jumps_out) != 0)
-    return Hazard{Kind::context, Odds::likely, "can be left by longjmp"};
+    return Hazard{Kind::context, Odds::likely, "can be left by longjmp", Odds::likely};
   return std::nullopt;
 }
 

@@ -17,6 +17,8 @@ struct Hazard {
   Kind kind = Kind::context;
   Odds odds = Odds::certain;
   std::string reason;  // completes "the function ..."
+  // Up to these odds, the span of kit_guard_only.h is safe all the same.
+  std::optional<Odds> guard_covers = std::nullopt;
 
   // Only what cannot compile is an error. The guard makes the rest safe, but a run may be without it.
   Severity severity() const {
@@ -29,7 +31,7 @@ class Hazards {
   Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& tracer);
 
   // A function that holds INIT or FINI is judged by its statements instead: see Phases::at_statement.
-  std::optional<Hazard> of(const Function& function) const;
+  std::optional<Hazard> of(const Function& function, bool is_guard_only = false) const;
 
  private:
   // Everything that some functions lead to shares their hazard.
@@ -41,6 +43,7 @@ class Hazards {
 
   void add_source(Hazard hazard, const std::vector<Index>& seeds, CallEdge::Kind up_to = CallEdge::Kind::possible);
   std::optional<Hazard> of_itself(const Function& function) const;
+  std::optional<Hazard> of_jumps(const Function& function) const;
   std::optional<Hazard> of_phase(const Function& function) const;
   std::optional<Hazard> inherited(const Function& function, const Source& source) const;
   std::string outside_origin(const Function& function) const;

@@ -28,8 +28,8 @@ Files& with_bodies_parsed(Files& files, const Symbols& symbols) {
 Project::Project(Files files)
     : files_(with_includes_resolved(std::move(files))),
       symbols_(files_),
-      clashes_(files_),
       graph_(with_bodies_parsed(files_, symbols_), symbols_),
+      clashes_(files_),
       tracer_phases_(graph_, symbols_, starts_tracer, stops_tracer, !guards_of_marks(files_).empty()),
       mpi_phases_(graph_, symbols_, starts_mpi, stops_mpi),
       hazards_(graph_, symbols_, tracer_phases_) {}

@@ -29,8 +29,8 @@ class Project {
  private:
   Files files_;
   Symbols symbols_;
-  Clashes clashes_;
   CallGraph graph_;
+  Clashes clashes_;
   Phases tracer_phases_;
   Phases mpi_phases_;
   Hazards hazards_;

@@ -55,23 +55,27 @@ std::optional<std::string> add_spans(const Project& project, const Selection& se
   return obstacle.empty() ? writer.finish() : std::nullopt;
 }
 
-std::vector<Diagnostic> library_clashes(const Clashes& clashes) {
-  std::vector<Diagnostic> found;
-  for (const Function* function : clashes.with_library()) {
-    found.push_back(
-        {Severity::error,
-         "name-clash",
-         fmt::format("DFTracer's macros would call this '{}' in place of their own, so nothing was annotated",
-                     function->name),
-         {},
-         "rename it, or make it static",
-         function->file->place(function->name_offset)});
+void add_library_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
+  for (const Function* function : project.clashes().with_library()) {
+    const auto is_held_back = [&](const auto& file) {
+      return file->is_target && project.clashes().may_reach(*function, *file);
+    };
+    if (std::none_of(project.files().begin(), project.files().end(), is_held_back)) continue;
+    diagnostics.push_back({Severity::error,
+                           "name-clash",
+                           fmt::format("DFTracer's macros would call this '{}' in place of their own, so the files "
+                                       "that may be linked with it are left unannotated",
+                                       function->name),
+                           {},
+                           "rename it, or make it static",
+                           function->file->place(function->name_offset)});
   }
-  return found;
 }
 
 void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
   std::set<std::pair<const SourceFile*, Offset>> reported;
+  for (const Function* function : project.clashes().with_library())
+    reported.emplace(function->file, function->name_offset);
   for (const auto& file : project.files()) {
     const auto clash = file->is_target && !file->is_header && !file->functions.empty()
                            ? project.clashes().with_header(*file)
@@ -86,14 +90,6 @@ void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnos
          "to have them annotated too, rename yours",
          clash->file->place(clash->offset)});
   }
-}
-
-// Returns whether the project can be annotated at all.
-bool report_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
-  const std::vector<Diagnostic> fatal = library_clashes(project.clashes());
-  append(diagnostics, fatal);
-  if (fatal.empty()) add_header_clashes(project, diagnostics);
-  return fatal.empty();
 }
 
 Diagnostic lack_of_init(const Project& project) {
@@ -153,7 +149,8 @@ Annotation annotate(Files files, const Settings& settings) {
     if (draft.project().files()[index]->is_target) entries[index] = entries_of(*draft.project().files()[index]);
   });
 
-  const bool may_change = report_clashes(draft.project(), result.diagnostics);
+  add_library_clashes(draft.project(), result.diagnostics);
+  add_header_clashes(draft.project(), result.diagnostics);
   const bool had_init = has_init(draft.project(), false);
   const Untagged untagged = erase_old_helpers(draft);
   add_lifecycle(draft, settings);
@@ -165,7 +162,7 @@ Annotation annotate(Files files, const Settings& settings) {
     if (file.is_target && !file.refusal)
       texts[index] = add_spans(project, selection, file, untagged[index], entries[index]);
   });
-  if (may_change) result.changes = draft.changes(std::move(texts));
+  result.changes = draft.changes(std::move(texts));
   result.entries.reserve(project.graph().functions().size());
   for (Entries& each : entries) std::move(each.begin(), each.end(), std::back_inserter(result.entries));
   // Files that are not targets now have INIT where it belongs too, but only in the draft.

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -7,6 +9,10 @@ void check_name_clash(FileCheck& check) {
   if (!check.facts.uses_dftracer) return;
   for (const Function* function : check.project.clashes().with_library()) {
     if (function->file != &check.file) continue;
+    const auto is_harmed = [&](const auto& file) {
+      return !file->mark_offsets.empty() && check.project.clashes().may_reach(*function, *file);
+    };
+    if (std::none_of(check.project.files().begin(), check.project.files().end(), is_harmed)) continue;
     check.report(Severity::error, function->name_offset,
                  fmt::format("DFTracer's macros call '{}', and the linker gives them this one", function->name),
                  "rename it, or make it static in a file without annotations", function);
