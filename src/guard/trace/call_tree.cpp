@@ -34,7 +34,8 @@ DFT_RARE CallStack::Node* CallStack::add_span_node(const SpanKind& kind) {
   model.key = {kind.name, kind.site, kind.region, kind.instance};
   model.name = kind.name;
   model.category = kind.category;
-  model.type = kind.type;
+  // The kit's header makes C++ spans through the C interface.
+  model.type = std::string_view(kind.category) == "CPP_APP" ? RecordType::cpp_app : kind.type;
   return add_node(model);
 }
 
