@@ -138,6 +138,7 @@ int check_install(Arguments& arguments) {
 
 // The counter is for terminals, where the next line overwrites it.
 int build_dftracer(Arguments& arguments) {
+  catch_interrupt(SIGPIPE);  // Progress that is piped into `head` must not leave the build folder behind.
   const std::string erase = is_terminal(stderr) ? "\r\033[K" : "";
   installer::Progress progress;
   progress.say = [&](const std::string& line) { print(stderr, erase + printable(line) + "\n"); };

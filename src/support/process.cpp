@@ -249,15 +249,17 @@ ProcessResult run_attached(const Command& command) {
   return result;
 }
 
+void catch_interrupt(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  if (action.sa_handler == SIG_IGN) return;  // nohup, or a background job
+  action.sa_handler = [](int caught) { caught_signal = caught; };
+  action.sa_flags = SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
 void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action {};
-    sigaction(signal, nullptr, &action);
-    if (action.sa_handler == SIG_IGN) continue;  // nohup, or a background job
-    action.sa_handler = [](int caught) { caught_signal = caught; };
-    action.sa_flags = SA_RESTART;
-    sigaction(signal, &action, nullptr);
-  }
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) catch_interrupt(signal);
 }
 
 void throw_if_interrupted() {

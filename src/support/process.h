@@ -63,6 +63,7 @@ struct Interrupted {
 // From now on SIGINT, SIGTERM and SIGHUP make run_captured stop its child and throw Interrupted,
 // so that destructors remove temporary files.
 void catch_interrupts();
+void catch_interrupt(int signal);  // One more signal, likewise.
 void throw_if_interrupted();
 // Ends this process by a signal, so that the calling shell sees the true cause.
 [[noreturn]] void die_by_signal(int signal);

@@ -49,6 +49,9 @@ END
   dft-cc h5pcc.openmpi "$BATS_TEST_DIRNAME/layers.c" -o static
   run -0 dft-probe binary static
   assert_contains "$output" 'warning[static-hdf5]'
+  run -0 dft-probe run --out static-traces -- mpirun.openmpi -n 2 ./static
+  assert_contains "$output" 'warning[static-hdf5]'
+  rm data.h5
   dft-cc h5pcc.openmpi -shlib "$BATS_TEST_DIRNAME/layers.c" -o shared
   run -0 dft-probe binary shared
   [[ $output != *static-hdf5* ]]

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "dftracer/launchers.h"
+#include "probe/features.h"
 
 namespace dft::probe {
 namespace {
@@ -64,6 +65,7 @@ Diagnostics judge_command(const Words& command, const std::vector<Program>& prog
     if (auto warning = foreign_launcher(*program.map, family_of_launcher(command.front()))) {
       diagnostics.push_back(*warning);
     }
+    if (const auto* core = program.map->core()) append(diagnostics, find_static_hdf5(core->file, program.map->root));
     const auto calls = find_calls(*program.map);
     const bool takes_fini = calls.init && !calls.fini;
     for (auto& clash : find_name_clashes(*program.map, calls)) {
