@@ -1,6 +1,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "probe/install/install.h"
 #include "probe/render.h"
 #include "probe/run/reporting.h"
