@@ -9,7 +9,7 @@ else()
   # In every kind of build: it runs inside each call that it measures, sometimes on a small stack.
   target_compile_options(dft-guard PRIVATE -O2)
 endif()
-target_compile_options(dft-guard PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables
+target_compile_options(dft-guard PRIVATE -fno-exceptions -fno-rtti -fasynchronous-unwind-tables
                                          -U_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE)
 # Before glibc 2.34, the AIO functions that it wraps are in librt.
 target_link_options(dft-guard PRIVATE LINKER:--push-state,--no-as-needed,-lrt,--pop-state LINKER:--as-needed LINKER:--exclude-libs,ALL LINKER:-z,now

@@ -39,7 +39,7 @@ constexpr Kind crossing_spans{"crossing-spans", Severity::warning,
                               "end regions in the reverse order of their starts, and do not set DFTRACER_DISABLE_TIDS"};
 constexpr Kind wrapped_offsets{
     "wrapped-offsets", Severity::warning,
-    "UPDATE_INT takes an int: record such a value as text, or only when it fits, as `dft-annotate apply` does"};
+    "DFTracer's own UPDATE_INT takes an int: build with the kit's flags, whose header records such values whole"};
 constexpr Kind layer_not_recorded{"layer-not-recorded", Severity::note,
                                   "their bytes still count; to record the calls too, run `dft-probe install`"};
 constexpr Kind fortran_mpi_io{"fortran-mpi-io", Severity::note,
@@ -48,7 +48,7 @@ constexpr Kind not_in_source{"not-in-source", Severity::note,
                              "give --source every folder that the program was built from, as it was then; annotations "
                              "in lambdas, or behind a macro of your own, are not seen"};
 constexpr Kind main_missing{"main-missing", Severity::note,
-                            "if the program failed, find why; else let it return from main"};
+                            "if the program failed, find why; else start it with `dft-probe run`"};
 }  // namespace kind
 
 Diagnostic make_note(const Kind& kind, std::string message, std::vector<std::string> evidence = {}) {

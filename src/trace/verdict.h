@@ -13,7 +13,8 @@ namespace dft::trace {
 
 // What DFTracer leaves out of a trace that was made without the guard.
 inline constexpr const char* openat_gap = "DFTracer does not record files opened with openat(AT_FDCWD, ...)";
-inline constexpr const char* exit_gap = "DFTracer drops the spans that are open when exit() is called, such as main's";
+inline constexpr const char* exit_gap =
+    "without the guard, DFTracer can drop the spans that are open when a process exits, such as main's";
 
 struct Expectation {
   std::optional<std::size_t> processes{};  // At least so many, not counting forked children.

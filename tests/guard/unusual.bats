@@ -54,3 +54,11 @@ unusual() { program cc unusual.c -O1; }
     assert_query 'any(.args.dft_unended)' false
   done
 }
+
+# It can start before its own constructors, which would then undo what it had set up.
+@test "the guard needs no library but glibc, and has no global that is set at run time" {
+  guard=$DFT_BUILD/lib/dftracer-kit/libdft-guard.so
+  readelf -d "$guard" | grep NEEDED >needed
+  assert_equal "$(grep -vE '\[(libc|libdl|librt|libpthread|ld-linux[-_a-z0-9]*)\.so' needed)" ''
+  refute_contains "$(nm "$guard")" _GLOBAL__sub_I
+}

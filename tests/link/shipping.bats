@@ -152,7 +152,7 @@ recipe_works() {
 
 @test "export(EXPORT) serves from the build tree, and a project that exports nothing installs no headers" {
   for root in no "$VENV"; do
-    rm -rf run user
+    rm -rf run user use # CMake would not replace a file that is less than a second older.
     cmake -G Ninja -S "$BATS_FILE_TMPDIR/public/cmake" -B build -DDftracer_ROOT="$root"
     ninja -C build
     use_by_cmake "$PWD/build"

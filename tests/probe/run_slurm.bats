@@ -63,7 +63,9 @@ teardown_file() { stop_slurm "$BATS_FILE_TMPDIR/slurm"; }
 }
 
 @test "scancel: a job that is ended leaves whole traces, marked as killed" {
-  script job "exec dft-probe run --out out -- srun '$BIN/app' 'echo >>ready; exec sleep 600'"
+  # The shell outlasts its parent, which would otherwise see it fail and end before its own signal came.
+  script linger "trap '' TERM; echo >>ready; while kill -0 \$PPID; do sleep 0.1; done"
+  script job "exec dft-probe run --out out -- srun '$BIN/app' 'exec ./linger'"
   id=$(sbatch --parsable -N 2 --output=log job)
   wait_for awk 'END { exit NR != 2 }' ready 2>/dev/null
   scancel "$id"

@@ -60,15 +60,18 @@ setup() {
     '["fired bare/main.cpp main","fired bare/two.cpp save","fired bare/two.cpp Two::load","fired bare/two.cpp two"]'
 }
 
-@test "a main that exit() dropped is named, and a source without annotations is not 0 of 0" {
+@test "a main that _exit() dropped is named, and a source without annotations is not 0 of 0" {
   mkdir bare
   printf '#include <stdlib.h>\n#include <unistd.h>\n%s\n%s\n%s\n' 'void save(void) { unlink("a"); unlink("b"); }' \
-    'void check(int argc) { if (argc > 1) exit(0); }' 'int main(int argc, char** argv) { save(); check(argc); }' >bare/a.c
+    'void check(int argc) { if (argc > 2) _exit(0); if (argc > 1) exit(0); }' 'int main(int argc, char** argv) { save(); check(argc); }' >bare/a.c
   DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate cc bare/a.c -o program
   run_traced t "$PWD/program"
   assert_verdict 0 '' --source bare
   rm -r t
   run_traced t "$PWD/program" early
+  assert_verdict 0 '' --source bare
+  rm -r t
+  run_traced t "$PWD/program" early abruptly
   assert_verdict 0 main-missing --source bare
   assert_contains "$output" bare/a.c:5:
   echo 'int unrelated;' >bare/a.c

@@ -260,7 +260,8 @@ std::vector<std::string> remarks_on_time(const Report& report) {
   if (much_unexplained && any_in(Layer::application)) {
     remarks.emplace_back("unexplained time is outside all spans: start-up, MPI_Init, or a main that is not annotated");
   } else if (much_unexplained) {
-    remarks.emplace_back("unexplained time is outside all calls: build with `dft-cc --annotate` to see its functions");
+    remarks.emplace_back(
+        "unexplained time is outside all calls: `dft-cc --annotate` or pydftracer shows its functions");
   }
   return remarks;
 }
