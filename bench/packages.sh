@@ -20,10 +20,11 @@ dft-cc cc -O2 -pthread "$REPO/tests/report/known/known.c" -o known
 mkdir traces
 DFTRACER_ENABLE=1 DFTRACER_INIT=FUNCTION DFTRACER_DATA_DIR=all DFTRACER_INC_METADATA=1 DFTRACER_ENABLE_AGGREGATION=0 \
   DFTRACER_LOG_FILE=$work/traces/trace ./known busy 2000000
-# against_cmake WHAT COMMAND
-against_cmake() { compare "$1, from the manylinux wheel" "wheel/bin/$2" 'from CMake' "cmake/bin/$2" 1.1; }
+# against_cmake WHAT COMMAND [HYPERFINE_OPTION]
+against_cmake() { compare "$1, from the manylinux wheel" "wheel/bin/$2" 'from CMake' "cmake/bin/$2" 1.1 ${3:+"$3"}; }
 against_cmake 'dft-probe binary' 'dft-probe binary known'
-against_cmake "dft-annotate list, the kit's source" "dft-annotate list $REPO/src"
+# Its status is 1, since the source has I/O functions without annotations.
+against_cmake "dft-annotate list, the kit's source" "dft-annotate list $REPO/src" --ignore-failure
 against_cmake 'dft-report, 2 million events' 'dft-report traces'
 
 compare 'python -m dft_probe --lang c' 'pip/bin/python -m dft_probe --lang c' dft-probe 'pip/bin/dft-probe --lang c' -
