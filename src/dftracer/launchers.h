@@ -61,13 +61,18 @@ inline constexpr Launcher launchers[] = {
 };
 // clang-format on
 
-// A path with one of these in it is where an MPI library or its launcher keeps shared memory. Mapping such a file is
-// not the program's I/O.
-inline constexpr std::string_view scratch_path_parts[] = {
-    "/ompi.",          "/prte.",          "/prterun.",    "/pmix.",     "/pmix_dstor", "/pmix-gds",
-    "/spmix_appdir",   "/vader_segment.", "/sm_segment.", "/osc_rdma.", "/osc_sm.",    "/open_mpi.",
-    "/mpich_shar_tmp", "/ucx_shm_",       "/psm2_shm.",   "/psm3_shm.", "/Intel_MPI_",
-};
+// Whether the path is where an MPI library or its launcher keeps scratch files and shared memory.
+constexpr bool is_launchers_scratch(std::string_view path) {
+  constexpr std::string_view parts[] = {
+      "/ompi.",     "/openmpi-sessions-", "/prte.",          "/prterun.",    "/pmix.",     "/pmix_dstor",
+      "/pmix-gds",  "/spmix_appdir",      "/vader_segment.", "/sm_segment.", "/osc_rdma.", "/osc_sm.",
+      "/open_mpi.", "/mpich_shar_",       "/ucx_shm_",       "/psm2_shm.",   "/psm3_shm.", "/Intel_MPI_",
+  };
+  for (const std::string_view part : parts) {
+    if (path.find(part) != std::string_view::npos) return true;
+  }
+  return false;
+}
 
 // Whether a file name, such as "mpirun.openmpi", is one of the names in `list`, which spaces separate.
 constexpr bool is_listed(std::string_view list, std::string_view program) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "dftracer/launchers.h"
 #include "report/units.h"
 #include "support/text.h"
 
@@ -16,11 +17,11 @@ bool is_library(std::string_view path) {
          starts_with_any(path, {"/usr/lib/", "/usr/lib64/", "/usr/local/lib/", "/lib/", "/lib64/"});
 }
 
-// The session folders and shared memory of Open MPI, PMIx and MPICH.
+// An MPI library's scratch files, and its settings.
 bool belongs_to_mpi(std::string_view path) {
-  const WordList parts{"/ompi.",          "/openmpi-sessions-", "/.openmpi/",   "/pmix.",          "/.pmix/",
-                       "/vader_segment.", "/sm_segment.",       "/mpich_shar_", "/share/openmpi/", "/etc/openmpi"};
-  return std::any_of(parts.begin(), parts.end(), [path](std::string_view part) { return contains(path, part); });
+  const WordList settings{"/.openmpi/", "/.pmix/", "/share/openmpi/", "/etc/openmpi"};
+  return dftracer::is_launchers_scratch(path) ||
+         std::any_of(settings.begin(), settings.end(), [path](std::string_view part) { return contains(path, part); });
 }
 
 bool belongs_to_system(std::string_view path) {

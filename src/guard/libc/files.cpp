@@ -111,13 +111,6 @@ std::string_view resolved_folder(Thread::Scratch& scratch, std::string_view fold
   return scratch.last_folder_resolved.view();
 }
 
-bool is_launchers_scratch(std::string_view path) {
-  for (const std::string_view part : dftracer::scratch_path_parts) {
-    if (contains(path, part)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void start_files() {
@@ -222,7 +215,7 @@ bool note_transfer(int fd, std::int64_t offset, std::int64_t bytes) {
 void note_unseen(Thread& thread, const char* fact, int fd) {
   const SavedErrno saved;
   Text& path = thread.scratch.path;
-  if (!is_traced(file_of(thread, fd)) || !read_path_of(fd, path) || is_launchers_scratch(path.view())) return;
+  if (!is_traced(file_of(thread, fd)) || !read_path_of(fd, path) || dftracer::is_launchers_scratch(path.view())) return;
   records::write_fact(fact, path.view());
 }
 
