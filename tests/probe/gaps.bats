@@ -99,7 +99,7 @@ END
   probe run --no-guard -- ./gaps quiet "$PWD/gaps.c"
   assert_reports 1 'error[no-trace]' 'fewer than three events' 'help: leave out --no-guard'
   probe run --no-guard -- ./gaps exit "$PWD/gaps.c"
-  assert_lower_bound 'warning[no-application-events]' 'when exit() is called'
+  assert_lower_bound 'warning[no-application-events]' 'open when a process exits'
   for way in steps quiet exit; do
     probe run -- ./gaps "$way" "$PWD/gaps.c"
     assert_clean
