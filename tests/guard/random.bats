@@ -4,11 +4,15 @@ load guard
 
 mapfile -t seeds <<<"${SEEDS:-$(seq 12)}"
 
+# With the off switch: DFTracer takes a lock for each span even when it is disabled, and a forked child can inherit it.
+untraced_program() { DFTRACER_ROOT=no program cc random_calls.c; }
+
 # Odd seeds record every call.
 one_seed() {
   local options=()
   (($1 % 2 == 0)) || options=(--every-call)
-  faithful "${options[@]}" "$(program cc random_calls.c)" "$1" && assert_written_is_size varying
+  plain "$(untraced_program)" "$1" && traced "${options[@]}" "$(program cc random_calls.c)" "$1" &&
+    assert_same_behaviour && assert_same_bytes '' && assert_written_is_size varying
 }
 
 @test "random programs leave the same files, results and errno, and have strace's totals" {
@@ -23,7 +27,7 @@ sanitized_guard() {
   # Not linked with DFTracer, whose fork handler a guard that is built for TSan cannot keep out.
   app=$(DFTRACER_ROOT=no program cc random_calls.c "-fsanitize=$1")
   for seed in 1 2 3 4; do
-    plain "$(program cc random_calls.c)" "$seed"
+    plain "$(untraced_program)" "$seed"
     with_guard "$folder" $((seed % 2)) "$app" "$seed"
     refute_contains "$(<stderr)" Sanitizer
     assert_same_behaviour
