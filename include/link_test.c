@@ -1,9 +1,10 @@
-/* The program that each adapter links, as C or C++. Run with no argument, it shows that the libraries load.
- * Part of dftracer-kit. SPDX-License-Identifier: MIT */
+/* The program that each adapter links, as C or C++. Run with no argument, it shows that the
+ * libraries load. Part of dftracer-kit. SPDX-License-Identifier: MIT */
 #include <dftracer/dftracer.h>
 
-/* Two MPIs link without a word, and then abort the traced job. The C++ name of DFTracer's wrapper for MPI_File_close
- * holds the type of a file handle, which tells Open MPI from MPICH and those that derive from it. */
+/* Two MPIs link without a word, and then abort the traced job. The C++ name of DFTracer's wrapper
+ * for MPI_File_close holds the type of a file handle, which tells Open MPI from MPICH and those
+ * that derive from it. */
 #ifdef __has_include
 #if __has_include(<mpi.h>)
 #define OMPI_SKIP_MPICXX 1

@@ -1,4 +1,5 @@
-// The probe for Python. Results cross as the documents that --json prints, so that both interfaces agree.
+// The probe for Python. Results cross as the documents that --json prints, so that both interfaces
+// agree.
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
@@ -20,13 +21,14 @@ std::string locate_json(const std::string& dft_config, const std::string& root) 
   return to_json_text(locate(locate_options(dft_config, root)));
 }
 
-std::string check_json(const std::string& dft_config, const std::string& root, const Words& languages,
-                       const std::string& cc, const std::string& cxx, const std::string& launcher, const Words& require,
-                       double timeout) {
+std::string check_json(const std::string& dft_config, const std::string& root,
+                       const Words& languages, const std::string& cc, const std::string& cxx,
+                       const std::string& launcher, const Words& require, double timeout) {
   CheckOptions options;
   options.locate = locate_options(dft_config, root);
   options.locate.timeout = std::chrono::milliseconds(static_cast<long>(timeout * 1000));
-  for (const auto& name : languages) options.languages.push_back(name == "c" ? Language::c : Language::cxx);
+  for (const auto& name : languages)
+    options.languages.push_back(name == "c" ? Language::c : Language::cxx);
   options.cc = cc;
   options.cxx = cxx;
   options.launcher = launcher;

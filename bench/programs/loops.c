@@ -47,7 +47,8 @@ int main(int argc, char** argv) {
   } else if (strcmp(argv[1], "blocks") == 0) {
     for (long i = 0; i < count; i++) write_block(fd, i);
   } else {
-    // The cheapest transfer, so that what a tracer adds stands out from the system call's own noise.
+    // The cheapest transfer, so that what a tracer adds stands out from the system call's own
+    // noise.
     for (long i = 0; i < count; i++) {
       if (pread(fd, block, 1, 0) < 0) abort();
     }

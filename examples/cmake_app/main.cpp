@@ -10,7 +10,8 @@ static bool write_notes(int count) {
   DFTRACER_CPP_FUNCTION_UPDATE("comp", "io");
   DFTRACER_CPP_FUNCTION_UPDATE("count", count);
   for (int note = 1; note <= count; ++note) {
-    if (journal_append("notes.txt", ("note " + std::to_string(note) + "\n").c_str()) != 0) return false;
+    if (journal_append("notes.txt", ("note " + std::to_string(note) + "\n").c_str()) != 0)
+      return false;
   }
   return true;
 }

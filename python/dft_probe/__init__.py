@@ -34,14 +34,22 @@ def check(
     timeout: float = 120,
 ) -> Check:
     """Build and run a test program and read its trace, as dft-probe does with the options of the same names."""
-    if not set(languages) <= {"c", "c++"} or not set(require) <= {"mpi", "hdf5"} or not 0 < timeout <= 1e6:
-        raise ValueError('languages is a list of "c" and "c++", require of "mpi" and "hdf5"; timeout is in seconds')
+    if (
+        not set(languages) <= {"c", "c++"}
+        or not set(require) <= {"mpi", "hdf5"}
+        or not 0 < timeout <= 1e6
+    ):
+        raise ValueError(
+            'languages is a list of "c" and "c++", require of "mpi" and "hdf5"; timeout is in seconds'
+        )
     try:
         resolver, folder = _resolver_and_root(root)
     except NotFoundError as error:
         return Check(False, [Stage("locate", "failed", "")], [error.diagnostic])
     c, cpp, launch = map(os.fsencode, (cc, cxx, launcher))
-    answer = json.loads(_native.check(resolver, folder, list(languages), c, cpp, launch, list(require), timeout))
+    answer = json.loads(
+        _native.check(resolver, folder, list(languages), c, cpp, launch, list(require), timeout)
+    )
     return Check(answer["ok"], [Stage(**stage) for stage in answer["stages"]], _diagnostics(answer))
 
 
@@ -49,9 +57,14 @@ def _resolver_and_root(root: str | os.PathLike[str] | None) -> tuple[bytes, byte
     folder = root or dftracer_package()
     if folder is None:
         fix = f"{sys.executable} -m pip install dftracer"
-        raise NotFoundError(Diagnostic("error", "not-found", f"{sys.executable} has no dftracer package", [], fix))
+        raise NotFoundError(
+            Diagnostic("error", "not-found", f"{sys.executable} has no dftracer package", [], fix)
+        )
     return os.fsencode(command("dft-config")), os.fsencode(folder)
 
 
 def _diagnostics(answer: dict[str, Any]) -> list[Diagnostic]:
-    return [Diagnostic(*(entry[field] for field in Diagnostic._fields)) for entry in answer["diagnostics"]]
+    return [
+        Diagnostic(*(entry[field] for field in Diagnostic._fields))
+        for entry in answer["diagnostics"]
+    ]

@@ -12,7 +12,9 @@ def main() -> None:
     if not {"--root", "--python"} & {argument.partition("=")[0] for argument in own_arguments}:
         package = dftracer_package()
         # With no package, --python has the probe say so, instead of looking elsewhere.
-        arguments = ["--root", package, *arguments] if package else ["--python", sys.executable, *arguments]
+        arguments = (
+            ["--root", package, *arguments] if package else ["--python", sys.executable, *arguments]
+        )
     os.execv(command("dft-probe"), ["dft-probe", *arguments])
 
 

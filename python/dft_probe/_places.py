@@ -23,5 +23,7 @@ def dftracer_package() -> str | None:
     spec = module.__spec__ if module else importlib.util.find_spec("dftracer")
     folders = list(spec.submodule_search_locations or []) if spec else []
     # An editable install or a namespace package has several, and the library is in just one.
-    with_headers = [folder for folder in folders if os.path.isdir(os.path.join(folder, "include", "dftracer"))]
+    with_headers = [
+        folder for folder in folders if os.path.isdir(os.path.join(folder, "include", "dftracer"))
+    ]
     return next(iter(with_headers + folders), None)

@@ -12,7 +12,8 @@ namespace {
 
 bool is_ignored(const Finding& finding, const Settings& settings) {
   const std::string_view rule = finding.rule->name;
-  if (std::find(settings.ignore_rules.begin(), settings.ignore_rules.end(), rule) != settings.ignore_rules.end())
+  if (std::find(settings.ignore_rules.begin(), settings.ignore_rules.end(), rule) !=
+      settings.ignore_rules.end())
     return true;
   return is_silenced(*finding.file, finding.offset, rule);
 }
@@ -36,8 +37,8 @@ void check_function(FileCheck& check, const Function& function) {
   if (function.variants.size() > 1) name_configurations(check.findings, found_in);
 }
 
-std::vector<Finding> check_file(const Project& project, const ProjectFacts& facts, const Settings& settings,
-                                const SourceFile& file) {
+std::vector<Finding> check_file(const Project& project, const ProjectFacts& facts,
+                                const Settings& settings, const SourceFile& file) {
   FileCheck check{project, facts, settings, file};
   for (const Rule* rule : all_rules()) {
     check.rule = rule;
@@ -57,9 +58,9 @@ std::vector<Finding> check_file(const Project& project, const ProjectFacts& fact
     return left.offset == right.offset && left.rule == right.rule;
   };
   findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
-  findings.erase(
-      std::remove_if(findings.begin(), findings.end(), [&](auto& each) { return is_ignored(each, settings); }),
-      findings.end());
+  findings.erase(std::remove_if(findings.begin(), findings.end(),
+                                [&](auto& each) { return is_ignored(each, settings); }),
+                 findings.end());
   return std::move(findings);
 }
 
@@ -68,7 +69,8 @@ std::vector<Finding> check_file(const Project& project, const ProjectFacts& fact
 std::vector<Finding> find_faults(const Project& project, const Settings& settings) {
   for (const std::string& name : settings.ignore_rules) {
     if (!is_rule(name)) {
-      throw InputError("bad-settings", fmt::format("ignore-rules names '{}', which is no rule", name),
+      throw InputError("bad-settings",
+                       fmt::format("ignore-rules names '{}', which is no rule", name),
                        "`dft-annotate rules` lists them");
     }
   }
@@ -87,8 +89,8 @@ std::vector<Finding> find_faults(const Project& project, const Settings& setting
 Diagnostic to_diagnostic(const Finding& finding) {
   constexpr Offset widest_context = 100;
   const Text& text = finding.file->text;
-  const Offset begin =
-      std::max(text.line_begin(finding.offset), std::max(finding.offset, widest_context) - widest_context);
+  const Offset begin = std::max(text.line_begin(finding.offset),
+                                std::max(finding.offset, widest_context) - widest_context);
   const Offset end = std::min(text.line_end(finding.offset), finding.offset + widest_context);
   std::string caret;
   for (const char byte : text.between(begin, finding.offset)) {

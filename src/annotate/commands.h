@@ -31,7 +31,8 @@ struct Outcome {
   std::size_t functions = 0;
   std::size_t annotated_functions = 0;
   std::size_t refused_files = 0;
-  std::shared_ptr<const Project> project;  // Freeing it is a tenth of a run, which a caller that exits can skip.
+  std::shared_ptr<const Project>
+      project;  // Freeing it is a tenth of a run, which a caller that exits can skip.
 
   int exit_status() const;
 };

@@ -8,6 +8,7 @@
 namespace dft::annotate {
 
 // `variants` has, for each of the last findings, the variant of one function that it was found in.
-void name_configurations(std::vector<Finding>& findings, const std::vector<const Variant*>& variants);
+void name_configurations(std::vector<Finding>& findings,
+                         const std::vector<const Variant*>& variants);
 
 }  // namespace dft::annotate

@@ -21,8 +21,10 @@ namespace fs = std::filesystem;
 fs::path tidied(const fs::path& path) {
   const fs::path normal = path.lexically_normal();
   std::error_code missing;
-  return !contains(path.native(), "..") || fs::equivalent(path, normal, missing) || !fs::exists(path, missing) ? normal
-                                                                                                               : path;
+  return !contains(path.native(), "..") || fs::equivalent(path, normal, missing) ||
+                 !fs::exists(path, missing)
+             ? normal
+             : path;
 }
 
 // Appends inputs, each file once however it is spelled.
@@ -59,7 +61,8 @@ class InputList {
   std::unordered_map<std::string, std::size_t> positions_;
 };
 
-// A vendored or copied file of the kit is no part of the project, though its link test has a main().
+// A vendored or copied file of the kit is no part of the project, though its link test has a
+// main().
 bool is_kit_file(std::string_view content) {
   constexpr std::size_t opening_comment = 512;
   const std::string_view opening = content.substr(0, opening_comment);
@@ -82,19 +85,23 @@ std::unique_ptr<SourceFile> read_input(const Input& input) {
 }
 
 void read_new_inputs(const std::vector<Input>& inputs, Files& files) {
-  for (auto& file : read_inputs({inputs.begin() + static_cast<std::ptrdiff_t>(files.size()), inputs.end()})) {
+  for (auto& file :
+       read_inputs({inputs.begin() + static_cast<std::ptrdiff_t>(files.size()), inputs.end()})) {
     files.push_back(std::move(file));
   }
 }
 
 bool concerns_whole_program(const SourceFile& file) {
   return contains(file.text.bytes(), "_INIT(") || contains(file.text.bytes(), "_FINI(") ||
-         std::any_of(file.functions.begin(), file.functions.end(), [](const Function& each) { return each.is_main(); });
+         std::any_of(file.functions.begin(), file.functions.end(),
+                     [](const Function& each) { return each.is_main(); });
 }
 
 // Looks beside the includer, then in each folder up to the root and in its include/ and src/.
-std::optional<fs::path> find_header(const SourceFile& includer, std::string_view name, const fs::path& root) {
-  for (fs::path at = includer.location.parent_path(); at.has_relative_path(); at = at.parent_path()) {
+std::optional<fs::path> find_header(const SourceFile& includer, std::string_view name,
+                                    const fs::path& root) {
+  for (fs::path at = includer.location.parent_path(); at.has_relative_path();
+       at = at.parent_path()) {
     for (const char* below : {"", "include", "src"}) {
       std::error_code unreadable;
       if (fs::is_regular_file(at / below / name, unreadable)) return at / below / name;
@@ -118,11 +125,13 @@ void read_included_headers(Workspace& workspace, Files& files) {
 
 void add_project_context(Workspace& workspace) {
   const fs::path root = fs::proximate(workspace.settings.root);
-  InputList(workspace.inputs).add_below(root, workspace.has_root ? sources_below(root) : sources_in(root), false);
+  InputList(workspace.inputs)
+      .add_below(root, workspace.has_root ? sources_below(root) : sources_in(root), false);
 }
 
 void apply_exclusions(Workspace& workspace) {
-  for (Input& input : workspace.inputs) input.is_target &= !workspace.settings.excludes(input.location);
+  for (Input& input : workspace.inputs)
+    input.is_target &= !workspace.settings.excludes(input.location);
 }
 
 }  // namespace
@@ -137,40 +146,48 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
     if (fs::is_directory(status)) {
       list.add_below(path, sources_below(path), true);
     } else if (to_lower(path.extension().native()) == ".json") {
-      for (const fs::path& source : sources_compiled_by(path)) list.add(fs::proximate(source), true);
+      for (const fs::path& source : sources_compiled_by(path))
+        list.add(fs::proximate(source), true);
     } else if (is_source_name(path)) {
       list.add(path, true);
     } else {
-      throw InputError("not-source", fmt::format("{} is not a C or C++ file, by its name", path.native()),
+      throw InputError("not-source",
+                       fmt::format("{} is not a C or C++ file, by its name", path.native()),
                        "name source files, folders or a compile_commands.json");
     }
   }
   if (workspace.inputs.empty()) {
-    throw InputError(
-        "no-sources", fmt::format("found no C or C++ file in {}", paths.front().native()),
-        "sources are known by their extension; build trees, environments and what git ignores are skipped");
+    throw InputError("no-sources",
+                     fmt::format("found no C or C++ file in {}", paths.front().native()),
+                     "sources are known by their extension; build trees, environments and what git "
+                     "ignores are skipped");
   }
   const auto has_target = [&workspace] {
     return std::any_of(workspace.inputs.begin(), workspace.inputs.end(),
                        [](const Input& each) { return each.is_target; });
   };
   if (!has_target()) {
-    throw InputError("no-sources",
-                     fmt::format("the sources in {} are all links to other folders", paths.front().native()),
-                     "name those folders, or the files themselves");
+    throw InputError(
+        "no-sources",
+        fmt::format("the sources in {} are all links to other folders", paths.front().native()),
+        "name those folders, or the files themselves");
   }
-  const fs::path start =
-      fs::is_directory(paths.front()) ? fs::canonical(paths.front()) : workspace.inputs.front().location.parent_path();
+  const fs::path start = fs::is_directory(paths.front())
+                             ? fs::canonical(paths.front())
+                             : workspace.inputs.front().location.parent_path();
   const std::optional<fs::path> root = project_root(start);
   workspace.has_root = root.has_value();
-  workspace.names_folders = std::any_of(paths.begin(), paths.end(), [](auto& path) { return !is_source_name(path); });
+  workspace.names_folders =
+      std::any_of(paths.begin(), paths.end(), [](auto& path) { return !is_source_name(path); });
   workspace.covers_root = fs::is_directory(paths.front()) && root.value_or(start) == start;
   workspace.settings = read_settings(root.value_or(start));
   apply_exclusions(workspace);
   // A job that checks the changed files may be given only excluded ones.
   if (!has_target() && workspace.names_folders) {
-    throw InputError("no-sources", fmt::format("the settings exclude every file in {}", paths.front().native()),
-                     fmt::format("see exclude-files in {}", (workspace.settings.root / settings_file_name).native()));
+    throw InputError("no-sources",
+                     fmt::format("the settings exclude every file in {}", paths.front().native()),
+                     fmt::format("see exclude-files in {}",
+                                 (workspace.settings.root / settings_file_name).native()));
   }
   return workspace;
 }
@@ -188,20 +205,22 @@ Workspace loose_files_beside(const fs::path& source) {
 
 Files read_inputs(const std::vector<Input>& inputs) {
   Files files(inputs.size());
-  parallel_for(inputs.size(), [&](std::size_t index, std::size_t) { files[index] = read_input(inputs[index]); });
+  parallel_for(inputs.size(),
+               [&](std::size_t index, std::size_t) { files[index] = read_input(inputs[index]); });
   return files;
 }
 
 Files read_with_context(Workspace& workspace, Context context) {
   Files files = read_inputs(workspace.inputs);
-  const bool needs_project =
-      context == Context::whole_project || workspace.names_folders ||
-      std::any_of(files.begin(), files.end(), [](auto& file) { return concerns_whole_program(*file); });
+  const bool needs_project = context == Context::whole_project || workspace.names_folders ||
+                             std::any_of(files.begin(), files.end(),
+                                         [](auto& file) { return concerns_whole_program(*file); });
   if (needs_project && !workspace.covers_root) {
     add_project_context(workspace);
     read_new_inputs(workspace.inputs, files);
   }
-  if (!needs_project || !(workspace.has_root || workspace.covers_root)) read_included_headers(workspace, files);
+  if (!needs_project || !(workspace.has_root || workspace.covers_root))
+    read_included_headers(workspace, files);
   return files;
 }
 

@@ -1,4 +1,5 @@
-// From the paths that a user names to parsed files: the targets, and the context needed to understand them.
+// From the paths that a user names to parsed files: the targets, and the context needed to
+// understand them.
 #pragma once
 
 #include <filesystem>
@@ -23,7 +24,8 @@ struct Workspace {
   std::vector<Input> inputs;
 };
 
-// Paths are files, folders or compilation databases. Throws InputError if one is missing or no source is found.
+// Paths are files, folders or compilation databases. Throws InputError if one is missing or no
+// source is found.
 Workspace find_targets(const std::vector<std::filesystem::path>& paths);
 
 // Every source below `root` is a target, but for those that the settings exclude.
@@ -36,7 +38,8 @@ Files read_inputs(const std::vector<Input>& inputs);
 
 enum class Context {
   whole_project,
-  as_needed,  // for single files with no main() and no INIT or FINI, only the headers that they include
+  as_needed,  // for single files with no main() and no INIT or FINI, only the headers that they
+              // include
 };
 Files read_with_context(Workspace& workspace, Context context);
 

@@ -35,7 +35,8 @@ FunctionSummary summary_of(const Function& function) {
   return summary;
 }
 
-// Leaves out the paths that hold Fortran alone. One that holds nothing stays, for find_targets() to refuse.
+// Leaves out the paths that hold Fortran alone. One that holds nothing stays, for find_targets() to
+// refuse.
 std::vector<fs::path> with_c_or_cpp(const std::vector<fs::path>& paths) {
   std::vector<fs::path> kept;
   for (const fs::path& path : paths) {
@@ -46,7 +47,8 @@ std::vector<fs::path> with_c_or_cpp(const std::vector<fs::path>& paths) {
 }
 
 void add_fortran(const fs::path& path, std::vector<FunctionSummary>& summaries) {
-  const fs::path folder = fs::is_directory(path) ? fs::canonical(path) : fs::canonical(path).parent_path();
+  const fs::path folder =
+      fs::is_directory(path) ? fs::canonical(path) : fs::canonical(path).parent_path();
   const Settings settings = read_settings(project_root(folder).value_or(folder));
   for (const fs::path& file : fortran::sources_among({path})) {
     for (const fortran::Procedure& procedure : fortran::read_procedures(file)) {
@@ -68,7 +70,8 @@ std::vector<FunctionSummary> inventory(const std::vector<fs::path>& paths) {
   const Project project(read_with_context(workspace, Context::as_needed));
   std::vector<FunctionSummary> summaries;
   for (const Function* function : project.graph().functions()) {
-    if (function->file->is_target && !function->is_helper()) summaries.push_back(summary_of(*function));
+    if (function->file->is_target && !function->is_helper())
+      summaries.push_back(summary_of(*function));
   }
   return summaries;
 }

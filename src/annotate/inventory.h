@@ -24,8 +24,8 @@ struct FunctionSummary {
   std::vector<RegionSummary> regions;
 };
 
-// Paths are files, folders or a compile_commands.json. Files that cannot be parsed contribute nothing.
-// Throws InputError if a path is missing or holds no source.
+// Paths are files, folders or a compile_commands.json. Files that cannot be parsed contribute
+// nothing. Throws InputError if a path is missing or holds no source.
 std::vector<FunctionSummary> inventory(const std::vector<std::filesystem::path>& paths);
 
 // The same, as `dft-cc --annotate` would leave the sources: selected functions count as annotated.

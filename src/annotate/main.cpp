@@ -20,9 +20,12 @@ struct Arguments {
   bool sarif = false;
 };
 
-CLI::App* add_source_command(CLI::App& app, const char* name, const char* description, Arguments& arguments) {
+CLI::App* add_source_command(CLI::App& app, const char* name, const char* description,
+                             Arguments& arguments) {
   CLI::App* command = app.add_subcommand(name, description);
-  command->add_option("PATH", arguments.options.paths, "Source files, folders or a compile_commands.json (default: .)")
+  command
+      ->add_option("PATH", arguments.options.paths,
+                   "Source files, folders or a compile_commands.json (default: .)")
       ->type_name("");
   add_json_flag(*command, arguments.json);
   return command;
@@ -33,10 +36,12 @@ CLI::Option* add_diff_flag(CLI::App& command, Options& options) {
 }
 
 void add_selection_options(CLI::App& command, Options& options) {
-  const auto add_list = [&command](const char* name, std::vector<std::string>& values, const char* description) {
+  const auto add_list = [&command](const char* name, std::vector<std::string>& values,
+                                   const char* description) {
     return command.add_option(name, values, description)->allow_extra_args(false)->delimiter(',');
   };
-  add_list("--only", options.only, "Select just these functions, however small: NAME or FILE:NAME, with wildcards")
+  add_list("--only", options.only,
+           "Select just these functions, however small: NAME or FILE:NAME, with wildcards")
       ->type_name("PATTERN");
   add_list("--exclude", options.exclude, "Leave these functions out")->type_name("PATTERN");
   add_list("--comp", options.comps, "Select only functions of these kinds: io, comm, mem, cpu")
@@ -46,8 +51,10 @@ void add_selection_options(CLI::App& command, Options& options) {
 
 void add_commands(CLI::App& app, Arguments& arguments) {
   Options& options = arguments.options;
-  CLI::App* check = add_source_command(app, "check", "Check annotations against the rules", arguments);
-  CLI::Option* fix = check->add_flag("--fix", options.fix, "Repair the faults that have one right repair");
+  CLI::App* check =
+      add_source_command(app, "check", "Check annotations against the rules", arguments);
+  CLI::Option* fix =
+      check->add_flag("--fix", options.fix, "Repair the faults that have one right repair");
   check->add_flag("--strict", options.strict, "Exit with status 1 for a warning too");
   CLI::Option* diff = add_diff_flag(*check, options)->needs(fix);
   check->add_flag("--sarif", arguments.sarif, "Print a SARIF 2.1.0 document instead of text")
@@ -55,9 +62,12 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       ->excludes(diff);
 
   add_selection_options(
-      *add_source_command(app, "list", "List each function: annotated, selected, or why not", arguments), options);
+      *add_source_command(app, "list", "List each function: annotated, selected, or why not",
+                          arguments),
+      options);
   CLI::App* apply = add_source_command(
-      app, "apply", "Annotate the selected functions, and give each program INIT and FINI", arguments);
+      app, "apply", "Annotate the selected functions, and give each program INIT and FINI",
+      arguments);
   add_selection_options(*apply, options);
   add_diff_flag(*apply, options);
   add_diff_flag(*add_source_command(app, "remove", "Take all annotations out", arguments), options);
@@ -78,7 +88,8 @@ int run_compile(const std::vector<std::string>& words) {
   return status;
 }
 
-// The link's arguments come on standard input, a line each: with response files, they may be too many for argv.
+// The link's arguments come on standard input, a line each: with response files, they may be too
+// many for argv.
 int run_before_link() {
   std::vector<std::string> link_arguments;
   for (std::string line; std::getline(std::cin, line);) link_arguments.push_back(line);
@@ -88,7 +99,10 @@ int run_before_link() {
 
 int run_on_sources(const std::string& name, const Arguments& arguments) {
   const Options& options = arguments.options;
-  const auto run = name == "check" ? run_check : name == "list" ? run_list : name == "apply" ? run_apply : run_remove;
+  const auto run = name == "check"   ? run_check
+                   : name == "list"  ? run_list
+                   : name == "apply" ? run_apply
+                                     : run_remove;
   static const Outcome& outcome = *new Outcome(run(options));  // Never freed: the exit is faster.
   if (arguments.json || arguments.sarif) {
     print(stdout, arguments.json ? outcome_json(name, outcome) : outcome_sarif(outcome));
@@ -106,7 +120,8 @@ int run_on_sources(const std::string& name, const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // A run is short, and would spend a fifth of its time on giving memory back and faulting it in again.
+  // A run is short, and would spend a fifth of its time on giving memory back and faulting it in
+  // again.
   for (const int parameter : {M_MMAP_THRESHOLD, M_TRIM_THRESHOLD}) mallopt(parameter, 16 << 20);
   // Beyond this pad, a thread's heap of 64 MiB would grow in steps too small for huge pages.
   mallopt(M_TOP_PAD, 64 << 20);

@@ -13,16 +13,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* function_pattern_help = "a pattern is NAME or FILE:NAME, as in 'POSIX_*' or 'tests/:*'";
+constexpr const char* function_pattern_help =
+    "a pattern is NAME or FILE:NAME, as in 'POSIX_*' or 'tests/:*'";
 
 class PatternChecker {
  public:
-  PatternChecker(const Project& project, const Settings& settings) : project_(project), settings_(settings) {}
+  PatternChecker(const Project& project, const Settings& settings)
+      : project_(project), settings_(settings) {}
 
   std::vector<Diagnostic> run() && {
     for (const std::string& pattern : settings_.exclude_files) {
       if (!matches_file(pattern))
-        report_no_match("exclude-files", pattern, "file", "paths start at the settings file's folder");
+        report_no_match("exclude-files", pattern, "file",
+                        "paths start at the settings file's folder");
     }
     for (const std::string& pattern : settings_.exclude_functions) {
       if (functions_for(pattern).empty() && procedures_for(pattern).empty())
@@ -36,11 +39,16 @@ class PatternChecker {
  private:
   // Generated and ignored files count, since a compile can meet them.
   bool matches_file(const std::string& pattern) const {
-    const auto matches = [&](const fs::path& file) { return path_matches(pattern, file, settings_.root); };
+    const auto matches = [&](const fs::path& file) {
+      return path_matches(pattern, file, settings_.root);
+    };
     const Files& files = project_.files();
-    if (std::any_of(files.begin(), files.end(), [&](const auto& file) { return matches(file->location); })) return true;
+    if (std::any_of(files.begin(), files.end(),
+                    [&](const auto& file) { return matches(file->location); }))
+      return true;
     std::error_code unreadable;
-    fs::recursive_directory_iterator entry(settings_.root, fs::directory_options::skip_permission_denied, unreadable);
+    fs::recursive_directory_iterator entry(
+        settings_.root, fs::directory_options::skip_permission_denied, unreadable);
     for (; entry != fs::recursive_directory_iterator(); entry.increment(unreadable)) {
       if (matches(entry->path())) return true;
     }
@@ -76,14 +84,16 @@ class PatternChecker {
     for (const Function* function : functions_for(pattern)) {
       const Choice choice = selection_->choose(*function, selection_->obstacle_in(*function->file));
       const bool is_in_excluded_file = settings_.excludes(function->file->location);
-      if (!is_in_excluded_file && (choice.status == Status::selected || choice.status == Status::annotated)) return;
+      if (!is_in_excluded_file &&
+          (choice.status == Status::selected || choice.status == Status::annotated))
+        return;
       reasons.push_back(fmt::format("{}: {}", function->qualified_name(),
                                     is_in_excluded_file ? "in an excluded file" : choice.reason));
     }
     for (const fortran::Procedure* procedure : procedures_for(pattern)) {
       if (fortran::is_selected(*procedure, settings_)) return;
-      reasons.push_back(
-          fmt::format("{}: {}", procedure->span_name, procedure->is_offloaded ? "can run on a GPU" : "excluded"));
+      reasons.push_back(fmt::format("{}: {}", procedure->span_name,
+                                    procedure->is_offloaded ? "can run on a GPU" : "excluded"));
     }
     if (reasons.empty()) {
       report_no_match("include-functions", pattern, "function", function_pattern_help);
@@ -97,22 +107,27 @@ class PatternChecker {
     if (procedures_for(pattern).empty()) {
       report_no_match("[comp]", pattern, "function", function_pattern_help);
     } else {
-      report_no_effect("[comp]", pattern, {"it matches only Fortran procedures, whose spans have no tags"});
+      report_no_effect("[comp]", pattern,
+                       {"it matches only Fortran procedures, whose spans have no tags"});
     }
   }
 
-  void report_no_match(std::string_view key, const std::string& pattern, std::string_view noun, std::string help) {
-    warnings_.push_back({Severity::warning,
-                         "no-match",
-                         fmt::format("no {} matches '{}' of {} in {}", noun, pattern, key, settings_file_name),
-                         {},
-                         std::move(help)});
+  void report_no_match(std::string_view key, const std::string& pattern, std::string_view noun,
+                       std::string help) {
+    warnings_.push_back(
+        {Severity::warning,
+         "no-match",
+         fmt::format("no {} matches '{}' of {} in {}", noun, pattern, key, settings_file_name),
+         {},
+         std::move(help)});
   }
 
-  void report_no_effect(std::string_view key, const std::string& pattern, std::vector<std::string> reasons) {
-    warnings_.push_back({Severity::warning, "cannot-apply",
-                         fmt::format("'{}' of {} in {} has no effect", pattern, key, settings_file_name),
-                         std::move(reasons), "remove the pattern, or the cause"});
+  void report_no_effect(std::string_view key, const std::string& pattern,
+                        std::vector<std::string> reasons) {
+    warnings_.push_back(
+        {Severity::warning, "cannot-apply",
+         fmt::format("'{}' of {} in {} has no effect", pattern, key, settings_file_name),
+         std::move(reasons), "remove the pattern, or the cause"});
   }
 
   const Project& project_;

@@ -46,14 +46,16 @@ std::size_t column_in_characters(const Place& place, const Texts& texts) {
   return 1 + std::count_if(before.begin(), before.end(), starts_character);
 }
 
-Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& base, const Texts& texts) {
+Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& base,
+                  const Texts& texts) {
   Json result{{"ruleId", diagnostic.name}, {"level", to_string(diagnostic.severity)}};
   result["message"]["text"] =
       diagnostic.help.empty() ? diagnostic.message : diagnostic.message + ": " + diagnostic.help;
   if (diagnostic.place) {
     Json& location = result["locations"][0]["physicalLocation"];
-    location["artifactLocation"] = {{"uri", as_uri(std::filesystem::proximate(diagnostic.place->file, base).native())},
-                                    {"uriBaseId", "SRCROOT"}};
+    location["artifactLocation"] = {
+        {"uri", as_uri(std::filesystem::proximate(diagnostic.place->file, base).native())},
+        {"uriBaseId", "SRCROOT"}};
     location["region"] = {{"startLine", diagnostic.place->line},
                           {"startColumn", column_in_characters(*diagnostic.place, texts)}};
   }
@@ -66,9 +68,11 @@ Json sarif_rule(std::string_view name, std::string_view summary) {
 
 // A run that could not check all of its input says why.
 Json sarif_invocation(int exit_status, const std::vector<Diagnostic>& failures) {
-  Json invocation{{"executionSuccessful", exit_status != exit_bad_input}, {"exitCode", exit_status}};
+  Json invocation{{"executionSuccessful", exit_status != exit_bad_input},
+                  {"exitCode", exit_status}};
   for (const Diagnostic& failure : failures) {
-    invocation["toolExecutionNotifications"].push_back({{"level", "error"}, {"message", {{"text", failure.message}}}});
+    invocation["toolExecutionNotifications"].push_back(
+        {{"level", "error"}, {"message", {{"text", failure.message}}}});
   }
   return invocation;
 }
@@ -76,10 +80,12 @@ Json sarif_invocation(int exit_status, const std::vector<Diagnostic>& failures) 
 Json sarif_run(int exit_status, const std::vector<Diagnostic>& failures) {
   Json run;
   Json& driver = run["tool"]["driver"] = {{"name", "dft-annotate"}, {"version", kit_version()}};
-  for (const Rule* rule : all_rules()) driver["rules"].push_back(sarif_rule(rule->name, rule->summary));
+  for (const Rule* rule : all_rules())
+    driver["rules"].push_back(sarif_rule(rule->name, rule->summary));
   std::set<std::string_view> names;
   for (const Diagnostic& failure : failures) names.insert(failure.name);
-  for (const std::string_view name : names) driver["rules"].push_back(sarif_rule(name, "The input can be checked"));
+  for (const std::string_view name : names)
+    driver["rules"].push_back(sarif_rule(name, "The input can be checked"));
   run["invocations"] = Json::array({sarif_invocation(exit_status, failures)});
   return run;
 }
@@ -113,10 +119,13 @@ std::string outcome_sarif(const Outcome& outcome) {
   Texts texts;
   for (const auto& file : outcome.project->files()) texts.emplace(file->path, &file->text);
   Json& results = run["results"] = Json::array();
-  for (const Diagnostic& diagnostic : outcome.diagnostics) results.push_back(sarif_result(diagnostic, base, texts));
+  for (const Diagnostic& diagnostic : outcome.diagnostics)
+    results.push_back(sarif_result(diagnostic, base, texts));
   return sarif_text(run);
 }
 
-std::string failure_sarif(const Diagnostic& failure) { return sarif_text(sarif_run(exit_bad_input, {failure})); }
+std::string failure_sarif(const Diagnostic& failure) {
+  return sarif_text(sarif_run(exit_bad_input, {failure}));
+}
 
 }  // namespace dft::annotate

@@ -27,18 +27,22 @@ struct Choice {
   bool is_guard_only = false;  // its span is safe under the guard, and is left out of other runs
 };
 
-// Where the annotations go. A copy that only the compiler reads can be made of any header, and needs no END.
+// Where the annotations go. A copy that only the compiler reads can be made of any header, and
+// needs no END.
 enum class Destination { in_place, compiled_copy };
 
 class Selection {
  public:
-  Selection(const Project& project, const Settings& settings, Destination destination = Destination::in_place);
+  Selection(const Project& project, const Settings& settings,
+            Destination destination = Destination::in_place);
 
   // Why DFTracer's header cannot go into the file; empty if it can.
   std::string obstacle_in(const SourceFile& file) const;
-  // `obstacle` is obstacle_in() of its file. If the project is only a part of one, `earlier` is what the whole chose
-  // before an edit. That stands, unless the function's own I/O has changed or the part shows a span to be unsafe.
-  Choice choose(const Function& function, const std::string& obstacle, const Choice* earlier = nullptr) const;
+  // `obstacle` is obstacle_in() of its file. If the project is only a part of one, `earlier` is
+  // what the whole chose before an edit. That stands, unless the function's own I/O has changed or
+  // the part shows a span to be unsafe.
+  Choice choose(const Function& function, const std::string& obstacle,
+                const Choice* earlier = nullptr) const;
   // Whether it is a main that a compiled copy starts with INIT.
   bool needs_init(const Function& function) const;
 

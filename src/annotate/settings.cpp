@@ -34,18 +34,19 @@ class SettingsReader {
 
  private:
   [[noreturn]] void refuse(const toml::source_region& at, std::string message) const {
-    throw InputError(
-        {Severity::error,
-         "bad-settings",
-         std::move(message),
-         {},
-         "the keys are version, exclude-files, exclude-functions, include-functions, ignore-rules and [comp]",
-         Place{file_, at.begin.line, at.begin.column}});
+    throw InputError({Severity::error,
+                      "bad-settings",
+                      std::move(message),
+                      {},
+                      "the keys are version, exclude-files, exclude-functions, include-functions, "
+                      "ignore-rules and [comp]",
+                      Place{file_, at.begin.line, at.begin.column}});
   }
 
   void read_entry(const toml::key& key, const toml::node& value, Settings& settings) const {
     if (key == "version") {
-      if (value.value<std::int64_t>() != settings_version) refuse(value.source(), "this release reads version 1 only");
+      if (value.value<std::int64_t>() != settings_version)
+        refuse(value.source(), "this release reads version 1 only");
     } else if (key == "exclude-files") {
       settings.exclude_files = strings(key, value);
     } else if (key == "exclude-functions") {
@@ -57,7 +58,8 @@ class SettingsReader {
     } else if (key == "comp" && value.is_table()) {
       for (const auto& [pattern, comp] : *value.as_table()) {
         const std::string text = comp.value_or("");
-        if (!is_valid_comp(text)) refuse(comp.source(), R"(comp must be "io", "comm", "mem" or "cpu")");
+        if (!is_valid_comp(text))
+          refuse(comp.source(), R"(comp must be "io", "comm", "mem" or "cpu")");
         settings.comps.emplace_back(pattern.str(), text);
       }
     } else {
@@ -85,16 +87,20 @@ bool names_file(std::string_view pattern) {
   return colon != std::string_view::npos && pattern.substr(colon, 2) != "::";
 }
 
-bool path_matches(std::string pattern, const std::filesystem::path& file, const std::filesystem::path& root) {
+bool path_matches(std::string pattern, const std::filesystem::path& file,
+                  const std::filesystem::path& root) {
   if (ends_with(pattern, "/")) pattern.pop_back();
   if (starts_with(pattern, "**/")) pattern.erase(0, 3);
   const std::string relative = file.lexically_relative(root);
   if (starts_with_any(pattern, {"/", "./"}))
     return glob_matches(pattern.substr(pattern.find('/') + 1), relative, FNM_LEADING_DIR);
-  return glob_matches(pattern, relative, FNM_LEADING_DIR) || glob_matches("*/" + pattern, relative, FNM_LEADING_DIR);
+  return glob_matches(pattern, relative, FNM_LEADING_DIR) ||
+         glob_matches("*/" + pattern, relative, FNM_LEADING_DIR);
 }
 
-bool is_valid_comp(std::string_view value) { return is_one_of(value, {"io", "comm", "mem", "cpu"}); }
+bool is_valid_comp(std::string_view value) {
+  return is_one_of(value, {"io", "comm", "mem", "cpu"});
+}
 
 bool Settings::excludes(const std::filesystem::path& file) const {
   return std::any_of(exclude_files.begin(), exclude_files.end(),
@@ -102,7 +108,8 @@ bool Settings::excludes(const std::filesystem::path& file) const {
 }
 
 bool Settings::matches(const FunctionPatterns& patterns, const Function& function) const {
-  return !patterns.empty() && matches(patterns, {function.file->location, function.name, function.qualified_name()});
+  return !patterns.empty() &&
+         matches(patterns, {function.file->location, function.name, function.qualified_name()});
 }
 
 bool Settings::matches(const FunctionPatterns& patterns, const FunctionName& function) const {
@@ -112,7 +119,8 @@ bool Settings::matches(const FunctionPatterns& patterns, const FunctionName& fun
       if (!path_matches(pattern.substr(0, colon), function.location, root)) return false;
       pattern.erase(0, colon + 1);
     }
-    const std::string name = contains(pattern, "::") ? function.qualified_name : std::string(function.name);
+    const std::string name =
+        contains(pattern, "::") ? function.qualified_name : std::string(function.name);
     return glob_matches(pattern, name, function.ignores_case ? FNM_CASEFOLD : 0);
   });
 }

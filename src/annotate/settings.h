@@ -43,8 +43,10 @@ struct Settings {
 // Whether the pattern has the form FILE:NAME.
 bool names_file(std::string_view pattern);
 
-// A pattern may match from any folder down, unless it starts with a slash; a folder stands for all that it holds.
-bool path_matches(std::string pattern, const std::filesystem::path& file, const std::filesystem::path& root);
+// A pattern may match from any folder down, unless it starts with a slash; a folder stands for all
+// that it holds.
+bool path_matches(std::string pattern, const std::filesystem::path& file,
+                  const std::filesystem::path& root);
 
 bool is_valid_comp(std::string_view value);
 

@@ -35,9 +35,11 @@ bool is_silenced(const SourceFile& file, Offset offset, std::string_view rule) {
   const Text& text = file.text;
   const std::size_t line = text.line_of(offset);
   const std::vector<Comment>& comments = file.lexed.tool_comments;
-  const auto last_line = [&](const Comment& each) { return text.line_of(each.begin + each.text.size() - 1); };
-  auto comment =
-      std::partition_point(comments.begin(), comments.end(), [&](auto& each) { return last_line(each) + 1 < line; });
+  const auto last_line = [&](const Comment& each) {
+    return text.line_of(each.begin + each.text.size() - 1);
+  };
+  auto comment = std::partition_point(comments.begin(), comments.end(),
+                                      [&](auto& each) { return last_line(each) + 1 < line; });
   for (; comment != comments.end() && last_line(*comment) <= line; ++comment) {
     const bool applies = last_line(*comment) == line || text.starts_line(comment->begin);
     const std::vector<std::string_view> rules = rules_silenced_by(*comment);

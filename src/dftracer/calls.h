@@ -1,5 +1,5 @@
-// The C library's calls that appear in traces, and what each one does. The guard includes this, so it holds constants
-// only.
+// The C library's calls that appear in traces, and what each one does. The guard includes this, so
+// it holds constants only.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
-// The numbers in DFTracer's records, from release 2.1.0.post21 on. The guard includes this, so it holds constants only.
+// The numbers in DFTracer's records, from release 2.1.0.post21 on. The guard includes this, so it
+// holds constants only.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,6 @@
-// Job launchers: their programs, which the guard leaves untraced, the variables in which they tell a rank its
-// place, and how settings reach their ranks. The guard includes this, so it holds constants only.
+// Job launchers: their programs, which the guard leaves untraced, the variables in which they tell
+// a rank its place, and how settings reach their ranks. The guard includes this, so it holds
+// constants only.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +24,8 @@ struct Hook {
 };
 
 struct Launcher {
-  // Its commands and daemons, separated by spaces. A name also stands for those that add a dot and more to it.
+  // Its commands and daemons, separated by spaces. A name also stands for those that add a dot and
+  // more to it.
   std::string_view programs;
   // Variables; nullptr where it has none.
   const char* rank;
@@ -34,8 +36,8 @@ struct Launcher {
   std::string_view submitters;  // Those of its programs that queue a job and return.
 };
 
-// The first row whose `rank` and `size` are both set describes a process, else the first whose `rank` is. So a launcher
-// that can run inside another's allocation comes before it.
+// The first row whose `rank` and `size` are both set describes a process, else the first whose
+// `rank` is. So a launcher that can run inside another's allocation comes before it.
 // clang-format off
 inline constexpr Launcher launchers[] = {
     // Open MPI 4 and 5.
@@ -64,9 +66,10 @@ inline constexpr Launcher launchers[] = {
 // Whether the path is where an MPI library or its launcher keeps scratch files and shared memory.
 constexpr bool is_launchers_scratch(std::string_view path) {
   constexpr std::string_view parts[] = {
-      "/ompi.",     "/openmpi-sessions-", "/prte.",          "/prterun.",    "/pmix.",     "/pmix_dstor",
-      "/pmix-gds",  "/spmix_appdir",      "/vader_segment.", "/sm_segment.", "/osc_rdma.", "/osc_sm.",
-      "/open_mpi.", "/mpich_shar_",       "/ucx_shm_",       "/psm2_shm.",   "/psm3_shm.", "/Intel_MPI_",
+      "/ompi.",      "/openmpi-sessions-", "/prte.",        "/prterun.",       "/pmix.",
+      "/pmix_dstor", "/pmix-gds",          "/spmix_appdir", "/vader_segment.", "/sm_segment.",
+      "/osc_rdma.",  "/osc_sm.",           "/open_mpi.",    "/mpich_shar_",    "/ucx_shm_",
+      "/psm2_shm.",  "/psm3_shm.",         "/Intel_MPI_",
   };
   for (const std::string_view part : parts) {
     if (path.find(part) != std::string_view::npos) return true;
@@ -74,7 +77,8 @@ constexpr bool is_launchers_scratch(std::string_view path) {
   return false;
 }
 
-// Whether a file name, such as "mpirun.openmpi", is one of the names in `list`, which spaces separate.
+// Whether a file name, such as "mpirun.openmpi", is one of the names in `list`, which spaces
+// separate.
 constexpr bool is_listed(std::string_view list, std::string_view program) {
   program.remove_suffix(program.size() - std::min(program.find('.'), program.size()));
   while (!list.empty()) {

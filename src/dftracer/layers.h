@@ -1,5 +1,6 @@
-// What a build of DFTracer can record besides the C library's calls and annotations, and how its core library shows
-// that. Its headers and its release do not tell. The guard includes this, so it holds constants only.
+// What a build of DFTracer can record besides the C library's calls and annotations, and how its
+// core library shows that. Its headers and its release do not tell. The guard includes this, so it
+// holds constants only.
 #pragma once
 
 namespace dft::dftracer {
@@ -8,8 +9,9 @@ struct LayerSymbol {
   const char* name;
   const char* title;
   const char* symbol;  // The core defines it only when it was built with the layer.
-  // How the name of one of the layer's wrappers begins; its parameters follow. A build for an MPI or HDF5 release that
-  // DFTracer does not know has `symbol`, and no wrappers. dft-config looks for the same names.
+  // How the name of one of the layer's wrappers begins; its parameters follow. A build for an MPI
+  // or HDF5 release that DFTracer does not know has `symbol`, and no wrappers. dft-config looks for
+  // the same names.
   const char* wrapper;
 };
 

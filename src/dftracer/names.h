@@ -1,4 +1,5 @@
-// The functions of DFTracer's C interface that have no prefix, so that a program can define one by accident.
+// The functions of DFTracer's C interface that have no prefix, so that a program can define one by
+// accident.
 #pragma once
 
 #include <string_view>
@@ -25,16 +26,20 @@ inline constexpr std::string_view unprefixed_names[] = {
 };
 
 constexpr bool is_unprefixed_name(std::string_view symbol) {
-  for (const std::string_view name : unprefixed_names) {  // NOLINT(readability-use-anyofallof): constexpr in C++17
+  for (const std::string_view name :
+       unprefixed_names) {  // NOLINT(readability-use-anyofallof): constexpr in C++17
     if (name == symbol) return true;
   }
   return false;
 }
 
 // The kit's front header asks DFTracer's library for these two, so the program may have its own.
-constexpr bool is_looked_up_name(std::string_view symbol) { return symbol == "finalize" || symbol == "mark_used"; }
+constexpr bool is_looked_up_name(std::string_view symbol) {
+  return symbol == "finalize" || symbol == "mark_used";
+}
 
-// The symbol by which it finds that library. As a string, it shows that a file was compiled with the front header.
+// The symbol by which it finds that library. As a string, it shows that a file was compiled with
+// the front header.
 inline constexpr std::string_view library_symbol = "_Z8get_timev";
 
 }  // namespace dft::dftracer

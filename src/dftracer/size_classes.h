@@ -7,8 +7,8 @@ namespace dft::dftracer {
 
 inline constexpr std::uint32_t size_classes = 72;
 
-// Each class ends at a power of two, or at one of the other bounds of Darshan's histogram, so that a report can fill
-// either kind of histogram exactly.
+// Each class ends at a power of two, or at one of the other bounds of Darshan's histogram, so that
+// a report can fill either kind of histogram exactly.
 constexpr std::uint32_t size_class(std::int64_t bytes) {
   if (bytes <= 1) return bytes == 1 ? 1 : 0;
   std::uint32_t number = 65 - __builtin_clzll(bytes - 1);

@@ -12,7 +12,8 @@
 #include "guard/spans/tracer.h"
 #include "guard/trace/gate.h"
 
-static_assert(sizeof(void*) == 8, "the guard takes each call and its large-file twin to have the same parameters");
+static_assert(sizeof(void*) == 8,
+              "the guard takes each call and its large-file twin to have the same parameters");
 
 namespace dft::guard {
 namespace {
@@ -27,7 +28,8 @@ void start_tracing() {
   start_files();
   calibrate_clock();
   CallStack::calibrate();
-  if (!hook_streams()) records::write_fact("unseen_stdio", "the C library's streams are not glibc's");
+  if (!hook_streams())
+    records::write_fact("unseen_stdio", "the C library's streams are not glibc's");
   watch_signals();
   open_gate();
 }

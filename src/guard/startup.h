@@ -1,7 +1,8 @@
 // Whether, and when, the guard wakes in a process.
 //
-// Every process of a job has the guard, launchers and shells too. It sleeps unless DFTracer is loaded, or the run
-// traces every program. It wakes at the first call that reaches it, which may come before its own constructor.
+// Every process of a job has the guard, launchers and shells too. It sleeps unless DFTracer is
+// loaded, or the run traces every program. It wakes at the first call that reaches it, which may
+// come before its own constructor.
 #pragma once
 
 namespace dft::guard {

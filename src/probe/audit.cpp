@@ -25,20 +25,22 @@ void require_loadable(const ElfFile& file) {
   const auto real = path.parent_path() / ".libs" / path.filename();
   throw InputError("not-a-binary",
                    fmt::format("{} is not a program or shared library: {}", file.path,
-                               file.kind == ElfKind::object ? "it is an object file or a core dump" : file.problem),
-                   read_elf(real.string()).loadable() ? "this is libtool's wrapper; name " + real.string()
-                                                      : "name the linked program itself");
+                               file.kind == ElfKind::object ? "it is an object file or a core dump"
+                                                            : file.problem),
+                   read_elf(real.string()).loadable()
+                       ? "this is libtool's wrapper; name " + real.string()
+                       : "name the linked program itself");
 }
 
 // What keeps the loader from being asked at all.
 std::optional<Diagnostic> beyond_the_loader(const ElfFile& file) {
   if (file.machine != own_program().machine) {
-    return Diagnostic{
-        Severity::error,
-        "wrong-architecture",
-        fmt::format("{} is for {}, and this machine is {}", file.path, file.machine, own_program().machine),
-        {},
-        "audit it on the kind of machine that runs it, or build it for this one"};
+    return Diagnostic{Severity::error,
+                      "wrong-architecture",
+                      fmt::format("{} is for {}, and this machine is {}", file.path, file.machine,
+                                  own_program().machine),
+                      {},
+                      "audit it on the kind of machine that runs it, or build it for this one"};
   }
   if (file.kind == ElfKind::program && file.interpreter.empty()) {
     return Diagnostic{Severity::error,
@@ -67,9 +69,11 @@ std::optional<Diagnostic> unsafe_to_ask(const ElfFile& file) {
                       "build the program with glibc, which DFTracer's wheels need too"};
   }
   if (!file.audit_modules.empty()) {
-    return Diagnostic{Severity::error, "cannot-audit",
-                      file.path + " names an audit module, which the loader would run if it were asked",
-                      file.audit_modules, "audit a build without -Wl,--audit, or try this one with `dft-probe run`"};
+    return Diagnostic{
+        Severity::error, "cannot-audit",
+        file.path + " names an audit module, which the loader would run if it were asked",
+        file.audit_modules,
+        "audit a build without -Wl,--audit, or try this one with `dft-probe run`"};
   }
   return std::nullopt;
 }
@@ -88,11 +92,13 @@ Diagnostic not_linked(const LoadMap& map, const Calls& calls) {
   }
   return {Severity::error,
           "not-linked",
-          map.root.path + (calls.any() ? " calls DFTracer, but is not linked with it" : " is not linked with DFTracer"),
+          map.root.path + (calls.any() ? " calls DFTracer, but is not linked with it"
+                                       : " is not linked with DFTracer"),
           {"needs  " + join(map.root.needed, " ")},
           calls.any() || map.root.kind == ElfKind::library
               ? "link with the flags of `dft-config --libs`"
-              : "link with the flags of `dft-config --libs`, or trace its I/O as it is with `dft-probe run --preload`"};
+              : "link with the flags of `dft-config --libs`, or trace its I/O as it is with "
+                "`dft-probe run --preload`"};
 }
 
 Audit audit_loaded(const Loading& loading) {
@@ -102,17 +108,21 @@ Audit audit_loaded(const Loading& loading) {
   audit.is_program = map.root.kind == ElfKind::program;
   audit.resolves = map.resolves();
   audit.resolves_unaided = loading.resolves_unaided;
-  audit.core = map.root.is_core() ? map.root.path : map.core() != nullptr ? map.core()->file.path : "";
+  audit.core = map.root.is_core()      ? map.root.path
+               : map.core() != nullptr ? map.core()->file.path
+                                       : "";
   audit.calls = find_calls(map);
   audit.libraries = libraries_of_interest(map);
   audit.diagnostics = loading.diagnostics;
   append(audit.diagnostics, find_relative_paths(map.root));
-  for (const auto& library : map.libraries) append(audit.diagnostics, find_relative_paths(library.file));
+  for (const auto& library : map.libraries)
+    append(audit.diagnostics, find_relative_paths(library.file));
   // A library that is missing may be the one that holds DFTracer, or calls it.
   if (!audit.resolves) return audit;
-  append(audit.diagnostics,
-         audit.core.empty() ? Diagnostics{not_linked(map, audit.calls)} : judge_calls(map, audit.calls));
-  if (map.core() != nullptr) append(audit.diagnostics, find_static_hdf5(map.core()->file, map.root));
+  append(audit.diagnostics, audit.core.empty() ? Diagnostics{not_linked(map, audit.calls)}
+                                               : judge_calls(map, audit.calls));
+  if (map.core() != nullptr)
+    append(audit.diagnostics, find_static_hdf5(map.core()->file, map.root));
   return audit;
 }
 
@@ -120,7 +130,8 @@ Audit audit_loaded(const Loading& loading) {
 
 Audit audit_binary(const std::string& path, const Environment& environment) {
   std::error_code ignored;
-  const auto file = read_elf(std::filesystem::exists(path, ignored) ? path : find_program(path).value_or(path));
+  const auto file =
+      read_elf(std::filesystem::exists(path, ignored) ? path : find_program(path).value_or(path));
   require_loadable(file);
   const auto fault = beyond_the_loader(file);
   const auto danger = fault ? std::nullopt : unsafe_to_ask(file);

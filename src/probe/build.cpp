@@ -10,8 +10,9 @@
 namespace dft::probe {
 namespace {
 
-// h5cc and some vendors' compilers leave an object file, named for the source, in the working directory. We must
-// compile there, since the user's flags may hold relative paths; so the source gets a name that no user's file has.
+// h5cc and some vendors' compilers leave an object file, named for the source, in the working
+// directory. We must compile there, since the user's flags may hold relative paths; so the source
+// gets a name that no user's file has.
 struct StrayObject {
   std::string name;
   ~StrayObject() { std::remove(name.c_str()); }
@@ -27,7 +28,8 @@ Step run_compiler(const BuildJob& job, const Words& files, bool link) {
     append(command.argv, job.toolchain.link_flags);
     append(command.argv, job.install.ldflags);
     append(command.argv, job.install.libs);
-    // A real program uses the libraries that LIBS or an MPI wrapper adds, so ours must keep them too.
+    // A real program uses the libraries that LIBS or an MPI wrapper adds, so ours must keep them
+    // too.
     command.argv.emplace_back("-Wl,--no-as-needed");
     append(command.argv, job.toolchain.libraries);
   }
@@ -46,15 +48,18 @@ std::optional<Diagnostic> shadowing_header(const std::string& listing, const Ins
   for (const auto& line : split(listing, '\n')) {
     if (line.front() != '.' || file_name(line) != "dftracer.h") continue;
     const auto header = between(line, ". ");
-    const auto is_ours = [&](const std::string& flag) { return same_file(between(flag, "-I") + suffix, header); };
+    const auto is_ours = [&](const std::string& flag) {
+      return same_file(between(flag, "-I") + suffix, header);
+    };
     if (std::any_of(install.cflags.begin(), install.cflags.end(), is_ours)) continue;
     const auto folder = std::filesystem::path(header).parent_path().parent_path().string();
-    return Diagnostic{
-        Severity::error,
-        "header-shadowed",
-        "the compiler takes dftracer.h from another install than the library",
-        {"takes    " + header, "ignores  " + install.includedir + suffix},
-        "take " + folder + " out of the -I flags in CPPFLAGS, CFLAGS or CXXFLAGS, or name that install with --root"};
+    return Diagnostic{Severity::error,
+                      "header-shadowed",
+                      "the compiler takes dftracer.h from another install than the library",
+                      {"takes    " + header, "ignores  " + install.includedir + suffix},
+                      "take " + folder +
+                          " out of the -I flags in CPPFLAGS, CFLAGS or CXXFLAGS, or name that "
+                          "install with --root"};
   }
   return std::nullopt;
 }
@@ -72,7 +77,8 @@ Build build_test_program(const BuildJob& job) {
 
   // One call is quickest, and nearly always works. Only a failure needs the steps apart.
   const auto whole = run_compiler(job, {"-H", source, "-o", program}, true);
-  if (auto fault = shadowing_header(whole.result.err, job.install)) return {Built::nothing, {}, {*fault}};
+  if (auto fault = shadowing_header(whole.result.err, job.install))
+    return {Built::nothing, {}, {*fault}};
   if (whole.result.ok() && read_elf(program).loadable()) return {Built::program, program, {}};
   if (whole.result.ending == Ending::not_started || whole.result.ending == Ending::timed_out) {
     return {Built::nothing, {}, {explain_compile(job, whole)}};

@@ -11,7 +11,9 @@
 namespace dft::probe {
 namespace {
 
-std::string compiler_option(const BuildJob& job) { return job.toolchain.language == Language::c ? "--cc" : "--cxx"; }
+std::string compiler_option(const BuildJob& job) {
+  return job.toolchain.language == Language::c ? "--cc" : "--cxx";
+}
 
 // gcc and clang word it differently.
 std::string absent_header(const std::string& output) {
@@ -22,7 +24,8 @@ std::string absent_header(const std::string& output) {
   return {};
 }
 
-// The linker's words for a transitive library vary, and gold says nothing. The loader names the cause.
+// The linker's words for a transitive library vary, and gold says nothing. The loader names the
+// cause.
 Diagnostics faults_below_core(const BuildJob& job, const ElfFile& core) {
   if (core.machine != own_program().machine) return {};
   auto settings = loader_settings(job.environment);
@@ -39,35 +42,39 @@ Diagnostic explain_compile(const BuildJob& job, const Step& step) {
   if (step.result.ending == Ending::not_started) {
     return {Severity::error,
             "compiler-missing",
-            fmt::format("{} {} {}", what, shell_quote(step.command.argv.front()), step.result.describe()),
+            fmt::format("{} {} {}", what, shell_quote(step.command.argv.front()),
+                        step.result.describe()),
             {},
             "install it or `module load` it, or name another with " + compiler_option(job)};
   }
   const auto evidence = command_evidence(step.command, step.result);
   const auto header = absent_header(step.result.err);
   if (header == "mpi.h") {
-    return {Severity::error, "mpi-compiler-needed", what + " does not know MPI, and a launcher needs an MPI program",
-            evidence,
+    return {Severity::error, "mpi-compiler-needed",
+            what + " does not know MPI, and a launcher needs an MPI program", evidence,
             fmt::format("name the MPI wrapper: {} {}", compiler_option(job),
                         job.toolchain.language == Language::c ? "mpicc" : "mpicxx")};
   }
-  if (starts_with(header, "dftracer/") || starts_with(header, "cpp-logger/") || starts_with(header, "brahma/")) {
+  if (starts_with(header, "dftracer/") || starts_with(header, "cpp-logger/") ||
+      starts_with(header, "brahma/")) {
     return {Severity::error, "header-missing",
             fmt::format("DFTracer's header needs {}, which its install lacks", header), evidence,
             "install DFTracer again; for a wheel: pip install --force-reinstall dftracer"};
   }
-  return {Severity::error, "compile-failed", fmt::format("{} {}", what, step.result.describe()), evidence,
-          "fix what the compiler reports; --keep leaves the source in place"};
+  return {Severity::error, "compile-failed", fmt::format("{} {}", what, step.result.describe()),
+          evidence, "fix what the compiler reports; --keep leaves the source in place"};
 }
 
 Diagnostics explain_link(const BuildJob& job, const Step& step, const ElfFile& object) {
-  if (step.result.ending == Ending::timed_out) return {timed_out("the linker", step.command, step.result)};
+  if (step.result.ending == Ending::timed_out)
+    return {timed_out("the linker", step.command, step.result)};
   const auto evidence = command_evidence(step.command, step.result);
   const auto& argv = step.command.argv;
   const auto is_static = [](const std::string& word) {
     return word == "-static" || word == "--static" || word == "-static-pie";
   };
-  if (std::any_of(argv.begin(), argv.end(), is_static) || contains(step.result.err, "static link of dynamic object") ||
+  if (std::any_of(argv.begin(), argv.end(), is_static) ||
+      contains(step.result.err, "static link of dynamic object") ||
       contains(step.result.err, "cannot mix -static")) {
     return {{Severity::error, "static-link",
              "the program is linked statically, and DFTracer works only in a dynamic one", evidence,
@@ -82,22 +89,25 @@ Diagnostics explain_link(const BuildJob& job, const Step& step, const ElfFile& o
     return {{Severity::error,
              "mixed-installs",
              "DFTracer's header and library are from two releases",
-             {fmt::format("{}/dftracer/dftracer.h calls {}", job.install.includedir, symbol), core.path + " lacks it"},
-             "remove DFTracer from " + job.install.prefix + " (pip uninstall can leave files), and install it again"}};
+             {fmt::format("{}/dftracer/dftracer.h calls {}", job.install.includedir, symbol),
+              core.path + " lacks it"},
+             "remove DFTracer from " + job.install.prefix +
+                 " (pip uninstall can leave files), and install it again"}};
   }
   if (auto faults = faults_below_core(job, core); !faults.empty()) {
     faults.front().evidence.push_back(evidence.front());
     return faults;
   }
-  const bool c_driver =
-      job.toolchain.language == Language::cxx &&
-      (contains(step.result.err, "__gxx_personality") || contains(step.result.err, "libstdc++.so.6: error adding"));
-  return {
-      {Severity::error, "link-failed",
-       step.result.ok() ? "the linker reported success, but made no program" : "the linker " + step.result.describe(),
-       evidence,
-       c_driver ? "this is a C compiler, which leaves out the C++ runtime: name one such as g++ with --cxx"
-                : "fix what the linker reports; --keep leaves the object file in place"}};
+  const bool c_driver = job.toolchain.language == Language::cxx &&
+                        (contains(step.result.err, "__gxx_personality") ||
+                         contains(step.result.err, "libstdc++.so.6: error adding"));
+  return {{Severity::error, "link-failed",
+           step.result.ok() ? "the linker reported success, but made no program"
+                            : "the linker " + step.result.describe(),
+           evidence,
+           c_driver ? "this is a C compiler, which leaves out the C++ runtime: name one such as "
+                      "g++ with --cxx"
+                    : "fix what the linker reports; --keep leaves the object file in place"}};
 }
 
 }  // namespace dft::probe

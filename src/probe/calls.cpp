@@ -14,12 +14,15 @@ namespace {
 std::vector<const ElfFile*> users_files(const LoadMap& map) {
   std::vector<const ElfFile*> files{&map.root};
   for (const auto& library : map.libraries) {
-    if (!library.file.is_core() && !is_dftracer_library(file_name(library.name))) files.push_back(&library.file);
+    if (!library.file.is_core() && !is_dftracer_library(file_name(library.name)))
+      files.push_back(&library.file);
   }
   return files;
 }
 
-bool calls_init(const ElfFile& file) { return file.imports("initialize_main") || file.imports("initialize_no_bind"); }
+bool calls_init(const ElfFile& file) {
+  return file.imports("initialize_main") || file.imports("initialize_no_bind");
+}
 
 // The front header's INIT arranges for FINI, and neither calls a function of the program's own.
 bool has_front_headers_init(const LoadMap& map) {
@@ -30,12 +33,13 @@ bool has_front_headers_init(const LoadMap& map) {
 }
 
 Diagnostic name_clash(const std::string& symbol, const std::string& file, bool wins) {
-  return {Severity::error,
-          "name-clash",
-          wins ? fmt::format("the program's own {0}() would be called in place of DFTracer's", symbol)
-               : fmt::format("DFTracer's {0}() would be called in place of a library's own", symbol),
-          {fmt::format("{} defines {}", file, symbol)},
-          fmt::format("rename that {}, or make it static", symbol)};
+  return {
+      Severity::error,
+      "name-clash",
+      wins ? fmt::format("the program's own {0}() would be called in place of DFTracer's", symbol)
+           : fmt::format("DFTracer's {0}() would be called in place of a library's own", symbol),
+      {fmt::format("{} defines {}", file, symbol)},
+      fmt::format("rename that {}, or make it static", symbol)};
 }
 
 }  // namespace
@@ -45,7 +49,8 @@ Diagnostics find_name_clashes(const LoadMap& map, const Calls& calls) {
   if (core == nullptr || !map.root.has_symbols) return {};
   Diagnostics diagnostics;
   const auto position = [&map](const ElfFile* file) {
-    return std::find_if(map.libraries.begin(), map.libraries.end(), [file](auto& one) { return &one.file == file; });
+    return std::find_if(map.libraries.begin(), map.libraries.end(),
+                        [file](auto& one) { return &one.file == file; });
   };
   for (const ElfFile* file : users_files(map)) {
     const bool wins = file == &map.root || position(file) < position(&core->file);
@@ -58,7 +63,8 @@ Diagnostics find_name_clashes(const LoadMap& map, const Calls& calls) {
     }
   }
   // With -fvisibility=hidden the linker binds the call, and the dynamic symbols show nothing.
-  if (diagnostics.empty() && calls.init && !calls.fini && has_hidden_function(map.root.path, "finalize")) {
+  if (diagnostics.empty() && calls.init && !calls.fini &&
+      has_hidden_function(map.root.path, "finalize")) {
     diagnostics.push_back(name_clash("finalize", map.root.path, true));
   }
   return diagnostics;
@@ -69,8 +75,8 @@ Calls find_calls(const LoadMap& map) {
   for (const ElfFile* file : users_files(map)) {
     calls.init = calls.init || calls_init(*file);
     calls.fini = calls.fini || file->imports("finalize");
-    calls.annotations =
-        calls.annotations || std::any_of(file->imported.begin(), file->imported.end(), starts_annotation);
+    calls.annotations = calls.annotations || std::any_of(file->imported.begin(),
+                                                         file->imported.end(), starts_annotation);
   }
   // Anybody's finalize() looks the same.
   calls.fini = calls.fini && (calls.init || calls.annotations);
@@ -91,20 +97,23 @@ Diagnostics judge_calls(const LoadMap& map, const Calls& calls) {
              "start it with `dft-probe run`, which traces its I/O"}};
   }
   if (!calls.init) {
-    return {{Severity::warning,
-             "init-missing",
-             "the program is annotated but never calls INIT, so only `dft-probe run` can trace its I/O",
-             {"neither it nor its libraries call initialize_main(), which the INIT macros use"},
-             "call DFTRACER_C_INIT(NULL, NULL, NULL) first in main and DFTRACER_C_FINI() last (in C++, "
-             "DFTRACER_CPP_...), as `dft-annotate apply` "
-             "does"}};
+    return {
+        {Severity::warning,
+         "init-missing",
+         "the program is annotated but never calls INIT, so only `dft-probe run` can trace its I/O",
+         {"neither it nor its libraries call initialize_main(), which the INIT macros use"},
+         "call DFTRACER_C_INIT(NULL, NULL, NULL) first in main and DFTRACER_C_FINI() last (in C++, "
+         "DFTRACER_CPP_...), as `dft-annotate apply` "
+         "does"}};
   }
-  return {
-      {Severity::warning,
-       "fini-missing",
-       "the program never calls FINI, so without `dft-probe run` a return from main loses its trace",
-       {"nothing calls DFTracer's finalize(); if FINI is there, a global finalize() of your own has taken the call"},
-       "call DFTRACER_C_FINI() or DFTRACER_CPP_FINI() on every way out of main, as `dft-annotate apply` does"}};
+  return {{Severity::warning,
+           "fini-missing",
+           "the program never calls FINI, so without `dft-probe run` a return from main loses its "
+           "trace",
+           {"nothing calls DFTracer's finalize(); if FINI is there, a global finalize() of your "
+            "own has taken the call"},
+           "call DFTRACER_C_FINI() or DFTRACER_CPP_FINI() on every way out of main, as "
+           "`dft-annotate apply` does"}};
 }
 
 }  // namespace dft::probe

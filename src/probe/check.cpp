@@ -27,12 +27,13 @@ std::filesystem::path parent_of_work(const CheckOptions& options) {
 
 LanguageCheck skipped_check(const Toolchain& toolchain, const std::string& reason) {
   LanguageCheck result{toolchain.language, toolchain.compiler, {}, {}, {}};
-  for (const char* name : language_stages) result.stages.push_back({name, Outcome::skipped, reason});
+  for (const char* name : language_stages)
+    result.stages.push_back({name, Outcome::skipped, reason});
   return result;
 }
 
-LanguageCheck check_language(const BuildJob& job, const Words& launcher, const std::string& dft_config,
-                             std::mutex& one_launch) {
+LanguageCheck check_language(const BuildJob& job, const Words& launcher,
+                             const std::string& dft_config, std::mutex& one_launch) {
   auto result = skipped_check(job.toolchain, {});
   auto stage = result.stages.begin();
   const auto skip_rest = [&](const std::string& reason) {
@@ -49,7 +50,8 @@ LanguageCheck check_language(const BuildJob& job, const Words& launcher, const s
 
   std::filesystem::create_directory(job.folder);
   const auto build = build_test_program(job);
-  if (!passes(build.reached == Built::nothing ? build.diagnostics : Diagnostics(), "")) return result;
+  if (!passes(build.reached == Built::nothing ? build.diagnostics : Diagnostics(), ""))
+    return result;
   if (!passes(build.diagnostics, shell_join(job.toolchain.compiler))) return result;
   const auto program = read_elf(build.program);
   if (program.machine != own_program().machine) {
@@ -65,18 +67,19 @@ LanguageCheck check_language(const BuildJob& job, const Words& launcher, const s
   });
   auto loading = examine_loading(program, job.environment, job.install.core);
   for (auto& diagnostic : loading.diagnostics) {
-    if (diagnostic.name != "missing-library" || value_of(job.environment, "DFTRACER_RPATH").empty() ||
-        !job.install.ldflags.empty())
+    if (diagnostic.name != "missing-library" ||
+        value_of(job.environment, "DFTRACER_RPATH").empty() || !job.install.ldflags.empty())
       continue;
-    diagnostic.help =
-        "unset DFTRACER_RPATH, which leaves the rpath out, or add " + job.install.libdir + " to LD_LIBRARY_PATH";
+    diagnostic.help = "unset DFTRACER_RPATH, which leaves the rpath out, or add " +
+                      job.install.libdir + " to LD_LIBRARY_PATH";
   }
   result.libraries = libraries_of_interest(loading.map);
   if (!passes(loading.diagnostics, "")) return result;
   const auto [ranks, run_faults] = trial.get();
-  if (!passes(run_faults, job.mpi ? fmt::format("{} rank{}", ranks, ranks == 1 ? "" : "s") : "")) return result;
-  passes(check_test_trace(job, ranks),
-         job.mpi ? "each rank's own event, its tag and a POSIX event" : "its own event, its tag and a POSIX event");
+  if (!passes(run_faults, job.mpi ? fmt::format("{} rank{}", ranks, ranks == 1 ? "" : "s") : ""))
+    return result;
+  passes(check_test_trace(job, ranks), job.mpi ? "each rank's own event, its tag and a POSIX event"
+                                               : "its own event, its tag and a POSIX event");
   return result;
 }
 
@@ -93,7 +96,8 @@ Stage merged_stage(const std::vector<LanguageCheck>& languages, std::size_t inde
     }
     if (parts.empty()) continue;
     const bool shared = details.front() == details.back();
-    for (std::size_t at = 0; !shared && at < parts.size(); ++at) parts[at] += " (" + details[at] + ")";
+    for (std::size_t at = 0; !shared && at < parts.size(); ++at)
+      parts[at] += " (" + details[at] + ")";
     return {language_stages.at(index), outcome,
             join(parts, ", ") + (shared && !details.front().empty() ? ": " + details.front() : "")};
   }
@@ -102,7 +106,9 @@ Stage merged_stage(const std::vector<LanguageCheck>& languages, std::size_t inde
 
 void add_once(Diagnostics& diagnostics, const Diagnostics& more) {
   for (const auto& one : more) {
-    const auto same = [&](const Diagnostic& other) { return other.name == one.name && other.message == one.message; };
+    const auto same = [&](const Diagnostic& other) {
+      return other.name == one.name && other.message == one.message;
+    };
     if (std::none_of(diagnostics.begin(), diagnostics.end(), same)) diagnostics.push_back(one);
   }
 }
@@ -118,9 +124,10 @@ Stage locate_stage(const CheckOptions& options, const std::filesystem::path& wor
   const auto damage = unusable_library(core, core.machine);
   append(result.diagnostics, damage ? Diagnostics{*damage} : check_features(core, options.require));
   return {"locate", result.ok() ? Outcome::ok : Outcome::failed,
-          fmt::format("DFTracer {}{}{} in {} (from {})", install.version, install.version_exact ? "" : " or later",
-                      install.features.empty() ? "" : " with " + join(install.features, " and "), install.location,
-                      install.origin)};
+          fmt::format("DFTracer {}{}{} in {} (from {})", install.version,
+                      install.version_exact ? "" : " or later",
+                      install.features.empty() ? "" : " with " + join(install.features, " and "),
+                      install.location, install.origin)};
 }
 
 }  // namespace
@@ -129,7 +136,8 @@ std::filesystem::path folder_for_programs() {
   std::error_code missing;
   const auto temporary = std::filesystem::temp_directory_path(missing);
   struct statvfs mount {};
-  const bool usable = !missing && statvfs(temporary.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) == 0;
+  const bool usable =
+      !missing && statvfs(temporary.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) == 0;
   return usable ? std::filesystem::absolute(temporary) : std::filesystem::current_path();
 }
 
@@ -138,43 +146,52 @@ Check check(const CheckOptions& options) {
   const auto launcher = split_command(options.launcher);
   std::vector<Toolchain> toolchains;
   for (const auto language : {Language::c, Language::cxx}) {
-    if (!options.languages.empty() && std::count(options.languages.begin(), options.languages.end(), language) == 0)
+    if (!options.languages.empty() &&
+        std::count(options.languages.begin(), options.languages.end(), language) == 0)
       continue;
-    toolchains.push_back(choose_toolchain(language, options.cc, options.cxx, !launcher.empty(), environment));
+    toolchains.push_back(
+        choose_toolchain(language, options.cc, options.cxx, !launcher.empty(), environment));
   }
   const auto parent = parent_of_work(options);
   if (access(parent.c_str(), W_OK | X_OK) != 0) {
     throw InputError("unwritable-file",
-                     fmt::format("cannot build in {}: {}", parent.string(), std::generic_category().message(errno)),
+                     fmt::format("cannot build in {}: {}", parent.string(),
+                                 std::generic_category().message(errno)),
                      "name a folder that exists, and that you may write, with --work-dir");
   }
   const TemporaryFolder work("dft-probe", parent);
   Check result;
   // What --keep leaves must be where the printed commands say.
   const auto folder = options.keep ? work.path().string() + ".kept" : work.path().string();
-  if (options.keep && std::filesystem::create_directory(folder, work.path())) result.kept_folder = folder;
+  if (options.keep && std::filesystem::create_directory(folder, work.path()))
+    result.kept_folder = folder;
   result.stages.push_back(locate_stage(options, folder, result));
 
   std::mutex one_launch;
   std::vector<std::future<LanguageCheck>> checks;
   for (const auto& toolchain : toolchains) {
-    const auto policy = &toolchain == toolchains.data() ? std::launch::deferred : std::launch::async;
-    checks.push_back(std::async(policy, [&, usable = result.ok() ? result.install : std::nullopt, tools = &toolchain] {
-      if (!usable) return skipped_check(*tools, "locate failed");
-      if (tools->language == Language::cxx && options.languages.empty() && !tools->named &&
-          !find_program(tools->compiler.front())) {
-        auto skipped = skipped_check(*tools, "no C++ compiler");
-        skipped.diagnostics.push_back({Severity::warning,
-                                       "compiler-missing",
-                                       "C++ was not checked: there is no " + tools->compiler.front(),
-                                       {},
-                                       "name a C++ compiler with --cxx, or ask for --lang c"});
-        return skipped;
-      }
-      const auto own_folder = std::filesystem::path(folder) / (tools->language == Language::c ? "c" : "cxx");
-      return check_language({*usable, *tools, own_folder, !launcher.empty(), options.locate.timeout, environment},
-                            launcher, options.locate.dft_config, one_launch);
-    }));
+    const auto policy =
+        &toolchain == toolchains.data() ? std::launch::deferred : std::launch::async;
+    checks.push_back(std::async(
+        policy, [&, usable = result.ok() ? result.install : std::nullopt, tools = &toolchain] {
+          if (!usable) return skipped_check(*tools, "locate failed");
+          if (tools->language == Language::cxx && options.languages.empty() && !tools->named &&
+              !find_program(tools->compiler.front())) {
+            auto skipped = skipped_check(*tools, "no C++ compiler");
+            skipped.diagnostics.push_back(
+                {Severity::warning,
+                 "compiler-missing",
+                 "C++ was not checked: there is no " + tools->compiler.front(),
+                 {},
+                 "name a C++ compiler with --cxx, or ask for --lang c"});
+            return skipped;
+          }
+          const auto own_folder =
+              std::filesystem::path(folder) / (tools->language == Language::c ? "c" : "cxx");
+          return check_language(
+              {*usable, *tools, own_folder, !launcher.empty(), options.locate.timeout, environment},
+              launcher, options.locate.dft_config, one_launch);
+        }));
   }
   for (auto& pending : checks) result.languages.push_back(pending.get());
   for (std::size_t index = 0; index < language_stages.size(); ++index)

@@ -1,4 +1,5 @@
-// dft-probe's main job: prove that a program can be built with DFTracer, and that it then writes a trace.
+// dft-probe's main job: prove that a program can be built with DFTracer, and that it then writes a
+// trace.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +12,9 @@ namespace dft::probe {
 
 struct CheckOptions {
   LocateOptions locate;
-  std::vector<Language> languages;  // If empty, both; C++ is then left out if no compiler for it is found.
-  std::string cc;                   // These three are command lines; see split_command.
+  std::vector<Language>
+      languages;   // If empty, both; C++ is then left out if no compiler for it is found.
+  std::string cc;  // These three are command lines; see split_command.
   std::string cxx;
   std::string launcher;
   Words require;         // "mpi", "hdf5"
@@ -46,7 +48,8 @@ struct Check {
   bool ok() const { return !has_error(diagnostics); }
 };
 
-// The temporary folder, or else the working directory: some sites forbid running programs from /tmp.
+// The temporary folder, or else the working directory: some sites forbid running programs from
+// /tmp.
 std::filesystem::path folder_for_programs();
 
 // Throws an InputError for bad options.

@@ -31,20 +31,26 @@ std::vector<const Library*> cores_in(const LoadMap& map) {
 }
 
 std::vector<const Library*> brahmas_in(const LoadMap& map) {
-  return libraries_where(
-      map, [](const Library& one) { return starts_with(file_name(one.name), "libbrahma") && one.file.loadable(); });
+  return libraries_where(map, [](const Library& one) {
+    return starts_with(file_name(one.name), "libbrahma") && one.file.loadable();
+  });
 }
 
 constexpr std::array<SingleLibrary, 4> single_libraries{{
-    {"two-mpi-libraries", "two MPI libraries", [](const LoadMap& map) { return map.mpi_libraries(); },
-     "build with the compiler wrapper of the MPI that DFTracer needs (such as mpicc.openmpi or mpicc.mpich), or get a "
+    {"two-mpi-libraries", "two MPI libraries",
+     [](const LoadMap& map) { return map.mpi_libraries(); },
+     "build with the compiler wrapper of the MPI that DFTracer needs (such as mpicc.openmpi or "
+     "mpicc.mpich), or get a "
      "DFTracer for your MPI with dft-probe install --cc WRAPPER"},
-    {"two-hdf5-libraries", "two HDF5 libraries", [](const LoadMap& map) { return map.hdf5_libraries(); },
+    {"two-hdf5-libraries", "two HDF5 libraries",
+     [](const LoadMap& map) { return map.hdf5_libraries(); },
      "link the HDF5 that DFTracer needs, or get a DFTracer for yours with dft-probe install"},
     {"two-dftracer-cores", "two copies of DFTracer", cores_in,
-     "build every part, and take any preloaded library, from one install, with the flags of `dft-config --libs`"},
+     "build every part, and take any preloaded library, from one install, with the flags of "
+     "`dft-config --libs`"},
     {"two-brahma-libraries", "two copies of brahma, DFTracer's interception library", brahmas_in,
-     "take -lbrahma and -lcpp-logger off the link line: `dft-config --libs` adds them where they are needed"},
+     "take -lbrahma and -lcpp-logger off the link line: `dft-config --libs` adds them where they "
+     "are needed"},
 }};
 
 bool intercepts_io(const Library& library, const LoadMap& map) {
@@ -53,7 +59,8 @@ bool intercepts_io(const Library& library, const LoadMap& map) {
   if (starts_with(name, "libdarshan") || starts_with(name, "librecorder")) return true;
   // The C library and the sanitizers define these too, but they are linked.
   const auto& defined = library.file.defined;
-  return map.needer_of(library.name) == nullptr && std::any_of(defined.begin(), defined.end(), is_file_function);
+  return map.needer_of(library.name) == nullptr &&
+         std::any_of(defined.begin(), defined.end(), is_file_function);
 }
 
 }  // namespace
@@ -66,20 +73,22 @@ Diagnostics find_conflicts(const LoadMap& map) {
       evidence.push_back(fmt::format("{}  ({})", library->file.path, map.chain_to(library->name)));
     }
     if (evidence.size() < 2) continue;
-    diagnostics.push_back(
-        {Severity::error, rule.name, fmt::format("the program would load {}", rule.what), evidence, rule.help});
+    diagnostics.push_back({Severity::error, rule.name,
+                           fmt::format("the program would load {}", rule.what), evidence,
+                           rule.help});
     if (std::string_view(rule.name) == "two-dftracer-cores") break;  // Each brings its brahma.
   }
   for (const auto& library : map.libraries) {
     if (!intercepts_io(library, map)) continue;
     const bool preloaded = map.needer_of(library.name) == nullptr;
-    diagnostics.push_back(
-        {Severity::warning,
-         "other-interceptor",
-         file_name(library.name) +
-             " also intercepts I/O, which without the guard can crash DFTracer or hide calls from it",
-         {map.chain_to(library.name)},
-         preloaded ? "take it out of LD_PRELOAD" : "link without it (often `module unload darshan`)"});
+    diagnostics.push_back({Severity::warning,
+                           "other-interceptor",
+                           file_name(library.name) +
+                               " also intercepts I/O, which without the guard can crash "
+                               "DFTracer or hide calls from it",
+                           {map.chain_to(library.name)},
+                           preloaded ? "take it out of LD_PRELOAD"
+                                     : "link without it (often `module unload darshan`)"});
   }
   return diagnostics;
 }

@@ -27,7 +27,8 @@ std::string machine_of(const ElfIdentity& identity) {
   for (const auto& [number, name] : families) {
     if (number == identity.machine) family = name;
   }
-  return fmt::format("{}-bit {}{}", identity.bits, identity.big_endian ? "big-endian " : "", family);
+  return fmt::format("{}-bit {}{}", identity.bits, identity.big_endian ? "big-endian " : "",
+                     family);
 }
 
 std::string what_it_is(std::string_view start) {
@@ -37,7 +38,8 @@ std::string what_it_is(std::string_view start) {
   return "it does not start as an ELF file does";
 }
 
-// Unlike split, this keeps empty entries, which the loader reads as the working directory. It ignores an empty list.
+// Unlike split, this keeps empty entries, which the loader reads as the working directory. It
+// ignores an empty list.
 Words search_path_entries(std::string_view list) {
   Words entries;
   for (std::size_t start = 0; !list.empty() && start <= list.size();) {
@@ -55,8 +57,10 @@ void read_dynamic_entries(const ElfImage& image, ElfFile& file) {
     if (entry.d_tag == DT_NULL) break;
     if (entry.d_tag == DT_NEEDED) file.needed.emplace_back(text());
     if (entry.d_tag == DT_SONAME) file.soname = text();
-    if (entry.d_tag == DT_AUDIT || entry.d_tag == DT_DEPAUDIT) file.audit_modules.emplace_back(text());
-    if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE) != 0) file.kind = ElfKind::program;
+    if (entry.d_tag == DT_AUDIT || entry.d_tag == DT_DEPAUDIT)
+      file.audit_modules.emplace_back(text());
+    if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE) != 0)
+      file.kind = ElfKind::program;
     if (entry.d_tag == DT_RUNPATH || (entry.d_tag == DT_RPATH && file.rpath_tag.empty())) {
       file.rpath_tag = entry.d_tag == DT_RUNPATH ? "RUNPATH" : "RPATH";
       file.rpath = search_path_entries(text());
@@ -69,7 +73,8 @@ void read_symbols(const ElfImage& image, ElfFile& file) {
   for (const auto& symbol : symbols.entries()) {
     file.has_symbols = true;
     const auto name = symbols.text(symbol.st_name);
-    if (is_watched(name)) (symbol.st_shndx == SHN_UNDEF ? file.imported : file.defined).emplace(name);
+    if (is_watched(name))
+      (symbol.st_shndx == SHN_UNDEF ? file.imported : file.defined).emplace(name);
   }
 }
 
@@ -85,14 +90,16 @@ ElfFile read_elf(const std::string& path) {
   const auto identity = image.identity();
   if (!identity) {
     file.kind = starts_with(image.bytes(), ELFMAG) ? ElfKind::cut : ElfKind::not_elf;
-    file.problem = file.kind == ElfKind::cut ? "its ELF header is incomplete" : what_it_is(image.bytes());
+    file.problem =
+        file.kind == ElfKind::cut ? "its ELF header is incomplete" : what_it_is(image.bytes());
     return file;
   }
   file.machine = machine_of(*identity);
   const auto promised = image.promised_size();
   if (promised > image.bytes().size()) {
     file.kind = ElfKind::cut;
-    file.problem = fmt::format("it has {} bytes, and its headers describe {}", image.bytes().size(), promised);
+    file.problem =
+        fmt::format("it has {} bytes, and its headers describe {}", image.bytes().size(), promised);
     return file;
   }
   file.kind = identity->type == ET_EXEC  ? ElfKind::program
@@ -108,14 +115,16 @@ ElfFile read_elf(const std::string& path) {
 bool has_hidden_function(const std::string& path, std::string_view name) {
   const ElfImage image(path);
   const auto symbols = image.symbols(SHT_SYMTAB);
-  // Linkers list each source file's static symbols after that file's name. Hidden ones come after an empty name, or
-  // keep their visibility.
+  // Linkers list each source file's static symbols after that file's name. Hidden ones come after
+  // an empty name, or keep their visibility.
   bool in_source_file = false;
   for (const auto& symbol : symbols.entries()) {
-    if (ELF64_ST_TYPE(symbol.st_info) == STT_FILE) in_source_file = !symbols.text(symbol.st_name).empty();
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_FILE)
+      in_source_file = !symbols.text(symbol.st_name).empty();
     const bool is_static = in_source_file && ELF64_ST_BIND(symbol.st_info) == STB_LOCAL &&
                            ELF64_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
-    if (!is_static && symbol.st_shndx != SHN_UNDEF && symbols.text(symbol.st_name) == name) return true;
+    if (!is_static && symbol.st_shndx != SHN_UNDEF && symbols.text(symbol.st_name) == name)
+      return true;
   }
   return false;
 }
@@ -146,7 +155,8 @@ std::vector<MissingSymbol> find_missing_symbols(const Words& paths) {
   for (std::size_t file = 0; file < tables.size() && !unbound.empty(); ++file) {
     for (const auto& symbol : tables[file].entries()) {
       const auto name = tables[file].text(symbol.st_name);
-      if (is_required(symbol) && unbound.count(name) != 0) missing.push_back({std::string(name), paths[file]});
+      if (is_required(symbol) && unbound.count(name) != 0)
+        missing.push_back({std::string(name), paths[file]});
     }
   }
   return missing;
@@ -155,9 +165,10 @@ std::vector<MissingSymbol> find_missing_symbols(const Words& paths) {
 bool is_glibc_loader(const std::string& path) {
   const ElfImage image(path);
   const auto symbols = image.symbols(SHT_DYNSYM);
-  return std::any_of(symbols.entries().begin(), symbols.entries().end(), [&](const ElfSymbol& symbol) {
-    return symbol.st_shndx != SHN_UNDEF && symbols.text(symbol.st_name) == "_rtld_global";
-  });
+  return std::any_of(
+      symbols.entries().begin(), symbols.entries().end(), [&](const ElfSymbol& symbol) {
+        return symbol.st_shndx != SHN_UNDEF && symbols.text(symbol.st_name) == "_rtld_global";
+      });
 }
 
 const ElfFile& own_program() {

@@ -20,10 +20,11 @@ struct ElfFile {
   std::string interpreter;
   std::string soname;
   Words needed;
-  Words audit_modules;       // Libraries that the loader runs before it loads anything else.
-  Words rpath;               // RUNPATH, or else RPATH, with any empty entries.
-  std::string rpath_tag;     // Which of the two it is.
-  bool has_symbols = false;  // False for the runtime, and without section headers; the sets are then empty.
+  Words audit_modules;    // Libraries that the loader runs before it loads anything else.
+  Words rpath;            // RUNPATH, or else RPATH, with any empty entries.
+  std::string rpath_tag;  // Which of the two it is.
+  bool has_symbols =
+      false;  // False for the runtime, and without section headers; the sets are then empty.
   std::set<std::string, std::less<>> defined;   // Exported symbols for which is_watched holds.
   std::set<std::string, std::less<>> imported;  // The same, undefined.
 
@@ -38,7 +39,8 @@ struct ElfFile {
 // Never throws for a bad file: `kind` says what is wrong.
 ElfFile read_elf(const std::string& path);
 
-// Whether the full symbol table, if there is one, has a function of this name that was global in its source file.
+// Whether the full symbol table, if there is one, has a function of this name that was global in
+// its source file.
 bool has_hidden_function(const std::string& path, std::string_view name);
 
 struct MissingSymbol {
@@ -46,7 +48,8 @@ struct MissingSymbol {
   std::string needed_by;
 };
 
-// What some of these files import and none exports, whatever its version. Empty if a file has no section headers.
+// What some of these files import and none exports, whatever its version. Empty if a file has no
+// section headers.
 std::vector<MissingSymbol> find_missing_symbols(const Words& paths);
 
 bool is_glibc_loader(const std::string& path);

@@ -34,7 +34,8 @@ std::uint64_t end_of_range(std::uint64_t offset, std::uint64_t size) {
 ElfImage::ElfImage(const std::string& path) {
   map_file(path);
   const auto found = identity();
-  if (found && found->bits == sizeof(void*) * CHAR_BIT && found->big_endian == (BYTE_ORDER == BIG_ENDIAN)) {
+  if (found && found->bits == sizeof(void*) * CHAR_BIT &&
+      found->big_endian == (BYTE_ORDER == BIG_ENDIAN)) {
     read_headers();
   }
 }
@@ -69,7 +70,8 @@ void ElfImage::read_headers() {
   if (header_.e_shoff == 0) return;
   // A count that is too large for the header is kept in the first section.
   const auto first = entries_in<ElfW(Shdr)>(slice(header_.e_shoff, sizeof(ElfW(Shdr))));
-  const std::uint64_t count = header_.e_shnum == 0 && !first.empty() ? first.front().sh_size : header_.e_shnum;
+  const std::uint64_t count =
+      header_.e_shnum == 0 && !first.empty() ? first.front().sh_size : header_.e_shnum;
   sections_ = entries_in<ElfW(Shdr)>(slice(header_.e_shoff, count * sizeof(ElfW(Shdr))));
 }
 
@@ -82,7 +84,8 @@ std::string_view ElfImage::bytes_at_address(std::uint64_t address) const {
   for (const auto& segment : segments_) {
     if (segment.p_type != PT_LOAD || address < segment.p_vaddr) continue;
     const auto content = slice(segment.p_offset, segment.p_filesz);
-    if (address - segment.p_vaddr < content.size()) return content.substr(address - segment.p_vaddr);
+    if (address - segment.p_vaddr < content.size())
+      return content.substr(address - segment.p_vaddr);
   }
   return {};
 }
@@ -97,12 +100,14 @@ std::optional<ElfIdentity> ElfImage::identity() const {
   const auto in_our_order = [big_endian](Elf32_Half value) -> int {
     return big_endian ? be16toh(value) : le16toh(value);
   };
-  return ElfIdentity{narrow ? 32 : 64, big_endian, in_our_order(start.e_type), in_our_order(start.e_machine)};
+  return ElfIdentity{narrow ? 32 : 64, big_endian, in_our_order(start.e_type),
+                     in_our_order(start.e_machine)};
 }
 
 std::uint64_t ElfImage::promised_size() const {
-  auto size = std::max(end_of_range(header_.e_shoff, std::uint64_t{header_.e_shnum} * header_.e_shentsize),
-                       end_of_range(header_.e_phoff, std::uint64_t{header_.e_phnum} * header_.e_phentsize));
+  auto size =
+      std::max(end_of_range(header_.e_shoff, std::uint64_t{header_.e_shnum} * header_.e_shentsize),
+               end_of_range(header_.e_phoff, std::uint64_t{header_.e_phnum} * header_.e_phentsize));
   for (const auto& segment : segments_) {
     if (segment.p_type != PT_LOAD || segment.p_filesz == 0) continue;
     size = std::max(size, end_of_range(segment.p_offset, segment.p_filesz));
@@ -123,9 +128,11 @@ ElfTable<ElfDynamicEntry> ElfImage::dynamic_entries() const {
   std::vector<ElfDynamicEntry> entries;
   for (const auto& segment : segments_) {
     if (segment.p_type != PT_DYNAMIC) continue;
-    entries = entries_in<ElfDynamicEntry>(bytes_at_address(segment.p_vaddr).substr(0, segment.p_filesz));
+    entries =
+        entries_in<ElfDynamicEntry>(bytes_at_address(segment.p_vaddr).substr(0, segment.p_filesz));
   }
-  const auto names = std::find_if(entries.begin(), entries.end(), [](auto& one) { return one.d_tag == DT_STRTAB; });
+  const auto names = std::find_if(entries.begin(), entries.end(),
+                                  [](auto& one) { return one.d_tag == DT_STRTAB; });
   if (names == entries.end()) return {};
   const auto strings = bytes_at_address(names->d_un.d_ptr);
   return {std::move(entries), strings};
@@ -135,7 +142,8 @@ ElfTable<ElfSymbol> ElfImage::symbols(std::uint32_t section_type) const {
   for (const auto& section : sections_) {
     if (section.sh_type != section_type || section.sh_link >= sections_.size()) continue;
     const auto& names = sections_[section.sh_link];
-    return {entries_in<ElfSymbol>(slice(section.sh_offset, section.sh_size)), slice(names.sh_offset, names.sh_size)};
+    return {entries_in<ElfSymbol>(slice(section.sh_offset, section.sh_size)),
+            slice(names.sh_offset, names.sh_size)};
   }
   return {};
 }

@@ -1,5 +1,6 @@
-// The tables of an ELF file, in the C library's own types. Every read is checked against the file's size, so a
-// damaged file gives short or empty tables. So does a file whose word size or byte order is not this machine's.
+// The tables of an ELF file, in the C library's own types. Every read is checked against the file's
+// size, so a damaged file gives short or empty tables. So does a file whose word size or byte order
+// is not this machine's.
 #pragma once
 
 #include <link.h>
@@ -29,7 +30,8 @@ template <typename Entry>
 class ElfTable {
  public:
   ElfTable() = default;
-  ElfTable(std::vector<Entry> entries, std::string_view strings) : entries_(std::move(entries)), strings_(strings) {}
+  ElfTable(std::vector<Entry> entries, std::string_view strings)
+      : entries_(std::move(entries)), strings_(strings) {}
 
   const std::vector<Entry>& entries() const { return entries_; }
   std::string_view text(std::uint64_t offset) const {

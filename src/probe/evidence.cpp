@@ -10,7 +10,8 @@ Words command_evidence(const Command& command, const ProcessResult& result) {
   constexpr std::ptrdiff_t most_lines = 12;
   constexpr std::size_t most_letters = 400;
   constexpr std::size_t most_read = 1 << 20;
-  const auto lines = split(result.err.substr(0, most_read) + "\n" + result.out.substr(0, most_read), '\n');
+  const auto lines =
+      split(result.err.substr(0, most_read) + "\n" + result.out.substr(0, most_read), '\n');
   auto first = lines.begin();
   if (lines.end() - first > most_lines) {
     first = std::find_if(lines.begin(), lines.end(), [](const auto& line) {
@@ -27,26 +28,32 @@ Words command_evidence(const Command& command, const ProcessResult& result) {
 
 Diagnostic timed_out(const std::string& what, const Command& command, const ProcessResult& result) {
   return {Severity::error, "timed-out",
-          fmt::format("{} did not finish in {:g} s, and was stopped", what, command.timeout.count() / 1000.0),
-          command_evidence(command, result), "if it is only slow, or waits in a queue, raise --timeout"};
+          fmt::format("{} did not finish in {:g} s, and was stopped", what,
+                      command.timeout.count() / 1000.0),
+          command_evidence(command, result),
+          "if it is only slow, or waits in a queue, raise --timeout"};
 }
 
 std::optional<Diagnostic> unusable_library(const ElfFile& library, const std::string& machine) {
   const auto name = file_name(library.path);
   if (!library.loadable()) {
-    return Diagnostic{Severity::error,
-                      "damaged-library",
-                      name + (library.kind == ElfKind::cut ? " is cut short" : " is not a usable shared library"),
-                      {library.path + ": " + (library.problem.empty() ? "it is an object file" : library.problem)},
-                      "install it again (a full disk or quota is the usual cause); for a wheel: "
-                      "pip install --force-reinstall dftracer"};
+    return Diagnostic{
+        Severity::error,
+        "damaged-library",
+        name + (library.kind == ElfKind::cut ? " is cut short" : " is not a usable shared library"),
+        {library.path + ": " +
+         (library.problem.empty() ? "it is an object file" : library.problem)},
+        "install it again (a full disk or quota is the usual cause); for a wheel: "
+        "pip install --force-reinstall dftracer"};
   }
   if (library.machine == machine) return std::nullopt;
-  return Diagnostic{Severity::error,
-                    "wrong-architecture",
-                    fmt::format("{} is for {}, and the program is for {}", name, library.machine, machine),
-                    {library.path},
-                    "use an install made for " + machine + ", such as one that pip makes on that kind of machine"};
+  return Diagnostic{
+      Severity::error,
+      "wrong-architecture",
+      fmt::format("{} is for {}, and the program is for {}", name, library.machine, machine),
+      {library.path},
+      "use an install made for " + machine +
+          ", such as one that pip makes on that kind of machine"};
 }
 
 }  // namespace dft::probe

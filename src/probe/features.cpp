@@ -12,31 +12,39 @@ Diagnostics check_features(const ElfFile& core, const Words& required) {
   if (!core.has_symbols) return {};
   Diagnostics diagnostics;
   for (const auto& layer : dftracer::layers) {
-    const auto is_wrapper = [&](const std::string& symbol) { return starts_with(symbol, layer.wrapper); };
-    if (layer.wrapper == nullptr || std::any_of(core.defined.begin(), core.defined.end(), is_wrapper)) continue;
+    const auto is_wrapper = [&](const std::string& symbol) {
+      return starts_with(symbol, layer.wrapper);
+    };
+    if (layer.wrapper == nullptr ||
+        std::any_of(core.defined.begin(), core.defined.end(), is_wrapper))
+      continue;
     const bool is_required = std::count(required.begin(), required.end(), layer.name) != 0;
     if (core.defines(layer.symbol)) {
       diagnostics.push_back(
           {is_required ? Severity::error : Severity::warning,
            "feature-not-intercepted",
-           fmt::format("this DFTracer was built with {0}, but would record no {0} call", layer.title),
-           {fmt::format("{} has no wrappers: it does not know that {} release", core.path, layer.title)},
+           fmt::format("this DFTracer was built with {0}, but would record no {0} call",
+                       layer.title),
+           {fmt::format("{} has no wrappers: it does not know that {} release", core.path,
+                        layer.title)},
            "run dft-probe install, which chooses the nearest wrappers that fit"});
     } else if (is_required) {
-      diagnostics.push_back({Severity::error,
-                             "feature-missing",
-                             fmt::format("this DFTracer was built without {}", layer.title),
-                             {core.path},
-                             "run dft-probe install, which builds one for this machine's MPI and HDF5"});
+      diagnostics.push_back(
+          {Severity::error,
+           "feature-missing",
+           fmt::format("this DFTracer was built without {}", layer.title),
+           {core.path},
+           "run dft-probe install, which builds one for this machine's MPI and HDF5"});
     }
   }
   return diagnostics;
 }
 
 Diagnostics find_static_hdf5(const ElfFile& core, const ElfFile& file) {
-  const bool records_hdf5 = std::any_of(
-      std::begin(dftracer::layers), std::end(dftracer::layers),
-      [&](const auto& layer) { return std::string_view(layer.name) == "hdf5" && core.defines(layer.symbol); });
+  const bool records_hdf5 =
+      std::any_of(std::begin(dftracer::layers), std::end(dftracer::layers), [&](const auto& layer) {
+        return std::string_view(layer.name) == "hdf5" && core.defines(layer.symbol);
+      });
   if (!records_hdf5 || file.kind != ElfKind::program || !file.defines("H5open")) return {};
   return {{Severity::warning,
            "static-hdf5",

@@ -15,14 +15,16 @@ bool needs(const ElfFile& file, const std::string& name) {
   return std::find(file.needed.begin(), file.needed.end(), name) != file.needed.end();
 }
 
-// A file may name any program as its interpreter, so we run that one only if the administrator installed it, as on
-// clusters whose software stack has a C library of its own.
+// A file may name any program as its interpreter, so we run that one only if the administrator
+// installed it, as on clusters whose software stack has a C library of its own.
 bool is_trusted_loader(const std::string& path) {
   struct stat info {};
-  return stat(path.c_str(), &info) == 0 && info.st_uid == 0 && geteuid() != 0 && is_glibc_loader(path);
+  return stat(path.c_str(), &info) == 0 && info.st_uid == 0 && geteuid() != 0 &&
+         is_glibc_loader(path);
 }
 
-// Only glibc's loader stops at LD_TRACE_LOADED_OBJECTS. Others, such as musl's, would run the program.
+// Only glibc's loader stops at LD_TRACE_LOADED_OBJECTS. Others, such as musl's, would run the
+// program.
 std::optional<std::string> loader_for(const ElfFile& file) {
   std::error_code missing;
   const auto named = std::filesystem::canonical(file.interpreter, missing).string();
@@ -31,11 +33,14 @@ std::optional<std::string> loader_for(const ElfFile& file) {
   return std::nullopt;
 }
 
-// A tool such as Darshan defines some of a library's functions, and passes the calls on to the real one.
-std::vector<const Library*> implementations(const LoadMap& map, bool (*looks_like_one)(const ElfFile&)) {
+// A tool such as Darshan defines some of a library's functions, and passes the calls on to the real
+// one.
+std::vector<const Library*> implementations(const LoadMap& map,
+                                            bool (*looks_like_one)(const ElfFile&)) {
   const auto wraps_another = [&](const ElfFile& file) {
-    return std::any_of(map.libraries.begin(), map.libraries.end(),
-                       [&](const Library& other) { return looks_like_one(other.file) && needs(file, other.name); });
+    return std::any_of(map.libraries.begin(), map.libraries.end(), [&](const Library& other) {
+      return looks_like_one(other.file) && needs(file, other.name);
+    });
   };
   std::vector<const Library*> found;
   for (const auto& library : map.libraries) {
@@ -56,7 +61,8 @@ void parse_library_line(std::string_view line, LoadMap& map) {
     library.file.path = line.substr(arrow + 4);
   }
   const auto same_name = [&](const Library& other) { return other.name == library.name; };
-  if (std::none_of(map.libraries.begin(), map.libraries.end(), same_name)) map.libraries.push_back(std::move(library));
+  if (std::none_of(map.libraries.begin(), map.libraries.end(), same_name))
+    map.libraries.push_back(std::move(library));
 }
 
 std::string up_to_last_bracket(const std::string& text) { return text.substr(0, text.rfind(')')); }
@@ -65,18 +71,22 @@ std::string up_to_last_bracket(const std::string& text) { return text.substr(0, 
 
 bool LoadMap::resolves() const {
   const auto found = [](const Library& library) { return !library.file.path.empty(); };
-  return answer.ok() && missing_versions.empty() && std::all_of(libraries.begin(), libraries.end(), found);
+  return answer.ok() && missing_versions.empty() &&
+         std::all_of(libraries.begin(), libraries.end(), found);
 }
 
 const Library* LoadMap::core() const {
-  const auto found = std::find_if(libraries.begin(), libraries.end(), [](auto& one) { return one.file.is_core(); });
+  const auto found = std::find_if(libraries.begin(), libraries.end(),
+                                  [](auto& one) { return one.file.is_core(); });
   return found == libraries.end() ? nullptr : &*found;
 }
 
 std::vector<const Library*> LoadMap::mpi_libraries() const {
-  // A tool need not be linked with MPI, but it has no cause to wrap the question of which version MPI is.
-  return implementations(
-      *this, [](const ElfFile& file) { return file.defines("PMPI_Init") && file.defines("PMPI_Get_version"); });
+  // A tool need not be linked with MPI, but it has no cause to wrap the question of which version
+  // MPI is.
+  return implementations(*this, [](const ElfFile& file) {
+    return file.defines("PMPI_Init") && file.defines("PMPI_Get_version");
+  });
 }
 
 std::vector<const Library*> LoadMap::hdf5_libraries() const {
@@ -92,14 +102,17 @@ const ElfFile* LoadMap::needer_of(const std::string& name) const {
 }
 
 std::string LoadMap::chain_to(const std::string& name) const {
-  // The loader lists libraries breadth first, so the first needer is the nearest. The bound ends a cycle.
+  // The loader lists libraries breadth first, so the first needer is the nearest. The bound ends a
+  // cycle.
   std::string chain = name;
   std::string wanted = name;
   for (std::size_t step = 0; step <= libraries.size(); ++step) {
     const ElfFile* needer = needer_of(wanted);
     if (needer == nullptr) return "LD_PRELOAD -> " + chain;
     if (needer == &root) break;
-    wanted = std::find_if(libraries.begin(), libraries.end(), [&](auto& one) { return &one.file == needer; })->name;
+    wanted = std::find_if(libraries.begin(), libraries.end(), [&](auto& one) {
+               return &one.file == needer;
+             })->name;
     chain.insert(0, wanted + " -> ");
   }
   return file_name(root.path) + " -> " + chain;
@@ -121,9 +134,10 @@ void parse_loader_output(std::string_view text, LoadMap& map) {
     } else if (contains(line, ": version `") && contains(line, "' not found")) {
       const auto before = line.substr(0, line.find(": version `"));
       const auto colon = before.rfind(": ");
-      map.missing_versions.push_back({between(line, "version `", "'"),
-                                      colon == std::string::npos ? before : before.substr(colon + 2),
-                                      up_to_last_bracket(between(line, "(required by "))});
+      map.missing_versions.push_back(
+          {between(line, "version `", "'"),
+           colon == std::string::npos ? before : before.substr(colon + 2),
+           up_to_last_bracket(between(line, "(required by "))});
     }
   }
 }
@@ -131,9 +145,10 @@ void parse_loader_output(std::string_view text, LoadMap& map) {
 LoadMap ask_loader(const ElfFile& root, const Environment& settings, Binding binding) {
   LoadMap map;
   map.root = root;
-  // For a program, $ORIGIN is the real file's folder; for a library, that of the link by which it was found.
-  const auto file =
-      root.kind == ElfKind::program ? std::filesystem::weakly_canonical(root.path) : std::filesystem::path(root.path);
+  // For a program, $ORIGIN is the real file's folder; for a library, that of the link by which it
+  // was found.
+  const auto file = root.kind == ElfKind::program ? std::filesystem::weakly_canonical(root.path)
+                                                  : std::filesystem::path(root.path);
   const auto loader = loader_for(root);
   if (!loader) {
     map.answer.code = ENOEXEC;
@@ -150,10 +165,12 @@ LoadMap ask_loader(const ElfFile& root, const Environment& settings, Binding bin
   parse_loader_output(map.answer.out + "\n" + map.answer.err, map);
   for (auto& library : map.libraries) {
     if (library.file.path.empty()) continue;
-    const auto path = std::filesystem::absolute(std::filesystem::path(map.command.directory) / library.file.path);
+    const auto path =
+        std::filesystem::absolute(std::filesystem::path(map.command.directory) / library.file.path);
     library.file = read_elf(path.string());
   }
-  // The loader is not asked this, as `ldd -r` would ask it: to bind symbols, glibc 2.28 calls a file's IFUNC resolvers.
+  // The loader is not asked this, as `ldd -r` would ask it: to bind symbols, glibc 2.28 calls a
+  // file's IFUNC resolvers.
   if (binding == Binding::every_symbol && map.resolves()) {
     Words paths{root.path};
     for (const auto& library : map.libraries) paths.push_back(library.file.path);

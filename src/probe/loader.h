@@ -1,5 +1,5 @@
-// Asks the system's dynamic loader what a file would load, as ldd does. None of the file's code runs, but for any
-// audit modules that it names.
+// Asks the system's dynamic loader what a file would load, as ldd does. None of the file's code
+// runs, but for any audit modules that it names.
 #pragma once
 
 #include <string>
@@ -45,9 +45,11 @@ Environment loader_settings(const Environment& environment);
 
 enum class Binding { libraries_only, every_symbol };
 
-LoadMap ask_loader(const ElfFile& root, const Environment& settings, Binding binding = Binding::every_symbol);
+LoadMap ask_loader(const ElfFile& root, const Environment& settings,
+                   Binding binding = Binding::every_symbol);
 
-// Fills in the libraries and missing versions from the loader's text; of each library's file, only the path.
+// Fills in the libraries and missing versions from the loader's text; of each library's file, only
+// the path.
 void parse_loader_output(std::string_view text, LoadMap& map);
 
 }  // namespace dft::probe

@@ -16,30 +16,38 @@ std::optional<Diagnostic> needs_library_path(const LoadMap& bare, const LoadMap&
   Words evidence;
   Words flags;
   for (const auto& library : actual.libraries) {
-    const auto lacking = [&](const Library& one) { return one.name == library.name && one.file.path.empty(); };
-    const auto too_old = [&](const MissingVersion& one) { return file_name(one.library) == library.name; };
+    const auto lacking = [&](const Library& one) {
+      return one.name == library.name && one.file.path.empty();
+    };
+    const auto too_old = [&](const MissingVersion& one) {
+      return file_name(one.library) == library.name;
+    };
     if (std::none_of(bare.libraries.begin(), bare.libraries.end(), lacking) &&
         std::none_of(bare.missing_versions.begin(), bare.missing_versions.end(), too_old)) {
       continue;
     }
     evidence.push_back(library.file.path + "  (" + actual.chain_to(library.name) + ")");
-    const auto rpath = "-Wl,-rpath," + std::filesystem::path(library.file.path).parent_path().string();
+    const auto rpath =
+        "-Wl,-rpath," + std::filesystem::path(library.file.path).parent_path().string();
     if (std::find(flags.begin(), flags.end(), rpath) == flags.end()) flags.push_back(rpath);
     // A program's RUNPATH serves only the libraries that the program itself asks for.
     if (actual.needer_of(library.name) != &actual.root) {
       flags.push_back("-Wl,--push-state,--no-as-needed," + library.file.path + ",--pop-state");
     }
   }
-  return Diagnostic{Severity::warning, "needs-library-path",
-                    "the program starts only thanks to LD_LIBRARY_PATH, which a batch job may not have", evidence,
-                    flags.empty() ? "set the same LD_LIBRARY_PATH in the job" : "link with " + shell_join(flags)};
+  return Diagnostic{
+      Severity::warning, "needs-library-path",
+      "the program starts only thanks to LD_LIBRARY_PATH, which a batch job may not have", evidence,
+      flags.empty() ? "set the same LD_LIBRARY_PATH in the job" : "link with " + shell_join(flags)};
 }
 
-std::optional<Diagnostic> other_core(const LoadMap& actual, const std::string& linked, Severity severity) {
+std::optional<Diagnostic> other_core(const LoadMap& actual, const std::string& linked,
+                                     Severity severity) {
   const Library* core = actual.core();
   if (core == nullptr || linked.empty() || same_file(core->file.path, linked)) return std::nullopt;
   // A wheel holds copies where a prefix has links.
-  if (same_file(std::filesystem::path(core->file.path).parent_path(), std::filesystem::path(linked).parent_path()))
+  if (same_file(std::filesystem::path(core->file.path).parent_path(),
+                std::filesystem::path(linked).parent_path()))
     return std::nullopt;
   return Diagnostic{severity,
                     "mixed-installs",
@@ -51,11 +59,13 @@ std::optional<Diagnostic> other_core(const LoadMap& actual, const std::string& l
 
 }  // namespace
 
-Loading examine_loading(const ElfFile& file, const Environment& environment, const std::string& linked_core) {
+Loading examine_loading(const ElfFile& file, const Environment& environment,
+                        const std::string& linked_core) {
   const auto settings = loader_settings(environment);
   std::future<LoadMap> asked_bare;
   if (!settings.empty()) {
-    asked_bare = std::async(std::launch::async, [&] { return ask_loader(file, {}, Binding::libraries_only); });
+    asked_bare = std::async(std::launch::async,
+                            [&] { return ask_loader(file, {}, Binding::libraries_only); });
   }
   Loading loading{ask_loader(file, settings), false, {}};
   const auto bare = asked_bare.valid() ? asked_bare.get() : loading.map;

@@ -1,4 +1,5 @@
-// Whether a file would load, and load the right things: with an empty environment, and with the user's.
+// Whether a file would load, and load the right things: with an empty environment, and with the
+// user's.
 #pragma once
 
 #include "probe/evidence.h"
@@ -13,7 +14,8 @@ struct Loading {
 };
 
 // `linked_core` is the library that the file was linked with, where that is known.
-Loading examine_loading(const ElfFile& file, const Environment& environment, const std::string& linked_core = {});
+Loading examine_loading(const ElfFile& file, const Environment& environment,
+                        const std::string& linked_core = {});
 
 struct LoadedLibrary {
   std::string name;

@@ -9,7 +9,8 @@
 namespace dft::probe {
 namespace {
 
-// The loader replaces $ORIGIN with an absolute folder. Its other variables, such as $LIB, give relative ones.
+// The loader replaces $ORIGIN with an absolute folder. Its other variables, such as $LIB, give
+// relative ones.
 bool is_anchored(const std::string& path) {
   return starts_with_any(path + "/", {"$ORIGIN/", "${ORIGIN}"}) || starts_with(path, "/");
 }
@@ -17,16 +18,19 @@ bool is_anchored(const std::string& path) {
 Words relative_entries(const ElfFile& file) {
   Words lines;
   if (std::count(file.rpath.begin(), file.rpath.end(), "") > 0) {
-    lines.push_back(fmt::format("{} has an empty entry: [{}]", file.rpath_tag, join(file.rpath, ":")));
+    lines.push_back(
+        fmt::format("{} has an empty entry: [{}]", file.rpath_tag, join(file.rpath, ":")));
   }
   Words relative;
   for (const auto& entry : file.rpath) {
     if (!entry.empty() && !is_anchored(entry)) relative.push_back(entry);
   }
   if (!relative.empty())
-    lines.push_back(fmt::format("{} has relative entries: {}", file.rpath_tag, join(relative, " ")));
+    lines.push_back(
+        fmt::format("{} has relative entries: {}", file.rpath_tag, join(relative, " ")));
   for (const auto& name : file.needed) {
-    if (contains(name, "/") && !is_anchored(name)) lines.push_back("it needs a library by a relative path: " + name);
+    if (contains(name, "/") && !is_anchored(name))
+      lines.push_back("it needs a library by a relative path: " + name);
   }
   return lines;
 }
@@ -36,13 +40,18 @@ Words relative_entries(const ElfFile& file) {
 Diagnostics find_relative_paths(const ElfFile& file) {
   const auto evidence = relative_entries(file);
   if (evidence.empty()) return {};
-  // DFTracer's own build always adds such entries, after its prefix, and no link line of the user's changes them.
+  // DFTracer's own build always adds such entries, after its prefix, and no link line of the user's
+  // changes them.
   const bool from_dftracer = is_dftracer_library(file.soname);
-  return {{from_dftracer ? Severity::note : Severity::warning, "relative-rpath",
-           file.path + " can load libraries from the working directory, where others may have put them", evidence,
-           from_dftracer ? "take them out with `patchelf --set-rpath`, or use a DFTracer wheel, which has none"
-                         : "link with paths that start with / or $ORIGIN; in a CMake build folder, empty entries are "
-                           "padding that installing should remove"}};
+  return {
+      {from_dftracer ? Severity::note : Severity::warning, "relative-rpath",
+       file.path + " can load libraries from the working directory, where others may have put them",
+       evidence,
+       from_dftracer
+           ? "take them out with `patchelf --set-rpath`, or use a DFTracer wheel, which has none"
+           : "link with paths that start with / or $ORIGIN; in a CMake build folder, empty entries "
+             "are "
+             "padding that installing should remove"}};
 }
 
 }  // namespace dft::probe

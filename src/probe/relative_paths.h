@@ -6,7 +6,8 @@
 
 namespace dft::probe {
 
-// Names each empty or relative entry of the RPATH or RUNPATH, and each library that is asked for by a relative path.
+// Names each empty or relative entry of the RPATH or RUNPATH, and each library that is asked for by
+// a relative path.
 Diagnostics find_relative_paths(const ElfFile& file);
 
 }  // namespace dft::probe

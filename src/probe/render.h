@@ -1,4 +1,5 @@
-// The probe's results as text and as JSON. The text leaves out the diagnostics, which belong on standard error.
+// The probe's results as text and as JSON. The text leaves out the diagnostics, which belong on
+// standard error.
 #pragma once
 
 #include <string>

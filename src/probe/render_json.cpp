@@ -30,7 +30,9 @@ Json install_json(const std::optional<Install>& found) {
 Json stages_json(const std::vector<Stage>& stages) {
   auto list = Json::array();
   for (const auto& [name, outcome, detail] : stages) {
-    const char* status = outcome == Outcome::ok ? "ok" : outcome == Outcome::failed ? "failed" : "skipped";
+    const char* status = outcome == Outcome::ok       ? "ok"
+                         : outcome == Outcome::failed ? "failed"
+                                                      : "skipped";
     list.push_back({{"name", name}, {"status", status}, {"detail", detail}});
   }
   return list;
@@ -38,12 +40,13 @@ Json stages_json(const std::vector<Stage>& stages) {
 
 Json libraries_json(const std::vector<LoadedLibrary>& libraries) {
   auto list = Json::array();
-  for (const auto& [name, path] : libraries) list.push_back({{"name", name}, {"path", text_or_null(path)}});
+  for (const auto& [name, path] : libraries)
+    list.push_back({{"name", name}, {"path", text_or_null(path)}});
   return list;
 }
 
-std::string document_text(std::string_view format, const Json& members, const Diagnostics& diagnostics,
-                          bool ok = true) {
+std::string document_text(std::string_view format, const Json& members,
+                          const Diagnostics& diagnostics, bool ok = true) {
   auto document = json_document(format);
   document["ok"] = ok && !has_error(diagnostics);
   document.update(members);
@@ -79,13 +82,16 @@ std::string to_json_text(const Check& check) {
 std::string to_json_text(const Listing& listing) {
   auto candidates = Json::array();
   for (const auto& [status, origin, path, detail] : listing.candidates) {
-    candidates.push_back({{"status", status}, {"origin", origin}, {"path", path}, {"detail", detail}});
+    candidates.push_back(
+        {{"status", status}, {"origin", origin}, {"path", path}, {"detail", detail}});
   }
   return document_text("dft-probe/list", {{"candidates", candidates}}, listing.diagnostics);
 }
 
 std::string to_json_text(const Audit& audit) {
-  const Json calls{{"init", audit.calls.init}, {"fini", audit.calls.fini}, {"annotations", audit.calls.annotations}};
+  const Json calls{{"init", audit.calls.init},
+                   {"fini", audit.calls.fini},
+                   {"annotations", audit.calls.annotations}};
   return document_text("dft-probe/binary",
                        {{"file", audit.file},
                         {"kind", audit.is_program ? "program" : "library"},

@@ -37,7 +37,8 @@ bool is_off(const std::string& value) { return value != "1"; }
 bool lacks_enable_key(const std::string& path) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
-    if (contains(line.substr(0, line.find('#')), "enable") && !starts_with_any(line, {" ", "\t"})) return false;
+    if (contains(line.substr(0, line.find('#')), "enable") && !starts_with_any(line, {" ", "\t"}))
+      return false;
   }
   return path_exists(path);
 }
@@ -54,24 +55,35 @@ constexpr std::array<SettingRule, 11> setting_rules{{
     {variable::enable, is_off, "switches tracing off", "export DFTRACER_ENABLE=1", true},
     {variable::data_dir, matches_no_file, "names no existing folder, so no I/O call is traced",
      "export DFTRACER_DATA_DIR=all", true},
-    {variable::disable_io, is_on, "leaves every I/O call out of the trace", "unset DFTRACER_DISABLE_IO", true},
-    {variable::disable_posix, is_on, "leaves POSIX calls out of the trace", "unset DFTRACER_DISABLE_POSIX", true},
-    {variable::disable_stdio, is_on, "leaves stdio calls out of the trace", "unset DFTRACER_DISABLE_STDIO", true},
-    {variable::init, [](const std::string& value) { return value != "FUNCTION" && value != "PRELOAD"; },
+    {variable::disable_io, is_on, "leaves every I/O call out of the trace",
+     "unset DFTRACER_DISABLE_IO", true},
+    {variable::disable_posix, is_on, "leaves POSIX calls out of the trace",
+     "unset DFTRACER_DISABLE_POSIX", true},
+    {variable::disable_stdio, is_on, "leaves stdio calls out of the trace",
+     "unset DFTRACER_DISABLE_STDIO", true},
+    {variable::init,
+     [](const std::string& value) { return value != "FUNCTION" && value != "PRELOAD"; },
      "leaves every I/O call out of the trace", "unset DFTRACER_INIT", false},
-    {variable::log_file, lacks_folder, "is in no existing folder, so no trace is written", "unset DFTRACER_LOG_FILE",
-     false},
-    {variable::metadata, is_off, "drops every tag, byte count and file name", "export DFTRACER_INC_METADATA=1", false},
-    {variable::aggregation, is_on, "folds events together and drops their tags", "export DFTRACER_ENABLE_AGGREGATION=0",
-     false},
+    {variable::log_file, lacks_folder, "is in no existing folder, so no trace is written",
+     "unset DFTRACER_LOG_FILE", false},
+    {variable::metadata, is_off, "drops every tag, byte count and file name",
+     "export DFTRACER_INC_METADATA=1", false},
+    {variable::aggregation, is_on, "folds events together and drops their tags",
+     "export DFTRACER_ENABLE_AGGREGATION=0", false},
     {variable::configuration, [](const std::string& value) { return !path_exists(value); },
      "names no file, so DFTracer aborts the program", "unset DFTRACER_CONFIGURATION", false},
-    {variable::configuration, lacks_enable_key, "has no top-level key `enable`, so DFTracer aborts the program",
+    {variable::configuration, lacks_enable_key,
+     "has no top-level key `enable`, so DFTracer aborts the program",
      "unset DFTRACER_CONFIGURATION", false},
 }};
 
-Diagnostic harmful_setting(const std::string& name, const std::string& value, const char* effect, const char* help) {
-  return {Severity::warning, "harmful-setting", fmt::format("{}={} {}", name, shell_quote(value), effect), {}, help};
+Diagnostic harmful_setting(const std::string& name, const std::string& value, const char* effect,
+                           const char* help) {
+  return {Severity::warning,
+          "harmful-setting",
+          fmt::format("{}={} {}", name, shell_quote(value), effect),
+          {},
+          help};
 }
 
 }  // namespace
@@ -107,8 +119,9 @@ Diagnostics judge_settings(const Environment& environment, Tracer tracer) {
   }
   if (tracer == Tracer::dftracer && value_of(environment, variable::init) == "PRELOAD" &&
       !preloads_dftracer(environment)) {
-    diagnostics.push_back(harmful_setting(
-        variable::init, "PRELOAD", "traces no I/O call while DFTracer is not in LD_PRELOAD", "unset DFTRACER_INIT"));
+    diagnostics.push_back(harmful_setting(variable::init, "PRELOAD",
+                                          "traces no I/O call while DFTracer is not in LD_PRELOAD",
+                                          "unset DFTRACER_INIT"));
   }
   return diagnostics;
 }

@@ -10,9 +10,11 @@ namespace dft::probe {
 namespace {
 
 bool shows_layer(std::string_view symbol) {
-  return std::any_of(std::begin(dftracer::layers), std::end(dftracer::layers), [&](const auto& layer) {
-    return symbol == layer.symbol || (layer.wrapper != nullptr && starts_with(symbol, layer.wrapper));
-  });
+  return std::any_of(std::begin(dftracer::layers), std::end(dftracer::layers),
+                     [&](const auto& layer) {
+                       return symbol == layer.symbol ||
+                              (layer.wrapper != nullptr && starts_with(symbol, layer.wrapper));
+                     });
 }
 
 }  // namespace
@@ -40,8 +42,8 @@ bool is_dftracer_library(std::string_view name) {
 }
 
 bool is_runtime_library(std::string_view name) {
-  return starts_with_any(
-      name, {"libc.", "libm.", "libdl.", "librt.", "libpthread.", "libgcc_s.", "libstdc++.", "ld-", "ld64."});
+  return starts_with_any(name, {"libc.", "libm.", "libdl.", "librt.", "libpthread.", "libgcc_s.",
+                                "libstdc++.", "ld-", "ld64."});
 }
 
 }  // namespace dft::probe

@@ -7,7 +7,8 @@ namespace dft::probe {
 // It must compile under the user's CFLAGS, which may ask for strict ISO C and make warnings errors.
 std::string test_program(Language language, bool mpi) {
   const bool is_c = language == Language::c;
-  return fmt::format(R"(#define OMPI_SKIP_MPICXX 1
+  return fmt::format(
+      R"(#define OMPI_SKIP_MPICXX 1
 #define MPICH_SKIP_MPICXX 1
 #include <dftracer/dftracer.h>
 #include <fcntl.h>
@@ -53,12 +54,12 @@ int main(int argc, char **argv) {{
   return written ? 0 : 4;
 }}
 )",
-                     fmt::arg("mpi", mpi ? 1 : 0), fmt::arg("api", is_c ? "C" : "CPP"), fmt::arg("event", test_event),
-                     fmt::arg("tag", test_tag), fmt::arg("value", test_tag_value),
-                     fmt::arg("rank_line", rank_line_start),
-                     fmt::arg("start", is_c ? "DFTRACER_C_FUNCTION_START();\n  DFTRACER_C_FUNCTION_UPDATE_STR"
-                                            : "DFTRACER_CPP_FUNCTION();\n  DFTRACER_CPP_FUNCTION_UPDATE"),
-                     fmt::arg("end", is_c ? "DFTRACER_C_FUNCTION_END();" : ""));
+      fmt::arg("mpi", mpi ? 1 : 0), fmt::arg("api", is_c ? "C" : "CPP"),
+      fmt::arg("event", test_event), fmt::arg("tag", test_tag), fmt::arg("value", test_tag_value),
+      fmt::arg("rank_line", rank_line_start),
+      fmt::arg("start", is_c ? "DFTRACER_C_FUNCTION_START();\n  DFTRACER_C_FUNCTION_UPDATE_STR"
+                             : "DFTRACER_CPP_FUNCTION();\n  DFTRACER_CPP_FUNCTION_UPDATE"),
+      fmt::arg("end", is_c ? "DFTRACER_C_FUNCTION_END();" : ""));
 }
 
 }  // namespace dft::probe

@@ -1,5 +1,5 @@
-// The program that the probe builds and runs. It takes a folder, writes a file there inside an annotated function,
-// and, as an MPI program, prints "dft-probe: rank R of N".
+// The program that the probe builds and runs. It takes a folder, writes a file there inside an
+// annotated function, and, as an MPI program, prints "dft-probe: rank R of N".
 #pragma once
 
 #include <string>

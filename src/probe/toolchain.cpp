@@ -15,13 +15,14 @@ Words named_compiler(const std::string& option, const std::string& variable) {
 }  // namespace
 
 std::string cxx_partner(const std::string& c_compiler) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> partners{{{"mpiicx", "mpiicpx"},
-                                                                                   {"mpiicc", "mpiicpc"},
-                                                                                   {"mpicc", "mpicxx"},
-                                                                                   {"clang", "clang++"},
-                                                                                   {"gcc", "g++"},
-                                                                                   {"icx", "icpx"},
-                                                                                   {"nvc", "nvc++"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> partners{
+      {{"mpiicx", "mpiicpx"},
+       {"mpiicc", "mpiicpc"},
+       {"mpicc", "mpicxx"},
+       {"clang", "clang++"},
+       {"gcc", "g++"},
+       {"icx", "icpx"},
+       {"nvc", "nvc++"}}};
   const auto name = file_name(c_compiler);
   for (const auto& [c, cxx] : partners) {
     const auto at = name.rfind(c);
@@ -31,9 +32,11 @@ std::string cxx_partner(const std::string& c_compiler) {
   return {};
 }
 
-Toolchain choose_toolchain(Language language, const std::string& cc, const std::string& cxx, bool for_mpi,
-                           const Environment& environment) {
-  const auto words_of = [&](const char* variable) { return split_command(value_of(environment, variable)); };
+Toolchain choose_toolchain(Language language, const std::string& cc, const std::string& cxx,
+                           bool for_mpi, const Environment& environment) {
+  const auto words_of = [&](const char* variable) {
+    return split_command(value_of(environment, variable));
+  };
   const bool is_c = language == Language::c;
   const auto c_compiler = named_compiler(cc, value_of(environment, "CC"));
   Toolchain toolchain;

@@ -21,10 +21,10 @@ struct Toolchain {
   Words libraries;      // LIBS and LDLIBS
 };
 
-// `cc` and `cxx` come before CC and CXX. Without a C++ compiler, the C compiler's partner is taken, so that both
-// languages use one MPI.
-Toolchain choose_toolchain(Language language, const std::string& cc, const std::string& cxx, bool for_mpi,
-                           const Environment& environment);
+// `cc` and `cxx` come before CC and CXX. Without a C++ compiler, the C compiler's partner is taken,
+// so that both languages use one MPI.
+Toolchain choose_toolchain(Language language, const std::string& cc, const std::string& cxx,
+                           bool for_mpi, const Environment& environment);
 
 // "mpicxx.mpich" for "mpicc.mpich"; empty for a name that is not known.
 std::string cxx_partner(const std::string& c_compiler);

@@ -21,7 +21,8 @@ std::vector<std::size_t> reported_sizes(const std::string& output) {
   std::vector<std::size_t> sizes;
   for (const auto& line : split(output, '\n')) {
     if (!contains(line, rank_line_start)) continue;
-    sizes.push_back(std::strtoul(between(between(line, rank_line_start), " of ").c_str(), nullptr, 10));
+    sizes.push_back(
+        std::strtoul(between(between(line, rank_line_start), " of ").c_str(), nullptr, 10));
   }
   return sizes;
 }
@@ -36,11 +37,14 @@ Diagnostic failed_run(const BuildJob& job, const Command& command, const Process
             {},
             "install it or `module load` it, or correct --launcher"};
   }
-  return {Severity::error, job.mpi ? "launch-failed" : "run-failed", what + " " + result.describe(),
-          command_evidence(command, result),
-          job.mpi ? "fix what the launcher reports; if the nodes cannot see " +
-                        job.folder.parent_path().parent_path().string() + ", name a shared folder with --work-dir"
-                  : "if LD_PRELOAD is set, unset it; else use --keep and run the program in a debugger"};
+  return {
+      Severity::error, job.mpi ? "launch-failed" : "run-failed", what + " " + result.describe(),
+      command_evidence(command, result),
+      job.mpi
+          ? "fix what the launcher reports; if the nodes cannot see " +
+                job.folder.parent_path().parent_path().string() +
+                ", name a shared folder with --work-dir"
+          : "if LD_PRELOAD is set, unset it; else use --keep and run the program in a debugger"};
 }
 
 }  // namespace
@@ -54,22 +58,27 @@ Trial run_test_program(const BuildJob& job, const std::string& program, const Wo
   if (!job.mpi) delivery.settings["LD_BIND_NOW"] = "1";
   Command command(argv);
   const auto environment = without_settings(without_recorded_changes(job.environment));
-  command.environment = job.mpi ? deliver(delivery, find_kit_files(dft_config).forwarder, environment)
-                                : deliver_here(delivery, environment);
-  if (!job.mpi) command.directory = job.folder.string();  // A launcher's options may name relative paths.
+  command.environment = job.mpi
+                            ? deliver(delivery, find_kit_files(dft_config).forwarder, environment)
+                            : deliver_here(delivery, environment);
+  if (!job.mpi)
+    command.directory = job.folder.string();  // A launcher's options may name relative paths.
   command.timeout = job.timeout;
   const auto result = run_captured(command);
-  if (!job.mpi) return {1, result.ok() ? Diagnostics() : Diagnostics{failed_run(job, command, result)}};
+  if (!job.mpi)
+    return {1, result.ok() ? Diagnostics() : Diagnostics{failed_run(job, command, result)}};
 
   const auto sizes = reported_sizes(result.out);
-  if (sizes.size() > 1 && std::all_of(sizes.begin(), sizes.end(), [](auto size) { return size == 1; })) {
-    return {
-        sizes.size(),
-        {{Severity::error, "launcher-mismatch",
-          fmt::format("the launcher started {} separate one-rank jobs, so it belongs to another MPI than the compiler",
-                      sizes.size()),
-          command_evidence(command, result),
-          "use the launcher and the compiler wrapper of one MPI (with srun, choose --mpi=pmix or --mpi=pmi2)"}}};
+  if (sizes.size() > 1 &&
+      std::all_of(sizes.begin(), sizes.end(), [](auto size) { return size == 1; })) {
+    return {sizes.size(),
+            {{Severity::error, "launcher-mismatch",
+              fmt::format("the launcher started {} separate one-rank jobs, so it belongs to "
+                          "another MPI than the compiler",
+                          sizes.size()),
+              command_evidence(command, result),
+              "use the launcher and the compiler wrapper of one MPI (with srun, choose --mpi=pmix "
+              "or --mpi=pmi2)"}}};
   }
   if (!result.ok()) return {1, {failed_run(job, command, result)}};
   return {sizes.empty() ? 1 : sizes.front(), {}};
@@ -89,8 +98,10 @@ Diagnostics check_test_trace(const BuildJob& job, std::size_t ranks) {
     });
     if (found.front().forked) continue;
     const auto who = found.front().label();
-    if (!event) lacking.push_back(fmt::format("{}: no event for the annotated function {}", who, test_event));
-    if (event && !tag) lacking.push_back(fmt::format("{}: the event {} has no {} tag", who, test_event, test_tag));
+    if (!event)
+      lacking.push_back(fmt::format("{}: no event for the annotated function {}", who, test_event));
+    if (event && !tag)
+      lacking.push_back(fmt::format("{}: the event {} has no {} tag", who, test_event, test_tag));
     if (!posix) lacking.push_back(who + ": no POSIX event for write()");
     append(processes, found);
   }
@@ -98,16 +109,19 @@ Diagnostics check_test_trace(const BuildJob& job, std::size_t ranks) {
   if (has_error(diagnostics)) {
     // The usual advice is about the program and its settings, and those are ours.
     for (auto& diagnostic : diagnostics) {
-      diagnostic.help =
-          job.mpi ? "name a folder that every node can write with --work-dir, and let the launcher pass DFTRACER_* on"
-                  : "if LD_PRELOAD is set, unset it; else check for a full disk, and install DFTracer again";
+      diagnostic.help = job.mpi ? "name a folder that every node can write with --work-dir, and "
+                                  "let the launcher pass DFTRACER_* on"
+                                : "if LD_PRELOAD is set, unset it; else check for a full disk, and "
+                                  "install DFTracer again";
     }
     return diagnostics;
   }
   if (lacking.empty()) return {};
   lacking.resize(std::min<std::size_t>(lacking.size(), 6));
-  return {{Severity::error, "events-missing", "the test program's trace lacks events that it must hold", lacking,
-           "unset LD_PRELOAD, and any DFTRACER_* variable that the launcher sets; else install DFTracer again"}};
+  return {{Severity::error, "events-missing",
+           "the test program's trace lacks events that it must hold", lacking,
+           "unset LD_PRELOAD, and any DFTRACER_* variable that the launcher sets; else install "
+           "DFTracer again"}};
 }
 
 }  // namespace dft::probe

@@ -10,7 +10,8 @@ struct Trial {
   Diagnostics diagnostics;
 };
 
-// Runs `program` through `launcher`, or by itself if that is empty, with traces going to the job's folder.
+// Runs `program` through `launcher`, or by itself if that is empty, with traces going to the job's
+// folder.
 Trial run_test_program(const BuildJob& job, const std::string& program, const Words& launcher,
                        const std::string& dft_config);
 

@@ -6,7 +6,8 @@
 
 namespace dft::probe {
 
-// The root cause alone: a missing library also leaves symbols undefined, and those are not reported.
+// The root cause alone: a missing library also leaves symbols undefined, and those are not
+// reported.
 Diagnostics explain_unresolved(const LoadMap& map);
 
 }  // namespace dft::probe

@@ -27,7 +27,9 @@ Words split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::string join(const Words& words, std::string_view separator) { return fmt::to_string(fmt::join(words, separator)); }
+std::string join(const Words& words, std::string_view separator) {
+  return fmt::to_string(fmt::join(words, separator));
+}
 
 Words split_command(std::string_view text) {
   Words words;
@@ -41,8 +43,9 @@ Words split_command(std::string_view text) {
       continue;
     }
     if (!word) word.emplace();
-    const bool escapes = letter == '\\' && at + 1 < text.size() &&
-                         (quote == 0 || (quote == '"' && contains("\"\\$`", text.substr(at + 1, 1))));
+    const bool escapes =
+        letter == '\\' && at + 1 < text.size() &&
+        (quote == 0 || (quote == '"' && contains("\"\\$`", text.substr(at + 1, 1))));
     if (escapes) {
       *word += text[++at];
     } else if (quote == 0 && (letter == '\'' || letter == '"')) {
@@ -53,7 +56,8 @@ Words split_command(std::string_view text) {
       *word += letter;
     }
   }
-  if (quote != 0) throw InputError("usage", "a quote is left open in: " + std::string(text), "close the quote");
+  if (quote != 0)
+    throw InputError("usage", "a quote is left open in: " + std::string(text), "close the quote");
   if (word) words.push_back(*word);
   return words;
 }

@@ -11,7 +11,8 @@ std::vector<bool> reentries(const CallTree& tree) {
   const auto& nodes = tree.nodes();
   // Numbered depth first, a node's descendants are the size - 1 nodes that follow it.
   std::vector<NodeId> size(nodes.size(), 1);
-  for (auto id = static_cast<NodeId>(nodes.size() - 1); id != CallTree::root; --id) size[nodes[id].parent] += size[id];
+  for (auto id = static_cast<NodeId>(nodes.size() - 1); id != CallTree::root; --id)
+    size[nodes[id].parent] += size[id];
   std::vector<NodeId> next_place(nodes.size(), 1);
   std::vector<NodeId> at_place(nodes.size(), CallTree::root);
   for (NodeId id = 1; id < nodes.size(); ++id) {
@@ -47,7 +48,8 @@ std::vector<Function> totals_by_function(const CallTree& tree) {
   };
   functions.erase(std::remove_if(functions.begin(), functions.end(), uncalled), functions.end());
   const auto identity = [](const Label& label) {
-    return std::tie(label.name, label.category, label.comp, label.owner, label.source, label.detail);
+    return std::tie(label.name, label.category, label.comp, label.owner, label.source,
+                    label.detail);
   };
   std::sort(functions.begin(), functions.end(), [&identity](const Function& a, const Function& b) {
     if (a.totals.exclusive != b.totals.exclusive) return a.totals.exclusive > b.totals.exclusive;

@@ -1,4 +1,5 @@
-// Other views of a call tree: by function, without recursion, and the I/O that no annotation covers.
+// Other views of a call tree: by function, without recursion, and the I/O that no annotation
+// covers.
 #pragma once
 
 #include <vector>

@@ -41,7 +41,8 @@ Side functions_of(const Report& report) {
   return side;
 }
 
-// Runs often write into folders of their own, so a file's name is enough where neither run has it in two folders.
+// Runs often write into folders of their own, so a file's name is enough where neither run has it
+// in two folders.
 std::set<std::string> names_in_several_folders(const Report& baseline, const Report& report) {
   std::set<std::string> repeated;
   for (const Report* run : {&baseline, &report}) {
@@ -62,7 +63,8 @@ Side files_of(const Report& report, const std::set<std::string>& repeated_names)
     const File& files = group.sum;
     if (group.kind == FileKind::data) {
       const std::string name = numbered_pattern(file_name(files.path));
-      add(side, repeated_names.count(name) != 0 ? numbered_pattern(files.path) : name, files.path, files.total_cost());
+      add(side, repeated_names.count(name) != 0 ? numbered_pattern(files.path) : name, files.path,
+          files.total_cost());
     } else {
       const std::string title = "(" + std::string(to_string(group.kind)) + " files)";
       add(side, title, title, files.total_cost());
@@ -103,12 +105,13 @@ Comparison compare(const Report& baseline, const Report& report) {
   const std::size_t before = processes_in(baseline);
   const std::size_t after = processes_in(report);
   const std::set<std::string> repeated_names = names_in_several_folders(baseline, report);
-  return {baseline.shown,
-          baseline.verdict,
-          baseline.complete(),
-          changes(comps_of(baseline), before, comps_of(report), after),
-          changes(functions_of(baseline), before, functions_of(report), after),
-          changes(files_of(baseline, repeated_names), before, files_of(report, repeated_names), after)};
+  return {
+      baseline.shown,
+      baseline.verdict,
+      baseline.complete(),
+      changes(comps_of(baseline), before, comps_of(report), after),
+      changes(functions_of(baseline), before, functions_of(report), after),
+      changes(files_of(baseline, repeated_names), before, files_of(report, repeated_names), after)};
 }
 
 }  // namespace dft::report

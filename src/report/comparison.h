@@ -1,5 +1,6 @@
 // Where two runs differ: by comp, by function and by file.
-// Times are means over a run's processes, so that runs of different sizes compare. Calls and bytes are totals.
+// Times are means over a run's processes, so that runs of different sizes compare. Calls and bytes
+// are totals.
 #pragma once
 
 #include <string>
@@ -15,7 +16,9 @@ struct Change {
   Cost before{};
   Cost after{};
 
-  double time_change() const { return static_cast<double>(after.time) - static_cast<double>(before.time); }
+  double time_change() const {
+    return static_cast<double>(after.time) - static_cast<double>(before.time);
+  }
 };
 
 // Each list has the largest change in time first.

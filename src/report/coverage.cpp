@@ -26,17 +26,22 @@ std::vector<Pointer> fitting(std::vector<Pointer> namesakes, const Label& label)
     const auto others = std::stable_partition(namesakes.begin(), namesakes.end(), fits);
     if (others != namesakes.begin()) namesakes.erase(others, namesakes.end());
   };
-  if (!label.owner.empty()) narrow([&](auto* each) { return each->qualified_name == label.owner + "::" + each->name; });
+  if (!label.owner.empty())
+    narrow([&](auto* each) { return each->qualified_name == label.owner + "::" + each->name; });
   if (!label.source.empty()) {
-    narrow([&](auto* each) { return file_name(each->file) == label.source && each->qualified_name == each->name; });
+    narrow([&](auto* each) {
+      return file_name(each->file) == label.source && each->qualified_name == each->name;
+    });
   }
-  if (!label.comp.empty()) narrow([&](auto* each) { return each->comp.empty() || each->comp == label.comp; });
+  if (!label.comp.empty())
+    narrow([&](auto* each) { return each->comp.empty() || each->comp == label.comp; });
   return namesakes;
 }
 
 // Returns the number of files in which nothing fired.
 std::size_t sort_by_surprise(std::vector<Annotation>& annotations) {
-  // The signs that a file was built. A back end that was not shares a few names with the one that was.
+  // The signs that a file was built. A back end that was not shares a few names with the one that
+  // was.
   struct Signs {
     bool fired = false;
     int ambiguous = 0;
@@ -49,12 +54,14 @@ std::size_t sort_by_surprise(std::vector<Annotation>& annotations) {
   }
   const auto order = [&](const Annotation& annotation) {
     const Signs& signs = files[annotation.file];
-    return std::tuple(annotation.firing, !signs.fired, signs.fired ? 0 : -signs.ambiguous, annotation.conditional);
+    return std::tuple(annotation.firing, !signs.fired, signs.fired ? 0 : -signs.ambiguous,
+                      annotation.conditional);
   };
   std::stable_sort(annotations.begin(), annotations.end(),
                    [&](const Annotation& a, const Annotation& b) { return order(a) < order(b); });
-  return std::count_if(files.begin(), files.end(),
-                       [](const auto& file) { return !file.second.fired && file.second.ambiguous == 0; });
+  return std::count_if(files.begin(), files.end(), [](const auto& file) {
+    return !file.second.fired && file.second.ambiguous == 0;
+  });
 }
 
 using Words = std::unordered_set<std::string>;
@@ -64,14 +71,15 @@ bool is_word_character(unsigned char character) {
          std::string_view("_.-+~").find(static_cast<char>(character)) != std::string_view::npos;
 }
 
-// Adds those of `wanted` that end a C string in the file: function names from __func__ and from the symbol table, which
-// also names source files.
+// Adds those of `wanted` that end a C string in the file: function names from __func__ and from the
+// symbol table, which also names source files.
 void find_words(const std::string& program, const Words& wanted, Words& found) {
   std::error_code unreadable;
   if (!std::filesystem::is_regular_file(program, unreadable)) return;
   std::ifstream stream(program, std::ios::binary);
   for (std::string text; std::getline(stream, text, '\0');) {
-    text.erase(text.begin(), std::find_if_not(text.rbegin(), text.rend(), is_word_character).base());
+    text.erase(text.begin(),
+               std::find_if_not(text.rbegin(), text.rend(), is_word_character).base());
     if (wanted.count(text) != 0) found.insert(text);
   }
 }
@@ -81,14 +89,16 @@ struct FileSigns {
   std::size_t own_names = 0;  // That no other file annotates.
   std::size_t own_names_found = 0;
   bool fired = false;
-  bool fired_elsewhere = false;  // A name fired that the programs lack, so the file is in a shared library.
+  bool fired_elsewhere =
+      false;  // A name fired that the programs lack, so the file is in a shared library.
   bool may_have_fired = false;
   bool named = false;
 };
 
 class ProgramContents {
  public:
-  ProgramContents(const std::vector<Annotation>& annotations, const std::set<std::string>& executables) {
+  ProgramContents(const std::vector<Annotation>& annotations,
+                  const std::set<std::string>& executables) {
     Words wanted;
     std::map<std::string_view, std::set<std::string_view>> files_by_name;
     for (const Annotation& annotation : annotations) {
@@ -102,7 +112,8 @@ class ProgramContents {
       FileSigns& signs = files_[annotation.file];
       signs.named = found_.count(file_name(annotation.file)) != 0;
       if (annotation.firing == Firing::fired) signs.fired = true;
-      if (annotation.firing == Firing::fired && !holds_name(annotation)) signs.fired_elsewhere = true;
+      if (annotation.firing == Firing::fired && !holds_name(annotation))
+        signs.fired_elsewhere = true;
       if (annotation.firing != Firing::never) signs.may_have_fired = true;
       if (annotation.firing != Firing::never && found) readable_ = true;
       if (files_by_name[annotation.name].size() == 1 && (found || !annotation.conditional)) {
@@ -118,7 +129,8 @@ class ProgramContents {
     const FileSigns& signs = files_.at(annotation.file);
     if (!readable_) return signs.may_have_fired;
     if (signs.fired_elsewhere) return true;
-    const bool linked = signs.own_names != 0 ? 2 * signs.own_names_found > signs.own_names : signs.named;
+    const bool linked =
+        signs.own_names != 0 ? 2 * signs.own_names_found > signs.own_names : signs.named;
     return (signs.fired || linked) && holds_name(annotation);
   }
 
@@ -142,26 +154,28 @@ std::string_view to_string(Firing firing) {
 }
 
 std::size_t Coverage::count(Firing firing) const {
-  return std::count_if(annotations.begin(), annotations.end(),
-                       [firing](const Annotation& annotation) { return annotation.firing == firing; });
+  return std::count_if(
+      annotations.begin(), annotations.end(),
+      [firing](const Annotation& annotation) { return annotation.firing == firing; });
 }
 
 std::vector<Annotation> annotations_of(const std::vector<annotate::FunctionSummary>& functions) {
   std::vector<Annotation> annotations;
   for (const auto& function : functions) {
     if (function.annotated) {
-      annotations.push_back({function.name, function.file, function.line, function.comp, false, function.conditional,
-                             false, function.qualified_name});
+      annotations.push_back({function.name, function.file, function.line, function.comp, false,
+                             function.conditional, false, function.qualified_name});
     }
     for (const auto& region : function.regions) {
-      annotations.push_back(
-          {region.name, function.file, region.line, "", true, function.conditional, false, region.name});
+      annotations.push_back({region.name, function.file, region.line, "", true,
+                             function.conditional, false, region.name});
     }
   }
   return annotations;
 }
 
-std::vector<Annotation> with_implied(std::vector<Annotation> written, const std::vector<Annotation>& implied) {
+std::vector<Annotation> with_implied(std::vector<Annotation> written,
+                                     const std::vector<Annotation>& implied) {
   std::set<std::string> files;
   for (const Annotation& annotation : written) files.insert(annotation.file);
   for (const Annotation& annotation : implied) {
@@ -170,7 +184,8 @@ std::vector<Annotation> with_implied(std::vector<Annotation> written, const std:
   return written;
 }
 
-Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions) {
+Coverage match_annotations(std::vector<Annotation> annotations,
+                           const std::vector<Function>& functions) {
   std::map<std::string_view, std::vector<Annotation*>> by_name;
   for (Annotation& annotation : annotations) by_name[annotation.name].push_back(&annotation);
 

@@ -14,7 +14,8 @@
 
 namespace dft::report {
 
-// A trace has only bare names, so of several annotations with one name and comp it cannot say which fired.
+// A trace has only bare names, so of several annotations with one name and comp it cannot say which
+// fired.
 enum class Firing { never, ambiguous, fired };
 
 std::string_view to_string(Firing firing);
@@ -33,12 +34,15 @@ struct Annotation {
 };
 
 struct Coverage {
-  // Those that never fired come first, and of them first the surprising: outside #if, in a file where others did.
+  // Those that never fired come first, and of them first the surprising: outside #if, in a file
+  // where others did.
   std::vector<Annotation> annotations;
-  std::size_t silent_files = 0;              // In which none fired.
-  std::vector<std::string> not_in_source;    // C, C++ and Fortran spans of the trace that no annotation explains.
+  std::size_t silent_files = 0;  // In which none fired.
+  std::vector<std::string>
+      not_in_source;  // C, C++ and Fortran spans of the trace that no annotation explains.
   std::vector<Annotation> not_in_program{};  // Of other programs, or of parts that were not built.
-  bool programs_read = false;                // Otherwise those are the annotations of the files in which none fired.
+  bool programs_read =
+      false;  // Otherwise those are the annotations of the files in which none fired.
 
   std::size_t count(Firing firing) const;
 };
@@ -46,13 +50,15 @@ struct Coverage {
 std::vector<Annotation> annotations_of(const std::vector<annotate::FunctionSummary>& functions);
 
 // Adds those of `implied` that are in files without written annotations.
-std::vector<Annotation> with_implied(std::vector<Annotation> written, const std::vector<Annotation>& implied);
+std::vector<Annotation> with_implied(std::vector<Annotation> written,
+                                     const std::vector<Annotation>& implied);
 
-Coverage match_annotations(std::vector<Annotation> annotations, const std::vector<Function>& functions);
+Coverage match_annotations(std::vector<Annotation> annotations,
+                           const std::vector<Function>& functions);
 
-// Sets aside the annotations that the programs do not contain, and matches the rest again. A program holds the name of
-// each function that has a span. Where the programs cannot be read, or are not those that ran, the files in which
-// something fired stand for them.
+// Sets aside the annotations that the programs do not contain, and matches the rest again. A
+// program holds the name of each function that has a span. Where the programs cannot be read, or
+// are not those that ran, the files in which something fired stand for them.
 Coverage within_programs(const Coverage& of_source, const std::vector<Function>& functions,
                          const std::set<std::string>& executables);
 

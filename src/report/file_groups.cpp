@@ -13,7 +13,8 @@ namespace {
 
 bool is_library(std::string_view path) {
   return ends_with(path, ".so") || contains(path, ".so.") || ends_with(path, ".py") ||
-         contains(path, "/site-packages") || contains(path, "/dist-packages") || contains(path, "/lib/python") ||
+         contains(path, "/site-packages") || contains(path, "/dist-packages") ||
+         contains(path, "/lib/python") ||
          starts_with_any(path, {"/usr/lib/", "/usr/lib64/", "/usr/local/lib/", "/lib/", "/lib64/"});
 }
 
@@ -21,19 +22,22 @@ bool is_library(std::string_view path) {
 bool belongs_to_mpi(std::string_view path) {
   const WordList settings{"/.openmpi/", "/.pmix/", "/share/openmpi/", "/etc/openmpi"};
   return dftracer::is_launchers_scratch(path) ||
-         std::any_of(settings.begin(), settings.end(), [path](std::string_view part) { return contains(path, part); });
+         std::any_of(settings.begin(), settings.end(),
+                     [path](std::string_view part) { return contains(path, part); });
 }
 
 bool belongs_to_system(std::string_view path) {
-  return starts_with_any(path, {"/etc/", "/usr/share/", "/usr/bin/", "/run/udev/", "/proc/", "/sys/", "/dev/"}) &&
+  return starts_with_any(path, {"/etc/", "/usr/share/", "/usr/bin/", "/run/udev/", "/proc/",
+                                "/sys/", "/dev/"}) &&
          !starts_with(path, "/dev/shm/");
 }
 
 FileGroup make_group(const FileTable& table, std::vector<FileId> members) {
   const File& first = table.files()[members.front()];
   FileGroup group{{first.path}, kind_of(first)};
-  const bool any_transfer =
-      std::any_of(members.begin(), members.end(), [&table](FileId id) { return table.files()[id].transferring != 0; });
+  const bool any_transfer = std::any_of(members.begin(), members.end(), [&table](FileId id) {
+    return table.files()[id].transferring != 0;
+  });
   std::set<std::uint64_t> known_processes;
   for (const FileId id : members) {
     const File& file = table.files()[id];
@@ -80,7 +84,9 @@ Nanoseconds FileGroup::wall_time(Operations operations) const {
   return rounded(static_cast<double>(slowest) * ratio_of(sum.cost(operations).time, all));
 }
 
-double FileGroup::bandwidth() const { return 1e9 * ratio_of(sum.total_cost().bytes, wall_time(any_operation)); }
+double FileGroup::bandwidth() const {
+  return 1e9 * ratio_of(sum.total_cost().bytes, wall_time(any_operation));
+}
 
 bool is_prominent(const FileGroup& group, Nanoseconds io_time) {
   const Cost cost = group.sum.total_cost();
@@ -98,8 +104,9 @@ std::vector<FileGroup> group_files(const FileTable& table) {
   std::vector<FileGroup> groups;
   groups.reserve(members_by_pattern.size());
   for (auto& [pattern, members] : members_by_pattern) {
-    std::sort(members.begin(), members.end(),
-              [&table](FileId a, FileId b) { return table.files()[a].path < table.files()[b].path; });
+    std::sort(members.begin(), members.end(), [&table](FileId a, FileId b) {
+      return table.files()[a].path < table.files()[b].path;
+    });
     groups.push_back(make_group(table, std::move(members)));
   }
   std::stable_sort(groups.begin(), groups.end(), [](const FileGroup& a, const FileGroup& b) {

@@ -1,7 +1,8 @@
 // Patterns that cost a run time, each with the function that is behind it and one thing to try.
 //
-// A finding's cost is wall time: what the slowest process spent in those calls, or what one rank spent beyond its
-// peers. It is the most that a fix can save. A pattern that costs little is no finding. Only data files are looked at.
+// A finding's cost is wall time: what the slowest process spent in those calls, or what one rank
+// spent beyond its peers. It is the most that a fix can save. A pattern that costs little is no
+// finding. Only data files are looked at.
 #pragma once
 
 #include <optional>

@@ -38,32 +38,44 @@ void add_options(CLI::App& app, Options& options) {
         return whole_number(text) || text == "all" ? "" : "expected a run's number, or 'all'";
       },
       "");
-  app.add_option("PATH", options.paths, "Trace files (.pfw, .pfw.gz), or folders to search for them")
+  app.add_option("PATH", options.paths,
+                 "Trace files (.pfw, .pfw.gz), or folders to search for them")
       ->required()
       ->type_name("");
-  app.add_option("--source", options.sources, "Say which annotations in this source tree fired; may be repeated")
+  app.add_option("--source", options.sources,
+                 "Say which annotations in this source tree fired; may be repeated")
       ->type_name("DIR")
       ->allow_extra_args(false);
-  app.add_option("--baseline", options.baseline, "Compare with the run whose traces are here, by function and by file")
+  app.add_option("--baseline", options.baseline,
+                 "Compare with the run whose traces are here, by function and by file")
       ->type_name("PATH");
-  app.add_option("--run", options.run,
-                 "Of several runs, report this one (1 is the oldest) or merge all; default: the latest")
+  app.add_option(
+         "--run", options.run,
+         "Of several runs, report this one (1 is the oldest) or merge all; default: the latest")
       ->type_name("N|all")
       ->check(run_number);
   app.add_option("--ranks", options.ranks, "How many ranks the job had, if its traces do not say")
       ->type_name("N")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
   app.add_flag("--all", options.everything, "Show every row, not one screen's worth");
-  app.add_option("--html", options.html, "Also write a self-contained page with a timeline and a flame graph")
+  app.add_option("--html", options.html,
+                 "Also write a self-contained page with a timeline and a flame graph")
       ->type_name("FILE");
-  app.add_option("--chrome", options.chrome, "Also write Chrome trace JSON, which Perfetto opens")->type_name("FILE");
+  app.add_option("--chrome", options.chrome, "Also write Chrome trace JSON, which Perfetto opens")
+      ->type_name("FILE");
   CLI::Option* json = add_json_flag(app, options.json);
-  app.add_flag("--folded", options.folded, "Print folded stacks for flame-graph tools instead of text")->excludes(json);
+  app.add_flag("--folded", options.folded,
+               "Print folded stacks for flame-graph tools instead of text")
+      ->excludes(json);
   app.footer(
-      "comp is the tag that says what kind of work an annotated function does. Time by comp splits the wall time: io\n"
-      "and comm are measured inside such calls, and a function's own time counts as cpu, mem or other.\n\n"
-      "Exit status: 0 if the traces are complete, 1 if data was lost or no trace was found, 2 for wrong usage or\n"
-      "unreadable input. To filter and query single events, use dftracer_view from dftracer-utils.");
+      "comp is the tag that says what kind of work an annotated function does. Time by comp splits "
+      "the wall time: io\n"
+      "and comm are measured inside such calls, and a function's own time counts as cpu, mem or "
+      "other.\n\n"
+      "Exit status: 0 if the traces are complete, 1 if data was lost or no trace was found, 2 for "
+      "wrong usage or\n"
+      "unreadable input. To filter and query single events, use dftracer_view from "
+      "dftracer-utils.");
 }
 
 // `--html traces/*.pfw.gz`, with the page's name forgotten, must not cost a trace.
@@ -164,9 +176,11 @@ int run(const Options& options) {
 }  // namespace dft::report
 
 int main(int argc, char** argv) {
-  CLI::App app("Say whether DFTracer traces are whole, where the time went, and which function did the I/O",
-               "dft-report");
+  CLI::App app(
+      "Say whether DFTracer traces are whole, where the time went, and which function did the I/O",
+      "dft-report");
   dft::report::Options options;
   dft::report::add_options(app, options);
-  return dft::run_command(app, argc, argv, options.json, [&options] { return dft::report::run(options); });
+  return dft::run_command(app, argc, argv, options.json,
+                          [&options] { return dft::report::run(options); });
 }

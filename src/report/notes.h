@@ -1,5 +1,5 @@
-// The diagnostics that need the call tree or the source, and the verdict. Those about the trace files alone are in
-// trace/verdict.h.
+// The diagnostics that need the call tree or the source, and the verdict. Those about the trace
+// files alone are in trace/verdict.h.
 #pragma once
 
 #include "report/report.h"

@@ -8,8 +8,9 @@
 
 namespace dft::report {
 
-// The processes that should be alike: the whole traces of one program in one job, without forked children. Of several
-// such programs it is the one with the most events, which leaves out wrapper scripts and helpers.
+// The processes that should be alike: the whole traces of one program in one job, without forked
+// children. Of several such programs it is the one with the most events, which leaves out wrapper
+// scripts and helpers.
 std::vector<const Rank*> peers_among(const std::vector<Rank>& ranks);
 
 // How unevenly one quantity is spread over the peers.
@@ -29,9 +30,11 @@ struct Imbalance {
 };
 
 // Empty for fewer than two peers. Quantities that are 0 are left out.
-std::vector<Imbalance> imbalances(const std::vector<const Rank*>& peers, const std::vector<std::string>& comps);
+std::vector<Imbalance> imbalances(const std::vector<const Rank*>& peers,
+                                  const std::vector<std::string>& comps);
 
-// With the function that opened the regions. First come those where the busiest thread is furthest from the mean.
+// With the function that opened the regions. First come those where the busiest thread is furthest
+// from the mean.
 std::vector<std::pair<LabelId, Team>> teams_by_time_lost(const Profile& profile);
 
 }  // namespace dft::report

@@ -50,8 +50,8 @@ Profile read_all(const Request& request) {
   return read_profile(request, inputs, [](const ProcessKey&) { return true; });
 }
 
-// Which traces belong together is known only once all are read and merged. Keeping each process's tree and files until
-// then would cost far more than reading one run of several again.
+// Which traces belong together is known only once all are read and merged. Keeping each process's
+// tree and files until then would cost far more than reading one run of several again.
 void keep_only_shown_run(const Request& request, Report& report) {
   std::set<ProcessKey> members;
   std::set<std::size_t> inputs;
@@ -60,8 +60,9 @@ void keep_only_shown_run(const Request& request, Report& report) {
     inputs.insert(report.profile.ranks[member].input);
   }
   report.profile = {};
-  report.profile = read_profile(request, {inputs.begin(), inputs.end()},
-                                [&members](const ProcessKey& key) { return members.count(key) != 0; });
+  report.profile =
+      read_profile(request, {inputs.begin(), inputs.end()},
+                   [&members](const ProcessKey& key) { return members.count(key) != 0; });
 }
 
 std::vector<Run> runs_among(const std::vector<Rank>& ranks) {
@@ -90,8 +91,8 @@ void choose_run(const Request& request, Report& report) {
   }
   const std::size_t number = request.run.value_or(report.runs.size());
   if (number == 0 || number > report.runs.size()) {
-    throw InputError("usage",
-                     fmt::format("there is no run {}: the traces hold {}", number, counted(report.runs.size(), "run")));
+    throw InputError("usage", fmt::format("there is no run {}: the traces hold {}", number,
+                                          counted(report.runs.size(), "run")));
   }
   report.run_shown = number;
   report.shown = report.runs[number - 1];
@@ -103,8 +104,10 @@ void choose_run(const Request& request, Report& report) {
 void judge_traces(const Request& request, Report& report) {
   std::vector<trace::Process> processes = report.processes();
   trace::identify_empty_files(processes, request.ranks);
-  for (std::size_t index = 0; index < processes.size(); ++index) report.profile.ranks[index].process = processes[index];
-  report.guarded = std::all_of(processes.begin(), processes.end(), std::mem_fn(&trace::Process::guarded));
+  for (std::size_t index = 0; index < processes.size(); ++index)
+    report.profile.ranks[index].process = processes[index];
+  report.guarded =
+      std::all_of(processes.begin(), processes.end(), std::mem_fn(&trace::Process::guarded));
   report.bytes_are_lower_bound = trace::bytes_are_lower_bound(processes);
   report.summary = trace::describe(processes);
   report.diagnostics = trace::judge(std::move(processes), {request.ranks});
@@ -113,10 +116,11 @@ void judge_traces(const Request& request, Report& report) {
 void sort_ranks(std::vector<Rank>& ranks) {
   const auto order = [](const Rank& rank) {
     const trace::Process& process = rank.process;
-    return std::tuple(!process.rank, process.rank, !process.pid, std::string_view(process.host), process.pid,
-                      process.start, key_of(rank));
+    return std::tuple(!process.rank, process.rank, !process.pid, std::string_view(process.host),
+                      process.pid, process.start, key_of(rank));
   };
-  std::sort(ranks.begin(), ranks.end(), [&order](const Rank& a, const Rank& b) { return order(a) < order(b); });
+  std::sort(ranks.begin(), ranks.end(),
+            [&order](const Rank& a, const Rank& b) { return order(a) < order(b); });
 }
 
 void add_times(Report& report) {
@@ -128,18 +132,21 @@ void add_times(Report& report) {
     for (const auto& [comp, totals] : rank.by_comp) by_comp[comp] += totals;
   }
   report.by_comp.assign(by_comp.begin(), by_comp.end());
-  std::stable_sort(report.by_comp.begin(), report.by_comp.end(),
-                   [](const auto& a, const auto& b) { return a.second.exclusive > b.second.exclusive; });
+  std::stable_sort(report.by_comp.begin(), report.by_comp.end(), [](const auto& a, const auto& b) {
+    return a.second.exclusive > b.second.exclusive;
+  });
   std::vector<std::string> comps;
   comps.reserve(report.by_comp.size());
   for (const auto& [comp, totals] : report.by_comp) comps.push_back(comp);
   report.imbalances = imbalances(peers_among(report.profile.ranks), comps);
 }
 
-Coverage coverage_of(const Request& request, const std::vector<Annotation>& written, const Report& report) {
+Coverage coverage_of(const Request& request, const std::vector<Annotation>& written,
+                     const Report& report) {
   Coverage coverage = match_annotations(written, report.functions);
   if (!coverage.not_in_source.empty() && request.implied_annotations) {
-    Coverage wider = match_annotations(with_implied(written, request.implied_annotations()), report.functions);
+    Coverage wider =
+        match_annotations(with_implied(written, request.implied_annotations()), report.functions);
     if (wider.not_in_source.size() < coverage.not_in_source.size()) coverage = std::move(wider);
   }
   std::set<std::string> executables;

@@ -24,8 +24,9 @@ namespace dft::report {
 struct Request {
   std::vector<std::filesystem::path> traces;
   std::optional<std::vector<Annotation>> annotations{};
-  std::function<std::vector<Annotation>()> implied_annotations{};  // Asked only if those leave events unexplained.
-  std::optional<std::size_t> run{};                                // From 1, oldest first; the latest if absent.
+  std::function<std::vector<Annotation>()>
+      implied_annotations{};         // Asked only if those leave events unexplained.
+  std::optional<std::size_t> run{};  // From 1, oldest first; the latest if absent.
   bool merge_runs = false;
   std::optional<std::size_t> ranks{};  // How many the job had.
   trace::Progress progress{};
@@ -47,8 +48,9 @@ struct Report {
   // These are summed over the processes.
   Nanoseconds wall_time = 0;
   Nanoseconds in_io_calls = 0;
-  Nanoseconds overhead = 0;                             // The guard's own time, over all threads.
-  std::vector<std::pair<std::string, Totals>> by_comp;  // Most time first. The times add up to `wall_time`.
+  Nanoseconds overhead = 0;  // The guard's own time, over all threads.
+  std::vector<std::pair<std::string, Totals>>
+      by_comp;  // Most time first. The times add up to `wall_time`.
   std::vector<Function> functions;
   std::vector<Function> unannotated_io;
 

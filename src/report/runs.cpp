@@ -34,7 +34,8 @@ bool share_folder(const trace::Process& a, const trace::Process& b) {
 // Joins each run to the one before it where `belongs` says so.
 template <typename Belongs>
 std::vector<Run> joined(std::vector<Run> parts, Belongs belongs) {
-  std::stable_sort(parts.begin(), parts.end(), [](const Run& a, const Run& b) { return a.start < b.start; });
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](const Run& a, const Run& b) { return a.start < b.start; });
   std::vector<Run> runs;
   for (Run& part : parts) {
     if (!belongs(runs.empty() ? nullptr : &runs.back(), part)) {
@@ -49,8 +50,9 @@ std::vector<Run> joined(std::vector<Run> parts, Belongs belongs) {
 }
 
 std::vector<Run> runs_by_time_and_rank(std::vector<Run> timed, const ProcessList& processes) {
-  timed = joined(std::move(timed),
-                 [](const Run* run, const Run& next) { return run != nullptr && next.start <= run->end; });
+  timed = joined(std::move(timed), [](const Run* run, const Run& next) {
+    return run != nullptr && next.start <= run->end;
+  });
   // Short ranks of one job need not overlap, but each rank occurs once.
   std::set<std::uint32_t> taken;
   return joined(std::move(timed), [&](const Run* run, const Run& next) {
@@ -58,10 +60,11 @@ std::vector<Run> runs_by_time_and_rank(std::vector<Run> timed, const ProcessList
     for (const auto member : next.members) {
       if (const auto& rank = processes[member]->rank) ranks.insert(*rank);
     }
-    const bool belongs = run != nullptr && !taken.empty() && !ranks.empty() && next.start - run->end < job_skew &&
-                         share_folder(*processes[run->members.front()], *processes[next.members.front()]) &&
-                         processes[run->members.front()]->ranks == processes[next.members.front()]->ranks &&
-                         std::none_of(ranks.begin(), ranks.end(), [&](auto rank) { return taken.count(rank) != 0; });
+    const bool belongs =
+        run != nullptr && !taken.empty() && !ranks.empty() && next.start - run->end < job_skew &&
+        share_folder(*processes[run->members.front()], *processes[next.members.front()]) &&
+        processes[run->members.front()]->ranks == processes[next.members.front()]->ranks &&
+        std::none_of(ranks.begin(), ranks.end(), [&](auto rank) { return taken.count(rank) != 0; });
     if (!belongs) taken.clear();
     taken.merge(ranks);
     return belongs;
@@ -73,18 +76,23 @@ struct Window {
   Nanoseconds first = ~Nanoseconds{0};
   Nanoseconds last = 0;
 
-  Nanoseconds distance(Nanoseconds time) const { return time < first ? first - time : time - std::min(time, last); }
+  Nanoseconds distance(Nanoseconds time) const {
+    return time < first ? first - time : time - std::min(time, last);
+  }
 };
 
-// An empty file has only its folder and its modification time. That is compared with the other files' rather than with
-// the times in them, because copying a folder changes all the first and none of the second.
-void place_untimed(const std::vector<std::size_t>& untimed, const ProcessList& processes, std::vector<Run>& runs) {
+// An empty file has only its folder and its modification time. That is compared with the other
+// files' rather than with the times in them, because copying a folder changes all the first and
+// none of the second.
+void place_untimed(const std::vector<std::size_t>& untimed, const ProcessList& processes,
+                   std::vector<Run>& runs) {
   std::map<std::filesystem::path, std::map<std::size_t, Window>> windows;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     for (const auto member : runs[run].members) {
       const Nanoseconds written = modified_at(*processes[member]);
       Window& window = windows[processes[member]->file.parent_path()][run];
-      window.first = std::min(window.first, written - std::min(written, runs[run].end - runs[run].start));
+      window.first =
+          std::min(window.first, written - std::min(written, runs[run].end - runs[run].start));
       window.last = std::max(window.last, written);
     }
   }
@@ -105,7 +113,9 @@ void place_untimed(const std::vector<std::size_t>& untimed, const ProcessList& p
       strays[folder].push_back({{index}, made, made});
     }
   }
-  const auto close = [](const Run* run, const Run& next) { return run != nullptr && next.start - run->end < job_skew; };
+  const auto close = [](const Run* run, const Run& next) {
+    return run != nullptr && next.start - run->end < job_skew;
+  };
   for (auto& [folder, files] : strays) {
     for (Run& run : joined(std::move(files), close)) {
       run.end = run.start;  // How long it took is unknown.
@@ -144,7 +154,8 @@ std::vector<Run> find_runs(const ProcessList& processes) {
   auto runs = runs_by_time_and_rank(std::move(timed), processes);
   for (auto& [id, run] : named) runs.push_back(std::move(run));
   if (!untimed.empty()) place_untimed(untimed, processes, runs);
-  std::stable_sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.start < b.start; });
+  std::stable_sort(runs.begin(), runs.end(),
+                   [](const Run& a, const Run& b) { return a.start < b.start; });
   return runs;
 }
 

@@ -1,5 +1,5 @@
-// Tells apart the runs whose traces share a folder. The guard writes the run's id into each trace; other traces
-// go by time and rank.
+// Tells apart the runs whose traces share a folder. The guard writes the run's id into each trace;
+// other traces go by time and rank.
 #pragma once
 
 #include <cstddef>

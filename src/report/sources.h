@@ -8,8 +8,8 @@
 
 namespace dft::report {
 
-// Does nothing if there are no sources. Throws an InputError, and leaves the request as it was, if one is missing or
-// holds no C or C++.
+// Does nothing if there are no sources. Throws an InputError, and leaves the request as it was, if
+// one is missing or holds no C or C++.
 void add_sources(const std::vector<std::string>& sources, Request& request);
 
 }  // namespace dft::report

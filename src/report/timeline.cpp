@@ -15,8 +15,8 @@ using Lane = std::vector<const Rank*>;
 std::vector<Lane> lanes_of(const std::vector<Rank>& ranks) {
   std::vector<Lane> lanes;
   for (const Rank& rank : ranks) {
-    const bool same_rank =
-        !lanes.empty() && rank.process.rank && rank.process.rank == lanes.back().back()->process.rank;
+    const bool same_rank = !lanes.empty() && rank.process.rank &&
+                           rank.process.rank == lanes.back().back()->process.rank;
     if (!same_rank) lanes.emplace_back();
     lanes.back().push_back(&rank);
   }
@@ -44,7 +44,8 @@ std::string row_label(const trace::Process& first, const trace::Process& last) {
 }
 
 TimelineRow empty_row(std::string label, std::size_t ranks, const TimeGrid& grid) {
-  return {std::move(label), ranks, std::vector<double>(grid.size()), std::vector<double>(grid.size())};
+  return {std::move(label), ranks, std::vector<double>(grid.size()),
+          std::vector<double>(grid.size())};
 }
 
 // `io_share` is the part of the time that the busiest rank spent in I/O calls.
@@ -57,9 +58,10 @@ PhaseKind kind_of_cell(double io_share, double bytes_read, double bytes_written)
   return bytes_read > 0 ? PhaseKind::read_and_write : PhaseKind::metadata;
 }
 
-// Neighbouring cells of one kind make a phase. What would make a phase of a cell or two, and moves next to none of the
-// run's bytes or lies where two phases meet, joins the phase before it.
-std::vector<RunPhase> find_phases(const Timeline& timeline, const std::vector<double>& most_io_time) {
+// Neighbouring cells of one kind make a phase. What would make a phase of a cell or two, and moves
+// next to none of the run's bytes or lies where two phases meet, joins the phase before it.
+std::vector<RunPhase> find_phases(const Timeline& timeline,
+                                  const std::vector<double>& most_io_time) {
   const TimeGrid& grid = timeline.grid;
   const auto& [label, ranks, read, written] = timeline.total;
   std::vector<PhaseKind> kinds;
@@ -79,7 +81,8 @@ std::vector<RunPhase> find_phases(const Timeline& timeline, const std::vector<do
       bytes_written += written[after];
     }
     const bool one_way = kinds[first] == PhaseKind::read || kinds[first] == PhaseKind::write;
-    const bool negligible = after - first <= 2 && (!one_way || bytes_read + bytes_written < all_bytes / 200);
+    const bool negligible =
+        after - first <= 2 && (!one_way || bytes_read + bytes_written < all_bytes / 200);
     if (phases.empty()) {
       phases.push_back({negligible ? PhaseKind::little_io : kinds[first]});
     } else if (!negligible && kinds[first] != phases.back().kind) {
@@ -124,12 +127,14 @@ Timeline make_timeline(const std::vector<Rank>& ranks, Nanoseconds start, Nanose
   for (std::size_t first = 0; first < lanes.size(); first += lanes_in_a_row) {
     const std::size_t after = std::min(first + lanes_in_a_row, lanes.size());
     TimelineRow row =
-        empty_row(row_label(lanes[first].front()->process, lanes[after - 1].front()->process), after - first, grid);
+        empty_row(row_label(lanes[first].front()->process, lanes[after - 1].front()->process),
+                  after - first, grid);
     for (std::size_t lane = first; lane < after; ++lane) {
       const std::vector<Activity::Cell> cells = cells_of(lanes[lane], grid);
       for (std::size_t cell = 0; cell < cells.size(); ++cell) {
         row.bytes_read[cell] = std::max<double>(row.bytes_read[cell], cells[cell].bytes_read);
-        row.bytes_written[cell] = std::max<double>(row.bytes_written[cell], cells[cell].bytes_written);
+        row.bytes_written[cell] =
+            std::max<double>(row.bytes_written[cell], cells[cell].bytes_written);
         timeline.total.bytes_read[cell] += cells[cell].bytes_read;
         timeline.total.bytes_written[cell] += cells[cell].bytes_written;
         most_io_time[cell] = std::max<double>(most_io_time[cell], cells[cell].io_time);

@@ -35,7 +35,8 @@ struct Timeline {
   static constexpr std::size_t most_rows = 128;
 
   TimeGrid grid{};
-  // A row of several ranks has, in each cell, the bytes of the busiest, so that one odd rank among thousands shows.
+  // A row of several ranks has, in each cell, the bytes of the busiest, so that one odd rank among
+  // thousands shows.
   std::vector<TimelineRow> rows{};
   TimelineRow total{};
   std::vector<RunPhase> phases{};

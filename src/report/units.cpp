@@ -25,9 +25,13 @@ std::string duration_text(trace::Nanoseconds duration) {
   return duration == 0 ? "0" : scaled(duration, 1000, {"ns", "us", "ms", "s"});
 }
 
-std::string bytes_text(std::uint64_t bytes) { return scaled(bytes, 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}); }
+std::string bytes_text(std::uint64_t bytes) {
+  return scaled(bytes, 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"});
+}
 
-std::string bandwidth_text(double bytes_a_second) { return bytes_text(rounded(bytes_a_second)) + "/s"; }
+std::string bandwidth_text(double bytes_a_second) {
+  return bytes_text(rounded(bytes_a_second)) + "/s";
+}
 
 std::string percent_text(double share) {
   return share > 0 && share < 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share);

@@ -12,7 +12,9 @@
 
 namespace dft {
 
-inline void print(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
+inline void print(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+}
 
 inline void print(const std::vector<Diagnostic>& diagnostics) {
   std::fflush(stdout);
@@ -23,9 +25,11 @@ inline CLI::Option* add_json_flag(CLI::App& command, bool& json) {
   return command.add_flag("--json", json, "Print one JSON document instead of text");
 }
 
-// Adds --version, parses the arguments and returns the status of `command`. Wrong usage and an InputError give
-// exit_bad_input; `json` is read after parsing, and makes the error a JSON document too.
-inline int run_command(CLI::App& app, int argc, char** argv, const bool& json, const std::function<int()>& command) {
+// Adds --version, parses the arguments and returns the status of `command`. Wrong usage and an
+// InputError give exit_bad_input; `json` is read after parsing, and makes the error a JSON document
+// too.
+inline int run_command(CLI::App& app, int argc, char** argv, const bool& json,
+                       const std::function<int()>& command) {
   const auto refuse = [&json](const Diagnostic& diagnostic) {
     if (json) print(stdout, json_failure_text(diagnostic));
     print({diagnostic});
@@ -42,7 +46,8 @@ inline int run_command(CLI::App& app, int argc, char** argv, const bool& json, c
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return refuse({Severity::error, "usage", error.what(), {}, "see " + app.get_name() + " --help"});
+    return refuse(
+        {Severity::error, "usage", error.what(), {}, "see " + app.get_name() + " --help"});
   } catch (const InputError& error) {
     return refuse(error.diagnostic());
   } catch (const std::exception& error) {

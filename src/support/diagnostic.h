@@ -34,8 +34,8 @@ struct Diagnostic {
 
 std::string_view to_string(Severity severity);
 
-// "error[name]: message", or with a place "file:line:column: error: message [name]"; then evidence and help.
-// All text passes through printable(). Ends with a newline.
+// "error[name]: message", or with a place "file:line:column: error: message [name]"; then evidence
+// and help. All text passes through printable(). Ends with a newline.
 std::string render(const Diagnostic& diagnostic, Style style = {});
 
 bool has_error(const std::vector<Diagnostic>& diagnostics);

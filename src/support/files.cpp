@@ -38,8 +38,8 @@ bool write_and_close(Stream stream, std::string_view content) {
 
 bool copy_attributes(const struct stat& from, int descriptor) {
   // Only root may give a file away, but a member of its group may keep the group.
-  [[maybe_unused]] const bool kept =
-      fchown(descriptor, from.st_uid, from.st_gid) == 0 || fchown(descriptor, static_cast<uid_t>(-1), from.st_gid) == 0;
+  [[maybe_unused]] const bool kept = fchown(descriptor, from.st_uid, from.st_gid) == 0 ||
+                                     fchown(descriptor, static_cast<uid_t>(-1), from.st_gid) == 0;
   return fchmod(descriptor, from.st_mode & 07777) == 0;
 }
 
@@ -47,21 +47,25 @@ bool copy_attributes(const struct stat& from, int descriptor) {
 
 InputError unreadable(const fs::path& path, std::string_view cause, std::string help) {
   const std::string why = cause.empty() ? last_cause() : std::string(cause);
-  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), why), std::move(help)};
+  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), why),
+          std::move(help)};
 }
 
 InputError unwritable(const fs::path& path, std::string_view cause, std::string help) {
   const std::string why = cause.empty() ? last_cause() : std::string(cause);
-  return {"unwritable-file", fmt::format("cannot write {}: {}", path.string(), why), std::move(help)};
+  return {"unwritable-file", fmt::format("cannot write {}: {}", path.string(), why),
+          std::move(help)};
 }
 
 std::string read_file(const fs::path& path, std::uintmax_t limit) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) throw unreadable(path);
-  if (!S_ISREG(status.st_mode)) throw unreadable(path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a file");
+  if (!S_ISREG(status.st_mode))
+    throw unreadable(path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a file");
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size > limit) {
-    throw InputError("file-too-large", fmt::format("{} has {} bytes; the limit is {}", path.string(), size, limit));
+    throw InputError("file-too-large",
+                     fmt::format("{} has {} bytes; the limit is {}", path.string(), size, limit));
   }
   const Stream stream(std::fopen(path.c_str(), "rbe"));
   if (!stream) throw unreadable(path);
@@ -82,11 +86,12 @@ void write_file(const fs::path& path, std::string_view content) {
 
   static std::atomic<unsigned> drafts{0};
   const fs::path target = exists && fs::is_symlink(path) ? fs::canonical(path) : path;
-  const fs::path draft =
-      target.parent_path() / fmt::format("{}{}-{}{}", draft_prefix, getpid(), drafts++, draft_suffix);
+  const fs::path draft = target.parent_path() /
+                         fmt::format("{}{}-{}{}", draft_prefix, getpid(), drafts++, draft_suffix);
   Stream stream(std::fopen(draft.c_str(), "wbxe"));
   if (!stream) throw unwritable(path);
-  if ((exists && !copy_attributes(old, fileno(stream.get()))) || !write_and_close(std::move(stream), content) ||
+  if ((exists && !copy_attributes(old, fileno(stream.get()))) ||
+      !write_and_close(std::move(stream), content) ||
       std::rename(draft.c_str(), target.c_str()) != 0) {
     const std::string cause = last_cause();
     unlink(draft.c_str());
@@ -105,7 +110,8 @@ void remove_abandoned_drafts(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
     const std::string name = entry.path().filename();
     if (!starts_with(name, draft_prefix) || !ends_with(name, draft_suffix)) continue;
-    const auto writer = static_cast<pid_t>(std::strtol(name.c_str() + draft_prefix.size(), nullptr, 10));
+    const auto writer =
+        static_cast<pid_t>(std::strtol(name.c_str() + draft_prefix.size(), nullptr, 10));
     const bool is_gone = writer > 0 && kill(writer, 0) != 0 && errno == ESRCH;
     if (is_gone) fs::remove(entry.path(), ignored);
   }

@@ -12,15 +12,17 @@
 namespace dft {
 
 // `cause` is errno's text unless it is given.
-InputError unreadable(const std::filesystem::path& path, std::string_view cause = {}, std::string help = {});
-InputError unwritable(const std::filesystem::path& path, std::string_view cause = {}, std::string help = {});
+InputError unreadable(const std::filesystem::path& path, std::string_view cause = {},
+                      std::string help = {});
+InputError unwritable(const std::filesystem::path& path, std::string_view cause = {},
+                      std::string help = {});
 
 // Refuses anything but a regular file of at most `limit` bytes.
 std::string read_file(const std::filesystem::path& path,
                       std::uintmax_t limit = std::numeric_limits<std::uintmax_t>::max());
 
-// Readers see the old content or the new, never a part. An existing file keeps its permissions and, where allowed,
-// its owner; a symbolic link stays one. A device or a pipe is written to directly.
+// Readers see the old content or the new, never a part. An existing file keeps its permissions and,
+// where allowed, its owner; a symbolic link stays one. A device or a pipe is written to directly.
 void write_file(const std::filesystem::path& path, std::string_view content);
 
 // Writes into an existing file, which keeps its hard links. This is not atomic.
@@ -32,8 +34,8 @@ void remove_abandoned_drafts(const std::filesystem::path& folder);
 // A new private folder, removed with all that it holds.
 class TemporaryFolder {
  public:
-  explicit TemporaryFolder(std::string_view stem,
-                           const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+  explicit TemporaryFolder(std::string_view stem, const std::filesystem::path& parent =
+                                                      std::filesystem::temp_directory_path());
   ~TemporaryFolder();
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;

@@ -21,7 +21,9 @@ void to_json(Json& json, const Diagnostic& diagnostic) {
   }
 }
 
-std::string json_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 std::string json_failure_text(const Diagnostic& diagnostic) {
   Json document = json_document("failure");

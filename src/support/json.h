@@ -1,4 +1,5 @@
-// The envelope that every --json document shares. Include <nlohmann/json.hpp> only where a document is built.
+// The envelope that every --json document shares. Include <nlohmann/json.hpp> only where a document
+// is built.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -37,8 +37,8 @@ fs::path find_command_folder(const fs::path& started_as, const fs::path& real_fi
 std::string_view kit_version() { return DFT_VERSION; }
 
 std::filesystem::path kit_command(std::string_view name) {
-  static const fs::path folder =
-      find_command_folder(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), fs::read_symlink("/proc/self/exe"));
+  static const fs::path folder = find_command_folder(
+      reinterpret_cast<const char*>(getauxval(AT_EXECFN)), fs::read_symlink("/proc/self/exe"));
   return folder / name;
 }
 
@@ -50,6 +50,8 @@ std::optional<std::filesystem::path> kit_cache_folder() {
   return std::nullopt;
 }
 
-std::filesystem::path kit_data_folder() { return (kit_command("..") / data_below_prefix).lexically_normal(); }
+std::filesystem::path kit_data_folder() {
+  return (kit_command("..") / data_below_prefix).lexically_normal();
+}
 
 }  // namespace dft

@@ -9,13 +9,14 @@ namespace dft {
 
 std::string_view kit_version();
 
-// Each file that the kit gives to a build says the first in its opening comment. Vendoring turns that into the second,
-// which users store in their repositories: these words must never change.
+// Each file that the kit gives to a build says the first in its opening comment. Vendoring turns
+// that into the second, which users store in their repositories: these words must never change.
 inline constexpr std::string_view own_file_mark = "Part of dftracer-kit";
 inline constexpr std::string_view vendored_file_mark = "Vendored from dftracer-kit ";
 
-// The bin folder of the install that a program belongs to. That is the real file's, unless the install is made of links
-// into a store with another layout, as uv's can be. Then it is the last such folder on the way from `started_as`.
+// The bin folder of the install that a program belongs to. That is the real file's, unless the
+// install is made of links into a store with another layout, as uv's can be. Then it is the last
+// such folder on the way from `started_as`.
 std::filesystem::path find_command_folder(const std::filesystem::path& started_as,
                                           const std::filesystem::path& real_file);
 

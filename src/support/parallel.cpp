@@ -15,8 +15,8 @@ namespace dft {
 
 namespace {
 
-// Linux often queues a new thread behind its parent, and takes 10 ms to notice an idle core. This moves it at once,
-// and then leaves it free to run anywhere.
+// Linux often queues a new thread behind its parent, and takes 10 ms to notice an idle core. This
+// moves it at once, and then leaves it free to run anywhere.
 void move_off_this_core(std::thread& thread) {
   cpu_set_t allowed;
   const int current = sched_getcpu();
@@ -51,7 +51,8 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t, std::
   };
   std::vector<std::thread> others;
   others.reserve(workers);
-  std::mutex placing;  // No work starts while a thread's affinity is narrowed, lest a child process inherit that.
+  std::mutex placing;  // No work starts while a thread's affinity is narrowed, lest a child process
+                       // inherit that.
   const auto start = [&](std::size_t worker) {
     placing.lock();
     placing.unlock();
@@ -59,8 +60,10 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t, std::
   };
   try {
     const std::lock_guard lock(placing);
-    for (std::size_t worker = 1; worker < workers; ++worker) move_off_this_core(others.emplace_back(start, worker));
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): at a login node's limit, fewer threads do it
+    for (std::size_t worker = 1; worker < workers; ++worker)
+      move_off_this_core(others.emplace_back(start, worker));
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): at a login node's limit,
+                                        // fewer threads do it
   }
   drain(0);
   for (std::thread& other : others) other.join();

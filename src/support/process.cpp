@@ -98,7 +98,8 @@ pid_t start_child(const Command& command, Prepare prepare) {
 // Leaves the child a zombie, so that its process group id cannot be reused yet.
 bool has_ended(pid_t child) {
   siginfo_t info{};
-  return waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+  return waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         info.si_pid != 0;
 }
 
 void reap(pid_t child, ProcessResult& result) {
@@ -109,7 +110,8 @@ void reap(pid_t child, ProcessResult& result) {
 }
 
 // Waits up to `wait_ms` and reads what has come. A stream at its end gets the descriptor -1.
-bool read_streams(const Command& command, std::array<pollfd, 2>& streams, ProcessResult& result, int wait_ms) {
+bool read_streams(const Command& command, std::array<pollfd, 2>& streams, ProcessResult& result,
+                  int wait_ms) {
   constexpr std::size_t most_kept = std::size_t{256} << 20;
   if (poll(streams.data(), streams.size(), wait_ms) <= 0) return false;
   std::array<char, 65536> buffer;  // NOLINT(*-member-init): read fills it
@@ -186,8 +188,8 @@ ProcessResult run_captured(const Command& command) {
   out.close_writer();
   err.close_writer();
 
-  const auto deadline =
-      command.timeout.count() > 0 ? ProcessClock::now() + command.timeout : ProcessClock::time_point::max();
+  const auto deadline = command.timeout.count() > 0 ? ProcessClock::now() + command.timeout
+                                                    : ProcessClock::time_point::max();
   std::array<pollfd, 2> streams{{{out.reader(), POLLIN, 0}, {err.reader(), POLLIN, 0}}};
   std::chrono::microseconds pause{20};
   bool stopped = false;

@@ -1,4 +1,5 @@
-// The parts of process.h that do what a shell does around a command: its environment, PATH and quoting.
+// The parts of process.h that do what a shell does around a command: its environment, PATH and
+// quoting.
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,7 +24,8 @@ Environment current_environment() {
 std::optional<std::string> find_program(const std::string& name) {
   const auto runnable = [](const std::string& path) {
     struct stat info {};
-    return stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode) && access(path.c_str(), X_OK) == 0;
+    return stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode) &&
+           access(path.c_str(), X_OK) == 0;
   };
   if (name.find('/') != std::string::npos) {
     return runnable(name) ? std::optional(name) : std::nullopt;
@@ -40,7 +42,8 @@ std::optional<std::string> find_program(const std::string& name) {
 }
 
 std::string shell_quote(std::string_view word) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
   if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) {
     return std::string(word);
   }

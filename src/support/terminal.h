@@ -20,7 +20,8 @@ struct Style {
 // Whether the stream is a terminal that understands escape sequences.
 bool is_terminal(std::FILE* stream);
 
-// Writes control characters (but tab) as \xNN, so that a name from a file cannot drive the terminal.
+// Writes control characters (but tab) as \xNN, so that a name from a file cannot drive the
+// terminal.
 std::string printable(std::string_view text);
 
 }  // namespace dft

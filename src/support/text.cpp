@@ -14,7 +14,8 @@ std::optional<std::uint32_t> whole_number(std::string_view text) {
 }
 
 std::string grouped(std::uint64_t number) {
-  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+  return number < 1000 ? std::to_string(number)
+                       : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
 }
 
 std::string counted(std::uint64_t number, std::string_view singular, std::string_view plural) {

@@ -11,21 +11,27 @@
 
 namespace dft {
 
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-inline bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+inline bool starts_with(std::string_view text, std::string_view start) {
+  return text.substr(0, start.size()) == start;
+}
 inline bool ends_with(std::string_view text, std::string_view end) {
   return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
 }
 
 // Most words of one length differ in their first letter, which spares a call to memcmp.
 inline bool same_word(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && (left.empty() || left.front() == right.front()) && left == right;
+  return left.size() == right.size() && (left.empty() || left.front() == right.front()) &&
+         left == right;
 }
 
 using WordList = std::initializer_list<std::string_view>;
 
 inline bool is_one_of(std::string_view word, WordList words) {
-  for (const std::string_view each : words) {  // NOLINT(readability-use-anyofallof): gcc inlines only the plain loop
+  for (const std::string_view each :
+       words) {  // NOLINT(readability-use-anyofallof): gcc inlines only the plain loop
     if (same_word(word, each)) return true;
   }
   return false;
@@ -39,7 +45,9 @@ inline bool starts_with_any(std::string_view text, WordList prefixes) {
 }
 
 // What follows the last slash.
-inline std::string file_name(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
+inline std::string file_name(std::string_view path) {
+  return std::string(path.substr(path.rfind('/') + 1));
+}
 
 // Nothing unless all of the text is decimal digits that fit.
 std::optional<std::uint32_t> whole_number(std::string_view text);

@@ -14,7 +14,8 @@ namespace {
 using simdjson::dom::element;
 using simdjson::dom::element_type;
 
-// The line without what some releases, merging tools and editors put around a record: brackets, a comma, a BOM, a CR.
+// The line without what some releases, merging tools and editors put around a record: brackets, a
+// comma, a BOM, a CR.
 std::string_view unframed(std::string_view line) {
   if (line.size() > 1 && line.front() == '{' && line.back() == '}') return line;
   line.remove_prefix(std::min(line.size(), line.find_first_not_of("[] \t\r\xef\xbb\xbf")));
@@ -30,7 +31,10 @@ void add_tag(std::string_view key, element value, std::vector<Tag>& tags) {
       tags.push_back({key, Tag::Kind::integer, {}, value.get_int64().value_unsafe()});
       break;
     case element_type::UINT64:
-      tags.push_back({key, Tag::Kind::large_integer, {}, static_cast<std::int64_t>(value.get_uint64().value_unsafe())});
+      tags.push_back({key,
+                      Tag::Kind::large_integer,
+                      {},
+                      static_cast<std::int64_t>(value.get_uint64().value_unsafe())});
       break;
     case element_type::DOUBLE:
       tags.push_back({key, Tag::Kind::real, {}, 0, value.get_double().value_unsafe()});
@@ -85,7 +89,8 @@ void add_tag(std::string_view key, element value, std::vector<Tag>& tags) {
 
 }  // namespace
 
-// The lines are joined in place into one JSON array, so that one call parses them all and keeps all their strings.
+// The lines are joined in place into one JSON array, so that one call parses them all and keeps all
+// their strings.
 class Batch::Parser {
  public:
   char* text() { return buffer_.get() + 1; }
@@ -105,7 +110,8 @@ class Batch::Parser {
     };
     if (!parse_joined()) {
       drop_invalid_lines();
-      if (!parse_joined()) throw std::runtime_error("cannot parse trace lines that are each valid: out of memory?");
+      if (!parse_joined())
+        throw std::runtime_error("cannot parse trace lines that are each valid: out of memory?");
     }
     read_records(records);
   }
@@ -126,8 +132,8 @@ class Batch::Parser {
     char* next = text();
     while (next < end) {
       char* const newline = static_cast<char*>(std::memchr(next, '\n', end - next));
-      const Line line{next, static_cast<std::size_t>((newline != nullptr ? newline : end) - next), ++parsed_.line_count,
-                      newline == nullptr};
+      const Line line{next, static_cast<std::size_t>((newline != nullptr ? newline : end) - next),
+                      ++parsed_.line_count, newline == nullptr};
       next += line.size + 1;
       const std::string_view record = unframed({line.text, line.size});
       if (line.size > line_limit) note_broken(line, "longer than the limit of 1 MiB");
@@ -151,7 +157,8 @@ class Batch::Parser {
   void drop_invalid_lines() {
     simdjson::dom::parser single;
     // Less deep than the joined array may be.
-    if (single.allocate(0, simdjson::DEFAULT_MAX_DEPTH / 2) != simdjson::SUCCESS) throw std::bad_alloc();
+    if (single.allocate(0, simdjson::DEFAULT_MAX_DEPTH / 2) != simdjson::SUCCESS)
+      throw std::bad_alloc();
     const auto drop = [&](const Line& line) {
       // DFTracer copies file names as they are, and they need not be UTF-8.
       if (!simdjson::validate_utf8(line.text, line.size)) {
@@ -192,7 +199,8 @@ class Batch::Parser {
     constexpr std::size_t shown = 200;
     BrokenLines& broken = parsed_.broken;
     if (broken.count++ != 0 && broken.first_line < line.number) return;
-    broken = {broken.count, line.number, std::string(reason), std::string(line.text, std::min(line.size, shown))};
+    broken = {broken.count, line.number, std::string(reason),
+              std::string(line.text, std::min(line.size, shown))};
   }
 
   std::unique_ptr<char[]> buffer_{new char[capacity + 4 + simdjson::SIMDJSON_PADDING]};

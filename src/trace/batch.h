@@ -1,4 +1,5 @@
-// A run of whole lines, and the events in them. Batches are independent, so that several are parsed at once.
+// A run of whole lines, and the events in them. Batches are independent, so that several are parsed
+// at once.
 #pragma once
 
 #include <cstddef>
@@ -29,7 +30,8 @@ class Batch {
   // Room for `capacity` bytes.
   char* text();
 
-  // Parses, and overwrites, the first `size` bytes of text(). Only a file's last batch may lack a final newline.
+  // Parses, and overwrites, the first `size` bytes of text(). Only a file's last batch may lack a
+  // final newline.
   void parse(std::size_t size);
 
   ParsedLines& parsed();

@@ -22,7 +22,8 @@ void add_folder(const fs::path& folder, Depth depth, std::set<fs::path>& found) 
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
     const fs::path& path = entry->path();
-    // macOS leaves "._NAME" beside each file that it copies, and dftracer_view keeps its index in a hidden folder.
+    // macOS leaves "._NAME" beside each file that it copies, and dftracer_view keeps its index in a
+    // hidden folder.
     if (path.filename().native().front() == '.') continue;
     if (!entry->is_symlink() && entry->is_directory()) {
       if (depth == Depth::all_levels) add_folder(path, depth, found);
@@ -44,10 +45,12 @@ std::vector<fs::path> each_trace_once(const std::set<fs::path>& found) {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0) {
       const int cause = errno;
-      throw unreadable(path, std::generic_category().message(cause),
-                       cause == ENOENT ? "name the folder that `dft-probe run` printed after `next:`; a run that "
-                                         "writes no trace leaves no folder if it fails"
-                                       : "");
+      throw unreadable(
+          path, std::generic_category().message(cause),
+          cause == ENOENT
+              ? "name the folder that `dft-probe run` printed after `next:`; a run that "
+                "writes no trace leaves no folder if it fails"
+              : "");
     }
     if (!S_ISREG(status.st_mode)) throw unreadable(path, "it is neither a file nor a folder");
     // `gunzip --keep` leaves the same trace twice.

@@ -18,8 +18,11 @@ std::string Event::spelled(std::string_view key) const {
 }
 
 std::uint64_t Event::total(std::string_view key) const {
-  const auto positive = [](std::int64_t value) { return static_cast<std::uint64_t>(std::max<std::int64_t>(value, 0)); };
-  // An aggregated record has KEY_sum where the calls differed, and plain KEY where they were all alike.
+  const auto positive = [](std::int64_t value) {
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(value, 0));
+  };
+  // An aggregated record has KEY_sum where the calls differed, and plain KEY where they were all
+  // alike.
   if (phase == Phase::aggregated) {
     if (const auto sum = integer(std::string(key) + "_sum")) return positive(*sum);
   }

@@ -12,16 +12,30 @@ using Nanoseconds = std::uint64_t;
 
 enum class Phase : std::uint8_t {
   complete,    // One call, written when it ended, or many that the guard folded.
-  aggregated,  // Many calls that DFTracer merged into one record, which has lost their caller and their place in time.
+  aggregated,  // Many calls that DFTracer merged into one record, which has lost their caller and
+               // their place in time.
   counter,
   metadata,
   unknown,
 };
 
-// What wrote the record. Of the C library's calls, `process` has those that start, end or wait for a process.
-enum class Layer : std::uint8_t { tracer, application, openmp, libc, process, mpi_io, hdf5, mpi, other };
+// What wrote the record. Of the C library's calls, `process` has those that start, end or wait for
+// a process.
+enum class Layer : std::uint8_t {
+  tracer,
+  application,
+  openmp,
+  libc,
+  process,
+  mpi_io,
+  hdf5,
+  mpi,
+  other
+};
 
-constexpr bool is_io(Layer layer) { return layer == Layer::libc || layer == Layer::mpi_io || layer == Layer::hdf5; }
+constexpr bool is_io(Layer layer) {
+  return layer == Layer::libc || layer == Layer::mpi_io || layer == Layer::hdf5;
+}
 
 // A scalar member of a record's "args".
 struct Tag {
@@ -42,7 +56,8 @@ struct Event {
   Layer layer = Layer::other;
   bool has_id = false;
   bool has_type = false;
-  bool folded = false;  // The guard wrote it for many calls. Among a trace's records it still counts once.
+  bool folded =
+      false;  // The guard wrote it for many calls. Among a trace's records it still counts once.
   std::string_view name;
   std::string_view category;
   std::int64_t pid = 0;
@@ -55,7 +70,9 @@ struct Event {
   std::size_t tag_count = 0;
 
   // Whether it stands for calls that the traced program made.
-  bool is_call() const { return layer != Layer::tracer && (phase == Phase::complete || phase == Phase::aggregated); }
+  bool is_call() const {
+    return layer != Layer::tracer && (phase == Phase::complete || phase == Phase::aggregated);
+  }
 
   const Tag* begin() const { return first_tag; }
   const Tag* end() const { return first_tag + tag_count; }

@@ -1,4 +1,5 @@
-// I/O that whole traces do not count: what the guard could not see, and what the user's settings left out.
+// I/O that whole traces do not count: what the guard could not see, and what the user's settings
+// left out.
 #pragma once
 
 #include <vector>
@@ -14,8 +15,9 @@ bool is_filtered(const Process& process);
 // A warning for each kind of gap, with its files, programs or settings.
 std::vector<Diagnostic> find_gaps(const std::vector<Process>& processes);
 
-// Whether the run may have moved more bytes than its traces count, even if they are all whole: there is a gap, or a
-// trace was made without the guard. Such a run is never called plainly complete.
+// Whether the run may have moved more bytes than its traces count, even if they are all whole:
+// there is a gap, or a trace was made without the guard. Such a run is never called plainly
+// complete.
 bool bytes_are_lower_bound(const std::vector<Process>& processes);
 
 }  // namespace dft::trace

@@ -22,7 +22,8 @@ class LineCutter {
 
   bool done() const { return done_; }
 
-  // Writes at most Batch::capacity bytes. Of an overlong line it keeps only enough to show that it is one.
+  // Writes at most Batch::capacity bytes. Of an overlong line it keeps only enough to show that it
+  // is one.
   std::size_t fill(char* text) {
     std::size_t size = carried_.copy(text, carried_.size());
     std::size_t whole = 0;
@@ -66,14 +67,16 @@ class Receiver {
     lines_ += parsed.line_count;
     has_records_ = has_records_ || !parsed.events.empty();
     // After a crash, a file system may give zeros for what it had not yet written.
-    if (!has_records_ && health_.broken.count != 0 && health_.broken.first_text[0] != '\0') refuse();
+    if (!has_records_ && health_.broken.count != 0 && health_.broken.first_text[0] != '\0')
+      refuse();
   }
 
   FileHealth& health() { return health_; }
 
  private:
   void complete(Event& event) {
-    if (event.phase == Phase::metadata && event.name == "CM" && event.text("name") == "time_metric") {
+    if (event.phase == Phase::metadata && event.name == "CM" &&
+        event.text("name") == "time_metric") {
       tick_ = tick_of(event.text("value"));
     }
     if (const auto count = event.integer("dft_cnt")) {
@@ -84,7 +87,8 @@ class Receiver {
     }
     if (event.phase == Phase::aggregated) event.duration = event.total("dur");
     event.start *= tick_;
-    event.duration = event.tag("dft_ns") != nullptr ? event.total("dft_ns") : event.duration * tick_;
+    event.duration =
+        event.tag("dft_ns") != nullptr ? event.total("dft_ns") : event.duration * tick_;
     event.until = event.start + event.duration;
     if (event.folded) event.until = std::max(event.until, event.total("dft_until") * tick_);
   }
@@ -94,7 +98,8 @@ class Receiver {
     throw InputError({Severity::error,
                       "not-a-trace",
                       fmt::format("{} is not a DFTracer trace", file_.string()),
-                      {fmt::format("line {} is {}: {:.60}", broken.first_line, broken.first_reason, broken.first_text)},
+                      {fmt::format("line {} is {}: {:.60}", broken.first_line, broken.first_reason,
+                                   broken.first_text)},
                       "name the .pfw or .pfw.gz files that DFTracer wrote, or their folder"});
   }
 
@@ -106,7 +111,8 @@ class Receiver {
   bool has_records_ = false;
 };
 
-// Each thread takes the next batch, parses it while the others do likewise, and hands it over when its turn comes.
+// Each thread takes the next batch, parses it while the others do likewise, and hands it over when
+// its turn comes.
 class Relay {
  public:
   Relay(TextSource& source, Receiver& receiver, const ReadOptions& options)
@@ -163,7 +169,8 @@ class Relay {
 
 }  // namespace
 
-FileHealth read_events(const std::filesystem::path& file, const std::function<void(const Event&)>& handle,
+FileHealth read_events(const std::filesystem::path& file,
+                       const std::function<void(const Event&)>& handle,
                        const ReadOptions& options) {
   // Inflating and handling are serial, and cannot keep more threads busy.
   constexpr std::size_t most_threads = 6;
@@ -172,9 +179,10 @@ FileHealth read_events(const std::filesystem::path& file, const std::function<vo
   Relay relay(*source, receiver, options);
   // A small file starts no thread.
   if (Batch first; relay.step(first)) {
-    parallel_for(std::clamp<std::size_t>(options.threads, 1, most_threads), [&](std::size_t, std::size_t) {
-      for (Batch batch; relay.step(batch);) continue;
-    });
+    parallel_for(std::clamp<std::size_t>(options.threads, 1, most_threads),
+                 [&](std::size_t, std::size_t) {
+                   for (Batch batch; relay.step(batch);) continue;
+                 });
   }
   receiver.health().damaged_gzip = source->damaged();
   return std::move(receiver.health());

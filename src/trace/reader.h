@@ -1,4 +1,5 @@
-// Streams the events of one trace file of any DFTracer release, plain or gzipped, in bounded memory.
+// Streams the events of one trace file of any DFTracer release, plain or gzipped, in bounded
+// memory.
 #pragma once
 
 #include <cstddef>
@@ -37,7 +38,8 @@ struct ReadOptions {
 
 // Calls `handle` for each record in the file's order: one at a time, but from any of the threads.
 // Throws an InputError if the file cannot be read, or is not a trace at all.
-FileHealth read_events(const std::filesystem::path& file, const std::function<void(const Event&)>& handle,
+FileHealth read_events(const std::filesystem::path& file,
+                       const std::function<void(const Event&)>& handle,
                        const ReadOptions& options = {});
 
 }  // namespace dft::trace

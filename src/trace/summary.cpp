@@ -42,7 +42,8 @@ class ProcessTally {
     // An aggregated record's time is that of its interval, which may begin before the process did.
     if (event.phase == Phase::complete) {
       process_.start = process_.start == 0 ? event.start : std::min(process_.start, event.start);
-      // A folded record's duration is a sum over its calls, and so no later than the end of the last.
+      // A folded record's duration is a sum over its calls, and so no later than the end of the
+      // last.
       process_.end = std::max(process_.end, event.start + event.duration);
     }
     if (event.is_call()) {
@@ -110,7 +111,8 @@ class ProcessTally {
   }
 
   void add_metadata(const Event& event) {
-    // Releases up to 2.0.2 number every record and every START, so their total says nothing about loss.
+    // Releases up to 2.0.2 number every record and every START, so their total says nothing about
+    // loss.
     count_is_exact_ = !event.has_id;
     const std::string_view key = event.text("name");
     if (event.name == "HH") {
@@ -139,7 +141,8 @@ class ProcessTally {
     } else if (starts_with(key, unseen)) {
       process_.unseen.push_back({std::string(key.substr(unseen.size())), std::move(value)});
     } else if (std::string* field = text_field(key); field != nullptr && field->empty()) {
-      *field = std::move(value);  // The guard's record comes first, and a program's own may share its name.
+      *field = std::move(
+          value);  // The guard's record comes first, and a program's own may share its name.
     }
   }
 
@@ -176,8 +179,9 @@ std::vector<Process> summarize_file(const std::filesystem::path& file, const Rea
                                     const EventObserver& observe) {
   if (const auto marker = parse_error_marker(file)) {
     std::error_code absent;
-    auto processes = std::filesystem::exists(marker->trace, absent) ? summarize_file(marker->trace, options, observe)
-                                                                    : std::vector{ProcessTally(file).finish({})};
+    auto processes = std::filesystem::exists(marker->trace, absent)
+                         ? summarize_file(marker->trace, options, observe)
+                         : std::vector{ProcessTally(file).finish({})};
     processes.back().guarded = true;
     processes.back().write_error = marker->error;
     return processes;
@@ -202,7 +206,8 @@ std::vector<Process> summarize_file(const std::filesystem::path& file, const Rea
 
   std::vector<Process> processes;
   processes.reserve(tallies.size());
-  for (auto& tally : tallies) processes.push_back(tally.finish(&tally == &tallies.back() ? health : FileHealth()));
+  for (auto& tally : tallies)
+    processes.push_back(tally.finish(&tally == &tallies.back() ? health : FileHealth()));
   return processes;
 }
 
@@ -210,11 +215,13 @@ std::size_t threads_for_each(std::size_t files) {
   return std::max<std::size_t>(worker_count() / std::max<std::size_t>(files, 1), 1);
 }
 
-std::vector<Process> summarize(const std::vector<std::filesystem::path>& files, const Progress& progress) {
+std::vector<Process> summarize(const std::vector<std::filesystem::path>& files,
+                               const Progress& progress) {
   std::vector<std::vector<Process>> by_file(files.size());
   const ReadOptions options{threads_for_each(files.size()), progress};
-  parallel_for(files.size(),
-               [&](std::size_t index, std::size_t) { by_file[index] = summarize_file(files[index], options); });
+  parallel_for(files.size(), [&](std::size_t index, std::size_t) {
+    by_file[index] = summarize_file(files[index], options);
+  });
   std::vector<Process> processes;
   for (auto& some : by_file) std::move(some.begin(), some.end(), std::back_inserter(processes));
   return processes;

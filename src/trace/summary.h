@@ -1,4 +1,5 @@
-// What a trace says about each process: who it was, whether its trace is whole, and how much it holds.
+// What a trace says about each process: who it was, whether its trace is whole, and how much it
+// holds.
 #pragma once
 
 #include <csignal>
@@ -46,8 +47,10 @@ struct Process {
   bool preloaded = false;
   bool forked = false;
   bool tags_off = false;
-  std::vector<std::int64_t> children{};  // The pids that it forked, but for children that write into its file.
-  std::uint64_t unmarked_children = 0;   // Forks under releases that name a child's file like any other.
+  std::vector<std::int64_t>
+      children{};  // The pids that it forked, but for children that write into its file.
+  std::uint64_t unmarked_children =
+      0;  // Forks under releases that name a child's file like any other.
 
   // What only the guard records; docs/traces.md describes it.
   bool guarded = false;
@@ -86,15 +89,18 @@ struct Process {
 // Sees each event with the index of its process in the result.
 using EventObserver = std::function<void(std::size_t process, const Event&)>;
 
-// The processes in one file: at least one, and more only where traces were merged. Throws as read_events does.
-// An error marker stands for the trace that it is named after, which may not exist.
-std::vector<Process> summarize_file(const std::filesystem::path& file, const ReadOptions& options = {},
+// The processes in one file: at least one, and more only where traces were merged. Throws as
+// read_events does. An error marker stands for the trace that it is named after, which may not
+// exist.
+std::vector<Process> summarize_file(const std::filesystem::path& file,
+                                    const ReadOptions& options = {},
                                     const EventObserver& observe = {});
 
 // How many threads each of `files` files may use while all are read at once.
 std::size_t threads_for_each(std::size_t files);
 
 // Reads in parallel; the result is in the files' order.
-std::vector<Process> summarize(const std::vector<std::filesystem::path>& files, const Progress& progress = {});
+std::vector<Process> summarize(const std::vector<std::filesystem::path>& files,
+                               const Progress& progress = {});
 
 }  // namespace dft::trace

@@ -29,7 +29,8 @@ class PlainSource : public TextSource {
 
   bool starts_as_gzip() const {
     std::array<unsigned char, 2> magic{};
-    return pread(descriptor_, magic.data(), magic.size(), 0) == 2 && magic[0] == 0x1f && magic[1] == 0x8b;
+    return pread(descriptor_, magic.data(), magic.size(), 0) == 2 && magic[0] == 0x1f &&
+           magic[1] == 0x8b;
   }
 
   std::size_t read(char* into, std::size_t room) override {
@@ -49,8 +50,9 @@ class PlainSource : public TextSource {
   std::uint64_t position_ = 0;
 };
 
-// DFTracer writes one gzip member for each 16 MiB of text. libdeflate inflates such a member three times as fast as
-// zlib, but only whole. zlib streams the others: a member that is cut, or a file that was gzipped in one piece.
+// DFTracer writes one gzip member for each 16 MiB of text. libdeflate inflates such a member three
+// times as fast as zlib, but only whole. zlib streams the others: a member that is cut, or a file
+// that was gzipped in one piece.
 class GzipSource : public TextSource {
  public:
   explicit GzipSource(std::unique_ptr<TextSource> file) : file_(std::move(file)) {
@@ -97,8 +99,9 @@ class GzipSource : public TextSource {
   void start_member() {
     std::size_t used = 0;
     std::size_t made = 0;
-    if (libdeflate_gzip_decompress_ex(whole_.get(), input_left_.data(), input_left_.size(), member_.get(), member_size,
-                                      &used, &made) == LIBDEFLATE_SUCCESS) {
+    if (libdeflate_gzip_decompress_ex(whole_.get(), input_left_.data(), input_left_.size(),
+                                      member_.get(), member_size, &used,
+                                      &made) == LIBDEFLATE_SUCCESS) {
       input_left_.remove_prefix(used);
       member_left_ = {member_.get(), made};
     } else {

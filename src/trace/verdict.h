@@ -12,17 +12,19 @@
 namespace dft::trace {
 
 // What DFTracer leaves out of a trace that was made without the guard.
-inline constexpr const char* openat_gap = "DFTracer does not record files opened with openat(AT_FDCWD, ...)";
+inline constexpr const char* openat_gap =
+    "DFTracer does not record files opened with openat(AT_FDCWD, ...)";
 inline constexpr const char* exit_gap =
-    "without the guard, DFTracer can drop the spans that are open when a process exits, such as main's";
+    "without the guard, DFTracer can drop the spans that are open when a process exits, such as "
+    "main's";
 
 struct Expectation {
   std::optional<std::size_t> processes{};  // At least so many, not counting forked children.
   bool application_events = true;          // Preloaded programs are excused in any case.
 };
 
-// Errors mean that data was lost: no trace, an empty, cut or unwritable one, missing ranks, broken or missing lines.
-// Warnings mean that the traces hold less than they could.
+// Errors mean that data was lost: no trace, an empty, cut or unwritable one, missing ranks, broken
+// or missing lines. Warnings mean that the traces hold less than they could.
 std::vector<Diagnostic> judge(std::vector<Process> processes, const Expectation& expected = {});
 
 // "2 processes, all whole; 1,204 events: 400 application, 804 I/O"

@@ -1,4 +1,5 @@
-// What DFTracer's codes mean. Releases up to 2.1.0 write "ph" as a letter and no "type"; later ones write numbers.
+// What DFTracer's codes mean. Releases up to 2.1.0 write "ph" as a letter and no "type"; later ones
+// write numbers.
 #pragma once
 
 #include <cstdint>
@@ -57,8 +58,9 @@ constexpr Layer layer_of(std::int64_t type, std::string_view category) {
 
 constexpr bool handles_process(std::string_view function) {
   const std::string_view stem = function.substr(0, 4);
-  return stem == "fork" || stem == "exec" || stem == "wait" || stem == "exit" || function == "_exit" ||
-         function == "posix_spawn" || function == "popen" || function == "pclose";
+  return stem == "fork" || stem == "exec" || stem == "wait" || stem == "exit" ||
+         function == "_exit" || function == "posix_spawn" || function == "popen" ||
+         function == "pclose";
 }
 
 // Nanoseconds in one unit of the "time_metric" setting.

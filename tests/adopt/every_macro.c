@@ -1,4 +1,5 @@
-/* Uses each macro once (DFTRACER_C_REGION_CLEANUP through START). Exits with the number of arguments evaluated. */
+/* Uses each macro once (DFTRACER_C_REGION_CLEANUP through START). Exits with the number of
+ * arguments evaluated. */
 #include <dftracer/dftracer.h>
 
 int evaluated;

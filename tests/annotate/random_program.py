@@ -38,12 +38,19 @@ class Function:
 
     def returning(self):
         same = [f"f{other.number}(x)" for other in self.earlier if other.result == self.result]
-        made = {"unsigned": ["note(x) + 1", "(x)", "coin() ? x\n: 3"], "box": ["boxed(x)"]}.get(self.result, [])
+        made = {"unsigned": ["note(x) + 1", "(x)", "coin() ? x\n: 3"], "box": ["boxed(x)"]}.get(
+            self.result, []
+        )
         value = self.rng.choice([RESULTS[self.result], *made, *same[:2]])
         return f"return {value};" if value else "return;"
 
     def simple(self, in_loop, breaks):
-        choices = [f"note({self.rng.randrange(99)});", f"{self.call()};", self.returning(), self.returning()]
+        choices = [
+            f"note({self.rng.randrange(99)});",
+            f"{self.call()};",
+            self.returning(),
+            self.returning(),
+        ]
         choices += ["goto done;", "TRY(coin());"]
         choices += ["continue;"] * in_loop + ["break;"] * breaks
         choices += [f"CHECK_DEEP(coin(), {RESULTS[self.result]});"] * self.hides_returns
@@ -87,7 +94,9 @@ class Function:
 
     def text(self):
         body = self.block(0, False, False)
-        ending = self.returning() if self.result != "void" or self.rng.random() < 0.5 else "note(2);"
+        ending = (
+            self.returning() if self.result != "void" or self.rng.random() < 0.5 else "note(2);"
+        )
         return (
             f"static {self.result} f{self.number}(unsigned x) {{\nint i[{self.loops + 1}];\nbox kept = {{0}};\n"
             f"++calls[{self.number}];\n{body}\ndone:\n{ending}\n}}\n"
@@ -102,7 +111,9 @@ def main():
         functions.append(Function(rng, number, list(functions)))
         print(functions[-1].text())
     print("int main(void) {\nunsigned n;\nfor (n = 0; n < 20; ++n) {")
-    print("".join(f"f{number}(n);\n" for number in range(FUNCTIONS)), '}\nprintf("%u\\n", checksum);')
+    print(
+        "".join(f"f{number}(n);\n" for number in range(FUNCTIONS)), '}\nprintf("%u\\n", checksum);'
+    )
     print('for (n = 0; n < FUNCTIONS; ++n) printf("f%u %u\\n", n, calls[n]);\nreturn 0;\n}')
 
 

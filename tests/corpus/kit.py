@@ -10,7 +10,9 @@ Json = dict[str, Any]
 
 def annotate(folder: Path, *arguments: str) -> Json:
     """Runs a subcommand of dft-annotate in a folder, and returns its JSON document."""
-    result = subprocess.run(["dft-annotate", *arguments, "--json"], cwd=folder, capture_output=True, check=False)
+    result = subprocess.run(
+        ["dft-annotate", *arguments, "--json"], cwd=folder, capture_output=True, check=False
+    )
     document: Json = json.loads(result.stdout)
     return document
 

@@ -20,7 +20,9 @@ KINDS = {
     "tag": r"_UPDATE",
     "init": r"_INIT\(",
 }
-WORK = re.compile(r"\b(return|goto|break|continue|for|while)\b|\b(?!if\b|sizeof\b|switch\b|DFTRACER_)\w+\s*\(")
+WORK = re.compile(
+    r"\b(return|goto|break|continue|for|while)\b|\b(?!if\b|sizeof\b|switch\b|DFTRACER_)\w+\s*\("
+)
 
 
 @dataclass(frozen=True)
@@ -52,15 +54,26 @@ def find_sites(tree: Path) -> list[Site]:
 def code_lines(lines: list[str]) -> list[str]:
     """Without comments, strings and `#if 0` blocks."""
     hidden = r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|^#\s*if 0\b.*?^#\s*e(?:ndif|lse)'
-    text = re.sub(hidden, lambda found: "\n" * found[0].count("\n"), "\n".join(lines), flags=re.DOTALL | re.MULTILINE)
+    text = re.sub(
+        hidden,
+        lambda found: "\n" * found[0].count("\n"),
+        "\n".join(lines),
+        flags=re.DOTALL | re.MULTILINE,
+    )
     return text.split("\n")
 
 
 def is_harmful_move(site: Site, target: int, code: list[str]) -> bool:
-    crossed = " ".join(code[target : site.line] if target < site.line else code[site.line + 1 : target])
+    crossed = " ".join(
+        code[target : site.line] if target < site.line else code[site.line + 1 : target]
+    )
     if site.kind in ("tag", "comp"):
         loses_path = site.kind == "comp" and "_END(" in crossed
-        return loses_path or re.search(KINDS["start"], crossed) is not None or "_END(" in code[target - 1]
+        return (
+            loses_path
+            or re.search(KINDS["start"], crossed) is not None
+            or "_END(" in code[target - 1]
+        )
     if site.kind == "init":
         return re.search(KINDS["start"], crossed) is not None
     return "DFTRACER_" in crossed or WORK.search(crossed) is not None
@@ -112,9 +125,13 @@ def run(folder: Path, count: int, seed: int) -> int:
             if faults(annotate(tree, "check")):
                 reported += 1
             else:
-                print(f"  missed: {site.file.relative_to(tree)}:{site.line + 1} {site.kind}: {action}")
+                print(
+                    f"  missed: {site.file.relative_to(tree)}:{site.line + 1} {site.kind}: {action}"
+                )
             site.file.write_bytes(original)
-    print(f"{folder.name}: {len(unmutated)} findings unmutated; harmful mutants reported: {percent(reported, harmful)}")
+    print(
+        f"{folder.name}: {len(unmutated)} findings unmutated; harmful mutants reported: {percent(reported, harmful)}"
+    )
     return 0 if unmutated else reported
 
 

@@ -21,14 +21,24 @@ RETURN = re.compile(rb"return\b")
 def is_cpp(file: str, folder: Path) -> bool:
     if file.endswith(".h"):
         return (
-            re.search(rb"^\s*(class|namespace|template)\b|\w::\w", (folder / file).read_bytes(), re.MULTILINE)
+            re.search(
+                rb"^\s*(class|namespace|template)\b|\w::\w",
+                (folder / file).read_bytes(),
+                re.MULTILINE,
+            )
             is not None
         )
     return not file.endswith(".c")
 
 
 def ctags_definitions(folder: Path, files: list[str], language: str) -> dict[Place, str]:
-    command = ["ctags", "--output-format=json", "--fields=+n", f"--language-force={language}", "--extras=-{anonymous}"]
+    command = [
+        "ctags",
+        "--output-format=json",
+        "--fields=+n",
+        f"--language-force={language}",
+        "--extras=-{anonymous}",
+    ]
     output = subprocess.run(
         [*command, f"--kinds-{language}=f", "-L", "-", "-f", "-"],
         cwd=folder,
@@ -42,17 +52,26 @@ def ctags_definitions(folder: Path, files: list[str], language: str) -> dict[Pla
 
 def compare_definitions(folder: Path, functions: list[Json]) -> None:
     listed = subprocess.run(
-        ["find", ".", "-type", "f", "-not", "-path", "*/.*"], cwd=folder, capture_output=True, check=True
+        ["find", ".", "-type", "f", "-not", "-path", "*/.*"],
+        cwd=folder,
+        capture_output=True,
+        check=True,
     )
     read = {Path(function["file"]).parent for function in functions}
     names = [str(Path(name)) for name in listed.stdout.decode().splitlines()]
     files = [
-        name for name in names if re.search(r"\.(c|cc|cpp|cxx|cu|h|hh|hpp|tcc)$", name) and Path(name).parent in read
+        name
+        for name in names
+        if re.search(r"\.(c|cc|cpp|cxx|cu|h|hh|hpp|tcc)$", name) and Path(name).parent in read
     ]
     for language in ("C", "C++"):
         chosen = {file for file in files if is_cpp(file, folder) == (language == "C++")}
         theirs = ctags_definitions(folder, sorted(chosen), language) if chosen else {}
-        ours = {(each["file"], each["line"]): each["name"] for each in functions if each["file"] in chosen}
+        ours = {
+            (each["file"], each["line"]): each["name"]
+            for each in functions
+            if each["file"] in chosen
+        }
         print(
             f"{folder.name}: {language} definitions of ctags found: {percent(len(ours.keys() & theirs.keys()), len(theirs))};",
             f"{len(ours.keys() - theirs.keys())} more that ctags lacks",
@@ -66,7 +85,9 @@ def written_returns(cursor: cindex.Cursor, text: bytes) -> set[int]:
     """The lines of the returns that stand in the function itself: in no macro, lambda or local class."""
     lines: set[int] = set()
     for child in cursor.get_children():
-        if child.kind == cindex.CursorKind.RETURN_STMT and RETURN.match(text, child.location.offset):
+        if child.kind == cindex.CursorKind.RETURN_STMT and RETURN.match(
+            text, child.location.offset
+        ):
             lines.add(child.location.line)
         elif child.kind.is_statement():
             lines |= written_returns(child, text)
@@ -78,7 +99,12 @@ def conditional_lines(text: bytes, first: int, last: int) -> set[int]:
     depth = 0
     lines = set()
     for number, line in enumerate(text.split(b"\n")[first - 1 : last], first):
-        depth = max(0, depth + len(re.findall(rb"^\s*#\s*if", line)) - len(re.findall(rb"^\s*#\s*endif", line)))
+        depth = max(
+            0,
+            depth
+            + len(re.findall(rb"^\s*#\s*if", line))
+            - len(re.findall(rb"^\s*#\s*endif", line)),
+        )
         if depth > 0:
             lines.add(number)
     return lines
@@ -86,16 +112,34 @@ def conditional_lines(text: bytes, first: int, last: int) -> set[int]:
 
 def compare_returns(folder: Path, functions: list[Json], database: Path) -> None:
     ours = {((folder / each["file"]).resolve(), each["last_line"]): each for each in functions}
-    commands = cindex.CompilationDatabase.fromDirectory(str(database.parent)).getAllCompileCommands()
+    commands = cindex.CompilationDatabase.fromDirectory(
+        str(database.parent)
+    ).getAllCompileCommands()
     kinds = cindex.CursorKind
-    callables = {kinds.FUNCTION_DECL, kinds.CXX_METHOD, kinds.CONSTRUCTOR, kinds.DESTRUCTOR, kinds.FUNCTION_TEMPLATE}
-    scopes = {kinds.NAMESPACE, kinds.CLASS_DECL, kinds.STRUCT_DECL, kinds.CLASS_TEMPLATE, kinds.UNEXPOSED_DECL}
+    callables = {
+        kinds.FUNCTION_DECL,
+        kinds.CXX_METHOD,
+        kinds.CONSTRUCTOR,
+        kinds.DESTRUCTOR,
+        kinds.FUNCTION_TEMPLATE,
+    }
+    scopes = {
+        kinds.NAMESPACE,
+        kinds.CLASS_DECL,
+        kinds.STRUCT_DECL,
+        kinds.CLASS_TEMPLATE,
+        kinds.UNEXPOSED_DECL,
+    }
     agree = total = returns = 0
-    for path, command in {(Path(each.directory) / each.filename).resolve(): each for each in commands}.items():
+    for path, command in {
+        (Path(each.directory) / each.filename).resolve(): each for each in commands
+    }.items():
         if not any(file == path for file, _ in ours):
             continue
         flags = [flag for flag in command.arguments if re.match("-[DIU].|-std=", flag)]
-        unit = cindex.Index.create().parse(str(path), [f"-working-directory={command.directory}", *flags])
+        unit = cindex.Index.create().parse(
+            str(path), [f"-working-directory={command.directory}", *flags]
+        )
         if any(each.severity >= cindex.Diagnostic.Error for each in unit.diagnostics):
             print(f"  does not compile here: {path}")
             continue
@@ -108,7 +152,11 @@ def compare_returns(folder: Path, functions: list[Json], database: Path) -> None
             if cursor.kind in scopes:
                 pending += cursor.get_children()
             # A body that a macro writes has no closing brace in the file.
-            elif cursor.kind in callables and cursor.is_definition() and text[cursor.extent.end.offset - 1] == ord("}"):
+            elif (
+                cursor.kind in callables
+                and cursor.is_definition()
+                and text[cursor.extent.end.offset - 1] == ord("}")
+            ):
                 theirs = written_returns(cursor, text)
                 found = ours.get((path, cursor.extent.end.line))
                 lines = set(found["return_lines"]) if found else {0}
@@ -118,8 +166,12 @@ def compare_returns(folder: Path, functions: list[Json], database: Path) -> None
                 if theirs <= lines and lines - theirs <= skipped:
                     agree += 1
                 else:
-                    print(f"  returns differ: {path}:{cursor.location.line} {cursor.spelling} {sorted(theirs ^ lines)}")
-    print(f"{folder.name}: bodies and returns as libclang has them: {percent(agree, total)}, with {returns} returns")
+                    print(
+                        f"  returns differ: {path}:{cursor.location.line} {cursor.spelling} {sorted(theirs ^ lines)}"
+                    )
+    print(
+        f"{folder.name}: bodies and returns as libclang has them: {percent(agree, total)}, with {returns} returns"
+    )
 
 
 def main() -> int:
@@ -136,7 +188,10 @@ def main() -> int:
         print(f"{folder.name}: not understood: {percent(len(unclear), len(functions))}")
         for each in unclear:
             print(f"  {each['file']}:{each['line']} {each['reason']}")
-        for database in [*folder.glob("compile_commands.json"), *folder.glob("*/compile_commands.json")][:1]:
+        for database in [
+            *folder.glob("compile_commands.json"),
+            *folder.glob("*/compile_commands.json"),
+        ][:1]:
             compare_returns(folder, functions, database.absolute())
     return 0
 

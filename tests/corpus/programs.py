@@ -31,12 +31,18 @@ class Program:
 
 PROGRAMS = {
     "device-tree-compiler": Program(
-        [["meson", "setup", "out", "-Dpython=disabled", "-Dwerror=false"], ["ninja", "-C", "out", "-j1"]],
+        [
+            ["meson", "setup", "out", "-Dpython=disabled", "-Dwerror=false"],
+            ["ninja", "-C", "out", "-j1"],
+        ],
         [["meson", "test", "-C", "out", "--no-rebuild", "--timeout-multiplier", "20"]],
         "-Dwerror=true",
     ),
     "lz4": Program(
-        [["make", "lz4", "DEBUGLEVEL=1"], ["make", "-C", "tests", "datagen", "frametest", "fuzzer"]],
+        [
+            ["make", "lz4", "DEBUGLEVEL=1"],
+            ["make", "-C", "tests", "datagen", "frametest", "fuzzer"],
+        ],
         [
             ["make", "-C", "tests", "test-lz4-essentials"],
             ["tests/frametest", "-s1", "-i20"],
@@ -45,13 +51,24 @@ PROGRAMS = {
         "MOREFLAGS=-Werror",
     ),
     "xz-utils": Program(
-        [["./configure", "--disable-nls", "--disable-doc", "--disable-shared"], ["make"], ["make", "check", "TESTS="]],
+        [
+            ["./configure", "--disable-nls", "--disable-doc", "--disable-shared"],
+            ["make"],
+            ["make", "check", "TESTS="],
+        ],
         [["make", "check"]],
         "--enable-werror",
     ),
     "ninja-build": Program(
         [
-            ["cmake", "-S", ".", "-B", "out", "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wno-unused-parameter -Wno-reorder"],
+            [
+                "cmake",
+                "-S",
+                ".",
+                "-B",
+                "out",
+                "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wno-unused-parameter -Wno-reorder",
+            ],
             ["make", "-C", "out", "ninja", "ninja_test"],
         ],
         [["ctest", "--test-dir", "out", "--output-on-failure"], ["out/ninja", "--version"]],
@@ -96,7 +113,9 @@ def tracing_into(folder: Path) -> dict[str, str]:
         "DATA_DIR": "all",
         "INC_METADATA": "1",
     }
-    return {f"DFTRACER_{name}": value for name, value in (settings | {"TRACE_COMPRESSION": "0"}).items()}
+    return {
+        f"DFTRACER_{name}": value for name, value in (settings | {"TRACE_COMPRESSION": "0"}).items()
+    }
 
 
 def judge_traces(folder: Path) -> tuple[bool, str]:
@@ -113,12 +132,17 @@ def judge_traces(folder: Path) -> tuple[bool, str]:
                         json.loads(line)
                     except ValueError:
                         broken += 1
-    return events > 0 and broken == 0, f"{whole} of {files} traces whole, {events} spans, {broken} broken"
+    return (
+        events > 0 and broken == 0,
+        f"{whole} of {files} traces whole, {events} spans, {broken} broken",
+    )
 
 
 def annotate_in_place(tree: Path) -> tuple[bool, str]:
     statuses = Counter(function["status"] for function in annotate(tree, "apply")["functions"])
-    annotated = Counter(function["status"] for function in annotate(tree, "list")["functions"])["annotated"]
+    annotated = Counter(function["status"] for function in annotate(tree, "list")["functions"])[
+        "annotated"
+    ]
     findings = annotate(tree, "check")["diagnostics"]
     is_stable = not annotate(tree, "apply")["changed_files"]
     selected = statuses["selected"] + statuses["not-understood"]
@@ -136,7 +160,11 @@ def try_program(source: Path, program: Program, compiler: str, ways: list[str], 
         results = [annotate_in_place(tree)] if way == "in place" else []
         # ninja's tests write files with fixed names in the temporary folder.
         (tree / ".tmp").mkdir()
-        settings = {"CC": launcher + compiler, "CXX": launcher + COMPILERS[compiler], "TMPDIR": str(tree / ".tmp")}
+        settings = {
+            "CC": launcher + compiler,
+            "CXX": launcher + COMPILERS[compiler],
+            "TMPDIR": str(tree / ".tmp"),
+        }
         # Where the plain build has warnings, the annotated ones must only add none.
         werror = [program.werror] if launcher and not known else []
         built, log = run([program.build[0] + werror, *program.build[1:]], tree, settings)
@@ -170,7 +198,9 @@ def main() -> int:
     parser.add_argument("--compiler", action="append", choices=COMPILERS)
     annotated_ways = [way for way, launcher in LAUNCHERS.items() if launcher]
     parser.add_argument("--way", action="append", choices=annotated_ways)
-    parser.add_argument("--keep", type=Path, help="work in this folder, and leave the builds and logs there")
+    parser.add_argument(
+        "--keep", type=Path, help="work in this folder, and leave the builds and logs there"
+    )
     arguments = parser.parse_args()
     passed = True
     with tempfile.TemporaryDirectory() as scratch:
@@ -178,7 +208,9 @@ def main() -> int:
             for name in arguments.program or PROGRAMS:
                 source = next(path for path in arguments.sources.glob(f"{name}-*") if path.is_dir())
                 work = (arguments.keep or Path(scratch)).absolute()
-                passed &= try_program(source, PROGRAMS[name], compiler, arguments.way or annotated_ways, work)
+                passed &= try_program(
+                    source, PROGRAMS[name], compiler, arguments.way or annotated_ways, work
+                )
     return 0 if passed else 1
 
 

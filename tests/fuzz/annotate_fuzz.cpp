@@ -1,4 +1,5 @@
-// Any bytes, read as C and as C++, then checked, annotated and stripped. A refusal is fine; a crash is not.
+// Any bytes, read as C and as C++, then checked, annotated and stripped. A refusal is fine; a crash
+// is not.
 #include <cstdint>
 
 #include "annotate/check.h"

@@ -1,4 +1,5 @@
-// Any bytes, read as a trace and rendered in every form. A refusal is fine; a crash or invalid JSON is not.
+// Any bytes, read as a trace and rendered in every form. A refusal is fine; a crash or invalid JSON
+// is not.
 #include <cstdint>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
@@ -23,7 +24,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   report.comparison = compare(report, report);
   write_chrome_trace(report, chrome);
-  const auto text = verdict_text(report, {}) + details_text(report, true, {}) + folded_text(report.profile.tree);
+  const auto text =
+      verdict_text(report, {}) + details_text(report, true, {}) + folded_text(report.profile.tree);
   if (text.find('\033') != std::string::npos || !nlohmann::json::accept(json_report(report)) ||
       !nlohmann::json::accept(dft::read_file(chrome))) {
     std::abort();

@@ -8,7 +8,11 @@ from totals import print_totals
 
 CALL = re.compile(r"(\w+)\((.*)\) += (\d+)$")
 DESCRIPTOR = re.compile(r"\d+<([^>]*)>")
-COPIES = {"sendfile": ("write", "read"), "copy_file_range": ("read", "write"), "splice": ("read", "write")}
+COPIES = {
+    "sendfile": ("write", "read"),
+    "copy_file_range": ("read", "write"),
+    "splice": ("read", "write"),
+}
 
 # Not file I/O, or not the program's. The programs give these endings to named pipes and to shm_open's segments.
 LEFT_OUT = re.compile(
@@ -32,4 +36,7 @@ def transfers(log):
 
 
 if __name__ == "__main__":
-    print_totals((transfer for log in Path(sys.argv[1]).iterdir() for transfer in transfers(log)), sys.argv[2])
+    print_totals(
+        (transfer for log in Path(sys.argv[1]).iterdir() for transfer in transfers(log)),
+        sys.argv[2],
+    )

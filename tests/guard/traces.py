@@ -28,7 +28,9 @@ def read_trace(path):
     records = [decoder.decode(line) for line in data.decode().splitlines()]
     assert records and records[-1]["name"] == "end", f"{path} is cut short"
     counted = sum("id" in record for record in records[:-1])
-    assert records[-1]["args"]["num_events"] == counted, f"{path} has {counted} events, but ends with {records[-1]}"
+    assert records[-1]["args"]["num_events"] == counted, (
+        f"{path} has {counted} events, but ends with {records[-1]}"
+    )
     files = {}
     for record in records:
         tags = record["args"]
@@ -51,7 +53,9 @@ def direction(record):
 def is_callee(waiting, record):
     depth, waiting_depth = record["args"]["dft_depth"], waiting["args"]["dft_depth"]
     from_dftracer = "dft_ns" not in record["args"]
-    return waiting_depth > depth or (from_dftracer and waiting_depth == depth and waiting["ts"] >= record["ts"])
+    return waiting_depth > depth or (
+        from_dftracer and waiting_depth == depth and waiting["ts"] >= record["ts"]
+    )
 
 
 def add_chains(records):
@@ -64,7 +68,9 @@ def add_chains(records):
         while waiting and is_callee(waiting[-1], record):
             caller[id(waiting.pop())] = record
         waiting.append(record)
-    regions = {call["args"].get("dft_region"): call for call in calls if call["name"] == "omp parallel"}
+    regions = {
+        call["args"].get("dft_region"): call for call in calls if call["name"] == "omp parallel"
+    }
     for waiting in threads.values():
         for record in waiting:
             if record["name"] == "omp thread":
@@ -92,7 +98,9 @@ def print_records(traces, folder):
 
 def print_bytes(traces, folder):
     records = (record for records in traces for record in records if direction(record))
-    print_totals(((record["file"], direction(record), record["args"]["ret"]) for record in records), folder)
+    print_totals(
+        ((record["file"], direction(record), record["args"]["ret"]) for record in records), folder
+    )
 
 
 def print_tree(traces, folder):
@@ -102,7 +110,11 @@ def print_tree(traces, folder):
         for call in add_chains(records):
             tags, place = call["args"], call["chain"]
             if "file" in call:
-                place += ":" + short_name(call["file"], folder) + (":failed" if tags.get("ret", 0) < 0 else "")
+                place += (
+                    ":"
+                    + short_name(call["file"], folder)
+                    + (":failed" if tags.get("ret", 0) < 0 else "")
+                )
             nodes[place][0] += 0 if tags.get("dft_inherited") else tags.get("dft_cnt", 1)
             nodes[place][1] += max(tags["ret"], 0) if direction(call) else 0
     for place, (calls, size) in sorted(nodes.items()):
@@ -113,4 +125,6 @@ if __name__ == "__main__":
     view, traces, folder = sys.argv[1:]
     paths = sorted(Path(traces).glob("*.pfw*"))
     assert paths, f"no trace in {traces}"
-    {"records": print_records, "bytes": print_bytes, "tree": print_tree}[view](map(read_trace, paths), folder)
+    {"records": print_records, "bytes": print_bytes, "tree": print_tree}[view](
+        map(read_trace, paths), folder
+    )

@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
   H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
   const hid_t file = H5Fcreate("data.h5", H5F_ACC_TRUNC, H5P_DEFAULT, access);
   const hid_t whole = H5Screate_simple(1, &size, NULL), mine = H5Screate_simple(1, &count, NULL);
-  const hid_t set = H5Dcreate2(file, "data", H5T_NATIVE_CHAR, whole, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  const hid_t set =
+      H5Dcreate2(file, "data", H5T_NATIVE_CHAR, whole, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
   H5Sselect_hyperslab(whole, H5S_SELECT_SET, &start, NULL, &count, NULL);
   const herr_t written = H5Dwrite(set, H5T_NATIVE_CHAR, mine, whole, transfer, data);
 

@@ -1,5 +1,5 @@
-/* Writes a file. -DPLAIN leaves DFTracer out; NO_INIT, NO_FINI and WITH_MPI do as they say. With an argument, it
- * runs that as a shell command first, and skips FINI if the command fails. */
+/* Writes a file. -DPLAIN leaves DFTracer out; NO_INIT, NO_FINI and WITH_MPI do as they say. With an
+ * argument, it runs that as a shell command first, and skips FINI if the command fails. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -32,7 +32,8 @@ int main(int argc, char** argv) {
   DFTRACER_C_INIT(NULL, NULL, NULL);
 #endif
   if (!save()) return 1;
-  if (argc > 1 && system(argv[1]) != 0) syscall(SYS_exit_group, 0); /* DFTracer would notice _exit. */
+  if (argc > 1 && system(argv[1]) != 0)
+    syscall(SYS_exit_group, 0); /* DFTracer would notice _exit. */
 #ifndef NO_FINI
   DFTRACER_C_FINI();
 #endif

@@ -19,7 +19,9 @@ struct share {
 };
 
 /* Unique to the rank and the place, so that misplaced data cannot pass. */
-static uint64_t pattern(int rank, off_t offset) { return ((uint64_t)(rank + 1) << 48) ^ (uint64_t)offset; }
+static uint64_t pattern(int rank, off_t offset) {
+  return ((uint64_t)(rank + 1) << 48) ^ (uint64_t)offset;
+}
 
 static void fill_buffer(const struct share* share, int size, off_t offset) {
   DFTRACER_C_FUNCTION_START();
@@ -51,17 +53,19 @@ static int agree(int result) {
   return result;
 }
 
-static int move_block(const struct options* options, const struct share* share, enum direction direction) {
+static int move_block(const struct options* options, const struct share* share,
+                      enum direction direction) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   DFTRACER_C_FUNCTION_UPDATE_INT("direction", direction);
   const struct backend* backend = options->backend;
   const int size = options->transfer_size;
   union file file;
-  int result =
-      backend->open_file(&file, share->path, direction, options->file_per_process ? MPI_COMM_SELF : MPI_COMM_WORLD);
+  int result = backend->open_file(&file, share->path, direction,
+                                  options->file_per_process ? MPI_COMM_SELF : MPI_COMM_WORLD);
   if (result != 0) goto done;
-  for (off_t offset = share->start; result == 0 && offset < share->start + options->block_size; offset += size) {
+  for (off_t offset = share->start; result == 0 && offset < share->start + options->block_size;
+       offset += size) {
     if (direction == WRITE) fill_buffer(share, size, offset);
     result = backend->transfer(&file, direction, share->buffer, size, offset);
     if (direction == READ && result == 0) result = verify_buffer(share, size, offset);
@@ -93,7 +97,8 @@ int run_benchmark(const struct options* options, int rank, int ranks) {
              mebibytes / (MPI_Wtime() - began), direction == READ ? "  verified" : "");
     }
   }
-  if (result == 0 && !options->keep_file && (options->file_per_process || rank == 0)) unlink(share.path);
+  if (result == 0 && !options->keep_file && (options->file_per_process || rank == 0))
+    unlink(share.path);
   free(share.buffer);
   DFTRACER_C_FUNCTION_END();
   return result;

@@ -18,7 +18,8 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-  /* A DFTracer built without MPI knows neither, and dft-report needs both to see that a rank's trace is missing. */
+  /* A DFTracer built without MPI knows neither, and dft-report needs both to see that a rank's
+   * trace is missing. */
   char number[16];
   snprintf(number, sizeof number, "%d", rank);
   DFTRACER_C_METADATA(rank, "rank", number);

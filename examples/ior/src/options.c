@@ -25,7 +25,8 @@ static const struct backend* parse_backend(const char* name) {
 }
 
 const char* parse_options(int argc, char** argv, struct options* options) {
-  static const char usage[] = "usage: mini-ior [-a POSIX|MPIIO] [-b BLOCK] [-t TRANSFER] [-F] [-k] [-o FILE]";
+  static const char usage[] =
+      "usage: mini-ior [-a POSIX|MPIIO] [-b BLOCK] [-t TRANSFER] [-F] [-k] [-o FILE]";
   long long transfer_size = 256 << 10;
   *options = (struct options){.backend = &posix_backend, .path = "testFile", .block_size = 4 << 20};
   opterr = 0;

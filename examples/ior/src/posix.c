@@ -9,7 +9,8 @@
 
 #include <dftracer/dftracer.h>
 
-static int posix_open(union file* file, const char* path, enum direction direction, MPI_Comm sharers) {
+static int posix_open(union file* file, const char* path, enum direction direction,
+                      MPI_Comm sharers) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   DFTRACER_C_FUNCTION_UPDATE_INT("direction", direction);
@@ -20,7 +21,8 @@ static int posix_open(union file* file, const char* path, enum direction directi
   return file->descriptor < 0 ? -1 : 0;
 }
 
-static int posix_transfer(union file* file, enum direction direction, void* buffer, int size, off_t offset) {
+static int posix_transfer(union file* file, enum direction direction, void* buffer, int size,
+                          off_t offset) {
   DFTRACER_C_FUNCTION_START();
   DFTRACER_C_FUNCTION_UPDATE_STR("comp", "io");
   DFTRACER_C_FUNCTION_UPDATE_INT("size", size);

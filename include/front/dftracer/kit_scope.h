@@ -1,5 +1,5 @@
-/* A C++ span, which ends with its scope. It needs no more than C++98, and may be included within extern "C".
- * Part of dftracer-kit. SPDX-License-Identifier: MIT */
+/* A C++ span, which ends with its scope. It needs no more than C++98, and may be included within
+ * extern "C". Part of dftracer-kit. SPDX-License-Identifier: MIT */
 #if defined(__cplusplus) && !defined(DFTRACER_KIT_SCOPE_H)
 #define DFTRACER_KIT_SCOPE_H
 #pragma GCC system_header
@@ -8,14 +8,16 @@
 
 extern "C++" {
 
-DFTKIT_INLINE void dftkit_tag(void* dft_span, const char* dft_key, const char* dft_text, int dft_type) {
+DFTKIT_INLINE void dftkit_tag(void* dft_span, const char* dft_key, const char* dft_text,
+                              int dft_type) {
   dftkit_tag_text(dft_span, dft_key, dft_text, dft_type);
 }
 
 /* Overloads, where a template would not take a class that converts to a number. */
-#define DFTKIT_NUMBER_TAG(Number)                                                                      \
-  DFTKIT_INLINE void dftkit_tag(void* dft_span, const char* dft_key, Number dft_value, int dft_type) { \
-    dftkit_tag_number(dft_span, dft_key, static_cast<dftkit_number>(dft_value), dft_type);             \
+#define DFTKIT_NUMBER_TAG(Number)                                                          \
+  DFTKIT_INLINE void dftkit_tag(void* dft_span, const char* dft_key, Number dft_value,     \
+                                int dft_type) {                                            \
+    dftkit_tag_number(dft_span, dft_key, static_cast<dftkit_number>(dft_value), dft_type); \
   }
 DFTKIT_NUMBER_TAG(int)
 DFTKIT_NUMBER_TAG(unsigned)
@@ -26,7 +28,8 @@ DFTKIT_NUMBER_TAG(unsigned long long)
 DFTKIT_NUMBER_TAG(double)
 DFTKIT_NUMBER_TAG(long double)
 
-/* The two methods have the names of those of DFTracer's class, which the program may use for macros. */
+/* The two methods have the names of those of DFTracer's class, which the program may use for
+ * macros. */
 #pragma push_macro("update")
 #pragma push_macro("finalize")
 #undef update

@@ -1,5 +1,5 @@
-/* What the macros expand to. Under the guard each is one test and one call, and the guard does the rest.
- * Part of dftracer-kit. SPDX-License-Identifier: MIT */
+/* What the macros expand to. Under the guard each is one test and one call, and the guard does the
+ * rest. Part of dftracer-kit. SPDX-License-Identifier: MIT */
 #ifndef DFTRACER_KIT_SPANS_H
 #define DFTRACER_KIT_SPANS_H
 #pragma GCC system_header
@@ -36,7 +36,8 @@ DFTKIT_INLINE void dftkit_end(void** dft_span) {
 }
 
 /* The type tells DFTracer's aggregation how to treat the tag. The guard has no use for it. */
-DFTKIT_INLINE void dftkit_tag_text(void* dft_span, const char* dft_key, const char* dft_text, int dft_type) {
+DFTKIT_INLINE void dftkit_tag_text(void* dft_span, const char* dft_key, const char* dft_text,
+                                   int dft_type) {
   if (DFTKIT_MODE() == dftkit_guarded) {
     update_metadata_string((struct DFTracerData*)dft_span, dft_key, dft_text);
   } else {
@@ -44,14 +45,16 @@ DFTKIT_INLINE void dftkit_tag_text(void* dft_span, const char* dft_key, const ch
   }
 }
 
-/* DFTracer takes only an int, so a wider number goes as decimal text under KEY64. The guard turns it back. */
+/* DFTracer takes only an int, so a wider number goes as decimal text under KEY64. The guard turns
+ * it back. */
 struct dftkit_wide_tag {
   char dft_key[dftkit_key_size];
   char dft_digits[sizeof "-18446744073709551615"];
   const char* dft_text;
 };
 
-DFTKIT_FUNCTION void dftkit_spell(struct dftkit_wide_tag* dft_tag, const char* dft_key, dftkit_number dft_value) {
+DFTKIT_FUNCTION void dftkit_spell(struct dftkit_wide_tag* dft_tag, const char* dft_key,
+                                  dftkit_number dft_value) {
   unsigned long long dft_rest = (unsigned long long)(dft_value < 0 ? -dft_value : dft_value);
   char* dft_first = dft_tag->dft_digits + sizeof dft_tag->dft_digits - 1;
   size_t dft_length = 0;
@@ -65,14 +68,16 @@ DFTKIT_FUNCTION void dftkit_spell(struct dftkit_wide_tag* dft_tag, const char* d
   dft_tag->dft_text = dft_first;
 }
 
-DFTKIT_FUNCTION void dftkit_tag_wide(void* dft_span, const char* dft_key, dftkit_number dft_value, int dft_type) {
+DFTKIT_FUNCTION void dftkit_tag_wide(void* dft_span, const char* dft_key, dftkit_number dft_value,
+                                     int dft_type) {
   struct dftkit_wide_tag dft_tag;
   if (!dft_key) return;
   dftkit_spell(&dft_tag, dft_key, dft_value);
   dftkit_tag_text(dft_span, dft_tag.dft_key, dft_tag.dft_text, dft_type);
 }
 
-DFTKIT_INLINE void dftkit_tag_number(void* dft_span, const char* dft_key, dftkit_number dft_value, int dft_type) {
+DFTKIT_INLINE void dftkit_tag_number(void* dft_span, const char* dft_key, dftkit_number dft_value,
+                                     int dft_type) {
   if (__builtin_expect(dft_value != (int)dft_value, 0)) {
     dftkit_tag_wide(dft_span, dft_key, dft_value, dft_type);
   } else if (DFTKIT_MODE() == dftkit_guarded) {
@@ -96,7 +101,8 @@ DFTKIT_RARE void dftkit_write_metadata(const char* dft_key, const char* dft_text
 
 /* The next three add to the trace's closing record, in the releases that can. */
 DFTKIT_RARE void dftkit_describe_with_text(const char* dft_key, const char* dft_text) {
-  if (dft_key && dftkit_set_app_string) dftkit_set_app_string(dft_key, dft_text ? dft_text : "(null)");
+  if (dft_key && dftkit_set_app_string)
+    dftkit_set_app_string(dft_key, dft_text ? dft_text : "(null)");
 }
 
 DFTKIT_RARE void dftkit_describe_with_number(const char* dft_key, dftkit_number dft_value) {
@@ -130,7 +136,8 @@ DFTKIT_RARE void dftkit_finish(void) {
   }
 }
 
-/* The rest of INIT. Without the guard, only FINI completes the trace, so it has to run wherever the program exits. */
+/* The rest of INIT. Without the guard, only FINI completes the trace, so it has to run wherever the
+ * program exits. */
 DFTKIT_RARE void dftkit_after_init(const char* dft_category) {
   dftkit_mark_used(dft_category);
   if (dftkit_is_guarded()) return;

@@ -34,8 +34,8 @@ Digest shape_of(std::string_view text) {
   std::string shape;
   for (const Token& token : tokens) {
     // The control flow depends on the 0 or 1 in a loop's condition.
-    const bool is_literal =
-        token.is(Tok::string) || token.is(Tok::character) || (token.is(Tok::number) && token.text().size() > 1);
+    const bool is_literal = token.is(Tok::string) || token.is(Tok::character) ||
+                            (token.is(Tok::number) && token.text().size() > 1);
     shape.append(is_literal ? "\"" : token.text()).push_back(' ');
   }
   for (const Directive& directive : lexed.directives) {
@@ -55,17 +55,21 @@ FunctionFacts facts_of(const Project& project, const Function& function, const C
   }
   const Traits reached = project.graph().traits(function.node);
   return {choice, project.graph().own_traits(function.node) & init_or_fini,
-          (reached & init_or_fini) != 0 || project.hazards().of(function).has_value(), digest_of(calls)};
+          (reached & init_or_fini) != 0 || project.hazards().of(function).has_value(),
+          digest_of(calls)};
 }
 
-// Functions that share a name get a tag to tell them apart, so an edited file is annotated beside such namesakes.
+// Functions that share a name get a tag to tell them apart, so an edited file is annotated beside
+// such namesakes.
 std::vector<std::string> namesakes_of(const SourceFile& file, const Symbols& symbols) {
   std::vector<const SourceFile*> found;
   for (const Function& function : file.functions) {
     const std::vector<const Function*>& all = symbols.find(function.name)->functions;
-    const auto other = std::find_if(all.begin(), all.end(), [&](const Function* each) { return each->file != &file; });
+    const auto other = std::find_if(all.begin(), all.end(),
+                                    [&](const Function* each) { return each->file != &file; });
     if (function.is_helper() || other == all.end() || found.size() == most_companions) continue;
-    if (std::find(found.begin(), found.end(), (*other)->file) == found.end()) found.push_back((*other)->file);
+    if (std::find(found.begin(), found.end(), (*other)->file) == found.end())
+      found.push_back((*other)->file);
   }
   std::vector<std::string> locations;
   locations.reserve(found.size());
@@ -73,17 +77,21 @@ std::vector<std::string> namesakes_of(const SourceFile& file, const Symbols& sym
   return locations;
 }
 
-// A main that leads to the author's own INIT gets none, so a file at either end is annotated beside those on the way.
+// A main that leads to the author's own INIT gets none, so a file at either end is annotated beside
+// those on the way.
 std::vector<std::string> partners_of(const SourceFile& file, const CallGraph& graph) {
   constexpr std::size_t most_visited = 64;
   std::vector<Index> nodes;
   for (const Function& function : file.functions) {
-    if ((graph.own_traits(function.node) & init_or_fini) != 0 || function.is_main()) nodes.push_back(function.node);
+    if ((graph.own_traits(function.node) & init_or_fini) != 0 || function.is_main())
+      nodes.push_back(function.node);
   }
   const auto follow = [&](const std::vector<CallEdge>& edges) {
     for (const CallEdge& edge : edges) {
-      const bool is_on_way = edge.kind == CallEdge::Kind::direct && (graph.traits(edge.node) & init_or_fini) != 0;
-      if (is_on_way && nodes.size() < most_visited && std::count(nodes.begin(), nodes.end(), edge.node) == 0)
+      const bool is_on_way =
+          edge.kind == CallEdge::Kind::direct && (graph.traits(edge.node) & init_or_fini) != 0;
+      if (is_on_way && nodes.size() < most_visited &&
+          std::count(nodes.begin(), nodes.end(), edge.node) == 0)
         nodes.push_back(edge.node);
     }
   };
@@ -105,20 +113,23 @@ Diagnostic as_warning(Diagnostic diagnostic) {
 Diagnostic lack_of_span(const Function& function, const Choice& choice) {
   return {Severity::warning,
           "not-annotated",
-          fmt::format("'{}' was not understood ({}), so it has no span", function.qualified_name(), choice.reason),
+          fmt::format("'{}' was not understood ({}), so it has no span", function.qualified_name(),
+                      choice.reason),
           {},
           "annotate it by hand, or name it in exclude-functions in .dft-annotate.toml",
           function.file->place(function.name_offset)};
 }
 
 // Empty if the file gets a span, or if none of its functions is worth one.
-std::vector<std::string> reasons_for_no_span(const SourceFile& file, const std::vector<Choice>& choices) {
+std::vector<std::string> reasons_for_no_span(const SourceFile& file,
+                                             const std::vector<Choice>& choices) {
   std::vector<std::string> reasons;
   for (std::size_t index = 0; index < choices.size(); ++index) {
     const Choice& choice = choices[index];
     if (choice.status == Status::selected || choice.status == Status::annotated) return {};
     if (choice.status == Status::unsafe)
-      reasons.push_back(fmt::format("'{}' {}", file.functions[index].qualified_name(), choice.reason));
+      reasons.push_back(
+          fmt::format("'{}' {}", file.functions[index].qualified_name(), choice.reason));
   }
   return reasons;
 }
@@ -130,7 +141,8 @@ class ResultBuilder {
 
   const Project& project() const { return project_; }
 
-  // From any thread. The file's functions keep the choices of `earlier`, as far as Selection::choose allows.
+  // From any thread. The file's functions keep the choices of `earlier`, as far as
+  // Selection::choose allows.
   SourceResult result_for(const SourceFile& file, const SourceResult& earlier = {}) const {
     SourceResult result;
     for (const Include& include : file.includes) {
@@ -160,19 +172,23 @@ class ResultBuilder {
     for (const Function& function : file.functions) {
       std::string key = keys.next(function);
       const auto before = earlier.functions.find(key);
-      const Choice* earlier_choice = before == earlier.functions.end() ? nullptr : &before->second.choice;
-      const Choice& choice = choices.emplace_back(selection_.choose(function, obstacle, earlier_choice));
+      const Choice* earlier_choice =
+          before == earlier.functions.end() ? nullptr : &before->second.choice;
+      const Choice& choice =
+          choices.emplace_back(selection_.choose(function, obstacle, earlier_choice));
       result.functions.emplace(std::move(key), facts_of(project_, function, choice));
-      if (choice.status == Status::not_understood) result.warnings.push_back(lack_of_span(function, choice));
+      if (choice.status == Status::not_understood)
+        result.warnings.push_back(lack_of_span(function, choice));
     }
     result.has_obstacle = !obstacle.empty();
     if (obstacle.empty()) result.text = instrumented(file, choices, project_, selection_);
     const std::vector<std::string> reasons =
         obstacle.empty() ? reasons_for_no_span(file, choices) : std::vector{obstacle};
     if (reasons.empty()) return;
-    result.warnings.push_back({Severity::warning, "not-annotated",
-                               fmt::format("{} is compiled without annotations", file.path), first_few(reasons),
-                               "remove the cause, or name the file in exclude-files in .dft-annotate.toml"});
+    result.warnings.push_back(
+        {Severity::warning, "not-annotated",
+         fmt::format("{} is compiled without annotations", file.path), first_few(reasons),
+         "remove the cause, or name the file in exclude-files in .dft-annotate.toml"});
   }
 
   Project project_;
@@ -180,7 +196,8 @@ class ResultBuilder {
 };
 
 bool has_main(const SourceFile& file) {
-  return std::any_of(file.functions.begin(), file.functions.end(), [](const Function& each) { return each.is_main(); });
+  return std::any_of(file.functions.begin(), file.functions.end(),
+                     [](const Function& each) { return each.is_main(); });
 }
 
 bool keeps_spans_safe(const SourceResult& earlier, const SourceResult& edited) {
@@ -207,7 +224,8 @@ std::map<std::string, SourceResult> analyse_project(Workspace workspace) {
   const Files& files = builder.project().files();
   std::vector<SourceResult> results(files.size());
   // They are given once in a build, with main.
-  const std::vector<Diagnostic> about_settings = idle_patterns(builder.project(), workspace.settings);
+  const std::vector<Diagnostic> about_settings =
+      idle_patterns(builder.project(), workspace.settings);
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     results[index] = builder.result_for(*files[index]);
     if (has_main(*files[index])) append(results[index].warnings, about_settings);

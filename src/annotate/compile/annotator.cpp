@@ -25,7 +25,8 @@ Diagnostic outside_project(const fs::path& source, const fs::path& root) {
   return {Severity::warning,
           "not-annotated",
           fmt::format("{} is compiled without annotations", source.native()),
-          {fmt::format("it is not among the sources of {}: it is in a build tree or a hidden folder, git ignores it, "
+          {fmt::format("it is not among the sources of {}: it is in a build tree or a hidden "
+                       "folder, git ignores it, "
                        "or its name is not that of a C or C++ file",
                        root.native())},
           "if that is right, name it in exclude-files in .dft-annotate.toml"};
@@ -40,7 +41,8 @@ AnnotatedText Annotator::source_text(const fs::path& source) {
   if (root) {
     result = result_in_project(*root, location);
     const bool is_skipped = !result && !projects_.at(*root).settings().excludes(location);
-    if (is_skipped && defines_functions(location)) warnings_.push_back(outside_project(source, *root));
+    if (is_skipped && defines_functions(location))
+      warnings_.push_back(outside_project(source, *root));
   } else {
     loose_files_ = analyse_project(loose_files_beside(location));
     result = loose_files_.at(location);
@@ -52,7 +54,8 @@ AnnotatedText Annotator::source_text(const fs::path& source) {
 }
 
 AnnotatedText Annotator::header_text(const fs::path& location) {
-  if (const auto loose = loose_files_.find(location); loose != loose_files_.end()) return {loose->second.text, true};
+  if (const auto loose = loose_files_.find(location); loose != loose_files_.end())
+    return {loose->second.text, true};
   for (auto& [root, project] : projects_) {
     if (!is_below(root, location)) continue;
     const Digest digest = project.text_digest(location);
@@ -64,15 +67,20 @@ AnnotatedText Annotator::header_text(const fs::path& location) {
 }
 
 bool Annotator::is_in_project(const fs::path& location) const {
-  const auto holds_it = [&location](const auto& project) { return is_below(project.first, location); };
-  return loose_files_.count(location) > 0 || std::any_of(projects_.begin(), projects_.end(), holds_it);
+  const auto holds_it = [&location](const auto& project) {
+    return is_below(project.first, location);
+  };
+  return loose_files_.count(location) > 0 ||
+         std::any_of(projects_.begin(), projects_.end(), holds_it);
 }
 
-std::optional<SourceResult> Annotator::result_in_project(const fs::path& root, const fs::path& location) {
+std::optional<SourceResult> Annotator::result_in_project(const fs::path& root,
+                                                         const fs::path& location) {
   // First, so that mending a fault in them rebuilds what it has left unannotated.
   if (fs::exists(root / settings_file_name)) settings_files_.insert(root / settings_file_name);
   ProjectCache& project = projects_.try_emplace(root, root).first->second;
-  if (exactness_ == Exactness::always || (exactness_ == Exactness::unless_edited && !project.was_edited(location)))
+  if (exactness_ == Exactness::always ||
+      (exactness_ == Exactness::unless_edited && !project.was_edited(location)))
     project.make_exact();
   std::optional<SourceResult> result = project.result_for(location);
   if (result) used_sources_.push_back({root, location, project.text_digest(location)});

@@ -15,7 +15,8 @@ namespace dft::annotate {
 // When a provisional cache will not do; see project_cache.h.
 enum class Exactness {
   at_link,        // the link will rebuild the object, should its annotations turn out to differ
-  unless_edited,  // the object is new, and so may be all the others, which the link should not have to rebuild
+  unless_edited,  // the object is new, and so may be all the others, which the link should not have
+                  // to rebuild
   always,
 };
 
@@ -33,9 +34,11 @@ struct AnnotatedText {
 
 class Annotator {
  public:
-  Annotator(Exactness exactness, std::vector<Diagnostic>& warnings) : exactness_(exactness), warnings_(warnings) {}
+  Annotator(Exactness exactness, std::vector<Diagnostic>& warnings)
+      : exactness_(exactness), warnings_(warnings) {}
 
-  // If the source gets no annotation, a warning gives the reason, unless it needs none or the settings say so.
+  // If the source gets no annotation, a warning gives the reason, unless it needs none or the
+  // settings say so.
   AnnotatedText source_text(const std::filesystem::path& source);
   // For the projects of the sources so far:
   AnnotatedText header_text(const std::filesystem::path& location);

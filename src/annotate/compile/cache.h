@@ -16,15 +16,16 @@ using Digest = std::uint64_t;
 Digest digest_of(std::string_view text);
 std::string as_hex(Digest digest);
 
-// Made if need be. Nothing if the user has no cache that can be written to: each compile is then slower, and no less
-// right.
+// Made if need be. Nothing if the user has no cache that can be written to: each compile is then
+// slower, and no less right.
 std::optional<std::filesystem::path> annotation_cache();
 
-// Removes the entries of `cache` that were last used 30 days ago, and then the oldest until it holds at most 1 GiB.
-// An entry was last used at its modification time. `in_use` stays in any case.
+// Removes the entries of `cache` that were last used 30 days ago, and then the oldest until it
+// holds at most 1 GiB. An entry was last used at its modification time. `in_use` stays in any case.
 void prune_cache(const std::filesystem::path& cache, const std::filesystem::path& in_use);
 
-// Waits until no other process holds the lock of that name. Where the file system has no locks, it does nothing.
+// Waits until no other process holds the lock of that name. Where the file system has no locks, it
+// does nothing.
 class FileLock {
  public:
   explicit FileLock(const std::filesystem::path& file);
@@ -36,8 +37,8 @@ class FileLock {
   int descriptor_;
 };
 
-// A private folder, removed with all that it holds. Its path is the same each time for one key, unless another process
-// is using that one, because a compiler cache knows a source by its path.
+// A private folder, removed with all that it holds. Its path is the same each time for one key,
+// unless another process is using that one, because a compiler cache knows a source by its path.
 class ScratchFolder {
  public:
   explicit ScratchFolder(std::string_view key);

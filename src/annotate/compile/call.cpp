@@ -12,22 +12,25 @@ namespace {
 namespace fs = std::filesystem;
 
 InputError not_from_launcher() {
-  return {"usage", "this command serves dft-cc alone", "run dft-cc --annotate COMPILER ARGUMENT..."};
+  return {"usage", "this command serves dft-cc alone",
+          "run dft-cc --annotate COMPILER ARGUMENT..."};
 }
 
 // POSITION:LANGUAGE
 CompilerInput read_compiler_input(std::string_view value, std::size_t argument_count) {
   const std::size_t colon = value.find(':');
   const auto position = whole_number(value.substr(0, colon));
-  if (colon == std::string_view::npos || !position || *position >= argument_count) throw not_from_launcher();
+  if (colon == std::string_view::npos || !position || *position >= argument_count)
+    throw not_from_launcher();
   return {*position, std::string(value.substr(colon + 1))};
 }
 
 // CMake and Meson run their tests in folders of their own, wherever the test's source is.
 bool is_configure_test(const fs::path& source, const std::string& output) {
   const std::string folder = fs::current_path() / "";
-  return source.stem() == "conftest" || contains(folder, "/CMakeFiles/") || contains(folder, "/meson-private/") ||
-         contains(source.native(), "/meson-private/") || contains(output, "CMakeFiles/cmTC_");
+  return source.stem() == "conftest" || contains(folder, "/CMakeFiles/") ||
+         contains(folder, "/meson-private/") || contains(source.native(), "/meson-private/") ||
+         contains(output, "CMakeFiles/cmTC_");
 }
 
 bool is_c_or_cpp(const std::string& name, const std::string& language) {
@@ -36,7 +39,8 @@ bool is_c_or_cpp(const std::string& name, const std::string& language) {
 }
 
 bool is_fortran(const std::string& name, const std::string& language) {
-  return language.empty() ? fortran::is_fortran_name(name) : starts_with_any(language, {"f77", "f95"});
+  return language.empty() ? fortran::is_fortran_name(name)
+                          : starts_with_any(language, {"f77", "f95"});
 }
 
 template <typename Test>
@@ -56,7 +60,9 @@ std::vector<CompilerInput> sources_of(const CompilerCall& call, Test is_in_langu
 
 std::vector<CompilerInput> CompilerCall::sources() const { return sources_of(*this, is_c_or_cpp); }
 
-std::vector<CompilerInput> CompilerCall::fortran_sources() const { return sources_of(*this, is_fortran); }
+std::vector<CompilerInput> CompilerCall::fortran_sources() const {
+  return sources_of(*this, is_fortran);
+}
 
 std::vector<fs::path> CompilerCall::rules_files() const {
   std::vector<fs::path> files(named_rules_files.begin(), named_rules_files.end());
@@ -82,14 +88,15 @@ std::vector<fs::path> CompilerCall::objects() const {
 
 CompilerCall read_compiler_call(std::vector<std::string> words) {
   CompilerCall call;
-  const std::map<std::string_view, std::vector<std::string>*> lists{{"--driver", &call.driver},
-                                                                    {"--flag", &call.flags},
-                                                                    {"--rules-file", &call.named_rules_files},
-                                                                    {"--json-file", &call.json_files},
-                                                                    {"--quote-folder", &call.quote_folders},
-                                                                    {"--include-folder", &call.include_folders},
-                                                                    {"--forced-include", &call.forced_includes},
-                                                                    {"--prefix-map", &call.prefix_maps}};
+  const std::map<std::string_view, std::vector<std::string>*> lists{
+      {"--driver", &call.driver},
+      {"--flag", &call.flags},
+      {"--rules-file", &call.named_rules_files},
+      {"--json-file", &call.json_files},
+      {"--quote-folder", &call.quote_folders},
+      {"--include-folder", &call.include_folders},
+      {"--forced-include", &call.forced_includes},
+      {"--prefix-map", &call.prefix_maps}};
   const std::map<std::string_view, bool*> switches{{"--stops-before-link", &call.stops_before_link},
                                                    {"--cached-outside", &call.is_cached_outside},
                                                    {"--lto", &call.uses_lto},

@@ -1,4 +1,5 @@
-// One call of a compiler, as dft-cc has read it. The compiler's options are known to scripts/dft-cc alone.
+// One call of a compiler, as dft-cc has read it. The compiler's options are known to scripts/dft-cc
+// alone.
 #pragma once
 
 #include <filesystem>
@@ -33,7 +34,8 @@ struct CompilerCall {
   std::vector<std::string> prefix_maps;      // whole options, such as -ffile-prefix-map=OLD=NEW
 
   const std::string& name_of(const CompilerInput& input) const { return arguments[input.position]; }
-  // The inputs in C or C++. None for a configure test, which must see how the compiler behaves on its own program.
+  // The inputs in C or C++. None for a configure test, which must see how the compiler behaves on
+  // its own program.
   std::vector<CompilerInput> sources() const;
   std::vector<CompilerInput> fortran_sources() const;
   // Every file that the compiler may write make rules to.

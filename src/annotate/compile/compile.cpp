@@ -27,7 +27,8 @@ Words joined(std::initializer_list<Words> parts) {
   return all;
 }
 
-// Runs a command as a wrapper should, but holds its messages back in `err`, since another attempt may follow.
+// Runs a command as a wrapper should, but holds its messages back in `err`, since another attempt
+// may follow.
 ProcessResult run_holding_messages(const Words& command) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> messages(std::tmpfile(), std::fclose);
   if (!messages) return run_attached(Command(command));
@@ -42,7 +43,9 @@ ProcessResult run_holding_messages(const Words& command) {
   return result;
 }
 
-bool has_failed(const ProcessResult& result) { return result.ending == Ending::exited && result.code != 0; }
+bool has_failed(const ProcessResult& result) {
+  return result.ending == Ending::exited && result.code != 0;
+}
 
 Words lines_of(const std::string& text) {
   Words lines;
@@ -51,10 +54,12 @@ Words lines_of(const std::string& text) {
   return lines;
 }
 
-// A long trail of includes often comes before the first error. In another language than English, it is shown.
+// A long trail of includes often comes before the first error. In another language than English, it
+// is shown.
 Words first_errors(const std::string& messages) {
   Words lines = lines_of(messages);
-  const auto error = std::find_if(lines.begin(), lines.end(), [](auto& line) { return contains(line, "error"); });
+  const auto error =
+      std::find_if(lines.begin(), lines.end(), [](auto& line) { return contains(line, "error"); });
   if (error != lines.end()) lines.erase(lines.begin(), error);
   return first_few(std::move(lines));
 }
@@ -69,12 +74,14 @@ Exactness exactness_for(const CompilerCall& call) {
   if (!call.stops_before_link || call.is_cached_outside) return Exactness::always;
   const std::vector<fs::path> objects = call.objects();
   std::error_code missing;
-  return !objects.empty() && fs::exists(objects.front(), missing) ? Exactness::at_link : Exactness::unless_edited;
+  return !objects.empty() && fs::exists(objects.front(), missing) ? Exactness::at_link
+                                                                  : Exactness::unless_edited;
 }
 
 class AnnotatedCompile {
  public:
-  explicit AnnotatedCompile(const CompilerCall& call) : call_(call), annotator_(exactness_for(call), warnings_) {}
+  explicit AnnotatedCompile(const CompilerCall& call)
+      : call_(call), annotator_(exactness_for(call), warnings_) {}
 
   ProcessResult run(std::vector<Diagnostic>& diagnostics) {
     make_copies(Copies::Headers::annotated);
@@ -118,15 +125,18 @@ class AnnotatedCompile {
     try {
       hooks_ = hooks_for(call_);
     } catch (const std::exception& error) {
-      for (const CompilerInput& input : call_.fortran_sources()) warn(call_.name_of(input), explanation_of(error), {});
+      for (const CompilerInput& input : call_.fortran_sources())
+        warn(call_.name_of(input), explanation_of(error), {});
     }
   }
 
   Words plain_command() const { return joined({call_.driver, call_.flags, call_.arguments}); }
 
-  // Colour goes first, so that the user can switch it off; the prefix maps go last, so that they win.
+  // Colour goes first, so that the user can switch it off; the prefix maps go last, so that they
+  // win.
   Words annotated_command(const Words& first) const {
-    const Words maps = takes_gcc_options_ ? copies_->paths().compiler_options(call_.prefix_maps) : Words();
+    const Words maps =
+        takes_gcc_options_ ? copies_->paths().compiler_options(call_.prefix_maps) : Words();
     return joined({call_.driver, first, call_.flags, arguments_, hooks_.options, maps});
   }
 
@@ -142,7 +152,8 @@ class AnnotatedCompile {
     // The original tells whose fault it is, and has the messages that the user should see.
     ProcessResult plain = run_attached(Command(plain_command()));
     if (!plain.ok()) return plain;
-    // It has passed the user's -Werror, so any warning that stopped the copy is about the annotations.
+    // It has passed the user's -Werror, so any warning that stopped the copy is about the
+    // annotations.
     annotated = run_holding_messages(annotated_command({"-w"}));
     if (!has_failed(annotated)) return annotated;
 
@@ -156,7 +167,8 @@ class AnnotatedCompile {
            "name the function in exclude-functions in .dft-annotate.toml");
     }
     for (const std::string& source : hooks_.sources) {
-      warn(source, joined({{"it does not compile with gfortran's options for function hooks:"}, evidence}),
+      warn(source,
+           joined({{"it does not compile with gfortran's options for function hooks:"}, evidence}),
            "build with gfortran, or name the file in exclude-files in .dft-annotate.toml");
     }
     // The failure has removed the output.
@@ -172,7 +184,8 @@ class AnnotatedCompile {
     ProcessResult result = run_holding_messages(annotated_command({"-w"}));
     if (has_failed(result)) return result;
     warnings_.push_back({Severity::warning, "not-annotated",
-                         fmt::format("the headers of {} are compiled without annotations", fmt::join(sources, ", ")),
+                         fmt::format("the headers of {} are compiled without annotations",
+                                     fmt::join(sources, ", ")),
                          joined({{"their annotated copies do not compile:"}, evidence}),
                          "name the header in exclude-files in .dft-annotate.toml"});
     return result;
@@ -187,7 +200,8 @@ class AnnotatedCompile {
   }
 
   void warn(const std::string& source, Words evidence, std::string help) {
-    warnings_.push_back({Severity::warning, "not-annotated", fmt::format("{} is compiled without annotations", source),
+    warnings_.push_back({Severity::warning, "not-annotated",
+                         fmt::format("{} is compiled without annotations", source),
                          std::move(evidence), std::move(help)});
   }
 
@@ -195,13 +209,16 @@ class AnnotatedCompile {
     for (const fs::path& file : call_.rules_files()) {
       mend(file, [this](std::string rules) {
         rules = copies_->paths().restore_in_rules(std::move(rules));
-        for (const fs::path& settings : annotator_.settings_files()) rules = with_prerequisite(rules, settings);
-        for (const fs::path& settings : hooks_.settings_files) rules = with_prerequisite(rules, settings);
+        for (const fs::path& settings : annotator_.settings_files())
+          rules = with_prerequisite(rules, settings);
+        for (const fs::path& settings : hooks_.settings_files)
+          rules = with_prerequisite(rules, settings);
         return rules;
       });
     }
     for (const std::string& file : call_.json_files)
-      mend(file, [this](std::string json) { return copies_->paths().restore_in_json(std::move(json)); });
+      mend(file,
+           [this](std::string json) { return copies_->paths().restore_in_json(std::move(json)); });
   }
 
   template <typename Mend>
@@ -228,8 +245,8 @@ class AnnotatedCompile {
 int compile_annotated(const CompilerCall& call, std::vector<Diagnostic>& diagnostics) {
   const ProcessResult result = AnnotatedCompile(call).run(diagnostics);
   if (result.ending == Ending::not_started) {
-    diagnostics.push_back(
-        {Severity::error, "compiler-missing", fmt::format("{} {}", call.driver.front(), result.describe())});
+    diagnostics.push_back({Severity::error, "compiler-missing",
+                           fmt::format("{} {}", call.driver.front(), result.describe())});
   }
   return result.shell_status();
 }

@@ -1,5 +1,5 @@
-// `dft-cc --annotate`: compiles annotated copies in such a way that every output still names the originals, and that
-// whatever compiles without annotations compiles with them too.
+// `dft-cc --annotate`: compiles annotated copies in such a way that every output still names the
+// originals, and that whatever compiles without annotations compiles with them too.
 #pragma once
 
 #include <vector>
@@ -9,7 +9,8 @@
 
 namespace dft::annotate {
 
-// Runs the compiler on our own streams, and returns its status. Each source that is left unannotated has a warning.
+// Runs the compiler on our own streams, and returns its status. Each source that is left
+// unannotated has a warning.
 int compile_annotated(const CompilerCall& call, std::vector<Diagnostic>& diagnostics);
 
 }  // namespace dft::annotate

@@ -15,29 +15,38 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// After a #line with another name, gcc takes the main file for a header, where it gives this warning.
-constexpr std::string_view main_file_pragma = R"(#if defined(__cplusplus) && defined(__GNUC__) && !defined(__clang__)
+// After a #line with another name, gcc takes the main file for a header, where it gives this
+// warning.
+constexpr std::string_view main_file_pragma =
+    R"(#if defined(__cplusplus) && defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wsubobject-linkage"
 #endif
 )";
 
-// The copy stands in folders named as the original's are, so that a computed name can go up two of them.
+// The copy stands in folders named as the original's are, so that a computed name can go up two of
+// them.
 constexpr int mirrored_folders = 3;
 
 // With its final slash; empty for a bare name.
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
 // Absolute, but under the file's own name even if it is a link.
-fs::path original_path(const std::string& name) { return fs::canonical(folder_of(name) + ".") / file_name(name); }
+fs::path original_path(const std::string& name) {
+  return fs::canonical(folder_of(name) + ".") / file_name(name);
+}
 
 bool is_file(const std::string& path) {
   std::error_code unreadable;
   return fs::is_regular_file(path, unreadable);
 }
 
-bool fits_in_quotes(std::string_view path) { return path.find_first_of("\"\n") == std::string_view::npos; }
+bool fits_in_quotes(std::string_view path) {
+  return path.find_first_of("\"\n") == std::string_view::npos;
+}
 
-bool is_source_file(const std::string& name) { return is_compiled_name(name) && !is_header_name(name); }
+bool is_source_file(const std::string& name) {
+  return is_compiled_name(name) && !is_header_name(name);
+}
 
 // __has_include or __has_embed with a quoted or computed name, or a macro that may stand for it.
 bool probes_quoted_name(const Directive& directive) {
@@ -50,7 +59,8 @@ bool probes_quoted_name(const Directive& directive) {
   return false;
 }
 
-// The file that an #include or #embed names. Empty if a macro gives the name, and for any other directive.
+// The file that an #include or #embed names. Empty if a macro gives the name, and for any other
+// directive.
 struct IncludedName {
   std::string name;
   bool is_quoted = false;
@@ -65,10 +75,12 @@ IncludedName name_in(const Text& text, const Directive& directive) {
   if (!starts_with_any(rest, {"\"", "<"})) return {};
   const std::size_t close = rest.find(rest.front() == '<' ? '>' : '"', 1);
   if (close == std::string_view::npos) return {};
-  return {std::string(rest.substr(1, close - 1)), rest.front() == '"', begin, begin + static_cast<Offset>(close) + 1};
+  return {std::string(rest.substr(1, close - 1)), rest.front() == '"', begin,
+          begin + static_cast<Offset>(close) + 1};
 }
 
-// DFTracer's macros go first, since any include may lead to spans. Their header changes nothing for the others.
+// DFTracer's macros go first, since any include may lead to spans. Their header changes nothing for
+// the others.
 std::string lines_before_source() {
   return as_added_lines(fmt::format("#include <dftracer/kit_macros.h>\n{}", main_file_pragma));
 }
@@ -76,7 +88,8 @@ std::string lines_before_source() {
 fs::path last_folders(const fs::path& folder) {
   fs::path tail;
   fs::path at = folder;
-  for (int level = 0; level < mirrored_folders && at.has_relative_path(); ++level, at = at.parent_path())
+  for (int level = 0; level < mirrored_folders && at.has_relative_path();
+       ++level, at = at.parent_path())
     tail = tail.empty() ? at.filename() : at.filename() / tail;
   return tail;
 }
@@ -86,7 +99,8 @@ void link_neighbours(fs::path original, fs::path copy) {
   for (int level = 0; level < mirrored_folders && original.has_relative_path(); ++level) {
     std::error_code unreadable;
     for (const auto& entry : fs::directory_iterator(original.parent_path(), unreadable)) {
-      if (entry.path() != original) fs::create_symlink(entry.path(), copy.parent_path() / entry.path().filename());
+      if (entry.path() != original)
+        fs::create_symlink(entry.path(), copy.parent_path() / entry.path().filename());
     }
     original = original.parent_path();
     copy = copy.parent_path();
@@ -111,7 +125,8 @@ Copies::File& Copies::add_file(const std::string& name, bool is_source) {
   File file;
   file.name = name;
   file.is_source = is_source;
-  AnnotatedText annotated = is_source ? annotator_.source_text(name) : annotator_.header_text(location);
+  AnnotatedText annotated =
+      is_source ? annotator_.source_text(name) : annotator_.header_text(location);
   file.is_annotated = annotated.text.has_value();
   file.follows_headers = annotated.follows_headers && headers_ == Headers::annotated;
   if (annotated.text) {
@@ -134,7 +149,8 @@ void Copies::read_includes(File& file) {
   for (const Directive& directive : lexed.directives) {
     if (directive.name != "include") continue;
     const IncludedName included = name_in(text, directive);
-    const std::optional<std::string> path = find_included(included.name, included.is_quoted, folder);
+    const std::optional<std::string> path =
+        find_included(included.name, included.is_quoted, folder);
     const bool may_be_precompiled = is_first && directive.next_token == 0;
     is_first = false;
     if (may_be_precompiled && find_included(included.name + ".gch", included.is_quoted, folder)) {
@@ -143,15 +159,16 @@ void Copies::read_includes(File& file) {
     }
     if (!path) continue;
     const bool is_source = is_source_file(*path);
-    if (!is_source && !(file.follows_headers && annotator_.is_in_project(fs::canonical(*path)))) continue;
+    if (!is_source && !(file.follows_headers && annotator_.is_in_project(fs::canonical(*path))))
+      continue;
     File& target = add_file(*path, is_source);
     file.includes.emplace(directive.begin, &target);
     target.includers.push_back(&file);
   }
 }
 
-// The compiler reads this header whatever we do. Under #pragma once, a copy of it or of what it includes would be read
-// as a second file.
+// The compiler reads this header whatever we do. Under #pragma once, a copy of it or of what it
+// includes would be read as a second file.
 void Copies::keep_original(const std::string& name) {
   std::vector<std::string> pending{name};
   while (!pending.empty()) {
@@ -164,14 +181,15 @@ void Copies::keep_original(const std::string& name) {
     const Lexed lexed = lex(text.bytes()).first;
     for (const Directive& directive : lexed.directives) {
       const IncludedName included = name_in(text, directive);
-      const std::optional<std::string> path = find_included(included.name, included.is_quoted, folder_of(header));
+      const std::optional<std::string> path =
+          find_included(included.name, included.is_quoted, folder_of(header));
       if (path && annotator_.is_in_project(fs::canonical(*path))) pending.push_back(*path);
     }
   }
 }
 
-// Returns the files that have been given a place. All have one before any is written, since headers can include each
-// other.
+// Returns the files that have been given a place. All have one before any is written, since headers
+// can include each other.
 std::vector<Copies::File*> Copies::place_copies(const std::string& source) {
   std::vector<File*> pending;
   for (auto& [location, file] : files_) {
@@ -187,8 +205,8 @@ std::vector<Copies::File*> Copies::place_copies(const std::string& source) {
     if (!scratch_) scratch_.emplace(original_path(source).native());
     // The copy keeps its name, from which the compiler derives those of its outputs.
     const fs::path original = original_path(file.name);
-    file.copy =
-        scratch_->path() / std::to_string(placed_++) / last_folders(original.parent_path()) / original.filename();
+    file.copy = scratch_->path() / std::to_string(placed_++) /
+                last_folders(original.parent_path()) / original.filename();
     has_header_ |= !file.is_source;
     placed.push_back(&file);
     append(pending, file.includers);
@@ -196,18 +214,21 @@ std::vector<Copies::File*> Copies::place_copies(const std::string& source) {
   return placed;
 }
 
-// Spells out the names that are found beside the original. -iquote would do so for every header's includes too, and
-// could change which files they get. Sets `needs_neighbours` if some name is known to the preprocessor alone.
+// Spells out the names that are found beside the original. -iquote would do so for every header's
+// includes too, and could change which files they get. Sets `needs_neighbours` if some name is
+// known to the preprocessor alone.
 std::string Copies::with_includes_redirected(const File& file, bool& needs_neighbours) {
   const std::string folder = folder_of(file.name);
   // The "/./" sets these paths apart from any that the user gave.
-  const std::string anchor =
-      starts_with(folder, "/") ? folder : fmt::format("{}/./{}", fs::current_path().native(), folder);
+  const std::string anchor = starts_with(folder, "/")
+                                 ? folder
+                                 : fmt::format("{}/./{}", fs::current_path().native(), folder);
   const Text text(file.text);
   const Lexed lexed = lex(text.bytes()).first;
   Edits edits(text);
   edits.replace(0, text.start(), "");
-  if (file.is_source) edits.insert(std::max(text.start(), file.precompiled_header_end), lines_before_source());
+  if (file.is_source)
+    edits.insert(std::max(text.start(), file.precompiled_header_end), lines_before_source());
   needs_neighbours = !fits_in_quotes(anchor);
   for (const Directive& directive : lexed.directives) {
     needs_neighbours |= probes_quoted_name(directive);
@@ -215,7 +236,8 @@ std::string Copies::with_includes_redirected(const File& file, bool& needs_neigh
     const IncludedName included = name_in(text, directive);
     needs_neighbours |= included.name.empty();
     const auto target = file.includes.find(directive.begin);
-    const bool is_beside = included.is_quoted && !starts_with(included.name, "/") && is_file(anchor + included.name);
+    const bool is_beside =
+        included.is_quoted && !starts_with(included.name, "/") && is_file(anchor + included.name);
     if (target != file.includes.end() && !target->second->copy.empty()) {
       edits.replace(included.begin, included.end, '"' + target->second->copy.native() + '"');
     } else if (is_beside && fits_in_quotes(anchor)) {
@@ -248,21 +270,23 @@ void Copies::write_copy(const File& file) {
   const std::string folder = file.copy.parent_path() / "";
   fs::create_directories(folder);
   if (needs_neighbours) link_neighbours(original_path(file.name), file.copy);
-  // A header's #line is enough for the compiler, and options for hundreds of them would not fit in its environment.
+  // A header's #line is enough for the compiler, and options for hundreds of them would not fit in
+  // its environment.
   paths_.add(folder, folder_of(file.name),
              file.is_source || needs_neighbours ? PathMap::everywhere : PathMap::in_files);
 
   std::string_view first_lines;
   const std::string header = file.copy.native() + ".dft.h";
-  if (std::optional<ModuleUnit> unit = file.is_source ? as_module_unit(text, header) : std::nullopt) {
+  if (std::optional<ModuleUnit> unit =
+          file.is_source ? as_module_unit(text, header) : std::nullopt) {
     has_module_unit_ = true;
     first_lines = "module;\n";
     text = std::move(unit->text);
     write_file(header, unit->header);
     paths_.add(header, file.name);
   }
-  write_file(file.copy,
-             fmt::format("{}#line 1 {}\n{}", first_lines, as_c_string(file.name), renumber_lines(std::move(text))));
+  write_file(file.copy, fmt::format("{}#line 1 {}\n{}", first_lines, as_c_string(file.name),
+                                    renumber_lines(std::move(text))));
   fs::last_write_time(file.copy, fs::last_write_time(file.name));  // for __TIMESTAMP__
 }
 

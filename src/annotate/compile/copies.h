@@ -1,8 +1,10 @@
-// Writes the annotated copies for one compile, such that each finds the files that its original would.
+// Writes the annotated copies for one compile, such that each finds the files that its original
+// would.
 //
-// A source's includes are followed through the project's headers, and through other sources in a unity build. A file
-// is copied if it is annotated or includes a copy, and its includes then name the copies. Includes that a macro spells
-// and those of files outside the project are not followed, so they get the originals.
+// A source's includes are followed through the project's headers, and through other sources in a
+// unity build. A file is copied if it is annotated or includes a copy, and its includes then name
+// the copies. Includes that a macro spells and those of files outside the project are not followed,
+// so they get the originals.
 #pragma once
 
 #include <deque>
@@ -26,7 +28,8 @@ class Copies {
   Copies(const CompilerCall& call, Annotator& annotator, Headers headers)
       : call_(call), annotator_(annotator), headers_(headers) {}
 
-  // `source` is spelled as the compiler would see it. Nothing if neither it nor what it includes gets an annotation.
+  // `source` is spelled as the compiler would see it. Nothing if neither it nor what it includes
+  // gets an annotation.
   std::optional<std::string> copy_of(const std::string& source);
 
   const PathMap& paths() const { return paths_; }
@@ -50,7 +53,8 @@ class Copies {
   File& add_file(const std::string& name, bool is_source);
   void read_includes(File& file);
   void keep_original(const std::string& name);
-  std::optional<std::string> find_included(const std::string& name, bool is_quoted, const std::string& folder) const;
+  std::optional<std::string> find_included(const std::string& name, bool is_quoted,
+                                           const std::string& folder) const;
   std::vector<File*> place_copies(const std::string& source);
   std::string with_includes_redirected(const File& file, bool& needs_neighbours);
   void write_copy(const File& file);

@@ -6,7 +6,8 @@ namespace {
 // A place on line 0 stands for none.
 nlohmann::json encode_warning(const Diagnostic& warning) {
   const Place place = warning.place.value_or(Place());
-  return std::tie(warning.name, warning.message, warning.evidence, warning.help, place.file, place.line, place.column);
+  return std::tie(warning.name, warning.message, warning.evidence, warning.help, place.file,
+                  place.line, place.column);
 }
 
 Diagnostic decode_warning(const nlohmann::json& row) {
@@ -29,7 +30,8 @@ void to_json(nlohmann::json& json, const SourceResult& result) {
           {"has_obstacle", result.has_obstacle},
           {"warnings", nlohmann::json::array()}};
   if (result.text) json["text"] = *result.text;
-  for (const Diagnostic& warning : result.warnings) json["warnings"].push_back(encode_warning(warning));
+  for (const Diagnostic& warning : result.warnings)
+    json["warnings"].push_back(encode_warning(warning));
 }
 
 void from_json(const nlohmann::json& json, SourceResult& result) {
@@ -40,7 +42,8 @@ void from_json(const nlohmann::json& json, SourceResult& result) {
   json.at("partners").get_to(result.partners);
   json.at("has_obstacle").get_to(result.has_obstacle);
   if (json.contains("text")) result.text = json.at("text").get<std::string>();
-  for (const nlohmann::json& row : json.at("warnings")) result.warnings.push_back(decode_warning(row));
+  for (const nlohmann::json& row : json.at("warnings"))
+    result.warnings.push_back(decode_warning(row));
 }
 
 std::string encode(const nlohmann::json& value) {

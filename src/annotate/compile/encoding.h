@@ -1,5 +1,5 @@
-// How values are written to the cache: as CBOR, which unlike JSON carries any bytes, behind a checksum.
-// What cannot be read back is made again, so the layout is free to change.
+// How values are written to the cache: as CBOR, which unlike JSON carries any bytes, behind a
+// checksum. What cannot be read back is made again, so the layout is free to change.
 #pragma once
 
 #include <filesystem>

@@ -23,7 +23,8 @@ std::string exclusion_mark(std::string_view pattern) {
   return symbol;
 }
 
-// gcc leaves out whatever has one of these texts anywhere in its name, so each must spare all the `wanted` names.
+// gcc leaves out whatever has one of these texts anywhere in its name, so each must spare all the
+// `wanted` names.
 Names sparing(const Names& unwanted, const Names& wanted) {
   const std::string all_wanted = fmt::format("{}", fmt::join(wanted, "\n"));
   Names safe;
@@ -51,7 +52,8 @@ class HookPlanner {
       const bool is_selected = fortran::is_selected(procedure, settings);
       needs_hooks |= is_selected;
       (is_selected ? wanted_ : unwanted_).insert(procedure.name);
-      if (fortran::is_excluded(procedure, settings)) excluded_.emplace(procedure.name, procedure.span_name);
+      if (fortran::is_excluded(procedure, settings))
+        excluded_.emplace(procedure.name, procedure.span_name);
       if (!procedure.is_program) continue;
       program_ = procedure.name;
       if (root) append(hooks_.warnings, idle_patterns_below(*root));
@@ -79,20 +81,23 @@ class HookPlanner {
 
  private:
   void add_list(std::string_view option, const Names& names) {
-    if (!names.empty()) hooks_.options.push_back(fmt::format("{}={}", option, fmt::join(names, ",")));
+    if (!names.empty())
+      hooks_.options.push_back(fmt::format("{}={}", option, fmt::join(names, ",")));
   }
 
   // C and C++ sources in the same call have spans of their own.
   Names c_file_patterns() const {
     Names patterns;
-    for (const CompilerInput& input : call_.sources()) patterns.insert({call_.name_of(input), ".h", "/include/c++/"});
+    for (const CompilerInput& input : call_.sources())
+      patterns.insert({call_.name_of(input), ".h", "/include/c++/"});
     return sparing(patterns, {hooks_.sources.begin(), hooks_.sources.end()});
   }
 
   void add_marks() {
     if (call_.uses_lto && call_.stops_before_link) {
-      // gcc drops the assembler's options unless all the objects that it optimises together have the same. So only the
-      // main program has marks, and stays out of that. For a library, dft-cc marks the link.
+      // gcc drops the assembler's options unless all the objects that it optimises together have
+      // the same. So only the main program has marks, and stays out of that. For a library, dft-cc
+      // marks the link.
       if (program_.empty()) return;
       hooks_.options.emplace_back("-fno-lto");
     }
@@ -105,7 +110,8 @@ class HookPlanner {
   Hooks hooks_;
   Names wanted_;
   Names unwanted_;
-  std::set<std::pair<std::string, std::string>> excluded_;  // by the settings: each name, and that of its span
+  std::set<std::pair<std::string, std::string>>
+      excluded_;  // by the settings: each name, and that of its span
   Names marks_;
   std::string program_;
 };

@@ -1,4 +1,5 @@
-// Gives Fortran procedures their spans, through the hooks that the compiler can call on entry and exit.
+// Gives Fortran procedures their spans, through the hooks that the compiler can call on entry and
+// exit.
 #pragma once
 
 #include <filesystem>

@@ -10,14 +10,16 @@
 
 namespace dft::annotate {
 
-std::optional<ModuleUnit> as_module_unit(const std::string& annotated, const std::string& header_path) {
+std::optional<ModuleUnit> as_module_unit(const std::string& annotated,
+                                         const std::string& header_path) {
   if (!contains(annotated, "module")) return std::nullopt;
   const Text text(annotated);
   auto [lexed, all_tokens] = lex(text.bytes());
   const std::vector<std::pair<Offset, Offset>> added = added_lines_in(lexed);
   const auto is_own = [&added](Offset offset) {
-    return std::none_of(added.begin(), added.end(),
-                        [offset](auto& block) { return offset >= block.first && offset < block.second; });
+    return std::none_of(added.begin(), added.end(), [offset](auto& block) {
+      return offset >= block.first && offset < block.second;
+    });
   };
   std::vector<Token> own;
   std::copy_if(all_tokens.begin(), all_tokens.end(), std::back_inserter(own),
@@ -30,9 +32,11 @@ std::optional<ModuleUnit> as_module_unit(const std::string& annotated, const std
   const Index keyword = tokens[declaration].is("export") ? declaration + 1 : declaration;
   if (!tokens[keyword].is("module") || !tokens[keyword + 1].is(Tok::name)) return std::nullopt;
   // In older code, a header may have declared a type of that name.
-  const bool follows_include = std::any_of(lexed.directives.begin(), lexed.directives.end(), [&](auto& directive) {
-    return directive.name == "include" && directive.begin < tokens[0].begin() && is_own(directive.begin);
-  });
+  const bool follows_include =
+      std::any_of(lexed.directives.begin(), lexed.directives.end(), [&](auto& directive) {
+        return directive.name == "include" && directive.begin < tokens[0].begin() &&
+               is_own(directive.begin);
+      });
   if (follows_include) return std::nullopt;
 
   ModuleUnit unit;

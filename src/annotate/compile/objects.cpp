@@ -25,17 +25,21 @@ struct ObjectRecord {
   bool is_reported = false;
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UsedSource, root, location, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectRecord, object, version, sources, directory, words, is_backdated, is_reported)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectRecord, object, version, sources, directory, words,
+                                   is_backdated, is_reported)
 
 namespace {
 
 namespace fs = std::filesystem;
 
-// Tells the object that was recorded from one that was made later in another way. Empty if there is none.
+// Tells the object that was recorded from one that was made later in another way. Empty if there is
+// none.
 std::string version_of(const fs::path& object) {
   struct stat status {};
   const bool exists = stat(object.c_str(), &status) == 0 && S_ISREG(status.st_mode);
-  return exists ? fmt::format("{} {} {}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec) : "";
+  return exists ? fmt::format("{} {} {}", status.st_size, status.st_mtim.tv_sec,
+                              status.st_mtim.tv_nsec)
+                : "";
 }
 
 // The records of a project's objects, a file for each.
@@ -52,13 +56,16 @@ class ObjectRecords {
     write_encoded(file_for(record.object), record);
   }
 
-  std::optional<ObjectRecord> read(const fs::path& object) const { return read_current(file_for(object)); }
+  std::optional<ObjectRecord> read(const fs::path& object) const {
+    return read_current(file_for(object));
+  }
 
   std::vector<ObjectRecord> read_all() const {
     std::vector<ObjectRecord> records;
     std::error_code missing;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_, missing)) {
-      if (std::optional<ObjectRecord> record = read_current(entry.path())) records.push_back(std::move(*record));
+      if (std::optional<ObjectRecord> record = read_current(entry.path()))
+        records.push_back(std::move(*record));
     }
     return records;
   }
@@ -77,7 +84,9 @@ class ObjectRecords {
 
  private:
   fs::path checked_file() const { return folder_.parent_path() / "objects.checked"; }
-  fs::path file_for(const fs::path& object) const { return folder_ / as_hex(digest_of(object.native())); }
+  fs::path file_for(const fs::path& object) const {
+    return folder_ / as_hex(digest_of(object.native()));
+  }
 
   // Drops the record of an object that is gone.
   static std::optional<ObjectRecord> read_current(const fs::path& file) {
@@ -94,7 +103,9 @@ class ObjectRecords {
 // One whose own source is newer is left to the build tool, which knows of that.
 bool is_outdated(const ObjectRecord& record, const ProjectCache& project) {
   return std::any_of(record.sources.begin(), record.sources.end(), [&](const UsedSource& source) {
-    if (source.root != project.settings().root || source.text == project.text_digest(source.location)) return false;
+    if (source.root != project.settings().root ||
+        source.text == project.text_digest(source.location))
+      return false;
     std::error_code gone;
     const fs::file_time_type edited = fs::last_write_time(source.location, gone);
     return !gone && (record.is_backdated || edited <= fs::last_write_time(record.object, gone));
@@ -109,7 +120,8 @@ void backdate(ObjectRecord& record) {
   utimensat(AT_FDCWD, object.c_str(), times.data(), 0);
   // Under libtool, make's target is a small file beside the object or its folder .libs.
   const fs::path folder = object.parent_path();
-  const fs::path target = (folder.filename() == ".libs" ? folder.parent_path() : folder) / object.stem() += ".lo";
+  const fs::path target =
+      (folder.filename() == ".libs" ? folder.parent_path() : folder) / object.stem() += ".lo";
   utimensat(AT_FDCWD, target.c_str(), times.data(), 0);
   record.version = version_of(object);
   record.is_backdated = true;
@@ -126,11 +138,13 @@ std::vector<fs::path> objects_among(const std::vector<std::string>& arguments) {
   return objects;
 }
 
-// The projects that a link takes objects from. For one of libraries alone, the working folder has to tell.
+// The projects that a link takes objects from. For one of libraries alone, the working folder has
+// to tell.
 std::set<fs::path> roots_behind(const std::vector<fs::path>& objects, const fs::path& cache) {
   std::set<fs::path> roots;
   if (const std::optional<fs::path> root = project_root(fs::current_path())) {
-    if (objects.empty() && ObjectRecords(*ProjectCache::folder_for(*root)).exist()) roots.insert(*root);
+    if (objects.empty() && ObjectRecords(*ProjectCache::folder_for(*root)).exist())
+      roots.insert(*root);
   }
   for (const fs::directory_entry& entry : fs::directory_iterator(cache)) {
     const ObjectRecords records(entry.path());
@@ -151,14 +165,17 @@ void compile_again(const std::vector<ObjectRecord>& outdated) {
   for (const ObjectRecord& record : outdated) calls.emplace(record.directory, record.words);
   std::vector<Command> commands;
   for (const auto& [directory, words] : calls) {
-    Command& command = commands.emplace_back(std::vector<std::string>{kit_command("dft-annotate"), "compile"});
+    Command& command =
+        commands.emplace_back(std::vector<std::string>{kit_command("dft-annotate"), "compile"});
     append(command.argv, words);
     command.directory = directory;
   }
-  parallel_for(commands.size(), [&](std::size_t index, std::size_t) { run_attached(commands[index]); });
+  parallel_for(commands.size(),
+               [&](std::size_t index, std::size_t) { run_attached(commands[index]); });
 }
 
-void refresh_in_project(const fs::path& root, const std::vector<fs::path>& objects, std::vector<std::string>& left) {
+void refresh_in_project(const fs::path& root, const std::vector<fs::path>& objects,
+                        std::vector<std::string>& left) {
   const ObjectRecords records(*ProjectCache::folder_for(root));
   ProjectCache project(root);
   project.make_exact();
@@ -192,7 +209,8 @@ void record_objects(const CompilerCall& call, const Annotator& annotator) {
     for (const fs::path& object : call.objects()) {
       const std::string version = version_of(object);
       if (version.empty()) continue;
-      records.write({fs::canonical(object), version, annotator.used_sources(), fs::current_path(), call.words});
+      records.write({fs::canonical(object), version, annotator.used_sources(), fs::current_path(),
+                     call.words});
     }
     if (!records.were_checked_against(project)) records.mark_unchecked();
     if (!project.has_analysed()) continue;
@@ -210,15 +228,20 @@ std::vector<Diagnostic> refresh_objects(const std::vector<std::string>& link_arg
   const std::vector<fs::path> objects = objects_among(link_arguments);
   std::vector<std::string> left;
   try {
-    for (const fs::path& root : roots_behind(objects, *cache)) refresh_in_project(root, objects, left);
+    for (const fs::path& root : roots_behind(objects, *cache))
+      refresh_in_project(root, objects, left);
   } catch (const std::exception& error) {
-    return {{Severity::warning, "stale-annotations", "the objects' annotations could not be checked", {error.what()}}};
+    return {{Severity::warning,
+             "stale-annotations",
+             "the objects' annotations could not be checked",
+             {error.what()}}};
   }
   if (left.empty()) return {};
   std::sort(left.begin(), left.end());
   return {{Severity::warning, "stale-annotations",
-           fmt::format("an edit elsewhere has changed the annotations of {} that this link does not name",
-                       counted(left.size(), "object")),
+           fmt::format(
+               "an edit elsewhere has changed the annotations of {} that this link does not name",
+               counted(left.size(), "object")),
            first_few(left), "run the build once more: they are now marked as out of date"}};
 }
 

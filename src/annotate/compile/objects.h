@@ -1,5 +1,6 @@
-// Keeps objects in step with their annotations. An edit in one file can change those of another, which make and ninja
-// cannot know. So each object is recorded with the annotations that it has and the call that made it.
+// Keeps objects in step with their annotations. An edit in one file can change those of another,
+// which make and ninja cannot know. So each object is recorded with the annotations that it has and
+// the call that made it.
 #pragma once
 
 #include <filesystem>
@@ -10,12 +11,12 @@
 
 namespace dft::annotate {
 
-// After a compile that succeeded. If it had to analyse a project, the objects that this has outdated are backdated, so
-// that the build tool makes them again.
+// After a compile that succeeded. If it had to analyse a project, the objects that this has
+// outdated are backdated, so that the build tool makes them again.
 void record_objects(const CompilerCall& call, const Annotator& annotator);
 
-// Before a link with these arguments. Compiles its outdated objects again. Other outdated objects, such as those in an
-// archive, are backdated and named in a warning.
+// Before a link with these arguments. Compiles its outdated objects again. Other outdated objects,
+// such as those in an archive, are backdated and named in a warning.
 std::vector<Diagnostic> refresh_objects(const std::vector<std::string>& link_arguments);
 
 }  // namespace dft::annotate

@@ -32,15 +32,17 @@ std::string restore_prefixes(std::string text, const Prefixes& prefixes, Spell s
   return text;
 }
 
-// OLD=NEW pairs that take `given` where the user's maps of one kind, such as "debug", take `original`.
-// Of the user's maps that fit, the last counts, as in gcc.
+// OLD=NEW pairs that take `given` where the user's maps of one kind, such as "debug", take
+// `original`. Of the user's maps that fit, the last counts, as in gcc.
 std::vector<std::string> through_users_maps(const std::string& given, const std::string& original,
-                                            const std::vector<std::string>& users_maps, std::string_view kind) {
+                                            const std::vector<std::string>& users_maps,
+                                            std::string_view kind) {
   std::vector<std::string> pairs{given + '=' + original};
   for (const std::string& option : users_maps) {
     const std::size_t first = option.find('=');
     const std::size_t last = option.rfind('=');
-    if (first == last || !starts_with_any(option, {"-ffile-", fmt::format("-f{}-", kind)})) continue;
+    if (first == last || !starts_with_any(option, {"-ffile-", fmt::format("-f{}-", kind)}))
+      continue;
     const std::string from = option.substr(first + 1, last - first - 1);
     const std::string to = option.substr(last + 1);
     if (starts_with(original, from)) {
@@ -58,15 +60,19 @@ void PathMap::add(std::string given, std::string original, Reach reach) {
   if (reach == in_files) kept_from_compiler_.insert(given);
   std::pair prefix(std::move(given), std::move(original));
   if (std::find(prefixes_.begin(), prefixes_.end(), prefix) != prefixes_.end()) return;
-  const auto longer = std::find_if(prefixes_.begin(), prefixes_.end(),
-                                   [&](const auto& each) { return each.first.size() > prefix.first.size(); });
+  const auto longer = std::find_if(prefixes_.begin(), prefixes_.end(), [&](const auto& each) {
+    return each.first.size() > prefix.first.size();
+  });
   prefixes_.insert(longer, std::move(prefix));
 }
 
-std::vector<std::string> PathMap::compiler_options(const std::vector<std::string>& users_maps) const {
+std::vector<std::string> PathMap::compiler_options(
+    const std::vector<std::string>& users_maps) const {
   std::vector<std::string> options;
-  const auto add_options = [&options](std::string_view kind, const std::vector<std::string>& pairs) {
-    for (const std::string& pair : pairs) options.push_back(fmt::format("-f{}-prefix-map={}", kind, pair));
+  const auto add_options = [&options](std::string_view kind,
+                                      const std::vector<std::string>& pairs) {
+    for (const std::string& pair : pairs)
+      options.push_back(fmt::format("-f{}-prefix-map={}", kind, pair));
   };
   for (const auto& [given, original] : prefixes_) {
     if (kept_from_compiler_.count(given) > 0) continue;
@@ -99,7 +105,8 @@ std::string as_c_string(const std::string& text) { return '"' + with_c_escapes(t
 std::string with_prerequisite(std::string rules, const std::string& path) {
   const std::string word = as_make_word(path);
   std::size_t end = rules.find('\n');
-  while (end != std::string::npos && end > 0 && rules[end - 1] == '\\') end = rules.find('\n', end + 1);
+  while (end != std::string::npos && end > 0 && rules[end - 1] == '\\')
+    end = rules.find('\n', end + 1);
   if (end == std::string::npos || contains(rules, word)) return rules;
   rules.insert(end, " \\\n " + word);
   return fmt::format("{}\n{}:\n", rules, word);

@@ -14,13 +14,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A project of this size is analysed whole in about a tenth of a second, so its cache is always exact.
+// A project of this size is analysed whole in about a tenth of a second, so its cache is always
+// exact.
 constexpr std::uintmax_t small_project_bytes = 2U << 20U;
-// Each edited file is parsed with all its headers. Beyond this many, the whole project is the better bargain.
+// Each edited file is parsed with all its headers. Beyond this many, the whole project is the
+// better bargain.
 constexpr std::size_t most_edits = 16;
 
 // Location, then the fields of a Record.
-using IndexRow = std::tuple<std::string, Digest, Digest, bool, std::uint64_t, std::uint64_t, Digest>;
+using IndexRow =
+    std::tuple<std::string, Digest, Digest, bool, std::uint64_t, std::uint64_t, Digest>;
 // The basis, whether the cache is provisional, and the rows.
 using IndexFile = std::tuple<Digest, bool, std::vector<IndexRow>>;
 
@@ -32,30 +35,34 @@ struct FileState {
 FileState state_of(const fs::path& file) {
   struct stat status {};
   stat(file.c_str(), &status);
-  return {digest_of(
-              fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec)),
+  return {digest_of(fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                                status.st_ctim.tv_nsec)),
           static_cast<std::uintmax_t>(status.st_size)};
 }
 
 Digest basis_of(const fs::path& root) {
-  return digest_of(fmt::format("{} {}", state_of("/proc/self/exe").stamp, state_of(root / settings_file_name).stamp));
+  return digest_of(fmt::format("{} {}", state_of("/proc/self/exe").stamp,
+                               state_of(root / settings_file_name).stamp));
 }
 
 }  // namespace
 
-ProjectCache::ProjectCache(const fs::path& root) : folder_(folder_for(root)), basis_(basis_of(root)) {
+ProjectCache::ProjectCache(const fs::path& root)
+    : folder_(folder_for(root)), basis_(basis_of(root)) {
   workspace_ = whole_project(root);
   if (folder_) {
     std::error_code unwritable;
     fs::create_directory(*folder_, unwritable);
-    fs::last_write_time(*folder_, fs::file_time_type::clock::now(), unwritable);  // for prune_cache()
+    fs::last_write_time(*folder_, fs::file_time_type::clock::now(),
+                        unwritable);  // for prune_cache()
   }
   update(false);
 }
 
 std::optional<fs::path> ProjectCache::folder_for(const fs::path& root) {
   const std::optional<fs::path> cache = annotation_cache();
-  return cache ? std::optional(*cache / ("project-" + as_hex(digest_of(root.native())))) : std::nullopt;
+  return cache ? std::optional(*cache / ("project-" + as_hex(digest_of(root.native()))))
+               : std::nullopt;
 }
 
 void ProjectCache::make_exact() {
@@ -96,7 +103,8 @@ ProjectCache::Survey ProjectCache::survey() const {
     const FileState state = state_of(input.location);
     const auto record = records_.find(input.location);
     if (record != records_.end()) ++known;
-    if (record == records_.end() || record->second.stamp != state.stamp) survey.edited.push_back(survey.stamps.size());
+    if (record == records_.end() || record->second.stamp != state.stamp)
+      survey.edited.push_back(survey.stamps.size());
     survey.stamps.push_back(state.stamp);
     survey.bytes += state.size;
   }
@@ -121,8 +129,8 @@ void ProjectCache::update(bool must_be_exact) {
 
   // Each edit adds to the file of results, and only an analysis of the whole project clears it out.
   const bool is_bloated = folder_ && state_of(*folder_ / "results").size > 8 * files.bytes;
-  bool is_done = !records_.empty() && !files.has_lost_files && !is_bloated && files.bytes > small_project_bytes &&
-                 files.edited.size() <= most_edits;
+  bool is_done = !records_.empty() && !files.has_lost_files && !is_bloated &&
+                 files.bytes > small_project_bytes && files.edited.size() <= most_edits;
   for (const std::size_t index : files.edited) {
     if (is_done) is_done = annotate_edit(workspace_.inputs[index], files.stamps[index]);
   }
@@ -152,7 +160,9 @@ Workspace ProjectCache::part_around(const Input& input, const SourceResult& earl
   const auto add = [&](const std::vector<std::string>& locations, bool are_targets) {
     for (const std::string& location : locations) {
       const bool is_unseen = seen.insert(location).second;
-      if (is_unseen) part.inputs.push_back({location, location, are_targets && !part.settings.excludes(location)});
+      if (is_unseen)
+        part.inputs.push_back(
+            {location, location, are_targets && !part.settings.excludes(location)});
     }
   };
   add(earlier.partners, true);
@@ -185,7 +195,8 @@ void ProjectCache::remember(const std::string& location, Digest stamp, SourceRes
 }
 
 std::optional<SourceResult> ProjectCache::read_result(const std::string& location) {
-  if (const auto unsaved = unsaved_.find(location); unsaved != unsaved_.end()) return unsaved->second;
+  if (const auto unsaved = unsaved_.find(location); unsaved != unsaved_.end())
+    return unsaved->second;
   const auto found = records_.find(location);
   if (found == records_.end()) return std::nullopt;
   const Record& record = found->second;
@@ -204,8 +215,10 @@ void ProjectCache::load() {
   const std::optional<IndexFile> index = read_encoded<IndexFile>(*folder_ / "index");
   if (!index || std::get<0>(*index) != basis_) return;
   is_provisional_ = std::get<1>(*index);
-  for (const auto& [location, stamp, text, was_edited, offset, size, checksum] : std::get<2>(*index))
-    records_.emplace_hint(records_.end(), location, Record{stamp, text, was_edited, offset, size, checksum});
+  for (const auto& [location, stamp, text, was_edited, offset, size, checksum] :
+       std::get<2>(*index))
+    records_.emplace_hint(records_.end(), location,
+                          Record{stamp, text, was_edited, offset, size, checksum});
   results_ = std::ifstream(*folder_ / "results", std::ios::binary);
 }
 
@@ -230,8 +243,10 @@ void ProjectCache::save(bool replaces_results) {
   std::vector<IndexRow> rows;
   rows.reserve(records_.size());
   for (const auto& [location, each] : records_)
-    rows.emplace_back(location, each.stamp, each.text, each.was_edited, each.offset, each.size, each.checksum);
-  if (stream) write_encoded(*folder_ / "index", IndexFile(basis_, is_provisional_, std::move(rows)));
+    rows.emplace_back(location, each.stamp, each.text, each.was_edited, each.offset, each.size,
+                      each.checksum);
+  if (stream)
+    write_encoded(*folder_ / "index", IndexFile(basis_, is_provisional_, std::move(rows)));
 }
 
 }  // namespace dft::annotate

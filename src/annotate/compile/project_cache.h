@@ -1,6 +1,7 @@
-// A project's annotations, kept between compiles. What is safe in one file depends on all the others, so the project is
-// analysed as a whole, by one process while the others wait. After an edit in a large project only the edited files
-// are annotated again, and the cache is then *provisional* until something needs it exact.
+// A project's annotations, kept between compiles. What is safe in one file depends on all the
+// others, so the project is analysed as a whole, by one process while the others wait. After an
+// edit in a large project only the edited files are annotated again, and the cache is then
+// *provisional* until something needs it exact.
 #pragma once
 
 #include <filesystem>
@@ -34,7 +35,8 @@ class ProjectCache {
   const Settings& settings() const { return workspace_.settings; }
 
  private:
-  // The file `index` has one for each source. The results themselves are in the file `results`, one after another.
+  // The file `index` has one for each source. The results themselves are in the file `results`, one
+  // after another.
   struct Record {
     Digest stamp = 0;  // of what stat() says
     Digest text = 0;
@@ -44,10 +46,12 @@ class ProjectCache {
     Digest checksum = 0;  // another process may have replaced the results
   };
 
-  // The sources as they are now. It is taken before they are read, so that an edit in between is noticed next time.
+  // The sources as they are now. It is taken before they are read, so that an edit in between is
+  // noticed next time.
   struct Survey {
-    std::vector<Digest> stamps;       // of each input
-    std::vector<std::size_t> edited;  // positions of those that are new, or differ from their records
+    std::vector<Digest> stamps;  // of each input
+    std::vector<std::size_t>
+        edited;  // positions of those that are new, or differ from their records
     bool has_lost_files = false;
     std::uintmax_t bytes = 0;
   };

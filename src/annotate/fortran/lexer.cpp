@@ -18,7 +18,9 @@ constexpr std::size_t card_width = 80;
 
 bool is_letter(char letter) { return std::isalpha(static_cast<unsigned char>(letter)) != 0; }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool is_word_part(char letter) { return is_letter(letter) || is_digit(letter) || letter == '_' || letter == '$'; }
+bool is_word_part(char letter) {
+  return is_letter(letter) || is_digit(letter) || letter == '_' || letter == '$';
+}
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
@@ -39,8 +41,8 @@ std::vector<std::string_view> lines_of(std::string_view text) {
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     if (ends_with(line, "\r")) line.remove_suffix(1);
     const std::size_t first = line.find_first_not_of(blanks);
-    const bool is_directive =
-        continues_directive || (first != npos && first != continuation_column && line[first] == '#');
+    const bool is_directive = continues_directive ||
+                              (first != npos && first != continuation_column && line[first] == '#');
     continues_directive = is_directive && ends_with(line, "\\");
     lines.push_back(is_directive ? std::string_view() : line);
   }
@@ -57,7 +59,8 @@ bool is_fixed_form(const std::vector<std::string_view>& lines, const std::filesy
       continue;
     }
     const std::size_t first = line.find_first_not_of(' ');
-    const std::string_view code = trimmed(line.substr(0, std::min(line.find('!'), sequence_number_column)));
+    const std::string_view code =
+        trimmed(line.substr(0, std::min(line.find('!'), sequence_number_column)));
     if (first < continuation_column && is_letter(line[first])) return false;
     if (code.size() > 1 && ends_with(code, "&")) return false;
     seems_fixed |= first == continuation_column && line[first] == '&';
@@ -88,9 +91,13 @@ class StatementJoiner {
 
   void add_fixed_line(std::string_view line, std::size_t number) {
     const std::size_t first = line.find_first_not_of(blanks);
-    if (first == npos || is_fixed_form_comment(line) || (line[first] == '!' && first != continuation_column)) return;
-    // Compilers can be told to read wider lines, so only what looks like a card's sequence number is cut off.
-    if (line.size() == card_width && is_digit(line.back())) line = line.substr(0, sequence_number_column);
+    if (first == npos || is_fixed_form_comment(line) ||
+        (line[first] == '!' && first != continuation_column))
+      return;
+    // Compilers can be told to read wider lines, so only what looks like a card's sequence number
+    // is cut off.
+    if (line.size() == card_width && is_digit(line.back()))
+      line = line.substr(0, sequence_number_column);
     // A tab stands for the label's columns, and a digit after it for the continuation mark.
     const std::size_t tab = line.substr(0, continuation_column + 1).find('\t');
     const std::size_t mark = tab == npos ? continuation_column : tab + 1;
@@ -128,9 +135,11 @@ class StatementJoiner {
   }
 
   static std::size_t word_size(std::string_view code) {
-    if (code.front() == '"' || code.front() == '\'') return std::min(code.find(code.front(), 1), code.size() - 1) + 1;
+    if (code.front() == '"' || code.front() == '\'')
+      return std::min(code.find(code.front(), 1), code.size() - 1) + 1;
     if (starts_with_any(code, {"::", "==", "=>", "<=", ">=", "/="})) return 2;
-    return std::max<std::size_t>(1, std::find_if_not(code.begin(), code.end(), is_word_part) - code.begin());
+    return std::max<std::size_t>(
+        1, std::find_if_not(code.begin(), code.end(), is_word_part) - code.begin());
   }
 
   // Ends the statement so far.
@@ -160,7 +169,9 @@ class StatementJoiner {
 
 }  // namespace
 
-bool Statement::is_name(std::size_t index) const { return index < size() && is_letter(words[index].front()); }
+bool Statement::is_name(std::size_t index) const {
+  return index < size() && is_letter(words[index].front());
+}
 
 std::size_t Statement::after(std::size_t index) const {
   int depth = 0;

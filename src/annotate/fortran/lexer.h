@@ -1,7 +1,7 @@
 // Splits Fortran source into statements, in free and in fixed form.
 //
-// It joins continued lines and drops comments and preprocessor lines, so it sees every #if arm at once. Blanks always
-// separate words, although fixed form would allow `sub routine`.
+// It joins continued lines and drops comments and preprocessor lines, so it sees every #if arm at
+// once. Blanks always separate words, although fixed form would allow `sub routine`.
 #pragma once
 
 #include <filesystem>
@@ -17,7 +17,8 @@ constexpr std::string_view offload_directive = "!offload";
 struct Statement {
   std::size_t line = 0;
   std::string label;
-  // Names in lower case, numbers, strings with their quotes, `::`, `==`, `=>`, and single punctuation marks.
+  // Names in lower case, numbers, strings with their quotes, `::`, `==`, `=>`, and single
+  // punctuation marks.
   std::vector<std::string> words;
 
   // Any index is valid, and past the end the word is empty.

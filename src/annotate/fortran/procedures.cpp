@@ -12,15 +12,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Far beyond what the language allows. It bounds the search for a name in a file that is no Fortran.
+// Far beyond what the language allows. It bounds the search for a name in a file that is no
+// Fortran.
 constexpr std::size_t deepest_nesting = 64;
 
-// The position of the name in `pure real(8) function area(r)`, `subroutine step` or `REAL*8 FUNCTION F(X)`.
+// The position of the name in `pure real(8) function area(r)`, `subroutine step` or `REAL*8
+// FUNCTION F(X)`.
 std::optional<std::size_t> procedure_name_in(const Statement& statement) {
   if (statement[0] == "end") return std::nullopt;
   for (std::size_t at = 0; at < statement.size(); at = statement.after(at)) {
     if (is_one_of(statement[at], {"=", "::", ","})) break;
-    if (is_one_of(statement[at], {"subroutine", "function"}) && statement.is_name(at + 1)) return at + 1;
+    if (is_one_of(statement[at], {"subroutine", "function"}) && statement.is_name(at + 1))
+      return at + 1;
   }
   return std::nullopt;
 }
@@ -29,12 +32,14 @@ std::optional<std::size_t> procedure_name_in(const Statement& statement) {
 bool ends_unit(const Statement& statement) {
   if (!starts_with(statement[0], "end") || statement.find("=") < statement.size()) return false;
   const std::string_view kind = statement[0] == "end" ? statement[1] : statement[0].substr(3);
-  return is_one_of(kind, {"", "subroutine", "function", "procedure", "program", "module", "submodule", "interface"});
+  return is_one_of(kind, {"", "subroutine", "function", "procedure", "program", "module",
+                          "submodule", "interface"});
 }
 
 // interface, abstract interface, or interface operator(+)
 bool begins_interface(const Statement& statement) {
-  return statement[statement[0] == "abstract" ? 1 : 0] == "interface" && statement.find("=") == statement.size();
+  return statement[statement[0] == "abstract" ? 1 : 0] == "interface" &&
+         statement.find("=") == statement.size();
 }
 
 // bind(c) or bind(c, name="Step")
@@ -42,8 +47,9 @@ std::optional<std::string> name_in_c(const Statement& statement, std::size_t nam
   const std::size_t bind = statement.find("bind", name + 1);
   if (bind == statement.size()) return std::nullopt;
   const std::string_view label = statement[bind + 6];
-  return statement[bind + 4] == "name" && label.size() > 2 ? std::string(label.substr(1, label.size() - 2))
-                                                           : statement.words[name];
+  return statement[bind + 4] == "name" && label.size() > 2
+             ? std::string(label.substr(1, label.size() - 2))
+             : statement.words[name];
 }
 
 // A call that ends the program says nothing of the caller's usual work.
@@ -105,7 +111,8 @@ class ProcedureReader {
 
   Unit& begin(Kind kind, std::string name) {
     if (open_.size() == deepest_nesting) open_.clear();
-    Unit& unit = units_.emplace_back(Unit{kind, Scope(open_.empty() ? nullptr : &open_.back()->scope), {}});
+    Unit& unit =
+        units_.emplace_back(Unit{kind, Scope(open_.empty() ? nullptr : &open_.back()->scope), {}});
     unit.procedure.location = location_;
     unit.procedure.span_name = name;
     unit.procedure.name = std::move(name);
@@ -131,7 +138,8 @@ class ProcedureReader {
 
   void begin_procedure(const Statement& statement, std::size_t name) {
     // Two arms of an #if may each have a first line for one procedure.
-    const bool is_other_arm = !open_.empty() && open_.back()->kind == Kind::procedure && !open_.back()->has_contains;
+    const bool is_other_arm =
+        !open_.empty() && open_.back()->kind == Kind::procedure && !open_.back()->has_contains;
     if (is_other_arm) {
       open_.back()->kind = Kind::declaration;
       open_.pop_back();
@@ -149,7 +157,8 @@ class ProcedureReader {
     unit.scope.read({statement.line, {}, {"real", procedure.name}});
   }
 
-  // A subroutine of another file may take any time. A function of another file is most often an intrinsic.
+  // A subroutine of another file may take any time. A function of another file is most often an
+  // intrinsic.
   void mark_long_units() {
     std::set<std::string> defined;
     std::multimap<std::string, Unit*> callers;
@@ -164,7 +173,8 @@ class ProcedureReader {
     std::vector<Unit*> pending;
     for (Unit& unit : units_) {
       const std::set<std::string>& called = unit.scope.called_subroutines();
-      if (unit.scope.runs_long() || std::any_of(called.begin(), called.end(), may_take_long)) pending.push_back(&unit);
+      if (unit.scope.runs_long() || std::any_of(called.begin(), called.end(), may_take_long))
+        pending.push_back(&unit);
     }
     while (!pending.empty()) {
       Unit& unit = *pending.back();
@@ -211,7 +221,8 @@ std::vector<fs::path> sources_among(const std::vector<fs::path>& paths) {
 }
 
 bool is_excluded(const Procedure& procedure, const Settings& settings) {
-  return settings.excludes(procedure.location) || settings.matches(settings.exclude_functions, procedure.as_named());
+  return settings.excludes(procedure.location) ||
+         settings.matches(settings.exclude_functions, procedure.as_named());
 }
 
 bool is_selected(const Procedure& procedure, const Settings& settings) {

@@ -1,7 +1,7 @@
 // The procedures of a Fortran file, and which of them get a span.
 //
-// The compiler's function hooks make the spans, so nothing here has to be exact: a procedure that is overlooked keeps
-// its hooks. Included files are not read.
+// The compiler's function hooks make the spans, so nothing here has to be exact: a procedure that
+// is overlooked keeps its hooks. Included files are not read.
 #pragma once
 
 #include <filesystem>
@@ -16,7 +16,8 @@ struct Procedure {
   std::filesystem::path location;
   std::size_t line = 0;
   std::string name;
-  std::string span_name;  // module::name for a module's procedure; for one with bind(C), its name in C
+  std::string
+      span_name;  // module::name for a module's procedure; for one with bind(C), its name in C
   bool is_program = false;
   bool is_offloaded = false;  // it is compiled for a GPU too, where there are no hooks
   bool is_long = false;       // see model/work.h

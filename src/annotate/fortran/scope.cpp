@@ -9,7 +9,8 @@ namespace {
 // Past the variable in `cell(i)%mass`.
 std::size_t after_designator(const Statement& statement, std::size_t first) {
   std::size_t at = first + 1;
-  while (statement[at] == "(" || statement[at] == "%") at = statement[at] == "%" ? at + 2 : statement.after(at);
+  while (statement[at] == "(" || statement[at] == "%")
+    at = statement[at] == "%" ? at + 2 : statement.after(at);
   return at;
 }
 
@@ -20,18 +21,20 @@ bool is_assignment(const Statement& statement, std::size_t first) {
 
 bool is_declaration(const Statement& statement) {
   if (is_one_of(statement[0], {"type", "class"})) return statement[1] == "(";
-  return is_one_of(statement[0], {"integer", "real", "double", "doubleprecision", "complex", "logical", "character",
-                                  "dimension", "common"});
+  return is_one_of(statement[0], {"integer", "real", "double", "doubleprecision", "complex",
+                                  "logical", "character", "dimension", "common"});
 }
 
 // write (*, *) x
 bool writes_to_terminal(const Statement& statement, std::size_t first) {
-  return statement[first] == "write" && is_one_of(statement[first + 2], {"*", "0", "6", "output_unit", "error_unit"});
+  return statement[first] == "write" &&
+         is_one_of(statement[first + 2], {"*", "0", "6", "output_unit", "error_unit"});
 }
 
 bool is_file_io(const Statement& statement, std::size_t first) {
   return !writes_to_terminal(statement, first) &&
-         is_one_of(statement[first], {"read", "write", "open", "close", "inquire", "flush", "rewind", "backspace"});
+         is_one_of(statement[first],
+                   {"read", "write", "open", "close", "inquire", "flush", "rewind", "backspace"});
 }
 
 // u(:, j) or u(2:n)
@@ -45,7 +48,8 @@ bool has_section(const Statement& statement, std::size_t open) {
 
 // size(u) reads none of the array.
 bool is_inquiry(std::string_view name) {
-  return is_one_of(name, {"size", "lbound", "ubound", "shape", "allocated", "associated", "present", "kind", "len"});
+  return is_one_of(name, {"size", "lbound", "ubound", "shape", "allocated", "associated", "present",
+                          "kind", "len"});
 }
 
 }  // namespace
@@ -59,7 +63,8 @@ void Scope::read(const Statement& statement) {
     read_by_keyword(statement, first);
   }
   // Several loops can end at one label.
-  while (!statement.label.empty() && !loops_.empty() && loops_.back().end_label == statement.label) loops_.pop_back();
+  while (!statement.label.empty() && !loops_.empty() && loops_.back().end_label == statement.label)
+    loops_.pop_back();
 }
 
 void Scope::read_by_keyword(const Statement& statement, std::size_t first) {
@@ -108,14 +113,17 @@ bool Scope::is_large_shape(const Statement& statement, std::size_t open) const {
   return elements >= long_call_statements;
 }
 
-// real(8), dimension(:, :), intent(in) :: u, v   or   REAL*8 A(N), X   or   integer, parameter :: corners = 8
+// real(8), dimension(:, :), intent(in) :: u, v   or   REAL*8 A(N), X   or   integer, parameter ::
+// corners = 8
 void Scope::read_declaration(const Statement& statement) {
   const std::size_t colons = statement.find("::");
   const bool has_attributes = colons < statement.size();
   const std::size_t dimension = statement.find("dimension", 1);
-  const bool are_large = dimension < colons && has_attributes && is_large_shape(statement, dimension + 1);
+  const bool are_large =
+      dimension < colons && has_attributes && is_large_shape(statement, dimension + 1);
   const bool are_constants = has_attributes && statement.find("parameter") < colons;
-  for (std::size_t at = has_attributes ? colons + 1 : 1; at < statement.size(); at = statement.after(at)) {
+  for (std::size_t at = has_attributes ? colons + 1 : 1; at < statement.size();
+       at = statement.after(at)) {
     if (!statement.is_name(at)) continue;
     Variable& variable = variables_[statement.words[at]];
     variable.is_large |= statement[at + 1] == "(" ? is_large_shape(statement, at + 1) : are_large;
@@ -135,7 +143,7 @@ void Scope::read_constants(const Statement& statement) {
   }
 }
 
-// do i = 1, n   or   DO 10, I = 1, 3   or   do concurrent (i = 1:n)   or   do while (x > 0)   or   do
+// do i = 1, n   or   DO 10, I = 1, 3   or   do concurrent (i = 1:n)   or   do while (x > 0)   or do
 void Scope::read_loop(const Statement& statement, std::size_t keyword) {
   const std::size_t sign = statement.find("=", keyword);
   double rounds = rounds_of_other_loop;
@@ -143,7 +151,8 @@ void Scope::read_loop(const Statement& statement, std::size_t keyword) {
   if (sign < statement.size()) {
     const auto from = value_of(statement[sign + 1]);
     const auto to = value_of(statement[sign + 3]);
-    const bool is_constant = from && to && statement[sign + 2] == "," && is_one_of(statement[sign + 4], {"", ","});
+    const bool is_constant =
+        from && to && statement[sign + 2] == "," && is_one_of(statement[sign + 4], {"", ","});
     rounds = is_constant ? std::max(*from, *to) : rounds_of_counting_loop;
   }
   const std::string_view label = whole_number(statement[keyword + 1]) ? statement[keyword + 1] : "";
@@ -156,7 +165,8 @@ void Scope::read_action(const Statement& statement, std::size_t first) {
     const std::size_t sign = after_designator(statement, first);
     if (statement[sign] == "=>") return;
     // Another file's module may have declared the target as an array.
-    has_long_statement_ |= uses_modules_ && statement.is_name(sign - 1) && find(statement[sign - 1]) == nullptr;
+    has_long_statement_ |=
+        uses_modules_ && statement.is_name(sign - 1) && find(statement[sign - 1]) == nullptr;
     read_operands(statement, first);
   } else if (statement[first] == "call") {
     statements_ += runs();
@@ -164,18 +174,22 @@ void Scope::read_action(const Statement& statement, std::size_t first) {
     const std::size_t arguments = statement.find("(", first);
     subroutines_.emplace(statement[arguments - 1]);
   } else {
-    has_long_statement_ |= is_file_io(statement, first) || is_one_of(statement[first], {"where", "forall", "allocate"});
+    has_long_statement_ |= is_file_io(statement, first) ||
+                           is_one_of(statement[first], {"where", "forall", "allocate"});
   }
 }
 
 void Scope::read_operands(const Statement& statement, std::size_t first) {
   for (std::size_t at = first; at < statement.size(); ++at) {
-    if (!statement.is_name(at) || (statement[at - 1] == "(" && is_inquiry(statement[at - 2]))) continue;
+    if (!statement.is_name(at) || (statement[at - 1] == "(" && is_inquiry(statement[at - 2])))
+      continue;
     const Variable* variable = find(statement[at]);
     const bool has_brackets = statement[at + 1] == "(";
     const bool may_be_large = variable == nullptr ? has_brackets : variable->is_large;
-    if (may_be_large && (!has_brackets || has_section(statement, at + 1))) has_long_statement_ = true;
-    if (has_brackets && (variable == nullptr || !variable->is_large)) functions_.insert(statement.words[at]);
+    if (may_be_large && (!has_brackets || has_section(statement, at + 1)))
+      has_long_statement_ = true;
+    if (has_brackets && (variable == nullptr || !variable->is_large))
+      functions_.insert(statement.words[at]);
   }
 }
 

@@ -1,7 +1,7 @@
 // What the statements of one module, program or procedure declare, and how much work they do.
 //
-// The estimate is that of model/work.h, but sees one file only. So whatever may be an array of unknown size counts as
-// a long loop when it is used whole or by sections.
+// The estimate is that of model/work.h, but sees one file only. So whatever may be an array of
+// unknown size counts as a long loop when it is used whole or by sections.
 #pragma once
 
 #include <map>
@@ -17,7 +17,8 @@ namespace dft::annotate::fortran {
 class Scope {
  public:
   // `host` is the scope around it, if any, and must outlive it.
-  explicit Scope(const Scope* host) : host_(host), uses_modules_(host != nullptr && host->uses_modules_) {}
+  explicit Scope(const Scope* host)
+      : host_(host), uses_modules_(host != nullptr && host->uses_modules_) {}
 
   // Any statement but those that begin or end a scope.
   void read(const Statement& statement);

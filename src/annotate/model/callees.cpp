@@ -13,7 +13,8 @@ std::vector<Index> CallGraph::free_functions(const Symbol& symbol, const SourceF
   std::vector<Index> nodes;
   if (!file.functions.empty()) {
     const auto before = [](const Function* function, Index node) { return function->node < node; };
-    auto own = std::lower_bound(symbol.functions.begin(), symbol.functions.end(), file.functions.front().node, before);
+    auto own = std::lower_bound(symbol.functions.begin(), symbol.functions.end(),
+                                file.functions.front().node, before);
     for (; own != symbol.functions.end() && (*own)->file == &file; ++own) {
       if (!file.is_cpp || (*own)->is_file_local()) nodes.push_back((*own)->node);
     }
@@ -22,7 +23,8 @@ std::vector<Index> CallGraph::free_functions(const Symbol& symbol, const SourceF
   return nodes;
 }
 
-// The object's class is certain if its declaration names it. An overrider, or a method of any class, is a guess.
+// The object's class is certain if its declaration names it. An overrider, or a method of any
+// class, is a guess.
 void CallGraph::add_methods(const Use& use, std::vector<CallEdge>& edges) const {
   bool is_found = false;
   if (!use.owner.empty() && use.symbol->functions.size() <= most_searched) {
@@ -33,8 +35,9 @@ void CallGraph::add_methods(const Use& use, std::vector<CallEdge>& edges) const 
     }
   }
   const bool is_remote = is_found || (use.owner.empty() && is_container_method(use.symbol->name));
-  edges.push_back(
-      {method_hub(*use.symbol), is_remote ? CallEdge::Kind::possible : CallEdge::Kind::direct, use.in_loop, true});
+  edges.push_back({method_hub(*use.symbol),
+                   is_remote ? CallEdge::Kind::possible : CallEdge::Kind::direct, use.in_loop,
+                   true});
 }
 
 // Among several constructors, each is a guess.
@@ -44,7 +47,8 @@ void CallGraph::add_constructors(const Use& use, std::vector<CallEdge>& edges) {
   const auto is_constructor = [](const Function* function) { return function->is_constructor(); };
   const bool is_guess = std::count_if(functions.begin(), functions.end(), is_constructor) > 1;
   for (const Function* function : functions) {
-    if (is_constructor(function)) edges.push_back({function->node, CallEdge::Kind::direct, use.in_loop, is_guess});
+    if (is_constructor(function))
+      edges.push_back({function->node, CallEdge::Kind::direct, use.in_loop, is_guess});
   }
 }
 
@@ -67,16 +71,20 @@ std::vector<CallEdge> CallGraph::callees(const Calls& calls, const SourceFile& f
       add_constructors(use, edges);
     } else if (use.kind == Use::Kind::call || use.kind == Use::Kind::mention) {
       const Kind kind = use.kind == Use::Kind::call ? Kind::direct : Kind::possible;
-      for (const Index node : free_functions(*use.symbol, file)) edges.push_back({node, kind, use.in_loop});
-      if (file.is_cpp && use.kind == Use::Kind::mention) edges.push_back({method_hub(*use.symbol), kind, use.in_loop});
+      for (const Index node : free_functions(*use.symbol, file))
+        edges.push_back({node, kind, use.in_loop});
+      if (file.is_cpp && use.kind == Use::Kind::mention)
+        edges.push_back({method_hub(*use.symbol), kind, use.in_loop});
     }
     for (std::size_t at = first_new; at < edges.size(); ++at) edges[at].is_rare = use.is_rare;
   }
   const auto key = [](const CallEdge& edge) {
     return std::tuple(edge.node, edge.kind, edge.in_loop, edge.is_guess, edge.is_rare);
   };
-  std::sort(edges.begin(), edges.end(), [&](auto& left, auto& right) { return key(left) < key(right); });
-  edges.erase(std::unique(edges.begin(), edges.end(), [&](auto& left, auto& right) { return key(left) == key(right); }),
+  std::sort(edges.begin(), edges.end(),
+            [&](auto& left, auto& right) { return key(left) < key(right); });
+  edges.erase(std::unique(edges.begin(), edges.end(),
+                          [&](auto& left, auto& right) { return key(left) == key(right); }),
               edges.end());
   return edges;
 }

@@ -7,19 +7,22 @@
 namespace dft::annotate {
 namespace {
 
-// Where a parameter or local variable of this name is first mentioned, which is its declaration; no_index if nowhere.
+// Where a parameter or local variable of this name is first mentioned, which is its declaration;
+// no_index if nowhere.
 Index first_mention(const Tokens& tokens, Index use) {
   constexpr Index farthest = 2000;
   const std::string_view name = tokens[use].text();
   for (Index at = use > farthest ? use - farthest : 0; at < use; ++at) {
     if (!tokens[at].is(name)) continue;
-    const bool is_call = tokens.is_call(at) && !tokens[at - 1].is(Tok::name) && !tokens[at - 1].is(Tok::greater);
+    const bool is_call =
+        tokens.is_call(at) && !tokens[at - 1].is(Tok::name) && !tokens[at - 1].is(Tok::greater);
     if (!is_call && !tokens[at - 1].selects_member()) return at;
   }
   return no_index;
 }
 
-// The class of the object in `object.method(` or `object->method(`: "std" for any standard one, empty if unknown.
+// The class of the object in `object.method(` or `object->method(`: "std" for any standard one,
+// empty if unknown.
 std::string_view class_of_object(const Tokens& tokens, Index method) {
   if (!tokens[method - 2].is(Tok::name) || tokens[method - 3].selects_member()) return {};
   Index at = first_mention(tokens, method - 2);
@@ -30,7 +33,9 @@ std::string_view class_of_object(const Tokens& tokens, Index method) {
   for (int depth = 0; tokens[at].is(Tok::greater) || (depth > 0 && at != no_index); --at) {
     depth += tokens[at].is(Tok::greater) ? 1 : tokens[at].is(Tok::less) ? -1 : 0;
   }
-  if (!tokens[at].is(Tok::name) || tokens[at].is("auto") || is_pointer != tokens[method - 1].is(Tok::arrow)) return {};
+  if (!tokens[at].is(Tok::name) || tokens[at].is("auto") ||
+      is_pointer != tokens[method - 1].is(Tok::arrow))
+    return {};
   return tokens[at - 2].is("std") ? "std" : tokens[at].text();
 }
 
@@ -45,7 +50,8 @@ Index start_of_operand(const Tokens& tokens, Index name) {
 // The name of the call that has `argument` among its first few arguments.
 Index enclosing_call(const Tokens& tokens, Range range, Index argument) {
   constexpr Index farthest = 24;
-  for (Index at = argument - 1, steps = 0; at + 1 > range.first && steps < farthest; --at, ++steps) {
+  for (Index at = argument - 1, steps = 0; at + 1 > range.first && steps < farthest;
+       --at, ++steps) {
     if (tokens[at].opens()) return tokens.is_call(at - 1) ? at - 1 : no_index;
     at = tokens.partner(at);
   }
@@ -55,9 +61,12 @@ Index enclosing_call(const Tokens& tokens, Range range, Index argument) {
 // `Class object(...);` and its like, or `make_unique<Class>(...)`.
 bool constructs(const Tokens& tokens, Range range, Index type) {
   const Index first = start_of_operand(tokens, type);
-  if (tokens[first - 1].is(Tok::less)) return is_one_of(tokens[first - 2].text(), {"make_unique", "make_shared"});
-  const Index name = tokens[type + 1].is(Tok::less) ? after_angles(tokens, type + 1, range.last) : type + 1;
-  if (name >= range.last || !tokens[name].is(Tok::name) || is_one_of(tokens[first - 1].text(), {"extern", "typedef"}))
+  if (tokens[first - 1].is(Tok::less))
+    return is_one_of(tokens[first - 2].text(), {"make_unique", "make_shared"});
+  const Index name =
+      tokens[type + 1].is(Tok::less) ? after_angles(tokens, type + 1, range.last) : type + 1;
+  if (name >= range.last || !tokens[name].is(Tok::name) ||
+      is_one_of(tokens[first - 1].text(), {"extern", "typedef"}))
     return false;
   const Token& next = tokens[name + 1];
   return next.is(Tok::semicolon) || next.is(Tok::open_paren) || next.is(Tok::open_brace);
@@ -78,7 +87,8 @@ bool installs_handler(const Tokens& tokens, Index call) {
 bool is_lone_if(const Body& body, Index at) {
   const Statement& statement = body[at];
   if (statement.kind != Stmt::branch || statement.child == no_index) return false;
-  return body[statement.child].next == no_index && !body.tokens[statement.tokens.first - 1].is(Tok::kw_else);
+  return body[statement.child].next == no_index &&
+         !body.tokens[statement.tokens.first - 1].is(Tok::kw_else);
 }
 
 // Just past the condition of the first `if`; the end if there is none.
@@ -121,7 +131,8 @@ Calls CallScanner::of_function(const Function& function) {
   for (const Variant& variant : function.variants) {
     in_loop_ = is_rare_ = false;
     if (file_.is_cpp) scan(variant.tokens, variant.initialisers());
-    scan(variant.tokens, {variant.problem ? variant.open_brace : variant.body_tokens().last, variant.tokens.size()});
+    scan(variant.tokens, {variant.problem ? variant.open_brace : variant.body_tokens().last,
+                          variant.tokens.size()});
     Index loop_end = 0;
     Index rare_end = 0;
     for (Index at = 0; at < variant.size(); ++at) {
@@ -146,11 +157,14 @@ void CallScanner::scan(const Tokens& tokens, Range range) {
     const Token& token = tokens[at];
     if (!token.is(Tok::name)) {
       const bool dereferences = token.is(Tok::close_paren) && at + 1 < range.last &&
-                                tokens[at + 1].is(Tok::open_paren) && !tokens[at - 1].is(Tok::star) &&
-                                (tokens[tokens.partner(at) + 1].is(Tok::star) || tokens[at - 2].selects_member() ||
-                                 tokens[at - 2].is(Tok::star));
+                                tokens[at + 1].is(Tok::open_paren) &&
+                                !tokens[at - 1].is(Tok::star) &&
+                                (tokens[tokens.partner(at) + 1].is(Tok::star) ||
+                                 tokens[at - 2].selects_member() || tokens[at - 2].is(Tok::star));
       if (dereferences || (token.is(Tok::close_bracket) && tokens[at + 1].is(Tok::open_paren))) {
-        add_pointer_call(tokens, at + 1, dereferences && tokens[at - 2].selects_member() ? tokens[at - 1].text() : "");
+        add_pointer_call(
+            tokens, at + 1,
+            dereferences && tokens[at - 2].selects_member() ? tokens[at - 1].text() : "");
       }
       continue;
     }
@@ -172,7 +186,8 @@ void CallScanner::expand(const Symbol& symbol) {
   ++depth_;
   for (const Macro* macro : Symbols::macros_for(symbol, file_)) {
     const Tokens& body = macro->body;
-    if (body.size() == 1 && !macro->takes_arguments) {  // `#define open64 open` is called like what it names
+    if (body.size() == 1 &&
+        !macro->takes_arguments) {  // `#define open64 open` is called like what it names
       scan(Tokens({body[0], {Tok::open_paren, "(", 0}, {Tok::close_paren, ")", 0}}), {0, 3});
     } else {
       const Index rare = end_of_first_condition(body);
@@ -216,7 +231,8 @@ bool CallScanner::add_cpp_call(const Tokens& tokens, Index name, const Symbol& s
   const Token& before = tokens[name - 1];
   const Token& object = tokens[name - 2];
   std::string_view owner = owner_;
-  if (before.is(Tok::scope)) owner = object.is(Tok::name) ? object.text() : object.is(Tok::greater) ? "?" : "";
+  if (before.is(Tok::scope))
+    owner = object.is(Tok::name) ? object.text() : object.is(Tok::greater) ? "?" : "";
   if (before.selects_member() && !object.is("this")) owner = class_of_object(tokens, name);
   if (owner == "std") return false;
   if (before.selects_member() || (!owner.empty() && !symbol.is_class)) {
@@ -225,10 +241,12 @@ bool CallScanner::add_cpp_call(const Tokens& tokens, Index name, const Symbol& s
   return !before.selects_member();
 }
 
-void CallScanner::add_pointer_call(const Tokens& tokens, Index open, std::string_view field, bool may_be_method) {
+void CallScanner::add_pointer_call(const Tokens& tokens, Index open, std::string_view field,
+                                   bool may_be_method) {
   // In C++, `object.name(...)` with a name that the project does not define is a library's method.
   const auto count = static_cast<std::uint16_t>(tokens.split_at_commas(tokens.inside(open)).size());
-  add({Use::Kind::pointer_call, in_loop_, may_be_method && file_.is_cpp ? Use::no_count : count, nullptr, field});
+  add({Use::Kind::pointer_call, in_loop_, may_be_method && file_.is_cpp ? Use::no_count : count,
+       nullptr, field});
 }
 
 void CallScanner::add_mention(const Tokens& tokens, Range range, Index name, const Symbol& symbol) {
@@ -238,19 +256,23 @@ void CallScanner::add_mention(const Tokens& tokens, Range range, Index name, con
   const Token& next = tokens[name + 1];
   if (symbol.is_class) {
     if (!next.is(Tok::star) && !next.is(Tok::ampersand) && !next.is(Tok::scope)) add(use);
-    if (file_.is_cpp && constructs(tokens, range, name)) add({Use::Kind::construction, in_loop_, 0, &symbol});
+    if (file_.is_cpp && constructs(tokens, range, name))
+      add({Use::Kind::construction, in_loop_, 0, &symbol});
     return;
   }
   // Otherwise it is a variable or a type with a function's name.
-  const bool is_whole_operand = next.is(Tok::comma) || next.is(Tok::semicolon) || next.is(Tok::colon) ||
-                                next.closes() || next.is(Tok::less) || next.is(Tok::none);
-  if (!is_whole_operand || (tokens[name - 1].is(Tok::name) && name > range.first) || tokens[name - 1].is(Tok::star))
+  const bool is_whole_operand = next.is(Tok::comma) || next.is(Tok::semicolon) ||
+                                next.is(Tok::colon) || next.closes() || next.is(Tok::less) ||
+                                next.is(Tok::none);
+  if (!is_whole_operand || (tokens[name - 1].is(Tok::name) && name > range.first) ||
+      tokens[name - 1].is(Tok::star))
     return;
 
   const Index operand = start_of_operand(tokens, name);
   if (tokens[operand - 1].is(Tok::assign) && tokens[operand - 3].selects_member()) {
     use.field = tokens[operand - 2].text();
-    use.kind = is_one_of(use.field, {"sa_handler", "sa_sigaction"}) ? Use::Kind::signal_handler : Use::Kind::stored;
+    use.kind = is_one_of(use.field, {"sa_handler", "sa_sigaction"}) ? Use::Kind::signal_handler
+                                                                    : Use::Kind::stored;
   } else if (const Index call = enclosing_call(tokens, range, operand); call != no_index) {
     const Symbol* callee = symbols_.find(tokens[call].text());
     use.passed_to = callee;

@@ -28,7 +28,8 @@ struct Use {
   std::string_view field{};
   std::string_view owner{};
   const Symbol* passed_to = nullptr;
-  bool is_rare = false;  // under an `if` with no `else`, or after an `if` in a macro, as a flush or an error is
+  bool is_rare = false;  // under an `if` with no `else`, or after an `if` in a macro, as a flush or
+                         // an error is
 };
 
 struct Calls {
@@ -49,7 +50,8 @@ class CallScanner {
   void scan(const Tokens& tokens, Range range);
   void add_call(const Tokens& tokens, Index name, const Symbol* symbol);
   bool add_cpp_call(const Tokens& tokens, Index name, const Symbol& symbol);
-  void add_pointer_call(const Tokens& tokens, Index open, std::string_view field, bool may_be_method = false);
+  void add_pointer_call(const Tokens& tokens, Index open, std::string_view field,
+                        bool may_be_method = false);
   void add_mention(const Tokens& tokens, Range range, Index name, const Symbol& symbol);
   void expand(const Symbol& symbol);
   void add(Use use);

@@ -15,8 +15,9 @@ bool is_library_function(std::string_view name) {
 
 bool has_main(const Files& files, Index family) {
   return std::any_of(files.begin(), files.end(), [family](const auto& file) {
-    return file->family == family && std::any_of(file->functions.begin(), file->functions.end(),
-                                                 [](const Function& each) { return each.is_main(); });
+    return file->family == family &&
+           std::any_of(file->functions.begin(), file->functions.end(),
+                       [](const Function& each) { return each.is_main(); });
   });
 }
 
@@ -25,7 +26,8 @@ bool has_main(const Files& files, Index family) {
 Clashes::Clashes(const Files& files) {
   for (const auto& file : files) {
     const auto consider = [&](std::string_view name, Offset offset) {
-      if (is_library_function(name)) candidates_.emplace(file.get(), Clash{name, file.get(), offset});
+      if (is_library_function(name))
+        candidates_.emplace(file.get(), Clash{name, file.get(), offset});
     };
     // DFTracer's own headers, or a copy of them in the tree.
     if (contains(file->location.native(), "/dftracer/") && file->is_header) continue;
@@ -45,7 +47,8 @@ Clashes::Clashes(const Files& files) {
     const SourceFile& home = *clash->file;
     const bool is_loose = !has_main(files, home.family);
     for (const auto& file : files) {
-      if (file->family == home.family || (is_loose && file->location.parent_path() == home.location.parent_path()))
+      if (file->family == home.family ||
+          (is_loose && file->location.parent_path() == home.location.parent_path()))
         reached_families_.emplace(clash, file->family);
     }
   }

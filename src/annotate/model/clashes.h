@@ -1,4 +1,5 @@
-// Functions that DFTracer's library exports without a prefix, and that a program therefore cannot have too.
+// Functions that DFTracer's library exports without a prefix, and that a program therefore cannot
+// have too.
 #pragma once
 
 #include <optional>
@@ -24,8 +25,8 @@ class Clashes {
   std::optional<Clash> with_header(const SourceFile& file) const;
   // External C functions that the linker would take in place of DFTracer's own.
   const std::vector<const Function*>& with_library() const { return with_library_; }
-  // Whether one of those may be linked with the file: they are of one family, or its own family has no main and
-  // shares a folder with the file's.
+  // Whether one of those may be linked with the file: they are of one family, or its own family has
+  // no main and shares a folder with the file's.
   bool may_reach(const Function& clash, const SourceFile& file) const;
 
  private:

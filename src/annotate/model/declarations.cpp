@@ -10,18 +10,20 @@ Attributes attributes_of_macro(const Tokens& body) {
   constexpr std::size_t longest_specifier = 30;
   const bool is_short = body.size() <= longest_specifier;
   Specifiers specifiers;
-  if (is_short || body.contains({0, body.size()}, "__attribute__")) specifiers.add(body.begin(), body.size());
+  if (is_short || body.contains({0, body.size()}, "__attribute__"))
+    specifiers.add(body.begin(), body.size());
   // A long macro is no specifier, but may define a constructor function.
   return specifiers.attributes & (is_short ? ~0 : runs_before_main | runs_after_main);
 }
 
 Macro macro_of(const SourceFile& file, const Directive& directive) {
   const std::vector<Token>& operands = directive.operands;
-  const bool takes_arguments =
-      operands.size() > 1 && operands[1].is(Tok::open_paren) && operands[1].begin() == operands[0].end();
+  const bool takes_arguments = operands.size() > 1 && operands[1].is(Tok::open_paren) &&
+                               operands[1].begin() == operands[0].end();
   auto body = operands.begin() + 1;
   while (takes_arguments && body != operands.end() && !(body - 1)->is(Tok::close_paren)) ++body;
-  Macro macro{&file, operands[0].text(), takes_arguments, Tokens({body, operands.end()}), directive.begin};
+  Macro macro{&file, operands[0].text(), takes_arguments, Tokens({body, operands.end()}),
+              directive.begin};
   macro.attributes = attributes_of_macro(macro.body);
   return macro;
 }
@@ -41,7 +43,8 @@ Include include_of(const SourceFile& file, const Directive& directive) {
 bool has_value_arguments(const Tokens& view, Index open) {
   const Token& first = view[open + 1];
   return first.is(Tok::number) || first.is(Tok::string) || first.is(Tok::ampersand) ||
-         (view.is_call(open + 1) && !is_builtin_type(first.text()) && !view[open + 3].is(Tok::star));
+         (view.is_call(open + 1) && !is_builtin_type(first.text()) &&
+          !view[open + 3].is(Tok::star));
 }
 
 }  // namespace
@@ -50,7 +53,8 @@ void read_directives(SourceFile& file) {
   for (const Directive& directive : file.lexed.directives) {
     if (directive.operands.empty() || file.views->is_dead(directive.begin)) continue;
     if (directive.name == "include") file.includes.push_back(include_of(file, directive));
-    // A project's own no-op versions of DFTracer's macros do not change what they mean, nor does a name set aside.
+    // A project's own no-op versions of DFTracer's macros do not change what they mean, nor does a
+    // name set aside.
     if (directive.name == "define" && !starts_with(directive.operands[0].text(), "DFTRACER_") &&
         !starts_with(directive.operands.back().text(), set_aside_prefix)) {
       file.macros.push_back(macro_of(file, directive));
@@ -61,16 +65,20 @@ void read_directives(SourceFile& file) {
 void DeclarationCollector::add(const Tokens& view, const Declaration& declaration) {
   const Range range = declaration.tokens;
   std::uint64_t fingerprint = 0;
-  for (Index at = range.first; at < range.last; ++at) fingerprint = fingerprint * 1000003 + view[at].begin() + 1;
+  for (Index at = range.first; at < range.last; ++at)
+    fingerprint = fingerprint * 1000003 + view[at].begin() + 1;
   if (!seen_.insert(fingerprint).second) return;
 
   const auto add_variable = [&](Variable::Kind kind) {
-    file_.variables.push_back({view.copy(range), kind, declaration.owner,
-                               kind == Variable::Kind::global ? read_declarator(view, range).name : ""});
+    file_.variables.push_back(
+        {view.copy(range), kind, declaration.owner,
+         kind == Variable::Kind::global ? read_declarator(view, range).name : ""});
   };
   if (declaration.lists_bases) return add_variable(Variable::Kind::bases);
-  if (!declaration.in_class && view.is_call(range.first) && looks_like_macro(view[range.first].text())) {
-    file_.variables.push_back({view.copy({range.first, view.after(range.first + 1)}), Variable::Kind::macro_use, {}});
+  if (!declaration.in_class && view.is_call(range.first) &&
+      looks_like_macro(view[range.first].text())) {
+    file_.variables.push_back(
+        {view.copy({range.first, view.after(range.first + 1)}), Variable::Kind::macro_use, {}});
   }
   add_names(view, declaration);
   const Token& first = view[range.first];
@@ -79,30 +87,37 @@ void DeclarationCollector::add(const Tokens& view, const Declaration& declaratio
     file_.aliases.push_back({alias.name, alias.type});
     return;
   }
-  if (declaration.in_class) file_.members.push_back(read_declarator(view, view.split_at_commas(range).front()));
+  if (declaration.in_class)
+    file_.members.push_back(read_declarator(view, view.split_at_commas(range).front()));
   if (first.is("using") || first.is("friend") || (declaration.in_class && !file_.is_cpp)) return;
   const Index value = view.find_outside_brackets(range, Tok::assign);
-  const bool is_pure_or_default = value != no_index && value + 2 == range.last && view[value - 1].closes();
+  const bool is_pure_or_default =
+      value != no_index && value + 2 == range.last && view[value - 1].closes();
   const Head head = read_head(view, {range.first, is_pure_or_default ? value : range.last});
   if (head.kind == Head::Kind::function && !has_value_arguments(view, head.parameters)) {
-    file_.prototypes.push_back({view[head.name.last - 1].text(), {}, declaration.in_class ? declaration.owner : ""});
+    file_.prototypes.push_back(
+        {view[head.name.last - 1].text(), {}, declaration.in_class ? declaration.owner : ""});
     file_.prototypes.back().specifiers.add_head(view, range, head);
   } else if (!first.is("extern") || value != no_index) {
     // The members of a class that is defined here have been added already.
     const Index body = view.find_outside_brackets(range, Tok::open_brace);
-    const bool defines_class = body < value && read_head(view, {range.first, body}).kind != Head::Kind::unfinished;
-    if (defines_class ? view.after(body) < range.last : range.size() > 2 || !is_class_key(first.text())) {
+    const bool defines_class =
+        body < value && read_head(view, {range.first, body}).kind != Head::Kind::unfinished;
+    if (defines_class ? view.after(body) < range.last
+                      : range.size() > 2 || !is_class_key(first.text())) {
       add_variable(declaration.in_class ? Variable::Kind::member : Variable::Kind::global);
     }
   }
 }
 
-// Declarators, tags and enumerators. Type names come along, which does no harm: they are declared somewhere too.
+// Declarators, tags and enumerators. Type names come along, which does no harm: they are declared
+// somewhere too.
 void DeclarationCollector::add_names(const Tokens& view, const Declaration& declaration) {
   if (declaration.in_class && !file_.is_cpp && !view.contains(declaration.tokens, "enum")) return;
   const bool is_global = !declaration.in_namespace && !(declaration.in_class && file_.is_cpp);
   const auto add_name = [&](Index at) {
-    if (view[at].is(Tok::name)) file_.names.push_back({view[at].text(), view[at].begin(), is_global});
+    if (view[at].is(Tok::name))
+      file_.names.push_back({view[at].text(), view[at].begin(), is_global});
   };
   bool is_enum = false;
   bool in_value = false;
@@ -113,7 +128,8 @@ void DeclarationCollector::add_names(const Tokens& view, const Declaration& decl
     if (!view[at - 1].is(Tok::scope)) add_name(at);
     if (view[at].is(Tok::open_paren) && view[at + 1].is(Tok::star)) add_name(at + 2);
     if (view[at].is(Tok::open_brace) && is_enum) {
-      for (const Range enumerator : view.split_at_commas(view.inside(at))) add_name(enumerator.first);
+      for (const Range enumerator : view.split_at_commas(view.inside(at)))
+        add_name(enumerator.first);
     }
   }
 }

@@ -17,10 +17,13 @@ bool same_tokens(const Tokens& known, const Tokens& view, Range range) {
 Index final_call(const Variant& variant) {
   const Tokens& tokens = variant.tokens;
   const Range body = variant.body_tokens();
-  if (!tokens[body.last - 1].is(Tok::semicolon) || !tokens[body.last - 2].is(Tok::close_paren)) return no_index;
+  if (!tokens[body.last - 1].is(Tok::semicolon) || !tokens[body.last - 2].is(Tok::close_paren))
+    return no_index;
   const Index name = tokens.partner(body.last - 2) - 1;
-  const Token& before = tokens[tokens[name - 1].is(Tok::scope) && tokens[name - 2].is("std") ? name - 3 : name - 1];
-  if (!before.is(Tok::semicolon) && !before.is(Tok::open_brace) && !before.is(Tok::close_brace)) return no_index;
+  const Token& before =
+      tokens[tokens[name - 1].is(Tok::scope) && tokens[name - 2].is("std") ? name - 3 : name - 1];
+  if (!before.is(Tok::semicolon) && !before.is(Tok::open_brace) && !before.is(Tok::close_brace))
+    return no_index;
   return name;
 }
 
@@ -37,7 +40,8 @@ void FunctionCollector::add(const Tokens& view, const Definition& definition, bo
   }
   const auto [sharing, is_only] = by_close_brace_.try_emplace(close_brace, &function);
   if (sharing->second != &function) {
-    function.problem = sharing->second->problem = {"two #if arms open it, and share its end", close_brace};
+    function.problem =
+        sharing->second->problem = {"two #if arms open it, and share its end", close_brace};
   }
   for (const Variant& known : function.variants) {
     if (same_tokens(known.tokens, view, definition.tokens)) return;
@@ -61,23 +65,30 @@ void FunctionCollector::finish() {
   for (auto& entry : functions_) {
     Function& function = file_.functions.emplace_back(std::move(entry.second));
     for (Variant& variant : function.variants) variant.function = &function;
-    const auto trigraph = file_.text.between(function.open_brace, function.close_brace).find("?\?/");
-    if (trigraph != std::string_view::npos && file_.text.ends_line(function.open_brace + trigraph + 3)) {
-      function.problem = {"a trigraph may continue this line", static_cast<Offset>(function.open_brace + trigraph)};
+    const auto trigraph =
+        file_.text.between(function.open_brace, function.close_brace).find("?\?/");
+    if (trigraph != std::string_view::npos &&
+        file_.text.ends_line(function.open_brace + trigraph + 3)) {
+      function.problem = {"a trigraph may continue this line",
+                          static_cast<Offset>(function.open_brace + trigraph)};
     }
   }
 }
 
 bool FunctionCollector::has_thread_pragma(const Function& function) const {
   const std::vector<Directive>& all = file_.lexed.directives;
-  auto at = std::partition_point(all.begin(), all.end(), [&](auto& each) { return each.begin < function.open_brace; });
+  auto at = std::partition_point(all.begin(), all.end(),
+                                 [&](auto& each) { return each.begin < function.open_brace; });
   for (; at != all.end() && at->begin < function.close_brace; ++at) {
-    if (at->name == "pragma" && !at->operands.empty() && is_one_of(at->operands[0].text(), {"omp", "acc"})) return true;
+    if (at->name == "pragma" && !at->operands.empty() &&
+        is_one_of(at->operands[0].text(), {"omp", "acc"}))
+      return true;
   }
   return false;
 }
 
-void FunctionCollector::describe(Function& function, const Tokens& view, const Definition& definition) const {
+void FunctionCollector::describe(Function& function, const Tokens& view,
+                                 const Definition& definition) const {
   function.file = &file_;
   function.name = view.spell(definition.head.name);
   function.owner = definition.owner;

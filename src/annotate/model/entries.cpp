@@ -1,4 +1,5 @@
-// The part of CallGraph that finds how code is entered other than by a call: as a handler, or for a global object.
+// The part of CallGraph that finds how code is entered other than by a call: as a handler, or for a
+// global object.
 #include <algorithm>
 
 #include "annotate/model/graph.h"
@@ -22,13 +23,15 @@ void CallGraph::record_addresses(const Calls& calls, const SourceFile& file, Ind
       } else {
         taken_.emplace_back(node, use.field, file.family);
       }
-      if ((taker & (registers_exit_handler | registers_signal_handler)) != 0) passed_to_registrars_.push_back(node);
+      if ((taker & (registers_exit_handler | registers_signal_handler)) != 0)
+        passed_to_registrars_.push_back(node);
       if (((calls.traits | taker) & detaches_thread) != 0) detached_threads_.push_back(node);
     }
   }
 }
 
-void CallGraph::add_variables(const SourceFile& file, std::vector<Calls>& variable_calls, const Symbols& symbols) {
+void CallGraph::add_variables(const SourceFile& file, std::vector<Calls>& variable_calls,
+                              const Symbols& symbols) {
   for (std::size_t index = 0; index < file.variables.size(); ++index) {
     const Variable& variable = file.variables[index];
     Calls& calls = variable_calls[index];
@@ -44,15 +47,19 @@ void CallGraph::add_variables(const SourceFile& file, std::vector<Calls>& variab
   }
 }
 
-void CallGraph::add_object(const Variable& variable, Calls calls, const SourceFile& file, const Symbols& symbols) {
+void CallGraph::add_object(const Variable& variable, Calls calls, const SourceFile& file,
+                           const Symbols& symbols) {
   const bool has_lambda = variable.tokens.contains({0, variable.tokens.size()}, "return");
   const auto is_passive = [has_lambda](const Use& use) {
-    return use.kind > Use::Kind::method_call && !has_lambda && (use.symbol == nullptr || !use.symbol->is_class);
+    return use.kind > Use::Kind::method_call && !has_lambda &&
+           (use.symbol == nullptr || !use.symbol->is_class);
   };
-  calls.uses.erase(std::remove_if(calls.uses.begin(), calls.uses.end(), is_passive), calls.uses.end());
+  calls.uses.erase(std::remove_if(calls.uses.begin(), calls.uses.end(), is_passive),
+                   calls.uses.end());
   for (const CallEdge& edge : callees(calls, file)) {
     if (variable.kind == Variable::Kind::global) {
-      if (!edge.is_guess || edge.kind == CallEdge::Kind::direct) static_objects_.push_back(edge.node);
+      if (!edge.is_guess || edge.kind == CallEdge::Kind::direct)
+        static_objects_.push_back(edge.node);
       continue;
     }
     const Index owner = free_hub(*symbols.find(variable.owner));

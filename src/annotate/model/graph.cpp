@@ -29,18 +29,23 @@ CallGraph::CallGraph(Files& files, const Symbols& symbols) {
   std::vector<std::vector<Calls>> variable_calls(files.size());
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     CallScanner scanner(symbols, *files[index]);
-    for (const Function& function : files[index]->functions) calls[function.node] = scanner.of_function(function);
+    for (const Function& function : files[index]->functions)
+      calls[function.node] = scanner.of_function(function);
     for (const Variable& variable : files[index]->variables) {
-      variable_calls[index].push_back(scanner.of_range(variable.tokens, {0, variable.tokens.size()}));
+      variable_calls[index].push_back(
+          scanner.of_range(variable.tokens, {0, variable.tokens.size()}));
     }
   });
 
   assign_families(files, calls);
   add_name_hubs(symbols);
   own_traits_.resize(size());
-  for (const Function* function : functions_) own_traits_[function->node] = calls[function->node].traits;
-  for (const Function* function : functions_) record_addresses(calls[function->node], *function->file, function->node);
-  for (Index index = 0; index < files.size(); ++index) add_variables(*files[index], variable_calls[index], symbols);
+  for (const Function* function : functions_)
+    own_traits_[function->node] = calls[function->node].traits;
+  for (const Function* function : functions_)
+    record_addresses(calls[function->node], *function->file, function->node);
+  for (Index index = 0; index < files.size(); ++index)
+    add_variables(*files[index], variable_calls[index], symbols);
   add_pointer_hubs();
 
   own_traits_.resize(size());
@@ -70,7 +75,8 @@ void CallGraph::add_name_hubs(const Symbols& symbols) {
       const bool is_method = function->in_class || (owner != nullptr && owner->is_class);
       if (function->is_file_local()) continue;
       if (!is_method || symbol.is_class) callees_[free_hub(symbol)].push_back({function->node});
-      if (is_method || !function->owner.empty()) callees_[method_hub(symbol)].push_back({function->node});
+      if (is_method || !function->owner.empty())
+        callees_[method_hub(symbol)].push_back({function->node});
     }
   }
 }
@@ -86,13 +92,16 @@ void CallGraph::add_pointer_hubs() {
   std::sort(taken_.begin(), taken_.end());
   taken_.erase(std::unique(taken_.begin(), taken_.end()), taken_.end());
   for (const auto& [node, field, family] : taken_) {
-    const std::vector<CallEdge> targets = function(node) != nullptr ? std::vector<CallEdge>{{node}} : callees_[node];
+    const std::vector<CallEdge> targets =
+        function(node) != nullptr ? std::vector<CallEdge>{{node}} : callees_[node];
     for (const CallEdge& target : targets) {
       if (function(target.node) == nullptr) continue;
       const Variant& variant = functions_[target.node]->variants.front();
-      const auto count = static_cast<std::uint16_t>(parameters_of(variant.tokens, variant.head, 0, false).size());
+      const auto count =
+          static_cast<std::uint16_t>(parameters_of(variant.tokens, variant.head, 0, false).size());
       const std::array hubs{hub({family, taken_anywhere, count}),
-                            field.empty() ? hub({family, taken_loosely, count}) : hub({family, field, Use::no_count})};
+                            field.empty() ? hub({family, taken_loosely, count})
+                                          : hub({family, field, Use::no_count})};
       for (const Index each : hubs) callees_[each].push_back({target.node});
     }
   }
@@ -106,7 +115,8 @@ void CallGraph::spread_traits() {
     const Index node = pending.back();
     pending.pop_back();
     // A longjmp lands at the setjmp, and does not reach that function's callers.
-    const Traits passed = (own_traits_[node] & shares_stack) != 0 ? traits_[node] & ~jumps_out : traits_[node];
+    const Traits passed =
+        (own_traits_[node] & shares_stack) != 0 ? traits_[node] & ~jumps_out : traits_[node];
     for (const CallEdge& caller : callers_[node]) {
       const Traits added = passed & carried_by(caller.kind) & ~traits_[caller.node];
       traits_[caller.node] |= added;
@@ -136,18 +146,20 @@ void CallGraph::spread_usual_transfers() {
 
 Traits CallGraph::traits(const Calls& calls, const SourceFile& file) const {
   Traits all = calls.traits;
-  for (const CallEdge& edge : callees(calls, file)) all |= traits_[edge.node] & carried_by(edge.kind);
+  for (const CallEdge& edge : callees(calls, file))
+    all |= traits_[edge.node] & carried_by(edge.kind);
   return all;
 }
 
-std::vector<Index> CallGraph::reach(const std::vector<Index>& seeds, CallEdge::Kind up_to, bool backwards,
-                                    bool follows_guesses) const {
+std::vector<Index> CallGraph::reach(const std::vector<Index>& seeds, CallEdge::Kind up_to,
+                                    bool backwards, bool follows_guesses) const {
   std::vector<Index> from(size(), no_index);
   std::vector<Index> queue = seeds;
   for (const Index seed : seeds) from[seed] = seed;
   for (std::size_t next = 0; next < queue.size(); ++next) {
     for (const CallEdge& edge : (backwards ? callers_ : callees_)[queue[next]]) {
-      if (edge.kind > up_to || (edge.is_guess && !follows_guesses) || from[edge.node] != no_index) continue;
+      if (edge.kind > up_to || (edge.is_guess && !follows_guesses) || from[edge.node] != no_index)
+        continue;
       from[edge.node] = queue[next];
       queue.push_back(edge.node);
     }

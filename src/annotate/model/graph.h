@@ -1,5 +1,6 @@
-// The project's call graph. Names are resolved without types or link lines, so it errs towards too many edges.
-// Besides functions it has hubs (all definitions of a name; all functions stored in a field), which keep it linear.
+// The project's call graph. Names are resolved without types or link lines, so it errs towards too
+// many edges. Besides functions it has hubs (all definitions of a name; all functions stored in a
+// field), which keep it linear.
 #pragma once
 
 #include <map>
@@ -25,7 +26,9 @@ class CallGraph {
 
   Index size() const { return static_cast<Index>(callees_.size()); }
   // Null for a hub.
-  const Function* function(Index node) const { return node < functions_.size() ? functions_[node] : nullptr; }
+  const Function* function(Index node) const {
+    return node < functions_.size() ? functions_[node] : nullptr;
+  }
   const std::vector<const Function*>& functions() const { return functions_; }
   const std::vector<CallEdge>& callees(Index node) const { return callees_[node]; }
   const std::vector<CallEdge>& callers(Index node) const { return callers_[node]; }
@@ -33,9 +36,11 @@ class CallGraph {
 
   // Of the library functions that it calls itself.
   Traits own_traits(Index node) const { return own_traits_[node]; }
-  // Of those that it reaches: I/O and longjmp also through fields, the rest through direct calls only.
+  // Of those that it reaches: I/O and longjmp also through fields, the rest through direct calls
+  // only.
   Traits traits(Index node) const { return traits_[node]; }
-  // Whether it does I/O or communicates as a rule, unlike a function that now and then flushes a buffer.
+  // Whether it does I/O or communicates as a rule, unlike a function that now and then flushes a
+  // buffer.
   bool usually_transfers(Index node) const { return usually_transfers_[node]; }
   Traits traits(const Calls& calls, const SourceFile& file) const;
 
@@ -45,21 +50,24 @@ class CallGraph {
   // What the initialisers and destructors of C++ globals call.
   const std::vector<Index>& static_objects() const { return static_objects_; }
 
-  // Less certain than those above: what goes to a wrapper of atexit() or signal(), to a macro outside any function, or
-  // to a thread that is detached.
+  // Less certain than those above: what goes to a wrapper of atexit() or signal(), to a macro
+  // outside any function, or to a thread that is detached.
   const std::vector<Index>& passed_to_registrars() const { return passed_to_registrars_; }
   const std::vector<Index>& used_by_global_macros() const { return used_by_global_macros_; }
   const std::vector<Index>& detached_threads() const { return detached_threads_; }
 
-  // For each node, the node that it was first reached from: itself for a seed, no_index if it is not reached.
-  std::vector<Index> reach(const std::vector<Index>& seeds, CallEdge::Kind up_to, bool backwards = false,
-                           bool follows_guesses = true) const;
+  // For each node, the node that it was first reached from: itself for a seed, no_index if it is
+  // not reached.
+  std::vector<Index> reach(const std::vector<Index>& seeds, CallEdge::Kind up_to,
+                           bool backwards = false, bool follows_guesses = true) const;
 
  private:
-  // Hub keys that no field can have: functions whose address is taken anywhere, and outside any named field.
+  // Hub keys that no field can have: functions whose address is taken anywhere, and outside any
+  // named field.
   static constexpr std::string_view taken_anywhere{};
   static constexpr std::string_view taken_loosely = " ";
-  using HubKey = std::tuple<Index, std::string_view, std::uint16_t>;  // family, field, number of parameters
+  using HubKey =
+      std::tuple<Index, std::string_view, std::uint16_t>;  // family, field, number of parameters
 
   Index free_hub(const Symbol& symbol) const { return name_hubs_[symbol.index]; }
   Index method_hub(const Symbol& symbol) const { return name_hubs_[symbol.index] + 1; }
@@ -69,8 +77,10 @@ class CallGraph {
   void add_name_hubs(const Symbols& symbols);
   Index hub(const HubKey& key);
   void record_addresses(const Calls& calls, const SourceFile& file, Index from);
-  void add_variables(const SourceFile& file, std::vector<Calls>& variable_calls, const Symbols& symbols);
-  void add_object(const Variable& variable, Calls calls, const SourceFile& file, const Symbols& symbols);
+  void add_variables(const SourceFile& file, std::vector<Calls>& variable_calls,
+                     const Symbols& symbols);
+  void add_object(const Variable& variable, Calls calls, const SourceFile& file,
+                  const Symbols& symbols);
   void add_pointer_hubs();
   void spread_traits();
   void spread_usual_transfers();

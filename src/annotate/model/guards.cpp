@@ -11,7 +11,8 @@ Guards guards_at(const Views& views, Offset offset) {
   for (Index arm = views.arm_at(offset); arm != no_index; arm = views.arm(arm).parent) {
     const Arm& own = views.arm(arm);
     // An #else hangs on the condition before it.
-    for (const Token& token : (own.condition == no_index ? views.arm(own.earlier) : own).directive->operands) {
+    for (const Token& token :
+         (own.condition == no_index ? views.arm(own.earlier) : own).directive->operands) {
       if (token.is(Tok::name) && !token.is("defined")) guards.emplace(token.text());
     }
   }
@@ -43,7 +44,9 @@ Guards guards_around(const SourceFile& file, const std::vector<Offset>& offsets)
 Guards guards_of_marks(const Files& files) {
   std::optional<Guards> common;
   for (const auto& file : files) {
-    if (!file->mark_offsets.empty() && !keep_common(common, guards_around(*file, file->mark_offsets))) break;
+    if (!file->mark_offsets.empty() &&
+        !keep_common(common, guards_around(*file, file->mark_offsets)))
+      break;
   }
   return common.value_or(Guards());
 }

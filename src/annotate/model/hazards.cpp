@@ -23,7 +23,8 @@ bool is_pragma(const Directive& directive, WordList words) {
                     [](std::string_view word, const Token& token) { return token.is(word); });
 }
 
-// Functions that OpenMP or OpenACC may compile for a GPU: those declared so, and what a function with a kernel calls.
+// Functions that OpenMP or OpenACC may compile for a GPU: those declared so, and what a function
+// with a kernel calls.
 void add_offloaded(const SourceFile& file, const CallGraph& graph, std::vector<Index>& offloaded) {
   auto function = file.functions.begin();
   bool declares_target = false;
@@ -45,7 +46,8 @@ void add_offloaded(const SourceFile& file, const CallGraph& graph, std::vector<I
       offloaded.push_back(function->node);
     } else if (is_pragma(directive, {"omp", "target"}) || is_pragma(directive, {"acc"})) {
       for (const CallEdge& edge : graph.callees(function->node)) {
-        if ((graph.traits(edge.node) & (any_io | communicates)) == 0) offloaded.push_back(edge.node);
+        if ((graph.traits(edge.node) & (any_io | communicates)) == 0)
+          offloaded.push_back(edge.node);
       }
     }
   }
@@ -53,14 +55,17 @@ void add_offloaded(const SourceFile& file, const CallGraph& graph, std::vector<I
 
 // Whether an object is declared in a block that can end after FINI.
 bool keeps_object_past_fini(const Function& function, const Phases& tracer) {
-  return function.problem || std::any_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
+  return function.problem ||
+         std::any_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
            std::vector<bool> ends_late(body.size());
            for (Index at = body.size(); at-- > 1;) {
              if (ends_late[at] || (tracer.after_statement(body, at) & phase_after) != 0)
                ends_late[body[at].parent] = true;
            }
            for (Index at = 1; at < body.size(); ++at) {
-             if ((body[at].parent == 0 || ends_late[body[at].parent]) && may_declare_object(body, at)) return true;
+             if ((body[at].parent == 0 || ends_late[body[at].parent]) &&
+                 may_declare_object(body, at))
+               return true;
            }
            return false;
          });
@@ -77,41 +82,53 @@ Hazards::Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& t
   std::vector<Index> destructors;
   std::optional<Odds> destroys_late;
   for (const Function* function : graph.functions()) {
-    if (function == &function->file->functions.front()) add_offloaded(*function->file, graph, offloaded);
+    if (function == &function->file->functions.front())
+      add_offloaded(*function->file, graph, offloaded);
     if (replaces_library_function(*function, symbols)) overrides.push_back(function->node);
     if (function->has(runs_before_main)) constructors.push_back(function->node);
     if (function->has(runs_after_main)) handlers.push_back(function->node);
     if (starts_with(function->name, "~")) destructors.push_back(function->node);
-    if (function->file->is_cpp && destroys_late != Odds::likely && tracer.on_entry(*function) != 0 &&
+    if (function->file->is_cpp && destroys_late != Odds::likely &&
+        tracer.on_entry(*function) != 0 &&
         (tracer.on_return(*function, phase_within) & phase_after) != 0) {
       destroys_late = keeps_object_past_fini(*function, tracer) ? Odds::likely : Odds::remote;
     }
   }
   for (const auto& registration : graph.exit_handlers()) {
-    if ((graph.traits(registration.first) & stops_tracer) == 0) handlers.push_back(registration.first);
+    if ((graph.traits(registration.first) & stops_tracer) == 0)
+      handlers.push_back(registration.first);
   }
 
-  add_source({Kind::context, Odds::likely, "can be offloaded to a GPU"}, offloaded, CallEdge::Kind::direct);
-  add_source({Kind::context, Odds::likely, "replaces a library function that DFTracer calls", Odds::remote}, overrides);
-  add_source({Kind::context, Odds::likely, "can run in a signal handler", Odds::likely}, graph.signal_handlers());
+  add_source({Kind::context, Odds::likely, "can be offloaded to a GPU"}, offloaded,
+             CallEdge::Kind::direct);
+  add_source({Kind::context, Odds::likely, "replaces a library function that DFTracer calls",
+              Odds::remote},
+             overrides);
+  add_source({Kind::context, Odds::likely, "can run in a signal handler", Odds::likely},
+             graph.signal_handlers());
   add_source({Kind::before_init, Odds::certain, "can run before main"}, constructors);
   add_source({Kind::before_init, Odds::likely, "can run when a global object is made or destroyed"},
              graph.static_objects());
   add_source({Kind::after_fini, Odds::likely, "can run at exit"}, handlers);
-  add_source({Kind::after_fini, Odds::remote, "may run at exit or in a signal handler", Odds::remote},
-             graph.passed_to_registrars());
+  add_source(
+      {Kind::after_fini, Odds::remote, "may run at exit or in a signal handler", Odds::remote},
+      graph.passed_to_registrars());
   add_source({Kind::before_init, Odds::remote, "may run before main, for a macro at file scope"},
              graph.used_by_global_macros());
-  add_source({Kind::after_fini, Odds::remote, "may outlive FINI in a detached thread", Odds::remote},
-             graph.detached_threads());
-  // Members and smart pointers hide which destructors run when a function returns after FINI: any of them may.
-  if (destroys_late) add_source({Kind::after_fini, *destroys_late, "can run in a destructor after FINI"}, destructors);
+  add_source(
+      {Kind::after_fini, Odds::remote, "may outlive FINI in a detached thread", Odds::remote},
+      graph.detached_threads());
+  // Members and smart pointers hide which destructors run when a function returns after FINI: any
+  // of them may.
+  if (destroys_late)
+    add_source({Kind::after_fini, *destroys_late, "can run in a destructor after FINI"},
+               destructors);
 }
 
 void Hazards::add_source(Hazard hazard, const std::vector<Index>& seeds, CallEdge::Kind up_to) {
   if (seeds.empty()) return;
-  sources_.push_back(
-      {std::move(hazard), graph_.reach(seeds, up_to), graph_.reach(seeds, CallEdge::Kind::direct, false, false)});
+  sources_.push_back({std::move(hazard), graph_.reach(seeds, up_to),
+                      graph_.reach(seeds, CallEdge::Kind::direct, false, false)});
 }
 
 std::optional<Hazard> Hazards::of(const Function& function, bool is_guard_only) const {
@@ -137,7 +154,8 @@ std::optional<Hazard> Hazards::inherited(const Function& function, const Source&
   }
   Hazard hazard = source.hazard;
   if (!is_direct) hazard.odds = Odds::remote;
-  if (outermost != &function) hazard.reason += fmt::format(" (through {})", outermost->qualified_name());
+  if (outermost != &function)
+    hazard.reason += fmt::format(" (through {})", outermost->qualified_name());
   return hazard;
 }
 
@@ -145,14 +163,17 @@ std::optional<Hazard> Hazards::of_itself(const Function& function) const {
   if (function.has(is_constexpr)) return Hazard{Kind::context, Odds::certain, "is constexpr"};
   if (function.has(runs_on_device)) return Hazard{Kind::context, Odds::certain, "can run on a GPU"};
   if (contains(function.name, "\""))
-    return Hazard{Kind::context, Odds::likely, "has a quote in its name, which breaks a trace made without the guard"};
-  if (function.has(has_no_effects)) return Hazard{Kind::context, Odds::likely, "is declared pure, const or naked"};
+    return Hazard{Kind::context, Odds::likely,
+                  "has a quote in its name, which breaks a trace made without the guard"};
+  if (function.has(has_no_effects))
+    return Hazard{Kind::context, Odds::likely, "is declared pure, const or naked"};
   return std::nullopt;
 }
 
 std::optional<Hazard> Hazards::of_jumps(const Function& function) const {
   if ((graph_.own_traits(function.node) & shares_stack) != 0)
-    return Hazard{Kind::context, Odds::likely, "returns twice, through setjmp or vfork", Odds::likely};
+    return Hazard{Kind::context, Odds::likely, "returns twice, through setjmp or vfork",
+                  Odds::likely};
   if ((graph_.traits(function.node) & jumps_out) != 0)
     return Hazard{Kind::context, Odds::likely, "can be left by longjmp", Odds::likely};
   return std::nullopt;
@@ -160,18 +181,21 @@ std::optional<Hazard> Hazards::of_jumps(const Function& function) const {
 
 std::string Hazards::outside_origin(const Function& function) const {
   Index caller = tracer_.outside_caller(function.node);
-  while (caller != no_index && graph_.function(caller) == nullptr) caller = tracer_.outside_caller(caller);
+  while (caller != no_index && graph_.function(caller) == nullptr)
+    caller = tracer_.outside_caller(caller);
   if (caller == no_index) return {};
   const Function& calling = *graph_.function(caller);
   const Variant& body = calling.variants.front();
   Index call = body.tokens.find(body.body_tokens(), function.name);
   for (Index at = body.size(); at-- > 0;) {
     const Index use = body.tokens.find(body[at].expression, function.name);
-    if (use != no_index && (tracer_.at_statement(calling, body, at) & ~phase_within) != 0) call = use;
+    if (use != no_index && (tracer_.at_statement(calling, body, at) & ~phase_within) != 0)
+      call = use;
   }
   const Offset offset = call == no_index ? calling.name_offset : body.tokens[call].begin();
-  return fmt::format(" ({} by {}, {}:{})", call == no_index ? "perhaps called indirectly" : "called",
-                     calling.qualified_name(), calling.file->path, calling.file->original_line(offset));
+  return fmt::format(
+      " ({} by {}, {}:{})", call == no_index ? "perhaps called indirectly" : "called",
+      calling.qualified_name(), calling.file->path, calling.file->original_line(offset));
 }
 
 std::optional<Hazard> Hazards::of_phase(const Function& function) const {
@@ -179,19 +203,23 @@ std::optional<Hazard> Hazards::of_phase(const Function& function) const {
   if ((own & starts_tracer) != 0) return std::nullopt;
   const States entry = tracer_.on_entry(function);
   const auto odds_of = [entry](Phase certain, Phase likely) {
-    return (entry & certain) != 0 ? Odds::certain : (entry & likely) != 0 ? Odds::likely : Odds::remote;
+    return (entry & certain) != 0  ? Odds::certain
+           : (entry & likely) != 0 ? Odds::likely
+                                   : Odds::remote;
   };
   const Odds early = odds_of(phase_before, phase_maybe_before);
   const Odds late = odds_of(phase_after, phase_maybe_after);
   if ((entry & any_before) != 0 && early >= late) {
     const bool leads_to_init = (graph_.traits(function.node) & starts_tracer) != 0;
-    return Hazard{
-        Kind::before_init, early,
-        leads_to_init ? "starts before the INIT that it leads to" : "can run before INIT" + outside_origin(function)};
+    return Hazard{Kind::before_init, early,
+                  leads_to_init ? "starts before the INIT that it leads to"
+                                : "can run before INIT" + outside_origin(function)};
   }
-  if ((entry & any_after) != 0) return Hazard{Kind::after_fini, late, "can run after FINI" + outside_origin(function)};
+  if ((entry & any_after) != 0)
+    return Hazard{Kind::after_fini, late, "can run after FINI" + outside_origin(function)};
   if ((own & stops_tracer) == 0 && (tracer_.on_return(function, phase_within) & phase_after) != 0) {
-    return Hazard{Kind::after_fini, Odds::likely, "can return after a function that it calls has run FINI"};
+    return Hazard{Kind::after_fini, Odds::likely,
+                  "can return after a function that it calls has run FINI"};
   }
   return std::nullopt;
 }

@@ -1,4 +1,5 @@
-// Functions in which a span is unsafe, and why. The checker reports them and the rewriter leaves them out.
+// Functions in which a span is unsafe, and why. The checker reports them and the rewriter leaves
+// them out.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,8 @@ namespace dft::annotate {
 
 struct Hazard {
   enum class Kind { before_init, after_fini, context };
-  // The rewriter heeds all three. The checker keeps quiet about what only a guessed call through a pointer leads to.
+  // The rewriter heeds all three. The checker keeps quiet about what only a guessed call through a
+  // pointer leads to.
   enum class Odds { remote, likely, certain };
 
   Kind kind = Kind::context;
@@ -20,7 +22,8 @@ struct Hazard {
   // Up to these odds, the span of kit_guard_only.h is safe all the same.
   std::optional<Odds> guard_covers = std::nullopt;
 
-  // Only what cannot compile is an error. The guard makes the rest safe, but a run may be without it.
+  // Only what cannot compile is an error. The guard makes the rest safe, but a run may be without
+  // it.
   Severity severity() const {
     return kind == Kind::context && odds == Odds::certain ? Severity::error : Severity::warning;
   }
@@ -30,7 +33,8 @@ class Hazards {
  public:
   Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& tracer);
 
-  // A function that holds INIT or FINI is judged by its statements instead: see Phases::at_statement.
+  // A function that holds INIT or FINI is judged by its statements instead: see
+  // Phases::at_statement.
   std::optional<Hazard> of(const Function& function, bool is_guard_only = false) const;
 
  private:
@@ -41,7 +45,8 @@ class Hazards {
     std::vector<Index> by_direct_calls;
   };
 
-  void add_source(Hazard hazard, const std::vector<Index>& seeds, CallEdge::Kind up_to = CallEdge::Kind::possible);
+  void add_source(Hazard hazard, const std::vector<Index>& seeds,
+                  CallEdge::Kind up_to = CallEdge::Kind::possible);
   std::optional<Hazard> of_itself(const Function& function) const;
   std::optional<Hazard> of_jumps(const Function& function) const;
   std::optional<Hazard> of_phase(const Function& function) const;

@@ -25,7 +25,8 @@ Files with_includes_resolved(Files files) {
       const auto candidates = by_name.find(file_name(include.path));
       if (candidates == by_name.end() || include.is_dftracer()) continue;
       const std::size_t dots = include.path.rfind("./");
-      const std::string_view tail = dots == std::string_view::npos ? include.path : include.path.substr(dots + 1);
+      const std::string_view tail =
+          dots == std::string_view::npos ? include.path : include.path.substr(dots + 1);
       SourceFile* nearest = nullptr;
       std::pair<std::size_t, std::ptrdiff_t> best;
       for (SourceFile* candidate : candidates->second) {

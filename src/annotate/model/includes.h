@@ -7,7 +7,8 @@
 
 namespace dft::annotate {
 
-// Sets each Include's `file`. Without the build's -I flags, that is the nearest one whose path ends as the name does.
+// Sets each Include's `file`. Without the build's -I flags, that is the nearest one whose path ends
+// as the name does.
 Files with_includes_resolved(Files files);
 
 // The file, then every project file that it includes, directly or not.

@@ -1,4 +1,5 @@
-// The part of Symbols that follows names through other names: macros through macros, exits through callers.
+// The part of Symbols that follows names through other names: macros through macros, exits through
+// callers.
 #include <algorithm>
 #include <tuple>
 #include <unordered_map>
@@ -9,7 +10,8 @@
 
 namespace dft::annotate {
 
-// A name never returns if every definition of it says so, or ends by calling a name that never returns.
+// A name never returns if every definition of it says so, or ends by calling a name that never
+// returns.
 void Symbols::infer_never_returning(const Files& files) {
   std::vector<std::size_t> undecided(symbols_.size());
   std::unordered_map<const Symbol*, std::vector<std::pair<Symbol*, const Variant*>>> waiting_for;
@@ -20,7 +22,8 @@ void Symbols::infer_never_returning(const Files& files) {
       for (const Variant& variant : function.variants) {
         ++undecided[symbol.index];
         const Symbol* callee = find(variant.tokens[variant.final_call].text());
-        if (callee != nullptr && callee->macros.empty()) waiting_for[callee].emplace_back(&symbol, &variant);
+        if (callee != nullptr && callee->macros.empty())
+          waiting_for[callee].emplace_back(&symbol, &variant);
       }
     }
   }
@@ -30,9 +33,11 @@ void Symbols::infer_never_returning(const Files& files) {
   };
   std::vector<Symbol*> found;
   for (Symbol& symbol : symbols_) {
-    const bool says_so = (symbol.traits & does_not_return) != 0 || (symbol.attributes & never_returns) != 0;
+    const bool says_so =
+        (symbol.traits & does_not_return) != 0 || (symbol.attributes & never_returns) != 0;
     const bool is_alone = symbol.functions.size() <= 1;
-    if ((says_so && is_alone) || (!symbol.functions.empty() && undecided[symbol.index] == 0 && !symbol.is_class)) {
+    if ((says_so && is_alone) ||
+        (!symbol.functions.empty() && undecided[symbol.index] == 0 && !symbol.is_class)) {
       found.push_back(&symbol);
     }
   }
@@ -63,9 +68,10 @@ void Symbols::summarise_macros() {
         const bool is_macro = used != nullptr && !used->macros.empty();
         if (is_macro) users[used->index].push_back(&symbol);
         symbol.mentions_return |= token.is(Tok::kw_return);
-        symbol.is_constant &= token.is(Tok::name)
-                                  ? is_macro
-                                  : !token.is_control() && !token.is(Tok::semicolon) && !token.is(Tok::open_brace);
+        symbol.is_constant &=
+            token.is(Tok::name)
+                ? is_macro
+                : !token.is_control() && !token.is(Tok::semicolon) && !token.is(Tok::open_brace);
       }
     }
   }
@@ -77,7 +83,8 @@ void Symbols::summarise_macros() {
       user->expands_to |= used.expands_to;
       user->mentions_return |= used.mentions_return;
       user->is_constant &= used.is_constant;
-      if (before != std::tuple(user->expands_to, user->mentions_return, user->is_constant)) pending.push_back(user);
+      if (before != std::tuple(user->expands_to, user->mentions_return, user->is_constant))
+        pending.push_back(user);
     }
   }
 }

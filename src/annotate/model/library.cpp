@@ -14,27 +14,35 @@ struct Group {
 // Which calls of the C library are I/O is in dftracer/calls.h.
 constexpr Group groups[] = {
     {takes_path,
-     "open open64 openat openat64 creat creat64 fopen fopen64 freopen stat stat64 lstat lstat64 fstatat statx access "
-     "unlink unlinkat rename renameat mkdir mkdirat rmdir mknod mkfifo opendir truncate chmod chown link symlink "
+     "open open64 openat openat64 creat creat64 fopen fopen64 freopen stat stat64 lstat lstat64 "
+     "fstatat statx access "
+     "unlink unlinkat rename renameat mkdir mkdirat rmdir mknod mkfifo opendir truncate chmod "
+     "chown link symlink "
      "statfs statvfs utime utimes utimensat"},
     // I/O that has no event of its own name.
     {does_io,
-     "ftruncate64 fdopen msync aio_read aio_write lio_listio io_submit io_getevents ifstream ofstream fstream gzopen "
+     "ftruncate64 fdopen msync aio_read aio_write lio_listio io_submit io_getevents ifstream "
+     "ofstream fstream gzopen "
      "gzread gzwrite"},
     {does_io | takes_path, "H5Fopen H5Fcreate ncmpi_open ncmpi_create nc_open nc_create"},
     {does_remote_io | takes_path, "MPI_File_open MPI_File_delete"},
-    {communicates, "socket connect accept listen send recv sendto recvfrom sendmsg recvmsg curl_easy_perform"},
-    {moves_memory, "mmap mmap64 munmap mremap madvise posix_madvise cudaMemcpy cudaMalloc hipMemcpy"},
+    {communicates,
+     "socket connect accept listen send recv sendto recvfrom sendmsg recvmsg curl_easy_perform"},
+    {moves_memory,
+     "mmap mmap64 munmap mremap madvise posix_madvise cudaMemcpy cudaMalloc hipMemcpy"},
     {moves_memory | is_used_by_tracer,
      "malloc calloc posix_memalign aligned_alloc memalign free realloc memcpy memmove memset"},
     {is_used_by_tracer,
-     "sprintf snprintf vsprintf vsnprintf strcpy strncpy strcat strncat strlen strcmp memcmp getenv getpid "
+     "sprintf snprintf vsprintf vsnprintf strcpy strncpy strcat strncat strlen strcmp memcmp "
+     "getenv getpid "
      "gettimeofday "
      "clock_gettime pthread_mutex_lock fflush"},
     {exits | does_not_return, "exit err errx verr verrx"},
-    {waits, "sleep usleep nanosleep pthread_join pthread_cond_wait waitpid wait system poll select"},
+    {waits,
+     "sleep usleep nanosleep pthread_join pthread_cond_wait waitpid wait system poll select"},
     {exits_abruptly | does_not_return, "_exit _Exit quick_exit abort"},
-    {does_not_return, "pthread_exit thrd_exit MPI_Abort __builtin_unreachable __builtin_trap __assert_fail"},
+    {does_not_return,
+     "pthread_exit thrd_exit MPI_Abort __builtin_unreachable __builtin_trap __assert_fail"},
     {jumps_out | does_not_return, "longjmp _longjmp siglongjmp"},
     {jumps_out, "swapcontext setcontext"},
     {detaches_thread, "pthread_detach pthread_attr_setdetachstate thrd_detach"},
@@ -54,8 +62,9 @@ bool is_io(const dftracer::Call& call) {
 
 bool is_mpi_message(std::string_view operation) {
   const std::string lower = to_lower(operation);
-  for (const std::string_view part : {"send", "recv", "cast", "reduce", "gather", "scatter", "alltoall", "barrier",
-                                      "scan", "wait", "probe", "accumulate", "fence"}) {
+  for (const std::string_view part :
+       {"send", "recv", "cast", "reduce", "gather", "scatter", "alltoall", "barrier", "scan",
+        "wait", "probe", "accumulate", "fence"}) {
     if (contains(lower, part)) return true;
   }
   return lower == "put" || lower == "get";
@@ -84,10 +93,13 @@ std::vector<std::pair<std::string_view, Traits>> library_functions() {
 
 Traits traits_of_family(std::string_view name) {
   if (starts_with(name, "MPI_File_")) return does_remote_io;
-  if (starts_with(name, "MPI_")) return !looks_like_macro(name) && is_mpi_message(name.substr(4)) ? communicates : 0U;
-  if (starts_with_any(name, {"S3_", "s3_", "hdfs", "rados_", "dfs_", "ceph_", "daos_"})) return does_remote_io;
-  if (starts_with_any(name, {"H5F", "H5D", "H5A", "H5G", "ncmpi_", "nc_put", "nc_get", "nc_close", "adios2_", "llapi_",
-                             "gpfs_", "beegfs_", "lustre_", "io_uring_", "cuFile"})) {
+  if (starts_with(name, "MPI_"))
+    return !looks_like_macro(name) && is_mpi_message(name.substr(4)) ? communicates : 0U;
+  if (starts_with_any(name, {"S3_", "s3_", "hdfs", "rados_", "dfs_", "ceph_", "daos_"}))
+    return does_remote_io;
+  if (starts_with_any(
+          name, {"H5F", "H5D", "H5A", "H5G", "ncmpi_", "nc_put", "nc_get", "nc_close", "adios2_",
+                 "llapi_", "gpfs_", "beegfs_", "lustre_", "io_uring_", "cuFile"})) {
     return looks_like_macro(name) ? 0U : does_io;
   }
   return 0;
@@ -95,9 +107,10 @@ Traits traits_of_family(std::string_view name) {
 
 bool is_container_method(std::string_view name) {
   return is_one_of(name,
-                   {"size",      "empty",        "begin",  "end",    "find",    "count", "clear", "insert", "erase",
-                    "push_back", "emplace_back", "data",   "at",     "get",     "reset", "front", "back",   "c_str",
-                    "str",       "length",       "append", "resize", "reserve", "swap",  "substr"});
+                   {"size",   "empty",   "begin",     "end",          "find", "count",  "clear",
+                    "insert", "erase",   "push_back", "emplace_back", "data", "at",     "get",
+                    "reset",  "front",   "back",      "c_str",        "str",  "length", "append",
+                    "resize", "reserve", "swap",      "substr"});
 }
 
 bool has_vendor_prefix(std::string_view name) {

@@ -14,7 +14,8 @@ std::optional<Local> declared_in(const Body& body, Index statement, std::string_
     range.last = std::min(range.last, tokens.find_outside_brackets(range, Tok::colon));
   const Token& second = tokens[range.first + 1];
   const bool starts_with_type =
-      tokens[range.first].is(Tok::name) && (second.is(Tok::name) || second.is(Tok::star) || second.is(Tok::scope));
+      tokens[range.first].is(Tok::name) &&
+      (second.is(Tok::name) || second.is(Tok::star) || second.is(Tok::scope));
   if (!starts_with_type || !tokens.contains(range, name)) return std::nullopt;
   const std::vector<Range> parts = tokens.split_at_commas(range);
   const Declarator first = read_declarator(tokens, parts.front());
@@ -27,7 +28,8 @@ std::optional<Local> declared_in(const Body& body, Index statement, std::string_
     } else {
       while (tokens[at].is(Tok::star)) ++at;
       if (!tokens[at].is(name)) continue;
-      local.type.indirections = static_cast<int>(at - part.first) + (tokens[at + 1].is(Tok::open_bracket) ? 1 : 0);
+      local.type.indirections =
+          static_cast<int>(at - part.first) + (tokens[at + 1].is(Tok::open_bracket) ? 1 : 0);
     }
     local.is_array = tokens[at + 1].is(Tok::open_bracket);
     if (tokens[at + 1].is(Tok::assign)) local.initialiser = {at + 2, part.last};
@@ -40,9 +42,10 @@ std::optional<Local> declared_in(const Body& body, Index statement, std::string_
 
 std::optional<Local> find_local(const Variant& variant, Index statement, std::string_view name) {
   for (Index at = statement; at-- > 1;) {
-    const bool in_scope = variant[at].kind == Stmt::loop ? is_inside(variant, statement, at)
-                                                         : variant[at].kind == Stmt::expression &&
-                                                               is_inside(variant, statement, variant[at].parent);
+    const bool in_scope = variant[at].kind == Stmt::loop
+                              ? is_inside(variant, statement, at)
+                              : variant[at].kind == Stmt::expression &&
+                                    is_inside(variant, statement, variant[at].parent);
     if (!in_scope) continue;
     if (const auto local = declared_in(variant, at, name)) return local;
   }
@@ -61,7 +64,9 @@ Range sole_value(const Variant& variant, Index statement, Range name) {
   const Index end = variant[variant[local->statement].parent].tokens.last;
   for (Index use = tokens.find({local->initialiser.last, end}, word); use != no_index;
        use = tokens.find({use + 1, end}, word)) {
-    if (changes_operand(tokens[use + 1].text()) || is_one_of(tokens[use - 1].text(), {"&", "++", "--"})) return {};
+    if (changes_operand(tokens[use + 1].text()) ||
+        is_one_of(tokens[use - 1].text(), {"&", "++", "--"}))
+      return {};
   }
   return local->initialiser;
 }
@@ -74,7 +79,9 @@ bool may_declare_object(const Body& body, Index statement) {
   if (body[statement].kind != Stmt::expression || !tokens[at].is(Tok::name)) return false;
   const std::string_view first = tokens[at].text();
   if (first == "auto" || (looks_like_macro(first) && tokens.is_call(at))) return true;
-  if (is_builtin_type(first) || ends_with(first, "_t") || starts_with(first, "MPI_") || first == "delete") return false;
+  if (is_builtin_type(first) || ends_with(first, "_t") || starts_with(first, "MPI_") ||
+      first == "delete")
+    return false;
   while (tokens[at + 1].is(Tok::scope)) at += 2;
   at = tokens[at + 1].is(Tok::less) ? after_angles(tokens, at + 1, range.last) : at + 1;
   return at < range.last && tokens[at].is(Tok::name);
@@ -89,8 +96,8 @@ Range without_casts(const Tokens& tokens, Range range) {
       continue;
     }
     const Index after = tokens.after(range.first);
-    const bool is_cast =
-        tokens[after].is(Tok::name) || tokens[after].is(Tok::open_paren) || tokens[after].is(Tok::number);
+    const bool is_cast = tokens[after].is(Tok::name) || tokens[after].is(Tok::open_paren) ||
+                         tokens[after].is(Tok::number);
     if (!tokens[range.first].is(Tok::open_paren) || (after != range.last && !is_cast)) break;
     range = after == range.last ? tokens.inside(range.first) : Range{after, range.last};
   }

@@ -40,12 +40,14 @@ const Meaning* MacroMeanings::of(std::string_view name) {
   const Symbol* symbol = symbols_.find(name);
   if (symbol == nullptr) return nullptr;
   const bool is_function = symbol->is_declared || !symbol->functions.empty() || symbol->traits != 0;
-  const Meaning* as_function = symbol->never_returns ? &function_that_never_returns : &ordinary_function;
+  const Meaning* as_function =
+      symbol->never_returns ? &function_that_never_returns : &ordinary_function;
   if (!is_function) as_function = nullptr;
   if (symbol->macros.empty()) return as_function;
   if (symbol->is_constant) return &constant;
 
-  // The entry stays empty while the macro is being read: as in the preprocessor, it does not expand within itself.
+  // The entry stays empty while the macro is being read: as in the preprocessor, it does not expand
+  // within itself.
   const auto [entry, is_new] = known_.try_emplace(symbol);
   std::optional<Meaning>& known = entry->second;
   if (is_new) {
@@ -126,7 +128,8 @@ void MacroMeanings::add_control_flow(const Macro& macro, Meaning& meaning) {
   effect.never_continues = flow.reachable_from(0)[flow.end()] == 0 && !effect.may_enter_case;
   // The semicolon that as_block() added became the body of a loop or an if.
   const Index last = body.size() - 1;
-  meaning.is_loop_head = body[last].tokens.size() == 1 && body.is_unbraced(last) && !meaning.is_whole_statement;
+  meaning.is_loop_head =
+      body[last].tokens.size() == 1 && body.is_unbraced(last) && !meaning.is_whole_statement;
   if (meaning.is_loop_head) effect.never_continues = false;
 }
 

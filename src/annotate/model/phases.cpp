@@ -7,7 +7,8 @@ constexpr std::array<States, 3> plain_phases{phase_before, phase_within, phase_a
 
 // Moves whatever is not within to the given pair of phases.
 States graded(States states, Phase before, Phase after) {
-  return (states & phase_within) | ((states & any_before) != 0 ? before : 0) | ((states & any_after) != 0 ? after : 0);
+  return (states & phase_within) | ((states & any_before) != 0 ? before : 0) |
+         ((states & any_after) != 0 ? after : 0);
 }
 
 States plain(States states) { return graded(states, phase_before, phase_after); }
@@ -25,12 +26,19 @@ int certainty(States states) {
   return (states & ~phase_within) != 0 ? 1 : 0;
 }
 
-States moved(States states, Phase from, Phase to) { return (states & from) != 0 ? (states & ~from) | to : states; }
+States moved(States states, Phase from, Phase to) {
+  return (states & from) != 0 ? (states & ~from) | to : states;
+}
 
 }  // namespace
 
-Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes, bool has_switch)
-    : graph_(graph), opens_(opens), closes_(closes), entry_(graph.size()), outside_caller_(graph.size(), no_index) {
+Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes,
+               bool has_switch)
+    : graph_(graph),
+      opens_(opens),
+      closes_(closes),
+      entry_(graph.size()),
+      outside_caller_(graph.size(), no_index) {
   std::vector<Index> changing;
   for (Index node = 0; node < graph.size(); ++node) {
     if (!changes_phase(node)) continue;
@@ -63,7 +71,8 @@ void Phases::prepare(const Function& function, const Symbols& symbols, bool has_
       steps.push_back({calls.traits, graph_.callees(calls, *function.file)});
       if (has_switch) reached |= graph_.traits(calls, *function.file);
     }
-    if (has_switch && function.variants.size() > 1 && variant.marks.empty() && (reached & (opens_ | closes_)) == 0) {
+    if (has_switch && function.variants.size() > 1 && variant.marks.empty() &&
+        (reached & (opens_ | closes_)) == 0) {
       can_be_switched_off_ = true;
     } else {
       analyses_.emplace(&variant, Analysis{Flow(variant), std::move(steps), {}});
@@ -84,7 +93,8 @@ void Phases::summarise(const std::vector<Index>& nodes) {
     for (std::size_t phase = 0; phase < summary.size(); ++phase) {
       const States entry = plain_phases[phase];
       if (function == nullptr) {
-        for (const CallEdge& edge : graph_.callees(node)) summary[phase] |= returned(edge.node, entry);
+        for (const CallEdge& edge : graph_.callees(node))
+          summary[phase] |= returned(edge.node, entry);
       } else if (function->problem) {
         summary[phase] |= after_step({graph_.traits(node), {}}, entry);
       } else {
@@ -136,13 +146,14 @@ States Phases::after_step(const Step& step, States states) const {
 }
 
 std::vector<States> Phases::run(const Analysis& analysis, States entry) const {
-  return analysis.flow.propagate(0, entry,
-                                 [&](Index at, States states) { return after_step(analysis.steps[at], states); });
+  return analysis.flow.propagate(
+      0, entry, [&](Index at, States states) { return after_step(analysis.steps[at], states); });
 }
 
 void Phases::enter(const CallEdge& edge, States states, Index caller) {
   if (edge.is_guess) states = as_guess(states);
-  if (edge.kind == CallEdge::Kind::possible) states = graded(states, phase_remotely_before, phase_remotely_after);
+  if (edge.kind == CallEdge::Kind::possible)
+    states = graded(states, phase_remotely_before, phase_remotely_after);
   States& entry = entry_[edge.node];
   if ((entry | states) == entry) return;
   if (certainty(states) > certainty(entry)) outside_caller_[edge.node] = caller;
@@ -155,7 +166,8 @@ void Phases::visit(Index node) {
   if (function == nullptr || !changes_phase(node) || function->problem) {
     const bool is_unknown = function != nullptr && changes_phase(node);
     const States states =
-        is_unknown ? softened(plain(entry_[node]) | phase_within | returned(node, entry_[node])) : entry_[node];
+        is_unknown ? softened(plain(entry_[node]) | phase_within | returned(node, entry_[node]))
+                   : entry_[node];
     for (const CallEdge& edge : graph_.callees(node)) enter(edge, states, node);
     return;
   }
@@ -173,9 +185,11 @@ void Phases::visit(Index node) {
   }
 }
 
-States Phases::at_statement(const Function& function, const Variant& variant, Index statement) const {
+States Phases::at_statement(const Function& function, const Variant& variant,
+                            Index statement) const {
   const auto analysis = analyses_.find(&variant);
-  if (analysis == analyses_.end() || analysis->second.arriving.empty()) return plain(on_entry(function));
+  if (analysis == analyses_.end() || analysis->second.arriving.empty())
+    return plain(on_entry(function));
   return analysis->second.arriving[statement];
 }
 

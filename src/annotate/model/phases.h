@@ -1,5 +1,6 @@
-// When code can run, relative to a pair of calls that open and close something: DFTracer's INIT and FINI, or
-// MPI_Init and MPI_Finalize. Followed from each main() that reaches the opening call, path by path and across files.
+// When code can run, relative to a pair of calls that open and close something: DFTracer's INIT and
+// FINI, or MPI_Init and MPI_Finalize. Followed from each main() that reaches the opening call, path
+// by path and across files.
 #pragma once
 
 #include <array>
@@ -14,7 +15,8 @@ enum Phase : States {
   phase_before = 1 << 0,
   phase_within = 1 << 1,
   phase_after = 1 << 2,
-  // A callee's entry, if the call is a guess, or if some paths reach it within and conditions may rule out the rest.
+  // A callee's entry, if the call is a guess, or if some paths reach it within and conditions may
+  // rule out the rest.
   phase_maybe_before = 1 << 3,
   phase_maybe_after = 1 << 4,
   // The same, if only a CallEdge::Kind::possible edge leads there.
@@ -27,15 +29,19 @@ constexpr States any_after = phase_after | phase_maybe_after | phase_remotely_af
 
 class Phases {
  public:
-  // With `has_switch`, a function's variant without the pair is taken to be the build in which nothing is traced.
-  Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes, bool has_switch = false);
+  // With `has_switch`, a function's variant without the pair is taken to be the build in which
+  // nothing is traced.
+  Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes,
+         bool has_switch = false);
 
   // Whether such a variant was left out.
   bool can_be_switched_off() const { return can_be_switched_off_; }
   // The phases in which it is called; none if no program reaches it.
   States on_entry(const Function& function) const { return entry_[function.node]; }
   // The phases in which it returns, if called in `entry`.
-  States on_return(const Function& function, States entry) const { return returned(function.node, entry); }
+  States on_return(const Function& function, States entry) const {
+    return returned(function.node, entry);
+  }
   // The phases on arrival at a statement, or at Flow::end().
   States at_statement(const Function& function, const Variant& variant, Index statement) const;
   // The phases once a statement's own expression has been evaluated.

@@ -19,7 +19,8 @@ void parse_bodies(SourceFile& file, const Symbols& symbols) {
 }
 
 Files& with_bodies_parsed(Files& files, const Symbols& symbols) {
-  parallel_for(files.size(), [&](std::size_t index, std::size_t) { parse_bodies(*files[index], symbols); });
+  parallel_for(files.size(),
+               [&](std::size_t index, std::size_t) { parse_bodies(*files[index], symbols); });
   return files;
 }
 
@@ -30,7 +31,8 @@ Project::Project(Files files)
       symbols_(files_),
       graph_(with_bodies_parsed(files_, symbols_), symbols_),
       clashes_(files_),
-      tracer_phases_(graph_, symbols_, starts_tracer, stops_tracer, !guards_of_marks(files_).empty()),
+      tracer_phases_(graph_, symbols_, starts_tracer, stops_tracer,
+                     !guards_of_marks(files_).empty()),
       mpi_phases_(graph_, symbols_, starts_mpi, stops_mpi),
       hazards_(graph_, symbols_, tracer_phases_) {}
 

@@ -23,7 +23,8 @@ class Project {
   const Phases& mpi_phases() const { return mpi_phases_; }
   const Hazards& hazards() const { return hazards_; }
 
-  // Gives the files up, for a new project in which some of them have changed. Nothing else may be used after it.
+  // Gives the files up, for a new project in which some of them have changed. Nothing else may be
+  // used after it.
   Files release() && { return std::move(files_); }
 
  private:

@@ -18,7 +18,8 @@ Attributes attribute_named(std::string_view word) {
   return word == "noreturn" ? never_returns : 0;
 }
 
-// Macros from headers that we cannot see still tell by their names: KOKKOS_INLINE_FUNCTION, FMT_CONSTEXPR.
+// Macros from headers that we cannot see still tell by their names: KOKKOS_INLINE_FUNCTION,
+// FMT_CONSTEXPR.
 Attributes specifier_named(std::string_view word) {
   if (word == "static") return is_static;
   if (is_one_of(word, {"inline", "__inline", "__inline__", "__forceinline"})) return is_inline;
@@ -27,7 +28,8 @@ Attributes specifier_named(std::string_view word) {
   if (is_one_of(word, {"_Noreturn", "noreturn", "__dead"})) return never_returns;
   if (!looks_like_macro(word)) return 0;
   Attributes found = contains(word, "NORETURN") ? never_returns : 0;
-  if (contains(word, "INLINE") && !contains(word, "NO_INLINE") && !contains(word, "NOINLINE")) found |= is_inline;
+  if (contains(word, "INLINE") && !contains(word, "NO_INLINE") && !contains(word, "NOINLINE"))
+    found |= is_inline;
   if (contains(word, "CONSTEXPR")) found |= is_constexpr;
   if (starts_with_any(word, {"KOKKOS_", "AMREX_GPU_"}) || ends_with(word, "_DEVICE") ||
       ends_with(word, "_DEVICE_FUNC") || word == "SYCL_EXTERNAL") {
@@ -53,17 +55,20 @@ void Specifiers::add(const Token* tokens, std::size_t count) {
 void Specifiers::add_head(const Tokens& tokens, Range range, const Head& head) {
   add(&tokens[range.first], head.name.first - range.first);
   const Index after = std::min(tokens.after(head.parameters), range.last);
-  const Index initialisers = std::min(tokens.find_outside_brackets({after, range.last}, Tok::colon), range.last);
+  const Index initialisers =
+      std::min(tokens.find_outside_brackets({after, range.last}, Tok::colon), range.last);
   add(&tokens[after], initialisers - after);
 }
 
 Declarator read_declarator(const Tokens& tokens, Range range) {
   Declarator found;
   TypeName& type = found.type;
-  for (Index at = range.first; at < range.last && !tokens[at].is(Tok::assign); at = tokens.after(at)) {
+  for (Index at = range.first; at < range.last && !tokens[at].is(Tok::assign);
+       at = tokens.after(at)) {
     const std::string_view word = tokens[at].text();
     if (!tokens[at].is(Tok::name)) {
-      if (tokens[at].is(Tok::open_paren) && tokens[at + 1].is(Tok::star)) found.name = tokens[at + 2].text();
+      if (tokens[at].is(Tok::open_paren) && tokens[at + 1].is(Tok::star))
+        found.name = tokens[at + 2].text();
       type.is_reference |= tokens[at].is(Tok::ampersand);
       type.is_array |= tokens[at].is(Tok::open_bracket);
       if (!tokens[at].is(Tok::scope)) ++type.indirections;
@@ -78,8 +83,8 @@ Declarator read_declarator(const Tokens& tokens, Range range) {
     } else if (word == "unsigned" || word == "signed" || word == "int") {
       type.is_unsigned |= word == "unsigned";
       if (type.base.empty()) type.base = "int";
-    } else if (is_one_of(word, {"typedef", "volatile", "register", "restrict", "__restrict", "__restrict__", "static",
-                                "extern"}) ||
+    } else if (is_one_of(word, {"typedef", "volatile", "register", "restrict", "__restrict",
+                                "__restrict__", "static", "extern"}) ||
                tokens[at + 1].is(Tok::scope)) {
       continue;
     } else if (is_builtin_type(word) || type.base.empty()) {
@@ -94,7 +99,8 @@ Declarator read_declarator(const Tokens& tokens, Range range) {
   return found;
 }
 
-std::vector<Declarator> parameters_of(const Tokens& tokens, const Head& head, Index open_brace, bool old_style) {
+std::vector<Declarator> parameters_of(const Tokens& tokens, const Head& head, Index open_brace,
+                                      bool old_style) {
   std::vector<Declarator> parameters;
   for (const Range range : tokens.split_at_commas(tokens.inside(head.parameters))) {
     if (range.size() == 1 && tokens[range.first].is("void")) break;
@@ -104,7 +110,8 @@ std::vector<Declarator> parameters_of(const Tokens& tokens, const Head& head, In
     }
     parameters.push_back({tokens[range.first].text(), {"?"}});
     for (Index at = tokens.after(head.parameters); at < open_brace;) {
-      const Index end = std::min(tokens.find_outside_brackets({at, open_brace}, Tok::semicolon), open_brace);
+      const Index end =
+          std::min(tokens.find_outside_brackets({at, open_brace}, Tok::semicolon), open_brace);
       const Declarator declared = read_declarator(tokens, {at, end});
       if (declared.name == parameters.back().name) parameters.back() = declared;
       at = end + 1;

@@ -31,7 +31,8 @@ struct Specifiers {
 };
 
 struct TypeName {
-  std::string_view base;  // "long" for unsigned long int, "int" for an enum, "struct" for any record
+  std::string_view
+      base;  // "long" for unsigned long int, "int" for an enum, "struct" for any record
   bool is_unsigned = false;
   bool is_const = false;
   bool is_reference = false;
@@ -48,6 +49,7 @@ struct Declarator {
 // Reads `const char *name`. The name is empty if there is none.
 Declarator read_declarator(const Tokens& tokens, Range range);
 
-std::vector<Declarator> parameters_of(const Tokens& tokens, const Head& head, Index open_brace, bool old_style);
+std::vector<Declarator> parameters_of(const Tokens& tokens, const Head& head, Index open_brace,
+                                      bool old_style);
 
 }  // namespace dft::annotate

@@ -14,22 +14,25 @@ namespace {
 
 template <typename Predicate>
 bool any_mark(const Function& function, Predicate predicate) {
-  return std::any_of(function.variants.begin(), function.variants.end(), [&](const Variant& variant) {
-    return std::any_of(variant.marks.begin(), variant.marks.end(), predicate);
-  });
+  return std::any_of(function.variants.begin(), function.variants.end(),
+                     [&](const Variant& variant) {
+                       return std::any_of(variant.marks.begin(), variant.marks.end(), predicate);
+                     });
 }
 
 bool looks_like_cpp(const std::vector<Token>& tokens) {
   return std::any_of(tokens.begin(), tokens.end(), [&](const Token& token) {
     if (token.is(Tok::scope) || token.is("template")) return true;
-    return (token.is("class") || token.is("namespace")) && &token != &tokens.back() && (&token + 1)->is(Tok::name);
+    return (token.is("class") || token.is("namespace")) && &token != &tokens.back() &&
+           (&token + 1)->is(Tok::name);
   });
 }
 
 void refuse(SourceFile& file, std::string name, std::string message, Offset offset) {
   file.functions.clear();
-  file.refusal = {Severity::error,   std::move(name), std::move(message), {}, "fix the file, or exclude it",
-                  file.place(offset)};
+  file.refusal = {
+      Severity::error,   std::move(name), std::move(message), {}, "fix the file, or exclude it",
+      file.place(offset)};
 }
 
 std::optional<Offset> unpaired_brace(const Tokens& view) {
@@ -44,7 +47,8 @@ void find_marks(SourceFile& file, const std::vector<Token>& tokens) {
   for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
     if (!tokens[at + 1].is(Tok::open_paren) || !tokens[at].is(Tok::name)) continue;
     const std::string_view name = tokens[at].text();
-    if (mark_named(name) && !file.views->is_dead(tokens[at].begin())) file.mark_offsets.push_back(tokens[at].begin());
+    if (mark_named(name) && !file.views->is_dead(tokens[at].begin()))
+      file.mark_offsets.push_back(tokens[at].begin());
   }
 }
 
@@ -54,7 +58,8 @@ void read_views(SourceFile& file, const std::vector<Token>& tokens) {
   DeclarationCollector declarations(file);
   std::optional<Offset> unbalanced;
   bool any_balanced = false;
-  for (bool is_first_view = true; const std::optional<Tokens> view = views.next(tokens); is_first_view = false) {
+  for (bool is_first_view = true; const std::optional<Tokens> view = views.next(tokens);
+       is_first_view = false) {
     if (view->first_too_deep() != no_index) {
       return refuse(file, "too-deep", fmt::format("brackets nest more than {} deep", max_nesting),
                     (*view)[view->first_too_deep()].begin());
@@ -63,13 +68,17 @@ void read_views(SourceFile& file, const std::vector<Token>& tokens) {
     any_balanced |= !brace;
     if (!unbalanced) unbalanced = brace;
     const Outline outline = outline_of(*view, file.is_cpp);
-    for (const Definition& definition : outline.definitions) functions.add(*view, definition, is_first_view);
-    for (const Declaration& declaration : outline.declarations) declarations.add(*view, declaration);
+    for (const Definition& definition : outline.definitions)
+      functions.add(*view, definition, is_first_view);
+    for (const Declaration& declaration : outline.declarations)
+      declarations.add(*view, declaration);
     if (!brace) append(file.enclosed, outline.enclosed);
   }
-  if (unbalanced && !any_balanced) return refuse(file, "unbalanced-braces", "this brace has no partner", *unbalanced);
+  if (unbalanced && !any_balanced)
+    return refuse(file, "unbalanced-braces", "this brace has no partner", *unbalanced);
   if (!views.covered_all()) {
-    return refuse(file, "too-many-arms", fmt::format("its #if arms need more than {} views", max_views), 0);
+    return refuse(file, "too-many-arms",
+                  fmt::format("its #if arms need more than {} views", max_views), 0);
   }
   functions.finish();
 }
@@ -87,36 +96,43 @@ bool Function::has_mark(MarkKind kind) const {
 bool Function::is_annotated() const {
   return any_mark(*this, [](const Mark& mark) { return mark.opens() && mark.region.empty(); });
 }
-std::string Function::qualified_name() const { return owner.empty() ? name : fmt::format("{}::{}", owner, name); }
+std::string Function::qualified_name() const {
+  return owner.empty() ? name : fmt::format("{}::{}", owner, name);
+}
 
 const Include* SourceFile::dftracer_include() const {
-  const auto include = std::find_if(includes.begin(), includes.end(), [](auto& each) { return each.is_dftracer(); });
+  const auto include =
+      std::find_if(includes.begin(), includes.end(), [](auto& each) { return each.is_dftracer(); });
   return include == includes.end() ? nullptr : &*include;
 }
 
 bool SourceFile::mentions_dftracer() const { return contains(text.bytes(), "DFTRACER_"); }
 
 bool SourceFile::is_enclosed(Offset offset) const {
-  return std::any_of(enclosed.begin(), enclosed.end(),
-                     [offset](auto range) { return range.first < offset && offset < range.second; });
+  return std::any_of(enclosed.begin(), enclosed.end(), [offset](auto range) {
+    return range.first < offset && offset < range.second;
+  });
 }
 
 bool is_header_name(const std::filesystem::path& path) {
-  return is_one_of(path.extension().native(),
-                   {".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".inl", ".ipp", ".tpp", ".tcc"});
+  return is_one_of(path.extension().native(), {".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh",
+                                               ".inl", ".ipp", ".tpp", ".tcc"});
 }
 
 bool is_source_name(const std::filesystem::path& path) {
-  return is_one_of(path.extension().native(), {".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu", ".hip"}) ||
+  return is_one_of(path.extension().native(),
+                   {".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu", ".hip"}) ||
          is_header_name(path);
 }
 
 bool is_compiled_name(const std::filesystem::path& path) {
   return is_source_name(path) ||
-         is_one_of(path.extension().native(), {".cp", ".CPP", ".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp"});
+         is_one_of(path.extension().native(),
+                   {".cp", ".CPP", ".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp"});
 }
 
-std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path location, std::string content) {
+std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path location,
+                                         std::string content) {
   auto file = std::make_unique<SourceFile>();
   file->path = std::move(path);
   file->location = std::move(location);
@@ -126,7 +142,8 @@ std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path
   if (bytes.size() > max_file_size) {
     refuse(*file, "file-too-large", "the file is larger than 32 MiB", file->text.start());
   } else if (bytes.find('\0') != std::string_view::npos) {
-    refuse(*file, "binary-file", "the file holds NUL bytes: it is binary, or UTF-16", file->text.start());
+    refuse(*file, "binary-file", "the file holds NUL bytes: it is binary, or UTF-16",
+           file->text.start());
   } else {
     auto [lexed, tokens] = lex(bytes);
     file->lexed = std::move(lexed);
@@ -136,7 +153,8 @@ std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path
     file->views.emplace(file->lexed);
     read_directives(*file);
     if (const auto directive = file->views->unpaired_directive()) {
-      refuse(*file, "unbalanced-directives", "this directive has no partner, or nests too deep", *directive);
+      refuse(*file, "unbalanced-directives", "this directive has no partner, or nests too deep",
+             *directive);
     } else {
       find_marks(*file, tokens);
       read_views(*file, tokens);

@@ -113,8 +113,9 @@ struct SourceFile {
   Index position = 0;  // among the project's files
   Index family = 0;    // see families.h
   Text text;
-  std::vector<std::size_t> original_lines;  // of each line of `text`, if that is a draft with INIT and FINI added
-  std::optional<Diagnostic> refusal;        // then it has no functions
+  std::vector<std::size_t>
+      original_lines;  // of each line of `text`, if that is a draft with INIT and FINI added
+  std::optional<Diagnostic> refusal;  // then it has no functions
 
   Lexed lexed;
   std::optional<Views> views;
@@ -135,7 +136,9 @@ struct SourceFile {
   std::size_t original_line(Offset offset) const {
     return original_lines.empty() ? text.line_of(offset) : original_lines[text.line_of(offset) - 1];
   }
-  Place original_place(Offset offset) const { return {path, original_line(offset), text.column_of(offset)}; }
+  Place original_place(Offset offset) const {
+    return {path, original_line(offset), text.column_of(offset)};
+  }
   bool is_shared() const { return is_header || is_included; }
   // Whether the byte is within a declaration, a function, a namespace or an extern "C" block.
   bool is_enclosed(Offset offset) const;
@@ -151,7 +154,9 @@ bool is_source_name(const std::filesystem::path& path);
 bool is_compiled_name(const std::filesystem::path& path);
 bool is_header_name(const std::filesystem::path& path);
 
-// Finds everything but statements, which need the project's macros. Never throws for bad content: see `refusal`.
-std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path location, std::string content);
+// Finds everything but statements, which need the project's macros. Never throws for bad content:
+// see `refusal`.
+std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path location,
+                                         std::string content);
 
 }  // namespace dft::annotate

@@ -18,7 +18,8 @@ std::vector<Span> spans_of(const Body& body, const Flow& flow) {
     span.region = mark.region;
     span.marks.push_back(&mark);
     if (mark.opens() && span.start == nullptr) span.start = &mark;
-    span.closes_itself |= mark.kind == MarkKind::scoped_start || mark.kind == MarkKind::end_on_return;
+    span.closes_itself |=
+        mark.kind == MarkKind::scoped_start || mark.kind == MarkKind::end_on_return;
   }
   for (Span& span : spans) {
     span.arriving = flow.propagate(0, span_unopened, [&](Index statement, States states) -> States {
@@ -42,8 +43,8 @@ bool is_comp_tag(const Body& body, const Mark& mark) {
 }
 
 const Mark* comp_tag(const Body& body, const Span& span) {
-  const auto tag =
-      std::find_if(span.marks.begin(), span.marks.end(), [&](auto* mark) { return is_comp_tag(body, *mark); });
+  const auto tag = std::find_if(span.marks.begin(), span.marks.end(),
+                                [&](auto* mark) { return is_comp_tag(body, *mark); });
   return tag == span.marks.end() ? nullptr : *tag;
 }
 
@@ -58,10 +59,11 @@ std::string_view tagged_comp(const Function& function) {
 }
 
 bool repeats_without_start(const Body& body, const Flow& flow, const Span& span, Index end) {
-  const std::vector<States> arriving = flow.propagate(end, span_open, [&](Index statement, States) -> States {
-    const Mark* mark = body.mark_at(statement);
-    return mark != nullptr && mark->opens() && mark->region == span.region ? 0 : span_closed;
-  });
+  const std::vector<States> arriving =
+      flow.propagate(end, span_open, [&](Index statement, States) -> States {
+        const Mark* mark = body.mark_at(statement);
+        return mark != nullptr && mark->opens() && mark->region == span.region ? 0 : span_closed;
+      });
   return (arriving[end] & span_closed) != 0;
 }
 
@@ -86,22 +88,26 @@ Index previous_statement(const Body& body, Index statement) {
 }
 
 Index following_statement(const Body& body, Index statement) {
-  while (statement != no_index && body[statement].next == no_index) statement = body[statement].parent;
+  while (statement != no_index && body[statement].next == no_index)
+    statement = body[statement].parent;
   return statement == no_index ? no_index : body[statement].next;
 }
 
 bool displaces_return(const Body& body, Index statement, const Text& text) {
   Index jump = following_statement(body, statement);
   while (jump != no_index && body[jump].kind == Stmt::mark) jump = body[jump].next;
-  if (!body.is_unbraced(statement) || jump == no_index || body[jump].kind != Stmt::return_) return false;
+  if (!body.is_unbraced(statement) || jump == no_index || body[jump].kind != Stmt::return_)
+    return false;
   if (body.is_unbraced(jump)) return false;
   const Offset begin = body.begin_of(jump);
   if (text.starts_line(begin))
-    return text.indentation(begin).size() > text.indentation(body.begin_of(body[statement].parent)).size();
+    return text.indentation(begin).size() >
+           text.indentation(body.begin_of(body[statement].parent)).size();
   // On one line, only the code that the return cuts off shows where it belongs.
   Index next = body[jump].next;
   while (next != no_index && body[next].kind == Stmt::mark) next = body[next].next;
-  return next != no_index ? !body[next].is_label() : body[jump].expression.empty() && body[jump].parent == 0;
+  return next != no_index ? !body[next].is_label()
+                          : body[jump].expression.empty() && body[jump].parent == 0;
 }
 
 bool is_inside(const Body& body, Index statement, Index ancestor) {
@@ -109,7 +115,8 @@ bool is_inside(const Body& body, Index statement, Index ancestor) {
 }
 
 bool returns_void(const Function& function, const Variant& variant) {
-  if (function.file->is_cpp && (function.is_constructor() || starts_with(function.name, "~"))) return true;
+  if (function.file->is_cpp && (function.is_constructor() || starts_with(function.name, "~")))
+    return true;
   const Range before_name{0, variant.head.name.first};
   const Index word = variant.tokens.find(before_name, "void");
   return word != no_index && !variant.tokens.contains({word, before_name.last}, "*");

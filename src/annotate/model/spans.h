@@ -39,7 +39,8 @@ bool is_plain_exit(const Body& body, Index statement);
 bool is_in_one_arm(const Variant& body, Index statement);
 // The statement before this one in its block, or no_index.
 Index previous_statement(const Body& body, Index statement);
-// Whether the statement is an END or FINI that took the place of an unbraced `return`, which follows it.
+// Whether the statement is an END or FINI that took the place of an unbraced `return`, which
+// follows it.
 bool displaces_return(const Body& body, Index statement, const Text& text);
 // The statement that follows this one in the text, outside it; no_index at the end of the body.
 Index following_statement(const Body& body, Index statement);

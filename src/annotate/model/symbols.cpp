@@ -17,19 +17,23 @@ std::uint64_t word_at(const char* bytes) {
   return word;
 }
 
-// Inline, and a word at a time, the last overlapping the one before: std::hash took a tenth of the run.
+// Inline, and a word at a time, the last overlapping the one before: std::hash took a tenth of the
+// run.
 std::uint64_t hash_of(std::string_view name) {
   constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   const char* const first = name.data();
   const std::size_t size = name.size();
   std::uint64_t hash = size * golden_ratio;
-  const auto mix = [&hash](std::uint64_t word) { return hash = (hash ^ (hash >> 32U) ^ word) * golden_ratio; };
+  const auto mix = [&hash](std::uint64_t word) {
+    return hash = (hash ^ (hash >> 32U) ^ word) * golden_ratio;
+  };
   if (size == 0) return 0;
   if (size < 4) {
     return mix(word_at<std::uint8_t>(first) << 16U | word_at<std::uint8_t>(first + size / 2) << 8U |
                word_at<std::uint8_t>(first + size - 1));
   }
-  if (size < 8) return mix(word_at<std::uint32_t>(first) << 32U | word_at<std::uint32_t>(first + size - 4));
+  if (size < 8)
+    return mix(word_at<std::uint32_t>(first) << 32U | word_at<std::uint32_t>(first + size - 4));
   for (std::size_t at = 0; at + 8 < size; at += 8) mix(word_at<std::uint64_t>(first + at));
   return mix(word_at<std::uint64_t>(first + size - 8));
 }
@@ -48,8 +52,8 @@ Symbols::Symbols(Files& files) {
   const auto library = library_functions();
   std::size_t names = library.size();
   for (const auto& file : files) {
-    names += 2 * file->functions.size() + file->macros.size() + 2 * file->prototypes.size() + file->aliases.size() +
-             2 * file->variables.size();
+    names += 2 * file->functions.size() + file->macros.size() + 2 * file->prototypes.size() +
+             file->aliases.size() + 2 * file->variables.size();
   }
   std::size_t capacity = 1;
   while (capacity < 2 * names) capacity *= 2;
@@ -75,7 +79,8 @@ Symbols::Symbols(Files& files) {
     for (Function& function : file->functions) {
       // Prototypes are merged by name, so only what errs on the safe side is taken from them.
       const Symbol& symbol = intern(function.name);
-      function.attributes = (symbol.attributes | symbol.expands_to) & ~(is_static | is_inline | never_returns);
+      function.attributes =
+          (symbol.attributes | symbol.expands_to) & ~(is_static | is_inline | never_returns);
       function.attributes |= resolve(function.specifiers);
     }
   }
@@ -106,8 +111,10 @@ void Symbols::add_file(SourceFile& file) {
     Symbol& symbol = intern(function.name);
     symbol.functions.push_back(&function);
     // A program's own `err` or `daemon` is not the library's.
-    if (function.owner.empty()) symbol.traits &= is_used_by_tracer | any_io | takes_path | moves_memory;
-    const bool is_implicit = starts_with(function.name, "~") || starts_with(function.name, "operator");
+    if (function.owner.empty())
+      symbol.traits &= is_used_by_tracer | any_io | takes_path | moves_memory;
+    const bool is_implicit =
+        starts_with(function.name, "~") || starts_with(function.name, "operator");
     if (file.is_cpp && !function.owner.empty() && (is_implicit || function.is_constructor())) {
       Symbol& owner = intern(function.owner);
       owner.is_class = true;
@@ -118,9 +125,11 @@ void Symbols::add_file(SourceFile& file) {
     std::vector<const Macro*>& known = intern(macro.name).macros;
     constexpr std::size_t most_compared = 16;
     const bool repeats =
-        std::any_of(known.begin(), known.begin() + std::min(known.size(), most_compared), [&](const Macro* other) {
-          return (other->file->is_shared() || other->file == &file) && same_definition(*other, macro);
-        });
+        std::any_of(known.begin(), known.begin() + std::min(known.size(), most_compared),
+                    [&](const Macro* other) {
+                      return (other->file->is_shared() || other->file == &file) &&
+                             same_definition(*other, macro);
+                    });
     if (!repeats) known.push_back(&macro);
   }
   for (const Prototype& prototype : file.prototypes) {
@@ -139,11 +148,11 @@ void Symbols::add_file(SourceFile& file) {
 
 std::vector<const Macro*> Symbols::macros_for(const Symbol& symbol, const SourceFile& file) {
   const auto& all = symbol.macros;
-  const auto unshared =
-      std::partition_point(all.begin(), all.end(), [](auto* each) { return each->file->is_shared(); });
+  const auto unshared = std::partition_point(all.begin(), all.end(),
+                                             [](auto* each) { return each->file->is_shared(); });
   std::vector<const Macro*> visible(all.begin(), unshared);
-  auto own =
-      std::partition_point(unshared, all.end(), [&](auto* each) { return each->file->position < file.position; });
+  auto own = std::partition_point(unshared, all.end(),
+                                  [&](auto* each) { return each->file->position < file.position; });
   for (; own != all.end() && (*own)->file == &file; ++own) visible.push_back(*own);
   // A file that is included can use what its includer defined.
   return visible.empty() && file.is_shared() ? symbol.macros : visible;
@@ -167,16 +176,19 @@ Width Symbols::width_of(const TypeName& type, int depth) const {
   if (type.indirections > 0 || depth > deepest_alias) return Width::not_integer;
   if (type.base == "int") return type.is_unsigned ? Width::unsigned_int : Width::fits_int;
   if (type.base == "uint32_t" || type.base == "mode_t") return Width::unsigned_int;
-  if (is_one_of(type.base, {"short", "char", "int32_t", "int16_t", "uint16_t", "int8_t", "uint8_t", "pid_t"})) {
+  if (is_one_of(type.base, {"short", "char", "int32_t", "int16_t", "uint16_t", "int8_t", "uint8_t",
+                            "pid_t"})) {
     return Width::fits_int;
   }
-  if (is_one_of(type.base, {"long", "size_t", "ssize_t", "off_t", "off64_t", "loff_t", "int64_t", "uint64_t",
-                            "ptrdiff_t", "intmax_t", "uintmax_t", "MPI_Offset", "MPI_Aint", "MPI_Count", "hsize_t",
-                            "hid_t", "streamsize", "streamoff"})) {
+  if (is_one_of(type.base,
+                {"long", "size_t", "ssize_t", "off_t", "off64_t", "loff_t", "int64_t", "uint64_t",
+                 "ptrdiff_t", "intmax_t", "uintmax_t", "MPI_Offset", "MPI_Aint", "MPI_Count",
+                 "hsize_t", "hid_t", "streamsize", "streamoff"})) {
     return Width::wider_than_int;
   }
   const Symbol* symbol = find(type.base);
-  if (symbol == nullptr || symbol->aliases.empty() || !symbol->macros.empty()) return Width::not_integer;
+  if (symbol == nullptr || symbol->aliases.empty() || !symbol->macros.empty())
+    return Width::not_integer;
   Width widest = Width::fits_int;
   for (const TypeName& alias : symbol->aliases) {
     const Width width = alias.base == type.base ? Width::not_integer : width_of(alias, depth + 1);

@@ -13,8 +13,9 @@ namespace dft::annotate {
 struct Symbol {
   std::string name;  // a copy, which a lookup finds in the same cache line
   Index index = 0;
-  std::vector<const Function*> functions;  // a C++ class also stands for its destructor and operators
-  std::vector<const Macro*> macros;        // those of headers first, then by file
+  std::vector<const Function*>
+      functions;                     // a C++ class also stands for its destructor and operators
+  std::vector<const Macro*> macros;  // those of headers first, then by file
   std::vector<TypeName> aliases;
   Traits traits = 0;          // as a library function
   Attributes attributes = 0;  // from its prototypes
@@ -58,7 +59,8 @@ class Symbols {
 
   std::deque<Symbol> symbols_;
   std::vector<Symbol*> slots_;
-  std::vector<std::uint8_t> marks_;  // a few bits of each slot's hash, or 0 if it is free: most misses end here
+  std::vector<std::uint8_t>
+      marks_;  // a few bits of each slot's hash, or 0 if it is free: most misses end here
 };
 
 }  // namespace dft::annotate

@@ -12,7 +12,8 @@ std::optional<TypeName> type_of_member(const SourceFile& file, std::string_view 
   for (const SourceFile* seen : include_closure(file)) {
     for (const Declarator& member : seen->members) {
       if (member.name != name) continue;
-      if (found && (found->base != member.type.base || found->indirections != member.type.indirections))
+      if (found &&
+          (found->base != member.type.base || found->indirections != member.type.indirections))
         return std::nullopt;
       const bool is_array = member.type.is_array && (!found || found->is_array);
       found = member.type;
@@ -36,17 +37,21 @@ template <typename Holds>
 bool any_known_condition(const Body& body, Index statement, Range path, Holds holds) {
   for (Index at = statement; body[at].parent != no_index; at = body[at].parent) {
     const Statement& parent = body[body[at].parent];
-    if ((parent.kind == Stmt::branch || parent.kind == Stmt::loop) && holds(parent.expression, at == parent.child))
+    if ((parent.kind == Stmt::branch || parent.kind == Stmt::loop) &&
+        holds(parent.expression, at == parent.child))
       return true;
-    for (Index earlier = parent.child; parent.kind == Stmt::block && earlier != at; earlier = body[earlier].next) {
+    for (Index earlier = parent.child; parent.kind == Stmt::block && earlier != at;
+         earlier = body[earlier].next) {
       const Range tokens = body[earlier].tokens;
-      if (body[earlier].kind == Stmt::expression && contains(to_lower(body.tokens[tokens.first].text()), "assert")) {
+      if (body[earlier].kind == Stmt::expression &&
+          contains(to_lower(body.tokens[tokens.first].text()), "assert")) {
         if (holds(body[earlier].expression, true)) return true;
       }
       if (body[earlier].kind != Stmt::branch) continue;
       Index last = body[earlier].child;
       while (last + 1 < body.size() && is_inside(body, last + 1, body[earlier].child)) ++last;
-      const bool corrects = find_path(body.tokens, body[last].tokens, path) == body[last].tokens.first;
+      const bool corrects =
+          find_path(body.tokens, body[last].tokens, path) == body[last].tokens.first;
       const bool leaves = body[last].is_jump() || body[last].effect.never_continues;
       if ((leaves || corrects) && holds(body[earlier].expression, false)) return true;
     }
@@ -58,7 +63,8 @@ bool any_known_condition(const Body& body, Index statement, Range path, Holds ho
 
 bool is_access_path(const Tokens& tokens, Range range) {
   for (Index at = range.first; at < range.last; ++at) {
-    if ((at - range.first) % 2 == 0 ? !tokens[at].is(Tok::name) : !tokens[at].selects_member()) return false;
+    if ((at - range.first) % 2 == 0 ? !tokens[at].is(Tok::name) : !tokens[at].selects_member())
+      return false;
   }
   return range.size() % 2 == 1;
 }
@@ -72,7 +78,8 @@ Index find_path(const Tokens& tokens, Range range, Range path) {
   return no_index;
 }
 
-std::optional<TypeName> type_of(const SourceFile& file, const Variant& body, Index statement, Range value) {
+std::optional<TypeName> type_of(const SourceFile& file, const Variant& body, Index statement,
+                                Range value) {
   const Token& last = body.tokens[value.last - 1];
   if (last.is(Tok::close_paren)) return type_of_call(body.tokens, value);
   const bool dereferences = body.tokens[value.first].is(Tok::star) || last.is(Tok::close_bracket);
@@ -84,10 +91,13 @@ std::optional<TypeName> type_of(const SourceFile& file, const Variant& body, Ind
   if (!is_access_path(body.tokens, value)) return std::nullopt;
   const std::string_view name = body.tokens[value.last - 1].text();
   const auto local = value.size() == 1 ? find_local(body, statement, name) : std::nullopt;
-  std::optional<TypeName> type = local ? local->type : value.size() > 1 ? type_of_member(file, name) : std::nullopt;
+  std::optional<TypeName> type = local              ? local->type
+                                 : value.size() > 1 ? type_of_member(file, name)
+                                                    : std::nullopt;
   if (type && std::exchange(type->is_reference, false)) --type->indirections;
   // The angles of a template count as indirections.
-  if (type && dereferences && (type->indirections-- == 0 || (file.is_cpp && type->indirections > 0)))
+  if (type && dereferences &&
+      (type->indirections-- == 0 || (file.is_cpp && type->indirections > 0)))
     return std::nullopt;
   return type;
 }
@@ -99,11 +109,13 @@ bool is_bounded(const Body& body, Index statement, Range path) {
          at = find_path(tokens, {at + 1, condition.last}, path)) {
       Index after = at + path.size();
       while (after < condition.last && tokens[after].is(Tok::close_paren)) ++after;
-      const Index before = tokens[at - 1].is(Tok::close_paren) ? tokens.partner(at - 1) - 1 : at - 1;
+      const Index before =
+          tokens[at - 1].is(Tok::close_paren) ? tokens.partner(at - 1) - 1 : at - 1;
       const std::string_view below = is_true ? "<" : ">";
       const std::string_view above = is_true ? ">" : "<";
       if (is_one_of(tokens[after + 1].text(), {"0", "-"})) continue;
-      if (starts_with(tokens[after].text(), below) || tokens[after].is(is_true ? "==" : "!=")) return true;
+      if (starts_with(tokens[after].text(), below) || tokens[after].is(is_true ? "==" : "!="))
+        return true;
       if (starts_with(tokens[before].text(), above) && !tokens[before - 1].is("0")) return true;
     }
     return false;

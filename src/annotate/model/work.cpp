@@ -23,7 +23,8 @@ std::optional<std::uint32_t> literal_initialiser(std::string_view text) {
   return whole_number(text.substr(first, text.find_last_not_of(space, end - 1) + 1 - first));
 }
 
-// The project's macros, enumerators and constants that stand for a plain number. Of namesakes, the largest counts.
+// The project's macros, enumerators and constants that stand for a plain number. Of namesakes, the
+// largest counts.
 class Constants {
  public:
   explicit Constants(const Files& files) {
@@ -32,7 +33,8 @@ class Constants {
         if (macro.body.size() == 1) add(macro.name, whole_number(macro.body[0].text()));
       }
       for (const DeclaredName& each : file->names)
-        add(each.name, literal_initialiser(file->text.bytes().substr(each.offset + each.name.size())));
+        add(each.name,
+            literal_initialiser(file->text.bytes().substr(each.offset + each.name.size())));
     }
     for (const auto& file : files) {
       for (const Variable& variable : file->variables) forget_if_changeable(variable.tokens);
@@ -62,7 +64,8 @@ class Constants {
   std::unordered_map<std::string_view, std::uint32_t> values_;
 };
 
-// The last name or number in `i < 8` or `i <= mesh::corners`; no_index if the bound is any other expression.
+// The last name or number in `i < 8` or `i <= mesh::corners`; no_index if the bound is any other
+// expression.
 Index plain_bound(const Tokens& tokens, Range condition) {
   Index bound = condition.first + 2;
   while (tokens[bound + 1].is(Tok::scope)) bound += 2;
@@ -73,7 +76,8 @@ Index plain_bound(const Tokens& tokens, Range condition) {
 // [&](int i) { ... } or [] { ... }
 bool has_lambda(const Tokens& tokens, Range expression) {
   for (Index at = expression.first; at < expression.last; ++at) {
-    if (tokens[at].is(Tok::open_brace) && is_one_of(tokens[at - 1].text(), {")", "]", "mutable"})) return true;
+    if (tokens[at].is(Tok::open_brace) && is_one_of(tokens[at - 1].text(), {")", "]", "mutable"}))
+      return true;
   }
   return false;
 }
@@ -84,10 +88,13 @@ double rounds_of(const Variant& body, const Statement& loop, const Constants& co
   if (!tokens[loop.tokens.first].is("for")) return rounds_of_other_loop;
   const Range head = tokens.inside(loop.tokens.first + 1);
   const Index start = tokens.find_outside_brackets(head, Tok::semicolon);
-  const Index end = start == no_index ? no_index : tokens.find_outside_brackets({start + 1, head.last}, Tok::semicolon);
+  const Index end = start == no_index
+                        ? no_index
+                        : tokens.find_outside_brackets({start + 1, head.last}, Tok::semicolon);
   if (end == no_index) return rounds_of_counting_loop;  // for (auto& cell : cells)
   const Range condition{start + 1, end};
-  if (condition.size() < 3) return rounds_of_other_loop;  // for (;;) and for (p = list; p; p = p->next)
+  if (condition.size() < 3)
+    return rounds_of_other_loop;  // for (;;) and for (p = list; p; p = p->next)
   const Index bound = plain_bound(tokens, condition);
   const auto value = bound == no_index ? std::nullopt : constants.value_of(tokens[bound]);
   return value ? *value : rounds_of_counting_loop;
@@ -102,7 +109,8 @@ bool runs_once(const Variant& body, const Statement& loop) {
 using NameViews = std::unordered_set<std::string_view>;
 
 // Also adds the names that it calls in two nested loops over data to `called_per_element`.
-double statements_run(const Variant& body, const Constants& constants, NameViews& called_per_element) {
+double statements_run(const Variant& body, const Constants& constants,
+                      NameViews& called_per_element) {
   constexpr double unbounded = std::numeric_limits<double>::infinity();
   if (body.problem) return unbounded;
   // How often the children of each statement run. A parent always comes before its children.
@@ -113,14 +121,17 @@ double statements_run(const Variant& body, const Constants& constants, NameViews
     runs[at] = runs[statement.parent];
     if (counts_as_work(statement)) total += runs[at];
     // The loops of main are more often over steps and stages than over data.
-    if (runs[at] >= rounds_of_counting_loop * rounds_of_counting_loop && !body.function->is_main()) {
+    if (runs[at] >= rounds_of_counting_loop * rounds_of_counting_loop &&
+        !body.function->is_main()) {
       for (Index token = statement.expression.first; token < statement.expression.last; ++token) {
         if (body.tokens.is_call(token)) called_per_element.insert(body.tokens[token].text());
       }
     }
-    if (statement.is_loop() && !runs_once(body, statement)) runs[at] *= rounds_of(body, statement, constants);
+    if (statement.is_loop() && !runs_once(body, statement))
+      runs[at] *= rounds_of(body, statement, constants);
     // A lambda is most often the body of a loop, as in std::for_each and Kokkos::parallel_for.
-    if (body.function->file->is_cpp && has_lambda(body.tokens, statement.expression)) total = unbounded;
+    if (body.function->file->is_cpp && has_lambda(body.tokens, statement.expression))
+      total = unbounded;
   }
   return total;
 }
@@ -141,8 +152,10 @@ std::vector<Index> long_by_themselves(const Project& project) {
   constexpr double most_in_one_small_loop = 10 * rounds_of_counting_loop;
   std::vector<Index> nodes;
   for (const Function* function : graph.functions()) {
-    const double least = called_per_element.count(function->name) > 0 ? most_in_one_small_loop : long_call_statements;
-    if (statements[function->node] >= least || graph.usually_transfers(function->node)) nodes.push_back(function->node);
+    const double least = called_per_element.count(function->name) > 0 ? most_in_one_small_loop
+                                                                      : long_call_statements;
+    if (statements[function->node] >= least || graph.usually_transfers(function->node))
+      nodes.push_back(function->node);
   }
   return nodes;
 }
@@ -157,7 +170,8 @@ std::vector<bool> long_nodes(const Project& project) {
     if (is_long[node]) continue;
     is_long[node] = true;
     for (const CallEdge& caller : graph.callers(node)) {
-      if (caller.kind == CallEdge::Kind::direct && !caller.is_guess && !caller.is_rare) pending.push_back(caller.node);
+      if (caller.kind == CallEdge::Kind::direct && !caller.is_guess && !caller.is_rare)
+        pending.push_back(caller.node);
     }
   }
   return is_long;

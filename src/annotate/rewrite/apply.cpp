@@ -35,8 +35,9 @@ Entries entries_of(const SourceFile& file) {
   return entries;
 }
 
-std::optional<std::string> add_spans(const Project& project, const Selection& selection, const SourceFile& file,
-                                     const std::set<std::string>& untagged, Entries& entries) {
+std::optional<std::string> add_spans(const Project& project, const Selection& selection,
+                                     const SourceFile& file, const std::set<std::string>& untagged,
+                                     Entries& entries) {
   const std::string obstacle = selection.obstacle_in(file);
   SpanWriter writer(project, file);
   auto entry = entries.begin();
@@ -45,11 +46,13 @@ std::optional<std::string> add_spans(const Project& project, const Selection& se
     Choice& choice = (entry++)->choice = selection.choose(function, obstacle);
     if (choice.status == Status::annotated) {
       if (obstacle.empty()) writer.complete_span(function, choice.comp);
-      if (!untagged.empty() && untagged.count(function.qualified_name()) > 0) writer.complete_tags(function);
+      if (!untagged.empty() && untagged.count(function.qualified_name()) > 0)
+        writer.complete_tags(function);
       choice.comp = tagged_comp(function);
     } else if (choice.status == Status::selected) {
       std::string failure = writer.add_span(function, choice.comp);
-      if (!failure.empty()) choice = {Status::unsafe, std::move(failure), choice.comp, choice.does_io};
+      if (!failure.empty())
+        choice = {Status::unsafe, std::move(failure), choice.comp, choice.does_io};
     }
   }
   return obstacle.empty() ? writer.finish() : std::nullopt;
@@ -61,14 +64,15 @@ void add_library_clashes(const Project& project, std::vector<Diagnostic>& diagno
       return file->is_target && project.clashes().may_reach(*function, *file);
     };
     if (std::none_of(project.files().begin(), project.files().end(), is_held_back)) continue;
-    diagnostics.push_back({Severity::error,
-                           "name-clash",
-                           fmt::format("DFTracer's macros would call this '{}' in place of their own, so the files "
-                                       "that may be linked with it are left unannotated",
-                                       function->name),
-                           {},
-                           "rename it, or make it static",
-                           function->file->place(function->name_offset)});
+    diagnostics.push_back(
+        {Severity::error,
+         "name-clash",
+         fmt::format("DFTracer's macros would call this '{}' in place of their own, so the files "
+                     "that may be linked with it are left unannotated",
+                     function->name),
+         {},
+         "rename it, or make it static",
+         function->file->place(function->name_offset)});
   }
 }
 
@@ -81,14 +85,14 @@ void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnos
                            ? project.clashes().with_header(*file)
                            : std::nullopt;
     if (!clash || !reported.emplace(clash->file, clash->offset).second) continue;
-    diagnostics.push_back(
-        {Severity::warning,
-         "name-clash",
-         fmt::format("DFTracer's header also declares '{}', so the files that see yours are left unannotated",
-                     clash->name),
-         {},
-         "to have them annotated too, rename yours",
-         clash->file->place(clash->offset)});
+    diagnostics.push_back({Severity::warning,
+                           "name-clash",
+                           fmt::format("DFTracer's header also declares '{}', so the files that "
+                                       "see yours are left unannotated",
+                                       clash->name),
+                           {},
+                           "to have them annotated too, rename yours",
+                           clash->file->place(clash->offset)});
   }
 }
 
@@ -100,13 +104,15 @@ Diagnostic lack_of_init(const Project& project) {
                      "a library leaves INIT to the programs that use it"};
   for (const Function* function : project.graph().functions()) {
     if (!function->has_mark(MarkKind::init)) continue;
-    missing.evidence.push_back(fmt::format("INIT belongs in {}, in {}", function->name, function->file->path));
+    missing.evidence.push_back(
+        fmt::format("INIT belongs in {}, in {}", function->name, function->file->path));
     missing.help = "for runs without it, annotate that file too";
   }
   for (const Function* function : project.graph().functions()) {
     if (!function->is_main() || !function->problem || !function->file->is_target) continue;
     missing.severity = Severity::warning;
-    missing.message = fmt::format("main was not understood ({}), so it has no INIT", function->problem->reason);
+    missing.message =
+        fmt::format("main was not understood ({}), so it has no INIT", function->problem->reason);
     missing.help = "start the program with `dft-probe run`, which then traces it without INIT";
     missing.place = function->file->original_place(function->problem->offset);
   }
@@ -117,12 +123,15 @@ Diagnostic lack_of_init(const Project& project) {
 void report_early_spans(const Project& project, std::vector<Diagnostic>& diagnostics) {
   for (const Function* function : project.graph().functions()) {
     const auto hazard = function->is_annotated() ? project.hazards().of(*function) : std::nullopt;
-    if (!hazard || hazard->kind != Hazard::Kind::before_init || hazard->odds == Hazard::Odds::remote) continue;
+    if (!hazard || hazard->kind != Hazard::Kind::before_init ||
+        hazard->odds == Hazard::Odds::remote)
+      continue;
     diagnostics.push_back(
         {Severity::warning,
          "span-before-init",
-         fmt::format("'{}' was annotated before, but {}, and then a run without the guard traces no I/O",
-                     function->qualified_name(), hazard->reason),
+         fmt::format(
+             "'{}' was annotated before, but {}, and then a run without the guard traces no I/O",
+             function->qualified_name(), hazard->reason),
          {},
          "run `dft-annotate remove`, then `dft-annotate apply`, on the whole project",
          function->file->original_place(function->name_offset)});
@@ -146,7 +155,8 @@ Annotation annotate(Files files, const Settings& settings) {
   result.refused_files = result.diagnostics.size();
   std::vector<Entries> entries(count);
   parallel_for(count, [&](std::size_t index, std::size_t) {
-    if (draft.project().files()[index]->is_target) entries[index] = entries_of(*draft.project().files()[index]);
+    if (draft.project().files()[index]->is_target)
+      entries[index] = entries_of(*draft.project().files()[index]);
   });
 
   add_library_clashes(draft.project(), result.diagnostics);
@@ -164,7 +174,8 @@ Annotation annotate(Files files, const Settings& settings) {
   });
   result.changes = draft.changes(std::move(texts));
   result.entries.reserve(project.graph().functions().size());
-  for (Entries& each : entries) std::move(each.begin(), each.end(), std::back_inserter(result.entries));
+  for (Entries& each : entries)
+    std::move(each.begin(), each.end(), std::back_inserter(result.entries));
   // Files that are not targets now have INIT where it belongs too, but only in the draft.
   if (!result.changes.empty() && !had_init && !has_init(project, true))
     result.diagnostics.push_back(lack_of_init(project));

@@ -1,4 +1,5 @@
-// Annotates a project: first INIT and FINI, then a span for each selected function that runs between them.
+// Annotates a project: first INIT and FINI, then a span for each selected function that runs
+// between them.
 #pragma once
 
 #include "annotate/rewrite/draft.h"

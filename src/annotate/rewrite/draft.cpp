@@ -7,7 +7,8 @@
 namespace dft::annotate {
 
 void Draft::advance(NewTexts texts, LineMaps lines) {
-  if (std::none_of(texts.begin(), texts.end(), [](const auto& text) { return text.has_value(); })) return;
+  if (std::none_of(texts.begin(), texts.end(), [](const auto& text) { return text.has_value(); }))
+    return;
   Files files = std::move(*project_).release();
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     if (!texts[index]) return;
@@ -17,7 +18,8 @@ void Draft::advance(NewTexts texts, LineMaps lines) {
     files[index]->is_target = old->is_target;
     if (lines.empty()) return;
     if (!old->original_lines.empty()) {
-      for (std::size_t& line : lines[index]) line = old->original_lines[std::min(line, old->original_lines.size()) - 1];
+      for (std::size_t& line : lines[index])
+        line = old->original_lines[std::min(line, old->original_lines.size()) - 1];
     }
     files[index]->original_lines = std::move(lines[index]);
   });
@@ -31,7 +33,8 @@ std::vector<Change> Draft::changes(NewTexts texts) const {
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     const SourceFile& file = *files[index];
     if (!file.is_target || (!texts[index] && !originals_[index])) return;
-    changes[index] = {file.path, file.location, originals_[index] ? *originals_[index] : std::string(file.text.bytes()),
+    changes[index] = {file.path, file.location,
+                      originals_[index] ? *originals_[index] : std::string(file.text.bytes()),
                       texts[index] ? std::move(*texts[index]) : std::string(file.text.bytes())};
   });
   const auto is_idle = [](const Change& change) { return change.after == change.before; };

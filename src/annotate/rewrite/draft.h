@@ -1,4 +1,5 @@
-// The files of a project while they are being rewritten, in passes that each see the result of the last.
+// The files of a project while they are being rewritten, in passes that each see the result of the
+// last.
 #pragma once
 
 #include <memory>
@@ -23,11 +24,13 @@ using LineMaps = std::vector<std::vector<std::size_t>>;
 class Draft {
  public:
   explicit Draft(Files files)
-      : project_(std::make_unique<Project>(std::move(files))), originals_(project_->files().size()) {}
+      : project_(std::make_unique<Project>(std::move(files))),
+        originals_(project_->files().size()) {}
 
   const Project& project() const { return *project_; }
   std::shared_ptr<const Project> release() && { return std::move(project_); }
-  // Parses the new texts, and analyses the project again. What referred to the old project is invalid.
+  // Parses the new texts, and analyses the project again. What referred to the old project is
+  // invalid.
   void advance(NewTexts texts, LineMaps lines = {});
   // Nothing if the file has not changed.
   const std::optional<std::string>& original(std::size_t index) const { return originals_[index]; }

@@ -19,10 +19,13 @@ std::string on_one_line(const Lines& lines) {
 }
 
 bool follows_directive(const Text& text, const Variant& body, Index statement) {
-  return contains(text.between(body.tokens[body[statement].tokens.first - 1].end(), body.begin_of(statement)), "#");
+  return contains(
+      text.between(body.tokens[body[statement].tokens.first - 1].end(), body.begin_of(statement)),
+      "#");
 }
 
-// Whether an `if`, an `else` or a loop ends at a directive, so that what it governs depends on the configuration.
+// Whether an `if`, an `else` or a loop ends at a directive, so that what it governs depends on the
+// configuration.
 bool has_loose_governor(const Function& function) {
   return std::any_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
     for (Index at = 1; at < body.size(); ++at) {
@@ -47,14 +50,16 @@ void Editor::note_change(Offset offset) {
 Editor::Site& Editor::site_of(const Variant& body, Index statement) {
   note_change(body.begin_of(statement));
   Site& site = sites_[body.begin_of(statement)];
-  if (site.body == nullptr || (body.is_unbraced(statement) && !site.body->is_unbraced(site.statement))) {
+  if (site.body == nullptr ||
+      (body.is_unbraced(statement) && !site.body->is_unbraced(site.statement))) {
     site.body = &body;
     site.statement = statement;
   }
-  // A pragma such as `omp critical` governs the next statement as an `if` does. And the views show every #if arm, but
-  // not every combination of them.
-  site.needs_braces |= body.is_unbraced(statement) || (follows_directive(text_, body, statement) &&
-                                                       (body.has_threads || has_loose_governor(*body.function)));
+  // A pragma such as `omp critical` governs the next statement as an `if` does. And the views show
+  // every #if arm, but not every combination of them.
+  site.needs_braces |=
+      body.is_unbraced(statement) || (follows_directive(text_, body, statement) &&
+                                      (body.has_threads || has_loose_governor(*body.function)));
   return site;
 }
 
@@ -65,16 +70,19 @@ void Editor::after(const Variant& body, Index statement, const Lines& lines) {
   add_once(site_of(body, statement).after, lines);
 }
 
-void Editor::within_return(const Variant& body, Index statement, const std::string& type, const Lines& lines) {
+void Editor::within_return(const Variant& body, Index statement, const std::string& type,
+                           const Lines& lines) {
   Site& site = site_of(body, statement);
   site.result_type = type;
   add_once(site.after, lines);
-  // The variable must follow no label, and nothing may follow it in its scope, in any configuration.
+  // The variable must follow no label, and nothing may follow it in its scope, in any
+  // configuration.
   const Index previous = previous_statement(body, statement);
-  const bool is_last = body[statement].next == no_index &&
-                       !contains(text_.between(body.end_of(statement), body.end_of(body[statement].parent)), "#");
-  const bool may_follow_label =
-      follows_directive(text_, body, statement) || (previous != no_index && body[previous].is_label());
+  const bool is_last =
+      body[statement].next == no_index &&
+      !contains(text_.between(body.end_of(statement), body.end_of(body[statement].parent)), "#");
+  const bool may_follow_label = follows_directive(text_, body, statement) ||
+                                (previous != no_index && body[previous].is_label());
   site.needs_braces |= type != "void" && (!is_last || may_follow_label);
 }
 
@@ -146,13 +154,16 @@ void Editor::keep_result(Site& site) {
     site.after.emplace_back("return;");
     return;
   }
-  const std::string declaration =
-      site.result_type + (ends_with(site.result_type, "*") ? "" : " ") + std::string(result_variable);
+  const std::string declaration = site.result_type + (ends_with(site.result_type, "*") ? "" : " ") +
+                                  std::string(result_variable);
   // In a declaration, a comma would start the next declarator. A macro may hold one too.
   const Range expression = body[site.statement].expression;
   const bool has_comma = body.tokens.find_outside_brackets(expression, Tok::comma) != no_index ||
                          looks_like_macro(body.tokens[value].text());
-  edits_.replace(keyword.begin(), end, declaration + (has_comma ? " = (" : is_adjacent ? " = " : " ="));
+  edits_.replace(keyword.begin(), end,
+                 declaration + (has_comma     ? " = ("
+                                : is_adjacent ? " = "
+                                              : " ="));
   if (has_comma) edits_.insert(body.end_of(site.statement) - 1, ")");
   site.after.push_back("return " + std::string(result_variable) + ";");
 }
@@ -201,10 +212,11 @@ void Editor::render_braced(const Site& site) {
                           : previous.is(Tok::kw_else) ? previous.begin()
                                                       : body.begin_of(body[site.statement].parent);
   const std::string outer(text_.indentation(governor));
-  const std::string inner =
-      is_governed && !shares_line ? std::string(text_.indentation(begin)) : outer + indentation_step(body);
+  const std::string inner = is_governed && !shares_line ? std::string(text_.indentation(begin))
+                                                        : outer + indentation_step(body);
   const std::string before = as_lines(site.before, inner, begin);
-  const bool joins_governor = is_governed && !breaks_before_braces_ && !follows_directive(text_, body, site.statement);
+  const bool joins_governor =
+      is_governed && !breaks_before_braces_ && !follows_directive(text_, body, site.statement);
   const std::string brace_line = outer + '{' + line_break;
   if (shares_line) {
     edits_.replace(previous.end(), begin,
@@ -219,7 +231,8 @@ void Editor::render_braced(const Site& site) {
 
 std::string Editor::as_lines(const Lines& lines, std::string_view indentation, Offset near) const {
   std::string text;
-  for (const std::string& line : lines) text.append(indentation).append(line).append(text_.line_break(near));
+  for (const std::string& line : lines)
+    text.append(indentation).append(line).append(text_.line_break(near));
   return text;
 }
 

@@ -22,9 +22,10 @@ class Editor {
   // A request that several variants repeat for one statement counts once.
   void before(const Variant& body, Index statement, const Lines& lines);
   void after(const Variant& body, Index statement, const Lines& lines);
-  // Evaluates a return's expression, then runs `lines`, then returns. `type` is that of the result, or "void".
-  // It does the same for the argument of exit().
-  void within_return(const Variant& body, Index statement, const std::string& type, const Lines& lines);
+  // Evaluates a return's expression, then runs `lines`, then returns. `type` is that of the result,
+  // or "void". It does the same for the argument of exit().
+  void within_return(const Variant& body, Index statement, const std::string& type,
+                     const Lines& lines);
   void at_start(const Variant& body, const Lines& lines);
   void at_end(const Variant& body, const Lines& lines);
   // `line` is the start of a line between two statements of the function's outer block.
@@ -62,7 +63,8 @@ class Editor {
   const Text& text_;
   Edits edits_;
   std::map<Offset, Site> sites_;
-  std::vector<std::pair<Offset, std::string>> closings_;  // they go after whatever else is added at their offset
+  std::vector<std::pair<Offset, std::string>>
+      closings_;  // they go after whatever else is added at their offset
   Offset first_change_ = UINT32_MAX;
   Offset last_change_ = 0;
   bool breaks_before_braces_ = false;

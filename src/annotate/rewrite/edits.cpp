@@ -25,7 +25,8 @@ void Edits::for_each_piece(Keep keep, Add add) const {
   ordered.reserve(edits_.size());
   for (const Edit& edit : edits_) ordered.push_back(&edit);
   std::stable_sort(ordered.begin(), ordered.end(), [](const Edit* left, const Edit* right) {
-    return std::pair(left->begin, left->end != left->begin) < std::pair(right->begin, right->end != right->begin);
+    return std::pair(left->begin, left->end != left->begin) <
+           std::pair(right->begin, right->end != right->begin);
   });
   Offset copied = 0;
   for (const Edit* edit : ordered) {
@@ -55,10 +56,12 @@ std::vector<std::size_t> Edits::original_lines() const {
   const char line_end = text_.line_break(text_.start()).back();
   for_each_piece(
       [&](Offset begin, Offset end) {
-        for (std::size_t line = text_.line_of(begin), last = text_.line_of(end); line < last;) lines.push_back(++line);
+        for (std::size_t line = text_.line_of(begin), last = text_.line_of(end); line < last;)
+          lines.push_back(++line);
       },
       [&](const std::string& replacement, Offset at) {
-        lines.insert(lines.end(), std::count(replacement.begin(), replacement.end(), line_end), text_.line_of(at));
+        lines.insert(lines.end(), std::count(replacement.begin(), replacement.end(), line_end),
+                     text_.line_of(at));
       });
   return lines;
 }

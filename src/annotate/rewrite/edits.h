@@ -19,9 +19,11 @@ class Edits {
   // Takes the whole lines if nothing else is on them, and otherwise one adjoining space.
   void erase(Offset begin, Offset end);
 
-  // An edit that starts inside an earlier one is dropped, as are those that several variants of a function repeat.
+  // An edit that starts inside an earlier one is dropped, as are those that several variants of a
+  // function repeat.
   std::string apply() const;
-  // For each line of that result, from the first, the number of the line that it came from or was added at.
+  // For each line of that result, from the first, the number of the line that it came from or was
+  // added at.
   std::vector<std::size_t> original_lines() const;
 
  private:

@@ -10,14 +10,16 @@ std::string body_indentation(const Variant& body) {
     if (!body[at].is_label() && text.starts_line(body.begin_of(at)))
       return std::string(text.indentation(body.begin_of(at)));
   }
-  return std::string(text.indentation(body.end_of(0) - 1)) + (contains(text.bytes(), "\n\t") ? "\t" : "  ");
+  return std::string(text.indentation(body.end_of(0) - 1)) +
+         (contains(text.bytes(), "\n\t") ? "\t" : "  ");
 }
 
 std::string indentation_step(const Variant& body) {
   const Text& text = body.function->file->text;
   const std::string inner = body_indentation(body);
   const std::string_view outer = text.indentation(body.end_of(0) - 1);
-  return inner.size() > outer.size() && starts_with(inner, outer) ? inner.substr(outer.size()) : "  ";
+  return inner.size() > outer.size() && starts_with(inner, outer) ? inner.substr(outer.size())
+                                                                  : "  ";
 }
 
 bool breaks_before_braces(const SourceFile& file) {

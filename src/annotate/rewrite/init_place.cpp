@@ -26,7 +26,9 @@ std::vector<MpiStart> mpi_starts(const Project& project, const Function& functio
   std::vector<MpiStart> starts;
   for (const Variant& body : function.variants) {
     for (Index at = 0; at < body.size(); ++at) {
-      if ((project.graph().traits(scanner.of_statement(body, at), *function.file) & starts_mpi) == 0) continue;
+      if ((project.graph().traits(scanner.of_statement(body, at), *function.file) & starts_mpi) ==
+          0)
+        continue;
       starts.push_back({&body, at});
       break;
     }
@@ -34,30 +36,37 @@ std::vector<MpiStart> mpi_starts(const Project& project, const Function& functio
   return starts;
 }
 
-const Function* sole_mpi_starter(const Project& project, const Function& function, const MpiStart& start) {
+const Function* sole_mpi_starter(const Project& project, const Function& function,
+                                 const MpiStart& start) {
   const CallGraph& graph = project.graph();
-  const Calls calls = CallScanner(project.symbols(), *function.file).of_statement(*start.body, start.statement);
+  const Calls calls =
+      CallScanner(project.symbols(), *function.file).of_statement(*start.body, start.statement);
   std::vector<CallEdge> pending = graph.callees(calls, *function.file);
   std::set<const Function*> starters;
   while (!pending.empty()) {
     const CallEdge edge = pending.back();
     pending.pop_back();
-    if (edge.kind != CallEdge::Kind::direct || (graph.traits(edge.node) & starts_mpi) == 0) continue;
+    if (edge.kind != CallEdge::Kind::direct || (graph.traits(edge.node) & starts_mpi) == 0)
+      continue;
     if (const Function* starter = graph.function(edge.node)) {
       starters.insert(starter);
     } else {
-      pending.insert(pending.end(), graph.callees(edge.node).begin(), graph.callees(edge.node).end());
+      pending.insert(pending.end(), graph.callees(edge.node).begin(),
+                     graph.callees(edge.node).end());
     }
   }
   return starters.size() == 1 && (calls.traits & starts_mpi) == 0 ? *starters.begin() : nullptr;
 }
 
-// Whether `offset` lies between two statements of the outer block, and is reached before MPI_Finalize.
-bool suits_init(const Project& project, const Function& function, const Variant& body, Offset offset) {
+// Whether `offset` lies between two statements of the outer block, and is reached before
+// MPI_Finalize.
+bool suits_init(const Project& project, const Function& function, const Variant& body,
+                Offset offset) {
   Index next = body[0].child;
   while (next != no_index && body.end_of(next) <= offset) next = body[next].next;
   if (next != no_index && body.begin_of(next) < offset) return false;
-  const States phases = project.mpi_phases().at_statement(function, body, next == no_index ? body.size() : next);
+  const States phases =
+      project.mpi_phases().at_statement(function, body, next == no_index ? body.size() : next);
   return phases != 0 && (phases & phase_after) == 0;
 }
 
@@ -66,21 +75,27 @@ std::optional<InitPlace> place_within(const Project& project, const Function& fu
   InitPlace place{&function};
   for (const auto& [body, statement] : starts) {
     const Index outermost = outermost_statement(*body, statement);
-    if (body->end_of(outermost) > place.offset) place = {&function, body, outermost, body->end_of(outermost)};
+    if (body->end_of(outermost) > place.offset)
+      place = {&function, body, outermost, body->end_of(outermost)};
   }
   const Views& views = *function.file->views;
   while (!is_in_own_arm(function, place.offset)) {
     place.offset = views.arm(views.arm_at(place.offset)).group_end;
     place.statement = no_index;
   }
-  const auto suits = [&](const Variant& body) { return suits_init(project, function, body, place.offset); };
-  return std::all_of(function.variants.begin(), function.variants.end(), suits) ? std::optional(place) : std::nullopt;
+  const auto suits = [&](const Variant& body) {
+    return suits_init(project, function, body, place.offset);
+  };
+  return std::all_of(function.variants.begin(), function.variants.end(), suits)
+             ? std::optional(place)
+             : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<InitPlace> place_after_mpi_init(const Project& project, const Function& program,
-                                              const std::function<bool(const Function&)>& can_edit) {
+std::optional<InitPlace> place_after_mpi_init(
+    const Project& project, const Function& program,
+    const std::function<bool(const Function&)>& can_edit) {
   std::optional<InitPlace> deepest;
   std::set<const Function*> visited;
   for (const Function* function = &program;
@@ -89,7 +104,8 @@ std::optional<InitPlace> place_after_mpi_init(const Project& project, const Func
     if (starts.empty()) break;
     if (const auto place = place_within(project, *function, starts)) deepest = place;
     const auto& [body, statement] = starts.front();
-    const bool is_unconditional = starts.size() == function->variants.size() && (*body)[statement].parent == 0 &&
+    const bool is_unconditional = starts.size() == function->variants.size() &&
+                                  (*body)[statement].parent == 0 &&
                                   is_in_own_arm(*function, body->begin_of(statement));
     function = is_unconditional ? sole_mpi_starter(project, *function, starts.front()) : nullptr;
   }

@@ -11,11 +11,13 @@ namespace dft::annotate {
 struct InitPlace {
   const Function* function = nullptr;
   const Variant* body = nullptr;
-  Index statement = no_index;  // INIT follows it; if there is none, INIT goes on a new line at `offset`
+  Index statement =
+      no_index;  // INIT follows it; if there is none, INIT goes on a new line at `offset`
   Offset offset = 0;
 };
 
-// As close after MPI_Init as every path and every #if configuration allows, in a function that `can_edit`.
+// As close after MPI_Init as every path and every #if configuration allows, in a function that
+// `can_edit`.
 std::optional<InitPlace> place_after_mpi_init(const Project& project, const Function& program,
                                               const std::function<bool(const Function&)>& can_edit);
 

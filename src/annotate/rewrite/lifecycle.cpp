@@ -14,9 +14,12 @@ namespace dft::annotate {
 namespace {
 
 Lines init_line(const SourceFile& file) {
-  return {file.is_cpp ? "DFTRACER_CPP_INIT(NULL, NULL, NULL);" : "DFTRACER_C_INIT(NULL, NULL, NULL);"};
+  return {file.is_cpp ? "DFTRACER_CPP_INIT(NULL, NULL, NULL);"
+                      : "DFTRACER_C_INIT(NULL, NULL, NULL);"};
 }
-Lines fini_line(const SourceFile& file) { return {file.is_cpp ? "DFTRACER_CPP_FINI();" : "DFTRACER_C_FINI();"}; }
+Lines fini_line(const SourceFile& file) {
+  return {file.is_cpp ? "DFTRACER_CPP_FINI();" : "DFTRACER_C_FINI();"};
+}
 
 bool follows_fini(const Variant& body, Index statement) {
   const Mark* previous = body.mark_at(previous_statement(body, statement));
@@ -34,13 +37,18 @@ struct Program {
 class LifecycleWriter {
  public:
   LifecycleWriter(const Project& project, const Settings& settings)
-      : project_(project), graph_(project.graph()), settings_(settings), selection_(project, settings) {}
+      : project_(project),
+        graph_(project.graph()),
+        settings_(settings),
+        selection_(project, settings) {}
 
   void plan() {
     const std::vector<Program> programs = find_programs();
     for (const Program& program : programs) init_holders_.insert(&program.init_holder());
-    const std::vector<Index> has_own_init = callers_of([this](auto& each) { return holds_foreign_init(each); });
-    const std::vector<Index> has_own_fini = callers_of([this](auto& each) { return holds_foreign_fini(each); });
+    const std::vector<Index> has_own_init =
+        callers_of([this](auto& each) { return holds_foreign_init(each); });
+    const std::vector<Index> has_own_fini =
+        callers_of([this](auto& each) { return holds_foreign_fini(each); });
     std::set<const Function*> started;
     std::vector<Index> mpi_programs;
     for (const Program& program : programs) {
@@ -72,9 +80,12 @@ class LifecycleWriter {
   bool can_edit(const Function& function) const {
     const SourceFile& file = *function.file;
     const bool can_be_named = !settings_.excludes(file.location);
-    return (file.is_target || can_be_named) && !function.problem && selection_.obstacle_in(file).empty();
+    return (file.is_target || can_be_named) && !function.problem &&
+           selection_.obstacle_in(file).empty();
   }
-  bool holds(const Function& function, Trait trait) const { return (graph_.own_traits(function.node) & trait) != 0; }
+  bool holds(const Function& function, Trait trait) const {
+    return (graph_.own_traits(function.node) & trait) != 0;
+  }
   Editor& editor_of(const Function& function) {
     return editors_.try_emplace(function.file, *function.file).first->second;
   }
@@ -95,10 +106,11 @@ class LifecycleWriter {
     for (const Function* function : graph_.functions()) {
       if (!function->is_main() || !can_edit(*function)) continue;
       if (settings_.matches(settings_.exclude_functions, *function)) continue;
-      Program& program =
-          programs.emplace_back(Program{function, (graph_.traits(function->node) & starts_mpi) != 0, {}});
+      Program& program = programs.emplace_back(
+          Program{function, (graph_.traits(function->node) & starts_mpi) != 0, {}});
       if (!program.uses_mpi) continue;
-      program.after_mpi = place_after_mpi_init(project_, *function, [this](auto& each) { return can_edit(each); });
+      program.after_mpi =
+          place_after_mpi_init(project_, *function, [this](auto& each) { return can_edit(each); });
     }
     return programs;
   }
@@ -124,7 +136,8 @@ class LifecycleWriter {
       for (const Mark& mark : body.marks) {
         if (mark.kind != MarkKind::fini) continue;
         const Index next = body[mark.statement].next;
-        if (next == no_index || !(calls_mpi_finalize(body, next) || is_abrupt_exit(body, next))) return true;
+        if (next == no_index || !(calls_mpi_finalize(body, next) || is_abrupt_exit(body, next)))
+          return true;
       }
     }
     return !function.has_mark(MarkKind::fini);
@@ -142,8 +155,8 @@ class LifecycleWriter {
       editor_of(function).after(*place->body, place->statement, line);
     }
     add_fini_before_abrupt_exits(function, place ? place->offset : function.open_brace);
-    // In C++ the locals of main() outlive its last statement, so only the FINI that INIT leaves for the exit is in
-    // time.
+    // In C++ the locals of main() outlive its last statement, so only the FINI that INIT leaves for
+    // the exit is in time.
     if (!program.uses_mpi && !function.file->is_cpp) add_fini_to_main(function);
   }
 
@@ -154,7 +167,8 @@ class LifecycleWriter {
       const Flow flow(body);
       const std::vector<States> reached = flow.reachable_from(0);
       for (Index at = 0; at < body.size(); ++at) {
-        const bool is_exit = is_plain_exit(body, at) && (project_.symbols().traits_of_sole_call(body, at) & exits) != 0;
+        const bool is_exit = is_plain_exit(body, at) &&
+                             (project_.symbols().traits_of_sole_call(body, at) & exits) != 0;
         if (reached[at] != 0 && (body[at].kind == Stmt::return_ || is_exit)) {
           ways.push_back(way_out_at(body, at, scanner));
         }
@@ -164,12 +178,15 @@ class LifecycleWriter {
     add_to_ways_out(project_, function, ways, fini_line(*function.file), editor_of(function));
   }
 
-  // In a function that forks, such an exit is likely the child's, which must leave the parent's trace alone.
+  // In a function that forks, such an exit is likely the child's, which must leave the parent's
+  // trace alone.
   void add_fini_before_abrupt_exits(const Function& function, Offset init) {
     if ((graph_.traits(function.node) & (forks | shares_stack)) != 0) return;
     for (const Variant& body : function.variants) {
       for (Index at = 0; at < body.size(); ++at) {
-        if (body.begin_of(at) < init || !is_abrupt_exit(body, at) || !calls_of(body, at).uses.empty()) continue;
+        if (body.begin_of(at) < init || !is_abrupt_exit(body, at) ||
+            !calls_of(body, at).uses.empty())
+          continue;
         editor_of(function).before(body, at, fini_line(*function.file));
       }
     }
@@ -178,13 +195,18 @@ class LifecycleWriter {
   void add_fini_before_mpi(const std::vector<Index>& programs) {
     const std::vector<Index> reached = graph_.reach(programs, CallEdge::Kind::direct);
     for (const Function* function : graph_.functions()) {
-      if (reached[function->node] == no_index || !holds(*function, stops_mpi) || !can_edit(*function)) continue;
-      // If it may return with MPI running or not, its callers' code is on both sides. FINI is then left to the exit.
-      const bool is_mixed = project_.mpi_phases().on_return(*function, phase_within) == (phase_within | phase_after);
+      if (reached[function->node] == no_index || !holds(*function, stops_mpi) ||
+          !can_edit(*function))
+        continue;
+      // If it may return with MPI running or not, its callers' code is on both sides. FINI is then
+      // left to the exit.
+      const bool is_mixed =
+          project_.mpi_phases().on_return(*function, phase_within) == (phase_within | phase_after);
       if (is_mixed && !function->is_main() && init_holders_.count(function) == 0) continue;
       for (const Variant& body : function->variants) {
         for (Index at = 0; at < body.size(); ++at) {
-          if (!calls_mpi_finalize(body, at) || follows_fini(body, at) || !is_in_one_arm(body, at)) continue;
+          if (!calls_mpi_finalize(body, at) || follows_fini(body, at) || !is_in_one_arm(body, at))
+            continue;
           editor_of(*function).before(body, at, fini_line(*function->file));
         }
       }

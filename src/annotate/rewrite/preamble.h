@@ -5,7 +5,8 @@
 
 namespace dft::annotate {
 
-// Adds it, if the file lacks it, above the file's annotations and everything that `editor` has added.
+// Adds it, if the file lacks it, above the file's annotations and everything that `editor` has
+// added.
 void add_include(const SourceFile& file, Editor& editor);
 
 }  // namespace dft::annotate

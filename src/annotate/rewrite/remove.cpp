@@ -21,19 +21,24 @@ bool is_annotation(const Variant& body, Index statement) {
                       [](const Token& token) { return changes_operand(token.text()); });
 }
 
-// `T dftkit_result = value; END; return dftkit_result;` becomes `return value;` again, and likewise for exit().
+// `T dftkit_result = value; END; return dftkit_result;` becomes `return value;` again, and likewise
+// for exit().
 void restore_return(const Variant& body, Index statement, Edits& edits) {
   const Range range = body[statement].expression;
-  const Index name = body[statement].kind == Stmt::expression ? body.tokens.find(range, result_variable) : no_index;
+  const Index name = body[statement].kind == Stmt::expression
+                         ? body.tokens.find(range, result_variable)
+                         : no_index;
   if (name == no_index || !body.tokens[name + 1].is(Tok::assign)) return;
   Index jump = body[statement].next;
   while (jump != no_index && body[jump].kind == Stmt::mark) jump = body[jump].next;
   if (jump == no_index) return;
-  if (body[jump].kind == Stmt::return_ && body.tokens.spell(body[jump].expression) == result_variable) {
+  if (body[jump].kind == Stmt::return_ &&
+      body.tokens.spell(body[jump].expression) == result_variable) {
     edits.replace(body.begin_of(statement), body.tokens[name + 1].end(), "return");
   } else if (const Index callee = body.sole_call(jump);
              callee != no_index && body.tokens[callee + 2].is(result_variable)) {
-    edits.replace(body.begin_of(statement), std::min(body.tokens[name + 1].end() + 1, body.tokens[name + 2].begin()),
+    edits.replace(body.begin_of(statement),
+                  std::min(body.tokens[name + 1].end() + 1, body.tokens[name + 2].begin()),
                   body.tokens.spell({body[jump].tokens.first, callee + 1}));
   } else {
     return;
@@ -57,7 +62,8 @@ void erase_in_functions(const SourceFile& file, Edits& edits) {
   }
 }
 
-// A DFTracer macro that erase_in_functions() could not take: in a lambda, a macro, or code that is not understood.
+// A DFTracer macro that erase_in_functions() could not take: in a lambda, a macro, or code that is
+// not understood.
 std::optional<Offset> remaining_mark(const SourceFile& file) {
   for (const Macro& macro : file.macros) {
     for (const Token& token : macro.body) {
@@ -104,7 +110,8 @@ void erase_statement(const SourceFile& file, const Variant& body, Index statemen
   Index next = body[statement].next;
   while (next != no_index && is_annotation(body, next)) next = body[next].next;
   const bool ends_label = previous != no_index && body[previous].is_label() && next == no_index;
-  const bool is_last_of_body = body.is_unbraced(statement) && !displaces_return(body, statement, file.text);
+  const bool is_last_of_body =
+      body.is_unbraced(statement) && !displaces_return(body, statement, file.text);
   if (ends_label || is_last_of_body) {
     edits.replace(body.begin_of(statement), body.end_of(statement), ends_label ? ";" : "{}");
   } else {
@@ -117,15 +124,17 @@ Removal remove_annotations(Files files) {
   Removal removal{{}, refusals(draft.project())};
   removal.refused_files = removal.diagnostics.size();
   erase_old_helpers(draft);
-  draft.advance(erase_everywhere(draft.project(),
-                                 [](auto& file, std::size_t, Edits& edits) { erase_in_functions(file, edits); }));
+  draft.advance(erase_everywhere(draft.project(), [](auto& file, std::size_t, Edits& edits) {
+    erase_in_functions(file, edits);
+  }));
 
   const Files& stripped = draft.project().files();
   std::vector<std::optional<Offset>> remaining(stripped.size());
-  removal.changes = draft.changes(erase_everywhere(draft.project(), [&](auto& file, std::size_t index, Edits& edits) {
-    remaining[index] = remaining_mark(file);
-    if (!remaining[index]) erase_include(file, edits);
-  }));
+  removal.changes = draft.changes(
+      erase_everywhere(draft.project(), [&](auto& file, std::size_t index, Edits& edits) {
+        remaining[index] = remaining_mark(file);
+        if (!remaining[index]) erase_include(file, edits);
+      }));
   for (std::size_t index = 0; index < stripped.size(); ++index) {
     if (!remaining[index]) continue;
     removal.diagnostics.push_back({Severity::warning,

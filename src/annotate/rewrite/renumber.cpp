@@ -10,7 +10,9 @@
 
 namespace dft::annotate {
 
-std::string as_added_lines(std::string_view block) { return fmt::format("#dftkit_begin\n{}#dftkit_end\n", block); }
+std::string as_added_lines(std::string_view block) {
+  return fmt::format("#dftkit_begin\n{}#dftkit_end\n", block);
+}
 
 std::vector<std::pair<Offset, Offset>> added_lines_in(const Lexed& lexed) {
   std::vector<std::pair<Offset, Offset>> blocks;
@@ -51,7 +53,8 @@ std::string renumber_lines(std::string edited) {
     } else if (block_depth > 0) {
       continue;
     } else if (directive.name == "line" && !directive.operands.empty()) {
-      shift = std::strtol(std::string(directive.operands[0].text()).c_str(), nullptr, 10) - next_line;
+      shift =
+          std::strtol(std::string(directive.operands[0].text()).c_str(), nullptr, 10) - next_line;
     } else if (directive.opens_group()) {
       ++depth;
     } else if (directive.continues_group() || directive.closes_group()) {

@@ -15,13 +15,15 @@ namespace {
 bool has_silenced_finding(const Function& function) {
   const std::vector<Comment>& comments = function.file->lexed.tool_comments;
   return std::any_of(comments.begin(), comments.end(), [&](const Comment& comment) {
-    return comment.begin > function.open_brace && comment.begin < function.file->text.next_line(function.close_brace);
+    return comment.begin > function.open_brace &&
+           comment.begin < function.file->text.next_line(function.close_brace);
   });
 }
 
 // Its ENDs can be taken out and placed afresh if it has one plain START, and neither INIT nor FINI.
 bool can_place_ends_afresh(const Function& function, const Project& project) {
-  if (project.tracer_phases().changes_phase(function.node) || has_silenced_finding(function)) return false;
+  if (project.tracer_phases().changes_phase(function.node) || has_silenced_finding(function))
+    return false;
   return std::all_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
     int starts = 0;
     for (const Mark& mark : body.marks) {
@@ -52,11 +54,13 @@ NewTexts without_faulty_ends(const Project& project, const std::vector<Finding>&
     const SourceFile& file = *project.files()[index];
     Edits edits(file.text);
     for (const Function& function : file.functions) {
-      if (faulty.count(&function) == 0 || unfit.count(&function) > 0 || !can_place_ends_afresh(function, project))
+      if (faulty.count(&function) == 0 || unfit.count(&function) > 0 ||
+          !can_place_ends_afresh(function, project))
         continue;
       for (const Variant& body : function.variants) {
         for (const Mark& mark : body.marks) {
-          if (mark.kind == MarkKind::end && mark.region.empty()) erase_statement(file, body, mark.statement, edits);
+          if (mark.kind == MarkKind::end && mark.region.empty())
+            erase_statement(file, body, mark.statement, edits);
         }
       }
     }
@@ -68,15 +72,18 @@ NewTexts without_faulty_ends(const Project& project, const std::vector<Finding>&
 // The switches that keep DFTracer's macros out of a build, and those that keep its header out too.
 std::pair<Guards, Guards> switches_of(const SourceFile& file) {
   std::vector<Offset> offsets = file.mark_offsets;
-  if (const Include* include = file.dftracer_include()) offsets.push_back(include->directive->begin);
+  if (const Include* include = file.dftracer_include())
+    offsets.push_back(include->directive->begin);
   return {guards_around(file, file.mark_offsets), guards_around(file, offsets)};
 }
 
 // An include outside those switches would break the build without DFTracer.
-NewTexts originals_where_switches_are_lost(const Draft& draft, const std::vector<std::pair<Guards, Guards>>& before) {
+NewTexts originals_where_switches_are_lost(const Draft& draft,
+                                           const std::vector<std::pair<Guards, Guards>>& before) {
   NewTexts texts(before.size());
   for (std::size_t index = 0; index < texts.size(); ++index) {
-    if (!before[index].first.empty() && switches_of(*draft.project().files()[index]) != before[index])
+    if (!before[index].first.empty() &&
+        switches_of(*draft.project().files()[index]) != before[index])
       texts[index] = draft.original(index);
   }
   return texts;
@@ -107,7 +114,8 @@ void repair(Draft& draft, const Settings& settings) {
     SpanWriter writer(project, file);
     for (const Function& function : file.functions) {
       if (faulty.count(&function) > 0)
-        writer.complete_span(function, settings.comp_of(function).value_or(infer_comp(project, function)));
+        writer.complete_span(function,
+                             settings.comp_of(function).value_or(infer_comp(project, function)));
     }
     texts[index] = writer.finish();
   }

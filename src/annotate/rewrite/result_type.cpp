@@ -7,7 +7,8 @@
 namespace dft::annotate {
 namespace {
 
-// Whether the tokens from `at` begin with something that is no part of a type; then `at` moves past it.
+// Whether the tokens from `at` begin with something that is no part of a type; then `at` moves past
+// it.
 bool skip_specifier(const Tokens& tokens, Index& at, const Symbols& symbols, int depth) {
   const std::string_view word = tokens[at].text();
   if (is_one_of(word, {"__attribute__", "__declspec"}) && tokens.is_call(at)) {
@@ -37,8 +38,8 @@ bool is_shadowed(const Variant& variant, std::string_view type) {
        at = tokens.find({at + 1, tokens.size()}, type)) {
     const Token& before = tokens[at - 1];
     const Token& next = tokens[at + 1];
-    const bool is_declared = next.is(Tok::assign) || next.is(Tok::semicolon) || next.is(Tok::comma) ||
-                             next.is(Tok::open_bracket) ||
+    const bool is_declared = next.is(Tok::assign) || next.is(Tok::semicolon) ||
+                             next.is(Tok::comma) || next.is(Tok::open_bracket) ||
                              (next.closes() && (before.is(Tok::star) || before.is(Tok::name)));
     if (is_declared && !before.selects_member()) return true;
   }
@@ -61,10 +62,12 @@ std::string result_type_in(const Variant& variant, const Symbols& symbols) {
     } else if (tokens[at].is(Tok::name) && !is_class_key(word)) {
       const Symbol* symbol = symbols.find(word);
       const bool may_be_void =
-          symbol != nullptr && std::any_of(symbol->aliases.begin(), symbol->aliases.end(),
-                                           [](auto& alias) { return alias.base == "void" && alias.indirections == 0; });
-      const bool may_be_macro =
-          symbol == nullptr || symbol->aliases.empty() ? looks_like_macro(word) && word != "FILE" : false;
+          symbol != nullptr &&
+          std::any_of(symbol->aliases.begin(), symbol->aliases.end(),
+                      [](auto& alias) { return alias.base == "void" && alias.indirections == 0; });
+      const bool may_be_macro = symbol == nullptr || symbol->aliases.empty()
+                                    ? looks_like_macro(word) && word != "FILE"
+                                    : false;
       if (may_be_void || may_be_macro || (symbol != nullptr && !symbol->macros.empty())) return {};
       if (!is_class_key(tokens[at - 1].text()) && is_shadowed(variant, word)) return {};
       ++names;
@@ -80,8 +83,9 @@ std::string result_type_in(const Variant& variant, const Symbols& symbols) {
 
 std::string result_type_of(const Function& function, const Symbols& symbols) {
   const std::string type = result_type_in(function.variants.front(), symbols);
-  const bool agree = std::all_of(function.variants.begin() + 1, function.variants.end(),
-                                 [&](const Variant& variant) { return result_type_in(variant, symbols) == type; });
+  const bool agree =
+      std::all_of(function.variants.begin() + 1, function.variants.end(),
+                  [&](const Variant& variant) { return result_type_in(variant, symbols) == type; });
   return agree ? type : "";
 }
 

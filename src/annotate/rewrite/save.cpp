@@ -16,19 +16,23 @@ namespace {
 
 void require_unchanged(const Change& change) {
   if (read_file(change.location) == change.before) return;
-  throw InputError("file-changed", fmt::format("{} changed while it was being annotated", change.path),
+  throw InputError("file-changed",
+                   fmt::format("{} changed while it was being annotated", change.path),
                    "run the command again");
 }
 
 void require_writable(const Change& change) {
   // Replacing a file needs no right to write to it, but a read-only file is meant to stay as it is.
   const auto permissions = std::filesystem::status(change.location).permissions();
-  const bool is_read_only = (permissions & std::filesystem::perms::owner_write) == std::filesystem::perms::none;
+  const bool is_read_only =
+      (permissions & std::filesystem::perms::owner_write) == std::filesystem::perms::none;
   if (!is_read_only && access(change.location.c_str(), W_OK) == 0 &&
       access(change.location.parent_path().c_str(), W_OK) == 0)
     return;
-  throw InputError("unwritable-file", fmt::format("{} or its folder is read-only, so nothing was changed", change.path),
-                   "make it writable, exclude it, or build with `dft-cc --annotate`, which edits nothing");
+  throw InputError(
+      "unwritable-file",
+      fmt::format("{} or its folder is read-only, so nothing was changed", change.path),
+      "make it writable, exclude it, or build with `dft-cc --annotate`, which edits nothing");
 }
 
 // Hard links are names of one file, which is written once.
@@ -44,9 +48,11 @@ std::vector<const Change*> one_for_each_file(const std::vector<Change>& changes)
   return distinct;
 }
 
-// To replace a file would part it from its other names. Such a file is overwritten, and put back if that fails.
+// To replace a file would part it from its other names. Such a file is overwritten, and put back if
+// that fails.
 void write_keeping_links(const Change& change) {
-  if (std::filesystem::hard_link_count(change.location) == 1) return write_file(change.location, change.after);
+  if (std::filesystem::hard_link_count(change.location) == 1)
+    return write_file(change.location, change.after);
   try {
     overwrite_file(change.location, change.after);
   } catch (const InputError&) {
@@ -81,8 +87,8 @@ std::string as_patch(const std::vector<Change>& changes) {
     write_file(after, changes[index].after);
     // The tab tells `patch` where a name with spaces ends.
     const std::string name = std::filesystem::proximate(changes[index].location).native() + '\t';
-    ProcessResult diff = run_captured(
-        Command({"diff", "-u", "--label", "a/" + name, "--label", "b/" + name, changes[index].location, after}));
+    ProcessResult diff = run_captured(Command({"diff", "-u", "--label", "a/" + name, "--label",
+                                               "b/" + name, changes[index].location, after}));
     if (diff.shell_status() != 1)
       throw InputError("diff-failed", fmt::format("diff {}", diff.describe()), "install diffutils");
     patches[index] = std::move(diff.out);

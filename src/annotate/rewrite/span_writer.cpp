@@ -14,9 +14,10 @@ const Lines end_line{"DFTRACER_C_FUNCTION_END();"};
 
 // The INIT that START has to follow; no_index unless it stands in the outer block.
 Index init_statement(const Variant& body) {
-  const auto init =
-      std::find_if(body.marks.rbegin(), body.marks.rend(), [](auto& mark) { return mark.kind == MarkKind::init; });
-  return init == body.marks.rend() || body[init->statement].parent != 0 ? no_index : init->statement;
+  const auto init = std::find_if(body.marks.rbegin(), body.marks.rend(),
+                                 [](auto& mark) { return mark.kind == MarkKind::init; });
+  return init == body.marks.rend() || body[init->statement].parent != 0 ? no_index
+                                                                        : init->statement;
 }
 
 Index statement_at(const Variant& body, Offset offset) {
@@ -29,7 +30,8 @@ Index statement_at(const Variant& body, Offset offset) {
 bool follows_dead_end(const Variant& body, Index statement) {
   const Index previous = previous_statement(body, statement);
   return previous != no_index &&
-         (body[previous].is_jump() || body[previous].effect.never_continues || body[previous].kind == Stmt::mark);
+         (body[previous].is_jump() || body[previous].effect.never_continues ||
+          body[previous].kind == Stmt::mark);
 }
 
 const Mark* own_start(const Variant& body) {
@@ -38,10 +40,12 @@ const Mark* own_start(const Variant& body) {
   return start == body.marks.end() ? nullptr : &*start;
 }
 
-// The views show every #if arm, but not every combination: one of those may leave out all the returns.
+// The views show every #if arm, but not every combination: one of those may leave out all the
+// returns.
 bool may_fall_off_unseen(const Function& function) {
   const Variant& body = function.variants.front();
-  if (function.variants.size() == 1 || !returns_void(function, body) || function.has_marks()) return false;
+  if (function.variants.size() == 1 || !returns_void(function, body) || function.has_marks())
+    return false;
   const Index last = body.size() - 1;
   const Views& views = *function.file->views;
   return body[last].parent != 0 || !(body[last].is_jump() || body[last].effect.never_continues) ||
@@ -59,7 +63,9 @@ bool has_own_mark(const Function& function, Test test) {
 
 bool is_end(const Variant& /*body*/, const Mark& mark) { return mark.kind == MarkKind::end; }
 
-Dialect dialect_of(const Mark& start) { return start.kind == MarkKind::start ? Dialect::c : Dialect::cpp; }
+Dialect dialect_of(const Mark& start) {
+  return start.kind == MarkKind::start ? Dialect::c : Dialect::cpp;
+}
 
 template <typename Test>
 void drop_ways(std::vector<WayOut>& ways, Test test) {
@@ -71,25 +77,29 @@ void drop_ways(std::vector<WayOut>& ways, Test test) {
 bool SpanWriter::runs_fini(const Function& function, const Variant& body, Index statement) {
   if (const Mark* mark = body.mark_at(statement)) return mark->kind == MarkKind::fini;
   const Phases& tracer = project_.tracer_phases();
-  if (!tracer.changes_phase(function.node) || (tracer.after_statement(body, statement) & phase_after) == 0)
+  if (!tracer.changes_phase(function.node) ||
+      (tracer.after_statement(body, statement) & phase_after) == 0)
     return false;
   const States before = tracer.at_statement(function, body, statement);
   if ((before & phase_after) == 0) return true;
   // FINI has run on some paths, and this may run it on the others.
   return (before & phase_within) != 0 &&
-         (project_.graph().traits(scanner_.of_statement(body, statement), file_) & stops_tracer) != 0;
+         (project_.graph().traits(scanner_.of_statement(body, statement), file_) & stops_tracer) !=
+             0;
 }
 
-void SpanWriter::plan_variant(const Function& function, const Variant& body, Index start, Arrivals& arrivals,
-                              Plan& plan) {
+void SpanWriter::plan_variant(const Function& function, const Variant& body, Index start,
+                              Arrivals& arrivals, Plan& plan) {
   const Flow flow(body);
-  const std::vector<States> arriving = flow.propagate(0, span_unopened, [&](Index at, States states) -> States {
-    if (at == start) return span_open;
-    const Mark* mark = body.mark_at(at);
-    const bool ends =
-        (mark != nullptr && mark->kind == MarkKind::end && mark->region.empty()) || runs_fini(function, body, at);
-    return ends && (states & span_open) != 0 ? (states & ~span_open) | span_closed : states;
-  });
+  const std::vector<States> arriving =
+      flow.propagate(0, span_unopened, [&](Index at, States states) -> States {
+        if (at == start) return span_open;
+        const Mark* mark = body.mark_at(at);
+        const bool ends =
+            (mark != nullptr && mark->kind == MarkKind::end && mark->region.empty()) ||
+            runs_fini(function, body, at);
+        return ends && (states & span_open) != 0 ? (states & ~span_open) | span_closed : states;
+      });
   for (Index at = 1; at <= flow.end(); ++at) {
     const bool is_brace = at == flow.end();
     const bool is_fini = !is_brace && runs_fini(function, body, at);
@@ -99,7 +109,8 @@ void SpanWriter::plan_variant(const Function& function, const Variant& body, Ind
     if (states == 0 && is_return && start == 0 && !follows_dead_end(body, at)) states = span_open;
     plan.jumps_over_start |= at > start && (states & span_unopened) != 0;
     const bool is_exit = !is_brace && ends_program(project_, body, at, scanner_);
-    if (states == 0 || !(is_brace || is_fini || is_return || is_exit || is_plain_exit(body, at))) continue;
+    if (states == 0 || !(is_brace || is_fini || is_return || is_exit || is_plain_exit(body, at)))
+      continue;
     plan.ways.push_back(is_fini ? WayOut{&body, at} : way_out_at(body, at, scanner_));
     arrivals[plan.ways.back().offset()] |= states;
     if (is_fini || is_exit) plan.exits.push_back(plan.ways.back());
@@ -114,7 +125,9 @@ SpanWriter::Plan SpanWriter::plan_ends(const Function& function, std::optional<O
     plan.jumps_over_start |= statement == no_index;
     if (statement != no_index) plan_variant(function, body, statement, arrivals, plan);
   }
-  const auto may_not_be_open = [&arrivals](const WayOut& way) { return arrivals.at(way.offset()) != span_open; };
+  const auto may_not_be_open = [&arrivals](const WayOut& way) {
+    return arrivals.at(way.offset()) != span_open;
+  };
   drop_ways(plan.ways, may_not_be_open);
   drop_ways(plan.exits, may_not_be_open);
   if (arrivals.count(function.close_brace) == 0 && may_fall_off_unseen(function)) {
@@ -129,16 +142,19 @@ std::string SpanWriter::add_span(const Function& function, std::string_view comp
   const Index init = has_init ? init_statement(body) : no_index;
   if (has_init && init == no_index) return "calls INIT on some paths only";
   if (has_own_mark(function, is_end)) return "has an END, but no START";
-  const Plan plan = plan_ends(function, has_init ? std::optional(body.begin_of(init)) : std::nullopt);
+  const Plan plan =
+      plan_ends(function, has_init ? std::optional(body.begin_of(init)) : std::nullopt);
   if (plan.jumps_over_start) return "calls INIT on some paths only";
 
   // DFTracer's C++ macro has no END, which exit() and FINI need.
   const Dialect dialect = file_.is_cpp && plan.exits.empty() ? Dialect::cpp : Dialect::c;
   Lines lines{dialect == Dialect::cpp ? "DFTRACER_CPP_FUNCTION();" : "DFTRACER_C_FUNCTION_START();",
               comp_line(dialect, comp)};
-  if (auto line = scope_line(function, project_.symbols(), dialect, Reader::people)) lines.push_back(std::move(*line));
+  if (auto line = scope_line(function, project_.symbols(), dialect, Reader::people))
+    lines.push_back(std::move(*line));
   // After INIT, a parameter may no longer have the value that it came with.
-  if (comp != "cpu" && !has_init) append(lines, parameter_tags(function, project_.symbols(), dialect));
+  if (comp != "cpu" && !has_init)
+    append(lines, parameter_tags(function, project_.symbols(), dialect));
   if (has_init) {
     editor_.after(body, init, lines);
   } else {
@@ -158,7 +174,8 @@ void SpanWriter::complete_span(const Function& function, std::string_view comp) 
     Plan plan = plan_ends(function, body.begin_of(start->statement));
     if (plan.jumps_over_start) return;
     drop_ways(plan.ways, [this](const WayOut& way) {
-      return is_silenced(file_, way.offset(), "end-missing") || is_silenced(file_, way.offset(), "end-before-exit");
+      return is_silenced(file_, way.offset(), "end-missing") ||
+             is_silenced(file_, way.offset(), "end-before-exit");
     });
     add_to_ways_out(project_, function, plan.ways, end_line, editor_);
   }
@@ -171,7 +188,8 @@ void SpanWriter::complete_tags(const Function& function) {
   const Mark* start = function.problem ? nullptr : own_start(body);
   if (start == nullptr) return;
   Index last = start->statement;
-  while (body.mark_at(body[last].next) != nullptr && body.mark_at(body[last].next)->updates()) last = body[last].next;
+  while (body.mark_at(body[last].next) != nullptr && body.mark_at(body[last].next)->updates())
+    last = body[last].next;
   const std::string_view text = file_.text.between(function.open_brace, function.close_brace);
   for (const std::string& line : parameter_tags(function, project_.symbols(), dialect_of(*start))) {
     if (!contains(text, line)) editor_.after(body, last, {line});

@@ -1,7 +1,8 @@
 // Gives a function its span: START, the tags, and an END on each way out.
 //
-// The front header closes a span by itself, on any return and at FINI. So an END is left out wherever it cannot be
-// written plainly: for a return inside a macro, a result whose type cannot be spelled, or a span that may have ended.
+// The front header closes a span by itself, on any return and at FINI. So an END is left out
+// wherever it cannot be written plainly: for a return inside a macro, a result whose type cannot be
+// spelled, or a span that may have ended.
 #pragma once
 
 #include "annotate/rewrite/tags.h"
@@ -33,9 +34,11 @@ class SpanWriter {
   // The states in which each way out is reached, in any variant, by its offset.
   using Arrivals = std::map<Offset, States>;
 
-  // `start` is the offset of the statement after which the span opens, or nothing for the opening brace.
+  // `start` is the offset of the statement after which the span opens, or nothing for the opening
+  // brace.
   Plan plan_ends(const Function& function, std::optional<Offset> start);
-  void plan_variant(const Function& function, const Variant& body, Index start, Arrivals& arrivals, Plan& plan);
+  void plan_variant(const Function& function, const Variant& body, Index start, Arrivals& arrivals,
+                    Plan& plan);
   bool runs_fini(const Function& function, const Variant& body, Index statement);
 
   const Project& project_;

@@ -16,7 +16,8 @@ constexpr std::string_view int_mask = "0x7fffffff";
 
 bool has_old_code(const SourceFile& file) {
   const std::string_view text = file.text.bytes();
-  return file.mentions_dftracer() && (contains(text, macro_prefix) || contains(text, "& 0x7fffffff)) {"));
+  return file.mentions_dftracer() &&
+         (contains(text, macro_prefix) || contains(text, "& 0x7fffffff)) {"));
 }
 
 bool is_helper_name(const Token& token) {
@@ -29,7 +30,7 @@ bool opens_helper_block(const Directive& directive) {
          starts_with(directive.operands[0].text(), macro_prefix);
 }
 
-// dftkit_record_rank();   atexit(dftkit_fini);   char dftkit_tag_path[256];   DFTRACER_KIT_END_NOW();
+// dftkit_record_rank();   atexit(dftkit_fini);   char dftkit_tag_path[256]; DFTRACER_KIT_END_NOW();
 bool uses_helper(const Variant& body, Index statement) {
   if (const Mark* mark = body.mark_at(statement)) {
     return mark->kind == MarkKind::end_on_return || mark->kind == MarkKind::end_now;
@@ -44,10 +45,12 @@ bool uses_helper(const Variant& body, Index statement) {
 bool is_guarded_tag(const Variant& body, Index statement) {
   if (!holds_only_tags(body, statement)) return false;
   Range condition = body[statement].expression;
-  if (body.tokens[condition.first].is(Tok::open_paren)) condition = body.tokens.inside(condition.first);
+  if (body.tokens[condition.first].is(Tok::open_paren))
+    condition = body.tokens.inside(condition.first);
   const Token* token = &body.tokens[condition.first];
   if (is_helper_name(token[0])) return true;
-  return condition.size() == 7 && token[1].is("==") && token[3].is(token[0].text()) && token[5].is(int_mask);
+  return condition.size() == 7 && token[1].is("==") && token[3].is(token[0].text()) &&
+         token[5].is(int_mask);
 }
 
 // DFTKIT_execl(...) becomes execl(...).
@@ -63,26 +66,35 @@ void restore_calls(const Variant& body, Edits& edits) {
 // A parameter's tag among those that open the span, exactly as `apply` writes it.
 bool is_plain_tag(const Variant& body, const Mark& mark, const Symbols& symbols) {
   const Index at = mark.statement;
-  const Index previous = mark.updates() && body[at].parent == 0 ? previous_statement(body, at) : no_index;
-  if (previous == no_index || !(body[previous].kind == Stmt::mark || is_guarded_tag(body, previous))) return false;
-  const Lines written = parameter_tags(*body.function, symbols, mark.is_cpp() ? Dialect::cpp : Dialect::c);
-  const std::string_view text = body.function->file->text.between(body.begin_of(at), body.end_of(at));
+  const Index previous =
+      mark.updates() && body[at].parent == 0 ? previous_statement(body, at) : no_index;
+  if (previous == no_index ||
+      !(body[previous].kind == Stmt::mark || is_guarded_tag(body, previous)))
+    return false;
+  const Lines written =
+      parameter_tags(*body.function, symbols, mark.is_cpp() ? Dialect::cpp : Dialect::c);
+  const std::string_view text =
+      body.function->file->text.between(body.begin_of(at), body.end_of(at));
   return std::find(written.begin(), written.end(), text) != written.end();
 }
 
-// A C++ span that a helper ended before exit() becomes a C span, which has an END. It stays as it is if it has a tag
-// that was added by hand, since the C macros need to know the type of the value.
+// A C++ span that a helper ended before exit() becomes a C span, which has an END. It stays as it
+// is if it has a tag that was added by hand, since the C macros need to know the type of the value.
 void convert_to_c_span(const Variant& body, const Symbols& symbols, Edits& edits) {
-  const auto ends_cpp_span = [](const Mark& mark) { return mark.kind == MarkKind::end_now && mark.is_cpp(); };
+  const auto ends_cpp_span = [](const Mark& mark) {
+    return mark.kind == MarkKind::end_now && mark.is_cpp();
+  };
   if (std::none_of(body.marks.begin(), body.marks.end(), ends_cpp_span)) return;
   std::vector<std::pair<Index, std::string_view>> renamed;
   for (const Mark& mark : body.marks) {
     if (!mark.region.empty()) continue;
-    if (mark.kind == MarkKind::scoped_start) renamed.emplace_back(mark.statement, "DFTRACER_C_FUNCTION_START");
+    if (mark.kind == MarkKind::scoped_start)
+      renamed.emplace_back(mark.statement, "DFTRACER_C_FUNCTION_START");
     if (mark.kind != MarkKind::update || is_plain_tag(body, mark, symbols)) continue;
     const Index block = body[mark.statement].parent;
     if (block != 0 && is_guarded_tag(body, body[block].parent)) continue;
-    if (mark.macro != "DFTRACER_CPP_FUNCTION_UPDATE" || !literal_text(body.tokens, mark.value)) return;
+    if (mark.macro != "DFTRACER_CPP_FUNCTION_UPDATE" || !literal_text(body.tokens, mark.value))
+      return;
     renamed.emplace_back(mark.statement, "DFTRACER_C_FUNCTION_UPDATE_STR");
   }
   for (const auto& [statement, macro] : renamed) {
@@ -91,12 +103,14 @@ void convert_to_c_span(const Variant& body, const Symbols& symbols, Edits& edits
   }
 }
 
-// Returns whether that took any tag. The plain ones go too, so that all can be written in the parameters' order.
+// Returns whether that took any tag. The plain ones go too, so that all can be written in the
+// parameters' order.
 bool erase_old_statements(const Variant& body, const Symbols& symbols, Edits& edits) {
   bool erased_tag = false;
   for (Index at = 1; at < body.size(); ++at) {
     const Mark* mark = body.mark_at(at);
-    const bool is_tag = is_guarded_tag(body, at) || (mark != nullptr && is_plain_tag(body, *mark, symbols));
+    const bool is_tag =
+        is_guarded_tag(body, at) || (mark != nullptr && is_plain_tag(body, *mark, symbols));
     if (is_tag || uses_helper(body, at)) erase_statement(*body.function->file, body, at, edits);
     erased_tag |= is_tag;
   }
@@ -124,7 +138,8 @@ Untagged erase_old_helpers(Draft& draft) {
     Edits edits(file.text);
     for (const Directive& directive : file.lexed.directives) {
       if (!opens_helper_block(directive)) continue;
-      edits.replace(directive.begin, file.views->arm(file.views->arm_at(directive.end)).group_end, "");
+      edits.replace(directive.begin, file.views->arm(file.views->arm_at(directive.end)).group_end,
+                    "");
     }
     for (const Function& function : file.functions) {
       if (function.is_helper()) continue;

@@ -1,6 +1,6 @@
-// Takes out what release 0.1.0 wrote beside DFTracer's macros, and the front header has made needless: the blocks of
-// helpers, their calls, the renamed calls of libc, and the tests around tags. Annotations that were written by hand
-// stay.
+// Takes out what release 0.1.0 wrote beside DFTracer's macros, and the front header has made
+// needless: the blocks of helpers, their calls, the renamed calls of libc, and the tests around
+// tags. Annotations that were written by hand stay.
 #pragma once
 
 #include <set>
@@ -11,10 +11,12 @@
 
 namespace dft::annotate {
 
-// For each file of the project, the functions that have lost the tags of their parameters, by qualified name.
+// For each file of the project, the functions that have lost the tags of their parameters, by
+// qualified name.
 using Untagged = std::vector<std::set<std::string>>;
 
-// Changes the target files. Their spans may then lack ENDs and tags, which SpanWriter::complete_span adds.
+// Changes the target files. Their spans may then lack ENDs and tags, which
+// SpanWriter::complete_span adds.
 Untagged erase_old_helpers(Draft& draft);
 
 }  // namespace dft::annotate

@@ -24,22 +24,28 @@ bool has_work(const Tokens& tokens, Range range, CallScanner& scanner) {
 
 }  // namespace
 
-bool ends_program(const Project& project, const Variant& body, Index statement, CallScanner& scanner) {
+bool ends_program(const Project& project, const Variant& body, Index statement,
+                  CallScanner& scanner) {
   const Tokens& tokens = body.tokens;
-  const Index callee = body[statement].effect.never_continues ? body.sole_call(statement) : no_index;
+  const Index callee =
+      body[statement].effect.never_continues ? body.sole_call(statement) : no_index;
   if (!tokens.is_call(callee) || body.has_threads) return false;
   const SourceFile& file = *body.function->file;
   const Range arguments = tokens.inside(callee + 1);
   // In C++, to evaluate the argument apart would run destructors that exit() skips.
-  const bool is_plain = !has_work(tokens, arguments, scanner) && !(file.is_cpp && tokens.contains(arguments, "("));
+  const bool is_plain =
+      !has_work(tokens, arguments, scanner) && !(file.is_cpp && tokens.contains(arguments, "("));
   if (tokens[callee].is("exit")) return is_plain || !file.is_cpp;
   // A wrapper may also jump or throw to a later END.
   const Effect& effect = body[statement].effect;
   if (effect.may_return || effect.may_goto || effect.may_break || effect.may_continue) return false;
   if (file.is_cpp && tokens.contains({0, callee}, "try")) return false;
   // Under any other name, what never returns may be the program's main loop.
-  return is_plain && name_has_word(tokens[callee].text(), {"exit", "quit", "finish", "terminate", "shutdown"}) &&
-         (project.graph().traits(scanner.of_statement(body, statement), file) & (exits | jumps_out)) == exits;
+  return is_plain &&
+         name_has_word(tokens[callee].text(),
+                       {"exit", "quit", "finish", "terminate", "shutdown"}) &&
+         (project.graph().traits(scanner.of_statement(body, statement), file) &
+          (exits | jumps_out)) == exits;
 }
 
 WayOut way_out_at(const Variant& body, Index statement, CallScanner& scanner) {
@@ -62,8 +68,8 @@ bool can_take_lines(const Project& project, const WayOut& way) {
   return !function.file->is_cpp && !result_type_of(function, project.symbols()).empty();
 }
 
-void add_to_ways_out(const Project& project, const Function& function, const std::vector<WayOut>& ways,
-                     const Lines& lines, Editor& editor) {
+void add_to_ways_out(const Project& project, const Function& function,
+                     const std::vector<WayOut>& ways, const Lines& lines, Editor& editor) {
   // Variants can differ on whether one statement has work.
   std::set<Offset> with_work;
   for (const WayOut& way : ways) {
@@ -79,8 +85,8 @@ void add_to_ways_out(const Project& project, const Function& function, const std
       editor.before(*way.body, way.statement, lines);
     } else {
       const bool is_exit = (*way.body)[way.statement].kind != Stmt::return_;
-      editor.within_return(*way.body, way.statement, is_exit ? "int" : result_type_of(function, project.symbols()),
-                           lines);
+      editor.within_return(*way.body, way.statement,
+                           is_exit ? "int" : result_type_of(function, project.symbols()), lines);
     }
   }
   if (falls_off != nullptr) editor.at_end(*falls_off, lines);

@@ -18,14 +18,15 @@ void check_comp_late(BodyCheck& check) {
       });
   bool is_missed = untagged[check.flow.end()] != 0;
   for (Index at = 0; at < body.size(); ++at) {
-    const bool ends =
-        body.mark_at(at) != nullptr && body.mark_at(at)->kind == MarkKind::end && body.mark_at(at)->region.empty();
-    is_missed |= untagged[at] != 0 && (ends || body[at].kind == Stmt::return_ || body[at].effect.may_return);
+    const bool ends = body.mark_at(at) != nullptr && body.mark_at(at)->kind == MarkKind::end &&
+                      body.mark_at(at)->region.empty();
+    is_missed |=
+        untagged[at] != 0 && (ends || body[at].kind == Stmt::return_ || body[at].effect.may_return);
   }
-  check.report(
-      is_missed ? Severity::error : Severity::note, comp->statement,
-      is_missed ? "some paths end the span without this comp tag" : "the comp tag does not directly follow START",
-      "move it directly after START");
+  check.report(is_missed ? Severity::error : Severity::note, comp->statement,
+               is_missed ? "some paths end the span without this comp tag"
+                         : "the comp tag does not directly follow START",
+               "move it directly after START");
 }
 
 }  // namespace

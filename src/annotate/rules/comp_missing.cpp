@@ -12,6 +12,7 @@ void check_comp_missing(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule comp_missing{"comp-missing", "Each annotated function has a comp tag", check_comp_missing};
+extern const Rule comp_missing{"comp-missing", "Each annotated function has a comp tag",
+                               check_comp_missing};
 
 }  // namespace dft::annotate::rules

@@ -7,10 +7,13 @@ void check_end_before_exit(BodyCheck& check) {
   for (const Span& span : check.spans) {
     for (Index at = 0; span.needs_end() && at < check.body.size(); ++at) {
       if (!span.can_be(at, span_open) || !is_plain_exit(check.body, at)) continue;
-      if (check.may_end_at_fini(span) && (span.can_be(at, span_closed) || check.function.variants.size() > 1)) continue;
+      if (check.may_end_at_fini(span) &&
+          (span.can_be(at, span_closed) || check.function.variants.size() > 1))
+        continue;
       check.warning(
           at,
-          fmt::format("{} is still open at this exit, and is lost in a run without the guard", check.describe(span)),
+          fmt::format("{} is still open at this exit, and is lost in a run without the guard",
+                      check.describe(span)),
           fmt::format("put {} before it", BodyCheck::end_macro(span)));
     }
   }

@@ -6,15 +6,20 @@ namespace {
 void check_end_before_macro(BodyCheck& check) {
   check.for_each_mark(MarkKind::end, [&](const Span& span, Index end) {
     const Index next = check.body[end].next;
-    if (next == no_index || !check.body[next].effect.may_return || check.body[next].effect.never_continues) return;
-    check.error(end, fmt::format("the macro below may not return, and then {} has ended early", check.describe(span)),
+    if (next == no_index || !check.body[next].effect.may_return ||
+        check.body[next].effect.never_continues)
+      return;
+    check.error(end,
+                fmt::format("the macro below may not return, and then {} has ended early",
+                            check.describe(span)),
                 "remove this END: the span closes by itself if the macro returns");
   });
 }
 
 }  // namespace
 
-extern const Rule end_before_macro{"end-before-macro", "END does not precede a macro that may fall through",
+extern const Rule end_before_macro{"end-before-macro",
+                                   "END does not precede a macro that may fall through",
                                    check_end_before_macro, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

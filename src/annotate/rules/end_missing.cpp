@@ -8,12 +8,14 @@ namespace {
 bool falls_off_legitimately(const BodyCheck& check) {
   const Variant& body = check.body;
   if (returns_void(check.function, body) || check.function.is_main()) return true;
-  return std::none_of(body.statements.begin(), body.statements.end(), [](const Statement& statement) {
-    return statement.kind == Stmt::return_ && !statement.expression.empty();
-  });
+  return std::none_of(body.statements.begin(), body.statements.end(),
+                      [](const Statement& statement) {
+                        return statement.kind == Stmt::return_ && !statement.expression.empty();
+                      });
 }
 
-// A span closes by itself, so a return is excused where END could not stand between its work and the jump.
+// A span closes by itself, so a return is excused where END could not stand between its work and
+// the jump.
 bool could_have_end(const BodyCheck& check, Index statement) {
   CallScanner scanner(check.project.symbols(), check.outer.file);
   return can_take_lines(check.project, way_out_at(check.body, statement, scanner));
@@ -25,7 +27,9 @@ std::vector<bool> scope_of(const BodyCheck& check, const Span& span) {
   for (const Mark* mark : span.marks) {
     if (!mark->opens() || span.region.empty()) continue;
     const Index block = check.body[mark->statement].parent;
-    for (Index at = mark->statement; at < check.body.size() && is_inside(check.body, at, block); ++at) scope[at] = true;
+    for (Index at = mark->statement; at < check.body.size() && is_inside(check.body, at, block);
+         ++at)
+      scope[at] = true;
     if (block == 0) scope.back() = true;
   }
   return scope;
@@ -34,8 +38,10 @@ std::vector<bool> scope_of(const BodyCheck& check, const Span& span) {
 void check_ways_out(const BodyCheck& check, const Span& span) {
   const Variant& body = check.body;
   const auto report = [&](Offset offset, std::string_view where) {
-    check.outer.report(Severity::warning, offset, fmt::format("{} can still be open {}", check.describe(span), where),
-                       fmt::format("put {} before it", BodyCheck::end_macro(span)), &check.function);
+    check.outer.report(Severity::warning, offset,
+                       fmt::format("{} can still be open {}", check.describe(span), where),
+                       fmt::format("put {} before it", BodyCheck::end_macro(span)),
+                       &check.function);
   };
   const std::vector<bool> scope = scope_of(check, span);
   Index block = 0;
@@ -46,15 +52,18 @@ void check_ways_out(const BodyCheck& check, const Span& span) {
     if (opens) block = body[at].parent;
     if (!scope[at] || !(opens || span.can_be(at, span_open))) continue;
     // After an unbraced END, end-unbraced has said all.
-    const bool is_displaced = body.mark_at(at - 1) != nullptr && displaces_return(body, at - 1, check.outer.file.text);
+    const bool is_displaced =
+        body.mark_at(at - 1) != nullptr && displaces_return(body, at - 1, check.outer.file.text);
     if (body[at].kind == Stmt::return_ && !is_displaced && could_have_end(check, at))
       report(body.begin_of(at), "at this return");
     if (is_own && mark->closes()) continue;
     const bool leaves = check.flow.any_successor(at, [&](Index next) { return !scope[next]; });
-    const bool restarts = check.flow.any_successor(at, [&](Index next) { return next == span.start->statement; });
+    const bool restarts =
+        check.flow.any_successor(at, [&](Index next) { return next == span.start->statement; });
     if (!leaves && !restarts) continue;
     if (body[at].is_jump()) {
-      report(body.begin_of(at), fmt::format("at this {}", body.tokens[body[at].tokens.first].text()));
+      report(body.begin_of(at),
+             fmt::format("at this {}", body.tokens[body[at].tokens.first].text()));
     } else if (leaves) {
       report(body.end_of(block) - 1, "at the end of its block");
     } else {

@@ -7,25 +7,32 @@ void check_end_unbraced(BodyCheck& check) {
   const Variant& body = check.body;
   for (const Mark& mark : body.marks) {
     const Index at = mark.statement;
-    if ((mark.kind != MarkKind::end && mark.kind != MarkKind::fini) || !body.is_unbraced(at)) continue;
+    if ((mark.kind != MarkKind::end && mark.kind != MarkKind::fini) || !body.is_unbraced(at))
+      continue;
     const Token& before = body.tokens[body[at].tokens.first - 1];
     const std::string_view keyword =
         before.is(Tok::kw_else) ? "else" : body.tokens[body[body[at].parent].tokens.first].text();
     const std::string_view name = mark.kind == MarkKind::end ? "END" : "FINI";
     if (displaces_return(body, at, check.outer.file.text)) {
-      check.error(at, fmt::format("{} is the whole body of this '{}', so the return below always runs", name, keyword),
+      check.error(at,
+                  fmt::format("{} is the whole body of this '{}', so the return below always runs",
+                              name, keyword),
                   fmt::format("put braces around {} and the return", name));
     } else if (mark.kind == MarkKind::end && !mark.is_cpp()) {
       check.warning(
-          at, fmt::format("END is two statements in DFTracer's own header, and this '{}' governs only one", keyword),
-          fmt::format("put braces around it, and around all else that the '{}' is to govern", keyword));
+          at,
+          fmt::format(
+              "END is two statements in DFTracer's own header, and this '{}' governs only one",
+              keyword),
+          fmt::format("put braces around it, and around all else that the '{}' is to govern",
+                      keyword));
     }
   }
 }
 
 }  // namespace
 
-extern const Rule end_unbraced{"end-unbraced", "END is not the whole body of an if, else or loop", check_end_unbraced,
-                               nullptr, Repair::place_ends_afresh};
+extern const Rule end_unbraced{"end-unbraced", "END is not the whole body of an if, else or loop",
+                               check_end_unbraced, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

@@ -11,16 +11,19 @@ void check_end_unreachable(BodyCheck& check) {
     if (!jump.is_jump()) return;
     // Under an #if, the jump may be absent from another variant.
     const Views& views = *check.outer.file.views;
-    if (!views.is_within(views.arm_at(check.body.begin_of(end)), views.arm_at(check.body.begin_of(previous)))) return;
+    if (!views.is_within(views.arm_at(check.body.begin_of(end)),
+                         views.arm_at(check.body.begin_of(previous))))
+      return;
     check.warning(end,
-                  fmt::format("this END follows a '{}', and never runs", check.body.tokens[jump.tokens.first].text()),
+                  fmt::format("this END follows a '{}', and never runs",
+                              check.body.tokens[jump.tokens.first].text()),
                   "move it before the way out");
   });
 }
 
 }  // namespace
 
-extern const Rule end_unreachable{"end-unreachable", "END does not follow a jump", check_end_unreachable, nullptr,
-                                  Repair::place_ends_afresh};
+extern const Rule end_unreachable{"end-unreachable", "END does not follow a jump",
+                                  check_end_unreachable, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

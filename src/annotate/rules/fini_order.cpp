@@ -7,7 +7,8 @@ void check_fini_order(BodyCheck& check) {
   for (const Mark& mark : check.body.marks) {
     if (mark.kind != MarkKind::fini) continue;
     const Index at = mark.statement;
-    if (check.project.mpi_phases().at_statement(check.function, check.body, at) != phase_after) continue;
+    if (check.project.mpi_phases().at_statement(check.function, check.body, at) != phase_after)
+      continue;
     check.warning(at, "FINI runs after MPI_Finalize", "move it directly before MPI_Finalize");
   }
 }

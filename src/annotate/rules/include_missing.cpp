@@ -9,17 +9,20 @@ void check_include_missing(FileCheck& check) {
   for (const SourceFile* file : include_closure(check.file)) {
     for (const Include& include : file->includes) {
       if (include.is_dftracer()) return;
-      has_unseen_header |= include.is_quoted && include.file == nullptr && !ends_with(include.path, "config.h");
+      has_unseen_header |=
+          include.is_quoted && include.file == nullptr && !ends_with(include.path, "config.h");
     }
   }
-  check.report(has_unseen_header ? Severity::warning : Severity::error, check.file.mark_offsets.front(),
+  check.report(has_unseen_header ? Severity::warning : Severity::error,
+               check.file.mark_offsets.front(),
                "the file uses DFTracer's macros, but does not include its header",
                "add #include <dftracer/dftracer.h> after the last include");
 }
 
 }  // namespace
 
-extern const Rule include_missing{"include-missing", "A file with annotations includes dftracer/dftracer.h", nullptr,
+extern const Rule include_missing{"include-missing",
+                                  "A file with annotations includes dftracer/dftracer.h", nullptr,
                                   check_include_missing};
 
 }  // namespace dft::annotate::rules

@@ -7,21 +7,26 @@ void check_init_argument(BodyCheck& check) {
   const Tokens& tokens = check.body.tokens;
   for (const Mark& mark : check.body.marks) {
     if (mark.kind != MarkKind::init) continue;
-    const std::vector<Range> arguments = tokens.split_at_commas(check.body[mark.statement].expression);
+    const std::vector<Range> arguments =
+        tokens.split_at_commas(check.body[mark.statement].expression);
     if (arguments.size() != 3) continue;
     Range id = without_casts(tokens, arguments[2]);
     if (tokens[id.first].is("-")) ++id.first;
     const Token& first = tokens[id.first];
-    const auto local = id.size() == 1 ? find_local(check.body, mark.statement, first.text()) : std::nullopt;
-    const bool is_integer = (first.is(Tok::number) && !first.is("0")) || first.is("getpid") ||
-                            (local && check.project.symbols().width_of(local->type) != Width::not_integer);
+    const auto local =
+        id.size() == 1 ? find_local(check.body, mark.statement, first.text()) : std::nullopt;
+    const bool is_integer =
+        (first.is(Tok::number) && !first.is("0")) || first.is("getpid") ||
+        (local && check.project.symbols().width_of(local->type) != Width::not_integer);
     if (is_integer)
-      check.error(mark.statement, "the third argument is an integer, but is read as a pointer", "pass NULL");
+      check.error(mark.statement, "the third argument is an integer, but is read as a pointer",
+                  "pass NULL");
   }
 }
 
 }  // namespace
 
-extern const Rule init_argument{"init-argument", "The third argument of INIT is a pointer", check_init_argument};
+extern const Rule init_argument{"init-argument", "The third argument of INIT is a pointer",
+                                check_init_argument};
 
 }  // namespace dft::annotate::rules

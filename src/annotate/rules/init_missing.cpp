@@ -11,17 +11,19 @@ void check_init_missing(FileCheck& check) {
     if (check.facts.reaches_init[function.node] != no_index) continue;
     Index node = function.node;
     while (toward_span[node] != node) node = toward_span[node];
-    check.report(
-        Severity::warning, function.name_offset,
-        fmt::format("this program runs the annotated '{}', but never INIT, so only `dft-probe run` traces its I/O",
-                    check.project.graph().function(node)->name),
-        "put DFTRACER_C_INIT(NULL, NULL, NULL); first in main, or directly after MPI_Init", &function);
+    check.report(Severity::warning, function.name_offset,
+                 fmt::format("this program runs the annotated '{}', but never INIT, so only "
+                             "`dft-probe run` traces its I/O",
+                             check.project.graph().function(node)->name),
+                 "put DFTRACER_C_INIT(NULL, NULL, NULL); first in main, or directly after MPI_Init",
+                 &function);
   }
 }
 
 }  // namespace
 
-extern const Rule init_missing{"init-missing", "Each program that reaches annotated code calls INIT", nullptr,
+extern const Rule init_missing{"init-missing",
+                               "Each program that reaches annotated code calls INIT", nullptr,
                                check_init_missing};
 
 }  // namespace dft::annotate::rules

@@ -6,7 +6,8 @@ namespace {
 void check_init_order(BodyCheck& check) {
   const Phases& mpi = check.project.mpi_phases();
   for (const Mark& mark : check.body.marks) {
-    if (mark.kind != MarkKind::init || mpi.at_statement(check.function, check.body, mark.statement) != phase_before)
+    if (mark.kind != MarkKind::init ||
+        mpi.at_statement(check.function, check.body, mark.statement) != phase_before)
       continue;
     // In a build without MPI, this variant has no MPI_Init to follow.
     const std::vector<States> later = check.flow.reachable_from(mark.statement);
@@ -14,7 +15,8 @@ void check_init_order(BodyCheck& check) {
     for (Index at = 0; at < check.body.size(); ++at) {
       starts_later |= later[at] != 0 && (mpi.after_statement(check.body, at) & ~phase_before) != 0;
     }
-    if (starts_later) check.warning(mark.statement, "INIT runs before MPI_Init", "move it directly after MPI_Init");
+    if (starts_later)
+      check.warning(mark.statement, "INIT runs before MPI_Init", "move it directly after MPI_Init");
   }
 }
 

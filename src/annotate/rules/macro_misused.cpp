@@ -5,20 +5,23 @@ namespace {
 
 bool is_known_span_macro(std::string_view name) {
   const auto mark = mark_named(name);
-  return mark->kind != MarkKind::other || (!contains(name, "_FUNCTION") && !contains(name, "_REGION")) ||
+  return mark->kind != MarkKind::other ||
+         (!contains(name, "_FUNCTION") && !contains(name, "_REGION")) ||
          ends_with(name, "_RELATE") || ends_with(name, "_USES") || ends_with(name, "_GENERATES");
 }
 
 std::optional<std::size_t> argument_count(const Mark& mark) {
   if (mark.kind == MarkKind::init || ends_with(mark.macro, "_METADATA")) return 3;
   if (mark.kind == MarkKind::other) return std::nullopt;
-  return (mark.region.empty() ? 0 : 1) + (mark.updates() ? 2 : 0) + (ends_with(mark.macro, "_TYPE") ? 1 : 0);
+  return (mark.region.empty() ? 0 : 1) + (mark.updates() ? 2 : 0) +
+         (ends_with(mark.macro, "_TYPE") ? 1 : 0);
 }
 
 // As the preprocessor counts them: only parentheses shield a comma.
 bool fits_count(const Tokens& tokens, Range arguments, std::size_t count) {
   std::size_t found = arguments.empty() ? 0 : 1;
-  for (Index at = arguments.first; at < arguments.last; at = tokens[at].is(Tok::open_paren) ? tokens.after(at) : at + 1)
+  for (Index at = arguments.first; at < arguments.last;
+       at = tokens[at].is(Tok::open_paren) ? tokens.after(at) : at + 1)
     found += tokens[at].is(Tok::comma) ? 1 : 0;
   return found == count;
 }
@@ -27,7 +30,8 @@ bool fits_count(const Tokens& tokens, Range arguments, std::size_t count) {
 std::string_view family_of(const Mark& mark) {
   if (!mark.is_cpp()) return "the DFTRACER_C_ macros";
   if (mark.region.empty()) return "DFTRACER_CPP_FUNCTION_UPDATE";
-  const bool has_end = mark.kind == MarkKind::start || mark.kind == MarkKind::end || contains(mark.macro, "_DYN_");
+  const bool has_end =
+      mark.kind == MarkKind::start || mark.kind == MarkKind::end || contains(mark.macro, "_DYN_");
   return has_end ? "DFTRACER_CPP_REGION_DYN_UPDATE and DFTRACER_CPP_REGION_END"
                  : "DFTRACER_CPP_REGION_UPDATE, and no END";
 }
@@ -37,7 +41,8 @@ void check_families(const BodyCheck& check) {
     const Mark* start = nullptr;
     for (const Mark* mark : span.marks) {
       if (mark->opens()) start = mark;
-      if (start == nullptr || starts_with(mark->macro, "DFTRACER_KIT_") || family_of(*mark) == family_of(*start))
+      if (start == nullptr || starts_with(mark->macro, "DFTRACER_KIT_") ||
+          family_of(*mark) == family_of(*start))
         continue;
       check.error(mark->statement, fmt::format("{} does not go with {}", mark->macro, start->macro),
                   fmt::format("use {}", family_of(*start)));
@@ -52,23 +57,30 @@ void check_macro_misused(BodyCheck& check) {
     const std::string_view name = mark.macro;
     if (!mark_named(name)) continue;
     const Range arguments = body[at].expression;
-    if (!is_known_span_macro(name) || is_one_of(name, {"DFTRACER_C_FUNCTION", "DFTRACER_C_REGION",
-                                                       "DFTRACER_CPP_FUNCTION_START", "DFTRACER_CPP_FUNCTION_END"})) {
+    if (!is_known_span_macro(name) ||
+        is_one_of(name, {"DFTRACER_C_FUNCTION", "DFTRACER_C_REGION", "DFTRACER_CPP_FUNCTION_START",
+                         "DFTRACER_CPP_FUNCTION_END"})) {
       check.error(at, fmt::format("DFTracer has no macro {}", name),
-                  "C has DFTRACER_C_FUNCTION_START, _END, _UPDATE_INT and _UPDATE_STR; C++ has DFTRACER_CPP_FUNCTION "
+                  "C has DFTRACER_C_FUNCTION_START, _END, _UPDATE_INT and _UPDATE_STR; C++ has "
+                  "DFTRACER_CPP_FUNCTION "
                   "and _UPDATE");
-    } else if (starts_with(name, "DFTRACER_CPP_") && !check.outer.file.is_cpp && !check.outer.file.is_header) {
+    } else if (starts_with(name, "DFTRACER_CPP_") && !check.outer.file.is_cpp &&
+               !check.outer.file.is_header) {
       // A C file may be meant for a C++ compiler under some condition.
       if (check.outer.file.views->arm_at(body.begin_of(at)) != no_index) continue;
       check.error(at, fmt::format("{} exists only in C++", name), "use the DFTRACER_C_ macros");
-    } else if (const auto count = argument_count(mark); count && !fits_count(body.tokens, arguments, *count)) {
+    } else if (const auto count = argument_count(mark);
+               count && !fits_count(body.tokens, arguments, *count)) {
       check.error(at, fmt::format("{} takes {}", name, counted(*count, "argument")),
                   "a region's name comes first, and a tag has a key and a value");
     } else if (!mark.region.empty() && body.tokens[arguments.first].is(Tok::string)) {
-      check.error(at, "a region's name becomes part of a variable's, so it cannot be a string", "leave the quotes out");
-    } else if (body.is_unbraced(at) && body[at].next != no_index && (mark.updates() || mark.kind == MarkKind::init) &&
+      check.error(at, "a region's name becomes part of a variable's, so it cannot be a string",
+                  "leave the quotes out");
+    } else if (body.is_unbraced(at) && body[at].next != no_index &&
+               (mark.updates() || mark.kind == MarkKind::init) &&
                body.tokens[body[at].tokens.last - 1].is(Tok::semicolon)) {
-      check.error(at, "this macro brings its own semicolon, so the 'else' has no 'if'", "put braces around it");
+      check.error(at, "this macro brings its own semicolon, so the 'else' has no 'if'",
+                  "put braces around it");
     }
   }
   check_families(check);
@@ -76,7 +88,8 @@ void check_macro_misused(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule macro_misused{"macro-misused", "A macro exists, in this language, and fits its statement",
+extern const Rule macro_misused{"macro-misused",
+                                "A macro exists, in this language, and fits its statement",
                                 check_macro_misused};
 
 }  // namespace dft::annotate::rules

@@ -12,23 +12,27 @@ void check_name_clash(FileCheck& check) {
     const auto is_harmed = [&](const auto& file) {
       return !file->mark_offsets.empty() && check.project.clashes().may_reach(*function, *file);
     };
-    if (std::none_of(check.project.files().begin(), check.project.files().end(), is_harmed)) continue;
+    if (std::none_of(check.project.files().begin(), check.project.files().end(), is_harmed))
+      continue;
     check.report(Severity::error, function->name_offset,
-                 fmt::format("DFTracer's macros call '{}', and the linker gives them this one", function->name),
+                 fmt::format("DFTracer's macros call '{}', and the linker gives them this one",
+                             function->name),
                  "rename it, or make it static in a file without annotations", function);
   }
   const Include* include = check.file.dftracer_include();
-  const auto clash = include == nullptr ? std::nullopt : check.project.clashes().with_header(check.file);
+  const auto clash =
+      include == nullptr ? std::nullopt : check.project.clashes().with_header(check.file);
   if (!clash) return;
   check.report(Severity::error, include->directive->begin,
-               fmt::format("this header declares '{}', and so does {}:{}", clash->name, clash->file->path,
-                           clash->file->text.line_of(clash->offset)),
+               fmt::format("this header declares '{}', and so does {}:{}", clash->name,
+                           clash->file->path, clash->file->text.line_of(clash->offset)),
                "rename yours");
 }
 
 }  // namespace
 
-extern const Rule name_clash{"name-clash", "The program does not reuse the name of a function of DFTracer's", nullptr,
-                             check_name_clash};
+extern const Rule name_clash{"name-clash",
+                             "The program does not reuse the name of a function of DFTracer's",
+                             nullptr, check_name_clash};
 
 }  // namespace dft::annotate::rules

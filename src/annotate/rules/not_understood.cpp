@@ -6,8 +6,8 @@ namespace {
 void check_not_understood(FileCheck& check) {
   for (const Function& function : check.file.functions) {
     if (!function.problem) continue;
-    const auto mark =
-        std::lower_bound(check.file.mark_offsets.begin(), check.file.mark_offsets.end(), function.open_brace);
+    const auto mark = std::lower_bound(check.file.mark_offsets.begin(),
+                                       check.file.mark_offsets.end(), function.open_brace);
     if (mark == check.file.mark_offsets.end() || *mark > function.close_brace) continue;
     check.report(Severity::warning, function.problem->offset,
                  fmt::format("'{}' was not checked: {}", function.name, function.problem->reason),
@@ -17,6 +17,7 @@ void check_not_understood(FileCheck& check) {
 
 }  // namespace
 
-extern const Rule not_understood{"not-understood", "Annotated code can be analysed", nullptr, check_not_understood};
+extern const Rule not_understood{"not-understood", "Annotated code can be analysed", nullptr,
+                                 check_not_understood};
 
 }  // namespace dft::annotate::rules

@@ -54,7 +54,8 @@ struct ProjectFacts {
   std::vector<Index> reaches_span;  // as CallGraph::reach gives it, backwards
   std::vector<Index> reaches_init;
   bool uses_dftracer = false;
-  bool constructs_tracer = false;  // INIT is in a constructor, which globals, aliases and members run unseen
+  bool constructs_tracer =
+      false;  // INIT is in a constructor, which globals, aliases and members run unseen
 };
 
 struct FileCheck {
@@ -67,7 +68,8 @@ struct FileCheck {
 
   void report(Severity severity, Offset offset, std::string message, std::string help,
               const Function* function = nullptr) {
-    findings.push_back({rule, severity, &file, function, offset, std::move(message), std::move(help)});
+    findings.push_back(
+        {rule, severity, &file, function, offset, std::move(message), std::move(help)});
   }
 };
 
@@ -92,7 +94,9 @@ struct BodyCheck {
     report(Severity::warning, statement, std::move(message), std::move(help));
   }
 
-  std::size_t line_of(Index statement) const { return outer.file.text.line_of(body.begin_of(statement)); }
+  std::size_t line_of(Index statement) const {
+    return outer.file.text.line_of(body.begin_of(statement));
+  }
   Calls calls_of(Index statement) const {
     return CallScanner(project.symbols(), outer.file).of_statement(body, statement);
   }
@@ -119,7 +123,8 @@ struct BodyCheck {
   void for_each_tag(Visit visit) const {
     for (const Span& span : spans) {
       for (const Mark* mark : span.marks) {
-        if (mark->updates() && !mark->value.empty()) visit(span, *mark, without_casts(body.tokens, mark->value));
+        if (mark->updates() && !mark->value.empty())
+          visit(span, *mark, without_casts(body.tokens, mark->value));
       }
     }
   }

@@ -7,14 +7,16 @@ void check_span_before_init(BodyCheck& check) {
   const auto& hazard = check.hazard;
   const bool is_early = hazard && hazard->kind == Hazard::Kind::before_init;
   const Phases& tracer = check.project.tracer_phases();
-  const bool leads_to_init = (check.project.graph().traits(check.function.node) & starts_tracer) != 0;
+  const bool leads_to_init =
+      (check.project.graph().traits(check.function.node) & starts_tracer) != 0;
   for (const Span& span : check.spans) {
     if (span.start == nullptr) continue;
     const Index start = span.start->statement;
     const States phases = tracer.at_statement(check.function, check.body, start);
     const bool follows_in_text =
-        std::any_of(check.body.marks.begin(), check.body.marks.end(),
-                    [start](const Mark& mark) { return mark.kind == MarkKind::init && mark.statement > start; });
+        std::any_of(check.body.marks.begin(), check.body.marks.end(), [start](const Mark& mark) {
+          return mark.kind == MarkKind::init && mark.statement > start;
+        });
     if (leads_to_init && ((phases & phase_before) != 0 || follows_in_text)) {
       check.warning(start, "START runs before INIT, and then a run without the guard traces no I/O",
                     "move START after INIT, or remove it");
@@ -29,6 +31,7 @@ void check_span_before_init(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule span_before_init{"span-before-init", "Nothing annotated runs before INIT", check_span_before_init};
+extern const Rule span_before_init{"span-before-init", "Nothing annotated runs before INIT",
+                                   check_span_before_init};
 
 }  // namespace dft::annotate::rules

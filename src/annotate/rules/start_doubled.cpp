@@ -9,11 +9,12 @@ void check_start_doubled(BodyCheck& check) {
     for (const Mark* mark : span.marks) {
       if (!mark->opens()) continue;
       // Separate blocks may reuse a region's name.
-      if (previous != nullptr && is_inside(check.body, mark->statement, check.body[previous->statement].parent)) {
-        check.error(
-            mark->statement,
-            fmt::format("{} already has a START, on line {}", check.describe(span), check.line_of(previous->statement)),
-            "remove this one");
+      if (previous != nullptr &&
+          is_inside(check.body, mark->statement, check.body[previous->statement].parent)) {
+        check.error(mark->statement,
+                    fmt::format("{} already has a START, on line {}", check.describe(span),
+                                check.line_of(previous->statement)),
+                    "remove this one");
       }
       previous = mark;
     }
@@ -22,7 +23,7 @@ void check_start_doubled(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule start_doubled{"start-doubled", "A span has one START", check_start_doubled, nullptr,
-                                Repair::needs_start_first};
+extern const Rule start_doubled{"start-doubled", "A span has one START", check_start_doubled,
+                                nullptr, Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

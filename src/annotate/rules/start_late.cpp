@@ -8,7 +8,8 @@ namespace {
 bool declares_tagged_string(const BodyCheck& check, const Span& span, Index statement) {
   return std::any_of(span.marks.begin(), span.marks.end(), [&](const Mark* mark) {
     if (!mark->updates() || mark->kind == MarkKind::update_int) return false;
-    const auto local = find_local(check.body, mark->statement, check.body.tokens[mark->value.first].text());
+    const auto local =
+        find_local(check.body, mark->statement, check.body.tokens[mark->value.first].text());
     return local && local->statement == statement &&
            check.project.symbols().width_of(local->type) == Width::not_integer;
   });
@@ -33,13 +34,15 @@ void check_start_late(BodyCheck& check) {
     if ((traits & starts_tracer) != 0) {
       work = no_index;
     } else if (works && !sets_up && work == no_index) {
-      if ((traits & (any_io | communicates)) != 0 || !declares_tagged_string(check, *span, at)) work = at;
+      if ((traits & (any_io | communicates)) != 0 || !declares_tagged_string(check, *span, at))
+        work = at;
     }
   }
   if (work == no_index) return;
-  check.warning(span->start->statement,
-                fmt::format("START comes after line {}, which the span misses", check.line_of(work)),
-                "make START the first statement, or the first after INIT");
+  check.warning(
+      span->start->statement,
+      fmt::format("START comes after line {}, which the span misses", check.line_of(work)),
+      "make START the first statement, or the first after INIT");
 }
 
 }  // namespace

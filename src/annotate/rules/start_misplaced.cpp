@@ -6,9 +6,10 @@ namespace {
 void check_start_misplaced(BodyCheck& check) {
   for (const Mark& mark : check.body.marks) {
     if (!mark.opens() || mark.region.empty() || !check.body.is_unbraced(mark.statement)) continue;
-    check.error(mark.statement,
-                fmt::format("region '{}' is the whole body of a statement, and ends with it", mark.region),
-                "put braces around it and its work");
+    check.error(
+        mark.statement,
+        fmt::format("region '{}' is the whole body of a statement, and ends with it", mark.region),
+        "put braces around it and its work");
   }
   const Span* span = check.own_span();
   if (span == nullptr || check.body[span->start->statement].parent == 0) return;
@@ -23,7 +24,8 @@ void check_start_misplaced_in_file(FileCheck& check) {
   for (const Offset offset : check.file.mark_offsets) {
     while (function != file.functions.end() && function->close_brace < offset) ++function;
     // In C++ the macro may be in a lambda that initialises a variable, or in a catch clause.
-    if (file.is_cpp || (function != file.functions.end() && function->open_brace < offset)) continue;
+    if (file.is_cpp || (function != file.functions.end() && function->open_brace < offset))
+      continue;
     check.report(Severity::error, offset, "this macro is outside any function body",
                  "annotate definitions only, after their opening brace");
   }
@@ -31,7 +33,8 @@ void check_start_misplaced_in_file(FileCheck& check) {
     for (const Token& token : macro.body) {
       const auto name = mark_named(token.text());
       if (!name || name->kind != MarkKind::start || name->names_region) continue;
-      check.report(Severity::warning, token.begin(), "START is in a macro, so no function that uses it can be checked",
+      check.report(Severity::warning, token.begin(),
+                   "START is in a macro, so no function that uses it can be checked",
                    "write START in each function");
     }
   }
@@ -39,7 +42,8 @@ void check_start_misplaced_in_file(FileCheck& check) {
 
 }  // namespace
 
-extern const Rule start_misplaced{"start-misplaced", "START stands in the outer block of a function",
-                                  check_start_misplaced, check_start_misplaced_in_file, Repair::needs_start_first};
+extern const Rule start_misplaced{
+    "start-misplaced", "START stands in the outer block of a function", check_start_misplaced,
+    check_start_misplaced_in_file, Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

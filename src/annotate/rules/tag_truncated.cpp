@@ -11,15 +11,16 @@ std::vector<Range> terms_of(const Tokens& tokens, Range value) {
     if (tokens[at].is("+") || tokens[at].is(Tok::star)) {
       terms.back().last = at;
       terms.push_back({at + 1, value.last});
-    } else if (!tokens[at].is(Tok::name) && !tokens[at].is(Tok::number) && !tokens[at].selects_member() &&
-               !tokens[at].opens()) {
+    } else if (!tokens[at].is(Tok::name) && !tokens[at].is(Tok::number) &&
+               !tokens[at].selects_member() && !tokens[at].opens()) {
       return {};
     }
   }
   return terms;
 }
 
-// A local that only ever holds a short literal or a remainder by one, or a size() of the project's own.
+// A local that only ever holds a short literal or a remainder by one, or a size() of the project's
+// own.
 bool may_well_fit(const BodyCheck& check, Index statement, Range term) {
   const Tokens& tokens = check.body.tokens;
   if (tokens[term.last - 1].is(Tok::close_paren) && tokens[term.last - 4].selects_member()) {
@@ -35,7 +36,8 @@ bool may_well_fit(const BodyCheck& check, Index statement, Range term) {
 // `(int)size` or `static_cast<int>(size)`, where `value` is what remains without casts.
 bool is_cast_to_int(const Tokens& tokens, const Mark& mark, Range value) {
   const Range cast{mark.value.first, value.first};
-  return (tokens.contains(cast, "int") || tokens.contains(cast, "int32_t")) && !tokens.contains(cast, "long");
+  return (tokens.contains(cast, "int") || tokens.contains(cast, "int32_t")) &&
+         !tokens.contains(cast, "long");
 }
 
 void check_tag_truncated(BodyCheck& check) {
@@ -45,27 +47,34 @@ void check_tag_truncated(BodyCheck& check) {
     for (const Range term : terms_of(tokens, value)) {
       const auto type = type_of(check.outer.file, check.body, mark.statement, term);
       const bool is_cast = value.size() != mark.value.size();
-      if (type && type->indirections == 0 && is_one_of(type->base, {"double", "float"}) && !is_cast) {
-        check.warning(mark.statement,
-                      fmt::format("'{}' loses its fraction, since a tag is an integer", tokens.spell(term)),
-                      "scale it, as in (int)(seconds * 1000)");
+      if (type && type->indirections == 0 && is_one_of(type->base, {"double", "float"}) &&
+          !is_cast) {
+        check.warning(
+            mark.statement,
+            fmt::format("'{}' loses its fraction, since a tag is an integer", tokens.spell(term)),
+            "scale it, as in (int)(seconds * 1000)");
       }
       if (!is_cast_to_int(tokens, mark, value)) continue;
       if (!type || check.project.symbols().width_of(*type) != Width::wider_than_int) continue;
       if (may_well_fit(check, mark.statement, term)) continue;
-      if (is_bounded(check.body, mark.statement, term) || is_bounded(check.body, mark.statement, value)) continue;
+      if (is_bounded(check.body, mark.statement, term) ||
+          is_bounded(check.body, mark.statement, value))
+        continue;
       // Sizes seldom reach 2 GiB, but offsets do in any large file.
       const std::string text = tokens.spell(term);
-      const bool is_offset = name_has_word(text, {"offset", "off"}) || name_has_word(type->base, {"offset", "off"});
-      check.report(is_offset ? Severity::error : Severity::warning, mark.statement,
-                   fmt::format("'{}' has 64 bits, and the cast makes the tag wrong from 2 GiB up", text),
-                   "remove the cast");
+      const bool is_offset =
+          name_has_word(text, {"offset", "off"}) || name_has_word(type->base, {"offset", "off"});
+      check.report(
+          is_offset ? Severity::error : Severity::warning, mark.statement,
+          fmt::format("'{}' has 64 bits, and the cast makes the tag wrong from 2 GiB up", text),
+          "remove the cast");
     }
   });
 }
 
 }  // namespace
 
-extern const Rule tag_truncated{"tag-truncated", "A tagged number is not cut down to an int", check_tag_truncated};
+extern const Rule tag_truncated{"tag-truncated", "A tagged number is not cut down to an int",
+                                check_tag_truncated};
 
 }  // namespace dft::annotate::rules

@@ -5,7 +5,8 @@ namespace {
 
 bool is_declared_outside(const BodyCheck& check, std::string_view name) {
   if (is_one_of(name, {"errno", "optarg", "optind", "optopt", "daylight", "timezone", "tzname",
-                       "program_invocation_name", "program_invocation_short_name", "nullptr", "true", "false"}) ||
+                       "program_invocation_name", "program_invocation_short_name", "nullptr",
+                       "true", "false"}) ||
       starts_with(name, "__"))
     return true;
   const Symbol* symbol = check.project.symbols().find(name);
@@ -21,7 +22,8 @@ bool is_declared_outside(const BodyCheck& check, std::string_view name) {
 bool is_used_by_code(const Variant& body, Index tag, std::string_view name) {
   if (body.tokens.contains({0, body.open_brace}, name)) return true;
   for (Index at = 1; at < body.size(); ++at) {
-    const Index use = body[at].kind == Stmt::mark ? no_index : body.tokens.find(body[at].expression, name);
+    const Index use =
+        body[at].kind == Stmt::mark ? no_index : body.tokens.find(body[at].expression, name);
     if (use == no_index || body.tokens[use - 1].selects_member()) continue;
     const auto local = find_local(body, at + 1 < body.size() ? at + 1 : at, name);
     return !local || local->statement != at || (at < tag && is_inside(body, tag, body[at].parent));
@@ -32,9 +34,10 @@ bool is_used_by_code(const Variant& body, Index tag, std::string_view name) {
 // A header that is neither the project's nor standard, may declare anything.
 bool may_be_declared_unseen(const BodyCheck& check) {
   const auto is_foreign = [](const Include& include) {
-    return include.file == nullptr && !include.is_dftracer() && (include.is_quoted || contains(include.path, ".")) &&
-           !starts_with_any(include.path, {"std", "sys/", "string", "unistd.", "fcntl.", "errno.", "time.", "limits.",
-                                           "assert.", "math.", "mpi."});
+    return include.file == nullptr && !include.is_dftracer() &&
+           (include.is_quoted || contains(include.path, ".")) &&
+           !starts_with_any(include.path, {"std", "sys/", "string", "unistd.", "fcntl.", "errno.",
+                                           "time.", "limits.", "assert.", "math.", "mpi."});
   };
   const auto closure = include_closure(check.outer.file);
   return std::any_of(closure.begin(), closure.end(), [&](const SourceFile* file) {
@@ -46,18 +49,21 @@ void check_tag_unknown_variable(BodyCheck& check) {
   const Tokens& tokens = check.body.tokens;
   check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
     const Token& first = tokens[value.first];
-    if (!first.is(Tok::name) || (value.size() > 1 && !tokens[value.first + 1].selects_member()) || first.is("this"))
+    if (!first.is(Tok::name) || (value.size() > 1 && !tokens[value.first + 1].selects_member()) ||
+        first.is("this"))
       return;
-    if (is_used_by_code(check.body, mark.statement, first.text()) || is_declared_outside(check, first.text())) return;
-    check.report(may_be_declared_unseen(check) ? Severity::warning : Severity::error, mark.statement,
-                 fmt::format("'{}' is no parameter or variable here", first.text()),
+    if (is_used_by_code(check.body, mark.statement, first.text()) ||
+        is_declared_outside(check, first.text()))
+      return;
+    check.report(may_be_declared_unseen(check) ? Severity::warning : Severity::error,
+                 mark.statement, fmt::format("'{}' is no parameter or variable here", first.text()),
                  "use the name that the definition gives it, after its declaration");
   });
 }
 
 }  // namespace
 
-extern const Rule tag_unknown_variable{"tag-unknown-variable", "A tag's value names a variable in scope",
-                                       check_tag_unknown_variable};
+extern const Rule tag_unknown_variable{
+    "tag-unknown-variable", "A tag's value names a variable in scope", check_tag_unknown_variable};
 
 }  // namespace dft::annotate::rules

@@ -14,13 +14,16 @@ void check_argument(const BodyCheck& check, Index statement, Range argument, Mar
   const auto report = [&](std::string_view what, const char* help) {
     check.error(statement, fmt::format("'{}' is {}", tokens.spell(argument), what), help);
   };
-  if (kind == MarkKind::update_int && (literal_text(tokens, argument) || (type && type->indirections > 0)))
+  if (kind == MarkKind::update_int &&
+      (literal_text(tokens, argument) || (type && type->indirections > 0)))
     return report("a pointer, but is recorded as an integer", "use UPDATE_STR for text");
   if (!type) return;
-  if (kind == MarkKind::update_string && check.project.symbols().width_of(*type) != Width::not_integer) {
+  if (kind == MarkKind::update_string &&
+      check.project.symbols().width_of(*type) != Width::not_integer) {
     report("an integer, but is read as a string", help_for_integer);
   } else if (check.outer.file.is_cpp && type->indirections == 0 &&
-             (type->is_standard ? is_one_of(type->base, {"string", "string_view"}) : type->base == "path")) {
+             (type->is_standard ? is_one_of(type->base, {"string", "string_view"})
+                                : type->base == "path")) {
     report(fmt::format("a {}, which DFTracer does not take",
                        type->base == "path" ? "path" : "std::" + std::string(type->base)),
            "tag the c_str() of a string");
@@ -30,19 +33,23 @@ void check_argument(const BodyCheck& check, Index statement, Range argument, Mar
 void check_tag_wrong_type(BodyCheck& check) {
   for (const Mark& mark : check.body.marks) {
     if (mark.updates() && !mark.value.empty()) {
-      check_argument(check, mark.statement, mark.key, MarkKind::update_string, "put the key first, and then the value");
+      check_argument(check, mark.statement, mark.key, MarkKind::update_string,
+                     "put the key first, and then the value");
       check_argument(check, mark.statement, mark.value, mark.kind, "use UPDATE_INT");
     } else if (ends_with(mark.macro, "_METADATA")) {
-      const std::vector<Range> arguments = check.body.tokens.split_at_commas(check.body[mark.statement].expression);
+      const std::vector<Range> arguments =
+          check.body.tokens.split_at_commas(check.body[mark.statement].expression);
       for (std::size_t at = 1; at < arguments.size(); ++at)
-        check_argument(check, mark.statement, arguments[at], MarkKind::update_string, "print it into a buffer first");
+        check_argument(check, mark.statement, arguments[at], MarkKind::update_string,
+                       "print it into a buffer first");
     }
   }
 }
 
 }  // namespace
 
-extern const Rule tag_wrong_type{"tag-wrong-type", "A tag's value is an integer or a C string, as its macro expects",
+extern const Rule tag_wrong_type{"tag-wrong-type",
+                                 "A tag's value is an integer or a C string, as its macro expects",
                                  check_tag_wrong_type};
 
 }  // namespace dft::annotate::rules

@@ -9,7 +9,8 @@ void check_unsafe_function(BodyCheck& check) {
   for (const Span& span : check.spans) {
     if (span.start == nullptr) continue;
     check.report(hazard->severity(), span.start->statement,
-                 fmt::format("'{}' {}, where a span is unsafe", check.function.qualified_name(), hazard->reason),
+                 fmt::format("'{}' {}, where a span is unsafe", check.function.qualified_name(),
+                             hazard->reason),
                  "remove its annotations");
   }
 }
@@ -17,6 +18,7 @@ void check_unsafe_function(BodyCheck& check) {
 }  // namespace
 
 extern const Rule unsafe_function{
-    "unsafe-function", "Annotated code is no signal handler, constexpr or device function", check_unsafe_function};
+    "unsafe-function", "Annotated code is no signal handler, constexpr or device function",
+    check_unsafe_function};
 
 }  // namespace dft::annotate::rules

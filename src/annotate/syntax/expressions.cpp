@@ -9,12 +9,13 @@ namespace {
 
 // Macros of widely used libraries that return from the function that uses them.
 bool is_foreign_returning_macro(std::string_view name) {
-  return starts_with_any(
-      name, {"PetscCall", "PetscCheck", "PetscFunctionReturn", "CHKERR", "SETERRQ", "Py_RETURN_", "g_return_"});
+  return starts_with_any(name, {"PetscCall", "PetscCheck", "PetscFunctionReturn", "CHKERR",
+                                "SETERRQ", "Py_RETURN_", "g_return_"});
 }
 
 bool is_harmless_system_macro(std::string_view name) {
-  return starts_with_any(name, {"FD_", "CPU_", "TAILQ_", "STAILQ_", "SLIST_", "LIST_", "TEMP_FAILURE_RETRY"});
+  return starts_with_any(
+      name, {"FD_", "CPU_", "TAILQ_", "STAILQ_", "SLIST_", "LIST_", "TEMP_FAILURE_RETRY"});
 }
 
 }  // namespace
@@ -41,7 +42,8 @@ bool is_hidden(const Tokens& tokens, Index call) {
              (tokens[at + 1].is(Tok::close_paren) && tokens[at + 2].is(Tok::open_paren));
     const bool is_prototype =
         before.is("void") && tokens.is_call(at) && tokens[tokens.after(at + 1)].is(Tok::semicolon);
-    return !is_prototype && (before.is(Tok::star) || before.is(Tok::greater) || before.is(Tok::name));
+    return !is_prototype &&
+           (before.is(Tok::star) || before.is(Tok::greater) || before.is(Tok::name));
   };
   // The start of the function, and the stretch before the call.
   for (Index at = 0; at < call; at = at == farthest ? std::max(at + 1, call - farthest) : at + 1) {
@@ -53,8 +55,9 @@ bool is_hidden(const Tokens& tokens, Index call) {
 Index first_call(const Tokens& tokens, Range range) {
   for (Index at = range.first; at < range.last; ++at) {
     // `(*pointer)(x)` and `table[i](x)`.
-    const bool after_callee = tokens[at].is(Tok::close_bracket) ||
-                              (tokens[at].is(Tok::close_paren) && tokens[tokens.partner(at) + 1].is(Tok::star));
+    const bool after_callee =
+        tokens[at].is(Tok::close_bracket) ||
+        (tokens[at].is(Tok::close_paren) && tokens[tokens.partner(at) + 1].is(Tok::star));
     if (after_callee && at + 1 < range.last && tokens[at + 1].is(Tok::open_paren)) return at;
     if (!tokens.is_call(at) || is_builtin_type(tokens[at].text())) continue;
     if (!is_operator_word(tokens[at].text())) return at;
@@ -74,21 +77,25 @@ bool Expressions::starts_statement(Index at) const {
   const Token& token = tokens_[at];
   if (token.is_control()) return true;
   if (!token.is(Tok::name)) return false;
-  return (token.is("default") && tokens_[at + 1].is(Tok::colon)) || (mark_named(token.text()) && tokens_.is_call(at));
+  return (token.is("default") && tokens_[at + 1].is(Tok::colon)) ||
+         (mark_named(token.text()) && tokens_.is_call(at));
 }
 
 Expressions::Extent Expressions::extent_of_statement(Index first) const {
   if (tokens_[first].is(Tok::name)) {
     const Meaning* meaning = meaning_at(first);
-    const bool has_arguments = tokens_.is_call(first) && (meaning == nullptr || meaning->takes_arguments);
+    const bool has_arguments =
+        tokens_.is_call(first) && (meaning == nullptr || meaning->takes_arguments);
     const Index end = has_arguments ? tokens_.after(first + 1) : first + 1;
     const Token& next = tokens_[end];
     const bool complete = meaning != nullptr && meaning->is_whole_statement;
     if (next.is(Tok::semicolon) || next.is(Tok::close_brace) || next.is(Tok::kw_else)) return {end};
     if (meaning != nullptr && meaning->is_loop_head) return {end, true};
-    const bool statement_follows = starts_statement(end) || (next.is(Tok::name) && (has_arguments || complete)) ||
-                                   (next.is(Tok::open_brace) && !is_class_key(tokens_[first].text()));
-    const bool names_type = is_operator_word(tokens_[first].text()) && !tokens_[first].is("_Pragma");
+    const bool statement_follows =
+        starts_statement(end) || (next.is(Tok::name) && (has_arguments || complete)) ||
+        (next.is(Tok::open_brace) && !is_class_key(tokens_[first].text()));
+    const bool names_type =
+        is_operator_word(tokens_[first].text()) && !tokens_[first].is("_Pragma");
     if (statement_follows && (!names_type || starts_statement(end))) return {end, !complete};
   }
 
@@ -98,23 +105,27 @@ Expressions::Extent Expressions::extent_of_statement(Index first) const {
     const Token& token = tokens_[at];
     if (token.is(Tok::semicolon) || token.is(Tok::close_brace)) return {at};
     assigns |= token.is(Tok::assign);
-    const bool follows_call = tokens_[at - 1].is(Tok::close_paren) && tokens_.is_call(tokens_.partner(at - 1) - 1) &&
+    const bool follows_call = tokens_[at - 1].is(Tok::close_paren) &&
+                              tokens_.is_call(tokens_.partner(at - 1) - 1) &&
                               !is_operator_word(tokens_[tokens_.partner(at - 1) - 1].text());
     if (token.is(Tok::open_brace) && follows_call && !assigns && !is_cpp_) {
       throw Problem{"it holds a nested function, or a macro that acts like one", token.begin()};
     }
     if (token.is(Tok::none) || token.closes() || starts_statement(at)) {
       // Several macros in a row, as in `BEGIN_A BEGIN_B if (x)`.
-      if (at > first && only_macros && starts_statement(at) && !token.is(Tok::kw_else)) return {at, true};
+      if (at > first && only_macros && starts_statement(at) && !token.is(Tok::kw_else))
+        return {at, true};
       throw Problem{"a statement has no semicolon", tokens_[first].begin()};
     }
-    only_macros &= token.is(Tok::name) || (token.is(Tok::open_paren) && tokens_[at - 1].is(Tok::name));
+    only_macros &=
+        token.is(Tok::name) || (token.is(Tok::open_paren) && tokens_[at - 1].is(Tok::name));
   }
 }
 
 Index Expressions::end_of_value(Index first) const {
   Index at = first;
-  while (at < tokens_.size() && !tokens_[at].is(Tok::semicolon) && !tokens_[at].closes() && !tokens_[at].is_control()) {
+  while (at < tokens_.size() && !tokens_[at].is(Tok::semicolon) && !tokens_[at].closes() &&
+         !tokens_[at].is_control()) {
     at = tokens_.after(at);
   }
   return at;
@@ -122,7 +133,8 @@ Index Expressions::end_of_value(Index first) const {
 
 Index Expressions::end_of_case(Index first) const {
   int questions = 0;
-  for (Index at = first; at < tokens_.size() && !tokens_[at].is(Tok::semicolon); at = tokens_.after(at)) {
+  for (Index at = first; at < tokens_.size() && !tokens_[at].is(Tok::semicolon);
+       at = tokens_.after(at)) {
     if (tokens_[at].is(Tok::question)) ++questions;
     if (tokens_[at].is(Tok::colon) && questions-- == 0) return at;
   }
@@ -135,7 +147,9 @@ bool Expressions::opens_nested_body(Index brace, Index first) const {
   for (Index at = brace - 1; at + 1 > first; --at) {
     const Token& token = tokens_[at];
     if (token.is(Tok::close_bracket) || is_class_key(token.text())) return true;
-    if (token.opens() || token.is(Tok::close_brace) || token.is(Tok::semicolon) || token.is_control()) return false;
+    if (token.opens() || token.is(Tok::close_brace) || token.is(Tok::semicolon) ||
+        token.is_control())
+      return false;
     if (token.is(Tok::comma) && at + 1 == brace) return false;
     at = tokens_.partner(at);
   }
@@ -159,12 +173,15 @@ Effect Expressions::effect_of(Range range) const {
     effect.may_continue |= token.is(Tok::kw_continue);
     if (!token.is(Tok::name)) continue;
     const Meaning* meaning = meaning_at(at);
-    if ((meaning != nullptr && meaning->holds_marks) || (mark_named(token.text()) && tokens_.is_call(at))) {
-      throw Problem{fmt::format("it is annotated through a macro, at {}", token.text()), token.begin()};
+    if ((meaning != nullptr && meaning->holds_marks) ||
+        (mark_named(token.text()) && tokens_.is_call(at))) {
+      throw Problem{fmt::format("it is annotated through a macro, at {}", token.text()),
+                    token.begin()};
     }
     if (meaning == nullptr) continue;
     if (meaning->is_unbalanced) {
-      throw Problem{fmt::format("the macro {} opens or closes a block", token.text()), token.begin()};
+      throw Problem{fmt::format("the macro {} opens or closes a block", token.text()),
+                    token.begin()};
     }
     effect.add_jumps(meaning->effect);
   }
@@ -179,10 +196,12 @@ void Expressions::add_statement_effect(Range range, Effect& effect) const {
   if (callee == no_index) return;
   const std::string_view name = tokens_[callee].text();
   if (const Meaning* meaning = meaning_at(callee)) {
-    effect.never_continues |= meaning->effect.never_continues && (meaning->is_macro || !is_hidden(tokens_, callee));
+    effect.never_continues |=
+        meaning->effect.never_continues && (meaning->is_macro || !is_hidden(tokens_, callee));
   } else if (is_foreign_returning_macro(name)) {
     effect.may_return = true;
-    effect.never_continues = starts_with_any(name, {"PetscFunctionReturn", "SETERRQ", "Py_RETURN_"});
+    effect.never_continues =
+        starts_with_any(name, {"PetscFunctionReturn", "SETERRQ", "Py_RETURN_"});
   } else if (looks_like_macro(name) && !is_harmless_system_macro(name)) {
     effect.is_opaque = true;
   }

@@ -1,4 +1,5 @@
-// Where an expression ends, and which jumps hide in it. What cannot be understood is thrown as a Problem.
+// Where an expression ends, and which jumps hide in it. What cannot be understood is thrown as a
+// Problem.
 #pragma once
 
 #include "annotate/syntax/statements.h"

@@ -14,7 +14,8 @@ bool is_always_true(const Tokens& tokens, Range condition) {
 }
 
 bool is_always_false(const Tokens& tokens, Range condition) {
-  return condition.size() == 1 && is_one_of(tokens[condition.first].text(), {"0", "false", "FALSE"});
+  return condition.size() == 1 &&
+         is_one_of(tokens[condition.first].text(), {"0", "false", "FALSE"});
 }
 
 }  // namespace
@@ -72,7 +73,8 @@ void Flow::link(const Body& body, Index node, Targets targets) {
       link_alternatives(targets);
       break;
     case Stmt::macro_head:
-      // Whether it is a loop is unknown. A way round it is safe; a way back would make one END look like two.
+      // Whether it is a loop is unknown. A way round it is safe; a way back would make one END look
+      // like two.
       link_alternatives({targets.next, targets.next, targets.next, targets.selection});
       connect(node, targets.next);
       if (body.tokens.contains(statement.tokens, "break")) connect(node, targets.on_break);

@@ -1,4 +1,5 @@
-// The control-flow graph of a body: one node for each statement, standing for the evaluation of its own expression.
+// The control-flow graph of a body: one node for each statement, standing for the evaluation of its
+// own expression.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +22,8 @@ class Flow {
   bool has_outer_break() const { return outer_break_; }
   bool has_outer_continue() const { return outer_continue_; }
 
-  // The states on arrival at each node, over all paths. `leave(statement, states)` gives those on leaving it.
+  // The states on arrival at each node, over all paths. `leave(statement, states)` gives those on
+  // leaving it.
   template <typename Transfer>
   std::vector<States> propagate(Index from, States initial, Transfer leave) const {
     std::vector<States> arriving(first_edge_.size());

@@ -5,20 +5,24 @@
 namespace dft::annotate {
 namespace {
 
-bool could_be_attribute(std::string_view name) { return looks_like_macro(name) || starts_with(name, "__"); }
+bool could_be_attribute(std::string_view name) {
+  return looks_like_macro(name) || starts_with(name, "__");
+}
 
-// Walks a head from left to right. Macros with arguments can stand anywhere in it, so the function's name is the
-// last `name(` that does not look like one, or else the very last.
+// Walks a head from left to right. Macros with arguments can stand anywhere in it, so the
+// function's name is the last `name(` that does not look like one, or else the very last.
 class HeadReader {
  public:
   HeadReader(const Tokens& tokens, Range range) : tokens_(tokens), range_(range) {}
 
   Head run() {
     const Index last = range_.last;
-    if (tokens_[last - 1].is(Tok::string) && tokens_[last - 2].is("extern")) return {Head::Kind::linkage, {}};
+    if (tokens_[last - 1].is(Tok::string) && tokens_[last - 2].is("extern"))
+      return {Head::Kind::linkage, {}};
     for (Index at = range_.first; at < last;) {
       const Token& token = tokens_[at];
-      if (token.is("namespace") && !tokens_[at - 1].is(Tok::star) && !tokens_[at + 1].is(Tok::assign)) {
+      if (token.is("namespace") && !tokens_[at - 1].is(Tok::star) &&
+          !tokens_[at + 1].is(Tok::assign)) {
         return {Head::Kind::name_space, {at + 1, tokens_[at + 1].is(Tok::name) ? at + 2 : at + 1}};
       }
       if (token.is(Tok::assign)) return {};
@@ -42,21 +46,25 @@ class HeadReader {
       function_ = {};
       return at + 1;
     }
-    const Index next = tokens_[at + 1].is(Tok::less) ? after_angles(tokens_, at + 1, range_.last) : at + 1;
+    const Index next =
+        tokens_[at + 1].is(Tok::less) ? after_angles(tokens_, at + 1, range_.last) : at + 1;
     if (!tokens_[next].is(Tok::open_paren) || is_builtin_type(token.text())) {
       if (class_key_ != no_index && !token.is("final")) record_name_ = {at, at + 1};
       return next;
     }
     if (tokens_[next + 1].is(Tok::star) || tokens_[next + 1].is(Tok::ampersand)) return next;
     const Index following = tokens_.after(next);
-    if (is_operator_word(token.text()) || (class_key_ != no_index && at == class_key_ + 1)) return following;
+    if (is_operator_word(token.text()) || (class_key_ != no_index && at == class_key_ + 1))
+      return following;
     if (tokens_[following].is(Tok::open_paren)) {
       function_ = {Head::Kind::function, {at, at + 1}, following, true};
       return tokens_.after(following);
     }
     const bool decorates = has_function() && could_be_attribute(token.text()) &&
-                           !could_be_attribute(tokens_[function_.name.first].text()) && only_qualifiers_before(at);
-    if (!decorates) function_ = {Head::Kind::function, {tokens_[at - 1].is("~") ? at - 1 : at, at + 1}, next};
+                           !could_be_attribute(tokens_[function_.name.first].text()) &&
+                           only_qualifiers_before(at);
+    if (!decorates)
+      function_ = {Head::Kind::function, {tokens_[at - 1].is("~") ? at - 1 : at, at + 1}, next};
     return following;
   }
 
@@ -73,7 +81,8 @@ class HeadReader {
   Index read_parentheses(Index open) {
     const Range inside = tokens_.inside(open);
     const Index following = tokens_.after(open);
-    if (!tokens_[following].is(Tok::open_paren) && !tokens_[following].is(Tok::open_bracket)) return following;
+    if (!tokens_[following].is(Tok::open_paren) && !tokens_[following].is(Tok::open_bracket))
+      return following;
     if (inside.size() == 1 && tokens_[following].is(Tok::open_paren)) {
       function_ = {Head::Kind::function, inside, following, true};
     }
@@ -103,17 +112,20 @@ class HeadReader {
     const Index before = range_.last - 1;
     if (!tokens_[before].is(Tok::close_paren)) return tokens_[before].is("requires");
     const Index open = tokens_.partner(before);
-    return tokens_[open - 1].is("requires") && is_one_of(tokens_[open - 2].text(), {"requires", "&&", "||"});
+    return tokens_[open - 1].is("requires") &&
+           is_one_of(tokens_[open - 2].text(), {"requires", "&&", "||"});
   }
 
   Head finish() const {
     if (has_function()) return function_;
     // `LIB_NAMESPACE_START {`
     const std::string_view last = tokens_[range_.last - 1].text();
-    if (class_key_ == no_index && looks_like_macro(last) && name_has_word(last, {"namespace", "ns"}))
+    if (class_key_ == no_index && looks_like_macro(last) &&
+        name_has_word(last, {"namespace", "ns"}))
       return {Head::Kind::name_space, {}};
     if (class_key_ == no_index) return {};
-    return {tokens_[class_key_].is("enum") ? Head::Kind::enumeration : Head::Kind::record, record_name_};
+    return {tokens_[class_key_].is("enum") ? Head::Kind::enumeration : Head::Kind::record,
+            record_name_};
   }
 
   const Tokens& tokens_;
@@ -125,7 +137,9 @@ class HeadReader {
 
 }  // namespace
 
-Head read_head(const Tokens& tokens, Range range) { return range.empty() ? Head{} : HeadReader(tokens, range).run(); }
+Head read_head(const Tokens& tokens, Range range) {
+  return range.empty() ? Head{} : HeadReader(tokens, range).run();
+}
 
 Index after_angles(const Tokens& tokens, Index at, Index limit) {
   constexpr Index longest = 2000;

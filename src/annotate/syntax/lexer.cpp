@@ -11,8 +11,8 @@ namespace {
 constexpr std::array<bool, 256> name_bytes = [] {
   std::array<bool, 256> table{};
   for (int c = 0; c < 256; ++c) {
-    table[c] =
-        (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' || c >= 0x80;
+    table[c] = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+               c == '_' || c == '$' || c >= 0x80;
   }
   return table;
 }();
@@ -97,9 +97,12 @@ class Lexer {
 
  private:
   char peek(std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
-  bool ends_line(std::size_t at) const { return peek(at) == '\n' || (peek(at) == '\r' && peek(at + 1) != '\n'); }
+  bool ends_line(std::size_t at) const {
+    return peek(at) == '\n' || (peek(at) == '\r' && peek(at + 1) != '\n');
+  }
 
-  // Past the line continuations at `at`, if there are any. Compilers allow blanks after the backslash.
+  // Past the line continuations at `at`, if there are any. Compilers allow blanks after the
+  // backslash.
   std::size_t skip_splices(std::size_t at) const {
     while (peek(at) == '\\') {
       std::size_t end = at + 1;
@@ -122,7 +125,8 @@ class Lexer {
     } else if (c == '\\' && skip_splices(at_) != at_) {
       at_ = skip_splices(at_);
     } else if (c == '#' && line_is_blank_) {
-      out_.directives.push_back({{}, {}, static_cast<Offset>(at_++), 0, static_cast<Index>(tokens_.size())});
+      out_.directives.push_back(
+          {{}, {}, static_cast<Offset>(at_++), 0, static_cast<Index>(tokens_.size())});
       in_directive_ = true;
       line_is_blank_ = false;
     } else {
@@ -134,7 +138,8 @@ class Lexer {
   }
 
   void end_line() {
-    if (in_directive_) out_.directives.back().end = static_cast<Offset>(std::min(at_ + 1, text_.size()));
+    if (in_directive_)
+      out_.directives.back().end = static_cast<Offset>(std::min(at_ + 1, text_.size()));
     in_directive_ = false;
     line_is_blank_ = true;
   }
@@ -151,7 +156,8 @@ class Lexer {
   }
 
   void emit(Tok kind, std::size_t end, bool is_split = false) {
-    const Token token = is_split ? split_token(kind, end) : Token(kind, text_.substr(at_, end - at_), at_);
+    const Token token =
+        is_split ? split_token(kind, end) : Token(kind, text_.substr(at_, end - at_), at_);
     if (!in_directive_) {
       tokens_.push_back(token);
     } else if (Directive& directive = out_.directives.back(); directive.name.empty()) {
@@ -164,7 +170,8 @@ class Lexer {
     line_is_blank_ = false;
   }
 
-  // The end of the bytes from at_ that pass the test, and whether a line continuation stands among them.
+  // The end of the bytes from at_ that pass the test, and whether a line continuation stands among
+  // them.
   template <typename Test>
   std::pair<std::size_t, bool> end_of_run(Test belongs) const {
     std::size_t end = at_;
@@ -179,14 +186,17 @@ class Lexer {
   void word() {
     std::size_t end = at_;
     while (end < text_.size() && is_name_byte(text_[end])) ++end;
-    peek(end) == '"' || peek(end) == '\\' ? unusual_word() : emit(kind_of_word({&text_[at_], end - at_}), end);
+    peek(end) == '"' || peek(end) == '\\' ? unusual_word()
+                                          : emit(kind_of_word({&text_[at_], end - at_}), end);
   }
 
   // One that may be split, or open a raw string.
   [[gnu::noinline]] void unusual_word() {
-    const auto [end, is_split] = end_of_run([this](std::size_t at) { return is_name_byte(peek(at)); });
+    const auto [end, is_split] =
+        end_of_run([this](std::size_t at) { return is_name_byte(peek(at)); });
     const std::size_t next = skip_splices(end);
-    if (peek(next) == '"' && is_one_of(joined(end), {"R", "LR", "uR", "UR", "u8R"})) return raw_string(next);
+    if (peek(next) == '"' && is_one_of(joined(end), {"R", "LR", "uR", "UR", "u8R"}))
+      return raw_string(next);
     emit(is_split ? Tok::name : kind_of_word(text_.substr(at_, end - at_)), end, is_split);
   }
 
@@ -198,7 +208,8 @@ class Lexer {
     emit(Tok::number, end, is_split);
   }
 
-  // A quote that its line does not close ends there: prose in `#if 0` and `#error` has such apostrophes.
+  // A quote that its line does not close ends there: prose in `#if 0` and `#error` has such
+  // apostrophes.
   void quoted(std::size_t quote) {
     std::size_t end = quote + 1;
     bool is_split = false;
@@ -217,7 +228,8 @@ class Lexer {
 
   void raw_string(std::size_t quote) {
     constexpr std::size_t longest_delimiter = 16;
-    const std::size_t size = text_.substr(quote + 1, longest_delimiter + 1).find_first_of("() \"\\\n");
+    const std::size_t size =
+        text_.substr(quote + 1, longest_delimiter + 1).find_first_of("() \"\\\n");
     if (size == std::string_view::npos || peek(quote + 1 + size) != '(') return quoted(quote);
     const std::string closing = ")" + std::string(text_.substr(quote + 1, size)) + '"';
     emit(Tok::string, std::min(text_.find(closing, quote), text_.size()) + closing.size());
@@ -253,14 +265,17 @@ class Lexer {
 
   // `second` is the place of the opener's second character.
   void comment(std::size_t second) {
-    const std::size_t end = text_[second] == '*' ? end_of_block_comment(second + 1) : end_of_line_comment(second + 1);
+    const std::size_t end =
+        text_[second] == '*' ? end_of_block_comment(second + 1) : end_of_line_comment(second + 1);
     const std::string_view body = text_.substr(at_, end - at_);
-    if (has_tool_comments_ && contains(body, tool_name)) out_.tool_comments.push_back({body, static_cast<Offset>(at_)});
+    if (has_tool_comments_ && contains(body, tool_name))
+      out_.tool_comments.push_back({body, static_cast<Offset>(at_)});
     at_ = end;
   }
 
   std::string_view text_;
-  bool has_tool_comments_ = memmem(text_.data(), text_.size(), tool_name.data(), tool_name.size()) != nullptr;
+  bool has_tool_comments_ =
+      memmem(text_.data(), text_.size(), tool_name.data(), tool_name.size()) != nullptr;
   std::size_t at_ = 0;
   bool line_is_blank_ = true;
   bool in_directive_ = false;
@@ -270,6 +285,8 @@ class Lexer {
 
 }  // namespace
 
-[[gnu::flatten]] std::pair<Lexed, std::vector<Token>> lex(std::string_view text) { return Lexer(text).run(); }
+[[gnu::flatten]] std::pair<Lexed, std::vector<Token>> lex(std::string_view text) {
+  return Lexer(text).run();
+}
 
 }  // namespace dft::annotate

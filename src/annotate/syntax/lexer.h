@@ -33,8 +33,9 @@ struct Lexed {
   std::forward_list<std::string> split_spellings;  // of the tokens that a line continuation splits
 };
 
-// The result points into `text`, which must be at most max_file_size bytes. The tokens of the code, in every #if arm,
-// come apart from the rest, because they are most of the memory and are not needed for long.
+// The result points into `text`, which must be at most max_file_size bytes. The tokens of the code,
+// in every #if arm, come apart from the rest, because they are most of the memory and are not
+// needed for long.
 std::pair<Lexed, std::vector<Token>> lex(std::string_view text);
 
 }  // namespace dft::annotate

@@ -6,7 +6,8 @@ namespace dft::annotate {
 
 std::optional<MarkName> dftracer_macro_named(std::string_view name) {
   if (name == "DFTRACER_KIT_END_ON_RETURN") return MarkName{MarkKind::end_on_return};
-  if (name == "DFTRACER_KIT_END_NOW" || name == "DFTRACER_KIT_CPP_END_NOW") return MarkName{MarkKind::end_now};
+  if (name == "DFTRACER_KIT_END_NOW" || name == "DFTRACER_KIT_CPP_END_NOW")
+    return MarkName{MarkKind::end_now};
   if (!starts_with_any(name, {"DFTRACER_C_", "DFTRACER_CPP_"})) return std::nullopt;
   name.remove_prefix(name.find('_', std::string_view("DFTRACER_").size()) + 1);
   if (starts_with(name, "INIT")) return MarkName{MarkKind::init};

@@ -31,7 +31,8 @@ std::optional<MarkName> dftracer_macro_named(std::string_view name);
 // Inline, because it is asked of every name.
 inline std::optional<MarkName> mark_named(std::string_view name) {
   constexpr std::string_view prefix = "DFTRACER_";
-  return same_word(name.substr(0, prefix.size()), prefix) ? dftracer_macro_named(name) : std::nullopt;
+  return same_word(name.substr(0, prefix.size()), prefix) ? dftracer_macro_named(name)
+                                                          : std::nullopt;
 }
 
 struct Mark {

@@ -28,17 +28,20 @@ class OutlineReader {
     Index start = range.first;  // of the current declaration
     Index head = start;         // of the part of it that a brace may belong to
     const auto next_declaration = [&](Index at) {
-      if (!scope.is_nested) out_.enclosed.emplace_back(tokens_[start].begin(), tokens_[at - 1].end());
+      if (!scope.is_nested)
+        out_.enclosed.emplace_back(tokens_[start].begin(), tokens_[at - 1].end());
       start = head = at;
     };
     bool initialises = false;
     for (Index at = range.first; at < range.last; at = tokens_.after(at)) {
       const Token& token = tokens_[at];
       if (token.is(Tok::semicolon)) {
-        if (at > head) out_.declarations.push_back({{head, at}, scope.name, scope.is_class, scope.in_namespace});
+        if (at > head)
+          out_.declarations.push_back({{head, at}, scope.name, scope.is_class, scope.in_namespace});
         next_declaration(at + 1);
         initialises = false;
-      } else if (token.is(Tok::close_brace) || (scope.is_class && token.is(Tok::colon) && ends_access_label(at))) {
+      } else if (token.is(Tok::close_brace) ||
+                 (scope.is_class && token.is(Tok::colon) && ends_access_label(at))) {
         next_declaration(at + 1);
       } else if (token.is("template") && tokens_[at + 1].is(Tok::less)) {
         at = after_angles(tokens_, at + 1, range.last) - 1;
@@ -55,9 +58,11 @@ class OutlineReader {
 
   bool ends_access_label(Index colon) const {
     const Token& before = tokens_[colon - 2];
-    const bool stands_alone = before.is(Tok::semicolon) || before.is(Tok::open_brace) || before.is(Tok::close_brace);
+    const bool stands_alone =
+        before.is(Tok::semicolon) || before.is(Tok::open_brace) || before.is(Tok::close_brace);
     return (stands_alone && looks_like_macro(tokens_[colon - 1].text())) ||
-           is_one_of(tokens_[colon - 1].text(), {"public", "private", "protected", "slots", "signals", "Q_SLOTS"});
+           is_one_of(tokens_[colon - 1].text(),
+                     {"public", "private", "protected", "slots", "signals", "Q_SLOTS"});
   }
 
   // Returns the end of the construct, or no_index if its declaration goes on to a semicolon.
@@ -84,8 +89,10 @@ class OutlineReader {
         // `REGISTER(x)` needs no semicolon, and then seems to be part of the next head.
         if (tokens_.is_call(before.first) && before.first != head.name.first &&
             looks_like_macro(tokens_[before.first].text())) {
-          out_.declarations.push_back(
-              {{before.first, tokens_.after(before.first + 1)}, scope.name, scope.is_class, scope.in_namespace});
+          out_.declarations.push_back({{before.first, tokens_.after(before.first + 1)},
+                                       scope.name,
+                                       scope.is_class,
+                                       scope.in_namespace});
         }
         return add_definition(before, head, scope);
       default:
@@ -99,7 +106,8 @@ class OutlineReader {
     while (tokens_[end].is("catch") && tokens_[end + 1].is(Tok::open_paren))
       end = tokens_.after(tokens_.after(end + 1));
     end = std::min(end, tokens_.size());
-    out_.definitions.push_back({{before.first, end}, head, open, owner_of(head, scope), scope.is_class, old_style});
+    out_.definitions.push_back(
+        {{before.first, end}, head, open, owner_of(head, scope), scope.is_class, old_style});
     if (is_cpp_) read_local_classes(tokens_.inside(open));
     return end;
   }
@@ -121,7 +129,9 @@ class OutlineReader {
       Index open = at + (tokens_[at + 1].is(Tok::name) ? 2 : 1);
       if (tokens_[open].is("final")) ++open;
       if (tokens_[open].is(Tok::colon)) {
-        while (open < body.last && !tokens_[open].is(Tok::open_brace) && !tokens_[open].is(Tok::semicolon)) ++open;
+        while (open < body.last && !tokens_[open].is(Tok::open_brace) &&
+               !tokens_[open].is(Tok::semicolon))
+          ++open;
       }
       if (tokens_[open].is(Tok::open_brace))
         read_scope(tokens_.inside(open), {tokens_[at + 1].text(), true, true, true});
@@ -129,7 +139,8 @@ class OutlineReader {
     }
   }
 
-  // `int f(a, b) int a; char *b; {` has been read as declarations so far: find the one that holds the name.
+  // `int f(a, b) int a; char *b; {` has been read as declarations so far: find the one that holds
+  // the name.
   Index read_old_style(Index open, const Scope& scope) {
     constexpr std::size_t most_parameters = 64;
     auto& declarations = out_.declarations;
@@ -139,8 +150,10 @@ class OutlineReader {
       for (Index at = range.first; at < range.last; at = tokens_.after(at)) {
         if (!starts_old_style(at, open)) continue;
         declarations.resize(declarations.size() - back);
-        if (!scope.is_nested) out_.enclosed.emplace_back(tokens_[range.first].begin(), tokens_[open].end());
-        return add_definition({range.first, open}, {Head::Kind::function, {at, at + 1}, at + 1}, scope, true);
+        if (!scope.is_nested)
+          out_.enclosed.emplace_back(tokens_[range.first].begin(), tokens_[open].end());
+        return add_definition({range.first, open}, {Head::Kind::function, {at, at + 1}, at + 1},
+                              scope, true);
       }
     }
     return tokens_.after(open);
@@ -168,6 +181,8 @@ class OutlineReader {
 
 }  // namespace
 
-Outline outline_of(const Tokens& tokens, bool is_cpp) { return OutlineReader(tokens, is_cpp).run(); }
+Outline outline_of(const Tokens& tokens, bool is_cpp) {
+  return OutlineReader(tokens, is_cpp).run();
+}
 
 }  // namespace dft::annotate

@@ -20,7 +20,9 @@ class StatementParser {
   void run() { statement(no_index); }
 
  private:
-  [[noreturn]] void refuse(std::string reason) const { throw Problem{std::move(reason), tokens_[at_].begin()}; }
+  [[noreturn]] void refuse(std::string reason) const {
+    throw Problem{std::move(reason), tokens_[at_].begin()};
+  }
 
   bool accept(Tok kind) {
     if (!tokens_[at_].is(kind)) return false;
@@ -29,7 +31,8 @@ class StatementParser {
   }
 
   Index statement(Index parent) {
-    if (++depth_ > max_nesting) refuse(fmt::format("statements nest more than {} deep", max_nesting));
+    if (++depth_ > max_nesting)
+      refuse(fmt::format("statements nest more than {} deep", max_nesting));
     const Index self = open(parent);
     const Stmt kind = parts(self);
     --depth_;
@@ -52,7 +55,9 @@ class StatementParser {
     (previous == no_index ? body_.statements[self].child : body_.statements[previous].next) = child;
     return child;
   }
-  Index child(Index self, Index previous = no_index) { return adopt(self, previous, statement(self)); }
+  Index child(Index self, Index previous = no_index) {
+    return adopt(self, previous, statement(self));
+  }
 
   void evaluates(Index self, Range range) {
     body_.statements[self].expression = range;
@@ -67,7 +72,8 @@ class StatementParser {
   }
 
   Stmt parts(Index self) {
-    while (tokens_[at_].is(Tok::open_bracket) && tokens_[at_ + 1].is(Tok::open_bracket)) at_ = tokens_.after(at_);
+    while (tokens_[at_].is(Tok::open_bracket) && tokens_[at_ + 1].is(Tok::open_bracket))
+      at_ = tokens_.after(at_);
     const Token& first = tokens_[at_];
     if (first.is_control()) return control(self, tokens_[at_++].kind());
     if (accept(Tok::open_brace)) {
@@ -83,7 +89,8 @@ class StatementParser {
       return label(self, tokens_.after(at_ + 1), Stmt::case_label);
     }
     if (is_cpp_ && first.is("try") && tokens_[at_ + 1].is(Tok::open_brace)) return try_block(self);
-    if (const auto name = mark_named(first.text()); name && tokens_.is_call(at_)) return mark(self, *name);
+    if (const auto name = mark_named(first.text()); name && tokens_.is_call(at_))
+      return mark(self, *name);
     if (const auto kind = expressions_.mark_behind(at_)) return mark(self, {*kind});
     return expression(self);
   }
@@ -217,14 +224,16 @@ void Effect::add_jumps(const Effect& other) {
 }
 
 Index Body::sole_call(Index statement) const {
-  return statements[statement].kind == Stmt::expression ? sole_callee(tokens, statements[statement].expression)
-                                                        : no_index;
+  return statements[statement].kind == Stmt::expression
+             ? sole_callee(tokens, statements[statement].expression)
+             : no_index;
 }
 
 void parse_statements(Body& body, Index open_brace, bool is_cpp, Meanings& meanings) {
   try {
     if (const Index at = body.tokens.first_unpaired(); at != no_index) {
-      throw Problem{fmt::format("this '{}' has no partner", body.tokens[at].text()), body.tokens[at].begin()};
+      throw Problem{fmt::format("this '{}' has no partner", body.tokens[at].text()),
+                    body.tokens[at].begin()};
     }
     body.statements.reserve(body.tokens.size() / 6);
     StatementParser(body, open_brace, is_cpp, meanings).run();

@@ -60,7 +60,9 @@ struct Statement {
 
   bool is_label() const { return kind >= Stmt::case_label && kind <= Stmt::label; }
   bool is_jump() const { return kind >= Stmt::return_ && kind <= Stmt::continue_; }
-  bool is_loop() const { return kind == Stmt::loop || kind == Stmt::do_loop || kind == Stmt::macro_head; }
+  bool is_loop() const {
+    return kind == Stmt::loop || kind == Stmt::do_loop || kind == Stmt::macro_head;
+  }
 };
 
 struct Problem {
@@ -78,13 +80,21 @@ struct Body {
 
   const Statement& operator[](Index statement) const { return statements[statement]; }
   Index size() const { return static_cast<Index>(statements.size()); }
-  Offset begin_of(Index statement) const { return tokens[statements[statement].tokens.first].begin(); }
-  Offset end_of(Index statement) const { return tokens[statements[statement].tokens.last - 1].end(); }
+  Offset begin_of(Index statement) const {
+    return tokens[statements[statement].tokens.first].begin();
+  }
+  Offset end_of(Index statement) const {
+    return tokens[statements[statement].tokens.last - 1].end();
+  }
   const Mark* mark_at(Index statement) const {
-    return statement < size() && statements[statement].mark != no_index ? &marks[statements[statement].mark] : nullptr;
+    return statement < size() && statements[statement].mark != no_index
+               ? &marks[statements[statement].mark]
+               : nullptr;
   }
   // Whether a statement is the whole body of an if, else, loop or label, with no braces around it.
-  bool is_unbraced(Index statement) const { return statements[statements[statement].parent].kind != Stmt::block; }
+  bool is_unbraced(Index statement) const {
+    return statements[statements[statement].parent].kind != Stmt::block;
+  }
   // The callee's token, if the statement is one call and nothing else.
   Index sole_call(Index statement) const;
 };

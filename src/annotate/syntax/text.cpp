@@ -10,24 +10,29 @@ namespace {
 constexpr std::string_view blanks = " \t\f\v";
 
 std::string_view without_trailing_blanks(std::string_view text) {
-  while (!text.empty() && std::find(blanks.begin(), blanks.end(), text.back()) != blanks.end()) text.remove_suffix(1);
+  while (!text.empty() && std::find(blanks.begin(), blanks.end(), text.back()) != blanks.end())
+    text.remove_suffix(1);
   return text;
 }
 
 }  // namespace
 
-bool is_blank(std::string_view text) { return text.find_first_not_of(blanks) == std::string_view::npos; }
+bool is_blank(std::string_view text) {
+  return text.find_first_not_of(blanks) == std::string_view::npos;
+}
 
 Text::Text(std::string bytes) : bytes_(std::move(bytes)) {
   if (starts_with(bytes_, "\xEF\xBB\xBF")) line_starts_.front() = 3;
   terminator_ = contains(bytes_, "\n") ? '\n' : '\r';
-  for (auto at = bytes_.find(terminator_); at != std::string::npos; at = bytes_.find(terminator_, at + 1)) {
+  for (auto at = bytes_.find(terminator_); at != std::string::npos;
+       at = bytes_.find(terminator_, at + 1)) {
     line_starts_.push_back(static_cast<Offset>(at + 1));
   }
 }
 
 std::size_t Text::line_of(Offset offset) const {
-  return std::upper_bound(line_starts_.begin() + 1, line_starts_.end(), offset) - line_starts_.begin();
+  return std::upper_bound(line_starts_.begin() + 1, line_starts_.end(), offset) -
+         line_starts_.begin();
 }
 
 Offset Text::next_line(Offset offset) const {
@@ -44,8 +49,10 @@ Offset Text::line_end(Offset offset) const {
 }
 
 std::string_view Text::line_break(Offset offset) const {
-  if (line_end(offset) == next_line(offset) && line_begin(offset) > start()) offset = line_begin(offset) - 1;
-  return line_end(offset) == next_line(offset) ? "\n" : between(line_end(offset), next_line(offset));
+  if (line_end(offset) == next_line(offset) && line_begin(offset) > start())
+    offset = line_begin(offset) - 1;
+  return line_end(offset) == next_line(offset) ? "\n"
+                                               : between(line_end(offset), next_line(offset));
 }
 
 std::string_view Text::indentation(Offset offset) const {
@@ -62,7 +69,8 @@ bool Text::starts_line(Offset offset) const {
 }
 
 bool Text::ends_line(Offset offset) const {
-  std::string_view rest = without_trailing_blanks(between(std::min(offset, line_end(offset)), line_end(offset)));
+  std::string_view rest =
+      without_trailing_blanks(between(std::min(offset, line_end(offset)), line_end(offset)));
   // To a compiler, a stray CR ends the line, and with it a comment.
   if (ends_with(rest, "\\") || contains(rest, "\r")) return false;
   while (!rest.empty()) {

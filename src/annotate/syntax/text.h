@@ -15,12 +15,16 @@ class Text {
   explicit Text(std::string bytes);
 
   std::string_view bytes() const { return bytes_; }
-  std::string_view between(Offset begin, Offset end) const { return bytes().substr(begin, end - begin); }
+  std::string_view between(Offset begin, Offset end) const {
+    return bytes().substr(begin, end - begin);
+  }
   Offset size() const { return static_cast<Offset>(bytes_.size()); }
   // Past the byte order mark, if there is one.
   Offset start() const { return line_starts_.front(); }
 
-  std::size_t line_count() const { return line_starts_.size() - (line_starts_.back() == size() ? 1 : 0); }
+  std::size_t line_count() const {
+    return line_starts_.size() - (line_starts_.back() == size() ? 1 : 0);
+  }
   std::size_t line_of(Offset offset) const;
   std::size_t column_of(Offset offset) const { return offset - line_begin(offset) + 1; }
   Offset begin_of_line(std::size_t line) const { return line_starts_[line - 1]; }
@@ -43,7 +47,9 @@ class Text {
 };
 
 // In UTF-8.
-inline bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; }
+inline bool starts_character(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80;
+}
 bool is_blank(std::string_view text);
 
 }  // namespace dft::annotate

@@ -24,7 +24,8 @@ Token Token::split(Tok kind, std::string& spelling, Offset begin, Offset end) {
 }
 
 Tokens::Tokens(std::vector<Token> tokens) : size_(static_cast<Index>(tokens.size())) {
-  const auto storage = std::make_shared<Storage>(Storage{std::move(tokens), std::vector<Index>(size_)});
+  const auto storage =
+      std::make_shared<Storage>(Storage{std::move(tokens), std::vector<Index>(size_)});
   storage_ = storage;
   tokens_ = storage->tokens.data();
   to_partner_ = storage->to_partner.data();
@@ -37,7 +38,8 @@ Tokens::Tokens(std::vector<Token> tokens) : size_(static_cast<Index>(tokens.size
       if (open.size() > max_nesting) first_too_deep_ = std::min(first_too_deep_, at);
     } else if (token.closes()) {
       // Braces outrank the other brackets, so that one stray parenthesis spoils one function only.
-      while (token.is(Tok::close_brace) && !open.empty() && !tokens_[open.back()].is(Tok::open_brace)) {
+      while (token.is(Tok::close_brace) && !open.empty() &&
+             !tokens_[open.back()].is(Tok::open_brace)) {
         unpaired(open.back());
         open.pop_back();
       }

@@ -38,7 +38,8 @@ class Token {
         size_(text.size()),
         kind_(static_cast<std::uint8_t>(kind)),
         is_split_(0) {}
-  // One that a line continuation splits. To keep tokens small, its end is stored after `spelling`, which must stay.
+  // One that a line continuation splits. To keep tokens small, its end is stored after `spelling`,
+  // which must stay.
   static Token split(Tok kind, std::string& spelling, Offset begin, Offset end);
 
   Tok kind() const { return static_cast<Tok>(kind_); }
@@ -80,17 +81,23 @@ class Tokens {
   Tokens() = default;
   explicit Tokens(std::vector<Token> tokens);
 
-  // Any index is valid: outside the run there are only Tok::none tokens, so parsers may look around freely.
+  // Any index is valid: outside the run there are only Tok::none tokens, so parsers may look around
+  // freely.
   const Token& operator[](Index at) const { return at < size_ ? tokens_[at] : nothing; }
   Index size() const { return size_; }
   const Token* begin() const { return tokens_; }
   const Token* end() const { return tokens_ + size_; }
-  // The bracket that pairs with the one at `at`; `at` itself for any other token, or if there is none.
+  // The bracket that pairs with the one at `at`; `at` itself for any other token, or if there is
+  // none.
   Index partner(Index at) const { return at < size_ ? at + to_partner_[at] : at; }
   // The next token, or the one after the group that `at` opens.
   Index after(Index at) const { return ((*this)[at].opens() ? partner(at) : at) + 1; }
-  Range inside(Index open) const { return {open + 1, partner(open) > open ? partner(open) : open + 1}; }
-  bool is_call(Index at) const { return (*this)[at].is(Tok::name) && (*this)[at + 1].is(Tok::open_paren); }
+  Range inside(Index open) const {
+    return {open + 1, partner(open) > open ? partner(open) : open + 1};
+  }
+  bool is_call(Index at) const {
+    return (*this)[at].is(Tok::name) && (*this)[at + 1].is(Tok::open_paren);
+  }
 
   Index first_unpaired() const { return first_unpaired_; }
   Index first_too_deep() const { return first_too_deep_; }

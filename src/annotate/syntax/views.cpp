@@ -15,7 +15,8 @@ struct Condition {
 // `#ifdef X`, `#if defined X` and `#if !defined(X)` share one key.
 Condition condition_of(const Directive& directive) {
   if (ends_with(directive.name, "def")) {
-    const std::string_view name = directive.operands.empty() ? "" : directive.operands.front().text();
+    const std::string_view name =
+        directive.operands.empty() ? "" : directive.operands.front().text();
     return {"defined " + std::string(name) + ' ', ends_with(directive.name, "ndef")};
   }
   std::vector<std::string_view> words;
@@ -23,12 +24,14 @@ Condition condition_of(const Directive& directive) {
     if (!token.is(Tok::open_paren) && !token.is(Tok::close_paren)) words.push_back(token.text());
   }
   Condition condition;
-  condition.negated = (words.size() == 2 || (words.size() == 3 && words[1] == "defined")) && words[0] == "!";
+  condition.negated =
+      (words.size() == 2 || (words.size() == 3 && words[1] == "defined")) && words[0] == "!";
   if (words.size() > 3) {
     words.clear();
     for (const Token& token : directive.operands) words.push_back(token.text());
   }
-  for (std::size_t at = condition.negated ? 1 : 0; at < words.size(); ++at) (condition.key += words[at]) += ' ';
+  for (std::size_t at = condition.negated ? 1 : 0; at < words.size(); ++at)
+    (condition.key += words[at]) += ' ';
   return condition;
 }
 
@@ -60,7 +63,8 @@ Views::Views(const Lexed& lexed) : conditions_{{"0 ", constant_zero}, {"1 ", con
       }
     }
     if (directive.closes_group()) {
-      for (Index at = open.back().arm; at != no_index; at = arms_[at].earlier) arms_[at].group_end = directive.end;
+      for (Index at = open.back().arm; at != no_index; at = arms_[at].earlier)
+        arms_[at].group_end = directive.end;
       open.pop_back();
     }
     turns_.emplace_back(directive.end, open.empty() ? no_index : open.back().arm);
@@ -70,28 +74,36 @@ Views::Views(const Lexed& lexed) : conditions_{{"0 ", constant_zero}, {"1 ", con
 }
 
 Index Views::add_arm(const Directive& directive, Index parent, Index earlier) {
-  Arm added{parent, earlier, no_index, false, false, {directive.next_token, directive.next_token}, 0, &directive};
+  Arm added{parent, earlier,   no_index, false, false, {directive.next_token, directive.next_token},
+            0,      &directive};
   if (directive.name != "else" && !directive.closes_group()) {
     const Condition condition = condition_of(directive);
     added.condition = conditions_.try_emplace(condition.key, conditions_.size()).first->second;
     added.negated = condition.negated;
-    // A #define or #undef can make an arm live that contradicts those around it: its condition is then a new one.
-    for (Index outer = parent; outer != no_index && added.condition > constant_one; outer = arms_[outer].parent) {
+    // A #define or #undef can make an arm live that contradicts those around it: its condition is
+    // then a new one.
+    for (Index outer = parent; outer != no_index && added.condition > constant_one;
+         outer = arms_[outer].parent) {
       for (Index at = outer; at != no_index; at = arms_[at].earlier) {
         if (arms_[at].condition != added.condition) continue;
-        added.condition = conditions_.try_emplace(std::to_string(directive.begin), conditions_.size()).first->second;
+        added.condition =
+            conditions_.try_emplace(std::to_string(directive.begin), conditions_.size())
+                .first->second;
       }
     }
   }
-  added.dead =
-      (parent != no_index && arms_[parent].dead) || added.condition == (added.negated ? constant_one : constant_zero);
+  added.dead = (parent != no_index && arms_[parent].dead) ||
+               added.condition == (added.negated ? constant_one : constant_zero);
   std::size_t position = 0;
-  for (Index at = earlier; at != no_index && position < max_views; at = arms_[at].earlier, ++position) {
+  for (Index at = earlier; at != no_index && position < max_views;
+       at = arms_[at].earlier, ++position) {
     const Arm& before = arms_[at];
-    added.dead |= before.condition == no_index || before.condition == (before.negated ? constant_zero : constant_one) ||
+    added.dead |= before.condition == no_index ||
+                  before.condition == (before.negated ? constant_zero : constant_one) ||
                   (before.condition == added.condition && before.negated == added.negated);
     // `#if X ... #elif !X` leaves nothing for an #else.
-    if (before.earlier != no_index) added.dead |= arms_[before.earlier].condition == before.condition;
+    if (before.earlier != no_index)
+      added.dead |= arms_[before.earlier].condition == before.condition;
   }
   arms_.push_back(added);
   return static_cast<Index>(arms_.size() - 1);
@@ -141,7 +153,9 @@ std::optional<Tokens> Views::next(const std::vector<Token>& all) {
   return Tokens(std::move(kept));
 }
 
-bool Views::covered_all() const { return std::find(shown_.begin(), shown_.end(), false) == shown_.end(); }
+bool Views::covered_all() const {
+  return std::find(shown_.begin(), shown_.end(), false) == shown_.end();
+}
 
 Index Views::arm_at(Offset offset) const {
   const auto later = std::upper_bound(turns_.begin(), turns_.end(), std::pair(offset, no_index));

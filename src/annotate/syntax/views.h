@@ -28,7 +28,8 @@ class Views {
  public:
   explicit Views(const Lexed& lexed);
 
-  // The next view that shows an arm not yet shown; the first call always gives one. `all` are the file's tokens.
+  // The next view that shows an arm not yet shown; the first call always gives one. `all` are the
+  // file's tokens.
   std::optional<Tokens> next(const std::vector<Token>& all);
   // Whether max_views views sufficed.
   bool covered_all() const;
@@ -39,7 +40,9 @@ class Views {
   Index arm_at(Offset offset) const;
   const Arm& arm(Index index) const { return arms_[index]; }
   const std::vector<Arm>& arms() const { return arms_; }
-  bool is_dead(Offset offset) const { return arm_at(offset) != no_index && arms_[arm_at(offset)].dead; }
+  bool is_dead(Offset offset) const {
+    return arm_at(offset) != no_index && arms_[arm_at(offset)].dead;
+  }
   // Whether code in `inner` is only ever compiled together with code in `outer`.
   bool is_within(Index inner, Index outer) const;
 

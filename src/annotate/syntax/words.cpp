@@ -31,7 +31,8 @@ std::vector<std::string> split_name(std::string_view name) {
 
 bool name_has_word(std::string_view name, WordList words) {
   const auto parts = split_name(name);
-  return std::any_of(parts.begin(), parts.end(), [words](const auto& part) { return is_one_of(part, words); });
+  return std::any_of(parts.begin(), parts.end(),
+                     [words](const auto& part) { return is_one_of(part, words); });
 }
 
 bool looks_like_macro(std::string_view name) {
@@ -40,23 +41,27 @@ bool looks_like_macro(std::string_view name) {
 }
 
 bool is_builtin_type(std::string_view word) {
-  return is_one_of(word, {"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "bool",
-                          "_Bool", "auto", "const", "volatile"});
+  return is_one_of(word, {"void", "char", "short", "int", "long", "float", "double", "signed",
+                          "unsigned", "bool", "_Bool", "auto", "const", "volatile"});
 }
 
 bool is_operator_word(std::string_view word) {
   return is_one_of(
-      word,
-      {"sizeof",   "__attribute__", "__attribute",   "__declspec",     "decltype", "typeof",           "__typeof__",
-       "__typeof", "alignas",       "_Alignas",      "alignof",        "_Alignof", "noexcept",         "throw",
-       "asm",      "__asm",         "__asm__",       "_Pragma",        "__pragma", "_Atomic",          "explicit",
-       "requires", "offsetof",      "static_assert", "_Static_assert", "defined",  "__launch_bounds__"});
+      word, {"sizeof",   "__attribute__",    "__attribute", "__declspec",    "decltype",
+             "typeof",   "__typeof__",       "__typeof",    "alignas",       "_Alignas",
+             "alignof",  "_Alignof",         "noexcept",    "throw",         "asm",
+             "__asm",    "__asm__",          "_Pragma",     "__pragma",      "_Atomic",
+             "explicit", "requires",         "offsetof",    "static_assert", "_Static_assert",
+             "defined",  "__launch_bounds__"});
 }
 
 bool changes_operand(std::string_view word) {
-  return word == "++" || word == "--" || (ends_with(word, "=") && !is_one_of(word, {"==", "!=", "<=", ">="}));
+  return word == "++" || word == "--" ||
+         (ends_with(word, "=") && !is_one_of(word, {"==", "!=", "<=", ">="}));
 }
 
-bool is_class_key(std::string_view word) { return is_one_of(word, {"struct", "class", "union", "enum"}); }
+bool is_class_key(std::string_view word) {
+  return is_one_of(word, {"struct", "class", "union", "enum"});
+}
 
 }  // namespace dft::annotate

@@ -24,7 +24,8 @@ ClockAnchor read_both(clockid_t clock) {
 
 }  // namespace
 
-// The rate is measured against a clock that no one can set. If that fails, the counter is never used.
+// The rate is measured against a clock that no one can set. If that fails, the counter is never
+// used.
 void calibrate_clock() {
   read_both(CLOCK_MONOTONIC);  // The first reading is slow.
   const ClockAnchor first = read_both(CLOCK_MONOTONIC);
@@ -33,15 +34,19 @@ void calibrate_clock() {
   for (int count = 0; count < 10'000 && last.time - first.time < calibration_stretch; ++count) {
     last = read_both(CLOCK_MONOTONIC);
   }
-  if (first.cycles == 0 || last.cycles <= first.cycles || last.time - first.time < calibration_stretch) return;
-  nanoseconds_per_cycle = static_cast<double>(last.time - first.time) / static_cast<double>(last.cycles - first.cycles);
+  if (first.cycles == 0 || last.cycles <= first.cycles ||
+      last.time - first.time < calibration_stretch)
+    return;
+  nanoseconds_per_cycle =
+      static_cast<double>(last.time - first.time) / static_cast<double>(last.cycles - first.cycles);
   trusted_cycles = static_cast<std::uint64_t>(trusted_stretch / nanoseconds_per_cycle);
 }
 
 DFT_RARE Nanoseconds renew_clock_anchor() {
   const ClockAnchor reading = read_both(CLOCK_REALTIME);
   clock_anchor.time = reading.time;
-  // A signal handler that comes between these lines finds the old count of cycles, which has run out.
+  // A signal handler that comes between these lines finds the old count of cycles, which has run
+  // out.
   std::atomic_signal_fence(std::memory_order_seq_cst);
   clock_anchor.cycles = reading.cycles;
   return reading.time;

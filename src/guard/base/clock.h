@@ -1,4 +1,5 @@
-// The guard's clock. It shows the same time as DFTracer's, CLOCK_REALTIME, so that the records of both nest.
+// The guard's clock. It shows the same time as DFTracer's, CLOCK_REALTIME, so that the records of
+// both nest.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +15,9 @@ constexpr Nanoseconds microsecond = 1'000;
 constexpr Nanoseconds millisecond = 1'000'000;
 constexpr Nanoseconds second = 1'000'000'000;
 
-inline Nanoseconds to_nanoseconds(const timespec& time) { return time.tv_sec * second + time.tv_nsec; }
+inline Nanoseconds to_nanoseconds(const timespec& time) {
+  return time.tv_sec * second + time.tv_nsec;
+}
 
 inline Nanoseconds read_clock(clockid_t clock) {
   timespec time;
@@ -30,8 +33,9 @@ void calibrate_clock();
 
 #ifdef __x86_64__
 
-// Two readings of the system's clock are most of what a folded call costs, and the processor's cycle counter takes less
-// than half as long. It is trusted only for a short while after each reading of the system's clock, so it cannot drift.
+// Two readings of the system's clock are most of what a folded call costs, and the processor's
+// cycle counter takes less than half as long. It is trusted only for a short while after each
+// reading of the system's clock, so it cannot drift.
 struct ClockAnchor {
   Nanoseconds time;
   std::uint64_t cycles;
@@ -47,7 +51,8 @@ Nanoseconds renew_clock_anchor();
 inline Nanoseconds now() {
   const std::uint64_t cycles = __builtin_ia32_rdtsc() - clock_anchor.cycles;
   if (cycles >= trusted_cycles) return renew_clock_anchor();
-  return clock_anchor.time + static_cast<Nanoseconds>(static_cast<int>(cycles) * nanoseconds_per_cycle);
+  return clock_anchor.time +
+         static_cast<Nanoseconds>(static_cast<int>(cycles) * nanoseconds_per_cycle);
 }
 
 #else

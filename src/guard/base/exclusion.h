@@ -27,8 +27,12 @@ using SignalSet = std::uint64_t;
 
 constexpr SignalSet set_of(int signal) { return SignalSet{1} << (signal - 1); }
 
-inline void block_signals(SignalSet set) { kernel(SYS_rt_sigprocmask, SIG_BLOCK, &set, nullptr, sizeof set); }
-inline void unblock_signals(SignalSet set) { kernel(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, nullptr, sizeof set); }
+inline void block_signals(SignalSet set) {
+  kernel(SYS_rt_sigprocmask, SIG_BLOCK, &set, nullptr, sizeof set);
+}
+inline void unblock_signals(SignalSet set) {
+  kernel(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, nullptr, sizeof set);
+}
 
 class BlockedSignals {
  public:

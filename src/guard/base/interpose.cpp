@@ -12,7 +12,8 @@
 #include "guard/base/text.h"
 
 // The linker marks both ends of the section in which DFT_WRAP puts its symbols.
-extern "C" __attribute__((visibility("hidden"))) dft::guard::Hidden __start_dft_hidden[], __stop_dft_hidden[];
+extern "C" __attribute__((visibility("hidden"))) dft::guard::Hidden __start_dft_hidden[],
+    __stop_dft_hidden[];
 
 namespace dft::guard {
 namespace {
@@ -34,9 +35,11 @@ long not_implemented() {
   return -1;
 }
 
-// dlsym finds no symbol that glibc keeps only for old programs, and before 2.36 it prefers a symbol's oldest version.
+// dlsym finds no symbol that glibc keeps only for old programs, and before 2.36 it prefers a
+// symbol's oldest version.
 bool needs_version(std::string_view name) {
-  return contains(name, "xstat") || starts_with(name, "posix_spawn") || starts_with(name, "lio_listio");
+  return contains(name, "xstat") || starts_with(name, "posix_spawn") ||
+         starts_with(name, "lio_listio");
 }
 
 bool is_in_glibc(const void* address) {
@@ -71,9 +74,10 @@ LoadedObject find_object(Predicate accepts) {
 LoadedObject object_with_segment(std::uint32_t type, const void* address) {
   return find_object([type, address](const dl_phdr_info& object) {
     const auto offset = reinterpret_cast<std::uintptr_t>(address) - object.dlpi_addr;
-    return std::any_of(object.dlpi_phdr, object.dlpi_phdr + object.dlpi_phnum, [&](const ElfW(Phdr) & segment) {
-      return segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz;
-    });
+    return std::any_of(
+        object.dlpi_phdr, object.dlpi_phdr + object.dlpi_phnum, [&](const ElfW(Phdr) & segment) {
+          return segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz;
+        });
   });
 }
 
@@ -95,7 +99,8 @@ void* find_outside_guard(const LoadedObject& object, const char* name) {
   if (handle == nullptr) return nullptr;
   void* address = find_symbol(handle, name);
   dlclose(handle);
-  if (address == nullptr || object_holding(address).base == object_holding(&true_dlsym).base) return nullptr;
+  if (address == nullptr || object_holding(address).base == object_holding(&true_dlsym).base)
+    return nullptr;
   handle_of(object_holding(address));  // The address is remembered, so its library must stay.
   return address;
 }
@@ -104,7 +109,8 @@ void* find_outside_guard(const LoadedObject& object, const char* name) {
 void* find_in_any_object(const char* name) {
   for (std::size_t wanted = 0;; ++wanted) {
     std::size_t position = 0;
-    const LoadedObject object = find_object([&](const dl_phdr_info&) { return position++ == wanted; });
+    const LoadedObject object =
+        find_object([&](const dl_phdr_info&) { return position++ == wanted; });
     if (object.path == nullptr) return nullptr;
     if (void* address = find_outside_guard(object, name)) return address;
   }
@@ -115,7 +121,8 @@ void* find_in_any_object(const char* name) {
 DFT_RARE void* Hidden::resolve() {
   const SavedErrno saved;
   void* address = find_symbol(RTLD_NEXT, name_);
-  if (needs_version(name_) && (address == nullptr || is_in_glibc(address))) address = find_by_version(name_, address);
+  if (needs_version(name_) && (address == nullptr || is_in_glibc(address)))
+    address = find_by_version(name_, address);
   if (address == nullptr) address = reinterpret_cast<void*>(&not_implemented);
   address_.store(address, std::memory_order_relaxed);
   return address;
@@ -134,7 +141,8 @@ DFT_RARE void* Hidden::get_for(const void* code) {
   constexpr std::size_t remembered = 31;
   static DFT_THREAD_LOCAL Binding bindings[remembered];
   Binding& binding =
-      bindings[(reinterpret_cast<std::uintptr_t>(code) + reinterpret_cast<std::uintptr_t>(this)) % remembered];
+      bindings[(reinterpret_cast<std::uintptr_t>(code) + reinterpret_cast<std::uintptr_t>(this)) %
+               remembered];
   if (binding.symbol == this && binding.code == code) return binding.address;
 
   void* found = find_outside_guard(object_holding(code), name_);
@@ -154,7 +162,8 @@ void resolve_hidden_symbols() {
 
 void* find_symbol(void* handle, const char* name) {
   const auto known = true_dlsym.load(std::memory_order_relaxed);
-  void* volatile address = (known != nullptr ? known : &dlsym)(handle, name);  // A tail call would misplace RTLD_NEXT.
+  void* volatile address =
+      (known != nullptr ? known : &dlsym)(handle, name);  // A tail call would misplace RTLD_NEXT.
   return address;
 }
 
@@ -170,8 +179,9 @@ bool is_read_only_after_relocation(const void* address) {
 }
 
 LoadedObject object_named(std::string_view start_of_file_name) {
-  return find_object(
-      [&](const dl_phdr_info& object) { return starts_with(file_name(object.dlpi_name), start_of_file_name); });
+  return find_object([&](const dl_phdr_info& object) {
+    return starts_with(file_name(object.dlpi_name), start_of_file_name);
+  });
 }
 
 void* handle_of(const LoadedObject& object) {
@@ -180,9 +190,10 @@ void* handle_of(const LoadedObject& object) {
 }
 
 bool is_constant(const void* address) {
-  return std::any_of(constant_ranges, constant_ranges + constant_range_count, [address](const Range& range) {
-    return reinterpret_cast<std::uintptr_t>(address) - range.start < range.size;
-  });
+  return std::any_of(constant_ranges, constant_ranges + constant_range_count,
+                     [address](const Range& range) {
+                       return reinterpret_cast<std::uintptr_t>(address) - range.start < range.size;
+                     });
 }
 
 long kernel_call(long number, long a, long b, long c, long d, long e, long f) {
@@ -194,8 +205,8 @@ void release_pages(void* pages, std::size_t size) {
 }
 
 void* allocate_pages(std::size_t size) {
-  const long pages =
-      kernel(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  const long pages = kernel(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == -1) return nullptr;
   // Most of these pages are never touched, and a huge page would make them all resident.
   kernel(SYS_madvise, pages, size, MADV_NOHUGEPAGE);

@@ -1,4 +1,5 @@
-// How the guard stands in for a function of another library, and reaches the function that it hides.
+// How the guard stands in for a function of another library, and reaches the function that it
+// hides.
 #pragma once
 
 #include <atomic>
@@ -22,7 +23,8 @@ class alignas(16) Hidden {
     return address != nullptr ? address : resolve();
   }
 
-  // For other libraries, which a plug-in may have loaded privately: the definition that `code` would have bound to.
+  // For other libraries, which a plug-in may have loaded privately: the definition that `code`
+  // would have bound to.
   void* get_for(const void* code);
 
  private:
@@ -32,7 +34,8 @@ class alignas(16) Hidden {
   std::atomic<void*> address_{nullptr};
 };
 
-// Looks every symbol up now. Later, a lookup could run in a signal handler, or clear the program's dlerror().
+// Looks every symbol up now. Later, a lookup could run in a signal handler, or clear the program's
+// dlerror().
 void resolve_hidden_symbols();
 
 // dlsym and dlopen themselves, even after GOTCHA has put its own in their place.
@@ -51,7 +54,8 @@ LoadedObject object_named(std::string_view start_of_file_name);
 void* handle_of(const LoadedObject& object);  // It stays loaded until dlclose.
 bool is_read_only_after_relocation(const void* address);
 
-// Whether the address is in a read-only part of an object that came with the program, and so never changes.
+// Whether the address is in a read-only part of an object that came with the program, and so never
+// changes.
 bool is_constant(const void* address);
 
 // A system call that no wrapper sees. Returns -1 and sets errno on failure.
@@ -77,7 +81,8 @@ class SavedErrno {
   const int value_ = errno;
 };
 
-// Zeroed memory straight from the kernel, since malloc may be the caller of a wrapper. nullptr if there is none.
+// Zeroed memory straight from the kernel, since malloc may be the caller of a wrapper. nullptr if
+// there is none.
 void* allocate_pages(std::size_t size);
 void release_pages(void* pages, std::size_t size);
 
@@ -88,8 +93,8 @@ void release_pages(void* pages, std::size_t size);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, names and parameter lists.
 
-// Begins the definition of the exported symbol `name`. In C++ it is wrap_NAME, which keeps it apart from the system
-// headers' own declarations and macros.
+// Begins the definition of the exported symbol `name`. In C++ it is wrap_NAME, which keeps it apart
+// from the system headers' own declarations and macros.
 #define DFT_EXPORT(Result, name, parameters)                                                      \
   extern "C" __attribute__((visibility("default"))) Result wrap_##name parameters __asm__(#name); \
   Result wrap_##name parameters
@@ -102,13 +107,16 @@ void release_pages(void* pages, std::size_t size);
   DFT_HIDE(name);                          \
   DFT_EXPORT(Result, name, parameters)
 
-// The same, for one that programs call in tight loops. All that it calls is inlined, but for what is marked DFT_RARE.
-#define DFT_FREQUENT_WRAP(Result, name, parameters)                                                        \
-  extern "C" __attribute__((flatten, visibility("default"))) Result wrap_##name parameters __asm__(#name); \
+// The same, for one that programs call in tight loops. All that it calls is inlined, but for what
+// is marked DFT_RARE.
+#define DFT_FREQUENT_WRAP(Result, name, parameters)          \
+  extern "C" __attribute__((flatten, visibility("default"))) \
+  Result wrap_##name parameters __asm__(#name);              \
   DFT_WRAP(Result, name, parameters)
 
 #define DFT_NEXT(name) reinterpret_cast<decltype(&wrap_##name)>(hidden_##name.get())
-#define DFT_NEXT_FOR(name, code) reinterpret_cast<decltype(&wrap_##name)>(hidden_##name.get_for(code))
+#define DFT_NEXT_FOR(name, code) \
+  reinterpret_cast<decltype(&wrap_##name)>(hidden_##name.get_for(code))
 
 // NOLINTEND(bugprone-macro-parentheses)
 

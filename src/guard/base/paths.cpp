@@ -9,8 +9,9 @@ namespace dft::guard {
 namespace {
 
 bool add_link_target(const char* link, Text& text) {
-  return text.add_from(
-      [link](char* end, std::size_t room) { return kernel(SYS_readlinkat, AT_FDCWD, link, end, room); });
+  return text.add_from([link](char* end, std::size_t room) {
+    return kernel(SYS_readlinkat, AT_FDCWD, link, end, room);
+  });
 }
 
 }  // namespace
@@ -22,7 +23,8 @@ bool read_link(const char* link, Text& target) {
 
 bool read_working_folder(Text& path) {
   path.clear();
-  return path.add_from([](char* end, std::size_t room) { return kernel(SYS_getcwd, end, room) - 1; });
+  return path.add_from(
+      [](char* end, std::size_t room) { return kernel(SYS_getcwd, end, room) - 1; });
 }
 
 bool read_descriptor_target(int fd, Text& target) {
@@ -34,7 +36,8 @@ bool read_descriptor_target(int fd, Text& target) {
 bool make_absolute(int folder, const char* path, Text& absolute) {
   absolute.clear();
   if (*path != '/') {
-    const bool known = folder == AT_FDCWD ? read_working_folder(absolute) : read_descriptor_target(folder, absolute);
+    const bool known = folder == AT_FDCWD ? read_working_folder(absolute)
+                                          : read_descriptor_target(folder, absolute);
     if (!known || !starts_with(absolute.view(), "/")) return false;
     absolute.add("/");
   }
@@ -42,7 +45,8 @@ bool make_absolute(int folder, const char* path, Text& absolute) {
   return true;
 }
 
-// realpath does this too, but it may allocate, needs much stack, and fails on a path that has just been removed.
+// realpath does this too, but it may allocate, needs much stack, and fails on a path that has just
+// been removed.
 void resolve_path(std::string_view absolute, Text& resolved, Text& scratch) {
   constexpr int most_links = 40;  // The kernel's limit.
   int links = 0;

@@ -43,7 +43,9 @@ const dftracer::Launcher* launcher_of_this_process() {
 }  // namespace
 
 void read_settings() {
-  if (value_of(variable::enable) != "1" || value_of(variable::run).empty() || value_of(variable::stem).empty()) return;
+  if (value_of(variable::enable) != "1" || value_of(variable::run).empty() ||
+      value_of(variable::stem).empty())
+    return;
   const auto* started_as = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
   if (started_as != nullptr && is_launcher(started_as)) return;
 
@@ -76,6 +78,8 @@ char* find_variable(char* const* environment, std::string_view name) {
   return nullptr;
 }
 
-bool is_launcher(std::string_view path) { return dftracer::find_launcher(file_name(path)) != nullptr; }
+bool is_launcher(std::string_view path) {
+  return dftracer::find_launcher(file_name(path)) != nullptr;
+}
 
 }  // namespace dft::guard

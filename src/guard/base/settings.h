@@ -1,4 +1,5 @@
-// What `dft-probe run` asked of the guard. It is read once, since the program may change its environment.
+// What `dft-probe run` asked of the guard. It is read once, since the program may change its
+// environment.
 #pragma once
 
 #include <string_view>

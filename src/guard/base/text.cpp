@@ -70,7 +70,8 @@ Text& Text::add_quoted(std::string_view text, std::size_t reserve) {
       add(before(text, length));
       taken = length;
     } else {
-      const char escape[longest_escape] = {'\\', 'u', '0', '0', hex_digits[byte >> 4], hex_digits[byte & 15]};
+      const char escape[longest_escape] = {
+          '\\', 'u', '0', '0', hex_digits[byte >> 4], hex_digits[byte & 15]};
       add({escape, sizeof escape});
     }
     text.remove_prefix(taken);

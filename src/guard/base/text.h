@@ -1,4 +1,5 @@
-// Text without allocation or exceptions: the guard has no C++ run time, and runs inside signal handlers.
+// Text without allocation or exceptions: the guard has no C++ run time, and runs inside signal
+// handlers.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +27,9 @@ constexpr bool ends_with(std::string_view text, std::string_view end) {
 constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
-constexpr std::string_view file_name(std::string_view path) { return from(path, path.rfind('/') + 1); }
+constexpr std::string_view file_name(std::string_view path) {
+  return from(path, path.rfind('/') + 1);
+}
 
 // Removes the first item of a list such as "a:b:c", and returns it.
 constexpr std::string_view take_item(std::string_view& list, char separator) {
@@ -61,7 +64,8 @@ class Text {
   void erase(std::size_t begin, std::size_t end);
   void move_to_front(std::size_t begin) { std::rotate(data_, data_ + begin, data_ + size_); }
 
-  // Lets `fill(buffer, room)` write at the end, as readlink does. It returns a length, or a negative number.
+  // Lets `fill(buffer, room)` write at the end, as readlink does. It returns a length, or a
+  // negative number.
   template <typename Fill>
   bool add_from(Fill fill) {
     const long length = fill(data_ + size_, room());
@@ -78,8 +82,8 @@ class Text {
   Text& add_number(std::int64_t number);
   Text& add_hash(std::uint64_t hash);  // Sixteen hexadecimal digits.
 
-  // Adds a JSON string, with its quotes. A byte that is not UTF-8 is read as Latin-1. The string is cut short if it
-  // would leave less than `reserve` bytes free.
+  // Adds a JSON string, with its quotes. A byte that is not UTF-8 is read as Latin-1. The string is
+  // cut short if it would leave less than `reserve` bytes free.
   Text& add_quoted(std::string_view text, std::size_t reserve = 0);
 
  private:

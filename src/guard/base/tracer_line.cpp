@@ -8,7 +8,8 @@ namespace {
 constexpr auto absent = std::string_view::npos;
 
 // The text between two markers; empty if the first is missing.
-std::string_view between(std::string_view text, std::string_view opening, std::string_view closing) {
+std::string_view between(std::string_view text, std::string_view opening,
+                         std::string_view closing) {
   const std::size_t start = text.find(opening);
   if (start == absent) return {};
   const std::string_view rest = from(text, start + opening.size());
@@ -47,8 +48,8 @@ std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
-// Whether `mark`, which follows a digit, is what a locale puts before each group of three. A dot usually is a decimal
-// point, but a real number has only one, and no zero at its end.
+// Whether `mark`, which follows a digit, is what a locale puts before each group of three. A dot
+// usually is a decimal point, but a real number has only one, and no zero at its end.
 bool is_grouping_mark(std::string_view mark, std::string_view group, std::string_view value) {
   constexpr std::size_t longest_mark = 3;  // A narrow space, in UTF-8.
   if (group.size() != 3 || mark.size() > longest_mark || starts_with(mark, "e")) return false;
@@ -84,14 +85,16 @@ bool is_json_number(std::string_view text) {
 }
 
 std::string_view unquoted(std::string_view value) {
-  return value.size() >= 2 && value.front() == '"' ? from(before(value, value.size() - 1), 1) : value;
+  return value.size() >= 2 && value.front() == '"' ? from(before(value, value.size() - 1), 1)
+                                                   : value;
 }
 
 // Releases up to 2.1.0 write a letter, and later ones a number.
 dftracer::Phase phase_in(std::string_view head) {
   const std::string_view phase = between(head, "\"ph\":", ",");
   if (starts_with(phase, "4") || starts_with(phase, "\"M")) return dftracer::Phase::metadata;
-  return starts_with(phase, "2") || starts_with(phase, "\"C") ? dftracer::Phase::counter : dftracer::Phase::complete;
+  return starts_with(phase, "2") || starts_with(phase, "\"C") ? dftracer::Phase::counter
+                                                              : dftracer::Phase::complete;
 }
 
 constexpr std::string_view value_key = "\",\"value\":";
@@ -107,7 +110,8 @@ void TracerLine::copy_tags(Text& tags) const {
     const std::string_view value = before(rest, end_of_value(rest));
     rest = from(rest, value.size() + 1);
 
-    if (key == "hhash" || key == "num_events" || tags.room() < 6 * key.size() + value.size() + 64) continue;
+    if (key == "hhash" || key == "num_events" || tags.room() < 6 * key.size() + value.size() + 64)
+      continue;
     FixedText<64> number;
     add_without_grouping(number, before(value, number.room()));
     if (is_json_number(number.view())) {
@@ -120,14 +124,17 @@ void TracerLine::copy_tags(Text& tags) const {
   }
 }
 
-std::string_view TracerLine::entry_name() const { return between(members, "\"name\":\"", value_key); }
+std::string_view TracerLine::entry_name() const {
+  return between(members, "\"name\":\"", value_key);
+}
 
 std::string_view TracerLine::entry_value() const {
   return unquoted(from(from(members, members.find(value_key)), value_key.size()));
 }
 
 bool take_tracer_line(std::string_view& text, TracerLine& line) {
-  // Older releases put brackets around the records. A tag may hold a newline, but hardly one after a brace.
+  // Older releases put brackets around the records. A tag may hold a newline, but hardly one after
+  // a brace.
   text = from(text, text.find('{'));
   const std::size_t end = text.find("}\n");
   if (end == absent) return false;

@@ -1,7 +1,7 @@
 // Takes apart a line that DFTracer wrote.
 //
-// DFTracer escapes nothing, and formats numbers in the program's locale, so a line need not be JSON. It is read by the
-// fixed order of its fields instead, which is the same in every release:
+// DFTracer escapes nothing, and formats numbers in the program's locale, so a line need not be
+// JSON. It is read by the fixed order of its fields instead, which is the same in every release:
 //
 //   {"id":1,"name":"f","cat":"c","type":2,"pid":3,"tid":4,"ts":5,"dur":6,"ph":1,"args":{"key":7}}
 //

@@ -24,28 +24,34 @@ struct Pending {
   Nanoseconds waiting_since;  // 0 until the program first finds it unfinished.
 };
 
-// Requests are found by the address of their control block. One that has to make room is recorded as expected.
+// Requests are found by the address of their control block. One that has to make room is recorded
+// as expected.
 constexpr std::size_t sets = 2039;
 constexpr std::size_t ways = 8;
 Pending requests[sets][ways];
 std::atomic<std::size_t> pending_count{0};
 pthread_mutex_t requests_mutex = PTHREAD_MUTEX_INITIALIZER;
 
-Pending* set_for(const aiocb* block) { return requests[reinterpret_cast<std::uintptr_t>(block) % sets]; }
+Pending* set_for(const aiocb* block) {
+  return requests[reinterpret_cast<std::uintptr_t>(block) % sets];
+}
 
 Pending* find_request(const aiocb* block) {
   Pending* const set = set_for(block);
-  Pending* found = std::find_if(set, set + ways, [block](const Pending& slot) { return slot.block == block; });
+  Pending* found =
+      std::find_if(set, set + ways, [block](const Pending& slot) { return slot.block == block; });
   return found != set + ways ? found : nullptr;
 }
 
 void finish_request(Thread& thread, Pending& request, std::int64_t result, int error) {
   const Nanoseconds end = now();
   // Requests that were awaited together share the wait.
-  const Nanoseconds start =
-      request.waiting_since != 0 ? std::max(request.waiting_since, thread.stack.last_activity()) : end;
+  const Nanoseconds start = request.waiting_since != 0
+                                ? std::max(request.waiting_since, thread.stack.last_activity())
+                                : end;
   const Request asked{request.fd, request.count, request.offset, R"(,"via":"aio")"};
-  if (error != ECANCELED) record_transfer(thread, {request.call, start, end, result, error}, request.file, asked);
+  if (error != ECANCELED)
+    record_transfer(thread, {request.call, start, end, result, error}, request.file, asked);
   request.block = nullptr;
   --pending_count;
 }
@@ -57,7 +63,8 @@ std::int64_t bytes_to_expect(const aiocb& block, bool is_write) {
   return std::clamp<std::int64_t>(status.st_size - block.aio_offset, 0, asked);
 }
 
-// Call before the request is submitted: its completion may be seen on another thread before that call returns.
+// Call before the request is submitted: its completion may be seen on another thread before that
+// call returns.
 void note_submitted(const aiocb* block, bool is_write) {
   const Gate gate;
   const FileHash file = gate ? file_of(*gate, block->aio_fildes) : untraced;
@@ -75,7 +82,8 @@ void note_submitted(const aiocb* block, bool is_write) {
   Pending* const set = set_for(block);
   Pending* slot = find_request(block);
   if (slot == nullptr)
-    slot = std::find_if(set, set + ways - 1, [](const Pending& one) { return one.block == nullptr; });
+    slot =
+        std::find_if(set, set + ways - 1, [](const Pending& one) { return one.block == nullptr; });
   if (slot->block != nullptr) finish_request(*gate, *slot, slot->expected_bytes, 0);
   *slot = pending;
   ++pending_count;
@@ -90,7 +98,8 @@ void note_status(const aiocb* block, int status, Nanoseconds waiting_since) {
   Pending* request = find_request(block);
   if (request == nullptr) return;
   if (request->waiting_since == 0) request->waiting_since = waiting_since;
-  if (status != EINPROGRESS) finish_request(*gate, *request, status == 0 ? block->__return_value : -1, status);
+  if (status != EINPROGRESS)
+    finish_request(*gate, *request, status == 0 ? block->__return_value : -1, status);
 }
 
 int status_of(const aiocb* block);
@@ -120,7 +129,8 @@ int submit_list(int mode, aiocb* const* blocks, int count, Real real) {
   if (!may_trace() || (mode != LIO_WAIT && mode != LIO_NOWAIT)) return real();
   for (int index = 0; index < count; ++index) {
     const int operation = blocks[index] != nullptr ? blocks[index]->aio_lio_opcode : LIO_NOP;
-    if (operation == LIO_READ || operation == LIO_WRITE) note_submitted(blocks[index], operation == LIO_WRITE);
+    if (operation == LIO_READ || operation == LIO_WRITE)
+      note_submitted(blocks[index], operation == LIO_WRITE);
   }
   return mode == LIO_WAIT ? await_list(blocks, count, real) : real();
 }
@@ -133,25 +143,28 @@ int poll_status(const aiocb* block, int status) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DFT_AIO_FAMILY(suffix)                                                                            \
-  DFT_WRAP(int, aio_read##suffix, (aiocb * block)) {                                                      \
-    return submit_one(block, false, DFT_REAL(aio_read##suffix, (block)));                                 \
-  }                                                                                                       \
-  DFT_WRAP(int, aio_write##suffix, (aiocb * block)) {                                                     \
-    return submit_one(block, true, DFT_REAL(aio_write##suffix, (block)));                                 \
-  }                                                                                                       \
-  DFT_WRAP(int, lio_listio##suffix, (int mode, aiocb* const* blocks, int count, sigevent* notice)) {      \
-    return submit_list(mode, blocks, count, DFT_REAL(lio_listio##suffix, (mode, blocks, count, notice))); \
-  }                                                                                                       \
-  DFT_WRAP(int, aio_suspend##suffix, (const aiocb* const* blocks, int count, const timespec* timeout)) {  \
-    return await_list(blocks, count, DFT_REAL(aio_suspend##suffix, (blocks, count, timeout)));            \
-  }                                                                                                       \
-  DFT_WRAP(int, aio_error##suffix, (const aiocb* block)) {                                                \
-    return poll_status(block, DFT_NEXT(aio_error##suffix)(block));                                        \
-  }                                                                                                       \
-  DFT_WRAP(ssize_t, aio_return##suffix, (aiocb * block)) {                                                \
-    if (may_trace()) note_status(block, status_of(block), 0);                                             \
-    return DFT_NEXT(aio_return##suffix)(block);                                                           \
+#define DFT_AIO_FAMILY(suffix)                                                                 \
+  DFT_WRAP(int, aio_read##suffix, (aiocb * block)) {                                           \
+    return submit_one(block, false, DFT_REAL(aio_read##suffix, (block)));                      \
+  }                                                                                            \
+  DFT_WRAP(int, aio_write##suffix, (aiocb * block)) {                                          \
+    return submit_one(block, true, DFT_REAL(aio_write##suffix, (block)));                      \
+  }                                                                                            \
+  DFT_WRAP(int, lio_listio##suffix,                                                            \
+           (int mode, aiocb* const* blocks, int count, sigevent* notice)) {                    \
+    return submit_list(mode, blocks, count,                                                    \
+                       DFT_REAL(lio_listio##suffix, (mode, blocks, count, notice)));           \
+  }                                                                                            \
+  DFT_WRAP(int, aio_suspend##suffix,                                                           \
+           (const aiocb* const* blocks, int count, const timespec* timeout)) {                 \
+    return await_list(blocks, count, DFT_REAL(aio_suspend##suffix, (blocks, count, timeout))); \
+  }                                                                                            \
+  DFT_WRAP(int, aio_error##suffix, (const aiocb* block)) {                                     \
+    return poll_status(block, DFT_NEXT(aio_error##suffix)(block));                             \
+  }                                                                                            \
+  DFT_WRAP(ssize_t, aio_return##suffix, (aiocb * block)) {                                     \
+    if (may_trace()) note_status(block, status_of(block), 0);                                  \
+    return DFT_NEXT(aio_return##suffix)(block);                                                \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -8,7 +8,8 @@
 namespace dft::guard {
 namespace {
 
-// The optional last argument of open or fcntl. Reading one that was not passed is harmless, and glibc's fcntl does it.
+// The optional last argument of open or fcntl. Reading one that was not passed is harmless, and
+// glibc's fcntl does it.
 #define DFT_OPTIONAL_ARGUMENT(Type, name, previous) \
   va_list rest;                                     \
   va_start(rest, previous);                         \
@@ -27,7 +28,8 @@ auto with_stream_mode(const char* mode) {
     add_tag(tags, "mode", mode);
     // With "m", glibc maps the file, and later closes it without passing our hook.
     const std::string_view letters = before(mode, std::string_view(mode).find(','));
-    if (made.error == 0 && contains(letters, "m") && starts_with(letters, "r") && !contains(letters, "+")) {
+    if (made.error == 0 && contains(letters, "m") && starts_with(letters, "r") &&
+        !contains(letters, "+")) {
       note_unseen(thread, "unseen_mmap", static_cast<int>(made.result));
       note_closed(static_cast<int>(made.result));
     }
@@ -37,8 +39,8 @@ auto with_stream_mode(const char* mode) {
 template <typename Real>
 int control(int fd, int command, Real real) {
   if (command == F_DUPFD || command == F_DUPFD_CLOEXEC) return duplicate(DFT_CALL(fcntl), fd, real);
-  const bool is_lock = command == F_SETLK || command == F_SETLKW || command == F_GETLK || command == F_OFD_SETLK ||
-                       command == F_OFD_SETLKW || command == F_OFD_GETLK;
+  const bool is_lock = command == F_SETLK || command == F_SETLKW || command == F_GETLK ||
+                       command == F_OFD_SETLK || command == F_OFD_SETLKW || command == F_OFD_GETLK;
   // The other commands do not reach the file system.
   return is_lock ? call_on_descriptor(DFT_CALL(fcntl), fd, real, with_tag("cmd", command)) : real();
 }
@@ -71,26 +73,28 @@ void forget(int fd) {
   DFT_WRAP(Result, name, parameters) {                                                \
     return open_file(DFT_CALL(event), folder, path, DFT_REAL(name, arguments), tags); \
   }
-#define DFT_FORTIFIED_OPEN(name, event) \
-  DFT_OPENER(int, name, event, AT_FDCWD, path, (const char* path, int flags), (path, flags), with_open_tags(flags, 0))
-#define DFT_FORTIFIED_OPEN_AT(name)                                                                             \
-  DFT_OPENER(int, name, openat, folder, path, (int folder, const char* path, int flags), (folder, path, flags), \
+#define DFT_FORTIFIED_OPEN(name, event)                                                      \
+  DFT_OPENER(int, name, event, AT_FDCWD, path, (const char* path, int flags), (path, flags), \
              with_open_tags(flags, 0))
-#define DFT_CREATE(name) \
-  DFT_OPENER(int, name, name, AT_FDCWD, path, (const char* path, mode_t mode), (path, mode), with_tag("mode", mode))
+#define DFT_FORTIFIED_OPEN_AT(name)                                                      \
+  DFT_OPENER(int, name, openat, folder, path, (int folder, const char* path, int flags), \
+             (folder, path, flags), with_open_tags(flags, 0))
+#define DFT_CREATE(name)                                                                     \
+  DFT_OPENER(int, name, name, AT_FDCWD, path, (const char* path, mode_t mode), (path, mode), \
+             with_tag("mode", mode))
 #define DFT_TEMPORARY(name, parameters, arguments)                                \
   DFT_OPENER(int, name, mkstemp, AT_FDCWD, path, parameters, arguments, NoTags()) \
   DFT_OPENER(int, name##64, mkstemp, AT_FDCWD, path, parameters, arguments, NoTags())
-#define DFT_OPEN_STREAM(name)                                                                       \
-  DFT_OPENER(FILE*, name, name, AT_FDCWD, path, (const char* path, const char* mode), (path, mode), \
-             with_stream_mode(mode))
-#define DFT_REOPEN_STREAM(name)                                                                                  \
-  DFT_WRAP(FILE*, name, (const char* path, const char* mode, FILE* stream)) {                                    \
-    const int fd = descriptor_of(stream);                                                                        \
-    FILE* const result =                                                                                         \
-        open_file(DFT_CALL(name), AT_FDCWD, path, DFT_REAL(name, (path, mode, stream)), with_stream_mode(mode)); \
-    if (descriptor_of(result) != fd) forget(fd);                                                                 \
-    return result;                                                                                               \
+#define DFT_OPEN_STREAM(name)                                                         \
+  DFT_OPENER(FILE*, name, name, AT_FDCWD, path, (const char* path, const char* mode), \
+             (path, mode), with_stream_mode(mode))
+#define DFT_REOPEN_STREAM(name)                                                                   \
+  DFT_WRAP(FILE*, name, (const char* path, const char* mode, FILE* stream)) {                     \
+    const int fd = descriptor_of(stream);                                                         \
+    FILE* const result = open_file(DFT_CALL(name), AT_FDCWD, path,                                \
+                                   DFT_REAL(name, (path, mode, stream)), with_stream_mode(mode)); \
+    if (descriptor_of(result) != fd) forget(fd);                                                  \
+    return result;                                                                                \
   }
 #define DFT_CONTROL(name)                                                 \
   DFT_WRAP(int, name, (int fd, int command, ...)) {                       \
@@ -133,7 +137,9 @@ DFT_WRAP(int, shm_open, (const char* name, int flags, mode_t mode)) {
 
 DFT_WRAP(int, dup, (int fd)) { return duplicate(DFT_CALL(dup), fd, DFT_REAL(dup, (fd))); }
 
-DFT_WRAP(int, dup2, (int fd, int copy)) { return duplicate(DFT_CALL(dup2), fd, DFT_REAL(dup2, (fd, copy))); }
+DFT_WRAP(int, dup2, (int fd, int copy)) {
+  return duplicate(DFT_CALL(dup2), fd, DFT_REAL(dup2, (fd, copy)));
+}
 
 DFT_WRAP(int, dup3, (int fd, int copy, int flags)) {
   return duplicate(DFT_CALL(dup2), fd, DFT_REAL(dup3, (fd, copy, flags)));
@@ -148,7 +154,8 @@ DFT_WRAP(int, closedir, (DIR * folder)) {
 DFT_WRAP(int, pclose, (FILE * stream)) {
   const int fd = descriptor_of(stream);
   const int status = DFT_NEXT(pclose)(stream);
-  forget(fd);  // Only now, since it flushes the stream first. Forgetting another thread's new file is harmless.
+  forget(fd);  // Only now, since it flushes the stream first. Forgetting another thread's new file
+               // is harmless.
   return status;
 }
 

@@ -26,7 +26,8 @@ constexpr int table_size = 1 << 16;
 Descriptor descriptors[table_size];
 std::atomic<int> descriptors_used{0};
 
-// Set when a child of vfork changes its descriptors, after which the table, which is the parent's, is wrong for it.
+// Set when a child of vfork changes its descriptors, after which the table, which is the parent's,
+// is wrong for it.
 DFT_THREAD_LOCAL bool table_may_be_foreign = false;
 
 std::atomic<std::uint32_t> namespace_generation{1};
@@ -51,7 +52,8 @@ void set(Descriptor* entry, FileHash file, std::int64_t position) {
   entry->last_transfer_end.store(no_transfer_yet, relaxed);
   entry->file.store(file, relaxed);
   const int needed = static_cast<int>(entry - descriptors) + 1;
-  for (int used = descriptors_used.load(relaxed); used < needed;) descriptors_used.compare_exchange_weak(used, needed);
+  for (int used = descriptors_used.load(relaxed); used < needed;)
+    descriptors_used.compare_exchange_weak(used, needed);
 }
 
 bool is_in_data_folder(std::string_view path) {
@@ -72,8 +74,8 @@ FileHash file_named(std::string_view path) {
   if (is_tracer_output(path)) return tracer_output;
   // /dev/shm is a file system like any other, and benchmarks use it.
   const bool is_device = is_within(path, "/dev") && !starts_with(path, "/dev/shm/");
-  const bool is_file = starts_with(path, "/") && !is_device && !is_within(path, "/proc") && !is_within(path, "/sys") &&
-                       !starts_with(path, "/memfd:");
+  const bool is_file = starts_with(path, "/") && !is_device && !is_within(path, "/proc") &&
+                       !is_within(path, "/sys") && !starts_with(path, "/memfd:");
   return is_file && is_in_data_folder(path) ? records::name_file(path) : untraced;
 }
 
@@ -91,7 +93,8 @@ DFT_RARE FileHash look_up(Thread& thread, int fd, Descriptor* entry) {
     if (errno != ENAMETOOLONG) return untraced;
     path.add("/(a path longer than PATH_MAX)");
   }
-  // A named pipe or a terminal cannot seek. fstat would tell too, but it is slow on a parallel file system.
+  // A named pipe or a terminal cannot seek. fstat would tell too, but it is slow on a parallel file
+  // system.
   const long position = kernel(SYS_lseek, fd, 0, SEEK_CUR);
   const FileHash file = position < 0 && errno == ESPIPE ? untraced : file_named(path.view());
   set(entry, file, position);
@@ -125,7 +128,9 @@ void start_files() {
   Text work(memory + capacity + 2 * PATH_MAX, PATH_MAX);
   for (std::string_view list = settings.data_folders; !list.empty();) {
     work.clear();
-    if (work.add(take_item(list, ':')).size() == 0 || !make_absolute(AT_FDCWD, work.c_str(), absolute)) continue;
+    if (work.add(take_item(list, ':')).size() == 0 ||
+        !make_absolute(AT_FDCWD, work.c_str(), absolute))
+      continue;
     resolve_path(absolute.view(), resolved, work);
     folders.add(resolved.view()).add({"\0", 1});
   }
@@ -163,7 +168,8 @@ FileHash file_at(Thread& thread, int folder, const char* path) {
 
   std::string_view name = file_name(absolute);
   if (name == "." || name == "..") name = "";
-  const std::string_view parent = resolved_folder(scratch, before(absolute, absolute.size() - name.size()));
+  const std::string_view parent =
+      resolved_folder(scratch, before(absolute, absolute.size() - name.size()));
   scratch.resolved.clear();
   scratch.resolved.add(parent).add(name.empty() || parent == "/" ? "" : "/").add(name);
   return file_named(scratch.resolved.view());
@@ -187,13 +193,16 @@ FileHash note_duplicated(int original, int copy) {
 
 FileHash note_closed(int fd) {
   Descriptor* entry = entry_to_change(fd);
-  return entry != nullptr && fd < descriptors_used.load(relaxed) ? entry->file.exchange(unknown, relaxed) : unknown;
+  return entry != nullptr && fd < descriptors_used.load(relaxed)
+             ? entry->file.exchange(unknown, relaxed)
+             : unknown;
 }
 
 void note_closed(unsigned first, unsigned last) {
   if (entry_to_change(0) == nullptr) return;
   const auto used = static_cast<unsigned>(descriptors_used.load(relaxed));
-  for (unsigned fd = first; fd <= last && fd < used; ++fd) descriptors[fd].file.store(unknown, relaxed);
+  for (unsigned fd = first; fd <= last && fd < used; ++fd)
+    descriptors[fd].file.store(unknown, relaxed);
 }
 
 void note_namespace_change() { namespace_generation.fetch_add(1, relaxed); }
@@ -215,7 +224,9 @@ bool note_transfer(int fd, std::int64_t offset, std::int64_t bytes) {
 void note_unseen(Thread& thread, const char* fact, int fd) {
   const SavedErrno saved;
   Text& path = thread.scratch.path;
-  if (!is_traced(file_of(thread, fd)) || !read_path_of(fd, path) || dftracer::is_launchers_scratch(path.view())) return;
+  if (!is_traced(file_of(thread, fd)) || !read_path_of(fd, path) ||
+      dftracer::is_launchers_scratch(path.view()))
+    return;
   records::write_fact(fact, path.view());
 }
 
@@ -233,9 +244,11 @@ void look_for_io_uring(Thread& thread) {
   const SavedErrno saved;
   const int end = std::min(descriptors_used.load(relaxed) + descriptors_beyond_ours, table_size);
   for (int fd = STDERR_FILENO + 1; fd < end && !has_io_uring.load(relaxed); ++fd) {
-    if (descriptors[fd].file.load(relaxed) != unknown || kernel(SYS_fcntl, fd, F_GETFD) < 0) continue;
+    if (descriptors[fd].file.load(relaxed) != unknown || kernel(SYS_fcntl, fd, F_GETFD) < 0)
+      continue;
     Text& target = thread.scratch.path;
-    if (read_descriptor_target(fd, target) && target.view() == "anon_inode:[io_uring]") note_io_uring(thread);
+    if (read_descriptor_target(fd, target) && target.view() == "anon_inode:[io_uring]")
+      note_io_uring(thread);
   }
 }
 

@@ -1,7 +1,7 @@
 // Which file a descriptor or a path means. Call these inside the gate; they leave errno alone.
 //
-// A descriptor is looked up in /proc when it is opened, or when it is first used. So it makes no difference how the
-// program came by it, and only the ways of closing one have to be followed.
+// A descriptor is looked up in /proc when it is opened, or when it is first used. So it makes no
+// difference how the program came by it, and only the ways of closing one have to be followed.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 namespace dft::guard {
 
 // In place of a FileHash.
-constexpr FileHash untraced = 1;       // A pipe, socket or device, or a file outside DFTRACER_DATA_DIR.
+constexpr FileHash untraced = 1;  // A pipe, socket or device, or a file outside DFTRACER_DATA_DIR.
 constexpr FileHash tracer_output = 2;  // The file to which DFTracer itself means to write.
 
 constexpr bool is_traced(FileHash file) { return file > tracer_output; }
@@ -19,7 +19,8 @@ constexpr bool is_traced(FileHash file) { return file > tracer_output; }
 void start_files();
 void forget_open_files();
 
-// From when DFTracer reads its settings until its file is found, any file with the name of a trace may be that file.
+// From when DFTracer reads its settings until its file is found, any file with the name of a trace
+// may be that file.
 void expect_tracer_output();
 void note_tracer_output(std::string_view path);
 
@@ -42,13 +43,15 @@ void note_namespace_change();
 
 void note_seek(int fd, std::int64_t position);
 
-// Returns whether the transfer began where the last one ended. `offset` is negative for the descriptor's own position.
+// Returns whether the transfer began where the last one ended. `offset` is negative for the
+// descriptor's own position.
 bool note_transfer(int fd, std::int64_t offset, std::int64_t bytes);
 
 // Records that the descriptor's file may be read or written in a way that the guard cannot count.
 void note_unseen(Thread& thread, const char* fact, int fd);
 
-// The same for every file that is open or will be: what an io_uring does never passes through the C library.
+// The same for every file that is open or will be: what an io_uring does never passes through the C
+// library.
 void note_io_uring(Thread& thread);
 
 // Calls note_io_uring if the process has a ring now, however it was made.

@@ -30,8 +30,9 @@ void with_error_from_result(Thread&, LibcCall& made, Text&) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
-// Each row has the result's type, the function, the event that it is recorded as, its parameters, the same as
-// arguments, and what to add to the record. The parameters that name the file are `fd`, `path`, or `folder` and `path`.
+// Each row has the result's type, the function, the event that it is recorded as, its parameters,
+// the same as arguments, and what to add to the record. The parameters that name the file are `fd`,
+// `path`, or `folder` and `path`.
 #define DFT_ON_DESCRIPTOR(Result, name, event, parameters, arguments, tags)          \
   DFT_WRAP(Result, name, parameters) {                                               \
     return call_on_descriptor(DFT_CALL(event), fd, DFT_REAL(name, arguments), tags); \
@@ -45,32 +46,42 @@ void with_error_from_result(Thread&, LibcCall& made, Text&) {
     return call_on_path(DFT_CALL(event), AT_FDCWD, path, DFT_REAL(name, arguments), tags); \
   }
 
-// The stat family under one suffix. Programs that were built before glibc 2.33 call the forms with a version.
-#define DFT_STAT_FAMILY(suffix)                                                                                        \
-  DFT_ON_PATH(int, stat##suffix, stat##suffix, (Path path, void* out), (path, out), plain)                             \
-  DFT_ON_PATH(int, lstat##suffix, lstat##suffix, (Path path, void* out), (path, out), plain)                           \
-  DFT_ON_DESCRIPTOR(int, fstat##suffix, fstat##suffix, (int fd, void* out), (fd, out), plain)                          \
-  DFT_ON_PATH_AT(int, fstatat##suffix, fstatat##suffix, (int folder, Path path, void* out, int flags),                 \
-                 (folder, path, out, flags), plain)                                                                    \
-  DFT_ON_PATH(int, __xstat##suffix, stat##suffix, (int version, Path path, void* out), (version, path, out), plain)    \
-  DFT_ON_PATH(int, __lxstat##suffix, lstat##suffix, (int version, Path path, void* out), (version, path, out), plain)  \
-  DFT_ON_DESCRIPTOR(int, __fxstat##suffix, fstat##suffix, (int version, int fd, void* out), (version, fd, out), plain) \
-  DFT_ON_PATH_AT(int, __fxstatat##suffix, fstatat##suffix, (int version, int folder, Path path, void* out, int flags), \
-                 (version, folder, path, out, flags), plain)                                                           \
-  DFT_ON_PATH(int, statfs##suffix, statfs, (Path path, void* out), (path, out), plain)                                 \
-  DFT_ON_PATH(int, statvfs##suffix, statvfs, (Path path, void* out), (path, out), plain)                               \
-  DFT_ON_DESCRIPTOR(int, fstatfs##suffix, fstatfs, (int fd, void* out), (fd, out), plain)                              \
+// The stat family under one suffix. Programs that were built before glibc 2.33 call the forms with
+// a version.
+#define DFT_STAT_FAMILY(suffix)                                                                    \
+  DFT_ON_PATH(int, stat##suffix, stat##suffix, (Path path, void* out), (path, out), plain)         \
+  DFT_ON_PATH(int, lstat##suffix, lstat##suffix, (Path path, void* out), (path, out), plain)       \
+  DFT_ON_DESCRIPTOR(int, fstat##suffix, fstat##suffix, (int fd, void* out), (fd, out), plain)      \
+  DFT_ON_PATH_AT(int, fstatat##suffix, fstatat##suffix,                                            \
+                 (int folder, Path path, void* out, int flags), (folder, path, out, flags), plain) \
+  DFT_ON_PATH(int, __xstat##suffix, stat##suffix, (int version, Path path, void* out),             \
+              (version, path, out), plain)                                                         \
+  DFT_ON_PATH(int, __lxstat##suffix, lstat##suffix, (int version, Path path, void* out),           \
+              (version, path, out), plain)                                                         \
+  DFT_ON_DESCRIPTOR(int, __fxstat##suffix, fstat##suffix, (int version, int fd, void* out),        \
+                    (version, fd, out), plain)                                                     \
+  DFT_ON_PATH_AT(int, __fxstatat##suffix, fstatat##suffix,                                         \
+                 (int version, int folder, Path path, void* out, int flags),                       \
+                 (version, folder, path, out, flags), plain)                                       \
+  DFT_ON_PATH(int, statfs##suffix, statfs, (Path path, void* out), (path, out), plain)             \
+  DFT_ON_PATH(int, statvfs##suffix, statvfs, (Path path, void* out), (path, out), plain)           \
+  DFT_ON_DESCRIPTOR(int, fstatfs##suffix, fstatfs, (int fd, void* out), (fd, out), plain)          \
   DFT_ON_DESCRIPTOR(int, fstatvfs##suffix, fstatvfs, (int fd, void* out), (fd, out), plain)
 
-#define DFT_SIZE_FAMILY(suffix)                                                                                    \
-  DFT_ON_PATH(int, truncate##suffix, truncate, (Path path, off_t size), (path, size), with_tag("length", size))    \
-  DFT_ON_DESCRIPTOR(int, ftruncate##suffix, ftruncate, (int fd, off_t size), (fd, size), with_tag("length", size)) \
-  DFT_ON_DESCRIPTOR(int, fallocate##suffix, fallocate, (int fd, int mode, off_t offset, off_t size),               \
-                    (fd, mode, offset, size), with_tag("len", size))                                               \
-  DFT_ON_DESCRIPTOR(int, posix_fallocate##suffix, posix_fallocate, (int fd, off_t offset, off_t size),             \
-                    (fd, offset, size), with_error_from_result)                                                    \
-  DFT_ON_DESCRIPTOR(int, posix_fadvise##suffix, posix_fadvise, (int fd, off_t offset, off_t size, int advice),     \
-                    (fd, offset, size, advice), with_error_from_result)
+#define DFT_SIZE_FAMILY(suffix)                                                                 \
+  DFT_ON_PATH(int, truncate##suffix, truncate, (Path path, off_t size), (path, size),           \
+              with_tag("length", size))                                                         \
+  DFT_ON_DESCRIPTOR(int, ftruncate##suffix, ftruncate, (int fd, off_t size), (fd, size),        \
+                    with_tag("length", size))                                                   \
+  DFT_ON_DESCRIPTOR(int, fallocate##suffix, fallocate,                                          \
+                    (int fd, int mode, off_t offset, off_t size), (fd, mode, offset, size),     \
+                    with_tag("len", size))                                                      \
+  DFT_ON_DESCRIPTOR(int, posix_fallocate##suffix, posix_fallocate,                              \
+                    (int fd, off_t offset, off_t size), (fd, offset, size),                     \
+                    with_error_from_result)                                                     \
+  DFT_ON_DESCRIPTOR(int, posix_fadvise##suffix, posix_fadvise,                                  \
+                    (int fd, off_t offset, off_t size, int advice), (fd, offset, size, advice), \
+                    with_error_from_result)
 
 // The end of a folder is no error, and leaves errno alone.
 #define DFT_READ_FOLDER(name)                                          \
@@ -93,9 +104,10 @@ DFT_STAT_FAMILY(64)
 DFT_ON_PATH_AT(int, statx, statx, (int folder, Path path, int flags, unsigned mask, void* out),
                (folder, path, flags, mask, out), plain)
 DFT_ON_PATH(int, access, access, (Path path, int mode), (path, mode), plain)
-DFT_ON_PATH_AT(int, faccessat, faccessat, (int folder, Path path, int mode, int flags), (folder, path, mode, flags),
-               plain)
-DFT_ON_PATH(ssize_t, readlink, readlink, (Path path, char* out, size_t size), (path, out, size), plain)
+DFT_ON_PATH_AT(int, faccessat, faccessat, (int folder, Path path, int mode, int flags),
+               (folder, path, mode, flags), plain)
+DFT_ON_PATH(ssize_t, readlink, readlink, (Path path, char* out, size_t size), (path, out, size),
+            plain)
 DFT_ON_PATH(ssize_t, __readlink_chk, readlink, (Path path, char* out, size_t size, size_t capacity),
             (path, out, size, capacity), plain)
 DFT_ON_PATH_AT(ssize_t, readlinkat, readlinkat, (int folder, Path path, char* out, size_t size),
@@ -110,9 +122,10 @@ DFT_READ_FOLDER(readdir)
 DFT_READ_FOLDER(readdir64)
 
 DFT_WRAP(int, chdir, (Path path)) {
-  return record_call(DFT_CALL(chdir), DFT_REAL(chdir, (path)), [path](Thread& thread, LibcCall& made, Text&) {
-    made.file = file_at(thread, AT_FDCWD, made.error == 0 ? "." : path);
-  });
+  return record_call(DFT_CALL(chdir), DFT_REAL(chdir, (path)),
+                     [path](Thread& thread, LibcCall& made, Text&) {
+                       made.file = file_at(thread, AT_FDCWD, made.error == 0 ? "." : path);
+                     });
 }
 
 DFT_WRAP(int, unlink, (Path path)) {
@@ -120,29 +133,35 @@ DFT_WRAP(int, unlink, (Path path)) {
   return call_on_path(DFT_CALL(unlink), AT_FDCWD, path, DFT_REAL(unlink, (path)));
 }
 
-DFT_ON_PATH_AT(int, unlinkat, unlinkat, (int folder, Path path, int flags), (folder, path, flags), plain)
+DFT_ON_PATH_AT(int, unlinkat, unlinkat, (int folder, Path path, int flags), (folder, path, flags),
+               plain)
 DFT_ON_PATH(int, remove, remove, (Path path), (path), plain)
 DFT_ON_PATH(int, rename, rename, (Path path, Path to), (path, to), with_new_path(AT_FDCWD, to))
-DFT_ON_PATH_AT(int, renameat, renameat, (int folder, Path path, int to_folder, Path to), (folder, path, to_folder, to),
-               with_new_path(to_folder, to))
-DFT_ON_PATH_AT(int, renameat2, renameat, (int folder, Path path, int to_folder, Path to, unsigned flags),
+DFT_ON_PATH_AT(int, renameat, renameat, (int folder, Path path, int to_folder, Path to),
+               (folder, path, to_folder, to), with_new_path(to_folder, to))
+DFT_ON_PATH_AT(int, renameat2, renameat,
+               (int folder, Path path, int to_folder, Path to, unsigned flags),
                (folder, path, to_folder, to, flags), with_new_path(to_folder, to))
 DFT_ON_PATH(int, link, link, (Path path, Path to), (path, to), with_new_path(AT_FDCWD, to))
 DFT_ON_PATH_AT(int, linkat, linkat, (int folder, Path path, int to_folder, Path to, int flags),
                (folder, path, to_folder, to, flags), with_new_path(to_folder, to))
 DFT_ON_PATH(int, symlink, symlink, (Path target, Path path), (target, path), as_new_link)
-DFT_ON_PATH_AT(int, symlinkat, symlinkat, (Path target, int folder, Path path), (target, folder, path), as_new_link)
+DFT_ON_PATH_AT(int, symlinkat, symlinkat, (Path target, int folder, Path path),
+               (target, folder, path), as_new_link)
 DFT_ON_PATH(int, mkfifo, mkfifo, (Path path, mode_t mode), (path, mode), with_tag("mode", mode))
-DFT_ON_PATH(int, mknod, mknod, (Path path, mode_t mode, dev_t device), (path, mode, device), with_tag("mode", mode))
+DFT_ON_PATH(int, mknod, mknod, (Path path, mode_t mode, dev_t device), (path, mode, device),
+            with_tag("mode", mode))
 
 DFT_ON_PATH(int, chmod, chmod, (Path path, mode_t mode), (path, mode), with_tag("mode", mode))
 DFT_ON_DESCRIPTOR(int, fchmod, fchmod, (int fd, mode_t mode), (fd, mode), with_tag("mode", mode))
-DFT_ON_PATH_AT(int, fchmodat, fchmodat, (int folder, Path path, mode_t mode, int flags), (folder, path, mode, flags),
-               with_tag("mode", mode))
+DFT_ON_PATH_AT(int, fchmodat, fchmodat, (int folder, Path path, mode_t mode, int flags),
+               (folder, path, mode, flags), with_tag("mode", mode))
 DFT_ON_PATH(int, chown, chown, (Path path, uid_t owner, gid_t group), (path, owner, group), plain)
 DFT_ON_PATH(int, lchown, lchown, (Path path, uid_t owner, gid_t group), (path, owner, group), plain)
-DFT_ON_DESCRIPTOR(int, fchown, fchown, (int fd, uid_t owner, gid_t group), (fd, owner, group), plain)
-DFT_ON_PATH_AT(int, fchownat, fchownat, (int folder, Path path, uid_t owner, gid_t group, int flags),
+DFT_ON_DESCRIPTOR(int, fchown, fchown, (int fd, uid_t owner, gid_t group), (fd, owner, group),
+                  plain)
+DFT_ON_PATH_AT(int, fchownat, fchownat,
+               (int folder, Path path, uid_t owner, gid_t group, int flags),
                (folder, path, owner, group, flags), plain)
 DFT_ON_PATH(int, utime, utime, (Path path, const void* times), (path, times), plain)
 DFT_ON_PATH(int, utimes, utimes, (Path path, const void* times), (path, times), plain)
@@ -152,13 +171,15 @@ DFT_ON_DESCRIPTOR(int, futimens, futimens, (int fd, const void* times), (fd, tim
 
 DFT_SIZE_FAMILY()
 DFT_SIZE_FAMILY(64)
-DFT_ON_DESCRIPTOR(int, flock, flock, (int fd, int operation), (fd, operation), with_tag("operation", operation))
+DFT_ON_DESCRIPTOR(int, flock, flock, (int fd, int operation), (fd, operation),
+                  with_tag("operation", operation))
 
 DFT_ON_DESCRIPTOR(int, fsync, fsync, (int fd), (fd), plain)
 DFT_ON_DESCRIPTOR(int, fdatasync, fdatasync, (int fd), (fd), plain)
 DFT_ON_DESCRIPTOR(int, syncfs, syncfs, (int fd), (fd), plain)
-DFT_ON_DESCRIPTOR(int, sync_file_range, sync_file_range, (int fd, off_t offset, off_t size, unsigned flags),
-                  (fd, offset, size, flags), plain)
+DFT_ON_DESCRIPTOR(int, sync_file_range, sync_file_range,
+                  (int fd, off_t offset, off_t size, unsigned flags), (fd, offset, size, flags),
+                  plain)
 
 DFT_WRAP(void, sync, ()) {
   const auto real = [] {

@@ -14,15 +14,16 @@
 namespace dft::guard {
 namespace {
 
-// exit() flushes the streams after its last handler. fcloseall is that same step, and closes no descriptor.
+// exit() flushes the streams after its last handler. fcloseall is that same step, and closes no
+// descriptor.
 void flush_streams_and_end(int, void*) {
   if (!is_tracing() || records::is_borrowed()) return;
   fcloseall();
   end_at_exit();
 }
 
-// fork is made inside the gate, so that no signal handler runs in the child while it still has its parent's state.
-// These handlers were registered first, so no other one runs between them.
+// fork is made inside the gate, so that no signal handler runs in the child while it still has its
+// parent's state. These handlers were registered first, so no other one runs between them.
 alignas(Gate) DFT_THREAD_LOCAL char gate_during_fork[sizeof(Gate)];
 
 void before_fork() { new (gate_during_fork) Gate; }
@@ -82,7 +83,8 @@ void watch_process() {
   static std::atomic<bool> is_watching{false};
   if (is_watching.exchange(true)) return;
   if (!settings.enabled) return;
-  // Handlers run in reverse, and these are registered before the loader's, which runs every library's destructors.
+  // Handlers run in reverse, and these are registered before the loader's, which runs every
+  // library's destructors.
   ::on_exit(flush_streams_and_end, nullptr);
   at_quick_exit(end_at_exit);
   pthread_atfork(before_fork, leave_gate_after_fork, after_fork_in_child);
@@ -113,15 +115,17 @@ DFT_WRAP(pid_t, _Fork, ()) {
 }
 
 DFT_WRAP(int, clone,
-         (int (*function)(void*), void* stack, int flags, void* argument, Word parent_id, Word storage,
-          Word child_id)) {
+         (int (*function)(void*), void* stack, int flags, void* argument, Word parent_id,
+          Word storage, Word child_id)) {
   ClonedChild child{function, argument};
-  const bool is_like_fork = is_tracing() && function != nullptr && (flags & (CLONE_VM | CLONE_SETTLS)) == 0;
-  return DFT_NEXT(clone)(is_like_fork ? run_cloned_child : function, stack, flags, is_like_fork ? &child : argument,
-                         parent_id, storage, child_id);
+  const bool is_like_fork =
+      is_tracing() && function != nullptr && (flags & (CLONE_VM | CLONE_SETTLS)) == 0;
+  return DFT_NEXT(clone)(is_like_fork ? run_cloned_child : function, stack, flags,
+                         is_like_fork ? &child : argument, parent_id, storage, child_id);
 }
 
-// A library's constructor may register a handler before the guard has started, and the guard's must run after it.
+// A library's constructor may register a handler before the guard has started, and the guard's must
+// run after it.
 DFT_WRAP(int, on_exit, (void (*handler)(int, void*), void* argument)) {
   decide();
   return DFT_NEXT(on_exit)(handler, argument);
@@ -153,7 +157,9 @@ DFT_WRAP(void, _exit, (int status)) {
 
 DFT_EXPORT(void, _Exit, (int status)) { wrap__exit(status); }
 
-DFT_WRAP(pid_t, wait, (int* status)) { return record_call(DFT_CALL(wait), DFT_REAL(wait, (status)), NoTags()); }
+DFT_WRAP(pid_t, wait, (int* status)) {
+  return record_call(DFT_CALL(wait), DFT_REAL(wait, (status)), NoTags());
+}
 
 DFT_WRAP(pid_t, waitpid, (pid_t pid, int* status, int options)) {
   return record_call(DFT_CALL(waitpid), DFT_REAL(waitpid, (pid, status, options)), NoTags());

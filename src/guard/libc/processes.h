@@ -3,7 +3,8 @@
 
 namespace dft::guard {
 
-// Arranges for the trace to be ended after everything else that exit() runs, and to be started anew in forked children.
+// Arranges for the trace to be ended after everything else that exit() runs, and to be started anew
+// in forked children.
 void watch_process();
 
 // Records what can only be known once the program is done.

@@ -1,5 +1,5 @@
-// The few shapes that every wrapper has. Each takes the real call as a function, returns its result, and leaves errno
-// as that call did.
+// The few shapes that every wrapper has. Each takes the real call as a function, returns its
+// result, and leaves errno as that call did.
 #pragma once
 
 #include <dirent.h>
@@ -13,8 +13,10 @@
 #include "guard/base/settings.h"
 #include "guard/libc/files.h"
 
-// glibc runs a handler that is registered with these when the thread is cancelled, and needs no C++ run time for it.
-extern "C" void _pthread_cleanup_push(_pthread_cleanup_buffer* buffer, void (*handler)(void*), void* argument);
+// glibc runs a handler that is registered with these when the thread is cancelled, and needs no C++
+// run time for it.
+extern "C" void _pthread_cleanup_push(_pthread_cleanup_buffer* buffer, void (*handler)(void*),
+                                      void* argument);
 extern "C" void _pthread_cleanup_pop(_pthread_cleanup_buffer* buffer, int execute);
 
 namespace dft::guard {
@@ -22,9 +24,9 @@ namespace dft::guard {
 using dftracer::Call;
 
 // The row of dftracer::calls with this name. Any other name does not compile.
-#define DFT_CALL(name)                                           \
-  (::dft::dftracer::calls[std::integral_constant<std::ptrdiff_t, \
-                                                 ::dft::dftracer::find_call(#name) - ::dft::dftracer::calls>::value])
+#define DFT_CALL(name)                            \
+  (::dft::dftracer::calls[std::integral_constant< \
+      std::ptrdiff_t, ::dft::dftracer::find_call(#name) - ::dft::dftracer::calls>::value])
 
 inline std::int64_t result_of(long result) { return result; }
 inline std::int64_t result_of(const void* result) { return result != nullptr ? 0 : -1; }
@@ -40,10 +42,11 @@ inline LibcCall returned(const Call& call, Nanoseconds start, std::int64_t resul
 }
 
 inline void record(Thread& thread, const LibcCall& call) {
-  const bool is_disabled =
-      settings.io_disabled || (call.call->stdio ? settings.stdio_disabled : settings.posix_disabled);
+  const bool is_disabled = settings.io_disabled ||
+                           (call.call->stdio ? settings.stdio_disabled : settings.posix_disabled);
   if (is_disabled || thread.is_starting_tracer) return;
-  const bool needs_no_file = call.call->effect == dftracer::Effect::process || call.call == &DFT_CALL(sync);
+  const bool needs_no_file =
+      call.call->effect == dftracer::Effect::process || call.call == &DFT_CALL(sync);
   if (is_traced(call.file) || needs_no_file) thread.stack.record(call);
 }
 
@@ -52,8 +55,8 @@ struct NoTags {
   void operator()(Thread&, LibcCall&, Text&) const {}
 };
 
-// Runs the call, then lets `describe(thread, call, tags)` name its file and add tags. The call is made outside the
-// gate, since it may block for as long as it likes.
+// Runs the call, then lets `describe(thread, call, tags)` name its file and add tags. The call is
+// made outside the gate, since it may block for as long as it likes.
 template <typename Real, typename Describe>
 auto record_call(const Call& call, Real real, Describe describe) {
   if (!may_trace()) return real();
@@ -103,7 +106,8 @@ auto open_file(const Call& call, int folder, const char* path, Real real, Tags a
   });
 }
 
-// The descriptor is forgotten first, since another thread may be given its number as soon as it is closed.
+// The descriptor is forgotten first, since another thread may be given its number as soon as it is
+// closed.
 template <typename Real>
 auto close_file(const Call& call, int fd, Real real) {
   FileHash file = 0;
@@ -132,8 +136,8 @@ inline void record_transfer(Thread& thread, LibcCall made, FileHash file, const 
   record(thread, made);
 }
 
-// A read or write of a file is made inside the gate, so that no signal and no exit comes between it and its record.
-// The kernel does not interrupt such a call either.
+// A read or write of a file is made inside the gate, so that no signal and no exit comes between it
+// and its record. The kernel does not interrupt such a call either.
 template <typename Real>
 auto transfer(const Call& call, const Request& request, Real real) {
   if (!may_trace()) return real();
@@ -165,18 +169,22 @@ auto copy_between(const Call& call, int from_fd, int to_fd, std::int64_t count, 
     const FileHash source = file_of(*gate, from_fd);
     const FileHash target = file_of(*gate, to_fd);
     LibcCall writing = reading;
-    if (is_traced(source) && is_traced(target)) reading.end = writing.start = start + (reading.end - start) / 2;
-    record_transfer(*gate, reading, source, {from_fd, count, LibcCall::none, R"(,"direction":"read")"});
-    record_transfer(*gate, writing, target, {to_fd, count, LibcCall::none, R"(,"direction":"write")"});
+    if (is_traced(source) && is_traced(target))
+      reading.end = writing.start = start + (reading.end - start) / 2;
+    record_transfer(*gate, reading, source,
+                    {from_fd, count, LibcCall::none, R"(,"direction":"read")"});
+    record_transfer(*gate, writing, target,
+                    {to_fd, count, LibcCall::none, R"(,"direction":"write")"});
   }
   return result;
 }
 
 template <typename Real>
 auto seek_in(const Call& call, int fd, std::int64_t offset, int whence, Real real) {
-  // Programs seek before each transfer, so even this tag is not formatted unless the call is written.
-  static constexpr const char* labels[] = {R"(,"whence":0)", R"(,"whence":1)", R"(,"whence":2)", R"(,"whence":3)",
-                                           R"(,"whence":4)"};
+  // Programs seek before each transfer, so even this tag is not formatted unless the call is
+  // written.
+  static constexpr const char* labels[] = {R"(,"whence":0)", R"(,"whence":1)", R"(,"whence":2)",
+                                           R"(,"whence":3)", R"(,"whence":4)"};
   return call_on_descriptor(call, fd, real, [&](Thread&, LibcCall& made, Text&) {
     made.offset = offset;
     if (made.error == 0) note_seek(fd, made.result);
@@ -188,7 +196,8 @@ auto seek_in(const Call& call, int fd, std::int64_t offset, int whence, Real rea
 template <typename Real>
 auto duplicate(const Call& call, int fd, Real real) {
   return record_call(call, real, [fd](Thread&, LibcCall& made, Text&) {
-    if (made.error == 0 && made.result != fd) made.file = note_duplicated(fd, static_cast<int>(made.result));
+    if (made.error == 0 && made.result != fd)
+      made.file = note_duplicated(fd, static_cast<int>(made.result));
     made.fd = fd;
   });
 }

@@ -1,6 +1,8 @@
-// Signals. The kernel is given one handler of the guard's, which stands for the program's own action:
+// Signals. The kernel is given one handler of the guard's, which stands for the program's own
+// action:
 //
-// - A signal that arrives while its thread is inside the gate waits until the thread has left. So a handler can do I/O,
+// - A signal that arrives while its thread is inside the gate waits until the thread has left. So a
+// handler can do I/O,
 //   call exit or longjmp, and never finds the guard's state half changed.
 // - Before a signal's default action ends the process, the trace is made whole.
 //

@@ -20,11 +20,12 @@ int (*libc_close)(FILE*);
 // DFTracer's tags for fread and fwrite give the bytes as `size` times `ret`.
 constexpr const char* bytewise = R"(,"size":1)";
 
-// The descriptor of a stream that the guard has taken over from DFTracer. To glibc, only -1 means closed.
+// The descriptor of a stream that the guard has taken over from DFTracer. To glibc, only -1 means
+// closed.
 constexpr int relayed = -2;
 
-// A line-buffered stream would hold back the end of each gzip member until the next. setvbuf cannot be called during
-// a write, so this sets what it would set.
+// A line-buffered stream would hold back the end of each gzip member until the next. setvbuf cannot
+// be called during a write, so this sets what it would set.
 void stop_buffering(FILE* stream) {
   constexpr int is_unbuffered = 0x2;       // _IO_UNBUFFERED
   constexpr int is_line_buffered = 0x200;  // _IO_LINE_BUF
@@ -32,7 +33,8 @@ void stop_buffering(FILE* stream) {
   stream->_IO_buf_end = stream->_IO_buf_base + 1;
 }
 
-// DFTracer writes its first record as soon as it has opened its file. That file and its descriptor are given up then.
+// DFTracer writes its first record as soon as it has opened its file. That file and its descriptor
+// are given up then.
 void take_over_if_tracers(FILE* stream, std::string_view text) {
   constexpr int is_appending = 0x1000;  // _IO_IS_APPENDING
   if ((stream->_flags & is_appending) == 0) return;
@@ -41,7 +43,8 @@ void take_over_if_tracers(FILE* stream, std::string_view text) {
   if (!gate || file_of(*gate, fd) != tracer_output) return;
   const SavedErrno saved;
   Text& path = gate->scratch.path;
-  const bool opens_a_trace = text == "[\n" || is_gzip(text) || contains(before(text, 32), R"("name":"HH")");
+  const bool opens_a_trace =
+      text == "[\n" || is_gzip(text) || contains(before(text, 32), R"("name":"HH")");
   if (!opens_a_trace || !read_descriptor_target(fd, path)) return;
   note_tracer_output(path.view());
   kernel(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
@@ -74,7 +77,8 @@ ssize_t write_hook(FILE* stream, const void* data, ssize_t size) {
 
 off64_t seek_hook(FILE* stream, off64_t offset, int whence) {
   if (stream->_fileno == relayed) return 0;
-  return seek_in(DFT_CALL(fseek), stream->_fileno, offset, whence, [&] { return libc_seek(stream, offset, whence); });
+  return seek_in(DFT_CALL(fseek), stream->_fileno, offset, whence,
+                 [&] { return libc_seek(stream, offset, whence); });
 }
 
 int close_hook(FILE* stream) {
@@ -114,8 +118,9 @@ bool hook_streams() {
   }
   for (const char* name : {"_IO_file_jumps", "_IO_wfile_jumps"}) {
     auto** table = static_cast<void**>(find_symbol(RTLD_NEXT, name));
-    if (table == nullptr || !replace(table, libc_close, close_hook) || !replace(table, libc_seek, seek_hook) ||
-        !replace(table, libc_read, read_hook) || !replace(table, libc_write, write_hook)) {
+    if (table == nullptr || !replace(table, libc_close, close_hook) ||
+        !replace(table, libc_seek, seek_hook) || !replace(table, libc_read, read_hook) ||
+        !replace(table, libc_write, write_hook)) {
       return false;
     }
   }

@@ -1,4 +1,5 @@
-// syscall(), through which programs reach the calls that their C library did not have a function for.
+// syscall(), through which programs reach the calls that their C library did not have a function
+// for.
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -42,9 +43,11 @@ long call_and_note(const SystemCall& call) {
   const long result = call();
   if (result == -1) return result;
   if (call.number() == SYS_mmap) note_mapping(call.fd(4), call.fd(2), call.fd(3));
-  if (call.number() == SYS_io_submit) note_kernel_requests(reinterpret_cast<iocb* const*>(call.word(2)), result);
+  if (call.number() == SYS_io_submit)
+    note_kernel_requests(reinterpret_cast<iocb* const*>(call.word(2)), result);
   if (call.number() == number_of_io_uring_setup) note_new_ring();
-  if (call.number() == SYS_clone && result == 0 && (call.word(0) & CLONE_VM) == 0) continue_in_child();
+  if (call.number() == SYS_clone && result == 0 && (call.word(0) & CLONE_VM) == 0)
+    continue_in_child();
 #ifdef SYS_fork
   if (call.number() == SYS_fork && result == 0) continue_in_child();
 #endif
@@ -93,7 +96,8 @@ long call_and_record(const SystemCall& call) {
     case SYS_close:
       return close_file(DFT_CALL(close), fd, call);
     case number_of_close_range:
-      if (const Gate gate; gate) note_closed(static_cast<unsigned>(fd), static_cast<unsigned>(call.fd(1)));
+      if (const Gate gate; gate)
+        note_closed(static_cast<unsigned>(fd), static_cast<unsigned>(call.fd(1)));
       return call();
     case SYS_exit_group:
       end_at_exit();

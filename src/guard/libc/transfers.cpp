@@ -11,7 +11,8 @@
 namespace dft::guard {
 namespace {
 
-// In a vectored call only the kernel knows whether the list of buffers can be read, so no `count` is taken from it.
+// In a vectored call only the kernel knows whether the list of buffers can be read, so no `count`
+// is taken from it.
 constexpr std::int64_t unknown_count = LibcCall::none;
 
 std::int64_t signed_size(std::size_t size) { return static_cast<std::int64_t>(size); }
@@ -22,7 +23,8 @@ std::int64_t offset_if_any(off_t offset) { return offset >= 0 ? offset : LibcCal
 long position_of_next_write(int fd) {
   const SavedErrno saved;
   struct stat status {};
-  const bool appends = (kernel(SYS_fcntl, fd, F_GETFL) & O_APPEND) != 0 && kernel(SYS_fstat, fd, &status) == 0;
+  const bool appends =
+      (kernel(SYS_fcntl, fd, F_GETFL) & O_APPEND) != 0 && kernel(SYS_fstat, fd, &status) == 0;
   return appends ? status.st_size : kernel(SYS_lseek, fd, 0, SEEK_CUR);
 }
 
@@ -35,31 +37,35 @@ long position_of_next_write(int fd) {
     return transfer(DFT_CALL(event), Request{__VA_ARGS__}, DFT_REAL(name, arguments)); \
   }
 
-#define DFT_PLAIN(name, event) \
-  DFT_TRANSFER(name, event, (int fd, void* data, size_t size), (fd, data, size), fd, signed_size(size))
-#define DFT_AT_OFFSET(name, event)                                                                         \
-  DFT_TRANSFER(name, event, (int fd, void* data, size_t size, off_t offset), (fd, data, size, offset), fd, \
-               signed_size(size), offset)
+#define DFT_PLAIN(name, event)                                                       \
+  DFT_TRANSFER(name, event, (int fd, void* data, size_t size), (fd, data, size), fd, \
+               signed_size(size))
+#define DFT_AT_OFFSET(name, event)                                           \
+  DFT_TRANSFER(name, event, (int fd, void* data, size_t size, off_t offset), \
+               (fd, data, size, offset), fd, signed_size(size), offset)
 #define DFT_FORTIFIED_AT_OFFSET(name, event)                                                  \
   DFT_TRANSFER(name, event, (int fd, void* data, size_t size, off_t offset, size_t capacity), \
                (fd, data, size, offset, capacity), fd, signed_size(size), offset)
 #define DFT_VECTORED(name, event) \
   DFT_TRANSFER(name, event, (int fd, const iovec* parts, int count), (fd, parts, count), fd)
-#define DFT_VECTORED_AT_OFFSET(name, event)                                                                        \
-  DFT_TRANSFER(name, event, (int fd, const iovec* parts, int count, off_t offset), (fd, parts, count, offset), fd, \
-               unknown_count, offset)
+#define DFT_VECTORED_AT_OFFSET(name, event)                                        \
+  DFT_TRANSFER(name, event, (int fd, const iovec* parts, int count, off_t offset), \
+               (fd, parts, count, offset), fd, unknown_count, offset)
 #define DFT_VECTORED_WITH_FLAGS(name, event)                                                  \
   DFT_TRANSFER(name, event, (int fd, const iovec* parts, int count, off_t offset, int flags), \
                (fd, parts, count, offset, flags), fd, unknown_count, offset_if_any(offset))
 
-#define DFT_SEND(name)                                                                                              \
-  DFT_WRAP(ssize_t, name, (int to, int from, off_t* offset, size_t size)) {                                         \
-    return copy_between(DFT_CALL(sendfile), from, to, signed_size(size), DFT_REAL(name, (to, from, offset, size))); \
+#define DFT_SEND(name)                                                      \
+  DFT_WRAP(ssize_t, name, (int to, int from, off_t* offset, size_t size)) { \
+    return copy_between(DFT_CALL(sendfile), from, to, signed_size(size),    \
+                        DFT_REAL(name, (to, from, offset, size)));          \
   }
-#define DFT_COPY(name)                                                                                             \
-  DFT_WRAP(ssize_t, name, (int from, off_t* from_offset, int to, off_t* to_offset, size_t size, unsigned flags)) { \
-    return copy_between(DFT_CALL(name), from, to, signed_size(size),                                               \
-                        DFT_REAL(name, (from, from_offset, to, to_offset, size, flags)));                          \
+#define DFT_COPY(name)                                                                         \
+  DFT_WRAP(                                                                                    \
+      ssize_t, name,                                                                           \
+      (int from, off_t* from_offset, int to, off_t* to_offset, size_t size, unsigned flags)) { \
+    return copy_between(DFT_CALL(name), from, to, signed_size(size),                           \
+                        DFT_REAL(name, (from, from_offset, to, to_offset, size, flags)));      \
   }
 
 #define DFT_SEEK(name)                                                                        \
@@ -74,8 +80,8 @@ DFT_PLAIN(read, read)
 DFT_PLAIN(write, write)
 DFT_PLAIN(__read, read)
 DFT_PLAIN(__write, write)
-DFT_TRANSFER(__read_chk, read, (int fd, void* data, size_t size, size_t capacity), (fd, data, size, capacity), fd,
-             signed_size(size))
+DFT_TRANSFER(__read_chk, read, (int fd, void* data, size_t size, size_t capacity),
+             (fd, data, size, capacity), fd, signed_size(size))
 DFT_AT_OFFSET(pread, pread)
 DFT_AT_OFFSET(pread64, pread64)
 DFT_AT_OFFSET(pwrite, pwrite)

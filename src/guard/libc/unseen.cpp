@@ -55,11 +55,14 @@ void note_new_ring() {
   if (const Gate gate; gate) note_io_uring(*gate);
 }
 
-DFT_WRAP(void*, mmap, (void* hint, size_t length, int protection, int flags, int fd, off_t offset)) {
-  return map_file(fd, length, protection, flags, offset, DFT_REAL(mmap, (hint, length, protection, flags, fd, offset)));
+DFT_WRAP(void*, mmap,
+         (void* hint, size_t length, int protection, int flags, int fd, off_t offset)) {
+  return map_file(fd, length, protection, flags, offset,
+                  DFT_REAL(mmap, (hint, length, protection, flags, fd, offset)));
 }
 
-DFT_WRAP(void*, mmap64, (void* hint, size_t length, int protection, int flags, int fd, off_t offset)) {
+DFT_WRAP(void*, mmap64,
+         (void* hint, size_t length, int protection, int flags, int fd, off_t offset)) {
   return map_file(fd, length, protection, flags, offset,
                   DFT_REAL(mmap64, (hint, length, protection, flags, fd, offset)));
 }
@@ -77,23 +80,27 @@ DFT_WRAP(int, io_uring_queue_init, (unsigned entries, void* ring, unsigned flags
 }
 
 DFT_WRAP(int, io_uring_queue_init_params, (unsigned entries, void* ring, void* parameters)) {
-  const int result = DFT_NEXT_FOR(io_uring_queue_init_params, DFT_CALLER)(entries, ring, parameters);
+  const int result =
+      DFT_NEXT_FOR(io_uring_queue_init_params, DFT_CALLER)(entries, ring, parameters);
   if (result == 0) note_new_ring();
   return result;
 }
 
-// Only DFTracer can record MPI-IO and HDF5 as such. Knowing that a program used them lets the report say why a trace
-// has no such events. Their handles differ between libraries, but each is passed in one register.
+// Only DFTracer can record MPI-IO and HDF5 as such. Knowing that a program used them lets the
+// report say why a trace has no such events. Their handles differ between libraries, but each is
+// passed in one register.
 DFT_WRAP(int, MPI_File_open, (Word communicator, Word path, Word mode, Word info, Word file)) {
   note_use_of("mpiio");
   return DFT_NEXT_FOR(MPI_File_open, DFT_CALLER)(communicator, path, mode, info, file);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DFT_FORTRAN_FILE_OPEN(name)                                                                                   \
-  DFT_WRAP(void, name, (Word communicator, Word path, Word mode, Word info, Word file, Word error, Word path_size)) { \
-    note_use_of("fortran_mpiio");                                                                                     \
-    DFT_NEXT_FOR(name, DFT_CALLER)(communicator, path, mode, info, file, error, path_size);                           \
+#define DFT_FORTRAN_FILE_OPEN(name)                                                         \
+  DFT_WRAP(void, name,                                                                      \
+           (Word communicator, Word path, Word mode, Word info, Word file, Word error,      \
+            Word path_size)) {                                                              \
+    note_use_of("fortran_mpiio");                                                           \
+    DFT_NEXT_FOR(name, DFT_CALLER)(communicator, path, mode, info, file, error, path_size); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -1,5 +1,6 @@
-// I/O that does not pass through the C library: mapped files, io_uring and libaio. The guard cannot count its bytes, so
-// it names the files, and the verdict says what may be missing. It also notes which I/O libraries the program uses.
+// I/O that does not pass through the C library: mapped files, io_uring and libaio. The guard cannot
+// count its bytes, so it names the files, and the verdict says what may be missing. It also notes
+// which I/O libraries the program uses.
 #pragma once
 
 #include <linux/aio_abi.h>

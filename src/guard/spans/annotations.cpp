@@ -1,7 +1,8 @@
 // DFTracer's C and C++ interfaces, for every release from 1.0.8.
 //
-// Names as common as `finalize` and `mark_used` are not among them: the guard is in every process of a job, and would
-// take over any library's function of that name. Those calls reach DFTracer, and the relay sees their effect.
+// Names as common as `finalize` and `mark_used` are not among them: the guard is in every process
+// of a job, and would take over any library's function of that name. Those calls reach DFTracer,
+// and the relay sees their effect.
 #include "guard/spans/annotations.h"
 
 #include <type_traits>
@@ -22,16 +23,17 @@ DFT_RARE bool take_over() {
   return has_taken_over;
 }
 
-// Outside a run the guard only passes calls on. So it does in a program without DFTracer, whose own library may have a
-// function of the same name.
+// Outside a run the guard only passes calls on. So it does in a program without DFTracer, whose own
+// library may have a function of the same name.
 inline bool takes_over() { return has_taken_over.load(std::memory_order_acquire) || take_over(); }
 
-// Such a function can have any parameters, so each wrapper takes all the registers that hold arguments.
+// Such a function can have any parameters, so each wrapper takes all the registers that hold
+// arguments.
 inline const char* as_text(Word word) { return reinterpret_cast<const char*>(word); }
 inline int as_int(Word word) { return static_cast<int>(word); }
 
-inline Span begin_annotation(const char* name, const char* category, int event_type, RecordType type, const void* site,
-                             const void* stack_pointer) {
+inline Span begin_annotation(const char* name, const char* category, int event_type,
+                             RecordType type, const void* site, const void* stack_pointer) {
   if (name == nullptr) name = "(null)";
   if (category == nullptr) category = "(null)";
   if (event_type != metadata_event) return begin_span({name, category, type, site}, stack_pointer);
@@ -56,7 +58,8 @@ DFT_RARE void set_tag_slowly(Span span, const char* key, Value value) {
 template <typename Value>
 inline void set_tag(Span span, const char* key, Value value) {
   const Thread* thread = this_thread;
-  if (thread != nullptr && !thread->stack.is_folding(handle_on(*thread, span))) set_tag_slowly(span, key, value);
+  if (thread != nullptr && !thread->stack.is_folding(handle_on(*thread, span)))
+    set_tag_slowly(span, key, value);
 }
 
 // Adds to a tag such as ,"relations":{"used":["0123456789abcdef"],"generated":["..."]}
@@ -73,10 +76,19 @@ void add_relation(Text& tags, std::string_view relation, std::uint64_t entity) {
   list_start.add_quoted(relation).add(":[");
   const std::size_t list = old_lists.find(list_start.view());
   if (list == std::string_view::npos) {
-    lists.add(old_lists).add(old_lists.empty() ? "" : ",").add(list_start.view()).add("\"").add_hash(entity).add("\"]");
+    lists.add(old_lists)
+        .add(old_lists.empty() ? "" : ",")
+        .add(list_start.view())
+        .add("\"")
+        .add_hash(entity)
+        .add("\"]");
   } else {
     const std::size_t list_end = old_lists.find(']', list);
-    lists.add(before(old_lists, list_end)).add(",\"").add_hash(entity).add("\"").add(from(old_lists, list_end));
+    lists.add(before(old_lists, list_end))
+        .add(",\"")
+        .add_hash(entity)
+        .add("\"")
+        .add(from(old_lists, list_end));
   }
   if (start != tags.size()) tags.erase(start, start + opening.size() + old_lists.size() + 1);
   tags.add(opening).add(lists.view()).add("}");
@@ -86,7 +98,8 @@ void add_relation(Text& tags, std::string_view relation, std::uint64_t entity) {
 DFT_RARE std::uint64_t relate(Span span, unsigned relation, std::uint64_t entity) {
   static constexpr const char* names[] = {"used", "generated", "invalidated", "updated"};
   const Gate gate;
-  if (!gate || entity == 0 || relation >= std::size(names) || handle_on(*gate, span) >= CallStack::handle_count) {
+  if (!gate || entity == 0 || relation >= std::size(names) ||
+      handle_on(*gate, span) >= CallStack::handle_count) {
     return entity;
   }
   Text* tags = gate->stack.tags_of(static_cast<SpanHandle>(handle_on(*gate, span)));
@@ -94,17 +107,19 @@ DFT_RARE std::uint64_t relate(Span span, unsigned relation, std::uint64_t entity
   return entity;
 }
 
-// The start of DFTracer's class, which is the same in every release. The guard keeps the span where the name was.
+// The start of DFTracer's class, which is the same in every release. The guard keeps the span where
+// the name was.
 struct CppSpan {
   int event_type;
   bool initialized;
   Span span;
 };
 
-inline void construct(CppSpan* self, const char* name, const char* category, int event_type, RecordType type,
-                      const void* site, const void* stack_pointer) {
+inline void construct(CppSpan* self, const char* name, const char* category, int event_type,
+                      RecordType type, const void* site, const void* stack_pointer) {
   // The methods of later releases that the guard does not know leave such an object alone.
-  *self = {metadata_event, false, begin_annotation(name, category, event_type, type, site, stack_pointer)};
+  *self = {metadata_event, false,
+           begin_annotation(name, category, event_type, type, site, stack_pointer)};
 }
 
 inline void finish(CppSpan* self, const void* stack_pointer) {
@@ -117,54 +132,63 @@ inline void finish(CppSpan* self, const void* stack_pointer) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
 // `body` has the arguments as the words a, b, c and so on, and may set `result`.
-#define DFT_INTERFACE(name, body)                                                                                      \
-  DFT_FREQUENT_WRAP(Word, name,                                                                                        \
-                    (Word a, Word b, Word c, Word d, Word e, Word f, double s, double t, double u, double v, double w, \
-                     double x, double y, double z)) {                                                                  \
-    if (!takes_over()) return DFT_NEXT_FOR(name, DFT_CALLER)(a, b, c, d, e, f, s, t, u, v, w, x, y, z);                \
-    Word result = 0;                                                                                                   \
-    body;                                                                                                              \
-    return result;                                                                                                     \
+#define DFT_INTERFACE(name, body)                                                                  \
+  DFT_FREQUENT_WRAP(Word, name,                                                                    \
+                    (Word a, Word b, Word c, Word d, Word e, Word f, double s, double t, double u, \
+                     double v, double w, double x, double y, double z)) {                          \
+    if (!takes_over())                                                                             \
+      return DFT_NEXT_FOR(name, DFT_CALLER)(a, b, c, d, e, f, s, t, u, v, w, x, y, z);             \
+    Word result = 0;                                                                               \
+    body;                                                                                          \
+    return result;                                                                                 \
   }
 
 #define DFT_SELF reinterpret_cast<CppSpan*>(a)
-#define DFT_CONSTRUCT(type) construct(DFT_SELF, as_text(b), as_text(c), as_int(d), type, DFT_CALLER, DFT_CALLERS_STACK)
+#define DFT_CONSTRUCT(type) \
+  construct(DFT_SELF, as_text(b), as_text(c), as_int(d), type, DFT_CALLER, DFT_CALLERS_STACK)
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-// INIT's arguments are not used: where the trace goes, and which files it covers, is the run's choice.
+// INIT's arguments are not used: where the trace goes, and which files it covers, is the run's
+// choice.
 DFT_INTERFACE(initialize_main, start_tracer())
 DFT_INTERFACE(initialize_no_bind, start_tracer())
 
 // (name, category, event type), then (span) or (&span), then (span, key, value).
 DFT_INTERFACE(initialize_region,
-              result = reinterpret_cast<Word>(begin_annotation(as_text(a), as_text(b), as_int(c), RecordType::c_app,
-                                                               DFT_CALLER, DFT_CALLERS_STACK)))
+              result = reinterpret_cast<Word>(begin_annotation(as_text(a), as_text(b), as_int(c),
+                                                               RecordType::c_app, DFT_CALLER,
+                                                               DFT_CALLERS_STACK)))
 DFT_INTERFACE(finalize_region, end_span(as_text(a), DFT_CALLERS_STACK))
-DFT_INTERFACE(finalize_region_cleanup, end_span(std::exchange(*reinterpret_cast<Span*>(a), nullptr), DFT_CALLERS_STACK))
+DFT_INTERFACE(finalize_region_cleanup,
+              end_span(std::exchange(*reinterpret_cast<Span*>(a), nullptr), DFT_CALLERS_STACK))
 DFT_INTERFACE(update_metadata_int, set_tag(as_text(a), as_text(b), as_int(c)))
 DFT_INTERFACE(update_metadata_int_type, set_tag(as_text(a), as_text(b), as_int(c)))
 DFT_INTERFACE(update_metadata_string, set_tag(as_text(a), as_text(b), as_text(c)))
 DFT_INTERFACE(update_metadata_string_type, set_tag(as_text(a), as_text(b), as_text(c)))
 
-// The class DFTracer: its constructors (name, category, event type[, record type]), update (key, value), finalize and
-// its destructors.
+// The class DFTracer: its constructors (name, category, event type[, record type]), update (key,
+// value), finalize and its destructors.
 DFT_INTERFACE(_ZN8DFTracerC1EPKcS1_i, DFT_CONSTRUCT(RecordType::cpp_app))
 DFT_INTERFACE(_ZN8DFTracerC2EPKcS1_i, DFT_CONSTRUCT(RecordType::cpp_app))
 DFT_INTERFACE(_ZN8DFTracerC1EPKcS1_i14TraceEventType, DFT_CONSTRUCT(static_cast<RecordType>(e)))
 DFT_INTERFACE(_ZN8DFTracerC2EPKcS1_i14TraceEventType, DFT_CONSTRUCT(static_cast<RecordType>(e)))
 DFT_INTERFACE(_ZN8DFTracer6updateEPKci, set_tag(DFT_SELF->span, as_text(b), as_int(c)))
-DFT_INTERFACE(_ZN8DFTracer6updateEPKci12MetadataType, set_tag(DFT_SELF->span, as_text(b), as_int(c)))
+DFT_INTERFACE(_ZN8DFTracer6updateEPKci12MetadataType,
+              set_tag(DFT_SELF->span, as_text(b), as_int(c)))
 DFT_INTERFACE(_ZN8DFTracer6updateEPKcS1_, set_tag(DFT_SELF->span, as_text(b), as_text(c)))
-DFT_INTERFACE(_ZN8DFTracer6updateEPKcS1_12MetadataType, set_tag(DFT_SELF->span, as_text(b), as_text(c)))
+DFT_INTERFACE(_ZN8DFTracer6updateEPKcS1_12MetadataType,
+              set_tag(DFT_SELF->span, as_text(b), as_text(c)))
 DFT_INTERFACE(_ZN8DFTracer8finalizeEv, finish(DFT_SELF, DFT_CALLERS_STACK))
 DFT_INTERFACE(_ZN8DFTracerD1Ev, finish(DFT_SELF, DFT_CALLERS_STACK))
 DFT_INTERFACE(_ZN8DFTracerD2Ev, finish(DFT_SELF, DFT_CALLERS_STACK))
 
-// Provenance: (span, relation, entity), or the entity's type, key, store and URI, for which DFTracer gives the entity.
+// Provenance: (span, relation, entity), or the entity's type, key, store and URI, for which
+// DFTracer gives the entity.
 DFT_HIDE(dftracer_declare_entity);
-#define DFT_NEW_ENTITY \
-  reinterpret_cast<Word (*)(Word, Word, Word, Word)>(hidden_dftracer_declare_entity.get_for(DFT_CALLER))(c, d, e, f)
+#define DFT_NEW_ENTITY                                \
+  reinterpret_cast<Word (*)(Word, Word, Word, Word)>( \
+      hidden_dftracer_declare_entity.get_for(DFT_CALLER))(c, d, e, f)
 DFT_INTERFACE(update_relation, relate(as_text(a), as_int(b), c))
 DFT_INTERFACE(update_relation_entity, result = relate(as_text(a), as_int(b), DFT_NEW_ENTITY))
 DFT_INTERFACE(_ZN8DFTracer6relateE14EntityRelationm, relate(DFT_SELF->span, as_int(b), c))

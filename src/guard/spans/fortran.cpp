@@ -1,6 +1,7 @@
 // Fortran procedures, through the hooks that -finstrument-functions makes the compiler call.
 //
-// A hook is given only the procedure's address. Its name comes from the symbol table in the program's file, once.
+// A hook is given only the procedure's address. Its name comes from the symbol table in the
+// program's file, once.
 #include <elf.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -29,7 +30,9 @@ class SymbolTable {
     kernel(SYS_fstat, fd, &status);
     const long mapping = kernel(SYS_mmap, nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     kernel(SYS_close, fd);
-    if (mapping != -1) find_symbols({reinterpret_cast<const char*>(mapping), static_cast<std::size_t>(status.st_size)});
+    if (mapping != -1)
+      find_symbols(
+          {reinterpret_cast<const char*>(mapping), static_cast<std::size_t>(status.st_size)});
   }
 
   std::uintptr_t base() const { return base_; }
@@ -38,7 +41,8 @@ class SymbolTable {
   std::string_view function_at(const void* address) const {
     const std::uintptr_t value = reinterpret_cast<std::uintptr_t>(address) - base_;
     for (const Elf64_Sym* symbol = begin_; symbol != end_; ++symbol) {
-      if (symbol->st_value == value && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC) return name_of(*symbol);
+      if (symbol->st_value == value && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+        return name_of(*symbol);
     }
     return {};
   }
@@ -61,8 +65,8 @@ class SymbolTable {
     if (file.size() < sizeof(Elf64_Ehdr)) return;
     const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(file.data());
     const auto* sections = reinterpret_cast<const Elf64_Shdr*>(from(file, header.e_shoff).data());
-    const std::size_t count =
-        std::min<std::size_t>(header.e_shnum, from(file, header.e_shoff).size() / sizeof(*sections));
+    const std::size_t count = std::min<std::size_t>(
+        header.e_shnum, from(file, header.e_shoff).size() / sizeof(*sections));
     const auto content = [file](const Elf64_Shdr& section) {
       return before(from(file, section.sh_offset), section.sh_size);
     };
@@ -85,7 +89,8 @@ class SymbolTable {
   std::string_view names_;
 };
 
-// What follows a dot tells copies, internal procedures and submodules apart: inner.0, solve_.constprop.1, grid.io
+// What follows a dot tells copies, internal procedures and submodules apart: inner.0,
+// solve_.constprop.1, grid.io
 std::string_view without_suffix(std::string_view name) { return before(name, name.find('.')); }
 
 // Splits `text` at the first `separator` into module::procedure.
@@ -98,12 +103,17 @@ bool add_qualified(Text& name, std::string_view text, std::string_view separator
 }
 
 void add_source_name(Text& name, std::string_view symbol, const SymbolTable& table) {
-  if (starts_with(symbol, "__") && add_qualified(name, from(symbol, 2), "_MOD_")) return;  // gfortran: __grid_MOD_step
-  if (starts_with(symbol, "_QM") && add_qualified(name, from(symbol, 3), "P")) return;     // flang: _QMgridPstep
-  if (starts_with(symbol, "master.")) return;  // The body that a procedure shares with its ENTRY points.
+  if (starts_with(symbol, "__") && add_qualified(name, from(symbol, 2), "_MOD_"))
+    return;  // gfortran: __grid_MOD_step
+  if (starts_with(symbol, "_QM") && add_qualified(name, from(symbol, 3), "P"))
+    return;  // flang: _QMgridPstep
+  if (starts_with(symbol, "master."))
+    return;  // The body that a procedure shares with its ENTRY points.
   symbol = without_suffix(symbol);
   if (symbol == "MAIN__" || symbol == "_QQmain") {
-    const auto add_name = [&name](std::string_view program) { return name.add(program).size() != 0; };
+    const auto add_name = [&name](std::string_view program) {
+      return name.add(program).size() != 0;
+    };
     if (!table.any_mark(mark::program, add_name)) name.add("MAIN");
     return;
   }
@@ -116,7 +126,8 @@ bool matches(std::string_view hexadecimal_pattern, Text& name) {
   const auto digit = [](char letter) { return letter <= '9' ? letter - '0' : letter - 'a' + 10; };
   FixedText<256> pattern;
   for (std::size_t index = 0; index + 1 < hexadecimal_pattern.size(); index += 2) {
-    const auto byte = static_cast<char>(digit(hexadecimal_pattern[index]) * 16 + digit(hexadecimal_pattern[index + 1]));
+    const auto byte = static_cast<char>(digit(hexadecimal_pattern[index]) * 16 +
+                                        digit(hexadecimal_pattern[index + 1]));
     pattern.add({&byte, 1});
   }
   const char* procedure = name.c_str() + name.view().rfind(':') + 1;
@@ -125,13 +136,15 @@ bool matches(std::string_view hexadecimal_pattern, Text& name) {
 }
 
 bool is_excluded(Text& name, const SymbolTable& table) {
-  return table.any_mark(mark::exclude, [&name](std::string_view pattern) { return matches(pattern, name); });
+  return table.any_mark(mark::exclude,
+                        [&name](std::string_view pattern) { return matches(pattern, name); });
 }
 
 // Threads read this table without a lock. A procedure past its capacity gets no span.
 struct Procedure {
   std::atomic<const void*> address;
-  char name[120];  // Empty if it is left out. Two Fortran names and their separator rarely need more.
+  char name[120];  // Empty if it is left out. Two Fortran names and their separator rarely need
+                   // more.
 };
 
 constexpr std::size_t most_procedures = 1 << 16;
@@ -163,7 +176,8 @@ DFT_RARE const char* add_procedure(const void* address) {
   const SavedErrno saved;
   const LoadedObject object = object_holding(address);
   const Lock lock(procedures_mutex);
-  if (procedures == nullptr) procedures = static_cast<Procedure*>(allocate_pages(most_procedures * sizeof(Procedure)));
+  if (procedures == nullptr)
+    procedures = static_cast<Procedure*>(allocate_pages(most_procedures * sizeof(Procedure)));
   if (procedures == nullptr || procedure_count > most_procedures * 3 / 4) return "";
   Procedure& slot = slot_for(procedures, address);
   if (slot.address == address) return slot.name;
@@ -173,7 +187,8 @@ DFT_RARE const char* add_procedure(const void* address) {
   const std::string_view symbol =
       table != nullptr && table->has_mark(mark::annotated) ? table->function_at(address) : "";
   // The compiler makes `main`, and helpers such as __grid_MOD___copy_grid_Cell, of its own accord.
-  if (!symbol.empty() && symbol != "main" && !contains(symbol, "_MOD___")) add_source_name(name, symbol, *table);
+  if (!symbol.empty() && symbol != "main" && !contains(symbol, "_MOD___"))
+    add_source_name(name, symbol, *table);
   if (name.size() != 0 && is_excluded(name, *table)) name.clear();
   ++procedure_count;
   name.c_str();
@@ -200,7 +215,8 @@ DFT_FREQUENT_WRAP(void, __cyg_profile_func_enter, (void* procedure, void* caller
   if (!gate) return;
   if (name == nullptr) name = add_procedure(procedure);
   if (*name != '\0')
-    gate->stack.begin_span({name, "FORTRAN_APP", RecordType::compiler_hook, nullptr}, DFT_CALLERS_STACK);
+    gate->stack.begin_span({name, "FORTRAN_APP", RecordType::compiler_hook, nullptr},
+                           DFT_CALLERS_STACK);
 }
 
 DFT_FREQUENT_WRAP(void, __cyg_profile_func_exit, (void* procedure, void* caller)) {

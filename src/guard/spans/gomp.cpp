@@ -1,4 +1,5 @@
-// OpenMP with gcc. Its run time, libgomp, has no tool interface, so the guard wraps the calls that gcc generates.
+// OpenMP with gcc. Its run time, libgomp, has no tool interface, so the guard wraps the calls that
+// gcc generates.
 #include <utility>
 
 #include "guard/spans/openmp.h"
@@ -25,7 +26,8 @@ void run_share(void* argument) {
   is_opening_gomp_region = false;
   const Body outer_body = current_body;
   current_body = team.body;
-  const int thread = reinterpret_cast<int (*)()>(hidden_thread_number.get_for(reinterpret_cast<void*>(team.body)))();
+  const int thread = reinterpret_cast<int (*)()>(
+      hidden_thread_number.get_for(reinterpret_cast<void*>(team.body)))();
   begin_share(team.region, thread);
   team.body(team.data);
   end_openmp_span(share.span);
@@ -35,7 +37,8 @@ void run_share(void* argument) {
 class GompRegion {
  public:
   GompRegion(Body body, void* data, void* reductions = nullptr)
-      : region_(begin_region(reinterpret_cast<void*>(body))), team_{reductions, body, data, region_.id} {
+      : region_(begin_region(reinterpret_cast<void*>(body))),
+        team_{reductions, body, data, region_.id} {
     is_opening_gomp_region = is_traced();
   }
   ~GompRegion() { end_region(region_); }
@@ -52,8 +55,8 @@ class GompRegion {
   Team team_;
 };
 
-// A task's data is copied by the run time, so its body cannot be wrapped with data of ours. Each body is given one of
-// these stand-ins instead.
+// A task's data is copied by the run time, so its body cannot be wrapped with data of ours. Each
+// body is given one of these stand-ins instead.
 constexpr std::size_t most_task_bodies = 128;
 std::atomic<Body> task_bodies[most_task_bodies];
 
@@ -73,7 +76,8 @@ Body stand_in_for(Body body, std::index_sequence<index...>) {
   static constexpr Body stand_ins[] = {task_stand_in<index>...};
   for (std::size_t slot = 0; slot < most_task_bodies && is_tracing(); ++slot) {
     Body occupant = task_bodies[slot];
-    if (occupant == nullptr && task_bodies[slot].compare_exchange_strong(occupant, body)) occupant = body;
+    if (occupant == nullptr && task_bodies[slot].compare_exchange_strong(occupant, body))
+      occupant = body;
     if (occupant == body) return stand_ins[slot];
   }
   return body;
@@ -83,27 +87,32 @@ Body stand_in_for(Body body, std::index_sequence<index...>) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
-// Every entry point takes the body, its data, and up to six more words, which are passed on as they are.
-#define DFT_GOMP_REGION(name, reductions)                                                                             \
-  DFT_WRAP(unsigned, name, (Body body, void* data, Word a, Word b, Word c, Word d, Word e, Word f)) {                 \
-    GompRegion region(body, data, reductions);                                                                        \
-    return DFT_NEXT_FOR(name, reinterpret_cast<void*>(body))(region.body_to_run(), region.data_to_pass(), a, b, c, d, \
-                                                             e, f);                                                   \
+// Every entry point takes the body, its data, and up to six more words, which are passed on as they
+// are.
+#define DFT_GOMP_REGION(name, reductions)                                             \
+  DFT_WRAP(unsigned, name,                                                            \
+           (Body body, void* data, Word a, Word b, Word c, Word d, Word e, Word f)) { \
+    GompRegion region(body, data, reductions);                                        \
+    return DFT_NEXT_FOR(name, reinterpret_cast<void*>(body))(                         \
+        region.body_to_run(), region.data_to_pass(), a, b, c, d, e, f);               \
   }
 
-#define DFT_GOMP_BARRIER(name)                                                                               \
-  DFT_WRAP(void, name, ()) {                                                                                 \
-    const bool is_in_region = current_body != nullptr;                                                       \
-    const auto wait = DFT_NEXT_FOR(name, is_in_region ? reinterpret_cast<void*>(current_body) : DFT_CALLER); \
-    if (is_in_region) begin_barrier();                                                                       \
-    wait();                                                                                                  \
-    end_openmp_span(share.barrier);                                                                          \
+#define DFT_GOMP_BARRIER(name)                                                                 \
+  DFT_WRAP(void, name, ()) {                                                                   \
+    const bool is_in_region = current_body != nullptr;                                         \
+    const auto wait =                                                                          \
+        DFT_NEXT_FOR(name, is_in_region ? reinterpret_cast<void*>(current_body) : DFT_CALLER); \
+    if (is_in_region) begin_barrier();                                                         \
+    wait();                                                                                    \
+    end_openmp_span(share.barrier);                                                            \
   }
 
-#define DFT_GOMP_TASK(name)                                                                                           \
-  DFT_WRAP(void, name, (Body body, Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j)) { \
-    const Body stand_in = stand_in_for(body, std::make_index_sequence<most_task_bodies>());                           \
-    DFT_NEXT_FOR(name, reinterpret_cast<void*>(body))(stand_in, a, b, c, d, e, f, g, h, i, j);                        \
+#define DFT_GOMP_TASK(name)                                                                    \
+  DFT_WRAP(void, name,                                                                         \
+           (Body body, Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, \
+            Word j)) {                                                                         \
+    const Body stand_in = stand_in_for(body, std::make_index_sequence<most_task_bodies>());    \
+    DFT_NEXT_FOR(name, reinterpret_cast<void*>(body))(stand_in, a, b, c, d, e, f, g, h, i, j); \
   }
 
 // NOLINTEND(bugprone-macro-parentheses)

@@ -47,7 +47,8 @@ void on_parallel_end(ToolData* region, ToolData*, int, const void*) {
 }
 
 // A task's `value` is 1 if it is a share of a region that was reported through OMPT.
-void on_implicit_task(int endpoint, ToolData* region, ToolData* task, unsigned, unsigned thread, int) {
+void on_implicit_task(int endpoint, ToolData* region, ToolData* task, unsigned, unsigned thread,
+                      int) {
   if (endpoint != scope_begin) {
     if (task->value != 0) end_openmp_span(share.span);
     return;
@@ -65,8 +66,10 @@ void on_task_schedule(ToolData*, int status, ToolData*) {
 void on_wait(int kind, int endpoint, ToolData*, ToolData* task, const void* code) {
   if (kind == task_wait || kind == task_group || task == nullptr || task->value == 0) return;
   if (endpoint != scope_begin) return end_openmp_span(share.barrier);
-  // A worker hears of its region's end only when the next one starts, so its share ends at the last barrier.
-  const bool is_last = kind == barrier_at_end_of_region || (kind == implicit_barrier && code == nullptr);
+  // A worker hears of its region's end only when the next one starts, so its share ends at the last
+  // barrier.
+  const bool is_last =
+      kind == barrier_at_end_of_region || (kind == implicit_barrier && code == nullptr);
   if (is_last) return end_openmp_span(share.span);
   begin_barrier();
 }
@@ -92,7 +95,8 @@ struct Tool {
 // The run time takes one tool, and the user's own comes first.
 DFT_EXPORT(void*, ompt_start_tool, (unsigned version, const char* runtime)) {
   static Tool tool{start_tool, [](ToolData*) {}, {}};
-  const auto next = reinterpret_cast<decltype(&wrap_ompt_start_tool)>(find_symbol(RTLD_NEXT, "ompt_start_tool"));
+  const auto next =
+      reinterpret_cast<decltype(&wrap_ompt_start_tool)>(find_symbol(RTLD_NEXT, "ompt_start_tool"));
   if (void* users_tool = next != nullptr ? next(version, runtime) : nullptr) return users_tool;
   const bool user_names_a_tool = find_variable(environ, "OMP_TOOL_LIBRARIES") != nullptr;
   return Gate() && !user_names_a_tool ? &tool : nullptr;

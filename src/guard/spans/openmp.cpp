@@ -33,15 +33,17 @@ void open_share() {
 Region begin_region(const void* code) {
   const Gate gate;
   if (!gate) return {nullptr, 0, share};
-  const SpanHandle span =
-      gate->stack.begin_span({"omp parallel", openmp_category, RecordType::unknown, code}, DFT_CALLERS_STACK);
+  const SpanHandle span = gate->stack.begin_span(
+      {"omp parallel", openmp_category, RecordType::unknown, code}, DFT_CALLERS_STACK);
   const std::uint64_t id = gate->stack.context();
   tag_span(gate, span, id, -1);
   return {gate->handles + span, id, share};
 }
 
 // Nothing that began inside one of these spans can outlast it.
-void end_openmp_span(Span& span) { end_span(std::exchange(span, nullptr), reinterpret_cast<const void*>(UINTPTR_MAX)); }
+void end_openmp_span(Span& span) {
+  end_span(std::exchange(span, nullptr), reinterpret_cast<const void*>(UINTPTR_MAX));
+}
 
 void begin_share(std::uint64_t region, int thread) {
   share = {};
@@ -52,7 +54,8 @@ void begin_share(std::uint64_t region, int thread) {
 
 void begin_barrier() {
   if (share.span == nullptr) return;
-  share.barrier = begin_span({"omp barrier", openmp_category, RecordType::unknown, nullptr}, DFT_CALLERS_STACK);
+  share.barrier =
+      begin_span({"omp barrier", openmp_category, RecordType::unknown, nullptr}, DFT_CALLERS_STACK);
 }
 
 void begin_task() {

@@ -1,13 +1,13 @@
-// OpenMP: a span for each parallel region, for each thread's share of it, and for each wait at a barrier.
-// gomp.cpp and ompt.cpp learn of these from the two kinds of run time.
+// OpenMP: a span for each parallel region, for each thread's share of it, and for each wait at a
+// barrier. gomp.cpp and ompt.cpp learn of these from the two kinds of run time.
 #pragma once
 
 #include "guard/spans/annotations.h"
 
 namespace dft::guard {
 
-// This thread's part in its innermost region. A thread that waits at a barrier runs the team's tasks meanwhile, even
-// at the barrier that follows its share, and they are work.
+// This thread's part in its innermost region. A thread that waits at a barrier runs the team's
+// tasks meanwhile, even at the barrier that follows its share, and they are work.
 struct Share {
   std::uint64_t region;  // 0 outside any.
   int thread;

@@ -34,8 +34,8 @@ bool expand_origin(void* caller, std::string_view name, Text& path) {
   return false;
 }
 
-// Looks in the folders that the loader would search for this caller, but not for the guard: the rest, with the
-// loader's cache among them, are left to the loader.
+// Looks in the folders that the loader would search for this caller, but not for the guard: the
+// rest, with the loader's cache among them, are left to the loader.
 bool search_as(void* caller, std::string_view name, Text& path) {
   const auto folders_of = [](void* library) {
     Dl_serinfo size{};
@@ -78,12 +78,14 @@ void* dlopen_for_caller(const char* name, int flags) {
   if (void* caller = name != nullptr ? handle_of(object_holding(DFT_CALLER)) : nullptr) {
     const SavedErrno saved;
     const bool is_bare = !contains(name, "/");
-    if (is_bare ? !is_loaded(name) && search_as(caller, name, path) : expand_origin(caller, name, path)) {
+    if (is_bare ? !is_loaded(name) && search_as(caller, name, path)
+                : expand_origin(caller, name, path)) {
       name = path.c_str();
     }
     dlclose(caller);
   }
-  void* library = reinterpret_cast<decltype(&dlopen)>(gotcha_get_wrappee(wrapped_dlopen))(name, flags);
+  void* library =
+      reinterpret_cast<decltype(&dlopen)>(gotcha_get_wrappee(wrapped_dlopen))(name, flags);
   // GOTCHA's own lookups have replaced the reason for a failure.
   return library != nullptr ? library : open_library(name, flags);
 }
@@ -91,13 +93,16 @@ void* dlopen_for_caller(const char* name, int flags) {
 }  // namespace
 
 void mend_dlopen(void* core) {
-  const auto wrap = reinterpret_cast<int (*)(GotchaBinding*, int, const char*)>(find_symbol(core, "gotcha_wrap"));
-  const auto set_priority = reinterpret_cast<int (*)(const char*, int)>(find_symbol(core, "gotcha_set_priority"));
+  const auto wrap =
+      reinterpret_cast<int (*)(GotchaBinding*, int, const char*)>(find_symbol(core, "gotcha_wrap"));
+  const auto set_priority =
+      reinterpret_cast<int (*)(const char*, int)>(find_symbol(core, "gotcha_set_priority"));
   gotcha_get_wrappee = reinterpret_cast<void* (*)(void*)>(find_symbol(core, "gotcha_get_wrappee"));
   if (wrap == nullptr || set_priority == nullptr || gotcha_get_wrappee == nullptr) return;
   constexpr const char* tool = "dftracer-kit";
   constexpr int outermost = 1000;
-  static GotchaBinding binding{"dlopen", reinterpret_cast<void*>(&dlopen_for_caller), &wrapped_dlopen};
+  static GotchaBinding binding{"dlopen", reinterpret_cast<void*>(&dlopen_for_caller),
+                               &wrapped_dlopen};
   set_priority(tool, outermost);
   wrap(&binding, 1, tool);
 }

@@ -11,7 +11,8 @@ namespace {
 void relay_metadata(Thread& thread, const TracerLine& line) {
   // The provenance tables have tags of their own in place of a name and a value.
   const bool is_provenance = line.name == "EH" || line.name == "ET" || line.name == "ER";
-  if (!is_provenance) return records::write_metadata(line.name, line.entry_name(), line.entry_value());
+  if (!is_provenance)
+    return records::write_metadata(line.name, line.entry_name(), line.entry_value());
   line.copy_tags(thread.scratch.tags);
   records::write_metadata(line.name, thread.scratch.tags.view());
 }
@@ -50,7 +51,8 @@ void relay_lines(Thread& thread, std::string_view lines) {
   for (TracerLine line{}; take_tracer_line(lines, line);) relay_line(thread, line);
 }
 
-// The guard has DFTracer write after each record, so a member holds one, which DFTracer cuts at 16 KiB.
+// The guard has DFTracer write after each record, so a member holds one, which DFTracer cuts at 16
+// KiB.
 constexpr std::size_t largest_member = 64 * 1024;
 z_stream inflater;
 Bytef* member_text = nullptr;  // Set once DFTracer has turned out to compress.
@@ -62,7 +64,9 @@ void await_member() {
 }
 
 void start_inflating() {
-  inflater.zalloc = [](void*, uInt count, uInt size) { return allocate_pages(std::size_t{count} * size); };
+  inflater.zalloc = [](void*, uInt count, uInt size) {
+    return allocate_pages(std::size_t{count} * size);
+  };
   inflater.zfree = [](void*, void*) {};
   constexpr int window_with_gzip_header = 15 + 16;
   if (inflateInit2(&inflater, window_with_gzip_header) != Z_OK) return;

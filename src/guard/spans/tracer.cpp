@@ -17,7 +17,8 @@ namespace {
 
 namespace variable = dftracer::variable;
 
-// 1.0 has libdftracer.so, and a wheel adds a hash to the name. The preload library is not the core, but needs it.
+// 1.0 has libdftracer.so, and a wheel adds a hash to the name. The preload library is not the core,
+// but needs it.
 LoadedObject tracer_library() { return object_named("libdftracer"); }
 
 bool is_tracers_code(const void* address) {
@@ -33,16 +34,19 @@ struct Core {
   bool has_layers() const { return layers[0] != '\0'; }
 };
 
-// Each lookup clears the program's dlerror(), so they are made once, and before main if DFTracer is loaded by then.
+// Each lookup clears the program's dlerror(), so they are made once, and before main if DFTracer is
+// loaded by then.
 const Core& tracer_core() {
   static Core core;
   void* handle = core.handle == nullptr ? handle_of(tracer_library()) : nullptr;
   if (handle == nullptr) return core;
   Text names(core.layers, sizeof core.layers);
   for (const auto& layer : dftracer::layers) {
-    if (find_symbol(handle, layer.symbol) != nullptr) names.add(names.size() != 0 ? "," : "").add(layer.name);
+    if (find_symbol(handle, layer.symbol) != nullptr)
+      names.add(names.size() != 0 ? "," : "").add(layer.name);
   }
-  void* initialize = find_symbol(handle, core.has_layers() ? "initialize_main" : "initialize_no_bind");
+  void* initialize =
+      find_symbol(handle, core.has_layers() ? "initialize_main" : "initialize_no_bind");
   core.initialize = reinterpret_cast<decltype(core.initialize)>(initialize);
   core.handle = handle;
   dlerror();
@@ -60,14 +64,16 @@ void prepare_for_tracer() {
   mend_dlopen(core.handle);
 }
 
-// A core with MPI or HDF5 events brings those libraries with it. It is of use to a program that has one of them, and
-// fatal to a program that has another MPI or another HDF5.
+// A core with MPI or HDF5 events brings those libraries with it. It is of use to a program that has
+// one of them, and fatal to a program that has another MPI or another HDF5.
 bool suits_core() {
   bool shares_a_library = false;
   for (std::string_view sonames = settings.core_needs; !sonames.empty();) {
     const std::string_view soname = take_item(sonames, ':');
     const bool has_it = object_named(soname).path != nullptr;
-    if (!has_it && object_named(starts_with(soname, "libhdf5") ? "libhdf5" : "libmpi").path != nullptr) return false;
+    if (!has_it &&
+        object_named(starts_with(soname, "libhdf5") ? "libhdf5" : "libmpi").path != nullptr)
+      return false;
     shares_a_library = shares_a_library || has_it;
   }
   return shares_a_library;
@@ -115,7 +121,8 @@ DFT_RARE void start_tracer() {
   static std::atomic<bool> is_started{false};
   const SavedErrno saved;
   const Core& core = tracer_core();
-  if (core.initialize != nullptr && !is_started.exchange(true)) core.initialize(nullptr, nullptr, nullptr);
+  if (core.initialize != nullptr && !is_started.exchange(true))
+    core.initialize(nullptr, nullptr, nullptr);
 }
 
 void start_tracer_for_its_layers() {
@@ -124,13 +131,16 @@ void start_tracer_for_its_layers() {
 }
 
 bool is_tracers_cleanup(const void* caller) {
-  return this_thread != nullptr && std::exchange(this_thread->has_ended_tracer, false) && is_tracers_code(caller);
+  return this_thread != nullptr && std::exchange(this_thread->has_ended_tracer, false) &&
+         is_tracers_code(caller);
 }
 
-// DFTracer reads its settings as it starts, which is also how the guard learns that a plug-in or Python has loaded it.
+// DFTracer reads its settings as it starts, which is also how the guard learns that a plug-in or
+// Python has loaded it.
 DFT_EXPORT(char*, getenv, (const char* name)) {
   char* const actual = *name != '\0' ? find_variable(environ, name) : nullptr;
-  if (std::strncmp(name, "DFTRACER_", std::strlen("DFTRACER_")) != 0 || !is_tracers_code(DFT_CALLER) || !wake()) {
+  if (std::strncmp(name, "DFTRACER_", std::strlen("DFTRACER_")) != 0 ||
+      !is_tracers_code(DFT_CALLER) || !wake()) {
     return actual;
   }
   const SavedErrno saved;
@@ -138,10 +148,13 @@ DFT_EXPORT(char*, getenv, (const char* name)) {
   return const_cast<char*>(answer_for(name, actual));
 }
 
-// DFTracer's handler would open a new file in each forked child, under a lock that another thread may have held.
+// DFTracer's handler would open a new file in each forked child, under a lock that another thread
+// may have held.
 #ifndef __SANITIZE_THREAD__  // ThreadSanitizer calls this before it can run instrumented code.
-DFT_WRAP(int, __register_atfork, (void (*prepare)(), void (*parent)(), void (*child)(), void* library)) {
-  const bool is_tracers = state.load() == State::tracing && is_tracers_code(reinterpret_cast<void*>(child));
+DFT_WRAP(int, __register_atfork,
+         (void (*prepare)(), void (*parent)(), void (*child)(), void* library)) {
+  const bool is_tracers =
+      state.load() == State::tracing && is_tracers_code(reinterpret_cast<void*>(child));
   return is_tracers ? 0 : DFT_NEXT(__register_atfork)(prepare, parent, child, library);
 }
 #endif

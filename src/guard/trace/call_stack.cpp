@@ -1,4 +1,5 @@
-// Opening and closing spans, and choosing which calls to write, to fold, and to fold without timing.
+// Opening and closing spans, and choosing which calls to write, to fold, and to fold without
+// timing.
 #include "guard/trace/call_stack.h"
 
 #include <new>
@@ -10,11 +11,13 @@
 namespace dft::guard {
 namespace {
 
-// Writing a record takes a microsecond or two. So calls that are this far apart, or this long, are worth one.
+// Writing a record takes a microsecond or two. So calls that are this far apart, or this long, are
+// worth one.
 constexpr Nanoseconds worthwhile_interval = 100 * microsecond;
 // A node's first calls are written however close they are, which keeps small runs whole.
 constexpr std::int64_t calls_before_folding = 100;
-// All of that holds only while records have taken no more than this allowance, plus a share of the thread's time.
+// All of that holds only while records have taken no more than this allowance, plus a share of the
+// thread's time.
 constexpr Nanoseconds allowance = 10 * millisecond;
 constexpr Nanoseconds share_divisor = 100;
 // A call this long is written regardless.
@@ -22,9 +25,9 @@ constexpr Nanoseconds always_slow = millisecond;
 // A fold covers no more time than this, which is the resolution of a timeline.
 constexpr Nanoseconds fold_window = 20 * millisecond;
 
-// Two readings of the clock would distort a span whose own time is less than this. Of such spans, one in
-// `sample_period` is timed. The others count as their callees' time plus the usual own time. The period is a prime, so
-// as not to keep step with a loop.
+// Two readings of the clock would distort a span whose own time is less than this. Of such spans,
+// one in `sample_period` is timed. The others count as their callees' time plus the usual own time.
+// The period is a prime, so as not to keep step with a loop.
 constexpr double sampled_below = 2 * microsecond;
 constexpr std::int32_t sample_period = 61;
 // After any sign of a slow call among the short ones, so many are all timed.
@@ -57,7 +60,9 @@ double time_of(Step step) {
 }
 
 // A call of any length can meet one tick of the coarse clock.
-bool is_surely_slow(Nanoseconds coarse_duration) { return coarse_duration > costs.tick + costs.tick / 2; }
+bool is_surely_slow(Nanoseconds coarse_duration) {
+  return coarse_duration > costs.tick + costs.tick / 2;
+}
 
 double without_clock_cost(Nanoseconds start, Nanoseconds end) {
   return std::max(static_cast<double>(end - start) - costs.clock, 0.0);
@@ -160,18 +165,21 @@ void CallStack::record(Event event) {
   event.guard_tags = tags.view();
   event.thread = thread_;
   records::write_event(event);
-  // DFTracer's interceptors format a record right after the call ends, which is the cost of tracing too.
+  // DFTracer's interceptors format a record right after the call ends, which is the cost of tracing
+  // too.
   const Nanoseconds call_end = (event.start + event.duration) * microsecond + microsecond / 2;
   const bool was_intercepted = event.type == RecordType::mpi || event.type == RecordType::hdf5;
   charge_since(was_intercepted ? std::min(call_end, time) : time);
 }
 
-// DFTracer tells of a call only once it has ended, so the overhead inside it is found by looking back over the records
-// that it relayed since. A call with more callees than are remembered gets the overhead of the latest.
+// DFTracer tells of a call only once it has ended, so the overhead inside it is found by looking
+// back over the records that it relayed since. A call with more callees than are remembered gets
+// the overhead of the latest.
 double CallStack::overhead_since(Nanoseconds start) const {
   double overhead_then = overhead_;
   for (std::size_t age = 1; age <= std::min(checkpoint_count_, std::size(checkpoints_)); ++age) {
-    const Checkpoint& checkpoint = checkpoints_[(checkpoint_count_ - age) % std::size(checkpoints_)];
+    const Checkpoint& checkpoint =
+        checkpoints_[(checkpoint_count_ - age) % std::size(checkpoints_)];
     if (checkpoint.time < start + microsecond) break;
     overhead_then = checkpoint.overhead;
   }
@@ -206,9 +214,11 @@ DFT_RARE void CallStack::time_new_span() {
 }
 
 DFT_RARE bool CallStack::add_frames() {
-  auto* const frames = static_cast<Frame*>(records::allocate_or_stop(frames_at_a_time * sizeof(Frame)));
+  auto* const frames =
+      static_cast<Frame*>(records::allocate_or_stop(frames_at_a_time * sizeof(Frame)));
   if (frames == nullptr) return false;
-  for (Frame* frame = frames; frame != frames + frames_at_a_time && frames_made_ <= deepest; ++frame, ++frames_made_) {
+  for (Frame* frame = frames; frame != frames + frames_at_a_time && frames_made_ <= deepest;
+       ++frame, ++frames_made_) {
     frames_[frames_made_] = new (frame) Frame;
     frame->handle = frames_made_;
   }
@@ -218,7 +228,8 @@ DFT_RARE bool CallStack::add_frames() {
 CallStack::Frame& CallStack::push(Node* node, const void* stack_pointer) {
   ++depth_;
   Frame& frame = *frames_[depth_];
-  // The remainder names the frame. The rest changes with each use, so that a stale handle does not match.
+  // The remainder names the frame. The rest changes with each use, so that a stale handle does not
+  // match.
   frame.handle = (frame.handle + deepest) % handle_count;
   frame.node = node;
   frame.must_write = frame.inherited = false;
@@ -237,7 +248,8 @@ void CallStack::end_span(SpanHandle span, const void* stack_pointer) {
 DFT_RARE void CallStack::end_outer_span(SpanHandle span, const void* stack_pointer) {
   const Frame* frame = find_frame(span);
   if (frame == nullptr) return;
-  // Spans that began deeper in the machine's stack were left by longjmp, or lack their END. Others overlap this one.
+  // Spans that began deeper in the machine's stack were left by longjmp, or lack their END. Others
+  // overlap this one.
   while (frames_[depth_] != frame && frames_[depth_]->stack_pointer < stack_pointer) pop(true);
   if (frames_[depth_] != frame) return remove_outer_span(frame, now());
   pop(false);
@@ -258,7 +270,8 @@ void CallStack::pop(bool unended) {
 
   Node& node = *frame.node;
   const Nanoseconds elapsed = coarse_now() - frame.start;
-  // A tick seldom falls in a short call, so if much time has passed too, it probably passed in this one.
+  // A tick seldom falls in a short call, so if much time has passed too, it probably passed in this
+  // one.
   if (elapsed != 0 && now() - clock_ >= worthwhile_interval) stop_sampling(node);
   if (unended || is_surely_slow(elapsed)) {
     const Nanoseconds end = now();
@@ -266,7 +279,8 @@ void CallStack::pop(bool unended) {
     return finish_timed(end, unended);
   }
   --depth_;
-  const double duration = std::max(node.usual_own_time, 0.0) + folded_time_ - frame.folded_time_at_start;
+  const double duration =
+      std::max(node.usual_own_time, 0.0) + folded_time_ - frame.folded_time_at_start;
   Fold& fold = add_to_fold(node, clock_, clock_, duration, frame.folded_time_at_start);
   fold.overhead += overhead_ - frame.overhead_at_start;
   overhead_ += costs.skipped_call;
@@ -277,7 +291,8 @@ DFT_RARE void CallStack::finish_timed(Nanoseconds end, bool unended) {
   Node& node = *frame.node;
   end = std::max(end, frame.start);
   clock_ = end;
-  const double own_time = without_clock_cost(frame.start, end) - (folded_time_ - frame.folded_time_at_start);
+  const double own_time =
+      without_clock_cost(frame.start, end) - (folded_time_ - frame.folded_time_at_start);
   if (own_time >= worthwhile_interval && !frame.must_write) stop_sampling(node);
   if (frame.inherited && !frame.must_write) {
     --depth_;  // The parent writes it, and this child did nothing in it.
@@ -298,10 +313,12 @@ DFT_RARE void CallStack::finish_timed(Nanoseconds end, bool unended) {
   overhead_ += costs.timed_call;
 
   constexpr std::int64_t calls_in_average = 64;
-  const std::int64_t measured = std::clamp<std::int64_t>(node.timed_calls - calls_before_folding, 1, calls_in_average);
+  const std::int64_t measured =
+      std::clamp<std::int64_t>(node.timed_calls - calls_before_folding, 1, calls_in_average);
   node.usual_own_time += (own_time - node.usual_own_time) / static_cast<double>(measured);
   if (node.calls_to_time > 0) --node.calls_to_time;
-  if (measured == calls_in_average && node.calls_to_time == 0 && node.usual_own_time < sampled_below) {
+  if (measured == calls_in_average && node.calls_to_time == 0 &&
+      node.usual_own_time < sampled_below) {
     node.calls_to_skip = sample_period - 1;
   }
 }
@@ -311,18 +328,20 @@ void CallStack::stop_sampling(Node& node) {
   node.calls_to_time = timed_calls_after_a_slow_one;
 }
 
-// Ends a span while others that began inside it stay open. From now on they are its caller's callees.
+// Ends a span while others that began inside it stay open. From now on they are its caller's
+// callees.
 void CallStack::remove_outer_span(const Frame* frame, Nanoseconds end) {
   write_folds();
   Frame** const position = std::find(frames_, frames_ + depth_, frame);
-  write_span(*frame, static_cast<std::uint32_t>(position - frames_), std::max(end, frame->start), false);
+  write_span(*frame, static_cast<std::uint32_t>(position - frames_), std::max(end, frame->start),
+             false);
   std::rotate(position, position + 1, frames_ + depth_ + 1);
   --depth_;
   rebuild_tree(arena_capacity_);
 }
 
-// A span that was not being timed needs a start once something inside it is written. It began as long before `time` as
-// its folded callees took, or earlier if the coarse clock says so.
+// A span that was not being timed needs a start once something inside it is written. It began as
+// long before `time` as its folded callees took, or earlier if the coarse clock says so.
 void CallStack::time_open_spans(Nanoseconds time) {
   double folded_time = folded_time_;
   for (std::uint32_t depth = depth_; !frames_[depth]->must_write; --depth) {
@@ -347,24 +366,27 @@ bool CallStack::is_frequent(Node& node, Nanoseconds start) {
   return (follows_closely && node.timed_calls > calls_before_folding) || !can_afford_records(start);
 }
 
-// Whether a call of a frequent node is written all the same. The call that ends a window is, which writes the fold.
+// Whether a call of a frequent node is written all the same. The call that ends a window is, which
+// writes the fold.
 bool CallStack::stands_out(const Node& node, Nanoseconds start, Nanoseconds end) const {
   if (node.fold.calls != 0 && end - node.fold.first_start > fold_window) return true;
-  return end - start >= always_slow || (end - start >= worthwhile_interval && can_afford_records(end));
+  return end - start >= always_slow ||
+         (end - start >= worthwhile_interval && can_afford_records(end));
 }
 
 bool CallStack::can_afford_records(Nanoseconds time) const {
   return (spent_on_records_ - allowance) * share_divisor < time - started_;
 }
 
-CallStack::Fold& CallStack::add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration,
-                                        double folded_time_at_start) {
+CallStack::Fold& CallStack::add_to_fold(Node& node, Nanoseconds start, Nanoseconds end,
+                                        double duration, double folded_time_at_start) {
   folded_time_ = folded_time_at_start + duration;
   Fold& fold = node.fold;
   if (fold.calls == 0) {
     fold.first_start = start;
     Node& parent = *node.parent;
-    Node*& link = parent.first_folded == nullptr ? parent.first_folded : parent.last_folded->next_folded;
+    Node*& link =
+        parent.first_folded == nullptr ? parent.first_folded : parent.last_folded->next_folded;
     link = parent.last_folded = &node;
   }
   ++fold.calls;

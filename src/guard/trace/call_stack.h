@@ -1,12 +1,13 @@
 // One thread's open spans, and the decision to write a call or to fold it.
 //
-// Calls are kept in a calling context tree: one node for each function, or each kind of call on one file, under each
-// chain of callers. A call is written on its own while that is cheap beside the work. Once a node's calls prove
-// frequent and short, they are added to its fold, and one record is written for them all.
+// Calls are kept in a calling context tree: one node for each function, or each kind of call on one
+// file, under each chain of callers. A call is written on its own while that is cheap beside the
+// work. Once a node's calls prove frequent and short, they are added to its fold, and one record is
+// written for them all.
 //
-// A reader finds a record's callees among the records before it (docs/traces.md). Two rules keep that true. Before a
-// call is written, the folds beside it and beside each of its callers are written. And a span that has had a callee
-// written is itself written when it ends.
+// A reader finds a record's callees among the records before it (docs/traces.md). Two rules keep
+// that true. Before a call is written, the folds beside it and beside each of its callers are
+// written. And a span that has had a callee written is itself written when it ends.
 #pragma once
 
 #include <cstdint>
@@ -84,8 +85,11 @@ class CallStack {
     return frame != nullptr && !frame->folding ? &frame->tags : nullptr;
   }
 
-  // Whether this is the innermost span, and is being folded. The thread may ask this outside the gate.
-  bool is_folding(std::uintptr_t span) const { return frames_[depth_]->handle == span && frames_[depth_]->folding; }
+  // Whether this is the innermost span, and is being folded. The thread may ask this outside the
+  // gate.
+  bool is_folding(std::uintptr_t span) const {
+    return frames_[depth_]->handle == span && frames_[depth_]->folding;
+  }
 
   // The same for every span with this chain of callers.
   std::uint64_t context() const { return frames_[depth_]->node->context; }
@@ -110,7 +114,8 @@ class CallStack {
     std::uint32_t variant;
 
     bool operator==(const Key& other) const {
-      return what == other.what && site == other.site && file == other.file && variant == other.variant;
+      return what == other.what && site == other.site && file == other.file &&
+             variant == other.variant;
     }
   };
 
@@ -173,18 +178,23 @@ class CallStack {
 
   // call_tree.cpp
   Node* find_node(const Key& key) const {
-    constexpr int most_probes = 8;  // A name that changes under one address must not make the search long.
+    constexpr int most_probes =
+        8;  // A name that changes under one address must not make the search long.
     Node* const parent = frames_[depth_]->node;
     Node* node = buckets_[bucket_of(parent, key)];
-    for (int probe = 0; node != nullptr && probe < most_probes; node = node->next_in_bucket, ++probe) {
+    for (int probe = 0; node != nullptr && probe < most_probes;
+         node = node->next_in_bucket, ++probe) {
       if (node->parent != parent || !(node->key == key)) continue;
-      if (!node->name_may_change || std::strcmp(static_cast<const char*>(key.what), node->name) == 0) return node;
+      if (!node->name_may_change ||
+          std::strcmp(static_cast<const char*>(key.what), node->name) == 0)
+        return node;
     }
     return nullptr;
   }
   static std::size_t bucket_of(const Node* parent, const Key& key) {
     const auto word = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
-    const std::uint64_t sum = word(parent) * 5 + word(key.what) + word(key.site) * 3 + key.file + key.variant * 64;
+    const std::uint64_t sum =
+        word(parent) * 5 + word(key.what) + word(key.site) * 3 + key.file + key.variant * 64;
     return sum * 0x9e3779b97f4a7c15 >> (64 - bucket_bits);
   }
   Node* add_node(const Node& model);
@@ -199,8 +209,8 @@ class CallStack {
   void write_fold(const Node& node, std::uint32_t depth);
   void write_call(const LibcCall& call);
   void write_span(const Frame& frame, std::uint32_t depth, Nanoseconds end, bool unended);
-  void write(const Node& node, std::uint32_t depth, Nanoseconds start, Nanoseconds end, std::string_view tags,
-             Text& guard_tags);
+  void write(const Node& node, std::uint32_t depth, Nanoseconds start, Nanoseconds end,
+             std::string_view tags, Text& guard_tags);
 
   // call_stack.cpp
   Frame* find_frame(SpanHandle span) const;
@@ -216,7 +226,8 @@ class CallStack {
   bool is_frequent(Node& node, Nanoseconds start);
   bool stands_out(const Node& node, Nanoseconds start, Nanoseconds end) const;
   bool can_afford_records(Nanoseconds time) const;
-  Fold& add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration, double folded_time_at_start);
+  Fold& add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration,
+                    double folded_time_at_start);
   double overhead_since(Nanoseconds start) const;
   void charge_since(Nanoseconds time);
 
@@ -229,8 +240,8 @@ class CallStack {
   Nanoseconds started_;
   Nanoseconds clock_;
   Nanoseconds last_record_end_;
-  double
-      folded_time_;  // A running sum. What it gains during a span is the time of the folded calls that the span made.
+  double folded_time_;  // A running sum. What it gains during a span is the time of the folded
+                        // calls that the span made.
   Nanoseconds spent_on_records_;
   double overhead_;
   std::size_t checkpoint_count_;
@@ -238,7 +249,8 @@ class CallStack {
   Node root_;
   Frame* frames_[deepest + 1];  // The first stands for the thread itself.
   Node* buckets_[1 << bucket_bits];
-  // The nodes and their texts. When it is full, the folds are written and the tree starts again in a larger one.
+  // The nodes and their texts. When it is full, the folds are written and the tree starts again in
+  // a larger one.
   char* arena_;
   std::size_t arena_capacity_;
   std::size_t arena_size_;

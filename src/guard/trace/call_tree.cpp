@@ -1,4 +1,5 @@
-// The calling context tree behind a CallStack: its nodes, and the records that are written from them.
+// The calling context tree behind a CallStack: its nodes, and the records that are written from
+// them.
 #include <new>
 
 #include "dftracer/size_classes.h"
@@ -11,7 +12,8 @@ namespace {
 constexpr std::size_t smallest_arena = 32 * 1024;
 constexpr std::size_t largest_arena = 2 * 1024 * 1024;
 
-// Longer texts are cut. With these limits, the nodes of the deepest stack fill less than the largest arena.
+// Longer texts are cut. With these limits, the nodes of the deepest stack fill less than the
+// largest arena.
 constexpr std::size_t longest_name = 1024;
 constexpr std::size_t longest_category = 64;
 constexpr std::size_t longest_label = 400;
@@ -41,7 +43,8 @@ DFT_RARE CallStack::Node* CallStack::add_span_node(const SpanKind& kind) {
 
 CallStack::Node* CallStack::add_node(const Node& model) {
   // Each open span may still ask for room for its label.
-  const std::size_t needed = sizeof(Node) + longest_name + longest_category + (depth_ + 2) * (longest_label + 16);
+  const std::size_t needed =
+      sizeof(Node) + longest_name + longest_category + (depth_ + 2) * (longest_label + 16);
   if (arena_size_ + needed > arena_capacity_) {
     const Nanoseconds time = now();
     write_folds();
@@ -65,8 +68,8 @@ CallStack::Node* CallStack::copy_node(const Node& model, Node* parent) {
     node->type = model.type;
     node->label = {keep(model.label), model.label.size()};
     node->timed_calls = std::min<std::int64_t>(model.timed_calls, model.label.empty() ? 1 : 2);
-    node->context =
-        hash_of(node->name, parent->context * 31 + model.key.file + reinterpret_cast<std::uintptr_t>(model.key.site));
+    node->context = hash_of(node->name, parent->context * 31 + model.key.file +
+                                            reinterpret_cast<std::uintptr_t>(model.key.site));
   }
   Node*& bucket = buckets_[bucket_of(parent, node->key)];
   node->next_in_bucket = bucket;
@@ -120,7 +123,8 @@ DFT_RARE void CallStack::write_folds_before(Nanoseconds time) {
   }
 }
 
-// Callees come before their callers. This does not recurse, since a signal handler's stack can be small.
+// Callees come before their callers. This does not recurse, since a signal handler's stack can be
+// small.
 void CallStack::write_folds_under(Node* top, std::uint32_t depth) {
   Node* node = top;
   while (node != top || node->first_folded != nullptr) {
@@ -177,7 +181,8 @@ DFT_RARE void CallStack::write_call(const LibcCall& call) {
   if (call.offset != LibcCall::none) add_tag(tags, "offset", call.offset);
   add_tag(tags, "ret", call.result);
   if (call.error != 0) add_tag(tags, "errno", call.error);
-  if (call.error == 0 && dftracer::moves_bytes(call.call->effect)) add_tag(tags, "dft_seq", call.is_sequential ? 1 : 0);
+  if (call.error == 0 && dftracer::moves_bytes(call.call->effect))
+    add_tag(tags, "dft_seq", call.is_sequential ? 1 : 0);
   Node node;
   node.call = call.call;
   write(node, depth_ + 1, call.start, std::max(call.start, call.end), call.tags, tags);
@@ -189,11 +194,12 @@ void CallStack::write_span(const Frame& frame, std::uint32_t depth, Nanoseconds 
   if (overhead >= 1) add_tag(tags, "dft_overhead_ns", static_cast<Nanoseconds>(overhead));
   if (unended) add_tag(tags, "dft_unended", 1);
   if (frame.inherited) add_tag(tags, "dft_inherited", 1);
-  write(*frame.node, depth, frame.start, end, frame.folding ? frame.node->label : frame.tags.view(), tags);
+  write(*frame.node, depth, frame.start, end, frame.folding ? frame.node->label : frame.tags.view(),
+        tags);
 }
 
-void CallStack::write(const Node& node, std::uint32_t depth, Nanoseconds start, Nanoseconds end, std::string_view tags,
-                      Text& guard_tags) {
+void CallStack::write(const Node& node, std::uint32_t depth, Nanoseconds start, Nanoseconds end,
+                      std::string_view tags, Text& guard_tags) {
   if (silent_) return;
   add_tag(guard_tags, "dft_depth", depth);
   add_tag(guard_tags, "dft_ns", end - start);

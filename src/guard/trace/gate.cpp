@@ -18,9 +18,11 @@ namespace {
 constexpr int membarrier_on_all_threads = 1 << 3;
 constexpr int register_for_membarrier = 1 << 4;
 
-// Guards the list, each `in_use`, the remote ends and the closing tags. No one holds it with signals enabled.
+// Guards the list, each `in_use`, the remote ends and the closing tags. No one holds it with
+// signals enabled.
 pthread_mutex_t threads_mutex = PTHREAD_MUTEX_INITIALIZER;
-std::atomic<Thread*> all_threads{nullptr};  // Only ever added to: an ended thread's entry is used again.
+std::atomic<Thread*> all_threads{
+    nullptr};  // Only ever added to: an ended thread's entry is used again.
 Nanoseconds overhead_of_ended_threads = 0;
 pthread_key_t thread_end_key;
 char closing_tags[8 * 1024];
@@ -116,7 +118,8 @@ void write_ending(std::string_view cause, int signal, const char* next_program) 
   for (Thread* thread = all_threads.load(); thread != nullptr; thread = thread->next) {
     if (thread->in_use) thread->stack.write_open_spans(end);
   }
-  if (next_program != nullptr) records::write_started_program(static_cast<int>(kernel(SYS_getpid)), next_program);
+  if (next_program != nullptr)
+    records::write_started_program(static_cast<int>(kernel(SYS_getpid)), next_program);
   FixedText<192> tags;
   add_tag(tags, "ending", cause);
   if (signal != 0) add_tag(tags, "signal", signal);
@@ -131,7 +134,8 @@ DFT_RARE Thread* Gate::enter_slowly() {
   const SavedErrno saved;
   if (state.load() == State::undecided) decide();
   for (;; nap()) {
-    if (this_thread != nullptr && this_thread->inside.load(std::memory_order_relaxed)) return nullptr;
+    if (this_thread != nullptr && this_thread->inside.load(std::memory_order_relaxed))
+      return nullptr;
     const State current = state.load(std::memory_order_acquire);
     if (current == State::paused) continue;
     if (current != State::tracing) return nullptr;
@@ -146,17 +150,21 @@ DFT_RARE void Gate::apply_remote_ends(Thread& thread) {
   end_remotely_ended_spans(thread);
 }
 
-DFT_RARE void Gate::deliver_deferred_signals(Thread& thread) { unblock_signals(thread.deferred_signals.exchange(0)); }
+DFT_RARE void Gate::deliver_deferred_signals(Thread& thread) {
+  unblock_signals(thread.deferred_signals.exchange(0));
+}
 
 Ending::Ending(std::string_view cause, int signal, const char* next_program) {
-  const bool is_inside = this_thread != nullptr && this_thread->inside.load(std::memory_order_relaxed);
+  const bool is_inside =
+      this_thread != nullptr && this_thread->inside.load(std::memory_order_relaxed);
   const State first = state.load();
   if (is_inside || is_closing_thread || (first != State::tracing && first != State::paused)) return;
   const SavedErrno saved;
   if (records::is_borrowed()) return;
 
   const BlockedSignals blocked;
-  for (State expected = State::tracing; !state.compare_exchange_strong(expected, State::paused); nap()) {
+  for (State expected = State::tracing; !state.compare_exchange_strong(expected, State::paused);
+       nap()) {
     if (expected != State::paused) return;
     expected = State::tracing;
   }
@@ -194,8 +202,11 @@ void forget_other_threads() {
 DFT_RARE void end_remote_span(const char* handle) {
   const Lock lock(threads_mutex);
   for (Thread* thread = all_threads.load(); thread != nullptr; thread = thread->next) {
-    const auto span = reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(thread->handles);
-    if (span >= CallStack::handle_count || !thread->in_use || thread->remote_end_count == CallStack::deepest) continue;
+    const auto span = reinterpret_cast<std::uintptr_t>(handle) -
+                      reinterpret_cast<std::uintptr_t>(thread->handles);
+    if (span >= CallStack::handle_count || !thread->in_use ||
+        thread->remote_end_count == CallStack::deepest)
+      continue;
     thread->remote_ends[thread->remote_end_count++] = {static_cast<SpanHandle>(span), now()};
     thread->has_remote_ends = true;
   }

@@ -1,7 +1,8 @@
 // The one way into the guard's state, and the life of the process's trace.
 //
-// A wrapper does its work inside a Gate. While a thread is inside, its signals wait, and any wrapper that it reaches
-// does nothing but call the C library. To end the trace, one thread closes the gate and waits for the others to leave.
+// A wrapper does its work inside a Gate. While a thread is inside, its signals wait, and any
+// wrapper that it reaches does nothing but call the C library. To end the trace, one thread closes
+// the gate and waits for the others to leave.
 #pragma once
 
 #include <atomic>
@@ -10,7 +11,8 @@
 #include "guard/base/interpose.h"
 #include "guard/trace/call_stack.h"
 
-// ThreadSanitizer, in a program that has it, sees the guard's calls to memcpy but not the gate that orders them.
+// ThreadSanitizer, in a program that has it, sees the guard's calls to memcpy but not the gate that
+// orders them.
 extern "C" __attribute__((weak)) void AnnotateIgnoreWritesBegin(const char* file, int line);
 extern "C" __attribute__((weak)) void AnnotateIgnoreWritesEnd(const char* file, int line);
 
@@ -53,7 +55,8 @@ struct Thread {
     FixedText<32 * 1024> tags;
   } scratch;
 
-  // A span's handle is an address in here. Whatever part of DFTracer is given one finds a null pointer at it.
+  // A span's handle is an address in here. Whatever part of DFTracer is given one finds a null
+  // pointer at it.
   char handles[CallStack::handle_count + sizeof(void*)];
 };
 
@@ -119,7 +122,8 @@ class Gate {
   static void step_out(Thread& thread) {
     thread.inside.store(false, std::memory_order_release);
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    if (thread.deferred_signals.load(std::memory_order_relaxed) != 0) deliver_deferred_signals(thread);
+    if (thread.deferred_signals.load(std::memory_order_relaxed) != 0)
+      deliver_deferred_signals(thread);
   }
 
   static Thread* enter_slowly();
@@ -129,11 +133,13 @@ class Gate {
   Thread* thread_;
 };
 
-// Makes the trace whole: every call, every open span and the `end` record. Other threads wait at the gate for as long
-// as this object lives. If the process outlives it, tracing goes on, unless the ending was made final.
+// Makes the trace whole: every call, every open span and the `end` record. Other threads wait at
+// the gate for as long as this object lives. If the process outlives it, tracing goes on, unless
+// the ending was made final.
 class Ending {
  public:
-  // `cause` is exit, exec or signal. `next_program` is what an exec starts, if it should leave a trace.
+  // `cause` is exit, exec or signal. `next_program` is what an exec starts, if it should leave a
+  // trace.
   explicit Ending(std::string_view cause, int signal = 0, const char* next_program = nullptr);
   ~Ending();
   Ending(const Ending&) = delete;
@@ -158,7 +164,8 @@ void end_remote_span(const char* handle);
 // Tags for the `end` record, besides the guard's own.
 void set_closing_tags(std::string_view tags);
 
-// Decides whether this process is traced. It is defined with the rest of the start-up, in startup.cpp.
+// Decides whether this process is traced. It is defined with the rest of the start-up, in
+// startup.cpp.
 void decide();
 
 }  // namespace dft::guard

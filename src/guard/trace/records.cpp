@@ -35,7 +35,8 @@ class Writer {
     uname(&host);
     host_.add(host.nodename);
     host_hash_ = hash_of(host_.view());
-    // The time tells apart the programs of one pid, and ranks that have pid namespaces of their own.
+    // The time tells apart the programs of one pid, and ranks that have pid namespaces of their
+    // own.
     FixedText<64> identity;
     identity.add_number(pid_).add(" ").add_number(start_time_).add(" ").add(settings.rank);
     file_.set_name(settings.stem, hash_of(identity.view(), host_hash_), kind, settings.compress);
@@ -107,8 +108,10 @@ class Writer {
     }
     if (!settings.data_folders.empty()) write_metadata("CM", "data_dir", settings.data_folders);
     if (settings.io_disabled) write_metadata("CM", "disabled", dftracer::variable::disable_io);
-    if (settings.posix_disabled) write_metadata("CM", "disabled", dftracer::variable::disable_posix);
-    if (settings.stdio_disabled) write_metadata("CM", "disabled", dftracer::variable::disable_stdio);
+    if (settings.posix_disabled)
+      write_metadata("CM", "disabled", dftracer::variable::disable_posix);
+    if (settings.stdio_disabled)
+      write_metadata("CM", "disabled", dftracer::variable::disable_stdio);
 
     FixedText<256> tags;
     if (read_link("/proc/self/exe", path_)) write_metadata("CM", "exe", path_.view());
@@ -116,12 +119,14 @@ class Writer {
     add_hash_tag(tags, "exec_hash", write_name("SH", program_invocation_short_name));
     add_hash_tag(tags, "cmd_hash", write_name("SH", command_));
     add_tag(tags, "ppid", parent_pid_);
-    write_event({"start", "dftracer", RecordType::tracer, pid_, start_time_ / microsecond, 0, tags.view()});
+    write_event(
+        {"start", "dftracer", RecordType::tracer, pid_, start_time_ / microsecond, 0, tags.view()});
     flush();  // From here on, a process that is killed leaves a sign of itself.
   }
 
   void flush() {
-    // A child that has a copy of this buffer, and did not come through fork(), would write it a second time.
+    // A child that has a copy of this buffer, and did not come through fork(), would write it a
+    // second time.
     if (is_borrowed()) return;
     file_.append(buffer_.view());
     buffer_.clear();
@@ -142,7 +147,8 @@ class Writer {
 
   void finish_ending(Text& tags, std::string_view more_tags) {
     add_tag(tags, "num_events", events_);
-    write_event({"end", "dftracer", RecordType::tracer, pid_, now() / microsecond, 0, tags.view(), more_tags});
+    write_event({"end", "dftracer", RecordType::tracer, pid_, now() / microsecond, 0, tags.view(),
+                 more_tags});
     flush();
     has_ending_ = true;
   }
@@ -207,7 +213,8 @@ std::string_view command_line;
 void read_command_line() {
   const long fd = kernel(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
   if (fd < 0) return;
-  const long length = std::max(kernel(SYS_read, fd, command_storage, sizeof command_storage) - 1, 0L);
+  const long length =
+      std::max(kernel(SYS_read, fd, command_storage, sizeof command_storage) - 1, 0L);
   kernel(SYS_close, fd);
   std::replace(command_storage, command_storage + length, '\0', ';');
   command_line = {command_storage, static_cast<std::size_t>(length)};
@@ -235,7 +242,8 @@ void write_event(const Event& event) {
   writer->write_event(event);
 }
 
-DFT_RARE void write_metadata(std::string_view table, std::string_view name, std::string_view value) {
+DFT_RARE void write_metadata(std::string_view table, std::string_view name,
+                             std::string_view value) {
   const Lock lock(writer_mutex);
   writer->write_metadata(table, name, value);
 }

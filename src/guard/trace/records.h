@@ -59,8 +59,8 @@ void flush();
 // Memory from the kernel. If there is none, the trace ends here, with that as its cause.
 void* allocate_or_stop(std::size_t size);
 
-// The records between these two calls make the trace whole as it stands. If the process goes on, as after a failed
-// exec, the next record replaces them.
+// The records between these two calls make the trace whole as it stands. If the process goes on, as
+// after a failed exec, the next record replaces them.
 void begin_ending();
 void finish_ending(Text& tags, std::string_view more_tags);
 

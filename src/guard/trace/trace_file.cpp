@@ -26,10 +26,13 @@ std::string_view gzip(std::string_view text) {
   static z_stream stream;
   static Bytef* output = nullptr;
   if (output == nullptr) {
-    stream.zalloc = [](void*, uInt count, uInt size) { return allocate_pages(std::size_t{count} * size); };
+    stream.zalloc = [](void*, uInt count, uInt size) {
+      return allocate_pages(std::size_t{count} * size);
+    };
     stream.zfree = [](void*, void*) {};
     constexpr int window_with_gzip_header = 15 + 16;
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window_with_gzip_header, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window_with_gzip_header, 8,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
       return {};
     }
     output = static_cast<Bytef*>(allocate_pages(capacity));
@@ -77,8 +80,9 @@ int perform(const Write& write) {
   return error;
 }
 
-// Does the write in a task that shares our memory but has a copy of our descriptor table. It sends no SIGCHLD, and the
-// program's wait() does not see it. Returns 0, an errno, or -1 if there can be no such task.
+// Does the write in a task that shares our memory but has a copy of our descriptor table. It sends
+// no SIGCHLD, and the program's wait() does not see it. Returns 0, an errno, or -1 if there can be
+// no such task.
 int perform_with_own_descriptors(const Write& write) {
   constexpr std::size_t stack_size = 64 * 1024;
   alignas(16) static char stack[stack_size];
@@ -89,14 +93,16 @@ int perform_with_own_descriptors(const Write& write) {
 
   // The task must not run the program's signal handlers.
   const BlockedSignals blocked;
-  const int child = __clone(task, stack + stack_size, CLONE_VM | CLONE_VFORK, const_cast<Write*>(&write));
+  const int child =
+      __clone(task, stack + stack_size, CLONE_VM | CLONE_VFORK, const_cast<Write*>(&write));
   if (child < 0) return -1;
   int status = 0;
   kernel(SYS_wait4, child, &status, __WCLONE, nullptr);
   return WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
 }
 
-// Another thread could close or replace the descriptor during a write, or be given a higher number because of it.
+// Another thread could close or replace the descriptor during a write, or be given a higher number
+// because of it.
 int perform_unnoticed(const Write& write) {
   const bool is_only_thread = &__libc_single_threaded != nullptr && __libc_single_threaded != 0;
   if (is_only_thread) {
@@ -115,7 +121,8 @@ bool is_within_size_limit(std::int64_t size) {
 
 }  // namespace
 
-void TraceFile::set_name(std::string_view stem, std::uint64_t hash, std::string_view kind, bool compress) {
+void TraceFile::set_name(std::string_view stem, std::uint64_t hash, std::string_view kind,
+                         bool compress) {
   path_.add(stem).add("-").add_hash(hash).add("-").add(kind).add(compress ? ".pfw.gz" : ".pfw");
   compress_ = compress;
 }

@@ -1,7 +1,8 @@
 // The trace on disk.
 //
-// The guard holds no descriptor for it, so nothing that the program does with its own descriptors can reach the trace
-// or be disturbed by it. Each write opens the file, adds one whole gzip member, and closes it.
+// The guard holds no descriptor for it, so nothing that the program does with its own descriptors
+// can reach the trace or be disturbed by it. Each write opens the file, adds one whole gzip member,
+// and closes it.
 #pragma once
 
 #include <climits>
@@ -19,7 +20,8 @@ class TraceFile {
   // Chooses the name. The first write creates the file.
   void set_name(std::string_view stem, std::uint64_t hash, std::string_view kind, bool compress);
 
-  // Writes at size(), in place of anything that was there. After one failure, nothing more is written.
+  // Writes at size(), in place of anything that was there. After one failure, nothing more is
+  // written.
   void append(std::string_view lines);
 
   // Ends the trace where it is, and leaves a file beside it whose name has the errno.

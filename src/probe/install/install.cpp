@@ -18,9 +18,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool has(const Words& words, std::string_view word) { return std::count(words.begin(), words.end(), word) != 0; }
+bool has(const Words& words, std::string_view word) {
+  return std::count(words.begin(), words.end(), word) != 0;
+}
 
-fs::path cache_folder() { return kit_cache_folder().value_or(fs::temp_directory_path()) / "install"; }
+fs::path cache_folder() {
+  return kit_cache_folder().value_or(fs::temp_directory_path()) / "install";
+}
 
 // One run of the command.
 class Installer {
@@ -42,8 +46,10 @@ class Installer {
 
  private:
   void find_or_build() {
-    release_ = options_.sdist.empty() ? std::string(usual_release) : release_of(fs::absolute(options_.sdist));
-    recipe_ = {survey(options_.survey, work_.path()), {}, {}, work_.path() / "sources", work_.path()};
+    release_ = options_.sdist.empty() ? std::string(usual_release)
+                                      : release_of(fs::absolute(options_.sdist));
+    recipe_ = {
+        survey(options_.survey, work_.path()), {}, {}, work_.path() / "sources", work_.path()};
     result_.diagnostics = recipe_.site.notes;
     record_ = make_record(release_, recipe_.site);
     prefix_ = choose_prefix();
@@ -70,12 +76,15 @@ class Installer {
 
   // The resolver knows where it searches, and which paths a build's flags can carry.
   fs::path choose_prefix() const {
-    auto named = options_.prefix.empty() ? fs::path(folder_name(recipe_.site, record_)) : fs::absolute(options_.prefix);
-    while (named.has_relative_path() && (!named.has_filename() || named.filename() == ".")) named = named.parent_path();
-    const auto answer = run_captured(Command({options_.dft_config, "--build-prefix", named.string()}));
+    auto named = options_.prefix.empty() ? fs::path(folder_name(recipe_.site, record_))
+                                         : fs::absolute(options_.prefix);
+    while (named.has_relative_path() && (!named.has_filename() || named.filename() == "."))
+      named = named.parent_path();
+    const auto answer =
+        run_captured(Command({options_.dft_config, "--build-prefix", named.string()}));
     if (answer.ok()) return answer.out.substr(0, answer.out.find('\n'));
-    throw InputError({Severity::error, "unusable-path", "DFTracer cannot be installed there", split(answer.err, '\n'),
-                      "name another folder with --prefix"});
+    throw InputError({Severity::error, "unusable-path", "DFTracer cannot be installed there",
+                      split(answer.err, '\n'), "name another folder with --prefix"});
   }
 
   bool is_installed() const {
@@ -86,14 +95,16 @@ class Installer {
   }
 
   void build_and_publish() {
-    // With the same record, a required feature was left out before, and choosing the wrappers will say why.
+    // With the same record, a required feature was left out before, and choosing the wrappers will
+    // say why.
     if (!holds(prefix_, record_)) require_free(prefix_);
     require_build_tools();
     const auto cache = cache_folder();
     Log log(cache / fmt::format("{}-{}.log", prefix_.filename().string(), getpid()), progress_);
     result_.log = log.file().string();
 
-    unpack(options_.sdist.empty() ? download_sdist(cache, log) : fs::absolute(options_.sdist), recipe_.sources, log);
+    unpack(options_.sdist.empty() ? download_sdist(cache, log) : fs::absolute(options_.sdist),
+           recipe_.sources, log);
     choose_wrappers();
     require_free(prefix_);
     announce(log);
@@ -107,7 +118,8 @@ class Installer {
     staging.publish(record_);
   }
 
-  // A library that the user did not ask for is left out if nothing fits it, as long as the other one remains.
+  // A library that the user did not ask for is left out if nothing fits it, as long as the other
+  // one remains.
   void choose_wrappers() {
     Diagnostics faults;
     const auto take = [&](const Choice& choice) {
@@ -117,7 +129,8 @@ class Installer {
     if (recipe_.site.mpi) recipe_.mpi = take(choose_mpi_wrappers(recipe_.site, recipe_.sources));
     if (recipe_.site.hdf5) recipe_.hdf5 = take(choose_hdf5_wrappers(recipe_.site, recipe_.sources));
     for (auto& fault : faults) {
-      if (!options_.survey.with.empty() || (!recipe_.mpi && !recipe_.hdf5)) throw InstallError(fault);
+      if (!options_.survey.with.empty() || (!recipe_.mpi && !recipe_.hdf5))
+        throw InstallError(fault);
       fault.severity = Severity::warning;
     }
     append(result_.diagnostics, faults);
@@ -125,7 +138,8 @@ class Installer {
   }
 
   void announce(Log& log) const {
-    const auto library_line = [](const std::optional<IoLibrary>& library, const std::optional<WrapperSet>& wrappers) {
+    const auto library_line = [](const std::optional<IoLibrary>& library,
+                                 const std::optional<WrapperSet>& wrappers) {
       if (!library) return std::string("left out");
       if (!wrappers) return "left out: no wrappers fit " + library->name();
       return fmt::format("{} in {}, with the wrappers for {}", library->name(), library->path,
@@ -133,7 +147,8 @@ class Installer {
     };
     const auto& site = recipe_.site;
     log.say(fmt::format("installing DFTracer {}, which takes a few minutes", release_));
-    log.say(fmt::format("  compilers  {}, {}", shell_join(site.c.compiler), shell_join(site.cxx.compiler)));
+    log.say(fmt::format("  compilers  {}, {}", shell_join(site.c.compiler),
+                        shell_join(site.cxx.compiler)));
     log.say("  MPI        " + library_line(site.mpi, recipe_.mpi));
     log.say("  HDF5       " + library_line(site.hdf5, recipe_.hdf5));
     // The user can still stop, and need not learn of a mistyped HDF5_ROOT after the build.
@@ -181,13 +196,16 @@ Installation install_dftracer(const InstallOptions& options, const Progress& pro
 std::string to_text(const Installation& installation, Style style) {
   if (!installation.install) return {};
   const auto& install = *installation.install;
-  auto text = style.paint(Colour::green, installation.was_there ? "already installed" : "installed") +
-              printable(fmt::format(": DFTracer {} with {} in {}", install.version, join(install.features, " and "),
-                                    install.prefix)) +
-              "\n";
+  auto text =
+      style.paint(Colour::green, installation.was_there ? "already installed" : "installed") +
+      printable(fmt::format(": DFTracer {} with {} in {}", install.version,
+                            join(install.features, " and "), install.prefix)) +
+      "\n";
   if (!installation.was_there)
-    text += "proved: a test program's trace holds " + join(installation.proved_events, " and ") + "\n";
-  if (installation.is_taken) return text + "next: builds in this environment now take it; configure and link again\n";
+    text +=
+        "proved: a test program's trace holds " + join(installation.proved_events, " and ") + "\n";
+  if (installation.is_taken)
+    return text + "next: builds in this environment now take it; configure and link again\n";
   return text + "next: export DFTRACER_ROOT=" + printable(shell_quote(install.prefix)) +
          ", then configure and link again\n";
 }

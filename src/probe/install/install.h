@@ -1,4 +1,5 @@
-// dft-probe install: builds a DFTracer that records this machine's MPI and HDF5 calls, and proves that it does.
+// dft-probe install: builds a DFTracer that records this machine's MPI and HDF5 calls, and proves
+// that it does.
 #pragma once
 
 #include "probe/install/log.h"

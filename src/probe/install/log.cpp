@@ -10,7 +10,8 @@ std::string last_counter(std::string_view output) {
   std::string counter;
   for (const auto& line : split(output, '\n')) {
     const auto inside = between(line, "[", "]");
-    const bool is_counter = !inside.empty() && inside.find_first_not_of("0123456789/% ") == std::string::npos;
+    const bool is_counter =
+        !inside.empty() && inside.find_first_not_of("0123456789/% ") == std::string::npos;
     if (line.front() == '[' && is_counter) counter = inside;
   }
   return counter;
@@ -18,7 +19,8 @@ std::string last_counter(std::string_view output) {
 
 }  // namespace
 
-Log::Log(std::filesystem::path file, Progress progress) : file_(std::move(file)), progress_(std::move(progress)) {
+Log::Log(std::filesystem::path file, Progress progress)
+    : file_(std::move(file)), progress_(std::move(progress)) {
   std::error_code seen_below;
   std::filesystem::create_directories(file_.parent_path(), seen_below);
   stream_.open(file_);
@@ -46,9 +48,10 @@ void Log::must_run(const Command& command, const std::string& what) {
   // A configure line has thousands of letters, and is in the log.
   auto evidence = command_evidence(command, result);
   evidence.erase(evidence.begin());
-  throw InstallError({Severity::error, "build-failed",
-                      what + " failed: " + file_name(command.argv.front()) + " " + result.describe(), evidence,
-                      "nothing was installed; the commands and all their output are in " + file_.string()});
+  throw InstallError(
+      {Severity::error, "build-failed",
+       what + " failed: " + file_name(command.argv.front()) + " " + result.describe(), evidence,
+       "nothing was installed; the commands and all their output are in " + file_.string()});
 }
 
 }  // namespace dft::probe::installer

@@ -1,4 +1,5 @@
-// Runs the steps of an install, tells the user which one is under way, and keeps all their output in a file.
+// Runs the steps of an install, tells the user which one is under way, and keeps all their output
+// in a file.
 #pragma once
 
 #include <filesystem>
@@ -18,7 +19,8 @@ class InstallError : public InputError {
 
 struct Progress {
   std::function<void(const std::string& line)> say;
-  std::function<void(const std::string& counter)> count;  // Such as "12/40". It is out of date at the next call.
+  std::function<void(const std::string& counter)>
+      count;  // Such as "12/40". It is out of date at the next call.
 };
 
 class Log {

@@ -33,7 +33,8 @@ std::uint32_t hash_of(std::string_view text) {
   return hash;
 }
 
-// rename() and mkdir() would not follow a link to a folder that is yet to be made, and neither does weakly_canonical().
+// rename() and mkdir() would not follow a link to a folder that is yet to be made, and neither does
+// weakly_canonical().
 fs::path real_place(const fs::path& prefix, int links_left = 40) {
   if (links_left == 0) throw unwritable(prefix, "its symbolic links form a loop");
   std::error_code failure;
@@ -42,15 +43,19 @@ fs::path real_place(const fs::path& prefix, int links_left = 40) {
   fs::path place;
   for (const auto& part : resolved) {
     if (!part.empty()) place /= part;
-    if (fs::is_symlink(place)) place = real_place(place.parent_path() / fs::read_symlink(place), links_left - 1);
+    if (fs::is_symlink(place))
+      place = real_place(place.parent_path() / fs::read_symlink(place), links_left - 1);
   }
   return place;
 }
 
 // The staging folder of another run, or of one that was killed, does not count.
 bool is_empty_folder(const fs::path& place) {
-  const auto is_staging = [](const auto& entry) { return starts_with(entry.path().filename().string(), staging_stem); };
-  return fs::is_directory(place) && std::all_of(fs::directory_iterator(place), fs::directory_iterator(), is_staging);
+  const auto is_staging = [](const auto& entry) {
+    return starts_with(entry.path().filename().string(), staging_stem);
+  };
+  return fs::is_directory(place) &&
+         std::all_of(fs::directory_iterator(place), fs::directory_iterator(), is_staging);
 }
 
 fs::path made_parent(const fs::path& prefix) {
@@ -58,7 +63,8 @@ fs::path made_parent(const fs::path& prefix) {
   return prefix.parent_path();
 }
 
-// Moves all entries or none. They go in the order of their names, so share, which has the record, is the last.
+// Moves all entries or none. They go in the order of their names, so share, which has the record,
+// is the last.
 std::error_code move_entries(const fs::path& from, const fs::path& to) {
   std::vector<fs::path> entries(fs::directory_iterator(from), fs::directory_iterator{});
   std::sort(entries.begin(), entries.end());
@@ -66,7 +72,8 @@ std::error_code move_entries(const fs::path& from, const fs::path& to) {
     std::error_code failure;
     fs::rename(*entry, to / entry->filename(), failure);
     if (!failure) continue;
-    for (auto moved = entries.begin(); moved != entry; ++moved) fs::rename(to / moved->filename(), *moved);
+    for (auto moved = entries.begin(); moved != entry; ++moved)
+      fs::rename(to / moved->filename(), *moved);
     return failure;
   }
   return {};
@@ -75,9 +82,9 @@ std::error_code move_entries(const fs::path& from, const fs::path& to) {
 }  // namespace
 
 std::string make_record(const std::string& release, const Site& site) {
-  return fmt::format("release={}\nmpi={}\nhdf5={}\ncflags={}\ncxxflags={}\nldflags={}\n", release, describe(site.mpi),
-                     describe(site.hdf5), shell_join(site.c.compile_flags), shell_join(site.cxx.compile_flags),
-                     shell_join(site.cxx.link_flags));
+  return fmt::format("release={}\nmpi={}\nhdf5={}\ncflags={}\ncxxflags={}\nldflags={}\n", release,
+                     describe(site.mpi), describe(site.hdf5), shell_join(site.c.compile_flags),
+                     shell_join(site.cxx.compile_flags), shell_join(site.cxx.link_flags));
 }
 
 std::string folder_name(const Site& site, const std::string& record) {
@@ -91,7 +98,8 @@ std::string folder_name(const Site& site, const std::string& record) {
 
 bool holds(const fs::path& prefix, const std::string& record) {
   std::error_code absent;
-  return fs::is_regular_file(prefix / record_file, absent) && read_file(prefix / record_file) == record;
+  return fs::is_regular_file(prefix / record_file, absent) &&
+         read_file(prefix / record_file) == record;
 }
 
 void require_free(const fs::path& prefix) {
@@ -100,14 +108,16 @@ void require_free(const fs::path& prefix) {
     const bool is_ours = fs::exists(place / record_file);
     throw InputError(
         {Severity::error, "prefix-in-use",
-         prefix.string() + (is_ours ? " holds another install, or a damaged one" : " is not an empty folder"),
+         prefix.string() +
+             (is_ours ? " holds another install, or a damaged one" : " is not an empty folder"),
          is_ours ? split(read_file(place / record_file), '\n') : Words(),
          "name a new folder with --prefix, or remove this one if no program needs it"});
   }
   auto ancestor = place;
   while (!fs::exists(ancestor)) ancestor = ancestor.parent_path();
   if (access((ancestor / ".").c_str(), W_OK | X_OK) != 0) {
-    throw unwritable(ancestor, {}, "with --prefix, name a new folder inside one that you may write");
+    throw unwritable(ancestor, {},
+                     "with --prefix, name a new folder inside one that you may write");
   }
 }
 
@@ -121,7 +131,8 @@ BuildLock::BuildLock(const fs::path& prefix, const fs::path& cache, const Progre
   for (bool is_first_try = true;; is_first_try = false) {
     const int result = flock(fileno(file_.get()), LOCK_EX | LOCK_NB);
     if (result == 0 || errno != EWOULDBLOCK) return;
-    if (is_first_try) progress.say("waiting for another run, which is installing in " + prefix.string());
+    if (is_first_try)
+      progress.say("waiting for another run, which is installing in " + prefix.string());
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     throw_if_interrupted();
   }

@@ -98,10 +98,12 @@ void compile(const Recipe& recipe, const Words& dftracer_flags, const fs::path& 
 Command run_command(const fs::path& folder, const Words& launcher, const Environment& settings) {
   Command command(launcher);
   command.argv.emplace_back("env");
-  for (const auto& [name, value] : settings) command.argv.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : settings)
+    command.argv.push_back(fmt::format("{}={}", name, value));
   append(command.argv, {(folder / "proof").string(), folder.string()});
   command.environment = without_settings(current_environment());
-  if (launcher.empty()) command.timeout = std::chrono::minutes(2);  // A launcher may wait in a queue.
+  if (launcher.empty())
+    command.timeout = std::chrono::minutes(2);  // A launcher may wait in a queue.
   return command;
 }
 
@@ -123,10 +125,12 @@ void rehearse(const Recipe& recipe, const Words& launcher, Log& log) {
   const auto command = run_command(folder.path(), launcher, {});
   const auto result = log.run(command);
   if (result.ok()) return;
-  throw InstallError({Severity::error, "launch-failed",
-                      "even without DFTracer, the test program " + result.describe() + ", so no install can be proved",
-                      command_evidence(command, result),
-                      "run this where MPI programs can start, or name a launcher: --launcher 'srun -n 1'"});
+  throw InstallError(
+      {Severity::error, "launch-failed",
+       "even without DFTracer, the test program " + result.describe() +
+           ", so no install can be proved",
+       command_evidence(command, result),
+       "run this where MPI programs can start, or name a launcher: --launcher 'srun -n 1'"});
 }
 
 Words prove(const Recipe& recipe, const Install& install, const Words& launcher, Log& log) {
@@ -135,12 +139,14 @@ Words prove(const Recipe& recipe, const Install& install, const Words& launcher,
   for (const auto* part : {&install.cflags, &install.ldflags, &install.libs}) append(flags, *part);
   compile(recipe, flags, folder.path(), log);
 
-  const auto command =
-      run_command(folder.path(), launcher, complete_trace_settings((folder.path() / "trace").string()));
+  const auto command = run_command(folder.path(), launcher,
+                                   complete_trace_settings((folder.path() / "trace").string()));
   const auto result = log.run(command);
-  const auto help = "nothing was installed; the commands and all their output are in " + log.file().string();
+  const auto help =
+      "nothing was installed; the commands and all their output are in " + log.file().string();
   if (!result.ok()) {
-    throw InstallError({Severity::error, "run-failed", "with the new DFTracer, the test program " + result.describe(),
+    throw InstallError({Severity::error, "run-failed",
+                        "with the new DFTracer, the test program " + result.describe(),
                         command_evidence(command, result), help});
   }
 
@@ -150,7 +156,8 @@ Words prove(const Recipe& recipe, const Install& install, const Words& launcher,
   const auto traced = traced_calls(folder.path());
   for (const auto& call : expected) {
     if (traced.count(call) != 0) continue;
-    throw InstallError({Severity::error, "events-missing", "the new DFTracer did not record " + call, {}, help});
+    throw InstallError(
+        {Severity::error, "events-missing", "the new DFTracer did not record " + call, {}, help});
   }
   return expected;
 }

@@ -1,4 +1,5 @@
-// Proves an install: a small program writes one file through MPI-IO and one through HDF5, and its trace must show both.
+// Proves an install: a small program writes one file through MPI-IO and one through HDF5, and its
+// trace must show both.
 #pragma once
 
 #include "probe/install/recipe.h"
@@ -6,7 +7,8 @@
 
 namespace dft::probe::installer {
 
-// Runs the program without DFTracer, so that a machine that cannot run it is known before the build.
+// Runs the program without DFTracer, so that a machine that cannot run it is known before the
+// build.
 void rehearse(const Recipe& recipe, const Words& launcher, Log& log);
 
 // Returns the names of the events that it found. Both throw an InstallError on failure.

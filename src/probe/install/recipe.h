@@ -1,5 +1,6 @@
-// Builds DFTracer and its dependencies with their own CMake projects, adjusted by the files in cmake/Build.
-// The result does not depend on where it lies, so it can be proved in one folder and then renamed.
+// Builds DFTracer and its dependencies with their own CMake projects, adjusted by the files in
+// cmake/Build. The result does not depend on where it lies, so it can be proved in one folder and
+// then renamed.
 #pragma once
 
 #include "probe/install/log.h"
@@ -20,8 +21,8 @@ void require_build_tools();
 
 void build(const Recipe& recipe, Log& log);
 
-// Copies what programs need out of a finished build. Upstream's own install step would also need its debug libraries
-// and its telemetry service, which double the time.
+// Copies what programs need out of a finished build. Upstream's own install step would also need
+// its debug libraries and its telemetry service, which double the time.
 void copy_results(const Recipe& recipe, const std::filesystem::path& prefix);
 
 }  // namespace dft::probe::installer

@@ -12,7 +12,8 @@ namespace fs = std::filesystem;
 
 std::string offline_advice() {
   return fmt::format(
-      "on a machine with a network, run `pip download --no-deps --no-binary dftracer dftracer=={}`, and name the "
+      "on a machine with a network, run `pip download --no-deps --no-binary dftracer "
+      "dftracer=={}`, and name the "
       "file with --sdist",
       usual_release);
 }
@@ -24,15 +25,18 @@ Words find_pip() {
     version.argv.emplace_back("--version");
     if (run_captured(version).ok()) return pip;
   }
-  throw InstallError(
-      {Severity::error, "download-failed", "there is no pip to download DFTracer with", {}, offline_advice()});
+  throw InstallError({Severity::error,
+                      "download-failed",
+                      "there is no pip to download DFTracer with",
+                      {},
+                      offline_advice()});
 }
 
 void extract(const fs::path& archive, const fs::path& folder, Log& log) {
   fs::create_directories(folder);
-  log.must_run(
-      Command({"tar", "-xzf", archive.string(), "-C", folder.string(), "--strip-components=1", "--no-same-owner"}),
-      "unpacking " + archive.filename().string());
+  log.must_run(Command({"tar", "-xzf", archive.string(), "-C", folder.string(),
+                        "--strip-components=1", "--no-same-owner"}),
+               "unpacking " + archive.filename().string());
 }
 
 // The archive is named such as brahma-1.1.0.tar.gz.
@@ -41,7 +45,8 @@ fs::path bundled_archive(const fs::path& dftracer, const std::string& project) {
   for (const auto& entry : fs::directory_iterator(dftracer / "dependency/source", no_folder)) {
     if (starts_with(entry.path().filename().string(), project + "-")) return entry.path();
   }
-  throw InputError("wrong-sdist", "this release of DFTracer does not carry " + project + " in dependency/source",
+  throw InputError("wrong-sdist",
+                   "this release of DFTracer does not carry " + project + " in dependency/source",
                    offline_advice());
 }
 
@@ -49,13 +54,14 @@ fs::path bundled_archive(const fs::path& dftracer, const std::string& project) {
 
 fs::path download_sdist(const fs::path& cache, Log& log) {
   auto sdist = cache / fmt::format("dftracer-{}.tar.gz", usual_release);
-  if (fs::exists(sdist) && run_captured(Command({"tar", "-tzf", sdist.string()})).ok()) return sdist;
+  if (fs::exists(sdist) && run_captured(Command({"tar", "-tzf", sdist.string()})).ok())
+    return sdist;
   log.say("downloading DFTracer's source with pip");
   fs::create_directories(cache);
   const TemporaryFolder download("download", cache);
   Command pip(find_pip());
-  append(pip.argv, {"download", "--no-deps", "--no-binary", "dftracer", "--dest", download.path().string(),
-                    fmt::format("dftracer=={}", usual_release)});
+  append(pip.argv, {"download", "--no-deps", "--no-binary", "dftracer", "--dest",
+                    download.path().string(), fmt::format("dftracer=={}", usual_release)});
   // pip leaves its build folders behind when it is stopped.
   const TemporaryFolder scratch("dft-pip");
   pip.environment = current_environment();
@@ -63,8 +69,9 @@ fs::path download_sdist(const fs::path& cache, Log& log) {
   const auto result = log.run(pip);
   const auto file = download.path() / sdist.filename();
   if (!result.ok() || !fs::exists(file)) {
-    throw InstallError({Severity::error, "download-failed", "pip could not download DFTracer's source",
-                        command_evidence(pip, result), offline_advice()});
+    throw InstallError({Severity::error, "download-failed",
+                        "pip could not download DFTracer's source", command_evidence(pip, result),
+                        offline_advice()});
   }
   fs::rename(file, sdist);
   return sdist;
@@ -72,11 +79,13 @@ fs::path download_sdist(const fs::path& cache, Log& log) {
 
 std::string release_of(const fs::path& sdist) {
   if (access(sdist.c_str(), R_OK) != 0) throw unreadable(sdist);
-  const Command tar({"tar", "-xzOf", sdist.string(), "--wildcards", "--no-wildcards-match-slash", "*/PKG-INFO"});
+  const Command tar(
+      {"tar", "-xzOf", sdist.string(), "--wildcards", "--no-wildcards-match-slash", "*/PKG-INFO"});
   const auto result = run_captured(tar);
   auto release = between(result.out, "\nVersion: ", "\n");
   if (!result.ok() || between(result.out, "\nName: ", "\n") != "dftracer" || release.empty()) {
-    throw InputError({Severity::error, "wrong-sdist", sdist.string() + " is not a whole source release of DFTracer",
+    throw InputError({Severity::error, "wrong-sdist",
+                      sdist.string() + " is not a whole source release of DFTracer",
                       first_few(split(result.err, '\n')), offline_advice()});
   }
   return release;

@@ -33,7 +33,8 @@ struct Attempt {
   Words evidence;  // Why there is no program.
 };
 
-Attempt try_to_link(const Toolchain& tools, std::string_view program, const Words& flags, const fs::path& work) {
+Attempt try_to_link(const Toolchain& tools, std::string_view program, const Words& flags,
+                    const fs::path& work) {
   const auto source = work / (tools.language == Language::c ? "survey.c" : "survey.cpp");
   const auto output = work / "survey";
   write_file(source, program);
@@ -48,13 +49,15 @@ Attempt try_to_link(const Toolchain& tools, std::string_view program, const Word
   append(link.argv, tools.link_flags);
   const auto result = run_captured(link);
   if (result.ok()) {
-    attempt.program = ask_loader(read_elf(output), loader_settings(current_environment()), Binding::libraries_only);
+    attempt.program = ask_loader(read_elf(output), loader_settings(current_environment()),
+                                 Binding::libraries_only);
     return attempt;
   }
   const auto output_lines = command_evidence(link, result);
   Words called = tools.compiler;
   append(called, flags);
-  attempt.evidence = {shell_join(called) + ": " + (output_lines.size() > 1 ? output_lines[1] : result.describe())};
+  attempt.evidence = {shell_join(called) + ": " +
+                      (output_lines.size() > 1 ? output_lines[1] : result.describe())};
   return attempt;
 }
 
@@ -75,9 +78,11 @@ Release release_from(const std::string& macros, WordList names) {
   return parse_release(join(numbers, "."));
 }
 
-// The build runs in other folders, so a relative path will not do. Links stay: a wrapper acts on its name.
+// The build runs in other folders, so a relative path will not do. Links stay: a wrapper acts on
+// its name.
 Toolchain with_full_path(Toolchain tools) {
-  if (const auto path = find_program(tools.compiler.front())) tools.compiler.front() = fs::absolute(*path).string();
+  if (const auto path = find_program(tools.compiler.front()))
+    tools.compiler.front() = fs::absolute(*path).string();
   return tools;
 }
 
@@ -113,9 +118,15 @@ IoLibrary identify_mpi(const std::string& macros) {
     const auto version = macro_value(macros, macro);
     if (!version.empty()) return {title, families, parse_release(version), {}, {}, {}};
   }
-  const auto open_mpi = release_from(macros, {"OMPI_MAJOR_VERSION", "OMPI_MINOR_VERSION", "OMPI_RELEASE_VERSION"});
+  const auto open_mpi =
+      release_from(macros, {"OMPI_MAJOR_VERSION", "OMPI_MINOR_VERSION", "OMPI_RELEASE_VERSION"});
   if (open_mpi.first != 0) return {"Open MPI", {"OPENMPI"}, open_mpi, {}, {}, {}};
-  return {"an unknown MPI of standard", {}, release_from(macros, {"MPI_VERSION", "MPI_SUBVERSION"}), {}, {}, {}};
+  return {"an unknown MPI of standard",
+          {},
+          release_from(macros, {"MPI_VERSION", "MPI_SUBVERSION"}),
+          {},
+          {},
+          {}};
 }
 
 Words mpi_compilers(const SurveyOptions& options) {
@@ -124,7 +135,8 @@ Words mpi_compilers(const SurveyOptions& options) {
   if (!value_of(environment, "MPICC").empty()) return {value_of(environment, "MPICC")};
   // On Cray systems, cc is the wrapper.
   Words compilers{"mpicc", "cc"};
-  if (!value_of(environment, "CC").empty()) compilers.insert(compilers.begin(), value_of(environment, "CC"));
+  if (!value_of(environment, "CC").empty())
+    compilers.insert(compilers.begin(), value_of(environment, "CC"));
   return compilers;
 }
 
@@ -138,7 +150,8 @@ Words find_mpi(const SurveyOptions& options, const fs::path& work, Site& site) {
     if (!attempt.program) continue;
     const auto libraries = attempt.program->mpi_libraries();
     if (libraries.size() != 1) {
-      tried.push_back(fmt::format("{}: its programs load {} shared MPI libraries", compiler, libraries.size()));
+      tried.push_back(
+          fmt::format("{}: its programs load {} shared MPI libraries", compiler, libraries.size()));
       continue;
     }
     site.c = tools;
@@ -162,22 +175,26 @@ std::optional<Words> folders_from(const Words& argv) {
   return flags;
 }
 
-// For each HDF5 that the user may mean, the flags that name its folders. HDF5_ROOT excludes the others.
+// For each HDF5 that the user may mean, the flags that name its folders. HDF5_ROOT excludes the
+// others.
 std::vector<Words> hdf5_places() {
   const auto in_prefix = [](const std::string& prefix) {
     const auto top = fs::absolute(prefix).string();
     return Words{"-I" + top + "/include", "-L" + top + "/lib64", "-L" + top + "/lib"};
   };
   const auto environment = current_environment();
-  if (!value_of(environment, "HDF5_ROOT").empty()) return {in_prefix(value_of(environment, "HDF5_ROOT"))};
+  if (!value_of(environment, "HDF5_ROOT").empty())
+    return {in_prefix(value_of(environment, "HDF5_ROOT"))};
   std::vector<Words> places;
-  if (!value_of(environment, "HDF5_DIR").empty()) places.push_back(in_prefix(value_of(environment, "HDF5_DIR")));
+  if (!value_of(environment, "HDF5_DIR").empty())
+    places.push_back(in_prefix(value_of(environment, "HDF5_DIR")));
   places.emplace_back();  // The compiler may need no flags.
-  const std::vector<Words> questions{{"h5pcc", "-show"},
-                                     {"h5cc", "-show"},
-                                     {"pkg-config", "--cflags", "--libs", "hdf5"},
-                                     {"h5pcc.openmpi", "-show"},  // Debian's, which stand side by side.
-                                     {"h5pcc.mpich", "-show"}};
+  const std::vector<Words> questions{
+      {"h5pcc", "-show"},
+      {"h5cc", "-show"},
+      {"pkg-config", "--cflags", "--libs", "hdf5"},
+      {"h5pcc.openmpi", "-show"},  // Debian's, which stand side by side.
+      {"h5pcc.mpich", "-show"}};
   for (const auto& question : questions) {
     const auto flags = folders_from(question);
     if (flags && std::count(places.begin(), places.end(), *flags) == 0) places.push_back(*flags);
@@ -211,7 +228,8 @@ Words find_hdf5(const fs::path& work, Site& site) {
     if (!attempt.program) continue;
     const auto libraries = attempt.program->hdf5_libraries();
     if (libraries.empty()) {
-      tried.push_back(shell_join(all_flags(hdf5)) + ": this HDF5 is no shared library, so it cannot be traced");
+      tried.push_back(shell_join(all_flags(hdf5)) +
+                      ": this HDF5 is no shared library, so it cannot be traced");
       continue;
     }
     hdf5.path = libraries.front()->file.path;
@@ -226,7 +244,8 @@ Words find_hdf5(const fs::path& work, Site& site) {
     if (is_parallel || !site.hdf5) site.hdf5 = hdf5;
     if (is_parallel || !site.mpi) break;
   }
-  tried.erase(std::unique(tried.begin(), tried.end()), tried.end());  // Several places can lead to one library.
+  tried.erase(std::unique(tried.begin(), tried.end()),
+              tried.end());  // Several places can lead to one library.
   return tried;
 }
 
@@ -235,7 +254,8 @@ Words find_hdf5(const fs::path& work, Site& site) {
 bool is_system_folder(const fs::path& folder) {
   const auto top = folder.string();
   const bool is_multiarch = contains(folder.filename().string(), "-linux-");
-  return is_one_of(is_multiarch ? folder.parent_path().string() : top, {"/lib", "/lib64", "/usr/lib", "/usr/lib64"});
+  return is_one_of(is_multiarch ? folder.parent_path().string() : top,
+                   {"/lib", "/lib64", "/usr/lib", "/usr/lib64"});
 }
 
 // Links a C++ program with all that DFTracer's core will need.
@@ -244,17 +264,19 @@ void try_together(const fs::path& work, Site& site) {
   append(flags, {"-std=c++17", "-lz"});
   const auto attempt = try_to_link(site.cxx, zlib_program, flags, work);
   if (!attempt.program) {
-    throw InstallError({Severity::error, "build-tool-missing", "DFTracer needs a C++17 compiler, and zlib's header",
-                        attempt.evidence,
-                        "name the compiler with --cxx, or zlib's folders with -I in CPPFLAGS and -L in LDFLAGS"});
+    throw InstallError(
+        {Severity::error, "build-tool-missing",
+         "DFTracer needs a C++17 compiler, and zlib's header", attempt.evidence,
+         "name the compiler with --cxx, or zlib's folders with -I in CPPFLAGS and -L in LDFLAGS"});
   }
   const auto mpis = attempt.program->mpi_libraries();
   if (site.mpi && (mpis.size() != 1 || !same_file(mpis.front()->file.path, site.mpi->path))) {
-    throw InstallError({Severity::error,
-                        "mpi-not-found",
-                        shell_join(site.cxx.compiler) + " does not use the MPI of " + shell_join(site.c.compiler),
-                        {site.mpi->path},
-                        "name that MPI's C++ wrapper with --cxx"});
+    throw InstallError(
+        {Severity::error,
+         "mpi-not-found",
+         shell_join(site.cxx.compiler) + " does not use the MPI of " + shell_join(site.c.compiler),
+         {site.mpi->path},
+         "name that MPI's C++ wrapper with --cxx"});
   }
   const auto& linked = attempt.program->root.needed;
   for (const auto& library : attempt.program->libraries) {
@@ -288,15 +310,18 @@ Site survey(const SurveyOptions& options, const fs::path& work) {
   if (is_wanted("mpi")) {
     const auto tried = find_mpi(options, work, site);
     if (!site.mpi) {
-      missing.push_back({Severity::error, "mpi-not-found", "no compiler wrapper of an MPI was found", tried,
+      missing.push_back({Severity::error, "mpi-not-found",
+                         "no compiler wrapper of an MPI was found", tried,
                          "`module load` your MPI, or name its wrapper with --cc"});
     }
   }
   if (is_wanted("hdf5")) {
     const auto tried = find_hdf5(work, site);
     if (!site.hdf5) {
-      missing.push_back({Severity::error, "hdf5-not-found", "no HDF5 goes with " + shell_join(site.c.compiler), tried,
-                         "`module load` it, or set HDF5_ROOT to its prefix; a parallel HDF5 needs MPI too"});
+      missing.push_back(
+          {Severity::error, "hdf5-not-found", "no HDF5 goes with " + shell_join(site.c.compiler),
+           tried,
+           "`module load` it, or set HDF5_ROOT to its prefix; a parallel HDF5 needs MPI too"});
     }
   }
   for (auto& fault : missing) {

@@ -1,5 +1,5 @@
-// Finds the compilers, the MPI behind them and the HDF5 that goes with it. Each is accepted only when a program links
-// with it, and its files are the ones that the loader then picks.
+// Finds the compilers, the MPI behind them and the HDF5 that goes with it. Each is accepted only
+// when a program links with it, and its files are the ones that the loader then picks.
 #pragma once
 
 #include <filesystem>
@@ -24,7 +24,7 @@ Release parse_release(std::string_view text);
 // An MPI or an HDF5.
 struct IoLibrary {
   std::string title;  // Such as "Open MPI" or "parallel HDF5".
-  Words families;     // brahma's names for an MPI: its own, then that of the one that it derives from.
+  Words families;  // brahma's names for an MPI: its own, then that of the one that it derives from.
   Release release;
   std::string path;
   Words compile_flags;  // These two are what it needs beyond the compiler's own.
@@ -39,8 +39,8 @@ struct Site {
   std::optional<IoLibrary> mpi;
   std::optional<IoLibrary> hdf5;
   Words loaded_libraries;  // The paths of all that a program with both loads.
-  Words rpath;             // The folders of those that it links, unless the loader searches them by itself.
-  Diagnostics notes;       // Why one of the two is left out.
+  Words rpath;  // The folders of those that it links, unless the loader searches them by itself.
+  Diagnostics notes;  // Why one of the two is left out.
 };
 
 struct SurveyOptions {

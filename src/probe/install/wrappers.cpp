@@ -23,7 +23,8 @@ struct Interface {
   std::string essential;   // A set without this function is of no use.
 };
 
-// Both projects' headers as one text, with no #include, so that the preprocessor needs nothing else.
+// Both projects' headers as one text, with no #include, so that the preprocessor needs nothing
+// else.
 struct Headers {
   std::vector<fs::path> brahma_files;
   std::string text;
@@ -33,7 +34,8 @@ Headers read_headers(const Interface& interface, const fs::path& sources) {
   Headers headers;
   for (const auto& name : interface.headers) {
     headers.brahma_files.push_back(sources / "brahma/include/brahma/interface" / name);
-    for (const auto& file : {headers.brahma_files.back(), sources / "dftracer/src/dftracer/core/brahma" / name}) {
+    for (const auto& file :
+         {headers.brahma_files.back(), sources / "dftracer/src/dftracer/core/brahma" / name}) {
       for (const auto& line : split(read_file(file), '\n')) {
         if (!starts_with(line, "#include")) headers.text += line + "\n";
       }
@@ -75,7 +77,8 @@ Names wrapped_functions(const std::string& preprocessed) {
     }
     if (const auto function = overridden_function(statement)) wrapped.insert(*function);
   }
-  return std::includes(bound.begin(), bound.end(), wrapped.begin(), wrapped.end()) ? wrapped : Names();
+  return std::includes(bound.begin(), bound.end(), wrapped.begin(), wrapped.end()) ? wrapped
+                                                                                   : Names();
 }
 
 Names exported_functions(const Words& libraries) {
@@ -93,7 +96,8 @@ Names exported_functions(const Words& libraries) {
 
 class Catalogue {
  public:
-  Catalogue(const Interface& interface, const Headers& headers, const Site& site, const fs::path& sources)
+  Catalogue(const Interface& interface, const Headers& headers, const Site& site,
+            const fs::path& sources)
       : interface_(interface),
         compiler_(site.cxx.compiler),
         file_(sources / "wrappers.cpp"),
@@ -104,13 +108,14 @@ class Catalogue {
   // What would be compiled if the library claimed to be this release; nothing if that is of no use.
   std::optional<WrapperSet> set_for(const std::string& family, const Release& release) const {
     Command preprocess(compiler_);
-    append(preprocess.argv, {"-E", "-P", file_.string(), "-DBRAHMA_ENABLE_" + interface_.macro_stem,
-                             fmt::format("-DBRAHMA_{}_IMPL_{}", interface_.macro_stem, family),
-                             fmt::format("-DBRAHMA_{}_VERSION={}", interface_.macro_stem, release_number(release))});
+    append(preprocess.argv,
+           {"-E", "-P", file_.string(), "-DBRAHMA_ENABLE_" + interface_.macro_stem,
+            fmt::format("-DBRAHMA_{}_IMPL_{}", interface_.macro_stem, family),
+            fmt::format("-DBRAHMA_{}_VERSION={}", interface_.macro_stem, release_number(release))});
     WrapperSet set{family, release, wrapped_functions(run_captured(preprocess).out), {}};
     if (set.functions.count(interface_.essential) == 0) return std::nullopt;
-    std::set_difference(set.functions.begin(), set.functions.end(), exported_.begin(), exported_.end(),
-                        std::inserter(set.absent, set.absent.end()));
+    std::set_difference(set.functions.begin(), set.functions.end(), exported_.begin(),
+                        exported_.end(), std::inserter(set.absent, set.absent.end()));
     return set;
   }
 
@@ -137,23 +142,27 @@ Diagnostic no_fit(const std::vector<WrapperSet>& sets, const IoLibrary& library)
     evidence.push_back(fmt::format("of the wrappers for {}, it lacks {}: {}", title_of(set),
                                    counted(set.absent.size(), "function"), some_of(set.absent)));
   }
-  return {Severity::error, "no-wrappers", "DFTracer has no wrappers that fit " + library.name(), evidence,
-          "load another release, or leave this library out of --with; the POSIX calls beneath it are traced anyway"};
+  return {Severity::error, "no-wrappers", "DFTracer has no wrappers that fit " + library.name(),
+          evidence,
+          "load another release, or leave this library out of --with; the POSIX calls beneath it "
+          "are traced anyway"};
 }
 
 Diagnostic substitution(const WrapperSet& set, const IoLibrary& library) {
-  const auto fit = set.absent.empty() ? fmt::format("it has all {} of their functions", set.functions.size())
-                                      : fmt::format("it has {} of their {} functions, and these are left out: {}",
-                                                    set.functions.size() - set.absent.size(), set.functions.size(),
-                                                    some_of(set.absent));
+  const auto fit = set.absent.empty()
+                       ? fmt::format("it has all {} of their functions", set.functions.size())
+                       : fmt::format("it has {} of their {} functions, and these are left out: {}",
+                                     set.functions.size() - set.absent.size(), set.functions.size(),
+                                     some_of(set.absent));
   return {Severity::note,
           "nearest-wrappers",
-          fmt::format("DFTracer does not know {}, so its wrappers for {} are used", library.name(), title_of(set)),
+          fmt::format("DFTracer does not know {}, so its wrappers for {} are used", library.name(),
+                      title_of(set)),
           {fit}};
 }
 
-Choice choose(const Interface& interface, const IoLibrary& library, const Words& families, const Site& site,
-              const fs::path& sources) {
+Choice choose(const Interface& interface, const IoLibrary& library, const Words& families,
+              const Site& site, const fs::path& sources) {
   const auto headers = read_headers(interface, sources);
   const Catalogue catalogue(interface, headers, site, sources);
   if (!families.empty()) {
@@ -170,13 +179,16 @@ Choice choose(const Interface& interface, const IoLibrary& library, const Words&
   }
   const WrapperSet* fit = nearest_fit(sets, library);
   if (fit == nullptr) return {std::nullopt, {no_fit(sets, library)}};
-  for (const auto& file : headers.brahma_files) write_file(file, without_bindings(read_file(file), fit->absent));
+  for (const auto& file : headers.brahma_files)
+    write_file(file, without_bindings(read_file(file), fit->absent));
   return {*fit, {substitution(*fit, library)}};
 }
 
 }  // namespace
 
-int release_number(const Release& release) { return release.first * 100000 + release.second * 100 + release.third; }
+int release_number(const Release& release) {
+  return release.first * 100000 + release.second * 100 + release.third;
+}
 
 const WrapperSet* nearest_fit(const std::vector<WrapperSet>& sets, const IoLibrary& library) {
   const auto is_own_family = [&](const WrapperSet& set) {
@@ -186,7 +198,8 @@ const WrapperSet* nearest_fit(const std::vector<WrapperSet>& sets, const IoLibra
     return is_own_family(set) && set.release.first == library.release.first &&
            set.release.second == library.release.second;
   };
-  // Less is better. Release numbers of two families cannot be compared, but the larger set is always the nearer.
+  // Less is better. Release numbers of two families cannot be compared, but the larger set is
+  // always the nearer.
   const auto rank = [&](const WrapperSet& set) {
     return std::tuple(set.absent.size(), !is_own_family(set), !is_own_series(set),
                       -static_cast<long>(set.functions.size()));

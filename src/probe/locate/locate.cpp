@@ -11,19 +11,22 @@ namespace {
 Command resolver_command(const LocateOptions& options, const Words& query) {
   std::error_code missing;
   if (!options.python.empty() && !find_program(options.python)) {
-    throw InputError("usage", "--python needs an interpreter, and " + options.python + " is no program",
+    throw InputError("usage",
+                     "--python needs an interpreter, and " + options.python + " is no program",
                      "name one such as .venv/bin/python, or a folder with --root");
   }
   if (!options.project.empty() && !std::filesystem::is_directory(options.project, missing)) {
-    throw InputError("usage", "the project " + options.project + " is not a folder", "name the project's top folder");
+    throw InputError("usage", "the project " + options.project + " is not a folder",
+                     "name the project's top folder");
   }
   if (!options.root.empty() && std::filesystem::is_regular_file(options.root, missing)) {
     throw InputError("usage", "the root " + options.root + " is a file",
                      "name a folder, or an interpreter with --python");
   }
   Command command({options.dft_config});
-  for (const auto& [flag, value] : {std::pair{"--root", &options.root}, std::pair{"--project", &options.project},
-                                    std::pair{"--python", &options.python}}) {
+  for (const auto& [flag, value] :
+       {std::pair{"--root", &options.root}, std::pair{"--project", &options.project},
+        std::pair{"--python", &options.python}}) {
     if (!value->empty()) append(command.argv, {flag, *value});
   }
   append(command.argv, query);
@@ -32,8 +35,10 @@ Command resolver_command(const LocateOptions& options, const Words& query) {
 }
 
 Diagnostic resolver_failure(const Command& command, const ProcessResult& result) {
-  if (result.ending == Ending::timed_out) return timed_out("the search for DFTracer", command, result);
-  return {Severity::error, "kit-incomplete", "dft-config " + result.describe(), command_evidence(command, result),
+  if (result.ending == Ending::timed_out)
+    return timed_out("the search for DFTracer", command, result);
+  return {Severity::error, "kit-incomplete", "dft-config " + result.describe(),
+          command_evidence(command, result),
           "install the kit again: dft-config belongs in the same folder as dft-probe"};
 }
 
@@ -43,7 +48,8 @@ Diagnostics resolver_warnings(const std::string& text) {
   for (const auto& line : split(text, '\n')) {
     if (starts_with(line, "warning["))
       warnings.push_back({Severity::warning, between(line, "[", "]"), between(line, "]: ")});
-    if (starts_with(line, "  help: ") && !warnings.empty()) warnings.back().help = between(line, "help: ");
+    if (starts_with(line, "  help: ") && !warnings.empty())
+      warnings.back().help = between(line, "help: ");
   }
   return warnings;
 }
@@ -52,17 +58,20 @@ Diagnostics resolver_warnings(const std::string& text) {
 
 Location parse_description(std::string_view text) {
   std::map<std::string, Words> values;
-  for (const auto& line : split(text, '\n')) values[line.substr(0, line.find('='))].push_back(between(line, "="));
+  for (const auto& line : split(text, '\n'))
+    values[line.substr(0, line.find('='))].push_back(between(line, "="));
   const auto value = [&values](const char* key) { return join(values[key], " "); };
   if (!value("error").empty()) {
-    return {std::nullopt, {{Severity::error, value("error"), value("message"), values["evidence"], value("help")}}};
+    return {
+        std::nullopt,
+        {{Severity::error, value("error"), value("message"), values["evidence"], value("help")}}};
   }
   if (value("core").empty()) return {};
-  return {
-      Install{value("version"), value("version_exact") == "yes", value("origin"), value("location"), value("layout"),
-              value("prefix"), value("includedir"), value("libdir"), value("core"), value("preload"),
-              split(value("features"), ' '), values["cflag"], values["ldflag"], values["lib"], values["forced"]},
-      {}};
+  return {Install{value("version"), value("version_exact") == "yes", value("origin"),
+                  value("location"), value("layout"), value("prefix"), value("includedir"),
+                  value("libdir"), value("core"), value("preload"), split(value("features"), ' '),
+                  values["cflag"], values["ldflag"], values["lib"], values["forced"]},
+          {}};
 }
 
 Location locate(const LocateOptions& options, const std::filesystem::path& work_folder) {
@@ -100,7 +109,9 @@ Listing list_installs(const LocateOptions& options) {
       for (auto& diagnostic : listing.diagnostics) diagnostic.evidence.clear();
     }
   }
-  const auto is_root = [](const Candidate& candidate) { return contains(candidate.origin, "_ROOT"); };
+  const auto is_root = [](const Candidate& candidate) {
+    return contains(candidate.origin, "_ROOT");
+  };
   if (const auto root = std::find_if(listing.candidates.begin(), listing.candidates.end(), is_root);
       root != listing.candidates.end()) {
     listing.diagnostics.push_back({Severity::note,

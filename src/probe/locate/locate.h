@@ -1,4 +1,5 @@
-// Asks dft-config, the resolver that every build uses, so that the probe proves exactly what a build gets.
+// Asks dft-config, the resolver that every build uses, so that the probe proves exactly what a
+// build gets.
 #pragma once
 
 #include <filesystem>
@@ -15,7 +16,8 @@ struct LocateOptions {
   std::string root;        // Each of these is passed on unless it is empty.
   std::string project;
   std::string python;
-  std::chrono::milliseconds timeout = std::chrono::seconds(120);  // For each program that is started.
+  std::chrono::milliseconds timeout =
+      std::chrono::seconds(120);  // For each program that is started.
 };
 
 struct Install {

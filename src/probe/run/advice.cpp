@@ -20,12 +20,13 @@ std::optional<Diagnostic> guard_bypassed(const std::vector<trace::Process>& proc
     if (!process.guarded && process.pid) files.push_back(process.file.string());
   }
   if (files.empty()) return std::nullopt;
-  return Diagnostic{Severity::warning, "guard-bypassed",
-                    fmt::format("{} ran without the guard, so the bytes are a lower bound",
-                                counted(files.size(), "process", "processes")),
-                    first_few(files),
-                    "install the kit where every node sees it, and let the program inherit LD_PRELOAD and the "
-                    "DFT_GUARD_* variables"};
+  return Diagnostic{
+      Severity::warning, "guard-bypassed",
+      fmt::format("{} ran without the guard, so the bytes are a lower bound",
+                  counted(files.size(), "process", "processes")),
+      first_few(files),
+      "install the kit where every node sees it, and let the program inherit LD_PRELOAD and the "
+      "DFT_GUARD_* variables"};
 }
 
 Diagnostics faults_in_programs(const RunPlan& plan) {
@@ -34,7 +35,8 @@ Diagnostics faults_in_programs(const RunPlan& plan) {
     if (read_elf(program.path).kind != ElfKind::program) continue;
     // DFTracer's preload library can bring a second MPI.
     const bool with_preload = plan.options.no_guard && !program.linked();
-    const Audit audit = audit_binary(program.path, with_preload ? plan.environment : plan.users_environment);
+    const Audit audit =
+        audit_binary(program.path, with_preload ? plan.environment : plan.users_environment);
     // What loads and is not linked may be a shell or Python that starts the real program.
     if (audit.declined || (audit.resolves && audit.core.empty())) continue;
     for (const auto& fault : audit.diagnostics) {
@@ -49,8 +51,9 @@ Diagnostics faults_in_programs(const RunPlan& plan) {
 void explain_absent_traces(Diagnostic& absent, const RunPlan& plan, const Run& run) {
   absent.evidence.push_back("looked in " + run.folder);
   const auto& programs = plan.programs;
-  const auto fault = std::find_if(run.findings.begin(), run.findings.end(),
-                                  [](const Diagnostic& one) { return one.severity == Severity::error; });
+  const auto fault =
+      std::find_if(run.findings.begin(), run.findings.end(),
+                   [](const Diagnostic& one) { return one.severity == Severity::error; });
   const std::string enable = value_of(plan.environment, dftracer::variable::enable);
   if (enable != "1") {
     absent.evidence.push_back("likely cause: DFTRACER_ENABLE=" + enable);
@@ -62,21 +65,26 @@ void explain_absent_traces(Diagnostic& absent, const RunPlan& plan, const Run& r
     absent.help = fault->help;
     return;
   }
-  if (!plan.preloaded && std::none_of(programs.begin(), programs.end(), [](auto& one) { return one.linked(); })) {
+  if (!plan.preloaded &&
+      std::none_of(programs.begin(), programs.end(), [](auto& one) { return one.linked(); })) {
     for (const auto& program : programs) {
       if (program.map) absent.evidence.push_back(program.path + " is not linked with DFTracer");
     }
     absent.help =
-        "link the program with DFTracer, or trace its I/O as it is with `dft-probe run --preload`; if the build "
+        "link the program with DFTracer, or trace its I/O as it is with `dft-probe run --preload`; "
+        "if the build "
         "ignored the CC that you configured, try: make clean && make CC=\"dft-cc ...\"";
   } else if (plan.options.no_guard) {
-    append(absent.evidence, {"DFTracer deletes the trace of a process with fewer than three events", trace::openat_gap,
-                             trace::exit_gap});
+    append(absent.evidence, {"DFTracer deletes the trace of a process with fewer than three events",
+                             trace::openat_gap, trace::exit_gap});
     absent.help = "leave out --no-guard; with it, a program that never calls INIT needs --preload";
   } else {
-    absent.help = "use an --out that every node sees, and let the command keep LD_PRELOAD and the DFT* variables";
+    absent.help =
+        "use an --out that every node sees, and let the command keep LD_PRELOAD and the DFT* "
+        "variables";
   }
-  if (!run.result.ok()) absent.help.insert(0, "the command failed: mend that first; if there is still no trace, ");
+  if (!run.result.ok())
+    absent.help.insert(0, "the command failed: mend that first; if there is still no trace, ");
 }
 
 // False only if the command names linked programs, and none of them calls DFTracer.
@@ -107,7 +115,8 @@ Diagnostics find_causes(const RunPlan& plan, const Run& run) {
   const auto& processes = run.processes;
   const bool lost = has_error(trace::judge(processes));
   Diagnostics causes = lost ? faults_in_programs(plan) : Diagnostics();
-  if (auto bypassed = guard_bypassed(processes); bypassed && !plan.options.no_guard) causes.push_back(*bypassed);
+  if (auto bypassed = guard_bypassed(processes); bypassed && !plan.options.no_guard)
+    causes.push_back(*bypassed);
   return causes;
 }
 
@@ -116,7 +125,8 @@ Diagnostics judge_run(const RunPlan& plan, const Run& run) {
   if (plan.inside_a_rank) {  // The other ranks have folders of their own.
     for (auto& process : processes) process.rank = process.ranks = std::nullopt;
   }
-  auto verdict = trace::judge(std::move(processes), {std::nullopt, may_be_annotated(plan.programs)});
+  auto verdict =
+      trace::judge(std::move(processes), {std::nullopt, may_be_annotated(plan.programs)});
   if (run.processes.empty()) explain_absent_traces(verdict.front(), plan, run);
   return verdict;
 }

@@ -5,8 +5,8 @@
 
 namespace dft::probe {
 
-// What the traces alone cannot explain: programs that ran without the guard, and, if traces are lost, faults in the
-// programs that the command names.
+// What the traces alone cannot explain: programs that ran without the guard, and, if traces are
+// lost, faults in the programs that the command names.
 Diagnostics find_causes(const RunPlan& plan, const Run& run);
 
 // It builds on the run's findings.

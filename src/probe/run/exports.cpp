@@ -7,10 +7,13 @@
 namespace dft::probe {
 namespace {
 
-// It holds three shell words for each change: the name, a hash of our value, and "=" with the earlier value or "-".
+// It holds three shell words for each change: the name, a hash of our value, and "=" with the
+// earlier value or "-".
 constexpr const char* record_variable = "DFT_PROBE_CHANGES";
 
-std::string hash_of_value(const std::string& value) { return fmt::format("{:x}", std::hash<std::string>()(value)); }
+std::string hash_of_value(const std::string& value) {
+  return fmt::format("{:x}", std::hash<std::string>()(value));
+}
 
 }  // namespace
 
@@ -19,7 +22,8 @@ Environment with_record_of_changes(Environment after, const Environment& before)
   for (const auto& [name, value] : after) {
     const auto earlier = before.find(name);
     if (earlier != before.end() && earlier->second == value) continue;
-    append(record, {name, hash_of_value(value), earlier == before.end() ? "-" : "=" + earlier->second});
+    append(record,
+           {name, hash_of_value(value), earlier == before.end() ? "-" : "=" + earlier->second});
   }
   after[record_variable] = shell_join(record);
   return after;

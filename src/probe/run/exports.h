@@ -1,5 +1,6 @@
-// A script may ask for settings once for each step, and one run may start another. So a run notes in the environment
-// what it changed there, and the next run undoes that first, in order not to take it for the user's choice.
+// A script may ask for settings once for each step, and one run may start another. So a run notes
+// in the environment what it changed there, and the next run undoes that first, in order not to
+// take it for the user's choice.
 #pragma once
 
 #include "support/process.h"

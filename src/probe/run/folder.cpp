@@ -16,19 +16,22 @@ namespace {
 namespace fs = std::filesystem;
 
 InputError unwritable_folder(const fs::path& folder, int error) {
-  return {"unwritable-file",
-          "cannot write traces to " + folder.string() + ": " + std::generic_category().message(error),
-          "name a folder that you may write with --out"};
+  return {
+      "unwritable-file",
+      "cannot write traces to " + folder.string() + ": " + std::generic_category().message(error),
+      "name a folder that you may write with --out"};
 }
 
-// dft-report reads the folders inside a folder too, so any of those could mix another run with this one.
+// dft-report reads the folders inside a folder too, so any of those could mix another run with this
+// one.
 bool may_hold_a_run(const fs::path& folder) {
   std::error_code ignored;
-  return std::any_of(fs::directory_iterator(folder, ignored), fs::directory_iterator(), [&](const auto& entry) {
-    const bool is_hidden = starts_with(entry.path().filename().string(), ".");
-    return trace::has_trace_name(entry.path()) || trace::parse_error_marker(entry.path()) ||
-           (!is_hidden && entry.is_directory(ignored));
-  });
+  return std::any_of(
+      fs::directory_iterator(folder, ignored), fs::directory_iterator(), [&](const auto& entry) {
+        const bool is_hidden = starts_with(entry.path().filename().string(), ".");
+        return trace::has_trace_name(entry.path()) || trace::parse_error_marker(entry.path()) ||
+               (!is_hidden && entry.is_directory(ignored));
+      });
 }
 
 }  // namespace

@@ -8,8 +8,8 @@ namespace dft::probe {
 
 class TraceFolder {
  public:
-  // Takes `wanted` itself if it holds no other run and no folder, and else, or if `numbered`, a new run-N inside it.
-  // Throws an InputError if that cannot be written.
+  // Takes `wanted` itself if it holds no other run and no folder, and else, or if `numbered`, a new
+  // run-N inside it. Throws an InputError if that cannot be written.
   TraceFolder(const std::filesystem::path& wanted, bool numbered);
   // Removes the folders that it made, if they are still empty.
   ~TraceFolder();

@@ -15,7 +15,8 @@ std::string percent_encoded(std::string_view text) {
   std::string encoded;
   for (const char byte : text) {
     const bool plain = contains(payload::plain_bytes, {&byte, 1});
-    encoded += plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<unsigned char>(byte));
+    encoded +=
+        plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<unsigned char>(byte));
   }
   return encoded;
 }
@@ -52,7 +53,8 @@ Environment deliver_here(const Delivery& delivery, Environment environment) {
   return environment;
 }
 
-Environment deliver(const Delivery& delivery, const std::string& forwarder, Environment environment) {
+Environment deliver(const Delivery& delivery, const std::string& forwarder,
+                    Environment environment) {
   const std::string settings = payload_of(delivery);
   const std::string preload = value_of(delivery.list_items, "LD_PRELOAD");
   for (const auto& launcher : dftracer::launchers) {
@@ -60,9 +62,11 @@ Environment deliver(const Delivery& delivery, const std::string& forwarder, Envi
     if (kind == dftracer::HookKind::none) continue;
     const std::string users = value_of(environment, variable);
     if (kind == dftracer::HookKind::launch_agent && is_plain_path(forwarder)) {
-      environment[variable] = fmt::format("{} {} {}", forwarder, settings, users.empty() ? daemon : users);
+      environment[variable] =
+          fmt::format("{} {} {}", forwarder, settings, users.empty() ? daemon : users);
     } else if (kind == dftracer::HookKind::task_prolog) {
-      if (!users.empty() && file_name(users) != file_name(forwarder)) environment[payload::users_prolog] = users;
+      if (!users.empty() && file_name(users) != file_name(forwarder))
+        environment[payload::users_prolog] = users;
       environment[variable] = forwarder;
       environment[payload::variable] = settings;
     } else if (kind == dftracer::HookKind::preload_list && !preload.empty()) {

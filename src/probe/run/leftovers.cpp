@@ -33,7 +33,8 @@ std::string proc_file(pid_t pid, const char* name) {
   return text.str();
 }
 
-// proc(5): "PID (NAME) STATE PPID PGRP SESSION ...", with the user and system time 11 and 12 fields after the state.
+// proc(5): "PID (NAME) STATE PPID PGRP SESSION ...", with the user and system time 11 and 12 fields
+// after the state.
 std::optional<Task> read_task(pid_t pid) {
   const std::string stat = proc_file(pid, "stat");
   const auto name_end = stat.rfind(')');
@@ -43,8 +44,9 @@ std::optional<Task> read_task(pid_t pid) {
   const auto pid_in = [&fields](std::size_t index) {
     return static_cast<pid_t>(whole_number(fields[index]).value_or(0));
   };
-  return Task{
-      pid, pid_in(1), pid_in(3), between(stat.substr(0, name_end), "("), fields[0][0], fields[11] + " " + fields[12]};
+  return Task{pid,          pid_in(1),
+              pid_in(3),    between(stat.substr(0, name_end), "("),
+              fields[0][0], fields[11] + " " + fields[12]};
 }
 
 bool has_children() {
@@ -62,7 +64,8 @@ std::vector<Task> descendants_except(const std::set<pid_t>& excepted) {
     if (task && excepted.count(task->pid) == 0) by_parent[task->parent].push_back(*task);
   }
   std::vector<Task> found = by_parent[getpid()];
-  for (std::size_t index = 0; index < found.size(); ++index) append(found, by_parent[found[index].pid]);
+  for (std::size_t index = 0; index < found.size(); ++index)
+    append(found, by_parent[found[index].pid]);
   for (Task& task : found) task.work += proc_file(task.pid, "io");
   return found;
 }
@@ -99,7 +102,8 @@ Words Leftovers::wait(const std::function<void(const Words&)>& announce) const {
     std::map<pid_t, std::string> work;
     for (const Task& task : tasks) {
       work[task.pid] = task.work;
-      const bool busy = task.state == 'D' || task.work != work_before[task.pid];  // D: it waits for storage.
+      const bool busy =
+          task.state == 'D' || task.work != work_before[task.pid];  // D: it waits for storage.
       if (busy && (now - start < 1min || is_part_of_the_job(task))) last_work = now;
     }
     work_before = std::move(work);

@@ -1,4 +1,5 @@
-// A command may end before the processes that it started do: a script's `./app &`, or a writer that detaches itself.
+// A command may end before the processes that it started do: a script's `./app &`, or a writer that
+// detaches itself.
 #pragma once
 
 #include <sys/types.h>
@@ -12,12 +13,14 @@ namespace dft::probe {
 
 class Leftovers {
  public:
-  // Make it before the command starts. From then on, orphans among our descendants become our own children.
+  // Make it before the command starts. From then on, orphans among our descendants become our own
+  // children.
   Leftovers();
 
-  // Waits until they have ended, and returns a line for each that has not. So that a stray daemon cannot hold us, it
-  // gives up once all have been idle for 3 s, and after a minute unless a busy one is linked with DFTracer and has
-  // stayed in our session. `announce` is called once, with such lines, if the wait is long enough to notice.
+  // Waits until they have ended, and returns a line for each that has not. So that a stray daemon
+  // cannot hold us, it gives up once all have been idle for 3 s, and after a minute unless a busy
+  // one is linked with DFTracer and has stayed in our session. `announce` is called once, with such
+  // lines, if the wait is long enough to notice.
   Words wait(const std::function<void(const Words&)>& announce) const;
 
  private:

@@ -19,12 +19,14 @@ namespace fs = std::filesystem;
 // A core lies in PREFIX/lib, PREFIX/lib/TRIPLET or SITE-PACKAGES/dftracer.libs.
 std::string root_of_core(const std::string& core) {
   const auto folder = fs::canonical(fs::path(core).parent_path());
-  return (contains(folder.filename().string(), "-linux-") ? folder.parent_path() : folder).parent_path().string();
+  return (contains(folder.filename().string(), "-linux-") ? folder.parent_path() : folder)
+      .parent_path()
+      .string();
 }
 
-// LD_PRELOAD is split at spaces and colons, with no way to escape one. A link to the folder keeps $ORIGIN working, and
-// it is kept in the home folder's cache because the ranks must see it, perhaps in a job that starts much later.
-// The path stays as it is if no such link can be made.
+// LD_PRELOAD is split at spaces and colons, with no way to escape one. A link to the folder keeps
+// $ORIGIN working, and it is kept in the home folder's cache because the ranks must see it, perhaps
+// in a job that starts much later. The path stays as it is if no such link can be made.
 std::string plain_path_to(const std::string& file) {
   const auto cache = kit_cache_folder();
   if (is_plain_path(file) || !cache || !is_plain_path(cache->string())) return file;
@@ -40,7 +42,8 @@ std::string plain_path_to(const std::string& file) {
 // The loader would only print a line about a bad library, and run the program untraced.
 Libraries checked(Libraries libraries, const char* separators) {
   for (auto& library : libraries.paths) {
-    if (auto fault = unusable_library(read_elf(library), own_program().machine)) return {{}, {*fault}};
+    if (auto fault = unusable_library(read_elf(library), own_program().machine))
+      return {{}, {*fault}};
     library = plain_path_to(library);
     if (library.find_first_of(separators) == std::string::npos) continue;
     return {{},
@@ -53,15 +56,17 @@ Libraries checked(Libraries libraries, const char* separators) {
   return libraries;
 }
 
-// The guard opens these one at a time, so each must follow all that it uses. That takes care only where the core cannot
-// find its own libraries: brahma uses some, such as libmpi_cxx, that only the core names.
+// The guard opens these one at a time, so each must follow all that it uses. That takes care only
+// where the core cannot find its own libraries: brahma uses some, such as libmpi_cxx, that only the
+// core names.
 Words in_loading_order(const Install& install, const LoadMap& map) {
   Words paths;
   if (!install.forced.empty()) {
     const ElfFile& core = map.root;
     for (const Library& library : map.libraries) {
       const bool named = std::count(core.needed.begin(), core.needed.end(), library.name) != 0;
-      if (named && library.file.loadable() && !is_runtime_library(library.name)) paths.push_back(library.file.path);
+      if (named && library.file.loadable() && !is_runtime_library(library.name))
+        paths.push_back(library.file.path);
     }
   }
   paths.insert(paths.end(), install.forced.rbegin(), install.forced.rend());
@@ -80,12 +85,13 @@ Libraries libraries_to_preload(LocateOptions options, const std::string& linked_
   if (!location.install) return {{}, location.diagnostics};
   const auto& install = *location.install;
   if (install.preload.empty()) {
-    return {{},
-            {{Severity::error,
-              "preload-missing",
-              install.prefix + " has no libdftracer_preload.so",
-              {},
-              "install DFTracer there again; for a wheel: pip install --force-reinstall dftracer"}}};
+    return {
+        {},
+        {{Severity::error,
+          "preload-missing",
+          install.prefix + " has no libdftracer_preload.so",
+          {},
+          "install DFTracer there again; for a wheel: pip install --force-reinstall dftracer"}}};
   }
   // The preload library of a moved prefix cannot find its core either.
   Words libraries{install.preload, install.core};
@@ -99,7 +105,8 @@ KitFiles find_kit_files(const std::string& dft_config) {
   const auto folder = fs::path(dft_config).parent_path().parent_path() / "lib/dftracer-kit";
   const auto forwarder = (folder / "dft-forward").string();
   if (!find_program(forwarder)) {
-    throw InputError("kit-incomplete", "part of the kit is missing: " + forwarder, "install the kit again");
+    throw InputError("kit-incomplete", "part of the kit is missing: " + forwarder,
+                     "install the kit again");
   }
   return {plain_path_to((folder / "libdft-guard.so").string()), plain_path_to(forwarder)};
 }
@@ -108,13 +115,17 @@ Libraries find_core_to_load(const LocateOptions& options) {
   const auto location = locate(options, TemporaryFolder("dft-probe").path());
   if (!location.install) {
     const std::string root = value_of(current_environment(), "DFTRACER_ROOT");
-    const bool named = !options.root.empty() || !options.python.empty() || (!root.empty() && root != "no");
+    const bool named =
+        !options.root.empty() || !options.python.empty() || (!root.empty() && root != "no");
     return {{}, named ? location.diagnostics : Diagnostics()};
   }
   const auto& install = *location.install;
-  const auto has_events = [](const std::string& feature) { return feature == "mpi" || feature == "hdf5"; };
+  const auto has_events = [](const std::string& feature) {
+    return feature == "mpi" || feature == "hdf5";
+  };
   if (std::none_of(install.features.begin(), install.features.end(), has_events)) return {};
-  if (auto fault = unusable_library(read_elf(install.core), own_program().machine)) return {{}, {*fault}};
+  if (auto fault = unusable_library(read_elf(install.core), own_program().machine))
+    return {{}, {*fault}};
   auto settings = loader_settings(current_environment());
   settings.erase("LD_PRELOAD");
   const LoadMap map = ask_loader(read_elf(install.core), settings, Binding::libraries_only);

@@ -1,4 +1,5 @@
-// The files that a run loads into a job: the guard or DFTracer's own preload library, and the forwarder.
+// The files that a run loads into a job: the guard or DFTracer's own preload library, and the
+// forwarder.
 #pragma once
 
 #include "probe/locate/locate.h"
@@ -10,8 +11,9 @@ struct KitFiles {
   std::string forwarder;
 };
 
-// Those of the kit that this dft-config belongs to. Where its path has a space or the like, they are named through a
-// link in the user's cache, if that can be made. Throws an InputError if the forwarder is absent.
+// Those of the kit that this dft-config belongs to. Where its path has a space or the like, they
+// are named through a link in the user's cache, if that can be made. Throws an InputError if the
+// forwarder is absent.
 KitFiles find_kit_files(const std::string& dft_config);
 
 struct Libraries {
@@ -20,12 +22,13 @@ struct Libraries {
   Words needs{};  // The sonames of the MPI and HDF5 libraries that they bring.
 };
 
-// For --preload under the guard: the core and what it cannot find itself, if the install has MPI or HDF5 events.
-// The guard records all else without DFTracer, so finding none is an error only if the user named one.
+// For --preload under the guard: the core and what it cannot find itself, if the install has MPI or
+// HDF5 events. The guard records all else without DFTracer, so finding none is an error only if the
+// user named one.
 Libraries find_core_to_load(const LocateOptions& options);
 
-// For --no-guard: DFTracer's preload library, for LD_PRELOAD. It comes from the install of `linked_core`, so that the
-// program keeps one DFTracer. If that is empty, the usual search runs.
+// For --no-guard: DFTracer's preload library, for LD_PRELOAD. It comes from the install of
+// `linked_core`, so that the program keeps one DFTracer. If that is empty, the usual search runs.
 Libraries find_preload(const LocateOptions& options, const std::string& linked_core);
 
 }  // namespace dft::probe

@@ -24,9 +24,11 @@ std::string new_run_id() {
 }
 
 bool is_one_of_several_ranks(const Environment& environment) {
-  return std::any_of(std::begin(dftracer::launchers), std::end(dftracer::launchers), [&](const auto& launcher) {
-    return launcher.size != nullptr && whole_number(value_of(environment, launcher.size)).value_or(0) > 1;
-  });
+  return std::any_of(std::begin(dftracer::launchers), std::end(dftracer::launchers),
+                     [&](const auto& launcher) {
+                       return launcher.size != nullptr &&
+                              whole_number(value_of(environment, launcher.size)).value_or(0) > 1;
+                     });
 }
 
 // DFTracer copies the log file's name into its closing record, and escapes nothing.
@@ -37,7 +39,8 @@ bool breaks_json(const std::string& text) {
 
 class Planner {
  public:
-  explicit Planner(const RunOptions& options) : options_(options), kit_(find_kit_files(options.locate.dft_config)) {
+  explicit Planner(const RunOptions& options)
+      : options_(options), kit_(find_kit_files(options.locate.dft_config)) {
     plan_.options = options;
     plan_.id = new_run_id();
     plan_.users_environment = without_recorded_changes(current_environment());
@@ -54,7 +57,8 @@ class Planner {
     if (has_error(plan_.diagnostics)) return std::move(plan_);
 
     add_settings(reserve_folder());
-    plan_.environment = with_record_of_changes(deliver(delivery_, kit_.forwarder, users()), users());
+    plan_.environment =
+        with_record_of_changes(deliver(delivery_, kit_.forwarder, users()), users());
     list_exports();
     return std::move(plan_);
   }
@@ -67,16 +71,18 @@ class Planner {
     plan_.diagnostics = judge_command(options_.command, plan_.programs);
     plan_.inside_a_rank = is_one_of_several_ranks(users());
     if (!plan_.inside_a_rank) return;
-    plan_.diagnostics.push_back({Severity::warning,
-                                 "inside-a-rank",
-                                 "this is one rank of a job, so each rank gets its own folder and verdict",
-                                 {},
-                                 "put `dft-probe run --` before the launcher"});
+    plan_.diagnostics.push_back(
+        {Severity::warning,
+         "inside-a-rank",
+         "this is one rank of a job, so each rank gets its own folder and verdict",
+         {},
+         "put `dft-probe run --` before the launcher"});
   }
 
   void use_guard() {
     if (!read_elf(kit_.guard).loadable()) {
-      throw InputError("kit-incomplete", "the guard is missing or damaged: " + kit_.guard, "install the kit again");
+      throw InputError("kit-incomplete", "the guard is missing or damaged: " + kit_.guard,
+                       "install the kit again");
     }
     if (is_plain_path(kit_.guard)) {
       delivery_.list_items["LD_PRELOAD"] = kit_.guard;
@@ -99,33 +105,39 @@ class Planner {
     delivery_.settings[variable::core_needs] = join(core.needs, ":");
   }
 
-  // Without the guard, only DFTracer's preload library traces a program that does not call both INIT and FINI.
+  // Without the guard, only DFTracer's preload library traces a program that does not call both
+  // INIT and FINI.
   void use_dftracers_interceptors() {
     plan_.preloaded = preloads_dftracer(users());
     if (plan_.preloaded) return;
     const auto& programs = plan_.programs;
-    const auto linked = std::find_if(programs.begin(), programs.end(), [](auto& one) { return one.linked(); });
+    const auto linked =
+        std::find_if(programs.begin(), programs.end(), [](auto& one) { return one.linked(); });
     const LoadMap* map = linked != programs.end() && linked->map ? &*linked->map : nullptr;
-    const bool needed =
-        map != nullptr && linked->is_first_word && map->root.has_symbols && !find_calls(*map).starts_and_ends();
+    const bool needed = map != nullptr && linked->is_first_word && map->root.has_symbols &&
+                        !find_calls(*map).starts_and_ends();
     if (!options_.preload && !needed && value_of(users(), variable::init) != "PRELOAD") return;
 
-    const auto preload = find_preload(options_.locate, map != nullptr ? map->core()->file.path : "");
+    const auto preload =
+        find_preload(options_.locate, map != nullptr ? map->core()->file.path : "");
     append(plan_.diagnostics, preload.diagnostics);
     plan_.preloaded = !preload.paths.empty();
     if (!plan_.preloaded) return;
     delivery_.list_items["LD_PRELOAD"] = join(preload.paths, ":");
-    // Without a launcher, Open MPI starts a daemon that would be traced too. Only MPI_Comm_spawn needs it.
+    // Without a launcher, Open MPI starts a daemon that would be traced too. Only MPI_Comm_spawn
+    // needs it.
     if (needed) delivery_.settings["OMPI_MCA_ess_singleton_isolated"] = "1";
   }
 
   void warn_of_settings() {
     auto settings = deliver_here(delivery_, users());
     settings.erase(variable::log_file);  // Its folder is made.
-    append(plan_.diagnostics, judge_settings(settings, options_.no_guard ? Tracer::dftracer : Tracer::guard));
+    append(plan_.diagnostics,
+           judge_settings(settings, options_.no_guard ? Tracer::dftracer : Tracer::guard));
   }
 
-  // Returns the path with which each trace's name begins. It is absolute, since the job may change directory.
+  // Returns the path with which each trace's name begins. It is absolute, since the job may change
+  // directory.
   std::string reserve_folder() {
     const fs::path users_stem = value_of(users(), variable::log_file);
     const bool by_default = options_.out.empty() && users_stem.empty();
@@ -134,19 +146,24 @@ class Planner {
     plan_.folder = std::make_unique<TraceFolder>(wanted, by_default);
     const auto& folder = plan_.folder->path();
     if (!by_default && folder != wanted) {
-      plan_.diagnostics.push_back({Severity::note, "earlier-run",
-                                   fmt::format("{} holds another run or other folders, so this one goes to {}",
-                                               wanted.string(), folder.string())});
+      plan_.diagnostics.push_back(
+          {Severity::note, "earlier-run",
+           fmt::format("{} holds another run or other folders, so this one goes to {}",
+                       wanted.string(), folder.string())});
     }
-    auto stem = (fs::absolute(folder) / (users_stem.has_filename() ? users_stem.filename() : "trace")).string();
+    auto stem =
+        (fs::absolute(folder) / (users_stem.has_filename() ? users_stem.filename() : "trace"))
+            .string();
     if (options_.no_guard && breaks_json(stem)) {
-      throw InputError("unusable-path", "DFTracer would write a broken trace under the name " + stem,
+      throw InputError("unusable-path",
+                       "DFTracer would write a broken trace under the name " + stem,
                        "name a folder without quotes, backslashes or tabs with --out");
     }
     return stem;
   }
 
-  // Under the guard, DFTracer's settings serve pydftracer, and a program that the guard does not reach.
+  // Under the guard, DFTracer's settings serve pydftracer, and a program that the guard does not
+  // reach.
   void add_settings(const std::string& stem) {
     auto settings = complete_trace_settings(stem);
     if (options_.no_guard && plan_.preloaded) settings[variable::init] = "PRELOAD";

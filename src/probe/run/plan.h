@@ -1,5 +1,5 @@
-// What dft-probe run does before the command starts: it chooses the folder and the environment. The command stays as
-// it was typed.
+// What dft-probe run does before the command starts: it chooses the folder and the environment. The
+// command stays as it was typed.
 #pragma once
 
 #include <memory>
@@ -26,8 +26,8 @@ struct RunPlan {
   std::string id;
   Environment users_environment;  // Ours, without what an earlier run put there.
   Environment environment;        // The command's.
-  Environment exports;            // What a shell must set to get from our environment to the command's,
-  Words unsets;                   // and what it must unset.
+  Environment exports;  // What a shell must set to get from our environment to the command's,
+  Words unsets;         // and what it must unset.
   std::vector<Program> programs;
   bool preloaded = false;      // Programs are traced whether or not they are linked.
   bool inside_a_rank = false;  // We are ourselves one of a job's several ranks.

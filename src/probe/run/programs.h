@@ -1,4 +1,5 @@
-// The programs that a command names. Which of them it will run is never known, so they serve only for advice.
+// The programs that a command names. Which of them it will run is never known, so they serve only
+// for advice.
 #pragma once
 
 #include <optional>
@@ -18,8 +19,8 @@ struct Program {
 // The first few words that name an executable file, other than launchers.
 std::vector<Program> find_programs(const Words& command, const Environment& environment);
 
-// What can be seen to be wrong before the command runs. The only error is a first word whose FINI would call its own
-// finalize().
+// What can be seen to be wrong before the command runs. The only error is a first word whose FINI
+// would call its own finalize().
 Diagnostics judge_command(const Words& command, const std::vector<Program>& programs);
 
 }  // namespace dft::probe

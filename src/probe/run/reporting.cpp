@@ -13,7 +13,8 @@ Diagnostics find_absent_sources(const ReportOptions& options) {
   for (const std::string& source : options.sources) {
     if (access(source.c_str(), R_OK) == 0) continue;
     warnings.push_back(
-        unreadable(source, {}, "the job runs all the same; give dft-report the sources later").diagnostic());
+        unreadable(source, {}, "the job runs all the same; give dft-report the sources later")
+            .diagnostic());
     warnings.back().severity = Severity::warning;
   }
   return warnings;
@@ -33,11 +34,11 @@ void require_writable_page(const ReportOptions& options) {
 }
 
 std::string next_step(const Run& run, const ReportOptions& options) {
-  const bool has_events =
-      std::any_of(run.processes.begin(), run.processes.end(), [](auto& one) { return one.events > 0; });
+  const bool has_events = std::any_of(run.processes.begin(), run.processes.end(),
+                                      [](auto& one) { return one.events > 0; });
   if (!has_events && !run.submitted) return {};
-  const bool annotated =
-      std::any_of(run.processes.begin(), run.processes.end(), [](auto& one) { return one.application_events > 0; });
+  const bool annotated = std::any_of(run.processes.begin(), run.processes.end(),
+                                     [](auto& one) { return one.application_events > 0; });
   Words words{"dft-report", starts_with(run.folder, "-") ? "./" + run.folder : run.folder};
   for (const std::string& source : !options.wanted() && annotated ? Words{"."} : options.sources) {
     append(words, {"--source", source});

@@ -1,4 +1,5 @@
-// `dft-probe run --source` and `--html`: going on to the report, for the run that has just ended and no other.
+// `dft-probe run --source` and `--html`: going on to the report, for the run that has just ended
+// and no other.
 #pragma once
 
 #include <string>

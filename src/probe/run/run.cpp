@@ -22,17 +22,21 @@ Diagnostic not_started(const Run& run) {
 
 Diagnostic still_running(const Words& leftovers) {
   return {Severity::warning, "still-running",
-          counted(leftovers.size(), "process", "processes") + " of the command had not ended when the traces were read",
-          first_few(leftovers), "unless they are daemons, wait for them, and then use dft-report on the folder"};
+          counted(leftovers.size(), "process", "processes") +
+              " of the command had not ended when the traces were read",
+          first_few(leftovers),
+          "unless they are daemons, wait for them, and then use dft-report on the folder"};
 }
 
 // A command such as sbatch returns before its job starts, unless it was told to wait.
 bool only_submitted(const Run& run) {
   const std::string name = file_name(run.command.front());
   const dftracer::Launcher* launcher = dftracer::find_launcher(name);
-  const auto is_whole = [](const trace::Process& process) { return process.state == trace::State::whole; };
-  return launcher != nullptr && dftracer::is_listed(launcher->submitters, name) && run.result.ok() &&
-         std::none_of(run.processes.begin(), run.processes.end(), is_whole);
+  const auto is_whole = [](const trace::Process& process) {
+    return process.state == trace::State::whole;
+  };
+  return launcher != nullptr && dftracer::is_listed(launcher->submitters, name) &&
+         run.result.ok() && std::none_of(run.processes.begin(), run.processes.end(), is_whole);
 }
 
 }  // namespace
@@ -61,12 +65,14 @@ Run execute(const RunPlan& plan, const std::function<void(const Words&)>& announ
   const Words running = leftovers.wait(announce_wait);
   if (!running.empty()) run.findings.push_back(still_running(running));
   try {
-    run.processes = read_traces(trace::find_traces_in(run.folder), [](std::uint64_t) { throw_if_interrupted(); });
+    run.processes = read_traces(trace::find_traces_in(run.folder),
+                                [](std::uint64_t) { throw_if_interrupted(); });
   } catch (const InputError& error) {  // The command's own status must not be lost over this.
     run.findings.push_back(error.diagnostic());
     return run;
   }
-  // The command may have queued a job, as a script that calls sbatch does, and that job will need the folder.
+  // The command may have queued a job, as a script that calls sbatch does, and that job will need
+  // the folder.
   if (run.processes.empty() && (run.result.ok() || !running.empty())) plan.folder->keep();
   run.submitted = only_submitted(run);
   if (run.submitted) return run;

@@ -1,4 +1,5 @@
-// dft-probe run: start a command with everything that a complete trace needs, then judge its traces.
+// dft-probe run: start a command with everything that a complete trace needs, then judge its
+// traces.
 #pragma once
 
 #include <functional>
@@ -22,11 +23,13 @@ struct Run {
   int exit_status() const;
 };
 
-// Reads the run's trace files. A caller that wants more than their summaries gets it in the same pass.
-using TraceReader =
-    std::function<std::vector<trace::Process>(const std::vector<std::filesystem::path>&, const trace::Progress&)>;
+// Reads the run's trace files. A caller that wants more than their summaries gets it in the same
+// pass.
+using TraceReader = std::function<std::vector<trace::Process>(
+    const std::vector<std::filesystem::path>&, const trace::Progress&)>;
 
-// The command gets our streams and our signals. `announce_wait` is told of processes that outlive it.
+// The command gets our streams and our signals. `announce_wait` is told of processes that outlive
+// it.
 Run execute(const RunPlan& plan, const std::function<void(const Words&)>& announce_wait,
             const TraceReader& read_traces = trace::summarize);
 

@@ -24,7 +24,8 @@ class ChromeWriter {
   }
 
   void add_process(std::size_t track, const trace::Process& process) {
-    const auto where = process.rank && process.pid ? fmt::format(" ({}:{})", process.host, *process.pid) : "";
+    const auto where =
+        process.rank && process.pid ? fmt::format(" ({}:{})", process.host, *process.pid) : "";
     add_metadata("process_name", track, 0, "name", json_string(process.label() + where));
     add_metadata("process_sort_index", track, 0, "sort_index", std::to_string(track));
   }
@@ -40,7 +41,8 @@ class ChromeWriter {
     put_string(event.name);
     put(",\"cat\":");
     put_string(event.category);
-    fmt::format_to(fmt::appender(text_), FMT_COMPILE(",\"pid\":{},\"tid\":{},\"ts\":"), track, thread);
+    fmt::format_to(fmt::appender(text_), FMT_COMPILE(",\"pid\":{},\"tid\":{},\"ts\":"), track,
+                   thread);
     put_microseconds(event.start - std::min(event.start, origin_));
     // Folded calls are no single stretch of time, and as one would overlap their neighbours.
     if (event.phase == trace::Phase::complete && !event.folded) {
@@ -62,7 +64,9 @@ class ChromeWriter {
   void put(std::string_view text) { text_.append(text); }
 
   void put_string(std::string_view text) {
-    const auto plain = [](unsigned char byte) { return byte >= 0x20 && byte != '"' && byte != '\\'; };
+    const auto plain = [](unsigned char byte) {
+      return byte >= 0x20 && byte != '"' && byte != '\\';
+    };
     if (!std::all_of(text.begin(), text.end(), plain)) return put(json_string(text));
     text_.push_back('"');
     put(text);
@@ -99,19 +103,23 @@ class ChromeWriter {
   // Thread ids repeat between hosts, and viewers expect them not to.
   std::size_t thread_track(std::size_t track, std::int64_t tid) {
     const auto [entry, added] = threads_.try_emplace({track, tid}, threads_.size() + 1);
-    if (added) add_metadata("thread_name", track, entry->second, "name", fmt::format("\"thread {}\"", tid));
+    if (added)
+      add_metadata("thread_name", track, entry->second, "name", fmt::format("\"thread {}\"", tid));
     return entry->second;
   }
 
-  void add_metadata(const char* name, std::size_t track, std::size_t thread, const char* key, std::string_view value) {
+  void add_metadata(const char* name, std::size_t track, std::size_t thread, const char* key,
+                    std::string_view value) {
     begin_record();
-    put(fmt::format(R"("name":"{}","ph":"M","pid":{},"tid":{},"args":{{"{}":{}}}}})", name, track, thread, key, value));
+    put(fmt::format(R"("name":"{}","ph":"M","pid":{},"tid":{},"args":{{"{}":{}}}}})", name, track,
+                    thread, key, value));
   }
 
   void begin_record() { put(std::exchange(record_opening_, ",\n{")); }
 
   void flush() {
-    if (!stream_ || !stream_.write(text_.data(), static_cast<std::streamsize>(text_.size())).flush()) {
+    if (!stream_ ||
+        !stream_.write(text_.data(), static_cast<std::streamsize>(text_.size())).flush()) {
       throw unwritable(file_);
     }
     text_.clear();
@@ -128,7 +136,8 @@ class ChromeWriter {
 
 }  // namespace
 
-void write_chrome_trace(const Report& report, const std::filesystem::path& file, const trace::Progress& progress) {
+void write_chrome_trace(const Report& report, const std::filesystem::path& file,
+                        const trace::Progress& progress) {
   ChromeWriter writer(file, report.shown.start);
   std::map<std::filesystem::path, std::map<std::size_t, std::size_t>> tracks_by_file;
   std::size_t track = 0;
@@ -137,9 +146,12 @@ void write_chrome_trace(const Report& report, const std::filesystem::path& file,
     writer.add_process(track, rank.process);
   }
   for (const auto& entry : tracks_by_file) {
-    trace::summarize_file(entry.first, {worker_count(), progress}, [&](std::size_t process, const trace::Event& event) {
-      if (const auto found = entry.second.find(process); found != entry.second.end()) writer.add(found->second, event);
-    });
+    trace::summarize_file(entry.first, {worker_count(), progress},
+                          [&](std::size_t process, const trace::Event& event) {
+                            if (const auto found = entry.second.find(process);
+                                found != entry.second.end())
+                              writer.add(found->second, event);
+                          });
   }
   writer.finish();
 }

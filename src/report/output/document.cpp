@@ -147,15 +147,19 @@ Json finding_json(const Report& report, const Finding& finding) {
 Json requests_json(const Requests& requests, const Cost& cost) {
   Json sizes = Json::object();
   for (std::size_t bucket = 0; bucket < size_buckets.size(); ++bucket) {
-    if (requests.by_size[bucket] != 0) sizes[std::string(size_buckets[bucket].name)] = requests.by_size[bucket];
+    if (requests.by_size[bucket] != 0)
+      sizes[std::string(size_buckets[bucket].name)] = requests.by_size[bucket];
   }
-  return {{"calls", cost.calls},
-          {"time_ns", cost.time},
-          {"sequential", requests.of_known_order == cost.calls ? Json(requests.sequential) : Json()},
-          {"sizes", std::move(sizes)}};
+  return {
+      {"calls", cost.calls},
+      {"time_ns", cost.time},
+      {"sequential", requests.of_known_order == cost.calls ? Json(requests.sequential) : Json()},
+      {"sizes", std::move(sizes)}};
 }
 
-Json cost_json(const Cost& cost) { return {{"calls", cost.calls}, {"time_ns", cost.time}, {"bytes", cost.bytes}}; }
+Json cost_json(const Cost& cost) {
+  return {{"calls", cost.calls}, {"time_ns", cost.time}, {"bytes", cost.bytes}};
+}
 
 Json files_json(const Report& report, const FileGroup& group) {
   const File& file = group.sum;
@@ -220,7 +224,8 @@ Json timeline_row_json(const TimelineRow& row) {
 Json timeline_json(const Timeline& timeline) {
   const TimeGrid& grid = timeline.grid;
   Json edges = Json::array();
-  for (std::size_t cell = 0; cell <= grid.size(); ++cell) edges.push_back(grid.start_of(cell) - grid.start());
+  for (std::size_t cell = 0; cell <= grid.size(); ++cell)
+    edges.push_back(grid.start_of(cell) - grid.start());
   return {{"edges_ns", std::move(edges)},
           {"total", timeline_row_json(timeline.total)},
           {"rows", array_of(timeline.rows, timeline_row_json)}};
@@ -253,9 +258,10 @@ Json comparison_json(const Comparison& comparison) {
 
 std::vector<Function> hot_functions(const Report& report) {
   std::vector<Function> hot;
-  std::copy_if(report.functions.begin(), report.functions.end(), std::back_inserter(hot), [](const Function& function) {
-    return function.label.is_annotated() && function.totals.folded_calls != 0;
-  });
+  std::copy_if(report.functions.begin(), report.functions.end(), std::back_inserter(hot),
+               [](const Function& function) {
+                 return function.label.is_annotated() && function.totals.folded_calls != 0;
+               });
   return hot;
 }
 
@@ -274,12 +280,14 @@ Json document_of(const Report& report, const std::vector<Row>& tree) {
   });
   document["run_shown"] = or_null(report.run_shown);
   document["run"] = run_json(report.shown);
-  document["findings"] = array_of(report.findings, [&](const Finding& each) { return finding_json(report, each); });
+  document["findings"] =
+      array_of(report.findings, [&](const Finding& each) { return finding_json(report, each); });
   document["comparison"] = report.comparison ? comparison_json(*report.comparison) : Json();
   document["processes"] = array_of(report.profile.ranks, process_json);
   document["imbalance"] = array_of(report.imbalances, imbalance_json);
-  document["openmp"] = array_of(teams_by_time_lost(report.profile),
-                                [&](const auto& entry) { return team_json(report, entry.first, entry.second); });
+  document["openmp"] = array_of(teams_by_time_lost(report.profile), [&](const auto& entry) {
+    return team_json(report, entry.first, entry.second);
+  });
   document["wall_time_ns"] = report.wall_time;
   document["by_comp"] = array_of(report.by_comp, comp_json);
   document["in_io_calls_ns"] = report.in_io_calls;
@@ -312,7 +320,8 @@ std::string html_report(const Report& report) {
   document["frames_left_out"] = report.profile.tree.nodes().size() - tree.size();
   document["remarks"] = remarks_on_time(report);
   for (std::size_t index = 0; index < report.file_groups.size(); ++index) {
-    document["file_groups"][index]["prominent"] = is_prominent(report.file_groups[index], report.in_io_calls);
+    document["file_groups"][index]["prominent"] =
+        is_prominent(report.file_groups[index], report.in_io_calls);
   }
 
   constexpr std::string_view slot = "{{report}}";

@@ -20,8 +20,10 @@ std::string folded_text(const CallTree& tree) {
     stack.resize(size_at_depth[row.depth - 1]);
     stack += (row.depth == 1 ? "" : ";") + frame;
     size_at_depth[row.depth] = stack.size();
-    const Nanoseconds time = row.depth == deepest_flame ? row.totals.inclusive : row.totals.exclusive;
-    if (const auto microseconds = (time + 500) / 1000) text += fmt::format("{} {}\n", stack, microseconds);
+    const Nanoseconds time =
+        row.depth == deepest_flame ? row.totals.inclusive : row.totals.exclusive;
+    if (const auto microseconds = (time + 500) / 1000)
+      text += fmt::format("{} {}\n", stack, microseconds);
   }
   return text;
 }

@@ -7,7 +7,8 @@
 
 namespace dft::report {
 
-// "main;save;write 120": exclusive microseconds. Stacks end at deepest_flame, whose frame takes the time below it.
+// "main;save;write 120": exclusive microseconds. Stacks end at deepest_flame, whose frame takes the
+// time below it.
 std::string folded_text(const CallTree& tree);
 
 }  // namespace dft::report

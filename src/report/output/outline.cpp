@@ -43,7 +43,8 @@ std::vector<Row> outline(const CallTree& tree, std::size_t most_rows, std::size_
     const auto share = [&](auto part) {
       return static_cast<double>(totals[id].*part) / (static_cast<double>(totals[0].*part) + 1);
     };
-    return std::max({share(&Totals::inclusive), share(&Totals::bytes_read), share(&Totals::bytes_written)});
+    return std::max(
+        {share(&Totals::inclusive), share(&Totals::bytes_read), share(&Totals::bytes_written)});
   };
   const auto lighter = [&](NodeId a, NodeId b) {
     return weight(a) != weight(b) ? weight(a) < weight(b) : quicker(a, b);
@@ -67,7 +68,8 @@ std::vector<Row> outline(const CallTree& tree, std::size_t most_rows, std::size_
     const auto [id, parent_row] = waiting.back();
     waiting.pop_back();
     const bool is_root = id == CallTree::root;
-    for (auto child = shown[id].rbegin(); child != shown[id].rend(); ++child) waiting.emplace_back(*child, rows.size());
+    for (auto child = shown[id].rbegin(); child != shown[id].rend(); ++child)
+      waiting.emplace_back(*child, rows.size());
     rows.push_back({&tree.label(nodes[id]), comps[id], parent_row, depth[id], totals[id],
                     !is_root && (tree.is_aside(id) || rows[parent_row].aside),
                     is_root || shown[nodes[id].parent].back() == id});

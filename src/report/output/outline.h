@@ -24,7 +24,9 @@ constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 // How deep a flame graph goes; beyond that, a frame stands for all that is below it.
 constexpr std::size_t deepest_flame = 256;
 
-// The root and at most `most_rows` more: those with the largest share of the time or the bytes. Siblings come by time.
-std::vector<Row> outline(const CallTree& tree, std::size_t most_rows = unlimited, std::size_t most_depth = unlimited);
+// The root and at most `most_rows` more: those with the largest share of the time or the bytes.
+// Siblings come by time.
+std::vector<Row> outline(const CallTree& tree, std::size_t most_rows = unlimited,
+                         std::size_t most_depth = unlimited);
 
 }  // namespace dft::report

@@ -10,7 +10,10 @@
 namespace dft::report {
 
 ProgressBar::ProgressBar(std::FILE* stream, std::string_view verb, std::uint64_t total_bytes)
-    : stream_(stream), verb_(verb), total_(total_bytes), wanted_(total_bytes != 0 && is_terminal(stream)) {}
+    : stream_(stream),
+      verb_(verb),
+      total_(total_bytes),
+      wanted_(total_bytes != 0 && is_terminal(stream)) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn_) std::fputs("\r\033[K", stream_);
@@ -25,9 +28,10 @@ void ProgressBar::advance(std::uint64_t bytes) {
   next_drawing_ = Clock::now() + std::chrono::milliseconds(100);
   drawn_ = true;
   const std::string bar(done_ * width / total_, '#');
-  std::fputs(
-      fmt::format("\r{} [{:<{}}] {:3}% of {}", verb_, bar, width, done_ * 100 / total_, bytes_text(total_)).c_str(),
-      stream_);
+  std::fputs(fmt::format("\r{} [{:<{}}] {:3}% of {}", verb_, bar, width, done_ * 100 / total_,
+                         bytes_text(total_))
+                 .c_str(),
+             stream_);
 }
 
 }  // namespace dft::report

@@ -17,7 +17,9 @@ class Screen {
   bool shows_everything() const { return everything_; }
 
   // How many of `all` rows to show, where one screen has room for `usual`.
-  std::size_t rows(std::size_t usual, std::size_t all) const { return everything_ ? all : std::min(usual, all); }
+  std::size_t rows(std::size_t usual, std::size_t all) const {
+    return everything_ ? all : std::min(usual, all);
+  }
 
   // All text passes through printable().
   void section(std::string_view title, std::string_view gist = {});

@@ -7,12 +7,14 @@ namespace dft::report {
 namespace {
 
 std::size_t characters_in(const std::string& text) {
-  return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
+  return std::count_if(text.begin(), text.end(),
+                       [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
 }
 
 }  // namespace
 
-Table::Table(std::string alignment, std::vector<std::string> heading) : alignment_(std::move(alignment)) {
+Table::Table(std::string alignment, std::vector<std::string> heading)
+    : alignment_(std::move(alignment)) {
   add(std::move(heading));
 }
 
@@ -34,7 +36,8 @@ std::string Table::render(Style style) const {
   for (const auto& row : rows_) {
     std::string line;
     for (std::size_t column = 0; column < row.size(); ++column) {
-      const std::string padding(widths[column] - std::min(widths[column], characters_in(row[column])), ' ');
+      const std::string padding(
+          widths[column] - std::min(widths[column], characters_in(row[column])), ' ');
       line += "  " + (alignment_[column] == '<' ? row[column] + padding : padding + row[column]);
     }
     line.erase(line.find_last_not_of(' ') + 1);

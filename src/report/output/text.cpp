@@ -27,7 +27,8 @@ Nanoseconds time_in(const Report& report, std::string_view comp) {
   return 0;
 }
 
-// Whole percentages that add up to 100: those that lost the most by rounding down get the points that are left.
+// Whole percentages that add up to 100: those that lost the most by rounding down get the points
+// that are left.
 std::vector<std::uint64_t> percentages_of(const Report& report) {
   std::vector<std::uint64_t> percentages;
   std::vector<double> remainders;
@@ -36,7 +37,8 @@ std::vector<std::uint64_t> percentages_of(const Report& report) {
     percentages.push_back(static_cast<std::uint64_t>(exact));
     remainders.push_back(exact - static_cast<double>(percentages.back()));
   }
-  for (auto given = std::accumulate(percentages.begin(), percentages.end(), std::uint64_t{0}); given < 100; ++given) {
+  for (auto given = std::accumulate(percentages.begin(), percentages.end(), std::uint64_t{0});
+       given < 100; ++given) {
     const auto largest = std::max_element(remainders.begin(), remainders.end());
     ++percentages[largest - remainders.begin()];
     *largest = 0;
@@ -51,11 +53,14 @@ void write_time_split(const Report& report, Screen& screen) {
   for (std::size_t index = 0; index < percentages.size(); ++index) {
     const auto& [comp, totals] = report.by_comp[index];
     if (percentages[index] == 0 && (!screen.shows_everything() || totals.exclusive == 0)) continue;
-    parts.push_back(fmt::format("{} {} ({}%)", comp, duration_text(totals.exclusive), percentages[index]));
+    parts.push_back(
+        fmt::format("{} {} ({}%)", comp, duration_text(totals.exclusive), percentages[index]));
   }
   const std::size_t processes = report.profile.ranks.size();
-  screen.section("Time by comp", fmt::format("{} of wall time{}", duration_text(report.wall_time),
-                                             processes > 1 ? " in " + counted(processes, "process", "processes") : ""));
+  screen.section(
+      "Time by comp",
+      fmt::format("{} of wall time{}", duration_text(report.wall_time),
+                  processes > 1 ? " in " + counted(processes, "process", "processes") : ""));
   screen.line(fmt::format("{}", fmt::join(parts, ", ")));
   for (const std::string& remark : remarks_on_time(report)) screen.remark(remark);
 }
@@ -82,16 +87,20 @@ std::string api_of(const Label& label) {
 void write_calls(const Report& report, Screen& screen) {
   if (report.functions.empty()) return;
   screen.section("Calls", "summed over threads and processes");
-  Table table(">>>>>><<", {"calls", "inclusive", "", "exclusive", "read", "written", "comp/API", "function"});
-  const CallTree flat = screen.shows_everything() ? CallTree() : without_recursion(report.profile.tree);
+  Table table(">>>>>><<",
+              {"calls", "inclusive", "", "exclusive", "read", "written", "comp/API", "function"});
+  const CallTree flat =
+      screen.shows_everything() ? CallTree() : without_recursion(report.profile.tree);
   const CallTree& tree = screen.shows_everything() ? report.profile.tree : flat;
   const auto rows = outline(tree, screen.rows(10, tree.nodes().size()));
   for (std::size_t index = 1; index < rows.size(); ++index) {
     const Row& row = rows[index];
     table.add({grouped(row.totals.calls), duration_text(row.totals.inclusive),
-               row.aside ? "" : percent_text(ratio_of(row.totals.inclusive, rows.front().totals.inclusive)),
-               row.aside ? "-" : duration_text(row.totals.exclusive), bytes_cell(row.totals.bytes_read),
-               bytes_cell(row.totals.bytes_written),
+               row.aside
+                   ? ""
+                   : percent_text(ratio_of(row.totals.inclusive, rows.front().totals.inclusive)),
+               row.aside ? "-" : duration_text(row.totals.exclusive),
+               bytes_cell(row.totals.bytes_read), bytes_cell(row.totals.bytes_written),
                row.label->is_annotated() ? std::string(row.counts_as) : api_of(*row.label),
                branch_to(rows, index) + row.label->qualified_name()});
   }
@@ -102,7 +111,8 @@ void write_teams(const Report& report, Screen& screen) {
   const auto teams = teams_by_time_lost(report.profile);
   if (teams.empty()) return;
   screen.section("OpenMP", "a thread's work, without its waits in barriers");
-  Table table(">>>>><", {"threads", "in regions", "mean work", "most work", "most / mean", "function"});
+  Table table(">>>>><",
+              {"threads", "in regions", "mean work", "most work", "most / mean", "function"});
   const std::size_t shown = screen.rows(3, teams.size());
   for (std::size_t index = 0; index < shown; ++index) {
     const auto& [function, team] = teams[index];
@@ -122,7 +132,9 @@ std::vector<const Rank*> telling_ranks(const Report& report, std::size_t count) 
                    [](const Rank* a, const Rank* b) { return a->in_io_calls > b->in_io_calls; });
   std::stable_partition(ranks.begin(), ranks.end(), [&report](const Rank* rank) {
     return std::any_of(report.imbalances.begin(), report.imbalances.end(),
-                       [label = rank->process.label()](const Imbalance& spread) { return spread.most_in == label; });
+                       [label = rank->process.label()](const Imbalance& spread) {
+                         return spread.most_in == label;
+                       });
   });
   std::stable_partition(ranks.begin(), ranks.end(), [](const Rank* rank) {
     return rank->process.state != trace::State::whole && !rank->process.forked;
@@ -151,8 +163,9 @@ void write_ranks(const Report& report, Screen& screen) {
   const auto shown = telling_ranks(report, screen.rows(4, ranks.size()));
   for (const Rank* rank : shown) {
     const trace::Process& process = rank->process;
-    std::vector<std::string> cells{several_programs ? process.label() + " " + process.program : process.label(),
-                                   std::string(to_string(process.state)), grouped(process.events)};
+    std::vector<std::string> cells{
+        several_programs ? process.label() + " " + process.program : process.label(),
+        std::string(to_string(process.state)), grouped(process.events)};
     for (const auto& comp : measures) cells.push_back(duration_text(time_of(rank->by_comp, comp)));
     append(cells, {bytes_cell(rank->bytes_read), bytes_cell(rank->bytes_written)});
     table.add(std::move(cells));
@@ -161,9 +174,11 @@ void write_ranks(const Report& report, Screen& screen) {
   append(measures, {Imbalance::bytes_read, Imbalance::bytes_written});
   std::vector<std::string> ratios{"most / mean", "", ""};
   for (const auto& measure : measures) {
-    const auto spread = std::find_if(report.imbalances.begin(), report.imbalances.end(),
-                                     [&measure](const Imbalance& each) { return each.of == measure; });
-    ratios.push_back(spread == report.imbalances.end() ? "-" : fmt::format("{:.2f}x", spread->ratio()));
+    const auto spread =
+        std::find_if(report.imbalances.begin(), report.imbalances.end(),
+                     [&measure](const Imbalance& each) { return each.of == measure; });
+    ratios.push_back(spread == report.imbalances.end() ? "-"
+                                                       : fmt::format("{:.2f}x", spread->ratio()));
   }
   if (!report.imbalances.empty()) table.add(std::move(ratios));
   screen.table(table, ranks.size() - shown.size());
@@ -176,15 +191,18 @@ std::string coverage_gist(const Coverage& coverage) {
   }
   const std::size_t fired = coverage.count(Firing::fired);
   const std::size_t ambiguous = coverage.count(Firing::ambiguous);
-  std::string gist =
-      fmt::format("{} of {} fired", grouped(fired + ambiguous), counted(annotations.size(), "annotation"));
+  std::string gist = fmt::format("{} of {} fired", grouped(fired + ambiguous),
+                                 counted(annotations.size(), "annotation"));
   if (ambiguous != 0) {
-    gist = fmt::format("up to {} ({} for certain, {} by a shared name)", gist, grouped(fired), grouped(ambiguous));
+    gist = fmt::format("up to {} ({} for certain, {} by a shared name)", gist, grouped(fired),
+                       grouped(ambiguous));
   }
-  if (coverage.silent_files != 0) gist += fmt::format("; in {} none did", counted(coverage.silent_files, "file"));
+  if (coverage.silent_files != 0)
+    gist += fmt::format("; in {} none did", counted(coverage.silent_files, "file"));
   if (!coverage.not_in_program.empty()) {
-    gist += fmt::format("; {} more {}", grouped(coverage.not_in_program.size()),
-                        coverage.programs_read ? "outside the program" : "in files that did not run");
+    gist +=
+        fmt::format("; {} more {}", grouped(coverage.not_in_program.size()),
+                    coverage.programs_read ? "outside the program" : "in files that did not run");
   }
   if (std::any_of(annotations.begin(), annotations.end(), std::mem_fn(&Annotation::implied))) {
     gist += "; taken as built with dft-cc --annotate";
@@ -194,15 +212,18 @@ std::string coverage_gist(const Coverage& coverage) {
 
 void write_coverage(const Coverage& coverage, Screen& screen) {
   screen.section("Coverage", coverage_gist(coverage));
-  const std::size_t wanted = screen.shows_everything() ? coverage.annotations.size() : coverage.count(Firing::never);
+  const std::size_t wanted =
+      screen.shows_everything() ? coverage.annotations.size() : coverage.count(Firing::never);
   if (wanted == 0) return;
   Table table("<<><", {"annotation", "status", "calls", "place"});
   const std::size_t shown = screen.rows(3, wanted);
   for (std::size_t index = 0; index < shown; ++index) {
     const Annotation& annotation = coverage.annotations[index];
-    table.add({annotation.qualified_name, std::string(to_string(annotation.firing)),
-               (annotation.firing == Firing::ambiguous ? "<= " : "") + grouped(annotation.totals.calls),
-               fmt::format("{}:{}{}", annotation.file, annotation.line, annotation.conditional ? " (in #if)" : "")});
+    table.add(
+        {annotation.qualified_name, std::string(to_string(annotation.firing)),
+         (annotation.firing == Firing::ambiguous ? "<= " : "") + grouped(annotation.totals.calls),
+         fmt::format("{}:{}{}", annotation.file, annotation.line,
+                     annotation.conditional ? " (in #if)" : "")});
   }
   screen.table(table, wanted - shown);
 }
@@ -219,15 +240,17 @@ void write_unannotated_io(const Report& report, Screen& screen) {
     for (const Function& function : functions) sum += function.totals;
     // Every program has a little, from before main.
     if (sum.inclusive < report.in_io_calls / 10) return;
-    screen.section(title, fmt::format("{}, {}, {}", counted(sum.calls, "call"), duration_text(sum.inclusive),
-                                      bytes_text(sum.bytes_read + sum.bytes_written)));
+    screen.section(
+        title, fmt::format("{}, {}, {}", counted(sum.calls, "call"), duration_text(sum.inclusive),
+                           bytes_text(sum.bytes_read + sum.bytes_written)));
     return;
   }
   screen.section(title);
   Table table(">>>><", {"calls", "time", "read", "written", "function"});
   for (const auto& [label, totals] : functions) {
-    table.add({grouped(totals.calls), duration_text(totals.inclusive), bytes_cell(totals.bytes_read),
-               bytes_cell(totals.bytes_written), label.qualified_name()});
+    table.add({grouped(totals.calls), duration_text(totals.inclusive),
+               bytes_cell(totals.bytes_read), bytes_cell(totals.bytes_written),
+               label.qualified_name()});
   }
   screen.table(table);
 }
@@ -237,12 +260,16 @@ void write_unannotated_io(const Report& report, Screen& screen) {
 std::vector<std::string> remarks_on_time(const Report& report) {
   std::vector<std::string> remarks;
   if (!report.guarded) {
-    remarks.emplace_back("made without the guard: DFTracer misses some I/O, and its cost counts as the program's time");
+    remarks.emplace_back(
+        "made without the guard: DFTracer misses some I/O, and its cost counts as the program's "
+        "time");
   }
-  const Nanoseconds hidden = report.overhead - std::min(report.overhead, time_in(report, comp::tracing));
+  const Nanoseconds hidden =
+      report.overhead - std::min(report.overhead, time_in(report, comp::tracing));
   if (ratio_of(hidden, report.wall_time) >= visible_share) {
-    remarks.push_back(fmt::format("tracing took {} in all, {} of it on other threads or inside MPI and HDF5 calls",
-                                  duration_text(report.overhead), duration_text(hidden)));
+    remarks.push_back(fmt::format(
+        "tracing took {} in all, {} of it on other threads or inside MPI and HDF5 calls",
+        duration_text(report.overhead), duration_text(hidden)));
   }
 
   const auto& ranks = report.profile.ranks;
@@ -250,18 +277,23 @@ std::vector<std::string> remarks_on_time(const Report& report) {
     return std::any_of(report.functions.begin(), report.functions.end(),
                        [layer](const Function& function) { return function.label.layer == layer; });
   };
-  const bool is_parallel_job =
-      std::any_of(ranks.begin(), ranks.end(), [](const Rank& rank) { return rank.process.rank > 0U; });
+  const bool is_parallel_job = std::any_of(ranks.begin(), ranks.end(),
+                                           [](const Rank& rank) { return rank.process.rank > 0U; });
   if (is_parallel_job && any_in(Layer::application) && !any_in(Layer::mpi)) {
-    remarks.emplace_back("the traces hold no MPI call, so communication counts as the own time of its callers");
+    remarks.emplace_back(
+        "the traces hold no MPI call, so communication counts as the own time of its callers");
   }
 
-  const bool much_unexplained = ratio_of(time_in(report, comp::unexplained), report.wall_time) >= large_share;
+  const bool much_unexplained =
+      ratio_of(time_in(report, comp::unexplained), report.wall_time) >= large_share;
   if (much_unexplained && any_in(Layer::application)) {
-    remarks.emplace_back("unexplained time is outside all spans: start-up, MPI_Init, or a main that is not annotated");
+    remarks.emplace_back(
+        "unexplained time is outside all spans: start-up, MPI_Init, or a main that is not "
+        "annotated");
   } else if (much_unexplained) {
     remarks.emplace_back(
-        "unexplained time is outside all calls: `dft-cc --annotate` or pydftracer shows its functions");
+        "unexplained time is outside all calls: `dft-cc --annotate` or pydftracer shows its "
+        "functions");
   }
   return remarks;
 }

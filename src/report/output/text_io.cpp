@@ -1,4 +1,5 @@
-// The text report's sections about I/O: findings, files, request sizes, phases and the comparison with a baseline.
+// The text report's sections about I/O: findings, files, request sizes, phases and the comparison
+// with a baseline.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -25,7 +26,8 @@ std::string sharing_cell(const FileGroup& group) {
   std::string files = group.sum.count == 1 ? "" : counted(group.sum.count, "file");
   switch (group.sharing) {
     case Sharing::shared:
-      return fmt::format("{}shared by {}", files.empty() ? "" : files + ", ", grouped(group.processes));
+      return fmt::format("{}shared by {}", files.empty() ? "" : files + ", ",
+                         grouped(group.processes));
     case Sharing::per_process:
       return files + (group.sum.count == group.processes ? ", one each" : ", not shared");
     case Sharing::single:
@@ -41,7 +43,8 @@ std::string functions_cell(const Report& report, const File& file, const Screen&
   }
   const std::size_t all = names.size();
   names.resize(screen.rows(1, all));
-  return fmt::format("{}{}", fmt::join(names, ", "), all > names.size() ? fmt::format(" +{}", all - names.size()) : "");
+  return fmt::format("{}{}", fmt::join(names, ", "),
+                     all > names.size() ? fmt::format(" +{}", all - names.size()) : "");
 }
 
 std::vector<std::string> file_cells(const File& file) {
@@ -60,8 +63,8 @@ std::string pair_cell(const std::string& before, const std::string& after) {
   return before == after ? after : before + " -> " + after;
 }
 
-void write_changes(const char* title, const char* subject, const std::vector<Change>& changes, std::size_t usual_rows,
-                   Screen& screen) {
+void write_changes(const char* title, const char* subject, const std::vector<Change>& changes,
+                   std::size_t usual_rows, Screen& screen) {
   if (changes.empty()) return;
   screen.section(title);
   Table table(">>>>><", {"change", "baseline", "this run", "calls", "bytes", subject});
@@ -70,7 +73,8 @@ void write_changes(const char* title, const char* subject, const std::vector<Cha
     const auto& [name, before, after] = changes[index];
     table.add({signed_duration_text(changes[index].time_change()), duration_text(before.time),
                duration_text(after.time), pair_cell(grouped(before.calls), grouped(after.calls)),
-               pair_cell(bytes_cell(before.bytes), bytes_cell(after.bytes)), path_cell(name, screen)});
+               pair_cell(bytes_cell(before.bytes), bytes_cell(after.bytes)),
+               path_cell(name, screen)});
   }
   screen.table(table, changes.size() - shown);
 }
@@ -79,17 +83,22 @@ void write_changes(const char* title, const char* subject, const std::vector<Cha
 
 void write_findings(const Report& report, Screen& screen) {
   if (report.findings.empty()) return;
-  const auto has_function = [](const Finding& finding) { return finding.function != CallTree::no_function; };
+  const auto has_function = [](const Finding& finding) {
+    return finding.function != CallTree::no_function;
+  };
   const bool could_place =
       !report.coverage && std::any_of(report.findings.begin(), report.findings.end(), has_function);
   screen.section("Findings", could_place ? "--source DIR adds each function's file and line" : "");
   for (const Finding& finding : report.findings) {
-    std::string where = has_function(finding) ? " in " + report.function_name(finding.function) : "";
+    std::string where =
+        has_function(finding) ? " in " + report.function_name(finding.function) : "";
     if (finding.place) where += fmt::format(" ({}:{})", finding.place->file, finding.place->line);
-    screen.line(fmt::format("{}{}: {}, {} of the run", finding.name, where, duration_text(finding.cost),
+    screen.line(fmt::format("{}{}: {}, {} of the run", finding.name, where,
+                            duration_text(finding.cost),
                             percent_text(ratio_of(finding.cost, report.shown.duration()))));
-    screen.line(
-        fmt::format("  {}{}", finding.path.empty() ? "" : path_cell(finding.path, screen) + ": ", finding.message));
+    screen.line(fmt::format("  {}{}",
+                            finding.path.empty() ? "" : path_cell(finding.path, screen) + ": ",
+                            finding.message));
     screen.line(fmt::format("  try: {}", finding.help));
   }
 }
@@ -98,7 +107,8 @@ void write_files(const Report& report, Screen& screen) {
   const auto& groups = report.file_groups;
   if (groups.empty()) return;
   screen.section("Files");
-  Table table(">>>>>><<<", {"read", "written", "requests", "metadata", "time", "bandwidth", "file", "", "function"});
+  Table table(">>>>>><<<", {"read", "written", "requests", "metadata", "time", "bandwidth", "file",
+                            "", "function"});
   std::vector<const FileGroup*> listed;
   File others;
   for (const FileGroup& group : groups) {
@@ -113,8 +123,9 @@ void write_files(const Report& report, Screen& screen) {
   for (std::size_t index = 0; index < shown; ++index) {
     const FileGroup& group = *listed[index];
     std::vector<std::string> cells = file_cells(group.sum);
-    append(cells, {group.bandwidth() > 0 ? bandwidth_text(group.bandwidth()) : "-", path_cell(group.sum.path, screen),
-                   sharing_cell(group), functions_cell(report, group.sum, screen)});
+    append(cells, {group.bandwidth() > 0 ? bandwidth_text(group.bandwidth()) : "-",
+                   path_cell(group.sum.path, screen), sharing_cell(group),
+                   functions_cell(report, group.sum, screen)});
     table.add(std::move(cells));
   }
   if (others.count != 0) {
@@ -135,11 +146,13 @@ void write_request_sizes(const Report& report, Screen& screen) {
     heading.emplace_back(size_buckets[bucket].name);
   }
   if (buckets.empty()) return;
-  if (data.reads.of_known_order + data.writes.of_known_order != 0) heading.emplace_back("sequential");
+  if (data.reads.of_known_order + data.writes.of_known_order != 0)
+    heading.emplace_back("sequential");
 
   screen.section("Request sizes", "in bytes, on data files");
   Table table("<" + std::string(heading.size() - 1, '>'), heading);
-  for (const auto& [title, requests] : {std::pair("reads", data.reads), std::pair("writes", data.writes)}) {
+  for (const auto& [title, requests] :
+       {std::pair("reads", data.reads), std::pair("writes", data.writes)}) {
     if (requests.by_size == Requests().by_size) continue;
     std::vector<std::string> cells{title};
     for (const std::size_t bucket : buckets) {
@@ -156,8 +169,9 @@ void write_phases(const Report& report, Screen& screen) {
   screen.section("Phases");
   Table table(">>>>><", {"start", "duration", "read", "written", "bandwidth", "phase"});
   for (const RunPhase& phase : report.timeline.phases) {
-    table.add({duration_text(phase.start), duration_text(phase.duration), bytes_cell(phase.bytes_read),
-               bytes_cell(phase.bytes_written), phase.bandwidth() > 0 ? bandwidth_text(phase.bandwidth()) : "-",
+    table.add({duration_text(phase.start), duration_text(phase.duration),
+               bytes_cell(phase.bytes_read), bytes_cell(phase.bytes_written),
+               phase.bandwidth() > 0 ? bandwidth_text(phase.bandwidth()) : "-",
                std::string(to_string(phase.kind))});
   }
   screen.table(table);
@@ -166,14 +180,16 @@ void write_phases(const Report& report, Screen& screen) {
 void write_comparison(const Report& report, const Comparison& comparison, Screen& screen) {
   const Nanoseconds before = comparison.baseline.duration();
   const Nanoseconds after = report.shown.duration();
-  screen.section("Against the baseline",
-                 fmt::format("{} -> {} ({}, {:.2f}x)", duration_text(before), duration_text(after),
-                             signed_duration_text(static_cast<double>(after) - static_cast<double>(before)),
-                             ratio_of(after, before)));
+  screen.section(
+      "Against the baseline",
+      fmt::format("{} -> {} ({}, {:.2f}x)", duration_text(before), duration_text(after),
+                  signed_duration_text(static_cast<double>(after) - static_cast<double>(before)),
+                  ratio_of(after, before)));
   screen.line(fmt::format("{}: {}", comparison.verdict, describe(comparison.baseline)));
   std::vector<std::string> parts;
   for (const Change& change : comparison.by_comp) {
-    if (change.time_change() != 0) parts.push_back(change.name + " " + signed_duration_text(change.time_change()));
+    if (change.time_change() != 0)
+      parts.push_back(change.name + " " + signed_duration_text(change.time_change()));
   }
   if (!parts.empty()) screen.line(fmt::format("by comp: {}", fmt::join(parts, ", ")));
   screen.remark("these times are means over the processes; a function's is its exclusive time");

@@ -8,7 +8,8 @@ namespace {
 std::uint64_t edge_key(NodeId parent, LabelId label) { return std::uint64_t{parent} << 32 | label; }
 
 auto fields_of(const LabelView& label) {
-  return std::tie(label.name, label.category, label.comp, label.layer, label.owner, label.source, label.detail);
+  return std::tie(label.name, label.category, label.comp, label.layer, label.owner, label.source,
+                  label.detail);
 }
 
 }  // namespace
@@ -38,19 +39,22 @@ LabelId CallTree::intern(const LabelView& wanted) {
   for (const std::string_view part : {wanted.comp, wanted.owner, wanted.source, wanted.detail}) {
     if (!part.empty()) hash = 31 * hash + hash_of(part);
   }
-  for (auto entry = labels_by_hash_.find(hash); entry != labels_by_hash_.end() && entry->first == hash; ++entry) {
+  for (auto entry = labels_by_hash_.find(hash);
+       entry != labels_by_hash_.end() && entry->first == hash; ++entry) {
     const LabelView known = labels_[entry->second].view();
     if (fields_of(known) == fields_of(wanted)) return entry->second;
   }
   const auto id = static_cast<LabelId>(labels_.size());
-  labels_.push_back({std::string(wanted.name), std::string(wanted.category), std::string(wanted.comp), wanted.layer,
-                     std::string(wanted.owner), std::string(wanted.source), std::string(wanted.detail)});
+  labels_.push_back({std::string(wanted.name), std::string(wanted.category),
+                     std::string(wanted.comp), wanted.layer, std::string(wanted.owner),
+                     std::string(wanted.source), std::string(wanted.detail)});
   labels_by_hash_.emplace(hash, id);
   return id;
 }
 
 NodeId CallTree::child(NodeId parent, LabelId label) {
-  const auto [entry, added] = children_.try_emplace(edge_key(parent, label), static_cast<NodeId>(nodes_.size()));
+  const auto [entry, added] =
+      children_.try_emplace(edge_key(parent, label), static_cast<NodeId>(nodes_.size()));
   if (added) nodes_.push_back({parent, label});
   return entry->second;
 }

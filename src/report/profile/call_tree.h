@@ -42,7 +42,9 @@ struct Label {
 
   LabelView view() const { return {name, category, comp, layer, owner, source, detail}; }
   bool is_annotated() const { return layer == Layer::application; }
-  bool is_compiled() const { return category == "C_APP" || category == "CPP_APP" || category == "FORTRAN_APP"; }
+  bool is_compiled() const {
+    return category == "C_APP" || category == "CPP_APP" || category == "FORTRAN_APP";
+  }
   std::string qualified_name() const;  // "Mesh::load", "sendfile (read)"
 };
 
@@ -83,9 +85,12 @@ class CallTree {
   const std::vector<Node>& nodes() const { return nodes_; }
   Totals& totals(NodeId node) { return nodes_[node].totals; }
 
-  // A top-level node for calls that have no known place, and whose time may be counted elsewhere too.
+  // A top-level node for calls that have no known place, and whose time may be counted elsewhere
+  // too.
   NodeId aside(std::string_view title);
-  bool is_aside(NodeId node) const { return node != root && label(nodes_[node]).layer == Layer::tracer; }
+  bool is_aside(NodeId node) const {
+    return node != root && label(nodes_[node]).layer == Layer::tracer;
+  }
 
   // Returns this tree's id for each of the other's labels.
   std::vector<LabelId> merge(const CallTree& other);

@@ -23,7 +23,8 @@ std::uint64_t bytes_moved(const trace::Event& event, Size size) {
       return event.total("ret");
     case Size::result_times_size: {
       // Aggregated calls of several sizes give only a lower bound. The guard's elements are bytes.
-      const auto element = event.integer("size_min").value_or(event.integer("size").value_or(event.folded ? 1 : 0));
+      const auto element =
+          event.integer("size_min").value_or(event.integer("size").value_or(event.folded ? 1 : 0));
       return event.total("ret") * static_cast<std::uint64_t>(std::max<std::int64_t>(element, 0));
     }
     case Size::one_byte:
@@ -94,7 +95,8 @@ FileId FileCalls::file_of(const trace::Event& event) {
 void FileCalls::add_call(const trace::Event& event, Span& span) {
   const dftracer::Call& call = call_of(event, span.label);
   span.file = file_of(event);
-  const bool transfers = call.effect == Effect::read || call.effect == Effect::write || call.effect == Effect::copy;
+  const bool transfers =
+      call.effect == Effect::read || call.effect == Effect::write || call.effect == Effect::copy;
   if (!transfers || event.integer("ret").value_or(0) < 0) {
     span.operation = metadata_operation(call.effect);
     return;

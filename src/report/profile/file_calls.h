@@ -1,5 +1,6 @@
-// Reads the events of POSIX and stdio calls: which file each names, what it did, and how many bytes it moved.
-// MPI-IO and HDF5 events lack the size of their elements, so the bytes are those of the POSIX calls beneath them.
+// Reads the events of POSIX and stdio calls: which file each names, what it did, and how many bytes
+// it moved. MPI-IO and HDF5 events lack the size of their elements, so the bytes are those of the
+// POSIX calls beneath them.
 #pragma once
 
 #include <optional>

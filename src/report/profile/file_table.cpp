@@ -13,7 +13,8 @@ constexpr std::string_view number_characters = "0123456789*";
 // Takes the number at the front of `text`, or else all that comes before the next number.
 std::string_view take_piece(std::string_view& text) {
   const std::size_t number_size = text.find_first_not_of(number_characters);
-  const std::string_view piece = text.substr(0, number_size != 0 ? number_size : text.find_first_of(number_characters));
+  const std::string_view piece =
+      text.substr(0, number_size != 0 ? number_size : text.find_first_of(number_characters));
   text.remove_prefix(piece.size());
   return piece;
 }
@@ -53,7 +54,8 @@ void Requests::add(std::uint64_t calls, std::uint64_t bytes_each) {
 }
 
 Requests& Requests::operator+=(const Requests& other) {
-  for (std::size_t bucket = 0; bucket < by_size.size(); ++bucket) by_size[bucket] += other.by_size[bucket];
+  for (std::size_t bucket = 0; bucket < by_size.size(); ++bucket)
+    by_size[bucket] += other.by_size[bucket];
   sequential += other.sequential;
   of_known_order += other.of_known_order;
   return *this;

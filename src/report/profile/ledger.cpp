@@ -8,7 +8,9 @@
 namespace dft::report {
 namespace {
 
-double sum_of(const std::vector<double>& cells) { return std::accumulate(cells.begin(), cells.end(), 0.0); }
+double sum_of(const std::vector<double>& cells) {
+  return std::accumulate(cells.begin(), cells.end(), 0.0);
+}
 
 }  // namespace
 
@@ -35,7 +37,8 @@ void Ledger::begin_thread(bool is_main) { on_main_thread_ = is_main; }
 
 void Ledger::end_thread() {
   settle_library_call();
-  for (const auto& [file, time] : thread_time_by_file_) files_[file].most_time = std::max(files_[file].most_time, time);
+  for (const auto& [file, time] : thread_time_by_file_)
+    files_[file].most_time = std::max(files_[file].most_time, time);
   thread_time_by_file_.clear();
 
   const double thread_total = sum_of(thread_io_time_);
@@ -64,7 +67,8 @@ NodeId Ledger::node_of(LabelId label, NodeId caller) {
   if (node >= accounts_.size()) {
     accounts_.resize(node + 1);
     accounts_[node].function = called.is_annotated() ? label : above.function;
-    accounts_[node].in_io_call = trace::is_io(called.layer) || (above.in_io_call && !called.is_annotated());
+    accounts_[node].in_io_call =
+        trace::is_io(called.layer) || (above.in_io_call && !called.is_annotated());
   }
   return node;
 }
@@ -80,7 +84,8 @@ void Ledger::add_to_file(const Span& span, LabelId function) {
   Cost& use = files_[span.file].uses[{function, span.operation}];
   use += {span.calls, span.net_duration(), bytes};
   thread_time_by_file_[span.file] += span.net_duration();
-  if (library_call_.duration != 0) library_call_.parts.push_back({span.file, &use, span.net_duration()});
+  if (library_call_.duration != 0)
+    library_call_.parts.push_back({span.file, &use, span.net_duration()});
 }
 
 // A call's callees are booked right after it, so the first span from outside ends it.
@@ -88,17 +93,21 @@ void Ledger::follow_library_call(const Span& span, NodeId caller) {
   const Label& label = tree_.label(span.label);
   if (!accounts_[caller].in_io_call) {
     settle_library_call();
-    if (label.layer == Layer::mpi_io || label.layer == Layer::hdf5) library_call_.duration = span.net_duration();
+    if (label.layer == Layer::mpi_io || label.layer == Layer::hdf5)
+      library_call_.duration = span.net_duration();
   } else if (label.is_annotated()) {
     // The library called the program back, so the call's time is not all for its files.
     library_call_ = {};
   }
 }
 
-// What the library spent around its calls on files is part of their cost: in collective I/O it is most of it.
+// What the library spent around its calls on files is part of their cost: in collective I/O it is
+// most of it.
 void Ledger::settle_library_call() {
   // A call that was shorter than the clock's tick still gets a share.
-  const auto weight = [](const LibraryCall::Part& part) { return std::max<Nanoseconds>(part.time, 1); };
+  const auto weight = [](const LibraryCall::Part& part) {
+    return std::max<Nanoseconds>(part.time, 1);
+  };
   Nanoseconds on_files = 0;
   Nanoseconds all_weight = 0;
   for (const auto& part : library_call_.parts) {
@@ -107,7 +116,8 @@ void Ledger::settle_library_call() {
   }
   const Nanoseconds around = library_call_.duration - std::min(on_files, library_call_.duration);
   for (const auto& part : library_call_.parts) {
-    const Nanoseconds share = rounded(static_cast<double>(around) * ratio_of(weight(part), all_weight));
+    const Nanoseconds share =
+        rounded(static_cast<double>(around) * ratio_of(weight(part), all_weight));
     part.use->time += share;
     thread_time_by_file_[part.file] += share;
   }
@@ -134,7 +144,8 @@ NodeId Ledger::add(const Span& span, NodeId caller, bool caller_on_same_thread) 
   if (caller_on_same_thread) add_time(caller, -time);
 
   const Account& account = accounts_[node];
-  if (account.in_io_call && !accounts_[caller].in_io_call) grid_.spread(time, span.start, span.end(), thread_io_time_);
+  if (account.in_io_call && !accounts_[caller].in_io_call)
+    grid_.spread(time, span.start, span.end(), thread_io_time_);
   follow_library_call(span, caller);
   add_to_file(span, account.function);
   if (tree_.label(span.label).layer == Layer::openmp) add_to_team(span, account.function);
@@ -151,7 +162,8 @@ void Ledger::add_aside(const Span& span, std::string_view title) {
 }
 
 void Ledger::plot(const Span& span) {
-  if (span.bytes_read != 0) grid_.spread(static_cast<double>(span.bytes_read), span.start, span.end(), bytes_read_);
+  if (span.bytes_read != 0)
+    grid_.spread(static_cast<double>(span.bytes_read), span.start, span.end(), bytes_read_);
   if (span.bytes_written != 0) {
     grid_.spread(static_cast<double>(span.bytes_written), span.start, span.end(), bytes_written_);
   }
@@ -163,7 +175,8 @@ void Ledger::close() {
     Totals& totals = tree_.totals(node);
     totals.exclusive = rounded(accounts_[node].own_time);
     totals.inclusive += totals.exclusive;
-    if (parent != CallTree::root && !tree_.is_aside(parent)) tree_.totals(parent).inclusive += totals.inclusive;
+    if (parent != CallTree::root && !tree_.is_aside(parent))
+      tree_.totals(parent).inclusive += totals.inclusive;
   }
 }
 
@@ -174,12 +187,15 @@ std::vector<Nanoseconds> Ledger::main_thread_times() const {
   return times;
 }
 
-// Folded records do not say when each call ran, so within a cell the threads are taken to be independent. That is
-// exact for a single thread, and for threads that are in I/O together or in turns for longer than a cell.
+// Folded records do not say when each call ran, so within a cell the threads are taken to be
+// independent. That is exact for a single thread, and for threads that are in I/O together or in
+// turns for longer than a cell.
 Nanoseconds Ledger::io_beside_main_thread() const {
-  const double cells_with_io = static_cast<double>(share_without_io_.size()) - sum_of(share_without_io_);
+  const double cells_with_io =
+      static_cast<double>(share_without_io_.size()) - sum_of(share_without_io_);
   const double estimate = cells_with_io * static_cast<double>(grid_.cell_width());
-  return rounded(std::min(std::max(estimate, most_thread_io_time_), sum_of(io_time_)) - main_thread_io_time_);
+  return rounded(std::min(std::max(estimate, most_thread_io_time_), sum_of(io_time_)) -
+                 main_thread_io_time_);
 }
 
 double Ledger::io_concurrency() const {
@@ -191,7 +207,8 @@ Activity Ledger::activity() const {
   Activity activity{grid_};
   activity.cells.reserve(io_time_.size());
   for (std::size_t cell = 0; cell < io_time_.size(); ++cell) {
-    activity.cells.push_back({static_cast<float>(bytes_read_[cell]), static_cast<float>(bytes_written_[cell]),
+    activity.cells.push_back({static_cast<float>(bytes_read_[cell]),
+                              static_cast<float>(bytes_written_[cell]),
                               static_cast<float>(io_time_[cell])});
   }
   return activity;

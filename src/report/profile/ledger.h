@@ -1,5 +1,5 @@
-// Books each of a process's records, once its caller is known: to the call tree, its file, the process's activity and
-// its OpenMP team.
+// Books each of a process's records, once its caller is known: to the call tree, its file, the
+// process's activity and its OpenMP team.
 #pragma once
 
 #include <cstdint>
@@ -14,14 +14,17 @@
 
 namespace dft::report {
 
-// The OpenMP regions that one function opened. A thread works while it is in the region and not in a barrier.
+// The OpenMP regions that one function opened. A thread works while it is in the region and not in
+// a barrier.
 struct Team {
   std::uint64_t threads = 0;  // The most in one process. The times are summed over processes.
   Nanoseconds duration = 0;
   Nanoseconds mean_work = 0;  // Of a thread.
   Nanoseconds most_work = 0;
 
-  double imbalance() const { return static_cast<double>(most_work) / static_cast<double>(mean_work); }
+  double imbalance() const {
+    return static_cast<double>(most_work) / static_cast<double>(mean_work);
+  }
   Team& operator+=(const Team& other);
 };
 
@@ -33,11 +36,12 @@ class Ledger {
   void begin_thread(bool is_main);
   void end_thread();
 
-  // Books the span's time, calls and bytes under `caller`, and returns its node. A worker's share of an OpenMP region
-  // has its caller on another thread.
+  // Books the span's time, calls and bytes under `caller`, and returns its node. A worker's share
+  // of an OpenMP region has its caller on another thread.
   NodeId add(const Span& span, NodeId caller, bool caller_on_same_thread = true);
 
-  // Books the calls and bytes of a span whose time cannot be placed, in a top-level group with this title.
+  // Books the calls and bytes of a span whose time cannot be placed, in a top-level group with this
+  // title.
   void add_aside(const Span& span, std::string_view title);
 
   // Puts the span's bytes on the timeline, which needs no caller.
@@ -60,9 +64,11 @@ class Ledger {
 
  private:
   struct Account {
-    LabelId function = CallTree::no_function;  // The innermost annotated one, at or above this node.
+    LabelId function =
+        CallTree::no_function;  // The innermost annotated one, at or above this node.
     bool in_io_call = false;
-    // Durations less those of callees. Folded records make these right only in total, so they can dip below zero.
+    // Durations less those of callees. Folded records make these right only in total, so they can
+    // dip below zero.
     double own_time = 0;
     double main_thread_time = 0;
   };

@@ -67,8 +67,8 @@ class DepthNester {
   IrregularSpans irregular_;
 };
 
-// The positions, from the log's end, of the spans that outlived a span in which they began, and lasted until nothing
-// more began.
+// The positions, from the log's end, of the spans that outlived a span in which they began, and
+// lasted until nothing more began.
 std::unordered_set<std::size_t> find_open_at_fini(const SpanLog& log) {
   std::unordered_set<std::size_t> found;
   std::priority_queue<std::pair<Nanoseconds, std::size_t>> latest_starts;
@@ -106,13 +106,15 @@ class TimeNester {
     ledger_.end_thread();
   }
 
-  // A tie goes where the same function was certainly called at some other time. Call it after the last thread.
+  // A tie goes where the same function was certainly called at some other time. Call it after the
+  // last thread.
   void place_ties() {
     std::vector<std::pair<const Span*, NodeId>> placed;
     placed.reserve(ties_.size());
     for (const auto& [tie, calls] : ties_) {
       NodeId caller = tie.innermost;
-      while (caller != tie.outermost && !tree_.find_child(caller, tie.label)) caller = tree_.nodes()[caller].parent;
+      while (caller != tie.outermost && !tree_.find_child(caller, tie.label))
+        caller = tree_.nodes()[caller].parent;
       placed.emplace_back(&calls, tree_.find_child(caller, tie.label) ? caller : tie.likeliest);
     }
     for (const auto& [calls, caller] : placed) ledger_.add(*calls, caller);
@@ -121,7 +123,8 @@ class TimeNester {
   const IrregularSpans& irregular() const { return irregular_; }
 
  private:
-  // A call that took no time, in the tick in which its would-be caller began: it may as well have come just before.
+  // A call that took no time, in the tick in which its would-be caller began: it may as well have
+  // come just before.
   struct Tie {
     LabelId label;
     FileId file;
@@ -130,7 +133,9 @@ class TimeNester {
     NodeId outermost;
     NodeId likeliest;
 
-    auto fields() const { return std::tie(label, file, operation, innermost, outermost, likeliest); }
+    auto fields() const {
+      return std::tie(label, file, operation, innermost, outermost, likeliest);
+    }
     bool operator<(const Tie& other) const { return fields() < other.fields(); }
   };
 
@@ -143,7 +148,8 @@ class TimeNester {
     if (span.duration == 0 && !stack_.empty() && stack_.back().span.start == span.start) {
       add_tie(span);
     } else {
-      stack_.push_back({ledger_.add(span, stack_.empty() ? CallTree::root : stack_.back().node), span});
+      stack_.push_back(
+          {ledger_.add(span, stack_.empty() ? CallTree::root : stack_.back().node), span});
     }
   }
 
@@ -161,18 +167,21 @@ class TimeNester {
     std::optional<NodeId> likeliest;
     NodeId outermost = stack_.back().node;
     auto frame = stack_.rbegin();
-    for (int count = 0; count < most_candidates && frame != stack_.rend() && frame->span.start == span.start; ++count) {
+    for (int count = 0;
+         count < most_candidates && frame != stack_.rend() && frame->span.start == span.start;
+         ++count) {
       // A system call has no callees, and a library's call has no annotated ones.
       const Layer layer = tree_.label(frame->span.label).layer;
-      const bool may_call =
-          layer == Layer::application || (layer != Layer::libc && layer != Layer::process && !annotated);
+      const bool may_call = layer == Layer::application ||
+                            (layer != Layer::libc && layer != Layer::process && !annotated);
       if (!likeliest && may_call && frame->span.duration != 0 && frame->span.label != span.label) {
         likeliest = frame->node;
       }
       outermost = tree_.nodes()[frame->node].parent;
       ++frame;
     }
-    return {span.label, span.file, span.operation, stack_.back().node, outermost, likeliest.value_or(outermost)};
+    return {span.label,         span.file, span.operation,
+            stack_.back().node, outermost, likeliest.value_or(outermost)};
   }
 
   const CallTree& tree_;
@@ -186,19 +195,22 @@ class TimeNester {
 
 IrregularSpans nest_by_depth(std::vector<Thread*> threads, const CallTree& tree, Ledger& ledger) {
   DepthNester nester(tree, ledger);
-  // A thread that opens regions goes before its workers. If no thread is ready, as in a cut trace, the rest go as they
-  // are, and a share whose region is unknown stands at the top level.
+  // A thread that opens regions goes before its workers. If no thread is ready, as in a cut trace,
+  // the rest go as they are, and a share whose region is unknown stands at the top level.
   while (!threads.empty()) {
-    auto waiting = std::stable_partition(threads.begin(), threads.end(),
-                                         [&](const Thread* thread) { return nester.is_ready_for(*thread); });
+    auto waiting = std::stable_partition(threads.begin(), threads.end(), [&](const Thread* thread) {
+      return nester.is_ready_for(*thread);
+    });
     if (waiting == threads.begin()) waiting = threads.end();
-    std::for_each(threads.begin(), waiting, [&](const Thread* thread) { nester.add_thread(*thread); });
+    std::for_each(threads.begin(), waiting,
+                  [&](const Thread* thread) { nester.add_thread(*thread); });
     threads.erase(threads.begin(), waiting);
   }
   return nester.irregular();
 }
 
-IrregularSpans nest_by_time(const std::vector<Thread*>& threads, const CallTree& tree, Ledger& ledger) {
+IrregularSpans nest_by_time(const std::vector<Thread*>& threads, const CallTree& tree,
+                            Ledger& ledger) {
   TimeNester nester(tree, ledger);
   for (Thread* thread : threads) nester.add_thread(*thread);
   nester.place_ties();

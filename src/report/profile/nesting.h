@@ -1,8 +1,8 @@
 // Works out who called whom in one process, and gives each record to the ledger with its caller.
 //
-// The guard writes each record's depth, which settles it. Other traces have only times: a call is inside the call that
-// encloses it, and the clock's tick leaves some doubt about very short ones. Both ways read a thread's log backwards,
-// with a stack of the calls that enclose the current one.
+// The guard writes each record's depth, which settles it. Other traces have only times: a call is
+// inside the call that encloses it, and the clock's tick leaves some doubt about very short ones.
+// Both ways read a thread's log backwards, with a stack of the calls that enclose the current one.
 #pragma once
 
 #include <cstdint>
@@ -33,6 +33,7 @@ struct IrregularSpans {
 };
 
 IrregularSpans nest_by_depth(std::vector<Thread*> threads, const CallTree& tree, Ledger& ledger);
-IrregularSpans nest_by_time(const std::vector<Thread*>& threads, const CallTree& tree, Ledger& ledger);
+IrregularSpans nest_by_time(const std::vector<Thread*>& threads, const CallTree& tree,
+                            Ledger& ledger);
 
 }  // namespace dft::report

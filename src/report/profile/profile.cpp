@@ -26,10 +26,11 @@ LabelView label_of(const trace::Event& event) {
   return label;
 }
 
-// Whether the call's time says how slow its rank was. In a collective MPI-IO or HDF5 call it is the quick ranks that
-// wait, and one rank usually makes the folders and removes the files for all.
+// Whether the call's time says how slow its rank was. In a collective MPI-IO or HDF5 call it is the
+// quick ranks that wait, and one rank usually makes the folders and removes the files for all.
 bool is_ranks_own_io(const Label& label) {
-  const dftracer::Call* call = label.layer == Layer::libc ? dftracer::find_traced_call(label.name) : nullptr;
+  const dftracer::Call* call =
+      label.layer == Layer::libc ? dftracer::find_traced_call(label.name) : nullptr;
   return call != nullptr && call->effect != dftracer::Effect::metadata;
 }
 
@@ -47,7 +48,8 @@ void add_tree_figures(const CallTree& tree, Rank& rank) {
     rank.bytes_read += node.totals.bytes_read;
     rank.bytes_written += node.totals.bytes_written;
 
-    FunctionTime& time = times.try_emplace(function_of[id], FunctionTime{function_of[id]}).first->second;
+    FunctionTime& time =
+        times.try_emplace(function_of[id], FunctionTime{function_of[id]}).first->second;
     if (in_io_call[id]) {
       if (is_ranks_own_io(label)) time.io += node.totals.exclusive;
       rank.in_io_calls += node.totals.exclusive;
@@ -66,8 +68,9 @@ void add_tree_figures(const CallTree& tree, Rank& rank) {
   std::vector<FunctionTime> sorted;
   sorted.reserve(times.size());
   for (const auto& [function, time] : times) sorted.push_back(time);
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const FunctionTime& a, const FunctionTime& b) { return a.own + a.io > b.own + b.io; });
+  std::stable_sort(sorted.begin(), sorted.end(), [](const FunctionTime& a, const FunctionTime& b) {
+    return a.own + a.io > b.own + b.io;
+  });
   sorted.resize(std::min(sorted.size(), Rank::most_functions));
   rank.costliest.assign(sorted.begin(), sorted.end());
 }
@@ -95,8 +98,8 @@ class Profiler {
   Profile finish(trace::Process process, std::size_t index_in_file) {
     Ledger ledger(profile_.tree, profile_.files, TimeGrid(process.start, process.end));
     const std::vector<Thread*> threads = threads_with_main_marked(process);
-    profile_.irregular =
-        has_depths_ ? nest_by_depth(threads, profile_.tree, ledger) : nest_by_time(threads, profile_.tree, ledger);
+    profile_.irregular = has_depths_ ? nest_by_depth(threads, profile_.tree, ledger)
+                                     : nest_by_time(threads, profile_.tree, ledger);
     add_aside(aggregated_, "(aggregated)", ledger);
     add_aside(asynchronous_, "(asynchronous)", ledger);
     ledger.close();
@@ -104,8 +107,9 @@ class Profiler {
     Rank rank{std::move(process), index_in_file, threads.size()};
     rank.executable = executable_of(rank.process);
     rank.uses = uses_;
-    rank.by_comp = split_time(profile_.tree, {rank.wall_time(), ledger.main_thread_times(),
-                                              ledger.io_beside_main_thread(), rank.process.overhead});
+    rank.by_comp =
+        split_time(profile_.tree, {rank.wall_time(), ledger.main_thread_times(),
+                                   ledger.io_beside_main_thread(), rank.process.overhead});
     rank.activity = ledger.activity();
     add_tree_figures(profile_.tree, rank);
     for (const File& file : profile_.files.files()) {
@@ -115,7 +119,8 @@ class Profiler {
     static std::atomic<std::uint64_t> processes_so_far{0};
     profile_.files.credit_to(processes_so_far++, ledger.io_concurrency());
     profile_.teams = ledger.teams();
-    if (rank.process.state == trace::State::whole) profile_.unannotated_io = unannotated_io(profile_.tree);
+    if (rank.process.state == trace::State::whole)
+      profile_.unannotated_io = unannotated_io(profile_.tree);
     profile_.ranks.push_back(std::move(rank));
     return std::move(profile_);
   }
@@ -151,7 +156,8 @@ class Profiler {
   }
 
   void add_guard_tags(const trace::Event& event, Span& span) {
-    span.depth = static_cast<std::uint64_t>(std::max<std::int64_t>(event.integer("dft_depth").value_or(0), 0));
+    span.depth = static_cast<std::uint64_t>(
+        std::max<std::int64_t>(event.integer("dft_depth").value_or(0), 0));
     if (span.depth == 0) return;
     has_depths_ = true;
     span.gaps = event.until - event.start - event.duration;
@@ -166,7 +172,9 @@ class Profiler {
 
     if (event.name == trace::omp_parallel) span.flags |= Span::omp_parallel;
     if (event.name == trace::omp_thread) span.flags |= Span::omp_thread;
-    span.region = region_numbers_.try_emplace(event.spelled("dft_region"), region_numbers_.size() + 1).first->second;
+    span.region =
+        region_numbers_.try_emplace(event.spelled("dft_region"), region_numbers_.size() + 1)
+            .first->second;
     span.thread = event.total("dft_thread");
   }
 
@@ -179,7 +187,8 @@ class Profiler {
     }
     if (const auto wrap = watched.wraps.see(event)) {
       const WrappedTag example{0, wrap->recorded, wrap->actual};
-      ++profile_.wrapped.try_emplace({std::string(event.name), std::string(wrap->key)}, example).first->second.count;
+      ++profile_.wrapped.try_emplace({std::string(event.name), std::string(wrap->key)}, example)
+            .first->second.count;
     }
   }
 
@@ -188,8 +197,9 @@ class Profiler {
     const auto claim = [&process](const auto& entry) {
       return std::pair(entry.second.longest_annotated, entry.first == process.pid);
     };
-    const auto main = std::max_element(threads_.begin(), threads_.end(),
-                                       [&claim](const auto& a, const auto& b) { return claim(a) < claim(b); });
+    const auto main =
+        std::max_element(threads_.begin(), threads_.end(),
+                         [&claim](const auto& a, const auto& b) { return claim(a) < claim(b); });
     if (main != threads_.end()) main->second.thread.is_main = true;
     std::vector<Thread*> threads;
     threads.reserve(threads_.size());
@@ -243,12 +253,14 @@ void Profile::merge(Profile other) {
   }
 }
 
-std::vector<Profile> profile_file(const std::filesystem::path& file, const trace::ReadOptions& options) {
+std::vector<Profile> profile_file(const std::filesystem::path& file,
+                                  const trace::ReadOptions& options) {
   std::deque<Profiler> profilers;
-  auto processes = trace::summarize_file(file, options, [&](std::size_t process, const trace::Event& event) {
-    if (process >= profilers.size()) profilers.resize(process + 1);
-    profilers[process].add(event);
-  });
+  auto processes =
+      trace::summarize_file(file, options, [&](std::size_t process, const trace::Event& event) {
+        if (process >= profilers.size()) profilers.resize(process + 1);
+        profilers[process].add(event);
+      });
   profilers.resize(processes.size());
   std::vector<Profile> profiles;
   profiles.reserve(processes.size());

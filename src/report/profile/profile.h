@@ -1,5 +1,5 @@
-// Everything that the report keeps of one process, or of many. Trees and files are merged as the traces are read, so a
-// process costs only its Rank.
+// Everything that the report keeps of one process, or of many. Trees and files are merged as the
+// traces are read, so a process costs only its Rank.
 #pragma once
 
 #include <filesystem>
@@ -74,6 +74,7 @@ struct Profile {
 };
 
 // One profile for each process in the file. Throws as trace::read_events does.
-std::vector<Profile> profile_file(const std::filesystem::path& file, const trace::ReadOptions& options = {});
+std::vector<Profile> profile_file(const std::filesystem::path& file,
+                                  const trace::ReadOptions& options = {});
 
 }  // namespace dft::report

@@ -7,14 +7,19 @@
 namespace dft::report {
 namespace {
 
-// The fields that are stored only if they differ from their default. A mask says which are there; the commonest come
-// first, so that it usually fits one byte.
+// The fields that are stored only if they differ from their default. A mask says which are there;
+// the commonest come first, so that it usually fits one byte.
 constexpr std::array optional_fields{&Span::bytes_read, &Span::bytes_written, &Span::depth,
                                      &Span::overhead,   &Span::flags,         &Span::calls,
                                      &Span::gaps,       &Span::region,        &Span::thread};
 
 // The mask's low bits.
-enum MaskBit : std::uint64_t { in_microseconds = 1, step_is_back = 2, has_file = 4, first_optional_field = 8 };
+enum MaskBit : std::uint64_t {
+  in_microseconds = 1,
+  step_is_back = 2,
+  has_file = 4,
+  first_optional_field = 8
+};
 
 constexpr Span default_span{};
 
@@ -36,7 +41,8 @@ void SpanLog::put(std::uint64_t number) {
   int shift = 0;
   while (shift < 63 && number >> (shift + 7) != 0) shift += 7;
   bytes_.push_back(static_cast<std::uint8_t>(number >> shift));
-  for (shift -= 7; shift >= 0; shift -= 7) bytes_.push_back(static_cast<std::uint8_t>(number >> shift | 0x80));
+  for (shift -= 7; shift >= 0; shift -= 7)
+    bytes_.push_back(static_cast<std::uint8_t>(number >> shift | 0x80));
 }
 
 std::uint64_t SpanLog::Backwards::take() {
@@ -89,7 +95,8 @@ Span SpanLog::Backwards::next() {
     span.file = static_cast<FileId>(file_and_operation / operation_count);
     span.operation = static_cast<Operation>(file_and_operation % operation_count);
   }
-  for (std::uint64_t present = mask / first_optional_field, index = 0; present != 0; present >>= 1, ++index) {
+  for (std::uint64_t present = mask / first_optional_field, index = 0; present != 0;
+       present >>= 1, ++index) {
     if ((present & 1) != 0) span.*optional_fields[index] = take();
   }
   return span;

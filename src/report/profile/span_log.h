@@ -1,5 +1,6 @@
 // One thread's records, at five to ten bytes each.
-// A call is written when it ends, so its caller is known only later. Read backwards, callers come first.
+// A call is written when it ends, so its caller is known only later. Read backwards, callers come
+// first.
 #pragma once
 
 #include <cstdint>
@@ -50,7 +51,8 @@ class SpanLog {
  public:
   void append(const Span& span);
 
-  // Restores the order of ending, if a tool has sorted the trace otherwise or the clock was set back.
+  // Restores the order of ending, if a tool has sorted the trace otherwise or the clock was set
+  // back.
   void put_in_order();
 
   Nanoseconds latest_start() const { return latest_start_; }

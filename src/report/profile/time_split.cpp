@@ -27,19 +27,24 @@ std::vector<Callees> callees_of_nodes(const CallTree& tree) {
   return callees;
 }
 
-// Whether a function does too little beside the library calls that took `in_calls` for that to be work of its own.
+// Whether a function does too little beside the library calls that took `in_calls` for that to be
+// work of its own.
 bool only_wraps(const Totals& function, Nanoseconds in_calls) {
   constexpr Nanoseconds most_in_one_call = 20'000;
-  return function.exclusive <= in_calls / 4 && function.exclusive <= function.calls * most_in_one_call;
+  return function.exclusive <= in_calls / 4 &&
+         function.exclusive <= function.calls * most_in_one_call;
 }
 
 std::string_view comp_of_own_work(std::string_view tag) {
   return tag.empty() || tag == comp::io || tag == comp::comm ? comp::other : tag;
 }
 
-std::string_view comp_of_function(const Label& label, const Totals& totals, const Callees& callees) {
-  if (!callees.any_annotated && label.comp == comp::io && only_wraps(totals, callees.io)) return comp::io;
-  if (!callees.any_annotated && label.comp == comp::comm && only_wraps(totals, callees.comm)) return comp::comm;
+std::string_view comp_of_function(const Label& label, const Totals& totals,
+                                  const Callees& callees) {
+  if (!callees.any_annotated && label.comp == comp::io && only_wraps(totals, callees.io))
+    return comp::io;
+  if (!callees.any_annotated && label.comp == comp::comm && only_wraps(totals, callees.comm))
+    return comp::comm;
   return comp_of_own_work(label.comp);
 }
 
@@ -50,7 +55,8 @@ std::vector<bool> io_call_nodes(const CallTree& tree) {
   std::vector<bool> in_io_call(nodes.size());
   for (NodeId id = 1; id < nodes.size(); ++id) {
     const Label& label = tree.label(nodes[id]);
-    in_io_call[id] = trace::is_io(label.layer) || (in_io_call[nodes[id].parent] && !label.is_annotated());
+    in_io_call[id] =
+        trace::is_io(label.layer) || (in_io_call[nodes[id].parent] && !label.is_annotated());
   }
   return in_io_call;
 }
@@ -63,7 +69,8 @@ std::vector<std::string_view> comp_of_nodes(const CallTree& tree) {
   std::vector<std::string_view> tag_above(nodes.size());
   for (NodeId id = 1; id < nodes.size(); ++id) {
     const Label& label = tree.label(nodes[id]);
-    tag_above[id] = label.is_annotated() ? std::string_view(label.comp) : tag_above[nodes[id].parent];
+    tag_above[id] =
+        label.is_annotated() ? std::string_view(label.comp) : tag_above[nodes[id].parent];
     if (in_io_call[id]) {
       comps[id] = comp::io;
     } else if (label.is_annotated()) {
@@ -88,13 +95,16 @@ TimeSplit split_time(const CallTree& tree, const ProcessTimes& times) {
     totals.exclusive = times.main_thread[id];
     split[std::string(comps[id])] += totals;
   }
-  if (times.io_beside_main_thread != 0) split[std::string(comp::io)].exclusive += times.io_beside_main_thread;
+  if (times.io_beside_main_thread != 0)
+    split[std::string(comp::io)].exclusive += times.io_beside_main_thread;
 
-  // Other threads' I/O takes its room from whatever the main thread did meanwhile, which is often to wait for them.
+  // Other threads' I/O takes its room from whatever the main thread did meanwhile, which is often
+  // to wait for them.
   const Nanoseconds io = std::min(time_of(split, comp::io), times.wall);
   Nanoseconds left = times.wall - io;
   double rest = 0;
-  for (const auto& [name, totals] : split) rest += name == comp::io ? 0 : static_cast<double>(totals.exclusive);
+  for (const auto& [name, totals] : split)
+    rest += name == comp::io ? 0 : static_cast<double>(totals.exclusive);
   const double scale = rest > static_cast<double>(left) ? static_cast<double>(left) / rest : 1;
   for (auto& [name, totals] : split) {
     if (name == comp::io) {

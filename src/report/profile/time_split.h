@@ -1,8 +1,9 @@
 // Splits a process's wall time by comp, so that the parts add up to it.
 //
-// `io` and `comm` are measured: they are the time inside such calls. A function's tag says what it calls, not what it
-// spends its own time on, so the own time of a function that is tagged `io` or `comm` is `other`, unless the function
-// only wraps those calls. The split follows the main thread; of the other threads it shows only the I/O.
+// `io` and `comm` are measured: they are the time inside such calls. A function's tag says what it
+// calls, not what it spends its own time on, so the own time of a function that is tagged `io` or
+// `comm` is `other`, unless the function only wraps those calls. The split follows the main thread;
+// of the other threads it shows only the I/O.
 #pragma once
 
 #include <map>
@@ -18,7 +19,8 @@ namespace dft::report {
 namespace comp {
 inline constexpr std::string_view io = "io";
 inline constexpr std::string_view comm = "comm";
-inline constexpr std::string_view waiting = "waiting";  // For a child process, or for the threads of an OpenMP team.
+inline constexpr std::string_view waiting =
+    "waiting";  // For a child process, or for the threads of an OpenMP team.
 inline constexpr std::string_view other = "other";
 inline constexpr std::string_view tracing = "tracing";
 inline constexpr std::string_view unexplained = "unexplained";

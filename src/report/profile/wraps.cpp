@@ -29,7 +29,8 @@ std::optional<Wrap> WrapWatch::see(const trace::Event& event) {
       continue;
     }
     const auto is_cut_from = [&](const Large& large) {
-      return large.value != 0 && large.when >= event.start && static_cast<std::int32_t>(large.value) == tag.integer;
+      return large.value != 0 && large.when >= event.start &&
+             static_cast<std::int32_t>(large.value) == tag.integer;
     };
     const bool negative = tag.integer < far_below_zero;
     if (!negative && !is_cut_from(offset_) && !is_cut_from(count_)) continue;

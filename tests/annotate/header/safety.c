@@ -1,4 +1,5 @@
-/* Hand-written annotations that DFTracer's own macros would lose, falsify or crash on. It is both C89 and C++98. */
+/* Hand-written annotations that DFTracer's own macros would lose, falsify or crash on. It is both
+ * C89 and C++98. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

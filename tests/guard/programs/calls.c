@@ -4,7 +4,8 @@
 #include <dirent.h>
 #include <sys/syscall.h>
 
-// Enough calls that a trace cannot stay in a buffer, when each is recorded. Most are seeks, which strace lets pass.
+// Enough calls that a trace cannot stay in a buffer, when each is recorded. Most are seeks, which
+// strace lets pass.
 static void work(const char* path) {
   int fd = create(path);
   for (int i = 0; i < 20000; i++) {
@@ -37,7 +38,8 @@ static void every_number_is_free(void) {
   for (int fd = 0; fd < 4096; fd++) open_count += fcntl(fd, F_GETFD) >= 0;
   SHOW(open_count);
   DIR* listing = opendir("/proc/self/fd");
-  for (struct dirent* entry = readdir(listing); entry; entry = readdir(listing)) puts(entry->d_name);
+  for (struct dirent* entry = readdir(listing); entry; entry = readdir(listing))
+    puts(entry->d_name);
 }
 
 static void no_number_is_left(void) {

@@ -39,7 +39,9 @@ static inline long show(long result, const char* call) {
   return result;
 }
 
-static inline int create(const char* path) { return MUST(open(path, O_CREAT | O_RDWR | O_APPEND, 0644)); }
+static inline int create(const char* path) {
+  return MUST(open(path, O_CREAT | O_RDWR | O_APPEND, 0644));
+}
 
 // Appends to a file. It is safe in a signal handler.
 static inline void put(const char* path, size_t size) {
@@ -85,7 +87,8 @@ struct Case {
 // The arguments after the case's name.
 static char** arguments __attribute__((unused));
 
-// The body of a `main` that runs the case that its first argument names, inside a span called "main".
+// The body of a `main` that runs the case that its first argument names, inside a span called
+// "main".
 static inline int run_case(const struct Case* cases, size_t count, char** argv) {
   arguments = argv + 2;
   for (size_t i = 0; i < count; i++) {

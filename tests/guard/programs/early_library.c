@@ -1,5 +1,5 @@
-// A library that works before the program's first constructor and after its last destructor. The loader starts it
-// before a preloaded library, and ends it after.
+// A library that works before the program's first constructor and after its last destructor. The
+// loader starts it before a preloaded library, and ends it after.
 #include <stdio.h>
 
 static void save(const char* path) {

@@ -71,7 +71,8 @@ static void unseen(void) {
   const char* read_only = mmap(NULL, 10, PROT_READ, MAP_PRIVATE, create(made("mapped_to_read")), 0);
   SHOW(read_only[0]);
   // The descriptor of an anonymous mapping is ignored.
-  SHOW(mmap(NULL, 10, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, create("not_mapped"), 0) != MAP_FAILED);
+  SHOW(mmap(NULL, 10, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, create("not_mapped"), 0) !=
+       MAP_FAILED);
 }
 
 static void by_libaio(void) {
@@ -137,7 +138,8 @@ static void named_in_latin1(void) { put("caf\xe9", 10); }
 
 // Reaches inside/ and outside/ by paths whose text suggests the other.
 static void data_dir(void) {
-  MUST(mkdir("inside", 0755) + mkdir("inside/nested", 0755) + mkdir("inside2", 0755) + mkdir("outside", 0755));
+  MUST(mkdir("inside", 0755) + mkdir("inside/nested", 0755) + mkdir("inside2", 0755) +
+       mkdir("outside", 0755));
   MUST(symlink("../inside", "outside/in") + symlink("../outside", "inside/out"));
   put("inside/relative", 1);
   put("inside/nested/deep", 2);

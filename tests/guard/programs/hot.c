@@ -51,7 +51,8 @@ static void* worker(void* number) {
 }
 
 static void tree(void) {
-  int even = MUST(open("even", O_CREAT | O_RDWR, 0644)), odd = MUST(open("odd", O_CREAT | O_RDWR, 0644));
+  int even = MUST(open("even", O_CREAT | O_RDWR, 0644)),
+      odd = MUST(open("odd", O_CREAT | O_RDWR, 0644));
   for (int i = 0; i < 8000; i++) step(i, even, odd);
   for (int i = 0; i < 3000; i++) save(odd, 1);
   // The same number, and now another file.
@@ -73,7 +74,8 @@ static void spin(long nanoseconds) {
   DFTRACER_C_FUNCTION_END();
 }
 
-// Prints the time inside the calls and the time around them, between which their traced time must lie.
+// Prints the time inside the calls and the time around them, between which their traced time must
+// lie.
 static void times(void) {
   long start = now_ns();
   for (int i = 0; i < 500000; i++) spin(i % 2 ? 1000 : 5000);
@@ -139,6 +141,7 @@ static void many_files(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct Case cases[] = {CASE(tree), CASE(times), CASE(rare_slow_calls), CASE(many_calls), CASE(many_files)};
+  const struct Case cases[] = {CASE(tree), CASE(times), CASE(rare_slow_calls), CASE(many_calls),
+                               CASE(many_files)};
   return argc < 2 ? 2 : run_case(cases, COUNT(cases), argv);
 }

@@ -1,4 +1,5 @@
-// A program without DFTracer. With -DLIBRARY, its library, which shares names with DFTracer and has state of its own.
+// A program without DFTracer. With -DLIBRARY, its library, which shares names with DFTracer and has
+// state of its own.
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +8,8 @@ double initialize_region(int a, int b, int c, int d, int e, int f, long on_the_s
 
 #ifdef LIBRARY
 
-double initialize_region(int a, int b, int c, int d, int e, int f, long on_the_stack, double scale) {
+double initialize_region(int a, int b, int c, int d, int e, int f, long on_the_stack,
+                         double scale) {
   return scale * (double)(a + b + c + d + e + f + on_the_stack);
 }
 
@@ -33,7 +35,8 @@ __attribute__((constructor)) static void start(void) { on_exit(save, NULL); }
 
 int main(int argc, char** argv) {
   printf("%g\n", initialize_region(1, 2, 3, 4, 5, 6, 7, 0.5));
-  dlopen("libgomp.so.1", RTLD_NOW);  // Its threads would not survive being unloaded with the plug-in.
+  dlopen("libgomp.so.1",
+         RTLD_NOW);  // Its threads would not survive being unloaded with the plug-in.
   for (int round = 0; round < 2 && argc > 1; round++) {
     void* plugin = dlopen(argv[1], RTLD_NOW);
     printf("%d\n", ((int (*)(void))dlsym(plugin, "count_regions"))());

@@ -1,4 +1,5 @@
-// Loads plug-ins by name. With -DPLUGIN it is a plug-in, which can load others by its own search path.
+// Loads plug-ins by name. With -DPLUGIN it is a plug-in, which can load others by its own search
+// path.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
@@ -25,7 +26,8 @@ int main(int argc, char** argv) {
   DFTRACER_C_INIT(NULL, NULL, NULL);
   printf("pending error: %d\n", dlerror() != NULL);
   load(argv + (argc > 0));
-  printf("next puts is libc's: %d\n", dlsym(RTLD_NEXT, "puts") == dlsym(dlopen("libc.so.6", RTLD_NOW), "puts"));
+  printf("next puts is libc's: %d\n",
+         dlsym(RTLD_NEXT, "puts") == dlsym(dlopen("libc.so.6", RTLD_NOW), "puts"));
   DFTRACER_C_FINI();
   return 0;
 }

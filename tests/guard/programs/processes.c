@@ -264,7 +264,8 @@ static void* not_cancellable(void* unused) {
 }
 
 static void cancellation(void) {
-  void* (*const jobs[])(void*) = {wait_in_read, keep_writing, keep_writing, keep_writing, not_cancellable};
+  void* (*const jobs[])(void*) = {wait_in_read, keep_writing, keep_writing, keep_writing,
+                                  not_cancellable};
   int ends[2];
   MUST(pipe(ends));
   for (size_t i = 0; i < COUNT(jobs); i++) {

@@ -15,7 +15,8 @@ static void merge(void) {
   START();
   API(FUNCTION_USES)("shard", "a");
   TAG("step", 7);
-  API(FUNCTION_RELATE)(DFT_REL_GENERATED, API(ENTITY)("table", "all", DFT_STORE_LOCAL_DISK, "/data/all"));
+  API(FUNCTION_RELATE)
+  (DFT_REL_GENERATED, API(ENTITY)("table", "all", DFT_STORE_LOCAL_DISK, "/data/all"));
   API(FUNCTION_USES)("shard", "b");
 }
 

@@ -1,5 +1,6 @@
-// Usage: random_calls SEED. Makes a random sequence of file calls, forks and signals, first alone and then in threads,
-// and logs each result and errno. A seed gives the same logs and files each time, apart from the timer's file.
+// Usage: random_calls SEED. Makes a random sequence of file calls, forks and signals, first alone
+// and then in threads, and logs each result and errno. A seed gives the same logs and files each
+// time, apart from the timer's file.
 #include "common.h"
 
 #include <sys/uio.h>
@@ -10,7 +11,8 @@ enum { slots = 6, longest = 12000 };
 struct Actor {
   char name[32];
   unsigned seed;
-  int alone;  // Descriptor numbers are predictable, and a child may inherit streams, only without other threads.
+  int alone;  // Descriptor numbers are predictable, and a child may inherit streams, only without
+              // other threads.
   int is_child;
   int fds[slots];
   FILE* streams[slots];
@@ -47,7 +49,8 @@ static void mask_timer(int how) {
   pthread_sigmask(how, &timer, NULL);
 }
 
-// A guard that is built for TSan cannot take a signal on a thread that TSan has not set up yet, or has let go.
+// A guard that is built for TSan cannot take a signal on a thread that TSan has not set up yet, or
+// has let go.
 static void mask_timer_for_tsan(int how) {
 #ifdef __SANITIZE_THREAD__
   mask_timer(how);
@@ -64,7 +67,8 @@ static long copy(int from, int to, size_t size, off_t offset) {
 }
 
 static long descriptor_call(struct Actor* actor, const char* path, size_t size, off_t offset) {
-  static const int flags[] = {O_RDWR | O_CREAT, O_RDWR | O_CREAT, O_WRONLY | O_APPEND, O_RDONLY, O_RDWR | O_TRUNC};
+  static const int flags[] = {O_RDWR | O_CREAT, O_RDWR | O_CREAT, O_WRONLY | O_APPEND, O_RDONLY,
+                              O_RDWR | O_TRUNC};
   int* slot = &actor->fds[below(actor, slots)];
   int fd = *slot, other = actor->fds[below(actor, slots)];
   struct iovec pieces[] = {{actor->data, size / 3}, {actor->data + size / 2, size / 2}};
@@ -151,7 +155,8 @@ static void act(struct Actor* actor, int steps) {
     } else if (!actor->is_child) {
       result = fork_call(actor);
     }
-    actor->log_size += sprintf(actor->log + actor->log_size, "%d: %ld, errno %d\n", kind, result, errno);
+    actor->log_size +=
+        sprintf(actor->log + actor->log_size, "%d: %ld, errno %d\n", kind, result, errno);
   }
   snprintf(path, sizeof path, "%s.log", actor->name);
   int log = create(path);

@@ -20,11 +20,13 @@ static void describe(int signal) {
   sigset_t blocked;
   int result = sigaction(signal, NULL, &action);
   sigprocmask(SIG_BLOCK, NULL, &blocked);
-  const char* handler = action.sa_handler == SIG_DFL ? "default" : action.sa_handler == SIG_IGN ? "ignored" : "other";
+  const char* handler = action.sa_handler == SIG_DFL   ? "default"
+                        : action.sa_handler == SIG_IGN ? "ignored"
+                                                       : "other";
   // The C library adds a flag of its own to any action that it sets.
   int flags = action.sa_flags & (SA_SIGINFO | SA_RESTART | SA_ONSTACK | SA_NODEFER | SA_RESETHAND);
-  printf("%d: %d %s %x %d %d\n", signal, result, action.sa_handler == count ? "count" : handler, flags,
-         sigismember(&action.sa_mask, SIGHUP), sigismember(&blocked, signal));
+  printf("%d: %d %s %x %d %d\n", signal, result, action.sa_handler == count ? "count" : handler,
+         flags, sigismember(&action.sa_mask, SIGHUP), sigismember(&blocked, signal));
 }
 
 // Libraries such as Python's install a handler only where they find the default.
@@ -57,7 +59,8 @@ static void terminated(void) {
 
 // In children, since a shell cannot tell death by a signal from an exit status.
 static void fatal_signals(void) {
-  const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};
+  const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2,
+                       SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};
   for (size_t i = 0; i < COUNT(fatal); i++) {
     chosen = fatal[i];
     SHOW(in_child(die));
@@ -126,7 +129,9 @@ static void own_handlers(void) {
 }
 
 static void note_value(int signal, siginfo_t* about, void* context) {
-  handled = signal == about->si_signo && context && about->si_pid == getpid() ? about->si_value.sival_int : -1;
+  handled = signal == about->si_signo && context && about->si_pid == getpid()
+                ? about->si_value.sival_int
+                : -1;
 }
 
 static void details_and_waiting(void) {
@@ -217,7 +222,8 @@ static void exit_from_handler(void) {
 }
 
 static void killed_at_random(void) {
-  for (int i = 0; i < 10; i++) SHOW(in_child(i % 2 ? interrupted_at_random : interrupted_in_threads));
+  for (int i = 0; i < 10; i++)
+    SHOW(in_child(i % 2 ? interrupted_at_random : interrupted_in_threads));
 }
 
 static void on_a_small_stack(void) {
@@ -230,7 +236,8 @@ static void on_a_small_stack(void) {
 
 static void ignored_across_exec(void) {
   signal(SIGHUP, SIG_IGN);
-  SHOW(system("grep -E '^Sig(Blk|Ign)' /proc/self/status | tail -c 5; kill -HUP $$; kill -TERM $$"));
+  SHOW(
+      system("grep -E '^Sig(Blk|Ign)' /proc/self/status | tail -c 5; kill -HUP $$; kill -TERM $$"));
 }
 
 int main(int argc, char** argv) {

@@ -3,7 +3,9 @@
 
 #include <dlfcn.h>
 
-static struct DFTracerData* begin(const char* name) { return initialize_region(name, C_LOG_CATEGORY, DF_DATA_EVENT); }
+static struct DFTracerData* begin(const char* name) {
+  return initialize_region(name, C_LOG_CATEGORY, DF_DATA_EVENT);
+}
 
 static void names_in_one_buffer(void) {
   char name[16];

@@ -35,7 +35,8 @@ static void threads_in_little_memory(void) {
   pthread_attr_init(&small);
   pthread_attr_setstacksize(&small, 1 << 16);
   pthread_barrier_init(&all_started, NULL, COUNT(threads));
-  for (size_t i = 0; i < COUNT(threads); i++) MUST(-pthread_create(&threads[i], &small, thread_work, NULL));
+  for (size_t i = 0; i < COUNT(threads); i++)
+    MUST(-pthread_create(&threads[i], &small, thread_work, NULL));
   for (size_t i = 0; i < COUNT(threads); i++) pthread_join(threads[i], NULL);
 }
 
@@ -76,7 +77,8 @@ static void rare_misses(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct Case cases[] = {CASE(clones), CASE(shell_without_environment), CASE(threads_in_little_memory),
-                               CASE(thread_without_memory), CASE(rare_misses)};
+  const struct Case cases[] = {CASE(clones), CASE(shell_without_environment),
+                               CASE(threads_in_little_memory), CASE(thread_without_memory),
+                               CASE(rare_misses)};
   return argc < 2 ? 2 : run_case(cases, COUNT(cases), argv);
 }

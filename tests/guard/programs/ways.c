@@ -1,4 +1,5 @@
-// Ways of moving bytes in C. Each works on a file of its own name. $SHARED begins the names of those in /dev/shm.
+// Ways of moving bytes in C. Each works on a file of its own name. $SHARED begins the names of
+// those in /dev/shm.
 #include "common.h"
 
 #include <aio.h>
@@ -56,7 +57,8 @@ static void wait_for(struct aiocb* request) {
 }
 
 static struct aiocb request_for(int fd, int operation) {
-  return (struct aiocb){.aio_fildes = fd, .aio_buf = buffer, .aio_nbytes = size + 50, .aio_lio_opcode = operation};
+  return (struct aiocb){
+      .aio_fildes = fd, .aio_buf = buffer, .aio_nbytes = size + 50, .aio_lio_opcode = operation};
 }
 
 static int print_list(FILE* to, int fd, const char* format, ...) {
@@ -82,7 +84,9 @@ static void by_preadv2(void) { SHOW(preadv2(input(), pieces, 2, -1, 0)); }
 static void by_dprintf(void) { SHOW(dprintf(output(), "%s %zu", text, size)); }
 static void by_vdprintf(void) { SHOW(print_list(NULL, output(), "%s %zu", text, size)); }
 static void by_sendfile(void) { SHOW(sendfile(copy_target(), input(), NULL, size)); }
-static void by_copy_file_range(void) { SHOW(copy_file_range(input(), NULL, copy_target(), NULL, size + 50, 0)); }
+static void by_copy_file_range(void) {
+  SHOW(copy_file_range(input(), NULL, copy_target(), NULL, size + 50, 0));
+}
 
 static void by_splice(void) {
   int ends[2];
@@ -112,7 +116,8 @@ static void by_aio_read(void) {
 }
 
 static void by_lio_listio(void) {
-  struct aiocb in = request_for(input(), LIO_READ), out = request_for(copy_target(), LIO_WRITE), none = in;
+  struct aiocb in = request_for(input(), LIO_READ), out = request_for(copy_target(), LIO_WRITE),
+               none = in;
   none.aio_lio_opcode = LIO_NOP;
   out.aio_buf = (void*)zeros;
   SHOW(lio_listio(LIO_WAIT, (struct aiocb*[]){&in, NULL, &none, &out}, 4, NULL));
@@ -177,7 +182,8 @@ static void from_a_socket_message(void) {
   struct msghdr message = {
       .msg_iov = pieces, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
   struct cmsghdr* header = CMSG_FIRSTHDR(&message);
-  *header = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  *header = (struct cmsghdr){
+      .cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
   memcpy(CMSG_DATA(header), &fd, sizeof fd);
   MUST(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends));
   MUST(sendmsg(ends[0], &message, 0));
@@ -197,7 +203,9 @@ static void descriptors_1024_apart(void) {
   fill_and_close(low);
 }
 
-static void with_an_odd_name(void) { fill_and_close(creat("a \"quote\", \\, \n, \t and caf\xc3\xa9", 0644)); }
+static void with_an_odd_name(void) {
+  fill_and_close(creat("a \"quote\", \\, \n, \t and caf\xc3\xa9", 0644));
+}
 
 static void in_dev_shm(void) {
   const char* name = with_suffix(getenv("SHARED"), ".file");

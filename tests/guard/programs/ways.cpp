@@ -35,7 +35,8 @@ int main() {
   std::ifstream(filled("ifstream_read")).read(line.data(), 15000);
   std::getline(std::ifstream(filled("ifstream_getline")), line);
   std::ifstream iterated(filled("istreambuf_iterator"));
-  std::cout << line.size() << ' ' << std::string(std::istreambuf_iterator<char>(iterated), {}).size() << '\n';
+  std::cout << line.size() << ' '
+            << std::string(std::istreambuf_iterator<char>(iterated), {}).size() << '\n';
 
   std::fstream both(filled("fstream_seek"));
   both.seekg(9001) >> line;

@@ -1,4 +1,5 @@
-/* Built as C and, through app_cxx.cpp, as C++. Prints which zlib, zstd and libuv it was compiled with and runs with. */
+/* Built as C and, through app_cxx.cpp, as C++. Prints which zlib, zstd and libuv it was compiled
+ * with and runs with. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -41,12 +41,14 @@ inline const Sources abbreviations{
 };
 
 inline std::string expanded(std::string text) {
-  for (const auto& [abbreviation, macro] : abbreviations) text = replaced(text, abbreviation, macro);
+  for (const auto& [abbreviation, macro] : abbreviations)
+    text = replaced(text, abbreviation, macro);
   return text;
 }
 
 inline std::string abbreviated(std::string text) {
-  for (const auto& [abbreviation, macro] : abbreviations) text = replaced(text, macro, abbreviation);
+  for (const auto& [abbreviation, macro] : abbreviations)
+    text = replaced(text, macro, abbreviation);
   return text;
 }
 
@@ -63,7 +65,8 @@ inline Strings findings_in(const Sources& sources, const Settings& settings = {}
   Strings found;
   for (const Diagnostic& refusal : refusals(project)) found.push_back(refusal.name);
   for (const Finding& finding : find_faults(project, settings)) {
-    found.push_back(fmt::format("{} {}", finding.file->text.line_of(finding.offset), finding.rule->name));
+    found.push_back(
+        fmt::format("{} {}", finding.file->text.line_of(finding.offset), finding.rule->name));
   }
   return found;
 }

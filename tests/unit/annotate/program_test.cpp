@@ -77,11 +77,13 @@ TEST(Apply, KeepsToTheOrderAroundMpi) {
 TEST(Apply, PlacesTheInclude) {
   const std::string function = "void f() {\n}\n";
   for (const std::string expected :
-       {"/* Licence */\n$INCLUDE\nint a;\n", "#include <a.h>\n#ifdef A\n#include <b.h>\n#endif\n$INCLUDE\n",
+       {"/* Licence */\n$INCLUDE\nint a;\n",
+        "#include <a.h>\n#ifdef A\n#include <b.h>\n#endif\n$INCLUDE\n",
         "#include <a.h>\n$INCLUDE\nenum e {\n#include \"list.def\"\n};\n",
         "#include <a.h>\n$INCLUDE\nextern \"C\" {\n#include <b.h>\n}\n"}) {
-    EXPECT_THAT(applied({{"a.cpp", replaced(expected, "$INCLUDE\n", "") + function}}).front().second,
-                ::testing::StartsWith(expected));
+    EXPECT_THAT(
+        applied({{"a.cpp", replaced(expected, "$INCLUDE\n", "") + function}}).front().second,
+        ::testing::StartsWith(expected));
   }
   EXPECT_THAT(applied({{"a.c", "\xEF\xBB\xBF" + function}}).front().second,
               ::testing::StartsWith("\xEF\xBB\xBF$INCLUDE\n"));
@@ -89,25 +91,29 @@ TEST(Apply, PlacesTheInclude) {
 
 TEST(Apply, ChoosesAndExplains) {
   const std::string body = "{ a(); b(); c(); d(); e(); }\n";
-  const std::string code = "int get() { return x; }\nvoid big() " + body + "void hot() " + body +
-                           "void handler(int s) " + body +
-                           "void gpfs_hint() {}\nvoid Disk_Init() {}\nvoid Disk_Sync() { fsync(1); }\n"
-                           "void send_all() { MPI_Send(); }\nvoid mpi_write() { MPI_File_write(); }\n"
-                           "void copy_buffer() { a(); b(); c(); d(); memcpy(); }\n"
-                           "void loop() { signal(SIGINT, handler); while (x) { hot(); Disk_Sync(); } }\n";
+  const std::string code =
+      "int get() { return x; }\nvoid big() " + body + "void hot() " + body +
+      "void handler(int s) " + body +
+      "void gpfs_hint() {}\nvoid Disk_Init() {}\nvoid Disk_Sync() { fsync(1); }\n"
+      "void send_all() { MPI_Send(); }\nvoid mpi_write() { MPI_File_write(); }\n"
+      "void copy_buffer() { a(); b(); c(); d(); memcpy(); }\n"
+      "void loop() { signal(SIGINT, handler); while (x) { hot(); Disk_Sync(); } }\n";
   Strings choices;
   for (const Entry& entry : annotate(parse({{"a.c", code}}), {}).entries) {
-    choices.push_back(entry.name + ": " +
-                      (entry.choice.status == Status::selected ? entry.choice.comp : entry.choice.reason));
+    choices.push_back(
+        entry.name + ": " +
+        (entry.choice.status == Status::selected ? entry.choice.comp : entry.choice.reason));
   }
   EXPECT_EQ(choices, (Strings{"get: trivial", "big: cpu", "hot: brief, and called in a loop",
-                              "handler: can run in a signal handler", "gpfs_hint: io", "Disk_Init: io", "Disk_Sync: io",
-                              "send_all: comm", "mpi_write: comm", "copy_buffer: mem", "loop: io"}));
+                              "handler: can run in a signal handler", "gpfs_hint: io",
+                              "Disk_Init: io", "Disk_Sync: io", "send_all: comm", "mpi_write: comm",
+                              "copy_buffer: mem", "loop: io"}));
 }
 
 TEST(Apply, LeavesOutWhatPrecedesMpiInitInAFileThatIsNotNamed) {
-  Files files = parse({{"lib.c", "void early() { close(1); }\nvoid work() { close(1); }"},
-                       {"main.c", "int main() { early(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}});
+  Files files =
+      parse({{"lib.c", "void early() { close(1); }\nvoid work() { close(1); }"},
+             {"main.c", "int main() { early(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}});
   files[1]->is_target = false;
   const Annotation result = annotate(std::move(files), {});
   EXPECT_EQ(result.entries[0].choice.status, Status::unsafe);
@@ -117,7 +123,8 @@ TEST(Apply, LeavesOutWhatPrecedesMpiInitInAFileThatIsNotNamed) {
 // `named` has a bit for each file.
 Sources applied_to(const Sources& sources, unsigned named) {
   Files files = parse(sources);
-  for (std::size_t index = 0; index < files.size(); ++index) files[index]->is_target = (named >> index & 1U) != 0;
+  for (std::size_t index = 0; index < files.size(); ++index)
+    files[index]->is_target = (named >> index & 1U) != 0;
   return with_changes(sources, annotate(std::move(files), selecting_everything()).changes);
 }
 
@@ -125,34 +132,38 @@ TEST(Apply, EndsTheSameInWhicheverOrderFilesAreNamed) {
   const Sources original{
       {"main.c", "int main(void) {\n  early();\n  start();\n  work();\n  stop();\n  late();\n}\n"},
       {"start.c", "void early(void) {\n}\nvoid start(void) {\n  MPI_Init(0, 0);\n}\n"},
-      {"stop.c", "void work(void) {\n}\nvoid stop(void) {\n  MPI_Finalize();\n}\nvoid late(void) {\n}\n"},
+      {"stop.c",
+       "void work(void) {\n}\nvoid stop(void) {\n  MPI_Finalize();\n}\nvoid late(void) {\n}\n"},
       {"tool.c", "int main(void) {\n  if (a) start();\n  work();\n}\n"}};
   for (unsigned first = 1; first < 16; ++first) {
     const Sources partly = applied_to(original, first);
     for (unsigned second = 1; second < 16; ++second) {
-      EXPECT_EQ(applied_to(partly, second), applied_to(original, first | second)) << first << " then " << second;
+      EXPECT_EQ(applied_to(partly, second), applied_to(original, first | second))
+          << first << " then " << second;
     }
   }
   EXPECT_THAT(applied_to(original, 15)[2].second, ::testing::HasSubstr("$FINI\n  MPI_Finalize();"));
 }
 
 TEST(Apply, LeavesAFiniThatWasPlacedByHandAlone) {
-  const Sources sources{{"a.c", "$INCLUDE\nint main(void) { MPI_Init(0, 0); $INIT MPI_Finalize(); $FINI }"}};
-  EXPECT_THAT(applied(sources)[0].second, ::testing::Not(::testing::HasSubstr("$FINI MPI_Finalize")));
+  const Sources sources{
+      {"a.c", "$INCLUDE\nint main(void) { MPI_Init(0, 0); $INIT MPI_Finalize(); $FINI }"}};
+  EXPECT_THAT(applied(sources)[0].second,
+              ::testing::Not(::testing::HasSubstr("$FINI MPI_Finalize")));
 }
 
 TEST(Apply, WarnsOfAnOlderSpanBeforeTheNewInit) {
-  const Annotation result =
-      annotate(parse({{"lib.c", "$INCLUDE\nvoid work() { $START $IO $END }"},
-                      {"main.c", "int main() { work(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}}),
-               {});
+  const Annotation result = annotate(
+      parse({{"lib.c", "$INCLUDE\nvoid work() { $START $IO $END }"},
+             {"main.c", "int main() { work(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}}),
+      {});
   ASSERT_EQ(result.diagnostics.size(), 1);
   EXPECT_EQ(result.diagnostics[0].name, "span-before-init");
 }
 
 TEST(Apply, SaysWhyMainHasNoInit) {
-  const Annotation result =
-      annotate(parse({{"a.c", "#define BEGIN {\nvoid f() { close(1); }\nint main() {\nBEGIN f(); }"}}), {});
+  const Annotation result = annotate(
+      parse({{"a.c", "#define BEGIN {\nvoid f() { close(1); }\nint main() {\nBEGIN f(); }"}}), {});
   ASSERT_EQ(result.diagnostics.size(), 1);
   EXPECT_THAT(result.diagnostics[0].message, ::testing::StartsWith("main was not understood"));
   EXPECT_EQ(result.diagnostics[0].place->line, 4);
@@ -172,7 +183,8 @@ TEST(Apply, LeavesOutAHotFunctionThatOnlyNowAndThenFlushes) {
 }
 
 TEST(Apply, StaysOutOfFilesThatClashWithTheHeader) {
-  const Sources result = applied({{"a.c", "static void finalize_region(int a) {}\n"}, {"b.c", "void f() {}\n"}});
+  const Sources result =
+      applied({{"a.c", "static void finalize_region(int a) {}\n"}, {"b.c", "void f() {}\n"}});
   EXPECT_THAT(result[0].second, ::testing::Not(::testing::HasSubstr("$")));
   EXPECT_THAT(result[1].second, ::testing::HasSubstr("$START"));
   const Sources clashing{{"a.c", "void finalize_region(int a) {}\n"}, {"b.c", "void f() {}\n"}};
@@ -186,14 +198,19 @@ TEST(Apply, LeavesOutWhatCanRunOutsideTheTrace) {
   const Sources cases{
       {"a.cpp", target + "#define REGISTER(f) int made = f()\nREGISTER(target);"},
       {"a.cpp", target + "#define REGISTER(f) int made = f();\nREGISTER(target)\nvoid other() {}"},
-      {"a.c", target + "#define EARLY(f) __attribute__((constructor)) void early() { f(); }\nEARLY(target);"},
-      {"a.cpp", target + "struct B { virtual ~B() {} };\nstruct D : B { ~D() { target(); } };\nstd::unique_ptr<B> p;"},
+      {"a.c",
+       target +
+           "#define EARLY(f) __attribute__((constructor)) void early() { f(); }\nEARLY(target);"},
+      {"a.cpp", target + "struct B { virtual ~B() {} };\nstruct D : B { ~D() { target(); } "
+                         "};\nstd::unique_ptr<B> p;"},
       {"a.cpp", target + "struct B { B() { target(); } };\nstruct D : B { int a; };\nD d;"},
-      {"a.c", target + "void at_end(void (*f)(void)) { atexit(f); }\nint main() { at_end(target); }"},
+      {"a.c",
+       target + "void at_end(void (*f)(void)) { atexit(f); }\nint main() { at_end(target); }"},
       {"a.c", target + "int main() { pthread_create(&t, 0, target, 0); pthread_detach(t); }"},
   };
   for (const auto& source : cases) {
-    EXPECT_EQ(annotate(parse({source}), {}).entries.front().choice.status, Status::unsafe) << source.second;
+    EXPECT_EQ(annotate(parse({source}), {}).entries.front().choice.status, Status::unsafe)
+        << source.second;
   }
 }
 

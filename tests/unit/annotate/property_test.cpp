@@ -1,4 +1,5 @@
-// Seeded damage to valid code: whatever comes of it, nothing crashes, and the rewriter only ever adds to the code.
+// Seeded damage to valid code: whatever comes of it, nothing crashes, and the rewriter only ever
+// adds to the code.
 #include <fmt/ranges.h>
 
 #include <random>
@@ -111,7 +112,8 @@ Strings reading_of(const std::string& text) {
   const auto [lexed, tokens] = lex(text);
   Strings words;
   const auto add = [&](const Token& token) {
-    words.push_back(fmt::format("{} {} {}", static_cast<int>(token.kind()), token.text(), text[token.end() - 1]));
+    words.push_back(fmt::format("{} {} {}", static_cast<int>(token.kind()), token.text(),
+                                text[token.end() - 1]));
   };
   std::for_each(tokens.begin(), tokens.end(), add);
   for (const Directive& directive : lexed.directives) {
@@ -123,7 +125,8 @@ Strings reading_of(const std::string& text) {
 
 TEST(Property, ALineContinuationAnywhereChangesNoToken) {
   const std::string clean =
-      "#define A(x) x##y /* } */\nint f(S* s) { /*/ { */ // }\n if (s->a <= 1'000.5 && n::b == 'c') return "
+      "#define A(x) x##y /* } */\nint f(S* s) { /*/ { */ // }\n if (s->a <= 1'000.5 && n::b == "
+      "'c') return "
       "g(\"a\\\"}\"); /**/ }\n";
   const Strings expected = reading_of(clean);
   for (const char* splice : {"\\\n", "\\\r\n", "\\ \n", "\\\n\\\n"}) {
@@ -138,7 +141,8 @@ TEST(Property, ALineContinuationAnywhereChangesNothingThatApplyWrites) {
   const std::string clean = "int f(int a) { if (a) exit(g(a)); else return g(a->b); }\n";
   const Strings expected = essence_of(applied({{"a.c", clean}}).front().second);
   for (std::size_t at = 0; at < clean.size(); ++at) {
-    const std::string result = applied({{"a.c", std::string(clean).insert(at, "\\\n")}}).front().second;
+    const std::string result =
+        applied({{"a.c", std::string(clean).insert(at, "\\\n")}}).front().second;
     EXPECT_EQ(essence_of(result), expected) << result;
   }
 }

@@ -7,10 +7,12 @@ TEST(Remove, LeavesValidCode) {
   const Sources cases{
       {"void f() { $START $IO goto out; out: $END }", "void f() { goto out; out: ; }"},
       {"void f() { $START if (a) $END\ng(); }", "void f() { if (a) {}\ng(); }"},
-      {"int f() { $START if (a) $END return 1; return 2; }", "int f() { if (a) return 1; return 2; }"},
+      {"int f() { $START if (a) $END return 1; return 2; }",
+       "int f() { if (a) return 1; return 2; }"},
       {"int f() { $START if (a) $END return 1; }", "int f() { if (a) {} return 1; }"},
       {"void f() { $START if (g()) { $IO } $END }", "void f() { if (g()) { } }"},
-      {"int f() { $START int dftkit_result = g(); $END return dftkit_result; }", "int f() { return g(); }"},
+      {"int f() { $START int dftkit_result = g(); $END return dftkit_result; }",
+       "int f() { return g(); }"},
   };
   for (const auto& [code, expected] : cases)
     EXPECT_EQ(removed({{"a.c", "$INCLUDE\n" + code}}).front().second, expected);
@@ -21,13 +23,17 @@ TEST(Remove, LeavesValidCode) {
 TEST(Repair, FixesWhatHasOneRightRepair) {
   const Sources cases{
       {"int f() {\n  $START\n  $CPU\n  if (a)\n    $END\n    return 1;\n  $END\n  return 0;\n}\n",
-       "int f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return 1;\n  }\n  $END\n  return 0;\n}\n"},
-      {"int f() {\n  $START\n  return 0;\n  $END\n}\n", "int f() {\n  $START\n  $CPU\n  $END\n  return 0;\n}\n"},
+       "int f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return 1;\n  }\n  $END\n  return "
+       "0;\n}\n"},
+      {"int f() {\n  $START\n  return 0;\n  $END\n}\n",
+       "int f() {\n  $START\n  $CPU\n  $END\n  return 0;\n}\n"},
       {"#define OK if (a) return\nvoid f() {\n  $START\n  $CPU\n  $END\n  OK;\n  $END\n}\n",
        "#define OK if (a) return\nvoid f() {\n  $START\n  $CPU\n  OK;\n  $END\n}\n"},
-      {"void f() {\n  $START\n  $CPU\n  if (a) {\n    return;\n  }\n  $END\n  sleep(1); // dft-annotate: ignore "
+      {"void f() {\n  $START\n  $CPU\n  if (a) {\n    return;\n  }\n  $END\n  sleep(1); // "
+       "dft-annotate: ignore "
        "end-before-work\n}\n",
-       "void f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return;\n  }\n  $END\n  sleep(1); // dft-annotate: "
+       "void f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return;\n  }\n  $END\n  sleep(1); "
+       "// dft-annotate: "
        "ignore end-before-work\n}\n"},
   };
   for (const auto& [code, expected] : cases) {
@@ -40,10 +46,11 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
 }
 
 TEST(Repair, LeavesWhatItCouldBreak) {
-  for (const std::string& code : Strings{
-           "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (a) $END return 1;\n}\n",
-           "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (b) { if (a) $END return 1; }\n  $END\n  return 0;\n}\n",
-           "void f() {\n#ifdef TRACE\n$START $CPU $END\n#endif\n}\n"}) {
+  for (const std::string& code :
+       Strings{"$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (a) $END return 1;\n}\n",
+               "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (b) { if (a) $END return 1; }\n  "
+               "$END\n  return 0;\n}\n",
+               "void f() {\n#ifdef TRACE\n$START $CPU $END\n#endif\n}\n"}) {
     Draft draft(parse({{"a.c", code}}));
     repair(draft, {});
     const std::string result = with_changes({{"a.c", code}}, draft.changes({})).front().second;

@@ -1,4 +1,5 @@
-// In a case, a line that starts with '+' is in the result only, and one that starts with '-' in the input only.
+// In a case, a line that starts with '+' is in the result only, and one that starts with '-' in the
+// input only.
 #pragma once
 
 #include <sstream>
@@ -23,7 +24,8 @@ inline void expect_rewrite(const std::string& patch, const std::string& name = "
   EXPECT_EQ(code_of(result.front().second), without('-', patch));
   EXPECT_THAT(findings_in(result), ::testing::IsEmpty()) << result.front().second;
   EXPECT_EQ(applied(result), result);
-  if (patch.find("\n-") == std::string::npos && original.front().second.find('$') == std::string::npos) {
+  if (patch.find("\n-") == std::string::npos &&
+      original.front().second.find('$') == std::string::npos) {
     EXPECT_EQ(removed(result), original);
   }
   const Sources crlf = applied({{name, replaced(original.front().second, "\n", "\r\n")}});

@@ -189,11 +189,13 @@ TEST(Apply, TagsOnlyWhatIsSafe) {
 +  $END
  })");
   const auto tags_path = [](const std::string& body) {
-    return contains(applied({{"a.c", "void f(char *path) { " + body + " }"}}).front().second, R"($STR("path")");
+    return contains(applied({{"a.c", "void f(char *path) { " + body + " }"}}).front().second,
+                    R"($STR("path")");
   };
   EXPECT_TRUE(tags_path(R"(if (!path) return; printf("%s", path); unlink(path);)"));
-  for (const char* fills : {R"(sprintf(path, "a");)", "read(0, path, 9);", "path[0] = 0;", "path = g();",
-                            "\n#ifdef A\nfill(path);\n#endif\n", R"(scanf("%s", path);)"}) {
+  for (const char* fills :
+       {R"(sprintf(path, "a");)", "read(0, path, 9);", "path[0] = 0;", "path = g();",
+        "\n#ifdef A\nfill(path);\n#endif\n", R"(scanf("%s", path);)"}) {
     EXPECT_FALSE(tags_path(fills + std::string(" unlink(path);"))) << fills;
   }
   EXPECT_THAT(applied({{"a.cpp", "void f(const my::string& path) { close(1); }"}}).front().second,
@@ -201,9 +203,11 @@ TEST(Apply, TagsOnlyWhatIsSafe) {
   for (const char* spoiled : {"void f(std::string& path) { path = g(); close(1); }",
                               "F::F(std::string path) : p(std::move(path)) { close(1); }"})
     EXPECT_THAT(applied({{"a.cpp", spoiled}}).front().second, Not(HasSubstr("c_str"))) << spoiled;
-  EXPECT_THAT(applied({{"a.cpp", "F::F(const std::string& path) : p(path) { close(1); }"}}).front().second,
-              HasSubstr("c_str"));
-  const Sources literal{{"a.cpp", "bool operator\"\"_x(const char* p, size_t) { return close(1); }"}};
+  EXPECT_THAT(
+      applied({{"a.cpp", "F::F(const std::string& path) : p(path) { close(1); }"}}).front().second,
+      HasSubstr("c_str"));
+  const Sources literal{
+      {"a.cpp", "bool operator\"\"_x(const char* p, size_t) { return close(1); }"}};
   EXPECT_EQ(applied(literal), literal);
 }
 
@@ -260,7 +264,8 @@ TEST(Apply, EndsASpanBeforeTheProgramExits) {
 +  $END
    exit(0);
  })");
-  const Sources odd{{"a.c", "#define CODE g()\nint g(void);\nint g(void) {\n  exit // why\n  (CODE);\n}\n"}};
+  const Sources odd{
+      {"a.c", "#define CODE g()\nint g(void);\nint g(void) {\n  exit // why\n  (CODE);\n}\n"}};
   EXPECT_THAT(applied(odd).front().second,
               HasSubstr("int dftkit_result =  // why\n  (CODE);\n  $END\n  exit(dftkit_result);"));
   EXPECT_EQ(removed(applied(odd)), odd);
@@ -271,28 +276,33 @@ TEST(Apply, NeverSplitsAnExitInCpp) {
     return code_of(applied({{"a.cpp", "void f() { " + call + " }"}}).front().second);
   };
   EXPECT_THAT(code_for("::std::exit(0);"), HasSubstr("$START $CPU $END ::std::exit(0);"));
-  for (const std::string call : {"std::exit(T().code());", "exit({g(3)});", "exit(two<int, long>(0, 1));"}) {
+  for (const std::string call :
+       {"std::exit(T().code());", "exit({g(3)});", "exit(two<int, long>(0, 1));"}) {
     EXPECT_THAT(code_for(call), HasSubstr("\"cpu\"); " + call));
   }
 }
 
 TEST(Apply, KnowsThatALocalHidesAFunctionThatExits) {
   const auto code_for = [](const std::string& function) {
-    return code_of(applied({{"a.c", function}, {"b.c", "void quit(int c) { exit(c); }"}}).front().second);
+    return code_of(
+        applied({{"a.c", function}, {"b.c", "void quit(int c) { exit(c); }"}}).front().second);
   };
-  for (const char* hiding : {"void f(void (*quit)(int)) { quit(1); g(); }", "void f(handler exit) { exit(1); g(); }",
-                             "void f(void) { void (*quit)(int) = h; quit(1); g(); }",
-                             "void f(void) { handler a = h, quit = h; quit(1); g(); }",
-                             "void do_exit(handler quit) { quit(1); } void f(void) { do_exit(h); g(); }"}) {
+  for (const char* hiding :
+       {"void f(void (*quit)(int)) { quit(1); g(); }", "void f(handler exit) { exit(1); g(); }",
+        "void f(void) { void (*quit)(int) = h; quit(1); g(); }",
+        "void f(void) { handler a = h, quit = h; quit(1); g(); }",
+        "void do_exit(handler quit) { quit(1); } void f(void) { do_exit(h); g(); }"}) {
     EXPECT_THAT(code_for(hiding), HasSubstr("g(); $END }")) << hiding;
   }
-  EXPECT_THAT(code_for("void f(void) { signal(2, 0); if (a) goto exit; exit: exit(1); }"), HasSubstr("$END exit(1);"));
+  EXPECT_THAT(code_for("void f(void) { signal(2, 0); if (a) goto exit; exit: exit(1); }"),
+              HasSubstr("$END exit(1);"));
 }
 
 TEST(Apply, LeavesASpanThatMayHaveEndedToFini) {
   for (const char* name : {"a.c", "a.cpp"}) {
-    const Sources result =
-        applied({{name, "int main(void) { MPI_Init(0, 0); if (a) MPI_Finalize(); g(); MPI_Finalize(); return 0; }"}});
+    const Sources result = applied({{name,
+                                     "int main(void) { MPI_Init(0, 0); if (a) MPI_Finalize(); g(); "
+                                     "MPI_Finalize(); return 0; }"}});
     const std::string text = replaced(result.front().second, "DFTRACER_CPP_FINI();", "$FINI");
     EXPECT_THAT(text, HasSubstr("if (a) { $END $FINI MPI_Finalize(); }"));
     EXPECT_THAT(text, HasSubstr("g(); $FINI MPI_Finalize();"));
@@ -300,34 +310,40 @@ TEST(Apply, LeavesASpanThatMayHaveEndedToFini) {
     EXPECT_EQ(applied(result), result);
   }
   const std::string in_callee =
-      "void stop(void) { MPI_Finalize(); }\nint main(void) { MPI_Init(0, 0); if (a) stop(); g(); stop(); }";
-  EXPECT_THAT(applied({{"a.c", in_callee}}).front().second, HasSubstr("if (a) { $END stop(); } g(); stop();"));
+      "void stop(void) { MPI_Finalize(); }\nint main(void) { MPI_Init(0, 0); if (a) stop(); g(); "
+      "stop(); }";
+  EXPECT_THAT(applied({{"a.c", in_callee}}).front().second,
+              HasSubstr("if (a) { $END stop(); } g(); stop();"));
 }
 
 TEST(Apply, SeesLinesAsTheCompilerDoes) {
-  EXPECT_THAT(applied({{"a.c", "int f(int n) { // c\r if (n) return 3;\n  return 0;\n}\n"}}).front().second,
-              HasSubstr("int f(int n) { $START $CPU // c\r if (n) {"));
+  EXPECT_THAT(
+      applied({{"a.c", "int f(int n) { // c\r if (n) return 3;\n  return 0;\n}\n"}}).front().second,
+      HasSubstr("int f(int n) { $START $CPU // c\r if (n) {"));
   const Sources trigraph{{"a.c", "int f(void) {\n  g(); // d ?\?/\n  return 4;\n  return 0;\n}\n"}};
   EXPECT_EQ(applied(trigraph), trigraph);
 }
 
 TEST(Apply, TakesOnlyAnExitWrapperForAnExit) {
   const auto caller_of = [](const std::string& name) {
-    return code_of(
-        applied({{"a.c", "void f(void) { " + name + "(); }"}, {"b.c", "void " + name + "(void) { exit(0); }"}})
-            .front()
-            .second);
+    return code_of(applied({{"a.c", "void f(void) { " + name + "(); }"},
+                            {"b.c", "void " + name + "(void) { exit(0); }"}})
+                       .front()
+                       .second);
   };
   EXPECT_THAT(caller_of("do_exit"), HasSubstr("$END do_exit();"));
-  const Sources jumping{
-      {"a.c", "#define QUIT() do { if (a) exit(1); goto out; } while (0)\nvoid f(void) { QUIT(); out: g(); }"}};
+  const Sources jumping{{"a.c",
+                         "#define QUIT() do { if (a) exit(1); goto out; } while (0)\nvoid f(void) "
+                         "{ QUIT(); out: g(); }"}};
   EXPECT_THAT(applied(jumping).front().second, HasSubstr("$CPU QUIT(); out: g(); $END }"));
   EXPECT_THAT(caller_of("serve_forever"), Not(HasSubstr("$END serve_forever();")));
 }
 
 TEST(Apply, TagsTheClassOfMethodsThatShareAName) {
   const std::string text =
-      applied({{"a.cpp", "void A::f() {}\nvoid B::f() {}\nvoid B::g() {}\nvoid B::g(int) {}\n"}}).front().second;
+      applied({{"a.cpp", "void A::f() {}\nvoid B::f() {}\nvoid B::g() {}\nvoid B::g(int) {}\n"}})
+          .front()
+          .second;
   EXPECT_THAT(text, HasSubstr(R"(void A::f() { $SCOPE $TAG("comp", "cpu"); $TAG("class", "A");})"));
   EXPECT_THAT(text, HasSubstr(R"(void B::f() { $SCOPE $TAG("comp", "cpu"); $TAG("class", "B");})"));
   EXPECT_THAT(text, HasSubstr(R"(void B::g() { $SCOPE $TAG("comp", "cpu");})"));
@@ -336,13 +352,15 @@ TEST(Apply, TagsTheClassOfMethodsThatShareAName) {
 TEST(Apply, CallsALoopThatSeldomFlushesCpu) {
   const auto comp_of = [](const std::string& loop_body) {
     const Sources sources{
-        {"a.c", "void put(void) { write(1, p, n); }\nvoid f(void) { while (n--) { " + loop_body + " } }"}};
+        {"a.c",
+         "void put(void) { write(1, p, n); }\nvoid f(void) { while (n--) { " + loop_body + " } }"}};
     return annotate(parse(sources), selecting_everything()).entries.back().choice.comp;
   };
   EXPECT_EQ(comp_of("sum += n; if (full) put();"), "cpu");
   EXPECT_EQ(comp_of("sum += n; put();"), "io");
-  const Sources both{
-      {"a.c", "void Bootstrap_MPI(void) { MPI_Send(); fclose(log); } void save(void) { MPI_Send(); fclose(f); }"}};
+  const Sources both{{"a.c",
+                      "void Bootstrap_MPI(void) { MPI_Send(); fclose(log); } void save(void) { "
+                      "MPI_Send(); fclose(f); }"}};
   const auto entries = annotate(parse(both), {}).entries;
   EXPECT_EQ(entries.front().choice.comp + entries.back().choice.comp, "commio");
 }

@@ -14,7 +14,8 @@ bool is_worth_span(const std::string& code) {
   const Project project(parse({{"a.cpp", code + "\nvoid run() { while (more) work(); }"}}));
   const Settings settings;
   const Function& work = *project.symbols().find("work")->functions.front();
-  return Selection(project, settings, Destination::compiled_copy).choose(work, "").status == Status::selected;
+  return Selection(project, settings, Destination::compiled_copy).choose(work, "").status ==
+         Status::selected;
 }
 
 TEST(Selection, TakesWhatCanTakeLong) {
@@ -23,7 +24,8 @@ TEST(Selection, TakesWhatCanTakeLong) {
            "void work() { for (auto& cell : cells) cell = 0; }",
            "#define N 100000\nvoid work() { for (int i = 0; i < N; ++i) a[i] = 0; }",
            "int rows = 2, n = 8; void work() { for (int i = 0; i < n; ++i) a[i] = 0; }",
-           "void work() { for (i = 0; i < 8; ++i) for (j = 0; j < 8; ++j) for (k = 0; k < 8; ++k) ++a; }",
+           "void work() { for (i = 0; i < 8; ++i) for (j = 0; j < 8; ++j) for (k = 0; k < 8; ++k) "
+           "++a; }",
            "void work() { parallel_for(n, [&](int i) { a[i] = 0; }); }",
            "void clear() { for (int i = 0; i < n; ++i) a[i] = 0; } void work() { clear(); }",
            "void work() { fsync(1); }",
@@ -36,12 +38,14 @@ TEST(Selection, LeavesWhatIsBrief) {
   for (const char* code : {
            "void work() { a = 1; b = 2; c = 3; d = 4; e = 5; f = 6; }",
            "void work() { for (int i = 0; i < 8; ++i) a[i] = 0; }",
-           "namespace hex { enum { corners = 8 }; } void work() { for (int i = 0; i < hex::corners; ++i) a[i] = 0; }",
+           "namespace hex { enum { corners = 8 }; } void work() { for (int i = 0; i < "
+           "hex::corners; ++i) a[i] = 0; }",
            "const int n = 3; void work() { for (int i = 0; i <= n; ++i) a[i] = 0; }",
            R"(void work() { for (int i = 0; i < n; ++i) a[i] = 0; }
               void assemble() { for (i = 0; i < rows; ++i) for (j = 0; j < i; ++j) work(); })",
            "void work() { while (*p == ' ') ++p; }",
-           "void grow() { for (int i = 0; i < n; ++i) a[i] = 0; } void work() { if (full) grow(); ++n; }",
+           "void grow() { for (int i = 0; i < n; ++i) a[i] = 0; } void work() { if (full) grow(); "
+           "++n; }",
        }) {
     EXPECT_FALSE(is_worth_span(code)) << code;
   }
@@ -55,21 +59,25 @@ std::string outline(const std::string& text, const std::string& file = "a.f90") 
   return fmt::format("{}", fmt::join(names, " "));
 }
 
-std::string outline_of_body(const std::string& body) { return outline("subroutine s(u, n)\n" + body + "\nend"); }
+std::string outline_of_body(const std::string& body) {
+  return outline("subroutine s(u, n)\n" + body + "\nend");
+}
 
 TEST(Fortran, TakesWhatCanTakeLong) {
-  for (const char* body : {"do i = 1, n\nx = 1\nend do", "do concurrent (i = 1:n)\nx = 1\nenddo", "real u(n)\nu = 0",
-                           "real, dimension(:) :: u\nx = sum(u)", "u(2:n) = 0", "use fields\nv = 0", "call other(u)",
-                           "if (n > 0) write (10) n", "where (u > 0) u = 0"}) {
+  for (const char* body :
+       {"do i = 1, n\nx = 1\nend do", "do concurrent (i = 1:n)\nx = 1\nenddo", "real u(n)\nu = 0",
+        "real, dimension(:) :: u\nx = sum(u)", "u(2:n) = 0", "use fields\nv = 0", "call other(u)",
+        "if (n > 0) write (10) n", "where (u > 0) u = 0"}) {
     EXPECT_EQ(outline_of_body(body), "s+") << body;
   }
 }
 
 TEST(Fortran, LeavesWhatIsBrief) {
-  for (const char* body :
-       {"real u(n)\nu(1) = u(2) * size(u)", "real :: u(3)\nu(:) = 2 * u", "write = 1", "print *, 'call a; read'",
-        "integer, parameter :: m = 4\nouter: do i = 1, m\nx = 1\nend do outer", "do 10 i = 1, n\n10 continue\nx = 1",
-        "if (n < 0) call mpi_abort(1)", "!$acc routine seq\ncall other(u)"}) {
+  for (const char* body : {"real u(n)\nu(1) = u(2) * size(u)", "real :: u(3)\nu(:) = 2 * u",
+                           "write = 1", "print *, 'call a; read'",
+                           "integer, parameter :: m = 4\nouter: do i = 1, m\nx = 1\nend do outer",
+                           "do 10 i = 1, n\n10 continue\nx = 1", "if (n < 0) call mpi_abort(1)",
+                           "!$acc routine seq\ncall other(u)"}) {
     EXPECT_EQ(outline_of_body(body), "s") << body;
   }
 }
@@ -104,14 +112,16 @@ end)";
 
 TEST(Fortran, NamesProceduresAsTheirSpansAre) {
   for (const std::string& text : {free_form, "\xEF\xBB\xBF" + replaced(free_form, "\n", "\r\n")}) {
-    for (const char* file : {"a.F90", "a.f"}) EXPECT_EQ(outline(text, file), "grid::area grid::step+ inner+ InC MAIN+");
+    for (const char* file : {"a.F90", "a.f"})
+      EXPECT_EQ(outline(text, file), "grid::area grid::step+ inner+ InC MAIN+");
   }
 }
 
 TEST(Fortran, ReadsFixedForm) {
-  const std::string text = "C     SUBROUTINE NO\n      REAL*8 FUNC\n     &TION F(X)\n" +
-                           fmt::format("{:72}CARD0010\n", "      END") +
-                           "\tSUBROUTINE\n\t1 G\ncall it a comment\n      DO 10 I = 1, N\n   10 X = 1\n      END\n";
+  const std::string text =
+      "C     SUBROUTINE NO\n      REAL*8 FUNC\n     &TION F(X)\n" +
+      fmt::format("{:72}CARD0010\n", "      END") +
+      "\tSUBROUTINE\n\t1 G\ncall it a comment\n      DO 10 I = 1, N\n   10 X = 1\n      END\n";
   for (const char* file : {"a.f", "a.f90"}) EXPECT_EQ(outline(text, file), "f g+");
 }
 
@@ -123,7 +133,8 @@ TEST(Fortran, FindsOnlyLinesOfTheFileInDamagedText) {
     for (int edit = 0; edit < 8; ++edit)
       text.replace(random() % text.size(), random() % 6, 1, marks[random() % marks.size()]);
     const auto lines = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) + 1;
-    for (const fortran::Procedure& each : fortran::procedures_in(text, round % 2 == 0 ? "a.f" : "a.f90")) {
+    for (const fortran::Procedure& each :
+         fortran::procedures_in(text, round % 2 == 0 ? "a.f" : "a.f90")) {
       EXPECT_LE(each.line, lines) << text;
       EXPECT_FALSE(each.name.empty()) << text;
     }

@@ -31,7 +31,8 @@ std::string random_text(std::mt19937& random, const std::vector<std::string>& pi
 }
 
 TEST(Tags, AnyTextComesBackAndTheLastValueOfAKeyWins) {
-  const std::vector<std::string> pieces = {"a", "\"", "\\", ",", ":", "\n", "\x01", "é", "€", "😀", ",\"k\":", "}"};
+  const std::vector<std::string> pieces = {"a",    "\"", "\\", ",", ":",       "\n",
+                                           "\x01", "é",  "€",  "😀", ",\"k\":", "}"};
   std::mt19937 random(1);
   for (int round = 0; round < 500; ++round) {
     FixedText<8192> tags;
@@ -123,8 +124,9 @@ TEST(TracerLine, MendsGroupedDigitsAndUnescapedText) {
 
 TEST(TracerLine, KeepsRealNumbers) {
   EXPECT_EQ(
-      tags_in(R"({"name":"MPI_Wtime","cat":"MPI","type":10,"args":{"a":0.109356,"b":0.125,"c":1,234.5,"d":5.000}})"
-              "\n"),
+      tags_in(
+          R"({"name":"MPI_Wtime","cat":"MPI","type":10,"args":{"a":0.109356,"b":0.125,"c":1,234.5,"d":5.000}})"
+          "\n"),
       json({{"a", 0.109356}, {"b", 0.125}, {"c", 1234.5}, {"d", 5000}}));
 }
 
@@ -133,8 +135,8 @@ TEST(TracerLine, AnyTextInATagGivesJson) {
                                            "1", "{",  "}",  "\",\"", "\":", "-",  "."};
   std::mt19937 random(3);
   for (int round = 0; round < 5000; ++round) {
-    const std::string line =
-        R"({"name":"f","cat":"py","type":6,"ph":1,"args":{"s":")" + random_text(random, pieces) + "\"}}\n";
+    const std::string line = R"({"name":"f","cat":"py","type":6,"ph":1,"args":{"s":")" +
+                             random_text(random, pieces) + "\"}}\n";
     ASSERT_NO_THROW(tags_in(line)) << line;
   }
 }
@@ -144,8 +146,10 @@ TEST(SizeClasses, SplitAtEachPowerOfTwoAndEachOfDarshansBounds) {
   for (int bit = 0; bit < 63; ++bit) bounds.push_back(std::int64_t{1} << bit);
   std::sort(bounds.begin(), bounds.end());
   for (std::size_t index = 0; index + 1 < bounds.size(); ++index) {
-    EXPECT_EQ(dftracer::size_class(bounds[index]) + 1, dftracer::size_class(bounds[index] + 1)) << bounds[index];
-    EXPECT_EQ(dftracer::size_class(bounds[index] + 1), dftracer::size_class(bounds[index + 1])) << bounds[index];
+    EXPECT_EQ(dftracer::size_class(bounds[index]) + 1, dftracer::size_class(bounds[index] + 1))
+        << bounds[index];
+    EXPECT_EQ(dftracer::size_class(bounds[index] + 1), dftracer::size_class(bounds[index + 1]))
+        << bounds[index];
   }
   EXPECT_LT(dftracer::size_class(INT64_MAX), dftracer::size_classes);
 }

@@ -11,7 +11,8 @@ namespace dft::probe {
 namespace {
 
 std::string awkward_text(std::mt19937& random) {
-  const Words pieces{"a", " ", ",", "%", "%2C", "+", "=", ":", "'", "\"", "$(b)", "\\", "\n", "\t", "é", ";"};
+  const Words pieces{"a", " ",  ",",    "%",  "%2C", "+",  "=", ":",
+                     "'", "\"", "$(b)", "\\", "\n",  "\t", "é", ";"};
   std::string text;
   for (auto count = random() % 8; count > 0; --count) text += pieces[random() % pieces.size()];
   return text;
@@ -21,7 +22,8 @@ TEST(Launchers, AreFoundByTheirProgramsNames) {
   EXPECT_STREQ(dftracer::find_launcher("mpirun.openmpi")->rank, "OMPI_COMM_WORLD_RANK");
   EXPECT_EQ(dftracer::find_launcher("oshrun"), dftracer::find_launcher("mpirun"));
   EXPECT_STREQ(dftracer::find_launcher("ibrun")->rank, "SLURM_PROCID");
-  for (const char* other : {"", "run", "mpirun2", "srun sbatch"}) EXPECT_EQ(dftracer::find_launcher(other), nullptr);
+  for (const char* other : {"", "run", "mpirun2", "srun sbatch"})
+    EXPECT_EQ(dftracer::find_launcher(other), nullptr);
 }
 
 TEST(Forwarding, AnyValueSurvivesTheShellOnTheOtherNode) {
@@ -30,7 +32,8 @@ TEST(Forwarding, AnyValueSurvivesTheShellOnTheOtherNode) {
     const std::string value = awkward_text(random);
     const Delivery delivery{{{"LOST", value}, {"KEPT", "ours"}}, {{"LIST", "first"}}};
     const Environment users{{"OMPI_MCA_orte_launch_agent", "printenv LOST KEPT LIST"}};
-    Command login({"sh", "-c", deliver(delivery, DFT_FORWARDER, users).at("OMPI_MCA_orte_launch_agent")});
+    Command login(
+        {"sh", "-c", deliver(delivery, DFT_FORWARDER, users).at("OMPI_MCA_orte_launch_agent")});
     EXPECT_THAT(login.argv.back(), testing::Not(testing::HasSubstr("=")));
     login.environment = Environment{{"KEPT", "theirs"}, {"LIST", "second"}};
     EXPECT_EQ(run_captured(login).out, value + "\ntheirs\nfirst:second\n");
@@ -39,7 +42,8 @@ TEST(Forwarding, AnyValueSurvivesTheShellOnTheOtherNode) {
 
 TEST(Forwarding, DeliveringTwiceListsAnItemOnce) {
   const Delivery delivery{{}, {{"LD_PRELOAD", "/kit/guard.so"}}};
-  const auto twice = deliver(delivery, "/kit/f", deliver(delivery, "/kit/f", {{"LD_PRELOAD", "mine.so"}}));
+  const auto twice =
+      deliver(delivery, "/kit/f", deliver(delivery, "/kit/f", {{"LD_PRELOAD", "mine.so"}}));
   EXPECT_EQ(twice.at("LD_PRELOAD"), "/kit/guard.so:mine.so");
   EXPECT_EQ(twice.count("SLURM_DFT_NEXT_PROLOG"), 0);
 }

@@ -30,11 +30,13 @@ TEST(SplitCommand, ReadsBackWhatWasQuotedAsTheShellDoes) {
   Words words;
   std::string expected;
   for (int round = 0; round < 500; ++round) {
-    words.push_back(random_text(random, {"a", " ", "'", "\"", "\\", "$", "`", "\n", "é", "*", "~", "#", ";"}, 8));
+    words.push_back(random_text(
+        random, {"a", " ", "'", "\"", "\\", "$", "`", "\n", "é", "*", "~", "#", ";"}, 8));
     expected += "<" + words.back() + ">";
   }
   EXPECT_EQ(split_command(shell_join(words)), words);
-  EXPECT_EQ(run_captured(Command({"sh", "-c", "printf '<%s>' " + shell_join(words)})).out, expected);
+  EXPECT_EQ(run_captured(Command({"sh", "-c", "printf '<%s>' " + shell_join(words)})).out,
+            expected);
 }
 
 TEST(Toolchain, FindsTheCxxPartner) {
@@ -44,8 +46,9 @@ TEST(Toolchain, FindsTheCxxPartner) {
 }
 
 TEST(Description, KeepsEachFlagWhole) {
-  const auto install = parse_description("core=/a b/c.so\ncflag=-I/a b\ncflag=-DX=1\nfeatures=mpi hdf5\nnew=1\n")
-                           .install.value_or(Install());
+  const auto install =
+      parse_description("core=/a b/c.so\ncflag=-I/a b\ncflag=-DX=1\nfeatures=mpi hdf5\nnew=1\n")
+          .install.value_or(Install());
   EXPECT_EQ(install.core, "/a b/c.so");
   EXPECT_THAT(install.cflags, ElementsAre("-I/a b", "-DX=1"));
   EXPECT_THAT(install.features, ElementsAre("mpi", "hdf5"));
@@ -54,27 +57,33 @@ TEST(Description, KeepsEachFlagWhole) {
 TEST(LoaderOutput, GivesLibrariesAndVersions) {
   LoadMap map;
   parse_loader_output(
-      "./a: /old (1)/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by /x (2)/libc1.so)\n"
+      "./a: /old (1)/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by /x "
+      "(2)/libc1.so)\n"
       "./a: /lib/libz.so.1: weak version `Z' not found (required by ./a)\n"
-      "\tlinux-vdso.so.1 (0x00007ffc)\n\tliba.so => /my (0x libs/liba.so (0x00007f)\n\tlibb.so => not found\n"
+      "\tlinux-vdso.so.1 (0x00007ffc)\n\tliba.so => /my (0x libs/liba.so (0x00007f)\n\tlibb.so => "
+      "not found\n"
       "\tlibb.so => not found\n\t/lib64/ld.so (0x00007f)\n",
       map);
   ASSERT_EQ(map.libraries.size(), 3U);
   EXPECT_EQ(map.libraries[0].file.path, "/my (0x libs/liba.so");
   EXPECT_EQ(map.libraries[1].name + map.libraries[1].file.path, "libb.so");
   EXPECT_THAT(map.missing_versions,
-              ElementsAre(testing::FieldsAre("GLIBCXX_3.4.30", "/old (1)/libstdc++.so.6", "/x (2)/libc1.so")));
+              ElementsAre(testing::FieldsAre("GLIBCXX_3.4.30", "/old (1)/libstdc++.so.6",
+                                             "/x (2)/libc1.so")));
 }
 
 TEST(LoaderOutput, SearchesLeaveOutCpuSubfolders) {
   const auto searches = parse_searches(
       " 7:\tfind library=liba.so [0]; searching\n"
-      " 7:\t search path=/a/glibc-hwcaps/x86-64-v3:/a/tls/x86_64:/a:/b/sub/tls:/b/sub:/b\t\t(RUNPATH from file ./app)\n"
+      " 7:\t search "
+      "path=/a/glibc-hwcaps/x86-64-v3:/a/tls/x86_64:/a:/b/sub/tls:/b/sub:/b\t\t(RUNPATH from file "
+      "./app)\n"
       " 7:\t  trying file=/a/liba.so\n 7:\t search cache=/etc/ld.so.cache\n");
   ASSERT_EQ(searches.size(), 1U);
-  EXPECT_THAT(searches[0].steps,
-              ElementsAre(testing::FieldsAre("RUNPATH from file ./app", ElementsAre("/a", "/b/sub", "/b")),
-                          testing::FieldsAre("cache", ElementsAre("/etc/ld.so.cache"))));
+  EXPECT_THAT(
+      searches[0].steps,
+      ElementsAre(testing::FieldsAre("RUNPATH from file ./app", ElementsAre("/a", "/b/sub", "/b")),
+                  testing::FieldsAre("cache", ElementsAre("/etc/ld.so.cache"))));
   EXPECT_THAT(searches[0].tried, ElementsAre("/a/liba.so"));
 }
 
@@ -100,7 +109,8 @@ TEST(LoaderOutput, AnyTextIsSurvived) {
   for (int round = 0; round < 3000; ++round) {
     const auto text = random_text(random, pieces, 20);
     LoadMap map;
-    EXPECT_NO_THROW(parse_loader_output(text, map); parse_searches(text); parse_description(text)) << text;
+    EXPECT_NO_THROW(parse_loader_output(text, map); parse_searches(text); parse_description(text))
+        << text;
   }
 }
 
@@ -114,7 +124,8 @@ TEST(LoadMap, AChainEndsEvenInACycle) {
 
 TEST(Evidence, StartsAtTheFirstErrorOfLongOutput) {
   ProcessResult result;
-  for (int line = 0; line < 100; ++line) result.err += line == 40 ? "x.c: error: this\n" : "noise\n";
+  for (int line = 0; line < 100; ++line)
+    result.err += line == 40 ? "x.c: error: this\n" : "noise\n";
   const auto evidence = command_evidence(Command({"cc", "a b"}), result);
   EXPECT_EQ(evidence.front(), "$ cc 'a b'");
   EXPECT_EQ(evidence.at(1), "x.c: error: this");

@@ -10,7 +10,8 @@ namespace {
 Command shell(const char* script) { return Command({"sh", "-c", script}); }
 
 TEST(Process, CapturesBothStreamsBeyondThePipesSize) {
-  const auto result = run_captured(shell("head -c 300000 /dev/zero >&2; head -c 200000 /dev/zero; cat; exit 3"));
+  const auto result =
+      run_captured(shell("head -c 300000 /dev/zero >&2; head -c 200000 /dev/zero; cat; exit 3"));
   EXPECT_EQ(result.out.size(), 200000U);
   EXPECT_EQ(result.err.size(), 300000U);
   EXPECT_EQ(result.shell_status(), 3);

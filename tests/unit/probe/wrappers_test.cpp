@@ -5,14 +5,16 @@
 namespace dft::probe::installer {
 namespace {
 
-WrapperSet wrapper_set(const std::string& family, const std::string& release, int size, int absent) {
+WrapperSet wrapper_set(const std::string& family, const std::string& release, int size,
+                       int absent) {
   WrapperSet set{family, parse_release(release), {}, {}};
   for (int index = 0; index < size; ++index) set.functions.insert(std::to_string(index));
   for (int index = 0; index < absent; ++index) set.absent.insert(std::to_string(index));
   return set;
 }
 
-std::string fit(const std::vector<WrapperSet>& sets, const Words& families, const std::string& release) {
+std::string fit(const std::vector<WrapperSet>& sets, const Words& families,
+                const std::string& release) {
   const WrapperSet* best = nearest_fit(sets, {"", families, parse_release(release), {}, {}, {}});
   return best == nullptr ? "none" : best->family + best->release.text();
 }
@@ -26,7 +28,8 @@ TEST(Wrappers, ReleasesAreReadAsHeadersSpellThem) {
 }
 
 TEST(Wrappers, TheOwnSeriesIsNearest) {
-  EXPECT_EQ(fit({wrapper_set("A", "4.1.6", 5, 0), wrapper_set("A", "5.0.6", 9, 0)}, {"A"}, "4.1.4"), "A4.1.6");
+  EXPECT_EQ(fit({wrapper_set("A", "4.1.6", 5, 0), wrapper_set("A", "5.0.6", 9, 0)}, {"A"}, "4.1.4"),
+            "A4.1.6");
 }
 
 TEST(Wrappers, OtherwiseTheLargestWholeSet) {
@@ -36,8 +39,12 @@ TEST(Wrappers, OtherwiseTheLargestWholeSet) {
 }
 
 TEST(Wrappers, ADerivedMpiPrefersItsOwnFamily) {
-  EXPECT_EQ(fit({wrapper_set("B", "9.0.1", 5, 0), wrapper_set("A", "4.2.3", 9, 0)}, {"B", "A"}, "9.1.0"), "B9.0.1");
-  EXPECT_EQ(fit({wrapper_set("B", "9.0.1", 5, 1), wrapper_set("A", "3.4.3", 4, 0)}, {"B", "A"}, "8.0.0"), "A3.4.3");
+  EXPECT_EQ(
+      fit({wrapper_set("B", "9.0.1", 5, 0), wrapper_set("A", "4.2.3", 9, 0)}, {"B", "A"}, "9.1.0"),
+      "B9.0.1");
+  EXPECT_EQ(
+      fit({wrapper_set("B", "9.0.1", 5, 1), wrapper_set("A", "3.4.3", 4, 0)}, {"B", "A"}, "8.0.0"),
+      "A3.4.3");
 }
 
 TEST(Wrappers, OnlyTheOwnSeriesMayLackFunctions) {
@@ -47,7 +54,9 @@ TEST(Wrappers, OnlyTheOwnSeriesMayLackFunctions) {
 }
 
 TEST(Wrappers, OnlyTheNamedBindingIsRemoved) {
-  EXPECT_EQ(without_bindings("GOTCHA_BINDING_MACRO(H5open2, A);\nGOTCHA_BINDING_MACRO(H5open,\n  A);\nend", {"H5open"}),
+  EXPECT_EQ(without_bindings(
+                "GOTCHA_BINDING_MACRO(H5open2, A);\nGOTCHA_BINDING_MACRO(H5open,\n  A);\nend",
+                {"H5open"}),
             "GOTCHA_BINDING_MACRO(H5open2, A);\n\nend");
 }
 

@@ -22,7 +22,8 @@ using testing::Pair;
 class GuardedTrace {
  public:
   GuardedTrace()
-      : text_(samples::opening() + samples::record("CM", "guard", "1") + samples::record("CM", "run", "r")) {}
+      : text_(samples::opening() + samples::record("CM", "guard", "1") +
+              samples::record("CM", "run", "r")) {}
 
   GuardedTrace& setting(std::string_view name, std::string_view value) {
     text_ += samples::record("CM", name, value);
@@ -34,40 +35,47 @@ class GuardedTrace {
     return *this;
   }
 
-  GuardedTrace& add(std::string_view name, std::string_view category, int depth, long start, long duration,
-                    std::string_view tags = "") {
-    const auto args =
-        fmt::format(R"("dft_depth":{},"dft_ns":{}{}{})", depth, duration * 1000, tags.empty() ? "" : ",", tags);
+  GuardedTrace& add(std::string_view name, std::string_view category, int depth, long start,
+                    long duration, std::string_view tags = "") {
+    const auto args = fmt::format(R"("dft_depth":{},"dft_ns":{}{}{})", depth, duration * 1000,
+                                  tags.empty() ? "" : ",", tags);
     text_ += samples::call(name, category, start, duration, args, tid_);
     return *this;
   }
 
-  GuardedTrace& span(std::string_view name, int depth, long start, long duration, std::string_view tags = "") {
+  GuardedTrace& span(std::string_view name, int depth, long start, long duration,
+                     std::string_view tags = "") {
     return add(name, "C_APP", depth, start, duration, tags);
   }
 
-  GuardedTrace& io(std::string_view name, const std::string& path, int depth, long start, long duration,
-                   std::string_view tags) {
+  GuardedTrace& io(std::string_view name, const std::string& path, int depth, long start,
+                   long duration, std::string_view tags) {
     text_ += samples::record("FH", path, path);
-    return add(name, "POSIX", depth, start, duration, fmt::format(R"("fhash":"{}",{})", path, tags));
+    return add(name, "POSIX", depth, start, duration,
+               fmt::format(R"("fhash":"{}",{})", path, tags));
   }
 
   // One of DFTracer's own records.
-  GuardedTrace& library(std::string_view name, std::string_view category, int depth, long start, long duration) {
-    text_ += samples::call(name, category, start, duration, fmt::format(R"("dft_depth":{})", depth), tid_);
+  GuardedTrace& library(std::string_view name, std::string_view category, int depth, long start,
+                        long duration) {
+    text_ += samples::call(name, category, start, duration, fmt::format(R"("dft_depth":{})", depth),
+                           tid_);
     return *this;
   }
 
-  // As DFTracer 2.1.1 and later write it: the type tells the library, and the category is a family of its calls.
-  GuardedTrace& typed(dftracer::RecordType type, std::string_view name, std::string_view family, int depth, long start,
-                      long duration) {
+  // As DFTracer 2.1.1 and later write it: the type tells the library, and the category is a family
+  // of its calls.
+  GuardedTrace& typed(dftracer::RecordType type, std::string_view name, std::string_view family,
+                      int depth, long start, long duration) {
     const std::size_t record = text_.size();
     library(name, family, depth, start, duration);
     text_.insert(text_.find('{', record) + 1, fmt::format(R"("type":{},)", static_cast<int>(type)));
     return *this;
   }
 
-  std::string ended(long end = 1001, std::string_view tags = "") const { return text_ + samples::closing(end, tags); }
+  std::string ended(long end = 1001, std::string_view tags = "") const {
+    return text_ + samples::closing(end, tags);
+  }
 
  private:
   std::string text_;
@@ -99,16 +107,18 @@ Totals totals_of(const Report& report, std::string_view name) {
 }
 
 TEST(Guarded, FoldedCallsStandUnderTheirCallersAndOverheadUnderNone) {
-  const Report report =
-      report_on({GuardedTrace()
-                     .io("write", "/d", 3, 12, 300, R"("ret":409600,"dft_cnt":100,"dft_until":800,"dft_seq":99)")
-                     .span("put", 2, 10, 500, R"("dft_cnt":100,"dft_until":801,"dft_overhead_ns":50000)")
-                     .add("mesh::solve", "FORTRAN_APP", 2, 200, 100, R"("dft_cnt":9,"dft_until":700)")
-                     .span("main", 1, 1, 900, R"("dft_overhead_ns":80000)")
-                     .ended(1001, R"("dft_overhead_ns":90000)")});
-  EXPECT_EQ(folded_text(report.profile.tree), "main 270\nmain;put 150\nmain;put;write 300\nmain;mesh::solve 100\n");
-  EXPECT_THAT(split_of(report),
-              ElementsAre(Pair("io", 300), Pair("other", 520), Pair("tracing", 90), Pair("unexplained", 90)));
+  const Report report = report_on(
+      {GuardedTrace()
+           .io("write", "/d", 3, 12, 300,
+               R"("ret":409600,"dft_cnt":100,"dft_until":800,"dft_seq":99)")
+           .span("put", 2, 10, 500, R"("dft_cnt":100,"dft_until":801,"dft_overhead_ns":50000)")
+           .add("mesh::solve", "FORTRAN_APP", 2, 200, 100, R"("dft_cnt":9,"dft_until":700)")
+           .span("main", 1, 1, 900, R"("dft_overhead_ns":80000)")
+           .ended(1001, R"("dft_overhead_ns":90000)")});
+  EXPECT_EQ(folded_text(report.profile.tree),
+            "main 270\nmain;put 150\nmain;put;write 300\nmain;mesh::solve 100\n");
+  EXPECT_THAT(split_of(report), ElementsAre(Pair("io", 300), Pair("other", 520),
+                                            Pair("tracing", 90), Pair("unexplained", 90)));
   EXPECT_EQ(totals_of(report, "put").summed, 500'000);
   EXPECT_EQ(totals_of(report, "write").calls, 100);
   const File& file = report.file_groups.at(0).sum;
@@ -129,7 +139,8 @@ TEST(Guarded, DftracersOwnRecordsEncloseTheCallsOfTheirDepthThatBeganLater) {
                                        .library("MPI_Barrier", "MPI", 2, 70, 20)
                                        .span("main", 1, 1, 100)
                                        .ended(101)});
-  EXPECT_THAT(folded_text(report.profile.tree), HasSubstr("main;H5Dwrite;MPI_File_write_at_all;pwrite 10\n"));
+  EXPECT_THAT(folded_text(report.profile.tree),
+              HasSubstr("main;H5Dwrite;MPI_File_write_at_all;pwrite 10\n"));
   EXPECT_THAT(folded_text(report.profile.tree), HasSubstr("main;open 2\n"));
   EXPECT_THAT(split_of(report), ElementsAre(Pair("comm", 20), Pair("io", 52), Pair("other", 28)));
 }
@@ -160,27 +171,32 @@ TEST(Guarded, ThreadsThatAreInIoTogetherCountOnceInTheWallTime) {
 }
 
 TEST(Guarded, WorkersStandUnderTheFunctionThatOpenedTheRegion) {
-  const Report report = report_on({GuardedTrace()
-                                       .on_thread(3)
-                                       .io("write", "/d", 2, 20, 50, R"("ret":8)")
-                                       .add("omp barrier", "OPENMP", 2, 110, 200)
-                                       .add("omp thread", "OPENMP", 1, 10, 300, R"("dft_region":"a","dft_thread":1)")
-                                       .on_thread(7)
-                                       .add("omp thread", "OPENMP", 3, 10, 300, R"("dft_region":"a","dft_thread":0)")
-                                       .add("omp parallel", "OPENMP", 2, 5, 310, R"("dft_region":"a")")
-                                       .span("solve", 1, 1, 400, R"("comp":"cpu")")
-                                       .ended(401)});
-  EXPECT_THAT(folded_text(report.profile.tree), HasSubstr("solve;omp parallel (solve);omp thread (solve);write 50\n"));
+  const Report report =
+      report_on({GuardedTrace()
+                     .on_thread(3)
+                     .io("write", "/d", 2, 20, 50, R"("ret":8)")
+                     .add("omp barrier", "OPENMP", 2, 110, 200)
+                     .add("omp thread", "OPENMP", 1, 10, 300, R"("dft_region":"a","dft_thread":1)")
+                     .on_thread(7)
+                     .add("omp thread", "OPENMP", 3, 10, 300, R"("dft_region":"a","dft_thread":0)")
+                     .add("omp parallel", "OPENMP", 2, 5, 310, R"("dft_region":"a")")
+                     .span("solve", 1, 1, 400, R"("comp":"cpu")")
+                     .ended(401)});
+  EXPECT_THAT(folded_text(report.profile.tree),
+              HasSubstr("solve;omp parallel (solve);omp thread (solve);write 50\n"));
   EXPECT_EQ(totals_of(report, "solve").exclusive, 90'000);
   EXPECT_EQ(totals_of(report, "solve").inclusive, 700'000);
   const auto [function, team] = teams_by_time_lost(report.profile).at(0);
-  EXPECT_EQ(std::tuple(report.function_name(function), team.threads, team.imbalance()), std::tuple("solve", 2, 1.5));
-  EXPECT_EQ(report.function_name(cost_by_function(report.file_groups.at(0).sum).at(0).first), "solve");
+  EXPECT_EQ(std::tuple(report.function_name(function), team.threads, team.imbalance()),
+            std::tuple("solve", 2, 1.5));
+  EXPECT_EQ(report.function_name(cost_by_function(report.file_groups.at(0).sum).at(0).first),
+            "solve");
 }
 
 TEST(Guarded, AnInheritedSpanIsNotAnotherCall) {
-  const Report report = report_on({GuardedTrace().span("main", 1, 1, 100).ended(),
-                                   GuardedTrace().span("main", 1, 50, 20, R"("dft_inherited":1)").ended()});
+  const Report report =
+      report_on({GuardedTrace().span("main", 1, 1, 100).ended(),
+                 GuardedTrace().span("main", 1, 50, 20, R"("dft_inherited":1)").ended()});
   EXPECT_EQ(totals_of(report, "main").calls, 1);
   EXPECT_EQ(totals_of(report, "main").inclusive, 120'000);
 }
@@ -196,10 +212,11 @@ TEST(Guarded, OnlyASpanThatItsCallerOutlivedIsNotedAsUnended) {
 }
 
 TEST(Guarded, EachSideOfACopyCountsOnceUnderItsFile) {
-  const Report report = report_on({GuardedTrace()
-                                       .io("sendfile", "/from", 1, 5, 9, R"("ret":64,"direction":"read")")
-                                       .io("sendfile", "/to", 1, 14, 8, R"("ret":64,"direction":"write")")
-                                       .ended()});
+  const Report report =
+      report_on({GuardedTrace()
+                     .io("sendfile", "/from", 1, 5, 9, R"("ret":64,"direction":"read")")
+                     .io("sendfile", "/to", 1, 14, 8, R"("ret":64,"direction":"write")")
+                     .ended()});
   const Rank& rank = report.profile.ranks.at(0);
   EXPECT_EQ(std::pair(rank.bytes_read, rank.bytes_written), std::pair(64UL, 64UL));
   EXPECT_EQ(report.file_groups.at(0).sum.cost(any_read).bytes, 64);
@@ -219,7 +236,8 @@ TEST(Guarded, ALibraryThatDftracerCannotRecordIsNamed) {
     GuardedTrace trace;
     trace.setting("layers", layers).setting("uses", "mpiio").setting("uses", "hdf5");
     for (const std::string& category : recorded) trace.library("call", category, 2, 1, 1);
-    return report_on({trace.io("write", "/d", 2, 2, 1, R"("ret":8)").span("main", 1, 1, 9).ended()}).diagnostics;
+    return report_on({trace.io("write", "/d", 2, 2, 1, R"("ret":8)").span("main", 1, 1, 9).ended()})
+        .diagnostics;
   };
   EXPECT_THAT(notes("", {}).at(0).message, HasSubstr("HDF5 and MPI-IO calls"));
   EXPECT_THAT(notes("mpi", {"MPIIO"}).at(0).message,
@@ -247,8 +265,8 @@ TEST(Guarded, TracingIsRemarkedOnOnlyWhereItsRowLacksSome) {
   const auto remarks = [](long in_library) {
     GuardedTrace trace;
     trace.library("H5Dwrite", "HDF5", 2, 1, in_library);
-    return fmt::to_string(
-        fmt::join(remarks_on_time(report_on({trace.ended(1001, R"("dft_overhead_ns":300000)")})), ";"));
+    return fmt::to_string(fmt::join(
+        remarks_on_time(report_on({trace.ended(1001, R"("dft_overhead_ns":300000)")})), ";"));
   };
   EXPECT_THAT(remarks(600), Not(HasSubstr("tracing")));
   EXPECT_THAT(remarks(900), HasSubstr("tracing took 300 us in all, 200 us of it"));
@@ -261,7 +279,8 @@ TEST(Guarded, TheShortListOfAWorkflowHasItsBusiestPrograms) {
     traces.push_back(GuardedTrace().io("write", "/d", 1, 5, 10 * step, tags).ended());
   }
   const std::string text = details_text(report_on(traces), false, {});
-  for (const char* written : {"105 B", "106 B", "107 B", "108 B"}) EXPECT_THAT(text, HasSubstr(written));
+  for (const char* written : {"105 B", "106 B", "107 B", "108 B"})
+    EXPECT_THAT(text, HasSubstr(written));
 }
 
 TEST(Files, CostTheTimeOfTheLibraryCallsAboveThem) {
@@ -277,7 +296,8 @@ TEST(Files, CostTheTimeOfTheLibraryCallsAboveThem) {
                                        .library("H5Literate", "HDF5", 1, 700, 200)
                                        .ended()});
   std::map<std::string, Nanoseconds> times;
-  for (const FileGroup& group : report.file_groups) times[group.sum.path] = group.wall_time(any_operation) / 1000;
+  for (const FileGroup& group : report.file_groups)
+    times[group.sum.path] = group.wall_time(any_operation) / 1000;
   EXPECT_THAT(times, ElementsAre(Pair("/a", 300), Pair("/b", 100), Pair("/c", 50), Pair("/d", 5)));
 }
 
@@ -297,21 +317,24 @@ TEST(Files, ThatThreadsWriteTogetherCostTheirTimeOnce) {
 TEST(Files, AreGroupedByNumberAndKeptApartFromLibraries) {
   std::vector<std::string> traces(3);
   for (int rank = 0; rank < 3; ++rank) {
-    traces[rank] = GuardedTrace()
-                       .io("write", fmt::format("/run7/part.{:03}.h5", rank), 1, 5, 30, R"("ret":8)")
-                       .io("stat", "/run7/part.000.h5", 1, 40, 1, R"("ret":0)")
-                       .io("read", "/run7/mesh", 1, 50, 20, R"("ret":8)")
-                       .io("read", "/env/lib/python3.11/os.py", 1, 70, 90, R"("ret":8)")
-                       .io("read", "/etc/hosts", 1, 170, 90, R"("ret":8)")
-                       .ended();
+    traces[rank] =
+        GuardedTrace()
+            .io("write", fmt::format("/run7/part.{:03}.h5", rank), 1, 5, 30, R"("ret":8)")
+            .io("stat", "/run7/part.000.h5", 1, 40, 1, R"("ret":0)")
+            .io("read", "/run7/mesh", 1, 50, 20, R"("ret":8)")
+            .io("read", "/env/lib/python3.11/os.py", 1, 70, 90, R"("ret":8)")
+            .io("read", "/etc/hosts", 1, 170, 90, R"("ret":8)")
+            .ended();
   }
   std::vector<std::string> rows;
   for (const FileGroup& group : report_on(traces).file_groups) {
-    rows.push_back(fmt::format("{} {} x{} {} {}", to_string(group.kind), group.sum.path, group.sum.count,
-                               to_string(group.sharing), group.processes));
+    rows.push_back(fmt::format("{} {} x{} {} {}", to_string(group.kind), group.sum.path,
+                               group.sum.count, to_string(group.sharing), group.processes));
   }
-  EXPECT_THAT(rows, ElementsAre("data /run7/part.*.h5 x3 per-process 3", "data /run7/mesh x1 shared 3",
-                                "library /env/lib/python3.11/os.py x1 shared 3", "system /etc/hosts x1 shared 3"));
+  EXPECT_THAT(rows,
+              ElementsAre("data /run7/part.*.h5 x3 per-process 3", "data /run7/mesh x1 shared 3",
+                          "library /env/lib/python3.11/os.py x1 shared 3",
+                          "system /etc/hosts x1 shared 3"));
 }
 
 TEST(Files, BeyondTheLimitArePooledWithoutLosingAny) {
@@ -320,7 +343,8 @@ TEST(Files, BeyondTheLimitArePooledWithoutLosingAny) {
   for (std::size_t index = 0; index < count; ++index) {
     std::string name = std::to_string(index);
     // Half of them are not numbered, and each of those has a folder of its own.
-    if (index % 2 != 0) std::transform(name.begin(), name.end(), name.begin(), [](char digit) { return digit + 49; });
+    if (index % 2 != 0)
+      std::transform(name.begin(), name.end(), name.begin(), [](char digit) { return digit + 49; });
     table[table.add("/d/" + name + "/f")].uses[{0, Operation::write}] += {1, 1, 10};
   }
   const File sum = sum_of_kind(group_files(table), FileKind::data);
@@ -354,7 +378,8 @@ TEST(Timeline, ShowsThePhasesAndOneBusyRankAmongMany) {
   for (const RunPhase& phase : timeline.phases) {
     phases.push_back(fmt::format("{} {}", to_string(phase.kind), (phase.start + 50'000) / 100'000));
   }
-  EXPECT_THAT(phases, ElementsAre("little I/O 0", "write 2", "little I/O 5", "read 7", "little I/O 9"));
+  EXPECT_THAT(phases,
+              ElementsAre("little I/O 0", "write 2", "little I/O 5", "read 7", "little I/O 9"));
 }
 
 TEST(Findings, ARankThatRemovesTheFileForAllIsNoStraggler) {
@@ -375,7 +400,8 @@ TEST(Findings, ARankThatRemovesTheFileForAllIsNoStraggler) {
 TEST(Findings, SmallRequestsAreFoundWhereTheLibraryAboveThemTakesTheTime) {
   GuardedTrace trace;
   for (long start = 10; start < 200'000; start += 100) {
-    trace.io("pwrite", "/d", 1, start + 50, 1, R"("ret":8192)").library("H5Dwrite", "HDF5", 1, start, 90);
+    trace.io("pwrite", "/d", 1, start + 50, 1, R"("ret":8192)")
+        .library("H5Dwrite", "HDF5", 1, start, 90);
   }
   const Finding finding = report_on({trace.ended(200'100)}).findings.at(0);
   EXPECT_EQ(finding.name, "small-requests");
@@ -386,11 +412,12 @@ TEST(Findings, OneOfTwoRanksIsAStragglerIfTheOthersWaitIsRecorded) {
   std::vector<std::string> traces;
   for (const long rank : {0, 1}) {
     const long work = rank == 0 ? 1000 : 500'000;
-    traces.push_back(GuardedTrace()
-                         .setting("rank", std::to_string(rank))
-                         .typed(RecordType::mpi, "MPI_Barrier", "collective", 2, work, 501'000 - work)
-                         .span("main", 1, 1, 502'000)
-                         .ended(502'001));
+    traces.push_back(
+        GuardedTrace()
+            .setting("rank", std::to_string(rank))
+            .typed(RecordType::mpi, "MPI_Barrier", "collective", 2, work, 501'000 - work)
+            .span("main", 1, 1, 502'000)
+            .ended(502'001));
   }
   EXPECT_THAT(report_on(traces).findings.at(0).message, HasSubstr("rank 1 took 501 ms"));
 }
@@ -407,7 +434,8 @@ TEST(Comparison, PutsTheLargestChangeFirstAndMeetsFilesAcrossFolders) {
   for (const auto* list : {&comparison.by_function, &comparison.by_file}) {
     for (const Change& change : *list) changes.emplace_back(change.name, change.time_change());
   }
-  EXPECT_THAT(changes, ElementsAre(Pair("write", -300e3), Pair("solve", 50e3), Pair("/new/out", -300e3)));
+  EXPECT_THAT(changes,
+              ElementsAre(Pair("write", -300e3), Pair("solve", 50e3), Pair("/new/out", -300e3)));
 }
 
 }  // namespace

@@ -18,7 +18,9 @@ using testing::ElementsAre;
 using testing::Pair;
 
 Profile profile_of(const std::string& events) {
-  return std::move(profile_file(samples::Folder().add(samples::opening() + events + samples::closing())).front());
+  return std::move(
+      profile_file(samples::Folder().add(samples::opening() + events + samples::closing()))
+          .front());
 }
 
 // Calls and exclusive microseconds by path.
@@ -63,13 +65,15 @@ TEST(Profile, RebuildsRandomProgramsFromInterleavedThreads) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     std::mt19937 random(seed);
     Paths expected;
-    std::vector<RandomThread> threads{{random, 1, expected}, {random, 2, expected}, {random, 3, expected}};
+    std::vector<RandomThread> threads{
+        {random, 1, expected}, {random, 2, expected}, {random, 3, expected}};
     for (auto& thread : threads) {
       for (int count = 0; count < 3; ++count) thread.play("", 0);
       std::reverse(thread.lines.begin(), thread.lines.end());
     }
     std::string text;
-    while (std::any_of(threads.begin(), threads.end(), [](const auto& thread) { return !thread.lines.empty(); })) {
+    while (std::any_of(threads.begin(), threads.end(),
+                       [](const auto& thread) { return !thread.lines.empty(); })) {
       if (auto& lines = threads[random() % 3].lines; !lines.empty()) {
         text += lines.back();
         lines.pop_back();
@@ -77,29 +81,39 @@ TEST(Profile, RebuildsRandomProgramsFromInterleavedThreads) {
     }
     const Profile profile = profile_of(text);
     ASSERT_EQ(paths_of(profile.tree), expected) << "seed " << seed;
-    ASSERT_TRUE(profile.irregular.crossing.empty() && profile.irregular.open_at_fini.empty()) << "seed " << seed;
+    ASSERT_TRUE(profile.irregular.crossing.empty() && profile.irregular.open_at_fini.empty())
+        << "seed " << seed;
   }
 }
 
 TEST(Profile, AcceptsATraceSortedByStart) {
-  const auto text = call("a", "C_APP", 10, 10) + call("b", "C_APP", 10, 4) + call("c", "C_APP", 15, 5);
+  const auto text =
+      call("a", "C_APP", 10, 10) + call("b", "C_APP", 10, 4) + call("c", "C_APP", 15, 5);
   EXPECT_EQ(folded_text(profile_of(text).tree), "a 1\na;c 5\na;b 4\n");
 }
 
 TEST(Profile, PutsAnInstantCallWhereItCertainlyWasAtOtherTimes) {
-  const auto tie = call("tick", "C_APP", 20, 0) + call("f", "C_APP", 20, 5) + call("main", "C_APP", 10, 30);
+  const auto tie =
+      call("tick", "C_APP", 20, 0) + call("f", "C_APP", 20, 5) + call("main", "C_APP", 10, 30);
   EXPECT_EQ(paths_of(profile_of(tie).tree)["/main/f/tick"].first, 1);
   EXPECT_EQ(paths_of(profile_of(call("tick", "C_APP", 15, 0) + tie).tree)["/main/tick"].first, 2);
 }
 
 TEST(Profile, AnInstantCallIsNotInsideItsNamesakeOrASystemCall) {
-  EXPECT_EQ(paths_of(profile_of(call("f", "C_APP", 20, 0) + call("f", "C_APP", 20, 1)).tree)["/f"].first, 2);
-  EXPECT_EQ(paths_of(profile_of(call("lseek", "POSIX", 20, 0) + call("read", "POSIX", 20, 1)).tree)["/lseek"].first, 1);
+  EXPECT_EQ(
+      paths_of(profile_of(call("f", "C_APP", 20, 0) + call("f", "C_APP", 20, 1)).tree)["/f"].first,
+      2);
+  EXPECT_EQ(
+      paths_of(
+          profile_of(call("lseek", "POSIX", 20, 0) + call("read", "POSIX", 20, 1)).tree)["/lseek"]
+          .first,
+      1);
 }
 
 TEST(Profile, TellsUnendedSpansFromCrossingOnes) {
   const auto crossed = call("a", "C_APP", 11, 4) + call("b", "C_APP", 13, 4);
-  const auto unended = call("main", "C_APP", 10, 90) + call("leak", "C_APP", 50, 51) + call("leak", "C_APP", 30, 72);
+  const auto unended =
+      call("main", "C_APP", 10, 90) + call("leak", "C_APP", 50, 51) + call("leak", "C_APP", 30, 72);
   const Profile profile = profile_of(crossed + unended);
   EXPECT_THAT(profile.irregular.crossing, ElementsAre(Pair("b", 1)));
   EXPECT_THAT(profile.irregular.open_at_fini, ElementsAre(Pair("leak", 2)));
@@ -129,16 +143,20 @@ TEST(Profile, CountsTheBytesThatWereMoved) {
 }
 
 TEST(Profile, SeesWrapsOnlyInOffsetsAndSizes) {
-  const auto wraps = [](const char* tags) { return profile_of(call("f", "C_APP", 5, 1, tags)).wrapped.size(); };
+  const auto wraps = [](const char* tags) {
+    return profile_of(call("f", "C_APP", 5, 1, tags)).wrapped.size();
+  };
   EXPECT_EQ(wraps(R"("blockSize":-1073741824)"), 1);
   EXPECT_EQ(wraps(R"("offset":-4096,"size":-1)"), 0);
   EXPECT_EQ(wraps(R"("checksum":-1073741824)"), 0);
 }
 
 TEST(Breakdown, UnannotatedIoIsTheOutermostCallWithItsBytes) {
-  const auto tree = profile_of(call("pwrite", "POSIX", 12, 2, R"("ret":8)") + call("save", "C_APP", 10, 6) +
-                               call("pread", "POSIX", 21, 3, R"("ret":5)") + call("MPI_File_read", "MPIIO", 20, 5))
-                        .tree;
+  const auto tree =
+      profile_of(call("pwrite", "POSIX", 12, 2, R"("ret":8)") + call("save", "C_APP", 10, 6) +
+                 call("pread", "POSIX", 21, 3, R"("ret":5)") +
+                 call("MPI_File_read", "MPIIO", 20, 5))
+          .tree;
   const auto unannotated = totals_by_function(unannotated_io(tree));
   ASSERT_EQ(unannotated.size(), 1);
   EXPECT_EQ(unannotated[0].label.name, "MPI_File_read");
@@ -146,9 +164,10 @@ TEST(Breakdown, UnannotatedIoIsTheOutermostCallWithItsBytes) {
 }
 
 TEST(Breakdown, CountsMutualRecursionOnce) {
-  const auto tree = profile_of(call("a", "C_APP", 12, 2) + call("b", "C_APP", 11, 5) + call("a", "C_APP", 10, 10) +
-                               call("a", "C_APP", 31, 1) + call("b", "C_APP", 30, 3))
-                        .tree;
+  const auto tree =
+      profile_of(call("a", "C_APP", 12, 2) + call("b", "C_APP", 11, 5) +
+                 call("a", "C_APP", 10, 10) + call("a", "C_APP", 31, 1) + call("b", "C_APP", 30, 3))
+          .tree;
   const Function a = totals_by_function(tree).front();
   EXPECT_EQ(std::tuple(a.label.name, a.totals.calls, a.totals.inclusive, a.totals.summed),
             std::tuple("a", 3, 11'000, 13'000));
@@ -178,13 +197,14 @@ TEST(SpanLog, ReturnsAnyValuesBackwards) {
   while (spans.size() < 5000) {
     const auto file = static_cast<FileId>(random() % 1000);
     const auto operation = static_cast<Operation>(random() % operation_count);
-    spans.push_back({static_cast<LabelId>(any()), any(), any(), any(), any(), file, operation, any(), any(), any(),
-                     any(), any(), any(), any()});
+    spans.push_back({static_cast<LabelId>(any()), any(), any(), any(), any(), file, operation,
+                     any(), any(), any(), any(), any(), any(), any()});
     log.append(spans.back());
   }
   const auto fields = [](const Span& s) {
-    return std::tuple(s.label, s.start, s.duration, s.bytes_read, s.bytes_written, s.file, s.operation, s.depth,
-                      s.flags, s.calls, s.overhead, s.gaps, s.region, s.thread);
+    return std::tuple(s.label, s.start, s.duration, s.bytes_read, s.bytes_written, s.file,
+                      s.operation, s.depth, s.flags, s.calls, s.overhead, s.gaps, s.region,
+                      s.thread);
   };
   for (SpanLog::Backwards backwards(log); !backwards.done(); spans.pop_back()) {
     ASSERT_EQ(fields(backwards.next()), fields(spans.back()));

@@ -17,7 +17,8 @@ namespace {
 using testing::ElementsAre;
 
 // Times are in seconds.
-trace::Process process_at(Nanoseconds start, Nanoseconds end, std::optional<std::uint32_t> rank = {}) {
+trace::Process process_at(Nanoseconds start, Nanoseconds end,
+                          std::optional<std::uint32_t> rank = {}) {
   trace::Process process;
   process.start = start * 1'000'000'000;
   process.end = end * 1'000'000'000;
@@ -35,10 +36,13 @@ std::vector<std::size_t> run_sizes(const std::vector<trace::Process>& processes)
 }
 
 TEST(Runs, AreToldApartByTimeAndRank) {
-  EXPECT_THAT(run_sizes({process_at(1, 9), process_at(2, 3), process_at(5, 6), process_at(10, 11)}), ElementsAre(3, 1));
-  EXPECT_THAT(run_sizes({process_at(1, 2, 0), process_at(3, 4, 1), process_at(5, 6, 0)}), ElementsAre(2, 1));
+  EXPECT_THAT(run_sizes({process_at(1, 9), process_at(2, 3), process_at(5, 6), process_at(10, 11)}),
+              ElementsAre(3, 1));
+  EXPECT_THAT(run_sizes({process_at(1, 2, 0), process_at(3, 4, 1), process_at(5, 6, 0)}),
+              ElementsAre(2, 1));
   EXPECT_THAT(run_sizes({process_at(1, 2, 0), process_at(300, 301, 1)}), ElementsAre(1, 1));
-  EXPECT_THAT(run_sizes({process_at(1, 2, 0), process_at(3, 6, 1), process_at(4, 6, 0)}), ElementsAre(1, 2));
+  EXPECT_THAT(run_sizes({process_at(1, 2, 0), process_at(3, 6, 1), process_at(4, 6, 0)}),
+              ElementsAre(1, 2));
 }
 
 TEST(Runs, AnIdSettlesWhatBelongsTogether) {
@@ -72,9 +76,9 @@ TEST(Coverage, NamesakesAreToldApartByCompOrNotAtAll) {
   for (const auto& each : coverage.annotations) {
     listed += fmt::format("{}:{} {}, ", each.file, each.name, to_string(each.firing));
   }
-  EXPECT_EQ(
-      listed,
-      "a.c:open never, b.c:init never, 0.c:unbuilt never, a.c:run ambiguous, b.c:run ambiguous, a.c:init fired, ");
+  EXPECT_EQ(listed,
+            "a.c:open never, b.c:init never, 0.c:unbuilt never, a.c:run ambiguous, b.c:run "
+            "ambiguous, a.c:init fired, ");
   EXPECT_EQ(coverage.silent_files, 1);
   EXPECT_THAT(coverage.not_in_source, ElementsAre("new"));
 }

@@ -21,7 +21,8 @@ TEST(Diagnostic, ControlCharactersStayText) {
 }
 
 TEST(Diagnostic, BytesThatAreNotUtf8StillGiveJson) {
-  EXPECT_NE(json_failure_text({Severity::error, "name", "caf\xe9!"}).find("caf\xef\xbf\xbd!"), std::string::npos);
+  EXPECT_NE(json_failure_text({Severity::error, "name", "caf\xe9!"}).find("caf\xef\xbf\xbd!"),
+            std::string::npos);
 }
 
 }  // namespace dft

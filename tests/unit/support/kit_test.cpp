@@ -41,7 +41,8 @@ TEST_F(CommandFolder, IsTheInstallBetweenAUsersLinkAndAStore) {
   install("venv");
   const auto real = file("store/scripts/dft-probe");
   link("venv/bin/dft-probe", real);
-  EXPECT_EQ(find_command_folder(link("home/bin/probe", "../../venv/bin/dft-probe"), real), top / "venv/bin");
+  EXPECT_EQ(find_command_folder(link("home/bin/probe", "../../venv/bin/dft-probe"), real),
+            top / "venv/bin");
 }
 
 TEST_F(CommandFolder, IsTheRealFilesIfNoInstallIsOnTheWay) {

@@ -35,13 +35,13 @@ struct Reading {
 
 Reading reading(std::string_view content, std::size_t threads = 1) {
   Reading result;
-  result.health =
-      read_events(samples::Folder().add(content),
-                  [&](const Event& event) {
-                    if (!event.is_call()) return;
-                    result.events.push_back(fmt::format("{} {}+{}", event.name, event.start, event.duration));
-                  },
-                  {threads});
+  result.health = read_events(
+      samples::Folder().add(content),
+      [&](const Event& event) {
+        if (!event.is_call()) return;
+        result.events.push_back(fmt::format("{} {}+{}", event.name, event.start, event.duration));
+      },
+      {threads});
   return result;
 }
 
@@ -52,12 +52,14 @@ std::string bare(std::string_view name) {
 }
 
 TEST(Reader, AFoldedRecordHoldsSumsAndAnAggregatedOneAValueForEachCall) {
-  const std::string text = call("write", "POSIX", 10, 7, R"("ret":800,"dft_cnt":8,"dft_until":50,"dft_ns":7250)") +
-                           call("write", "POSIX", 10, 0, R"("ret":100,"dft_cnt":8,"dur":2)");
+  const std::string text =
+      call("write", "POSIX", 10, 7, R"("ret":800,"dft_cnt":8,"dft_until":50,"dft_ns":7250)") +
+      call("write", "POSIX", 10, 0, R"("ret":100,"dft_cnt":8,"dur":2)");
   std::vector<std::string> seen;
   read_events(samples::Folder().add(text), [&](const Event& event) {
-    seen.push_back(fmt::format("{} {} calls, {} bytes, {} ns, until {}", event.folded ? "folded" : "aggregated",
-                               event.calls, event.total("ret"), event.duration, event.until));
+    seen.push_back(fmt::format("{} {} calls, {} bytes, {} ns, until {}",
+                               event.folded ? "folded" : "aggregated", event.calls,
+                               event.total("ret"), event.duration, event.until));
   });
   EXPECT_THAT(seen, ElementsAre("folded 8 calls, 800 bytes, 7250 ns, until 50000",
                                 "aggregated 8 calls, 800 bytes, 16000 ns, until 26000"));
@@ -66,14 +68,15 @@ TEST(Reader, AFoldedRecordHoldsSumsAndAnAggregatedOneAValueForEachCall) {
 TEST(Reader, AcceptsEveryFraming) {
   const auto a = bare("a");
   const auto b = bare("b");
-  const std::vector<std::string> texts{a + "\n" + b + "\n",
-                                       a + "\n" + b,
-                                       "[\n" + a + "\n" + b + "\n]",
-                                       "[" + a + ",\n" + b + "]\n",
-                                       "\xef\xbb\xbf" + a + "\r\n\r\n\t" + b + "\r\n",
-                                       "[\n" + a + "\n][\n" + b + "\n]",
-                                       gzipped(a + "\n" + b),
-                                       gzipped(a.substr(0, 9)) + gzipped("") + gzipped(a.substr(9) + "\n" + b)};
+  const std::vector<std::string> texts{
+      a + "\n" + b + "\n",
+      a + "\n" + b,
+      "[\n" + a + "\n" + b + "\n]",
+      "[" + a + ",\n" + b + "]\n",
+      "\xef\xbb\xbf" + a + "\r\n\r\n\t" + b + "\r\n",
+      "[\n" + a + "\n][\n" + b + "\n]",
+      gzipped(a + "\n" + b),
+      gzipped(a.substr(0, 9)) + gzipped("") + gzipped(a.substr(9) + "\n" + b)};
   for (const auto& text : texts) {
     const auto [events, health] = reading(text);
     EXPECT_THAT(events, ElementsAre("a 1000+2000", "b 1000+2000")) << text;
@@ -83,7 +86,8 @@ TEST(Reader, AcceptsEveryFraming) {
 
 TEST(Reader, GivesTagsOfEveryKind) {
   std::vector<std::string> tags;
-  const auto line = call("f", "C_APP", 1, 1, R"("a":"x","b":-5,"c":11441556242164851102,"d":0.5,"e":{"f":1})");
+  const auto line =
+      call("f", "C_APP", 1, 1, R"("a":"x","b":-5,"c":11441556242164851102,"d":0.5,"e":{"f":1})");
   read_events(samples::Folder().add(line), [&](const Event& event) {
     for (const Tag& tag : event) tags.push_back(std::string(tag.key) + "=" + tag.to_string());
   });
@@ -92,15 +96,17 @@ TEST(Reader, GivesTagsOfEveryKind) {
 
 TEST(Reader, AppliesTheTimeUnit) {
   for (const auto& [unit, expected] : {std::pair{"NS", "a 1+2"}, {"MS", "a 1000000+2000000"}}) {
-    EXPECT_THAT(reading(samples::record("CM", "time_metric", unit) + bare("a")).events, ElementsAre(expected));
+    EXPECT_THAT(reading(samples::record("CM", "time_metric", unit) + bare("a")).events,
+                ElementsAre(expected));
   }
 }
 
 TEST(Reader, SumsAggregatedRecordsOfBothFormats) {
-  const auto events = reading(R"({"name":"a","cat":"C_APP","ts":0,"ph":"C","pid":7,"args":{"dur":3,"dft_cnt":4}}
+  const auto events =
+      reading(R"({"name":"a","cat":"C_APP","ts":0,"ph":"C","pid":7,"args":{"dur":3,"dft_cnt":4}}
 {"name":"b","cat":"C_APP","ts":0,"ph":3,"pid":7,"args":{"dur_max":3,"dur_sum":9,"dft_cnt":4}}
 {"name":"cpu","cat":"sys","ts":0,"ph":2,"pid":7,"args":{"idle_pct":3.5}})")
-                          .events;
+          .events;
   EXPECT_THAT(events, ElementsAre("a 0+12000", "b 0+9000"));
 }
 
@@ -110,7 +116,8 @@ TEST(Reader, CountsBrokenLinesAndKeepsTheirNeighbours) {
       {call("x", "C_APP", 1, 1, "\"path\":\"a\nb\""), 2, "not JSON"},
       {bare("x") + "," + bare("y") + "\n", 1, "not JSON"},
       {std::string(64, '\0') + "\n", 1, "not JSON"},
-      {call("x", "C_APP", 1, 1, "\"deep\":" + std::string(5000, '[') + std::string(5000, ']')), 1, "not JSON"},
+      {call("x", "C_APP", 1, 1, "\"deep\":" + std::string(5000, '[') + std::string(5000, ']')), 1,
+       "not JSON"},
       {call("x", "C_APP", -1, 1), 1, "not a DFTracer record"},
       {"42\n", 1, "not a DFTracer record"},
       {call(std::string(5 * line_limit, 'x'), "C_APP", 1, 1), 1, "longer than the limit of 1 MiB"}};
@@ -129,7 +136,8 @@ TEST(Reader, ReadsALineAtTheLimit) {
 }
 
 TEST(Reader, KeepsARecordThatIsNotUtf8) {
-  EXPECT_THAT(reading(bare("caf\xe9") + "\n" + bare("café")).events, ElementsAre("caf? 1000+2000", "café 1000+2000"));
+  EXPECT_THAT(reading(bare("caf\xe9") + "\n" + bare("café")).events,
+              ElementsAre("caf? 1000+2000", "café 1000+2000"));
 }
 
 TEST(Reader, RefusesWhatIsNoTrace) {
@@ -170,7 +178,8 @@ TEST(Reader, KeepsOrderAndLineNumbersAcrossBatchesAndThreads) {
       text += "{oops\n";
       continue;
     }
-    text += call("f", "C_APP", line, 0, fmt::format(R"("pad":"{}")", std::string(random() % 3000, 'x')));
+    text += call("f", "C_APP", line, 0,
+                 fmt::format(R"("pad":"{}")", std::string(random() % 3000, 'x')));
     expected.push_back(fmt::format("f {}000+0", line));
   }
   for (const auto& [content, threads] : {std::pair{text, 1}, {gzipped(text), 4}}) {

@@ -12,15 +12,17 @@ namespace dft::samples {
 // `args` is the inside of the args object.
 inline std::string call(std::string_view name, std::string_view category, long start, long duration,
                         std::string_view args = "", long tid = 7) {
-  return fmt::format(R"({{"id":1,"name":"{}","cat":"{}","pid":7,"tid":{},"ts":{},"dur":{},"ph":1,"args":{{{}}}}})"
-                     "\n",
-                     name, category, tid, start, duration, args);
+  return fmt::format(
+      R"({{"id":1,"name":"{}","cat":"{}","pid":7,"tid":{},"ts":{},"dur":{},"ph":1,"args":{{{}}}}})"
+      "\n",
+      name, category, tid, start, duration, args);
 }
 
 inline std::string record(std::string_view table, std::string_view key, std::string_view value) {
-  return fmt::format(R"({{"name":"{}","cat":"dftracer","pid":7,"tid":7,"ph":4,"args":{{"name":"{}","value":"{}"}}}})"
-                     "\n",
-                     table, key, value);
+  return fmt::format(
+      R"({{"name":"{}","cat":"dftracer","pid":7,"tid":7,"ph":4,"args":{{"name":"{}","value":"{}"}}}})"
+      "\n",
+      table, key, value);
 }
 
 inline std::string opening(long time = 1) {
@@ -33,7 +35,8 @@ inline std::string closing(long time = 1000, std::string_view args = "") {
 }
 
 inline std::string work() {
-  return call("write", "POSIX", 11, 2, R"("ret":4096)") + call("save", "C_APP", 10, 5, R"("comp":"io")");
+  return call("write", "POSIX", 11, 2, R"("ret":4096)") +
+         call("save", "C_APP", 10, 5, R"("comp":"io")");
 }
 
 class Folder {

@@ -18,15 +18,18 @@ std::string whole_rank(const char* rank, const std::string& more = "") {
   return opening() + record("CM", "rank", rank) + more + work() + closing();
 }
 
-std::vector<Process> processes_of(const std::vector<std::string>& traces, const std::string& suffix = "app") {
+std::vector<Process> processes_of(const std::vector<std::string>& traces,
+                                  const std::string& suffix = "app") {
   samples::Folder folder;
-  for (const auto& trace : traces) folder.add(trace, fmt::format("{}-{}.pfw", &trace - traces.data(), suffix));
+  for (const auto& trace : traces)
+    folder.add(trace, fmt::format("{}-{}.pfw", &trace - traces.data(), suffix));
   return summarize(find_traces({folder.path()}));
 }
 
 std::string names_in(const std::vector<Diagnostic>& diagnostics) {
   std::string names;
-  for (const auto& found : diagnostics) names += fmt::format("{}[{}]", to_string(found.severity), found.name);
+  for (const auto& found : diagnostics)
+    names += fmt::format("{}[{}]", to_string(found.severity), found.name);
   return names;
 }
 
@@ -41,8 +44,8 @@ TEST(Summary, NamesAndCountsAProcess) {
 }
 
 TEST(Summary, SeparatesTheProcessesOfAMergedFile) {
-  const auto processes =
-      processes_of({whole_rank("0") + R"({"name":"f","cat":"C_APP","pid":8,"ts":1,"dur":1,"ph":1})"});
+  const auto processes = processes_of(
+      {whole_rank("0") + R"({"name":"f","cat":"C_APP","pid":8,"ts":1,"dur":1,"ph":1})"});
   EXPECT_EQ(describe(processes), "2 processes, 1 whole, 1 cut; 3 events: 2 application, 1 I/O");
 }
 
@@ -81,13 +84,18 @@ TEST(Verdict, ExcusesWhatCannotBeExpected) {
   const auto io_only = opening() + samples::call("read", "POSIX", 5, 1) + closing();
   EXPECT_EQ(names_in(judge(processes_of({io_only}, "preload"))), "");
   EXPECT_EQ(names_in(judge(processes_of({io_only}), {1, false})), "");
-  EXPECT_EQ(names_in(judge(processes_of({whole_rank("0"), ""}, "fork"))), "warning[untraced-child]");
+  EXPECT_EQ(names_in(judge(processes_of({whole_rank("0"), ""}, "fork"))),
+            "warning[untraced-child]");
 }
 
-std::string note(std::string_view name, std::string_view value) { return record("CM", name, value); }
+std::string note(std::string_view name, std::string_view value) {
+  return record("CM", name, value);
+}
 
-std::string guarded(const std::string& notes = "", std::string_view end = R"("ending":"exit")", long start = 1) {
-  return opening(start) + note("guard", "1") + note("run", "r") + notes + work() + closing(1000, end);
+std::string guarded(const std::string& notes = "", std::string_view end = R"("ending":"exit")",
+                    long start = 1) {
+  return opening(start) + note("guard", "1") + note("run", "r") + notes + work() +
+         closing(1000, end);
 }
 
 std::string guarded_rank(const char* rank, const char* job) {
@@ -95,9 +103,11 @@ std::string guarded_rank(const char* rank, const char* job) {
 }
 
 TEST(Summary, ReadsWhatTheGuardAdds) {
-  const auto notes = note("job", "7.0") + note("unseen_mmap", "/a b") + note("started", "9 /my bin/x") +
-                     note("layers", "mpi") + note("run", "the program's own");
-  const auto process = processes_of({guarded(notes, R"("ending":"signal","signal":15,"dft_overhead_ns":80)")}).at(0);
+  const auto notes = note("job", "7.0") + note("unseen_mmap", "/a b") +
+                     note("started", "9 /my bin/x") + note("layers", "mpi") +
+                     note("run", "the program's own");
+  const auto process =
+      processes_of({guarded(notes, R"("ending":"signal","signal":15,"dft_overhead_ns":80)")}).at(0);
   EXPECT_TRUE(process.guarded);
   EXPECT_EQ(process.run + process.job + process.layers, "r7.0mpi");
   EXPECT_THAT(process.unseen, testing::ElementsAre(testing::FieldsAre("mmap", "/a b")));
@@ -124,8 +134,10 @@ TEST(Verdict, NamesEachFaultUnderTheGuard) {
       {{execs, guarded("", "", 3)}, ""},
       {{guarded_rank("0", "a"), guarded_rank("0", "a"), guarded_rank("1", "a")}, ""},
       {{guarded_rank("0", "a"), guarded_rank("0", "a"), guarded()}, "error[missing-ranks]"},
-      {{guarded_rank("0", "a"), guarded_rank("1", "a"), guarded_rank("0", "b")}, "error[missing-ranks]"},
-      {{guarded_rank("0", ""), guarded_rank("1", ""), guarded_rank("0", "")}, "warning[uneven-ranks]"},
+      {{guarded_rank("0", "a"), guarded_rank("1", "a"), guarded_rank("0", "b")},
+       "error[missing-ranks]"},
+      {{guarded_rank("0", ""), guarded_rank("1", ""), guarded_rank("0", "")},
+       "warning[uneven-ranks]"},
       {{guarded_rank("0", "a"), ""}, "error[empty-trace]"}};
   for (const auto& [traces, expected] : cases) {
     EXPECT_EQ(names_in(judge(processes_of(traces))), expected) << testing::PrintToString(traces);
@@ -155,7 +167,8 @@ TEST(Discover, FindsEachTraceOnce) {
   samples::Folder folder;
   const auto plain = folder.add("", "a.pfw");
   const auto nested = folder.add("", "node 1/b.pfw.gz");
-  for (const char* other : {"a.pfw.gz", "._a.pfw", ".dftindex/c.pfw", "notes.gz"}) folder.add("", other);
+  for (const char* other : {"a.pfw.gz", "._a.pfw", ".dftindex/c.pfw", "notes.gz"})
+    folder.add("", other);
   EXPECT_THAT(find_traces({folder.path(), plain}), testing::ElementsAre(plain, nested));
   EXPECT_THROW(find_traces({folder.path() / "absent"}), InputError);
 }

@@ -1,9 +1,11 @@
 // dft-forward restores a run's settings where a launcher has not passed the environment on.
 //
-//   dft-forward PAYLOAD COMMAND...   As Open MPI's launch agent: runs the command with the settings.
-//   dft-forward                      As Slurm's task prolog: prints them, and then runs the user's own prolog.
+//   dft-forward PAYLOAD COMMAND...   As Open MPI's launch agent: runs the command with the
+//   settings. dft-forward                      As Slurm's task prolog: prints them, and then runs
+//   the user's own prolog.
 //
-// It starts in a bare login's environment, where the compiler's module is not loaded, so it uses only the C library.
+// It starts in a bare login's environment, where the compiler's module is not loaded, so it uses
+// only the C library.
 #include <unistd.h>
 
 #include <cstdio>

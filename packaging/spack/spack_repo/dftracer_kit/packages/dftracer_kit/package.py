@@ -33,7 +33,13 @@ class DftracerKit(CMakePackage):
     # The guard links libz.a, which this provider of zlib-api always builds.
     depends_on("zlib@1.2.9: +pic")
 
-    sanity_check_is_file = ["bin/dft-config", "bin/dft-cc", "bin/dft-probe", "bin/dft-annotate", "bin/dft-report"]
+    sanity_check_is_file = [
+        "bin/dft-config",
+        "bin/dft-cc",
+        "bin/dft-probe",
+        "bin/dft-annotate",
+        "bin/dft-report",
+    ]
 
     def cmake_args(self) -> list:
         # A library that Spack has not supplied must be an error, never a download.
