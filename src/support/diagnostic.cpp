@@ -34,6 +34,54 @@ std::string headline(const Diagnostic& diagnostic, Style style) {
 
 }  // namespace
 
+const std::vector<DiagnosticKind>& diagnostic_kinds() {
+  static const std::vector<DiagnosticKind> kinds{
+#define DFT_DIAGNOSTIC(identifier, name, severity, stage, fix) \
+  {DiagnosticId::identifier, name, Severity::severity, Stage::stage, fix},
+#include "support/diagnostics.def"
+#undef DFT_DIAGNOSTIC
+  };
+  return kinds;
+}
+
+const DiagnosticKind& kind_of(DiagnosticId id) {
+  return diagnostic_kinds()[static_cast<std::size_t>(id)];
+}
+
+std::optional<DiagnosticId> find_diagnostic(std::string_view name) {
+  for (const DiagnosticKind& kind : diagnostic_kinds()) {
+    if (kind.name == name) return kind.id;
+  }
+  return std::nullopt;
+}
+
+Diagnostic::Diagnostic(DiagnosticId kind_id, std::string what, std::vector<std::string> lines,
+                       std::string fix, std::optional<Place> where)
+    : id(kind_id),
+      severity(kind().severity),
+      name(kind().name),
+      message(std::move(what)),
+      evidence(std::move(lines)),
+      help(fix.empty() ? std::string(kind().fix) : std::move(fix)),
+      place(std::move(where)) {}
+
+// TRANSITIONAL
+Diagnostic::Diagnostic(Severity level, std::string text, std::string what,
+                       std::vector<std::string> lines, std::string fix, std::optional<Place> where)
+    : id(find_diagnostic(text).value_or(DiagnosticId::system_error)),
+      severity(level),
+      name(std::move(text)),
+      message(std::move(what)),
+      evidence(std::move(lines)),
+      help(std::move(fix)),
+      place(std::move(where)) {}
+
+Diagnostic Diagnostic::with_severity(Severity other) const {
+  Diagnostic changed = *this;
+  changed.severity = other;
+  return changed;
+}
+
 std::string_view to_string(Severity severity) {
   if (severity == Severity::error) return "error";
   return severity == Severity::warning ? "warning" : "note";
@@ -58,6 +106,10 @@ bool has_error(const std::vector<Diagnostic>& diagnostics) {
 InputError::InputError(Diagnostic diagnostic)
     : std::runtime_error(diagnostic.message), diagnostic_(std::move(diagnostic)) {}
 
+InputError::InputError(DiagnosticId id, std::string message, std::string help)
+    : InputError(Diagnostic(id, std::move(message), {}, std::move(help))) {}
+
+// TRANSITIONAL
 InputError::InputError(std::string name, std::string message, std::string help)
     : InputError(
           Diagnostic{Severity::error, std::move(name), std::move(message), {}, std::move(help)}) {}

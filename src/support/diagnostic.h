@@ -23,13 +23,62 @@ struct Place {
   std::size_t column = 0;
 };
 
+// The step of a user's work at which a diagnostic arises. The manual lists them in this order.
+enum class Stage {
+  locate,
+  install,
+  include,
+  link,
+  load,
+  binary,
+  run,
+  trace,
+  report,
+  vendor,
+  annotate,
+  rules,
+  any
+};
+
+enum class DiagnosticId {
+#define DFT_DIAGNOSTIC(identifier, name, severity, stage, fix) identifier,
+#include "support/diagnostics.def"
+#undef DFT_DIAGNOSTIC
+};
+
+// One row of diagnostics.def.
+struct DiagnosticKind {
+  DiagnosticId id;
+  std::string_view name;
+  Severity severity;
+  Stage stage;
+  std::string_view fix;
+};
+
+const std::vector<DiagnosticKind>& diagnostic_kinds();
+const DiagnosticKind& kind_of(DiagnosticId id);
+// For a name that arrives as text: from the resolver, a settings file or a comment.
+std::optional<DiagnosticId> find_diagnostic(std::string_view name);
+
 struct Diagnostic {
-  Severity severity = Severity::error;
-  std::string name;  // Stable and kebab-case: users search the docs for it.
+  // The severity is that of the kind, and so is the fix unless `help` gives one.
+  Diagnostic(DiagnosticId id, std::string message, std::vector<std::string> evidence = {},
+             std::string help = {}, std::optional<Place> place = {});
+  // TRANSITIONAL, as is the member `name`.
+  Diagnostic(Severity severity = Severity::error, std::string name = {}, std::string message = {},
+             std::vector<std::string> evidence = {}, std::string help = {},
+             std::optional<Place> place = {});
+
+  const DiagnosticKind& kind() const { return kind_of(id); }
+  Diagnostic with_severity(Severity other) const;
+
+  DiagnosticId id;
+  Severity severity;
+  std::string name;
   std::string message;
-  std::vector<std::string> evidence{};  // One line each.
-  std::string help{};                   // One fix.
-  std::optional<Place> place{};
+  std::vector<std::string> evidence;  // One line each.
+  std::string help;                   // One fix.
+  std::optional<Place> place;
 };
 
 std::string_view to_string(Severity severity);
@@ -44,6 +93,8 @@ bool has_error(const std::vector<Diagnostic>& diagnostics);
 class InputError : public std::runtime_error {
  public:
   explicit InputError(Diagnostic diagnostic);
+  InputError(DiagnosticId id, std::string message, std::string help = {});
+  // TRANSITIONAL
   InputError(std::string name, std::string message, std::string help = {});
   const Diagnostic& diagnostic() const { return diagnostic_; }
 
