@@ -4,14 +4,16 @@
 #include <string>
 #include <string_view>
 
-#include "report/output/table.h"
 #include "report/report.h"
+#include "support/table.h"
 #include "support/terminal.h"
 
 namespace dft::report {
 
 class Screen {
  public:
+  static constexpr std::size_t indent = 2;
+
   Screen(bool everything, Style style) : everything_(everything), style_(style) {}
 
   bool shows_everything() const { return everything_; }

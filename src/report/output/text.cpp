@@ -87,22 +87,24 @@ std::string api_of(const Label& label) {
 void write_calls(const Report& report, Screen& screen) {
   if (report.functions.empty()) return;
   screen.section("Calls", "summed over threads and processes");
-  Table table(">>>>>><<",
-              {"calls", "inclusive", "", "exclusive", "read", "written", "comp/API", "function"});
+  Table table({Column::right("calls"), Column::right("inclusive"), Column::right(),
+               Column::right("exclusive"), Column::right("read"), Column::right("written"),
+               Column::left("comp/API"), Column::left("function")},
+              Screen::indent);
   const CallTree flat =
       screen.shows_everything() ? CallTree() : without_recursion(report.profile.tree);
   const CallTree& tree = screen.shows_everything() ? report.profile.tree : flat;
   const auto rows = outline(tree, screen.rows(10, tree.nodes().size()));
   for (std::size_t index = 1; index < rows.size(); ++index) {
     const Row& row = rows[index];
-    table.add({grouped(row.totals.calls), duration_text(row.totals.inclusive),
-               row.aside
-                   ? ""
+    table.add_row(
+        {grouped(row.totals.calls), duration_text(row.totals.inclusive),
+         row.aside ? ""
                    : percent_text(ratio_of(row.totals.inclusive, rows.front().totals.inclusive)),
-               row.aside ? "-" : duration_text(row.totals.exclusive),
-               bytes_cell(row.totals.bytes_read), bytes_cell(row.totals.bytes_written),
-               row.label->is_annotated() ? std::string(row.counts_as) : api_of(*row.label),
-               branch_to(rows, index) + row.label->qualified_name()});
+         row.aside ? "-" : duration_text(row.totals.exclusive), bytes_cell(row.totals.bytes_read),
+         bytes_cell(row.totals.bytes_written),
+         row.label->is_annotated() ? std::string(row.counts_as) : api_of(*row.label),
+         branch_to(rows, index) + row.label->qualified_name()});
   }
   screen.table(table, tree.nodes().size() - rows.size());
 }
@@ -111,14 +113,15 @@ void write_teams(const Report& report, Screen& screen) {
   const auto teams = teams_by_time_lost(report.profile);
   if (teams.empty()) return;
   screen.section("OpenMP", "a thread's work, without its waits in barriers");
-  Table table(">>>>><",
-              {"threads", "in regions", "mean work", "most work", "most / mean", "function"});
+  Table table({Column::right("threads"), Column::right("in regions"), Column::right("mean work"),
+               Column::right("most work"), Column::right("most / mean"), Column::left("function")},
+              Screen::indent);
   const std::size_t shown = screen.rows(3, teams.size());
   for (std::size_t index = 0; index < shown; ++index) {
     const auto& [function, team] = teams[index];
-    table.add({grouped(team.threads), duration_text(team.duration), duration_text(team.mean_work),
-               duration_text(team.most_work), fmt::format("{:.2f}x", team.imbalance()),
-               report.function_name(function)});
+    table.add_row({grouped(team.threads), duration_text(team.duration),
+                   duration_text(team.mean_work), duration_text(team.most_work),
+                   fmt::format("{:.2f}x", team.imbalance()), report.function_name(function)});
   }
   screen.table(table, teams.size() - shown);
 }
@@ -152,10 +155,11 @@ void write_ranks(const Report& report, Screen& screen) {
   for (std::size_t index = 0; index < screen.rows(5, report.by_comp.size()); ++index) {
     measures.push_back(report.by_comp[index].first);
   }
-  std::vector<std::string> heading{"process", "trace", "events"};
-  append(heading, measures);
-  append(heading, {"read", "written"});
-  Table table("<<" + std::string(heading.size() - 2, '>'), heading);
+  std::vector<Column> columns{Column::left("process"), Column::left("trace"),
+                              Column::right("events")};
+  for (const auto& comp : measures) columns.push_back(Column::right(comp));
+  append(columns, {Column::right("read"), Column::right("written")});
+  Table table(columns, Screen::indent);
 
   const bool several_programs = std::any_of(ranks.begin(), ranks.end(), [&ranks](const Rank& rank) {
     return !rank.process.program.empty() && rank.process.program != ranks.front().process.program;
@@ -168,7 +172,7 @@ void write_ranks(const Report& report, Screen& screen) {
         std::string(to_string(process.state)), grouped(process.events)};
     for (const auto& comp : measures) cells.push_back(duration_text(time_of(rank->by_comp, comp)));
     append(cells, {bytes_cell(rank->bytes_read), bytes_cell(rank->bytes_written)});
-    table.add(std::move(cells));
+    table.add_row({cells.begin(), cells.end()});
   }
 
   append(measures, {Imbalance::bytes_read, Imbalance::bytes_written});
@@ -180,7 +184,7 @@ void write_ranks(const Report& report, Screen& screen) {
     ratios.push_back(spread == report.imbalances.end() ? "-"
                                                        : fmt::format("{:.2f}x", spread->ratio()));
   }
-  if (!report.imbalances.empty()) table.add(std::move(ratios));
+  if (!report.imbalances.empty()) table.add_row({ratios.begin(), ratios.end()});
   screen.table(table, ranks.size() - shown.size());
 }
 
@@ -215,11 +219,13 @@ void write_coverage(const Coverage& coverage, Screen& screen) {
   const std::size_t wanted =
       screen.shows_everything() ? coverage.annotations.size() : coverage.count(Firing::never);
   if (wanted == 0) return;
-  Table table("<<><", {"annotation", "status", "calls", "place"});
+  Table table({Column::left("annotation"), Column::left("status"), Column::right("calls"),
+               Column::left("place")},
+              Screen::indent);
   const std::size_t shown = screen.rows(3, wanted);
   for (std::size_t index = 0; index < shown; ++index) {
     const Annotation& annotation = coverage.annotations[index];
-    table.add(
+    table.add_row(
         {annotation.qualified_name, std::string(to_string(annotation.firing)),
          (annotation.firing == Firing::ambiguous ? "<= " : "") + grouped(annotation.totals.calls),
          fmt::format("{}:{}{}", annotation.file, annotation.line,
@@ -246,11 +252,13 @@ void write_unannotated_io(const Report& report, Screen& screen) {
     return;
   }
   screen.section(title);
-  Table table(">>>><", {"calls", "time", "read", "written", "function"});
+  Table table({Column::right("calls"), Column::right("time"), Column::right("read"),
+               Column::right("written"), Column::left("function")},
+              Screen::indent);
   for (const auto& [label, totals] : functions) {
-    table.add({grouped(totals.calls), duration_text(totals.inclusive),
-               bytes_cell(totals.bytes_read), bytes_cell(totals.bytes_written),
-               label.qualified_name()});
+    table.add_row({grouped(totals.calls), duration_text(totals.inclusive),
+                   bytes_cell(totals.bytes_read), bytes_cell(totals.bytes_written),
+                   label.qualified_name()});
   }
   screen.table(table);
 }

@@ -67,14 +67,16 @@ void write_changes(const char* title, const char* subject, const std::vector<Cha
                    std::size_t usual_rows, Screen& screen) {
   if (changes.empty()) return;
   screen.section(title);
-  Table table(">>>>><", {"change", "baseline", "this run", "calls", "bytes", subject});
+  Table table({Column::right("change"), Column::right("baseline"), Column::right("this run"),
+               Column::right("calls"), Column::right("bytes"), Column::left(subject)},
+              Screen::indent);
   const std::size_t shown = screen.rows(usual_rows, changes.size());
   for (std::size_t index = 0; index < shown; ++index) {
     const auto& [name, before, after] = changes[index];
-    table.add({signed_duration_text(changes[index].time_change()), duration_text(before.time),
-               duration_text(after.time), pair_cell(grouped(before.calls), grouped(after.calls)),
-               pair_cell(bytes_cell(before.bytes), bytes_cell(after.bytes)),
-               path_cell(name, screen)});
+    table.add_row(
+        {signed_duration_text(changes[index].time_change()), duration_text(before.time),
+         duration_text(after.time), pair_cell(grouped(before.calls), grouped(after.calls)),
+         pair_cell(bytes_cell(before.bytes), bytes_cell(after.bytes)), path_cell(name, screen)});
   }
   screen.table(table, changes.size() - shown);
 }
@@ -107,8 +109,10 @@ void write_files(const Report& report, Screen& screen) {
   const auto& groups = report.file_groups;
   if (groups.empty()) return;
   screen.section("Files");
-  Table table(">>>>>><<<", {"read", "written", "requests", "metadata", "time", "bandwidth", "file",
-                            "", "function"});
+  Table table({Column::right("read"), Column::right("written"), Column::right("requests"),
+               Column::right("metadata"), Column::right("time"), Column::right("bandwidth"),
+               Column::left("file"), Column::left(), Column::left("function")},
+              Screen::indent);
   std::vector<const FileGroup*> listed;
   File others;
   for (const FileGroup& group : groups) {
@@ -126,12 +130,12 @@ void write_files(const Report& report, Screen& screen) {
     append(cells, {group.bandwidth() > 0 ? bandwidth_text(group.bandwidth()) : "-",
                    path_cell(group.sum.path, screen), sharing_cell(group),
                    functions_cell(report, group.sum, screen)});
-    table.add(std::move(cells));
+    table.add_row({cells.begin(), cells.end()});
   }
   if (others.count != 0) {
     std::vector<std::string> cells = file_cells(others);
     append(cells, {"", "(libraries, system, other)", counted(others.count, "file")});
-    table.add(std::move(cells));
+    table.add_row({cells.begin(), cells.end()});
   }
   screen.table(table, listed.size() - shown);
 }
@@ -139,18 +143,18 @@ void write_files(const Report& report, Screen& screen) {
 void write_request_sizes(const Report& report, Screen& screen) {
   const File data = sum_of_kind(report.file_groups, FileKind::data);
   std::vector<std::size_t> buckets;
-  std::vector<std::string> heading{""};
+  std::vector<Column> columns{Column::left()};
   for (std::size_t bucket = 0; bucket < size_buckets.size(); ++bucket) {
     if (data.reads.by_size[bucket] == 0 && data.writes.by_size[bucket] == 0) continue;
     buckets.push_back(bucket);
-    heading.emplace_back(size_buckets[bucket].name);
+    columns.push_back(Column::right(std::string(size_buckets[bucket].name)));
   }
   if (buckets.empty()) return;
   if (data.reads.of_known_order + data.writes.of_known_order != 0)
-    heading.emplace_back("sequential");
+    columns.push_back(Column::right("sequential"));
 
   screen.section("Request sizes", "in bytes, on data files");
-  Table table("<" + std::string(heading.size() - 1, '>'), heading);
+  Table table(columns, Screen::indent);
   for (const auto& [title, requests] :
        {std::pair("reads", data.reads), std::pair("writes", data.writes)}) {
     if (requests.by_size == Requests().by_size) continue;
@@ -159,7 +163,7 @@ void write_request_sizes(const Report& report, Screen& screen) {
       cells.push_back(requests.by_size[bucket] == 0 ? "-" : grouped(requests.by_size[bucket]));
     }
     cells.push_back(percent_text(ratio_of(requests.sequential, requests.of_known_order)));
-    table.add(std::move(cells));
+    table.add_row({cells.begin(), cells.end()});
   }
   screen.table(table);
 }
@@ -167,12 +171,14 @@ void write_request_sizes(const Report& report, Screen& screen) {
 void write_phases(const Report& report, Screen& screen) {
   if (report.timeline.phases.size() < 2) return;
   screen.section("Phases");
-  Table table(">>>>><", {"start", "duration", "read", "written", "bandwidth", "phase"});
+  Table table({Column::right("start"), Column::right("duration"), Column::right("read"),
+               Column::right("written"), Column::right("bandwidth"), Column::left("phase")},
+              Screen::indent);
   for (const RunPhase& phase : report.timeline.phases) {
-    table.add({duration_text(phase.start), duration_text(phase.duration),
-               bytes_cell(phase.bytes_read), bytes_cell(phase.bytes_written),
-               phase.bandwidth() > 0 ? bandwidth_text(phase.bandwidth()) : "-",
-               std::string(to_string(phase.kind))});
+    table.add_row({duration_text(phase.start), duration_text(phase.duration),
+                   bytes_cell(phase.bytes_read), bytes_cell(phase.bytes_written),
+                   phase.bandwidth() > 0 ? bandwidth_text(phase.bandwidth()) : "-",
+                   std::string(to_string(phase.kind))});
   }
   screen.table(table);
 }
