@@ -43,7 +43,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(part support guard trace vendor probe annotate report)
+foreach(part support guard trace probe annotate report)
   if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")
     add_subdirectory(src/${part})
   endif()

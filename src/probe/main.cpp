@@ -6,12 +6,12 @@
 #include "probe/install/install.h"
 #include "probe/render.h"
 #include "probe/run/reporting.h"
+#include "probe/vendor/vendor.h"
 #include "report/output/document.h"
 #include "report/output/text.h"
 #include "report/sources.h"
 #include "support/cli.h"
 #include "support/files.h"
-#include "vendor/vendor.h"
 
 namespace {
 
@@ -257,16 +257,18 @@ void announce_wait(const Words& processes) {
 int trace_command(Arguments& arguments) {
   auto& options = arguments.run;
   if (options.command.empty() && !arguments.run.settings_only) {
-    throw InputError("usage", "there is no command to run",
+    throw InputError(DiagnosticId::usage, "there is no command to run",
                      "write: dft-probe run -- mpirun -n 2 ./app");
   }
   if (!options.preload &&
       !(arguments.locate.root + arguments.locate.python + arguments.locate.project).empty()) {
-    throw InputError("usage", "a linked program uses the DFTracer that it was linked with",
+    throw InputError(DiagnosticId::usage,
+                     "a linked program uses the DFTracer that it was linked with",
                      "add --preload, or leave out --root, --python and --project");
   }
   if (arguments.report.wanted() && (arguments.json || options.settings_only)) {
-    throw InputError("usage", "--source and --html go with neither --json nor --print-env",
+    throw InputError(DiagnosticId::usage,
+                     "--source and --html go with neither --json nor --print-env",
                      "run dft-report afterwards");
   }
   require_writable_page(arguments.report);
@@ -351,17 +353,18 @@ int main(int argc, char** argv) {
     return run_command(app, own_words, argv, arguments.json, [&] {
       arguments.run.command = traced;
       if (const auto extra = app.remaining(); !extra.empty()) {
-        throw InputError("usage", "unknown argument " + extra.front(),
+        throw InputError(DiagnosticId::usage, "unknown argument " + extra.front(),
                          "the commands are list, binary, run, install and vendor; name a DFTracer "
                          "with --root; see "
                          "dft-probe --help");
       }
       if (!(arguments.timeout >= 0.01 && arguments.timeout <= 1e6)) {
-        throw InputError("usage", "--timeout takes a number of seconds from 0.01 to 1000000",
+        throw InputError(DiagnosticId::usage,
+                         "--timeout takes a number of seconds from 0.01 to 1000000",
                          "see dft-probe --help");
       }
       if (!arguments.locate.root.empty() && !arguments.locate.python.empty()) {
-        throw InputError("usage", "--root and --python each name an install",
+        throw InputError(DiagnosticId::usage, "--root and --python each name an install",
                          "give only one of them");
       }
       arguments.locate.dft_config = kit_command("dft-config").string();

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "probe/audit.h"
-#include "probe/check.h"
+#include "probe/binary/audit.h"
+#include "probe/check/check.h"
 #include "probe/run/run.h"
 #include "support/terminal.h"
 

@@ -51,10 +51,10 @@ std::string library_lines(const std::vector<LoadedLibrary>& libraries, Style sty
 
 bool has_error_among(const Diagnostics& diagnostics, bool about_calls) {
   return std::any_of(diagnostics.begin(), diagnostics.end(), [about_calls](const Diagnostic& one) {
-    if (one.severity != Severity::error || one.name == "not-linked" ||
-        one.name == "dftracer-dropped")
+    if (one.severity != Severity::error || one.id == DiagnosticId::not_linked ||
+        one.id == DiagnosticId::dftracer_dropped)
       return false;
-    return about_calls == (one.name == "name-clash");
+    return about_calls == (one.id == DiagnosticId::name_clash);
   });
 }
 

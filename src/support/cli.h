@@ -40,18 +40,18 @@ inline int run_command(CLI::App& app, int argc, char** argv, const bool& json,
     app.parse(argc, argv);
     const int status = command();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-      throw InputError("unwritable-file", "cannot write to standard output");
+      throw InputError(DiagnosticId::unwritable_file, "cannot write to standard output");
     }
     return status;
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     return refuse(
-        {Severity::error, "usage", error.what(), {}, "see " + app.get_name() + " --help"});
+        {DiagnosticId::usage, error.what(), {}, "see " + app.get_name() + " --help"});
   } catch (const InputError& error) {
     return refuse(error.diagnostic());
   } catch (const std::exception& error) {
-    return refuse({Severity::error, "system-error", error.what()});
+    return refuse({DiagnosticId::system_error, error.what()});
   }
 }
 

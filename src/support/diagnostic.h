@@ -27,8 +27,7 @@ struct Place {
 enum class Stage {
   locate,
   install,
-  include,
-  link,
+  build,
   load,
   binary,
   run,

@@ -47,14 +47,12 @@ bool copy_attributes(const struct stat& from, int descriptor) {
 
 InputError unreadable(const fs::path& path, std::string_view cause, std::string help) {
   const std::string why = cause.empty() ? last_cause() : std::string(cause);
-  return {"unreadable-file", fmt::format("cannot read {}: {}", path.string(), why),
-          std::move(help)};
+  return {DiagnosticId::unreadable_file, fmt::format("cannot read {}: {}", path.string(), why), std::move(help)};
 }
 
 InputError unwritable(const fs::path& path, std::string_view cause, std::string help) {
   const std::string why = cause.empty() ? last_cause() : std::string(cause);
-  return {"unwritable-file", fmt::format("cannot write {}: {}", path.string(), why),
-          std::move(help)};
+  return {DiagnosticId::unwritable_file, fmt::format("cannot write {}: {}", path.string(), why), std::move(help)};
 }
 
 std::string read_file(const fs::path& path, std::uintmax_t limit) {
@@ -64,8 +62,7 @@ std::string read_file(const fs::path& path, std::uintmax_t limit) {
     throw unreadable(path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a file");
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size > limit) {
-    throw InputError("file-too-large",
-                     fmt::format("{} has {} bytes; the limit is {}", path.string(), size, limit));
+    throw InputError(DiagnosticId::file_too_large, fmt::format("{} has {} bytes; the limit is {}", path.string(), size, limit));
   }
   const Stream stream(std::fopen(path.c_str(), "rbe"));
   if (!stream) throw unreadable(path);

@@ -12,7 +12,7 @@ Json json_document(std::string_view format) {
 
 void to_json(Json& json, const Diagnostic& diagnostic) {
   json = {{"severity", to_string(diagnostic.severity)},
-          {"name", diagnostic.name},
+          {"name", diagnostic.kind().name},
           {"message", diagnostic.message},
           {"evidence", diagnostic.evidence},
           {"help", diagnostic.help}};

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "probe/check.h"
+#include "probe/check/check.h"
 #include "probe/install/prefix.h"
 #include "probe/install/proof.h"
 #include "probe/install/source.h"
@@ -83,8 +83,8 @@ class Installer {
     const auto answer =
         run_captured(Command({options_.dft_config, "--build-prefix", named.string()}));
     if (answer.ok()) return answer.out.substr(0, answer.out.find('\n'));
-    throw InputError({Severity::error, "unusable-path", "DFTracer cannot be installed there",
-                      split(answer.err, '\n'), "name another folder with --prefix"});
+    throw InputError(Diagnostic(DiagnosticId::unusable_path, "DFTracer cannot be installed there",
+                                split(answer.err, '\n'), "name another folder with --prefix"));
   }
 
   bool is_installed() const {

@@ -48,10 +48,10 @@ void Log::must_run(const Command& command, const std::string& what) {
   // A configure line has thousands of letters, and is in the log.
   auto evidence = command_evidence(command, result);
   evidence.erase(evidence.begin());
-  throw InstallError(
-      {Severity::error, "build-failed",
-       what + " failed: " + file_name(command.argv.front()) + " " + result.describe(), evidence,
-       "nothing was installed; the commands and all their output are in " + file_.string()});
+  throw InstallError(Diagnostic(
+      DiagnosticId::build_failed,
+      what + " failed: " + file_name(command.argv.front()) + " " + result.describe(), evidence,
+      "nothing was installed; the commands and all their output are in " + file_.string()));
 }
 
 }  // namespace dft::probe::installer

@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "probe/evidence.h"
+#include "probe/base/evidence.h"
 
 namespace dft::probe::installer {
 

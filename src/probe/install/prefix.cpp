@@ -106,12 +106,11 @@ void require_free(const fs::path& prefix) {
   const auto place = real_place(prefix);
   if (fs::exists(place) && !is_empty_folder(place)) {
     const bool is_ours = fs::exists(place / record_file);
-    throw InputError(
-        {Severity::error, "prefix-in-use",
-         prefix.string() +
-             (is_ours ? " holds another install, or a damaged one" : " is not an empty folder"),
-         is_ours ? split(read_file(place / record_file), '\n') : Words(),
-         "name a new folder with --prefix, or remove this one if no program needs it"});
+    throw InputError(Diagnostic(
+        DiagnosticId::prefix_in_use,
+        prefix.string() +
+            (is_ours ? " holds another install, or a damaged one" : " is not an empty folder"),
+        is_ours ? split(read_file(place / record_file), '\n') : Words()));
   }
   auto ancestor = place;
   while (!fs::exists(ancestor)) ancestor = ancestor.parent_path();

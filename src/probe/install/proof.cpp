@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "probe/settings.h"
+#include "probe/base/settings.h"
 #include "support/files.h"
 #include "trace/discover.h"
 #include "trace/reader.h"
@@ -125,12 +125,12 @@ void rehearse(const Recipe& recipe, const Words& launcher, Log& log) {
   const auto command = run_command(folder.path(), launcher, {});
   const auto result = log.run(command);
   if (result.ok()) return;
-  throw InstallError(
-      {Severity::error, "launch-failed",
-       "even without DFTracer, the test program " + result.describe() +
-           ", so no install can be proved",
-       command_evidence(command, result),
-       "run this where MPI programs can start, or name a launcher: --launcher 'srun -n 1'"});
+  throw InstallError(Diagnostic(
+      DiagnosticId::launch_failed,
+      "even without DFTracer, the test program " + result.describe() +
+          ", so no install can be proved",
+      command_evidence(command, result),
+      "run this where MPI programs can start, or name a launcher: --launcher 'srun -n 1'"));
 }
 
 Words prove(const Recipe& recipe, const Install& install, const Words& launcher, Log& log) {
@@ -145,9 +145,9 @@ Words prove(const Recipe& recipe, const Install& install, const Words& launcher,
   const auto help =
       "nothing was installed; the commands and all their output are in " + log.file().string();
   if (!result.ok()) {
-    throw InstallError({Severity::error, "run-failed",
-                        "with the new DFTracer, the test program " + result.describe(),
-                        command_evidence(command, result), help});
+    throw InstallError(Diagnostic(DiagnosticId::run_failed,
+                                  "with the new DFTracer, the test program " + result.describe(),
+                                  command_evidence(command, result), help));
   }
 
   Words expected;
@@ -156,8 +156,8 @@ Words prove(const Recipe& recipe, const Install& install, const Words& launcher,
   const auto traced = traced_calls(folder.path());
   for (const auto& call : expected) {
     if (traced.count(call) != 0) continue;
-    throw InstallError(
-        {Severity::error, "events-missing", "the new DFTracer did not record " + call, {}, help});
+    throw InstallError(Diagnostic(DiagnosticId::events_missing,
+                                  "the new DFTracer did not record " + call, {}, help));
   }
   return expected;
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "probe/settings.h"
+#include "probe/base/settings.h"
 #include "support/kit.h"
 #include "support/parallel.h"
 
@@ -160,18 +160,14 @@ void require_build_tools() {
   const auto version = run_captured(Command({"cmake", "--version"}));
   const auto cmake = parse_release(version.out);
   if (std::tie(cmake.first, cmake.second) < std::tuple(3, 24)) {
-    throw InstallError({Severity::error,
-                        "build-tool-missing",
-                        "DFTracer needs CMake 3.24 or later",
-                        {version.ok() ? "cmake is " + cmake.text() : "cmake " + version.describe()},
-                        "`module load` a newer one, or run `pip install cmake`"});
+    throw InstallError(
+        Diagnostic(DiagnosticId::build_tool_missing, "DFTracer needs CMake 3.24 or later",
+                   {version.ok() ? "cmake is " + cmake.text() : "cmake " + version.describe()},
+                   "`module load` a newer one, or run `pip install cmake`"));
   }
   if (!find_program("ninja") && !find_program("make")) {
-    throw InstallError({Severity::error,
-                        "build-tool-missing",
-                        "DFTracer needs Ninja or make",
-                        {},
-                        "pip install ninja"});
+    throw InstallError(Diagnostic(DiagnosticId::build_tool_missing, "DFTracer needs Ninja or make",
+                                  {}, "pip install ninja"));
   }
 }
 

@@ -25,11 +25,8 @@ Words find_pip() {
     version.argv.emplace_back("--version");
     if (run_captured(version).ok()) return pip;
   }
-  throw InstallError({Severity::error,
-                      "download-failed",
-                      "there is no pip to download DFTracer with",
-                      {},
-                      offline_advice()});
+  throw InstallError(Diagnostic(DiagnosticId::download_failed,
+                                "there is no pip to download DFTracer with", {}, offline_advice()));
 }
 
 void extract(const fs::path& archive, const fs::path& folder, Log& log) {
@@ -45,7 +42,7 @@ fs::path bundled_archive(const fs::path& dftracer, const std::string& project) {
   for (const auto& entry : fs::directory_iterator(dftracer / "dependency/source", no_folder)) {
     if (starts_with(entry.path().filename().string(), project + "-")) return entry.path();
   }
-  throw InputError("wrong-sdist",
+  throw InputError(DiagnosticId::wrong_sdist,
                    "this release of DFTracer does not carry " + project + " in dependency/source",
                    offline_advice());
 }
@@ -69,9 +66,9 @@ fs::path download_sdist(const fs::path& cache, Log& log) {
   const auto result = log.run(pip);
   const auto file = download.path() / sdist.filename();
   if (!result.ok() || !fs::exists(file)) {
-    throw InstallError({Severity::error, "download-failed",
-                        "pip could not download DFTracer's source", command_evidence(pip, result),
-                        offline_advice()});
+    throw InstallError(Diagnostic(DiagnosticId::download_failed,
+                                  "pip could not download DFTracer's source",
+                                  command_evidence(pip, result), offline_advice()));
   }
   fs::rename(file, sdist);
   return sdist;
@@ -84,9 +81,9 @@ std::string release_of(const fs::path& sdist) {
   const auto result = run_captured(tar);
   auto release = between(result.out, "\nVersion: ", "\n");
   if (!result.ok() || between(result.out, "\nName: ", "\n") != "dftracer" || release.empty()) {
-    throw InputError({Severity::error, "wrong-sdist",
-                      sdist.string() + " is not a whole source release of DFTracer",
-                      first_few(split(result.err, '\n')), offline_advice()});
+    throw InputError(Diagnostic(DiagnosticId::wrong_sdist,
+                                sdist.string() + " is not a whole source release of DFTracer",
+                                first_few(split(result.err, '\n')), offline_advice()));
   }
   return release;
 }

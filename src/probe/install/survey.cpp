@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "probe/base/settings.h"
+#include "probe/binary/loader.h"
 #include "probe/install/log.h"
-#include "probe/loader.h"
-#include "probe/settings.h"
 #include "support/files.h"
 
 namespace dft::probe::installer {
@@ -264,19 +264,17 @@ void try_together(const fs::path& work, Site& site) {
   append(flags, {"-std=c++17", "-lz"});
   const auto attempt = try_to_link(site.cxx, zlib_program, flags, work);
   if (!attempt.program) {
-    throw InstallError(
-        {Severity::error, "build-tool-missing",
-         "DFTracer needs a C++17 compiler, and zlib's header", attempt.evidence,
-         "name the compiler with --cxx, or zlib's folders with -I in CPPFLAGS and -L in LDFLAGS"});
+    throw InstallError(Diagnostic(
+        DiagnosticId::build_tool_missing, "DFTracer needs a C++17 compiler, and zlib's header",
+        attempt.evidence,
+        "name the compiler with --cxx, or zlib's folders with -I in CPPFLAGS and -L in LDFLAGS"));
   }
   const auto mpis = attempt.program->mpi_libraries();
   if (site.mpi && (mpis.size() != 1 || !same_file(mpis.front()->file.path, site.mpi->path))) {
-    throw InstallError(
-        {Severity::error,
-         "mpi-not-found",
-         shell_join(site.cxx.compiler) + " does not use the MPI of " + shell_join(site.c.compiler),
-         {site.mpi->path},
-         "name that MPI's C++ wrapper with --cxx"});
+    throw InstallError(Diagnostic(
+        DiagnosticId::mpi_not_found,
+        shell_join(site.cxx.compiler) + " does not use the MPI of " + shell_join(site.c.compiler),
+        {site.mpi->path}, "name that MPI's C++ wrapper with --cxx"));
   }
   const auto& linked = attempt.program->root.needed;
   for (const auto& library : attempt.program->libraries) {
@@ -310,18 +308,15 @@ Site survey(const SurveyOptions& options, const fs::path& work) {
   if (is_wanted("mpi")) {
     const auto tried = find_mpi(options, work, site);
     if (!site.mpi) {
-      missing.push_back({Severity::error, "mpi-not-found",
-                         "no compiler wrapper of an MPI was found", tried,
-                         "`module load` your MPI, or name its wrapper with --cc"});
+      missing.push_back(
+          {DiagnosticId::mpi_not_found, "no compiler wrapper of an MPI was found", tried});
     }
   }
   if (is_wanted("hdf5")) {
     const auto tried = find_hdf5(work, site);
     if (!site.hdf5) {
-      missing.push_back(
-          {Severity::error, "hdf5-not-found", "no HDF5 goes with " + shell_join(site.c.compiler),
-           tried,
-           "`module load` it, or set HDF5_ROOT to its prefix; a parallel HDF5 needs MPI too"});
+      missing.push_back({DiagnosticId::hdf5_not_found,
+                         "no HDF5 goes with " + shell_join(site.c.compiler), tried});
     }
   }
   for (auto& fault : missing) {

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "probe/evidence.h"
-#include "probe/toolchain.h"
+#include "probe/base/evidence.h"
+#include "probe/base/toolchain.h"
 
 namespace dft::probe::installer {
 

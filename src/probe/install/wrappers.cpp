@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "probe/elf_image.h"
+#include "probe/binary/elf_image.h"
 #include "probe/install/log.h"
 #include "support/files.h"
 
@@ -142,10 +142,8 @@ Diagnostic no_fit(const std::vector<WrapperSet>& sets, const IoLibrary& library)
     evidence.push_back(fmt::format("of the wrappers for {}, it lacks {}: {}", title_of(set),
                                    counted(set.absent.size(), "function"), some_of(set.absent)));
   }
-  return {Severity::error, "no-wrappers", "DFTracer has no wrappers that fit " + library.name(),
-          evidence,
-          "load another release, or leave this library out of --with; the POSIX calls beneath it "
-          "are traced anyway"};
+  return {DiagnosticId::no_wrappers, "DFTracer has no wrappers that fit " + library.name(),
+          evidence};
 }
 
 Diagnostic substitution(const WrapperSet& set, const IoLibrary& library) {
@@ -154,8 +152,7 @@ Diagnostic substitution(const WrapperSet& set, const IoLibrary& library) {
                        : fmt::format("it has {} of their {} functions, and these are left out: {}",
                                      set.functions.size() - set.absent.size(), set.functions.size(),
                                      some_of(set.absent));
-  return {Severity::note,
-          "nearest-wrappers",
+  return {DiagnosticId::nearest_wrappers,
           fmt::format("DFTracer does not know {}, so its wrappers for {} are used", library.name(),
                       title_of(set)),
           {fit}};

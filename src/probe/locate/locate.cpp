@@ -11,16 +11,16 @@ namespace {
 Command resolver_command(const LocateOptions& options, const Words& query) {
   std::error_code missing;
   if (!options.python.empty() && !find_program(options.python)) {
-    throw InputError("usage",
+    throw InputError(DiagnosticId::usage,
                      "--python needs an interpreter, and " + options.python + " is no program",
                      "name one such as .venv/bin/python, or a folder with --root");
   }
   if (!options.project.empty() && !std::filesystem::is_directory(options.project, missing)) {
-    throw InputError("usage", "the project " + options.project + " is not a folder",
+    throw InputError(DiagnosticId::usage, "the project " + options.project + " is not a folder",
                      "name the project's top folder");
   }
   if (!options.root.empty() && std::filesystem::is_regular_file(options.root, missing)) {
-    throw InputError("usage", "the root " + options.root + " is a file",
+    throw InputError(DiagnosticId::usage, "the root " + options.root + " is a file",
                      "name a folder, or an interpreter with --python");
   }
   Command command({options.dft_config});
@@ -37,17 +37,24 @@ Command resolver_command(const LocateOptions& options, const Words& query) {
 Diagnostic resolver_failure(const Command& command, const ProcessResult& result) {
   if (result.ending == Ending::timed_out)
     return timed_out("the search for DFTracer", command, result);
-  return {Severity::error, "kit-incomplete", "dft-config " + result.describe(),
+  return {DiagnosticId::kit_incomplete, "dft-config " + result.describe(),
           command_evidence(command, result),
           "install the kit again: dft-config belongs in the same folder as dft-probe"};
+}
+
+// The resolver reports a problem by name. A name that we lack means that it is from another kit.
+DiagnosticId id_of_problem(const std::string& name) {
+  return find_diagnostic(name).value_or(DiagnosticId::kit_incomplete);
 }
 
 // Such as a mistyped hint that the search passed over.
 Diagnostics resolver_warnings(const std::string& text) {
   Diagnostics warnings;
   for (const auto& line : split(text, '\n')) {
-    if (starts_with(line, "warning["))
-      warnings.push_back({Severity::warning, between(line, "[", "]"), between(line, "]: ")});
+    if (starts_with(line, "warning[")) {
+      const Diagnostic problem(id_of_problem(between(line, "[", "]")), between(line, "]: "));
+      warnings.push_back(problem.with_severity(Severity::warning));
+    }
     if (starts_with(line, "  help: ") && !warnings.empty())
       warnings.back().help = between(line, "help: ");
   }
@@ -62,9 +69,8 @@ Location parse_description(std::string_view text) {
     values[line.substr(0, line.find('='))].push_back(between(line, "="));
   const auto value = [&values](const char* key) { return join(values[key], " "); };
   if (!value("error").empty()) {
-    return {
-        std::nullopt,
-        {{Severity::error, value("error"), value("message"), values["evidence"], value("help")}}};
+    return {std::nullopt,
+            {{id_of_problem(value("error")), value("message"), values["evidence"], value("help")}}};
   }
   if (value("core").empty()) return {};
   return {Install{value("version"), value("version_exact") == "yes", value("origin"),
@@ -114,11 +120,8 @@ Listing list_installs(const LocateOptions& options) {
   };
   if (const auto root = std::find_if(listing.candidates.begin(), listing.candidates.end(), is_root);
       root != listing.candidates.end()) {
-    listing.diagnostics.push_back({Severity::note,
-                                   "root-is-exclusive",
-                                   root->origin + " is set, so no other place is searched",
-                                   {},
-                                   "unset it to see the others"});
+    listing.diagnostics.push_back(
+        {DiagnosticId::root_is_exclusive, root->origin + " is set, so no other place is searched"});
   }
   return listing;
 }

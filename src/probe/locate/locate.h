@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "probe/evidence.h"
+#include "probe/base/evidence.h"
 
 namespace dft::probe {
 

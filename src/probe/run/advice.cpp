@@ -6,8 +6,8 @@
 #include <map>
 
 #include "dftracer/settings.h"
-#include "probe/audit.h"
-#include "probe/settings.h"
+#include "probe/base/settings.h"
+#include "probe/binary/audit.h"
 #include "trace/verdict.h"
 
 namespace dft::probe {
@@ -20,13 +20,10 @@ std::optional<Diagnostic> guard_bypassed(const std::vector<trace::Process>& proc
     if (!process.guarded && process.pid) files.push_back(process.file.string());
   }
   if (files.empty()) return std::nullopt;
-  return Diagnostic{
-      Severity::warning, "guard-bypassed",
-      fmt::format("{} ran without the guard, so the bytes are a lower bound",
-                  counted(files.size(), "process", "processes")),
-      first_few(files),
-      "install the kit where every node sees it, and let the program inherit LD_PRELOAD and the "
-      "DFT_GUARD_* variables"};
+  return Diagnostic{DiagnosticId::guard_bypassed,
+                    fmt::format("{} ran without the guard, so the bytes are a lower bound",
+                                counted(files.size(), "process", "processes")),
+                    first_few(files)};
 }
 
 Diagnostics faults_in_programs(const RunPlan& plan) {
@@ -40,7 +37,7 @@ Diagnostics faults_in_programs(const RunPlan& plan) {
     // What loads and is not linked may be a shell or Python that starts the real program.
     if (audit.declined || (audit.resolves && audit.core.empty())) continue;
     for (const auto& fault : audit.diagnostics) {
-      const auto is_same = [&fault](const Diagnostic& other) { return other.name == fault.name; };
+      const auto is_same = [&fault](const Diagnostic& other) { return other.id == fault.id; };
       const bool known = std::any_of(plan.diagnostics.begin(), plan.diagnostics.end(), is_same);
       if (fault.severity == Severity::error && !known) faults.push_back(fault);
     }

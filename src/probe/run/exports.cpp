@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "probe/settings.h"
+#include "probe/base/settings.h"
 
 namespace dft::probe {
 namespace {

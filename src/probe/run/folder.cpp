@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "probe/words.h"
+#include "probe/base/words.h"
 #include "support/diagnostic.h"
 #include "trace/discover.h"
 
@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 InputError unwritable_folder(const fs::path& folder, int error) {
   return {
-      "unwritable-file",
+      DiagnosticId::unwritable_file,
       "cannot write traces to " + folder.string() + ": " + std::generic_category().message(error),
       "name a folder that you may write with --out"};
 }

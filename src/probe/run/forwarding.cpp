@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "dftracer/launchers.h"
+#include "probe/base/settings.h"
 #include "probe/run/forward/payload.h"
-#include "probe/settings.h"
 
 namespace dft::probe {
 namespace {

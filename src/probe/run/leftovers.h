@@ -7,7 +7,7 @@
 #include <functional>
 #include <set>
 
-#include "probe/words.h"
+#include "probe/base/words.h"
 
 namespace dft::probe {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "probe/loader.h"
+#include "probe/base/settings.h"
+#include "probe/binary/loader.h"
+#include "probe/binary/symbols.h"
 #include "probe/run/forwarding.h"
-#include "probe/settings.h"
-#include "probe/symbols.h"
 #include "support/files.h"
 #include "support/kit.h"
 
@@ -47,8 +47,7 @@ Libraries checked(Libraries libraries, const char* separators) {
     library = plain_path_to(library);
     if (library.find_first_of(separators) == std::string::npos) continue;
     return {{},
-            {{Severity::error,
-              "unusable-path",
+            {{DiagnosticId::unusable_path,
               "a list of libraries cannot carry the space or colon in " + library,
               {},
               "set XDG_CACHE_HOME to a folder with a plain name that you may write"}}};
@@ -85,13 +84,8 @@ Libraries libraries_to_preload(LocateOptions options, const std::string& linked_
   if (!location.install) return {{}, location.diagnostics};
   const auto& install = *location.install;
   if (install.preload.empty()) {
-    return {
-        {},
-        {{Severity::error,
-          "preload-missing",
-          install.prefix + " has no libdftracer_preload.so",
-          {},
-          "install DFTracer there again; for a wheel: pip install --force-reinstall dftracer"}}};
+    return {{},
+            {{DiagnosticId::preload_missing, install.prefix + " has no libdftracer_preload.so"}}};
   }
   // The preload library of a moved prefix cannot find its core either.
   Words libraries{install.preload, install.core};
@@ -105,8 +99,7 @@ KitFiles find_kit_files(const std::string& dft_config) {
   const auto folder = fs::path(dft_config).parent_path().parent_path() / "lib/dftracer-kit";
   const auto forwarder = (folder / "dft-forward").string();
   if (!find_program(forwarder)) {
-    throw InputError("kit-incomplete", "part of the kit is missing: " + forwarder,
-                     "install the kit again");
+    throw InputError(DiagnosticId::kit_incomplete, "part of the kit is missing: " + forwarder);
   }
   return {plain_path_to((folder / "libdft-guard.so").string()), plain_path_to(forwarder)};
 }

@@ -7,10 +7,10 @@
 
 #include "dftracer/launchers.h"
 #include "dftracer/settings.h"
+#include "probe/base/settings.h"
 #include "probe/run/exports.h"
 #include "probe/run/forwarding.h"
 #include "probe/run/libraries.h"
-#include "probe/settings.h"
 
 namespace dft::probe {
 namespace {
@@ -72,17 +72,14 @@ class Planner {
     plan_.inside_a_rank = is_one_of_several_ranks(users());
     if (!plan_.inside_a_rank) return;
     plan_.diagnostics.push_back(
-        {Severity::warning,
-         "inside-a-rank",
-         "this is one rank of a job, so each rank gets its own folder and verdict",
-         {},
-         "put `dft-probe run --` before the launcher"});
+        {DiagnosticId::inside_a_rank,
+         "this is one rank of a job, so each rank gets its own folder and verdict"});
   }
 
   void use_guard() {
     if (!read_elf(kit_.guard).loadable()) {
-      throw InputError("kit-incomplete", "the guard is missing or damaged: " + kit_.guard,
-                       "install the kit again");
+      throw InputError(DiagnosticId::kit_incomplete,
+                       "the guard is missing or damaged: " + kit_.guard);
     }
     if (is_plain_path(kit_.guard)) {
       delivery_.list_items["LD_PRELOAD"] = kit_.guard;
@@ -147,7 +144,7 @@ class Planner {
     const auto& folder = plan_.folder->path();
     if (!by_default && folder != wanted) {
       plan_.diagnostics.push_back(
-          {Severity::note, "earlier-run",
+          {DiagnosticId::earlier_run,
            fmt::format("{} holds another run or other folders, so this one goes to {}",
                        wanted.string(), folder.string())});
     }
@@ -155,7 +152,7 @@ class Planner {
         (fs::absolute(folder) / (users_stem.has_filename() ? users_stem.filename() : "trace"))
             .string();
     if (options_.no_guard && breaks_json(stem)) {
-      throw InputError("unusable-path",
+      throw InputError(DiagnosticId::unusable_path,
                        "DFTracer would write a broken trace under the name " + stem,
                        "name a folder without quotes, backslashes or tabs with --out");
     }

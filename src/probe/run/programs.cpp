@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "dftracer/launchers.h"
-#include "probe/features.h"
+#include "probe/binary/features.h"
 
 namespace dft::probe {
 namespace {
@@ -35,13 +35,13 @@ std::optional<Diagnostic> foreign_launcher(const LoadMap& map, MpiFamily launche
   const Library* mpi = libraries.front();
   const bool open_mpi = launcher == MpiFamily::open_mpi;
   if (mpi->file.defines("ompi_mpi_comm_world") == open_mpi) return std::nullopt;
-  return Diagnostic{Severity::warning,
-                    "launcher-mismatch",
+  return Diagnostic(DiagnosticId::launcher_mismatch,
                     "the launcher belongs to another MPI than the program, so each rank would run "
                     "as a job of its own",
                     {std::string("the launcher is ") + (open_mpi ? "Open MPI's" : "MPICH's Hydra"),
                      map.root.path + " loads " + mpi->file.path},
-                    "use the launcher of the MPI that the program was built with"};
+                    "use the launcher of the MPI that the program was built with")
+      .with_severity(Severity::warning);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "probe/calls.h"
+#include "probe/binary/calls.h"
 
 namespace dft::probe {
 

@@ -13,19 +13,17 @@ namespace {
 Diagnostic not_started(const Run& run) {
   const auto& name = run.command.front();
   const bool here = !contains(name, "/") && find_program("./" + name);
-  return {Severity::error,
-          "command-not-found",
+  return {DiagnosticId::command_not_found,
           shell_quote(name) + " " + run.result.describe(),
           {},
           here ? "write " + shell_quote("./" + name) : "check its name, its permissions and PATH"};
 }
 
 Diagnostic still_running(const Words& leftovers) {
-  return {Severity::warning, "still-running",
+  return {DiagnosticId::still_running,
           counted(leftovers.size(), "process", "processes") +
               " of the command had not ended when the traces were read",
-          first_few(leftovers),
-          "unless they are daemons, wait for them, and then use dft-report on the folder"};
+          first_few(leftovers)};
 }
 
 // A command such as sbatch returns before its job starts, unless it was told to wait.

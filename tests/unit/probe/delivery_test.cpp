@@ -3,9 +3,9 @@
 #include <random>
 
 #include "dftracer/launchers.h"
+#include "probe/base/words.h"
 #include "probe/run/exports.h"
 #include "probe/run/forwarding.h"
-#include "probe/words.h"
 
 namespace dft::probe {
 namespace {

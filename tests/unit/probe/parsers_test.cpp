@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include "probe/evidence.h"
-#include "probe/loader_search.h"
+#include "probe/base/evidence.h"
+#include "probe/base/toolchain.h"
+#include "probe/binary/loader_search.h"
 #include "probe/locate/locate.h"
-#include "probe/toolchain.h"
 #include "support/files.h"
 
 namespace dft::probe {

@@ -7,13 +7,24 @@
 namespace dft {
 
 TEST(Diagnostic, WithoutAPlaceLeadsWithItsName) {
-  EXPECT_EQ(render({Severity::error, "two-cores", "two cores", {"a", "b"}, "drop one"}),
-            "error[two-cores]: two cores\n  a\n  b\n  help: drop one\n");
+  EXPECT_EQ(render({DiagnosticId::two_dftracer_cores, "two cores", {"a", "b"}, "drop one"}),
+            "error[two-dftracer-cores]: two cores\n  a\n  b\n  help: drop one\n");
 }
 
 TEST(Diagnostic, WithAPlaceReadsLikeACompiler) {
-  EXPECT_EQ(render({Severity::warning, "late", "too late", {}, "", Place{"a.c", 3, 7}}),
-            "a.c:3:7: warning: too late [late]\n");
+  EXPECT_EQ(render({DiagnosticId::harmful_setting, "too late", {}, "", Place{"a.c", 3, 7}}),
+            "a.c:3:7: warning: too late [harmful-setting]\n");
+}
+
+TEST(Diagnostic, TakesItsSeverityAndItsFixFromItsRow) {
+  EXPECT_EQ(render({DiagnosticId::root_is_exclusive, "one place"}),
+            "note[root-is-exclusive]: one place\n  help: unset it to see the others\n");
+}
+
+TEST(Diagnostic, EachNameHasOneRow) {
+  for (const DiagnosticKind& kind : diagnostic_kinds()) {
+    EXPECT_EQ(find_diagnostic(kind.name), kind.id) << kind.name;
+  }
 }
 
 TEST(Diagnostic, ControlCharactersStayText) {
@@ -21,7 +32,7 @@ TEST(Diagnostic, ControlCharactersStayText) {
 }
 
 TEST(Diagnostic, BytesThatAreNotUtf8StillGiveJson) {
-  EXPECT_NE(json_failure_text({Severity::error, "name", "caf\xe9!"}).find("caf\xef\xbf\xbd!"),
+  EXPECT_NE(json_failure_text({DiagnosticId::usage, "caf\xe9!"}).find("caf\xef\xbf\xbd!"),
             std::string::npos);
 }
 
