@@ -11,11 +11,11 @@ namespace dft::annotate {
 namespace {
 
 bool is_ignored(const Finding& finding, const Settings& settings) {
-  const std::string_view rule = finding.rule->name;
-  if (std::find(settings.ignore_rules.begin(), settings.ignore_rules.end(), rule) !=
-      settings.ignore_rules.end())
-    return true;
-  return is_silenced(*finding.file, finding.offset, rule);
+  const auto names_rule = [&](const std::string& name) {
+    return find_diagnostic(name) == finding.rule->id;
+  };
+  return std::any_of(settings.ignore_rules.begin(), settings.ignore_rules.end(), names_rule) ||
+         is_silenced(*finding.file, finding.offset, finding.rule->id);
 }
 
 void check_function(FileCheck& check, const Function& function) {
@@ -51,8 +51,8 @@ std::vector<Finding> check_file(const Project& project, const ProjectFacts& fact
   // Variants find the same faults again.
   std::vector<Finding>& findings = check.findings;
   std::stable_sort(findings.begin(), findings.end(), [](const Finding& left, const Finding& right) {
-    return std::tie(left.offset, left.rule->name, right.severity) <
-           std::tie(right.offset, right.rule->name, left.severity);
+    return std::tie(left.offset, left.rule->kind().name, right.severity) <
+           std::tie(right.offset, right.rule->kind().name, left.severity);
   });
   const auto same = [](const Finding& left, const Finding& right) {
     return left.offset == right.offset && left.rule == right.rule;
@@ -69,7 +69,7 @@ std::vector<Finding> check_file(const Project& project, const ProjectFacts& fact
 std::vector<Finding> find_faults(const Project& project, const Settings& settings) {
   for (const std::string& name : settings.ignore_rules) {
     if (!is_rule(name)) {
-      throw InputError("bad-settings",
+      throw InputError(DiagnosticId::bad_settings,
                        fmt::format("ignore-rules names '{}', which is no rule", name),
                        "`dft-annotate rules` lists them");
     }
@@ -96,9 +96,10 @@ Diagnostic to_diagnostic(const Finding& finding) {
   for (const char byte : text.between(begin, finding.offset)) {
     if (starts_character(byte)) caret += byte == '\t' ? '\t' : ' ';
   }
-  return {finding.severity, std::string(finding.rule->name),
-          finding.message,  {std::string(text.between(begin, end)), caret + '^'},
-          finding.help,     finding.file->place(finding.offset)};
+  const Diagnostic diagnostic(finding.rule->id, finding.message,
+                              {std::string(text.between(begin, end)), caret + '^'}, finding.help,
+                              finding.file->place(finding.offset));
+  return diagnostic.with_severity(finding.severity);
 }
 
 std::vector<Diagnostic> refusals(const Project& project) {

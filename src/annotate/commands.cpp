@@ -36,9 +36,6 @@ void deliver(const std::vector<Change>& changes, const Options& options, Outcome
   for (const Change& change : changes) outcome.changed_files.push_back(change.path);
 }
 
-constexpr const char* pattern_help =
-    "a pattern is NAME or FILE:NAME, as in 'POSIX_*' or 'tests/:*'";
-
 // A pattern that matches nothing is most often a typing error.
 void report_idle_patterns(const Files& files, const Options& options, const Settings& settings,
                           Outcome& outcome) {
@@ -51,14 +48,10 @@ void report_idle_patterns(const Files& files, const Options& options, const Sett
                                               });
       });
       if (is_used) continue;
-      if (patterns == &options.only)
-        throw InputError("no-match", fmt::format("no function matches '{}'", pattern),
-                         pattern_help);
-      outcome.diagnostics.push_back({Severity::warning,
-                                     "no-match",
-                                     fmt::format("no function matches '{}'", pattern),
-                                     {},
-                                     pattern_help});
+      const Diagnostic no_match(DiagnosticId::no_match,
+                                fmt::format("no function matches '{}'", pattern));
+      if (patterns == &options.only) throw InputError(no_match.with_severity(Severity::error));
+      outcome.diagnostics.push_back(no_match);
     }
   }
 }
@@ -128,9 +121,10 @@ Outcome run_list(const Options& options) {
   Workspace workspace = open_workspace(options, outcome);
   plan_annotation(options, workspace, outcome);
   auto& diagnostics = outcome.diagnostics;
-  diagnostics.erase(std::remove_if(diagnostics.begin(), diagnostics.end(),
-                                   [](auto& each) { return each.name == "init-missing"; }),
-                    diagnostics.end());
+  diagnostics.erase(
+      std::remove_if(diagnostics.begin(), diagnostics.end(),
+                     [](auto& each) { return each.id == DiagnosticId::init_missing; }),
+      diagnostics.end());
   return outcome;
 }
 
@@ -143,20 +137,18 @@ Outcome run_apply(const Options& options) {
     if (entry.choice.status == Status::selected && !changes.empty()) ++outcome.annotated_functions;
     if (entry.choice.status != Status::not_understood) continue;
     outcome.diagnostics.push_back(
-        {Severity::warning,
-         "not-understood",
+        {DiagnosticId::not_understood,
          fmt::format("'{}' was left alone ({})", entry.name, entry.choice.reason),
          {},
          "annotate it by hand, or exclude it",
          entry.place});
   }
   if (!changes.empty() && !build_links_dftracer(changes, workspace.settings)) {
-    outcome.diagnostics.push_back(
-        {Severity::note,
-         "not-linked",
-         "no build file mentions DFTracer, which the annotated code now needs",
-         {},
-         "build with CC=\"dft-cc cc\", or run `dft-probe vendor` for the lines to add"});
+    const Diagnostic not_linked(
+        DiagnosticId::not_linked,
+        "no build file mentions DFTracer, which the annotated code now needs", {},
+        "build with CC=\"dft-cc cc\", or run `dft-probe vendor` for the lines to add");
+    outcome.diagnostics.push_back(not_linked.with_severity(Severity::note));
   }
   return outcome;
 }

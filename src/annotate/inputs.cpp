@@ -9,7 +9,6 @@
 #include "annotate/tree.h"
 #include "support/files.h"
 #include "support/kit.h"
-#include "support/memory.h"
 #include "support/parallel.h"
 
 namespace dft::annotate {
@@ -80,7 +79,6 @@ std::unique_ptr<SourceFile> read_input(const Input& input) {
     file->refusal = error.diagnostic();
   }
   file->is_target = input.is_target;
-  prefer_huge_pages_after(file->text.bytes().data());
   return file;
 }
 
@@ -151,13 +149,12 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
     } else if (is_source_name(path)) {
       list.add(path, true);
     } else {
-      throw InputError("not-source",
-                       fmt::format("{} is not a C or C++ file, by its name", path.native()),
-                       "name source files, folders or a compile_commands.json");
+      throw InputError(DiagnosticId::not_source,
+                       fmt::format("{} is not a C or C++ file, by its name", path.native()));
     }
   }
   if (workspace.inputs.empty()) {
-    throw InputError("no-sources",
+    throw InputError(DiagnosticId::no_sources,
                      fmt::format("found no C or C++ file in {}", paths.front().native()),
                      "sources are known by their extension; build trees, environments and what git "
                      "ignores are skipped");
@@ -168,7 +165,7 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
   };
   if (!has_target()) {
     throw InputError(
-        "no-sources",
+        DiagnosticId::no_sources,
         fmt::format("the sources in {} are all links to other folders", paths.front().native()),
         "name those folders, or the files themselves");
   }
@@ -184,7 +181,7 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
   apply_exclusions(workspace);
   // A job that checks the changed files may be given only excluded ones.
   if (!has_target() && workspace.names_folders) {
-    throw InputError("no-sources",
+    throw InputError(DiagnosticId::no_sources,
                      fmt::format("the settings exclude every file in {}", paths.front().native()),
                      fmt::format("see exclude-files in {}",
                                  (workspace.settings.root / settings_file_name).native()));

@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <iostream>
 
 #include "annotate/commands.h"
@@ -120,11 +118,6 @@ int run_on_sources(const std::string& name, const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // A run is short, and would spend a fifth of its time on giving memory back and faulting it in
-  // again.
-  for (const int parameter : {M_MMAP_THRESHOLD, M_TRIM_THRESHOLD}) mallopt(parameter, 16 << 20);
-  // Beyond this pad, a thread's heap of 64 MiB would grow in steps too small for huge pages.
-  mallopt(M_TOP_PAD, 64 << 20);
   CLI::App app("Checks, adds and removes DFTracer annotations in C and C++ source", "dft-annotate");
   Arguments arguments;
   add_commands(app, arguments);

@@ -13,9 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* function_pattern_help =
-    "a pattern is NAME or FILE:NAME, as in 'POSIX_*' or 'tests/:*'";
-
 class PatternChecker {
  public:
   PatternChecker(const Project& project, const Settings& settings)
@@ -29,7 +26,7 @@ class PatternChecker {
     }
     for (const std::string& pattern : settings_.exclude_functions) {
       if (functions_for(pattern).empty() && procedures_for(pattern).empty())
-        report_no_match("exclude-functions", pattern, "function", function_pattern_help);
+        report_no_match("exclude-functions", pattern, "function");
     }
     for (const std::string& pattern : settings_.include_functions) check_inclusion(pattern);
     for (const auto& [pattern, comp] : settings_.comps) check_comp(pattern);
@@ -96,7 +93,7 @@ class PatternChecker {
                                     procedure->is_offloaded ? "can run on a GPU" : "excluded"));
     }
     if (reasons.empty()) {
-      report_no_match("include-functions", pattern, "function", function_pattern_help);
+      report_no_match("include-functions", pattern, "function");
     } else {
       report_no_effect("include-functions", pattern, first_few(std::move(reasons)));
     }
@@ -105,7 +102,7 @@ class PatternChecker {
   void check_comp(const std::string& pattern) {
     if (!functions_for(pattern).empty()) return;
     if (procedures_for(pattern).empty()) {
-      report_no_match("[comp]", pattern, "function", function_pattern_help);
+      report_no_match("[comp]", pattern, "function");
     } else {
       report_no_effect("[comp]", pattern,
                        {"it matches only Fortran procedures, whose spans have no tags"});
@@ -113,10 +110,9 @@ class PatternChecker {
   }
 
   void report_no_match(std::string_view key, const std::string& pattern, std::string_view noun,
-                       std::string help) {
+                       std::string help = {}) {
     warnings_.push_back(
-        {Severity::warning,
-         "no-match",
+        {DiagnosticId::no_match,
          fmt::format("no {} matches '{}' of {} in {}", noun, pattern, key, settings_file_name),
          {},
          std::move(help)});
@@ -125,9 +121,9 @@ class PatternChecker {
   void report_no_effect(std::string_view key, const std::string& pattern,
                         std::vector<std::string> reasons) {
     warnings_.push_back(
-        {Severity::warning, "cannot-apply",
+        {DiagnosticId::cannot_apply,
          fmt::format("'{}' of {} in {} has no effect", pattern, key, settings_file_name),
-         std::move(reasons), "remove the pattern, or the cause"});
+         std::move(reasons)});
   }
 
   const Project& project_;

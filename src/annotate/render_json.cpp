@@ -48,7 +48,7 @@ std::size_t column_in_characters(const Place& place, const Texts& texts) {
 
 Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& base,
                   const Texts& texts) {
-  Json result{{"ruleId", diagnostic.name}, {"level", to_string(diagnostic.severity)}};
+  Json result{{"ruleId", diagnostic.kind().name}, {"level", to_string(diagnostic.severity)}};
   result["message"]["text"] =
       diagnostic.help.empty() ? diagnostic.message : diagnostic.message + ": " + diagnostic.help;
   if (diagnostic.place) {
@@ -81,9 +81,9 @@ Json sarif_run(int exit_status, const std::vector<Diagnostic>& failures) {
   Json run;
   Json& driver = run["tool"]["driver"] = {{"name", "dft-annotate"}, {"version", kit_version()}};
   for (const Rule* rule : all_rules())
-    driver["rules"].push_back(sarif_rule(rule->name, rule->summary));
+    driver["rules"].push_back(sarif_rule(rule->kind().name, rule->summary));
   std::set<std::string_view> names;
-  for (const Diagnostic& failure : failures) names.insert(failure.name);
+  for (const Diagnostic& failure : failures) names.insert(failure.kind().name);
   for (const std::string_view name : names)
     driver["rules"].push_back(sarif_rule(name, "The input can be checked"));
   run["invocations"] = Json::array({sarif_invocation(exit_status, failures)});

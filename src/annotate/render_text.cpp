@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "annotate/rules/rule.h"
-
+#include "support/table.h"
 #include "support/text.h"
 
 namespace dft::annotate {
@@ -20,7 +20,7 @@ std::size_t count_of(const Outcome& outcome, Severity severity) {
 }
 
 std::string place_text(const Entry& entry) {
-  return printable(fmt::format("{}:{}", entry.place.file, entry.place.line));
+  return fmt::format("{}:{}", entry.place.file, entry.place.line);
 }
 
 Colour colour_of(Status status) {
@@ -34,7 +34,7 @@ std::string unannotated_io_text(const Outcome& outcome) {
   std::vector<const Entry*> lacking;
   for (const Entry& entry : outcome.entries) {
     if (entry.choice.does_io && entry.choice.status != Status::annotated &&
-        !contains(entry.choice.reason, "annotated through"))
+        !entry.choice.is_annotated_through_macro)
       lacking.push_back(&entry);
   }
   if (lacking.empty()) return {};
@@ -47,8 +47,8 @@ std::string unannotated_io_text(const Outcome& outcome) {
   std::string text = fmt::format("{} with no annotation in the source{}:\n",
                                  counted(lacking.size(), "I/O function"), vendors);
   for (std::size_t at = 0; at < std::min(lacking.size(), most_shown); ++at) {
-    text +=
-        fmt::format("  {}  {}\n", place_text(*lacking[at]), printable(lacking[at]->qualified_name));
+    text += fmt::format("  {}  {}\n", printable(place_text(*lacking[at])),
+                        printable(lacking[at]->qualified_name));
   }
   return lacking.size() > most_shown
              ? text + fmt::format("  and {} more\n", lacking.size() - most_shown)
@@ -94,26 +94,19 @@ std::string remove_summary(const Outcome& outcome, const Options& options) {
 
 std::string list_text(const Outcome& outcome, Style style) {
   constexpr std::size_t widest_column = 44;
-  std::size_t place_width = 0;
-  std::size_t name_width = 0;
-  std::size_t status_width = 0;
-  for (const Entry& entry : outcome.entries) {
-    place_width = std::max(place_width, std::min(place_text(entry).size(), widest_column));
-    name_width = std::max(name_width, std::min(entry.qualified_name.size(), widest_column));
-    status_width = std::max(status_width, to_string(entry.choice.status).size());
-  }
-  std::string text;
+  constexpr std::size_t comp_width = 4;
+  Table table({Column::left().at_most(widest_column), Column::left().at_most(widest_column),
+               Column::left(), Column::left().exactly(comp_width), Column::left()});
   for (const Entry& entry : outcome.entries) {
     const Choice& choice = entry.choice;
     const bool has_comp = choice.status <= Status::selected && !choice.comp.empty();
-    text += fmt::format("{:{}}  {:{}}  {}  {:4}  {}", place_text(entry), place_width,
-                        printable(entry.qualified_name), name_width,
-                        style.paint(colour_of(choice.status),
-                                    fmt::format("{:{}}", to_string(choice.status), status_width)),
-                        has_comp ? printable(choice.comp) : "-", printable(choice.reason));
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+    table.add_row({place_text(entry),
+                   entry.qualified_name,
+                   {colour_of(choice.status), std::string(to_string(choice.status))},
+                   has_comp ? choice.comp : "-",
+                   choice.reason});
   }
-  return text +
+  return table.render(style) +
          fmt::format(
              "\n{}: {} annotated, {} selected for `apply`, {} skipped, {} unsafe, {} not "
              "understood\n",
@@ -124,9 +117,10 @@ std::string list_text(const Outcome& outcome, Style style) {
 }
 
 std::string rules_text() {
-  std::string text;
-  for (const Rule* rule : all_rules()) text += fmt::format("{:22}{}\n", rule->name, rule->summary);
-  return text;
+  Table table({Column::left(), Column::left()});
+  for (const Rule* rule : all_rules())
+    table.add_row({std::string(rule->kind().name), std::string(rule->summary)});
+  return table.render();
 }
 
 }  // namespace dft::annotate

@@ -179,6 +179,7 @@ Choice Selection::choose(const Function& function, const std::string& obstacle,
   if (std::string danger = why_unsafe(function); !danger.empty())
     return decide(Status::unsafe, std::move(danger));
   if (function.problem && (destination_ == Destination::in_place || holds_annotation(function))) {
+    choice.is_annotated_through_macro = function.problem->is_annotated_through_macro;
     return decide(Status::not_understood,
                   fmt::format("line {}: {}", function.file->original_line(function.problem->offset),
                               function.problem->reason));

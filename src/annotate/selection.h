@@ -25,6 +25,7 @@ struct Choice {
   std::string comp;
   bool does_io = false;        // by its own calls or by a vendor's prefix
   bool is_guard_only = false;  // its span is safe under the guard, and is left out of other runs
+  bool is_annotated_through_macro = false;  // which is why it is not understood
 };
 
 // Where the annotations go. A copy that only the compiler reads can be made of any header, and

@@ -34,13 +34,11 @@ class SettingsReader {
 
  private:
   [[noreturn]] void refuse(const toml::source_region& at, std::string message) const {
-    throw InputError({Severity::error,
-                      "bad-settings",
-                      std::move(message),
-                      {},
-                      "the keys are version, exclude-files, exclude-functions, include-functions, "
-                      "ignore-rules and [comp]",
-                      Place{file_, at.begin.line, at.begin.column}});
+    throw InputError(Diagnostic{DiagnosticId::bad_settings,
+                                std::move(message),
+                                {},
+                                {},
+                                Place{file_, at.begin.line, at.begin.column}});
   }
 
   void read_entry(const toml::key& key, const toml::node& value, Settings& settings) const {

@@ -31,7 +31,7 @@ std::vector<std::string_view> rules_silenced_by(const Comment& comment) {
   return rules;
 }
 
-bool is_silenced(const SourceFile& file, Offset offset, std::string_view rule) {
+bool is_silenced(const SourceFile& file, Offset offset, DiagnosticId rule) {
   const Text& text = file.text;
   const std::size_t line = text.line_of(offset);
   const std::vector<Comment>& comments = file.lexed.tool_comments;
@@ -43,7 +43,8 @@ bool is_silenced(const SourceFile& file, Offset offset, std::string_view rule) {
   for (; comment != comments.end() && last_line(*comment) <= line; ++comment) {
     const bool applies = last_line(*comment) == line || text.starts_line(comment->begin);
     const std::vector<std::string_view> rules = rules_silenced_by(*comment);
-    if (applies && std::find(rules.begin(), rules.end(), rule) != rules.end()) return true;
+    const auto names_rule = [rule](std::string_view name) { return find_diagnostic(name) == rule; };
+    if (applies && std::any_of(rules.begin(), rules.end(), names_rule)) return true;
   }
   return false;
 }

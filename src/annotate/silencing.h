@@ -12,6 +12,6 @@ namespace dft::annotate {
 std::vector<std::string_view> rules_silenced_by(const Comment& comment);
 
 // A comment silences its own line, and the next one if it stands alone.
-bool is_silenced(const SourceFile& file, Offset offset, std::string_view rule);
+bool is_silenced(const SourceFile& file, Offset offset, DiagnosticId rule);
 
 }  // namespace dft::annotate

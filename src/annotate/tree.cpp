@@ -153,13 +153,14 @@ std::vector<fs::path> sources_compiled_by(const fs::path& database) {
       if (is_source_name(file)) sources.push_back(file.lexically_normal());
     }
   } catch (const nlohmann::json::exception& error) {
-    throw InputError("bad-compile-commands", fmt::format("{} is not a compilation database: {}",
-                                                         database.native(), error.what()));
+    throw InputError(
+        DiagnosticId::bad_compile_commands,
+        fmt::format("{} is not a compilation database: {}", database.native(), error.what()));
   }
   const auto exists = [](const fs::path& file) { return access(file.c_str(), F_OK) == 0; };
   const auto first = std::find_if(sources.begin(), sources.end(), exists);
   if (!sources.empty() && first == sources.end()) {
-    throw InputError("bad-compile-commands",
+    throw InputError(DiagnosticId::bad_compile_commands,
                      fmt::format("none of the sources of {} exists, such as {}", database.native(),
                                  sources.front().native()),
                      "make it again in this checkout, or name the source folder");

@@ -61,7 +61,8 @@ show_harms() {
   local rule
   for rule in $(dft-annotate rules | cut -d ' ' -f 1); do
     grep -q "^| \`$rule\` |" "$REPO/docs/rules.md" || fail "docs/rules.md lacks $rule"
-    if grep -qE 'check\.error|Severity::error|severity\(\)' "$REPO/src/annotate/rules/${rule//-/_}.cpp"; then
+    if grep -rqF "\"$rule\", error," "$REPO"/src/support/diagnostics* ||
+      grep -qE 'Severity::error|severity\(\)' "$REPO/src/annotate/rules/${rule//-/_}.cpp"; then
       grep -q "^=== $rule " "$BATS_TEST_DIRNAME/harm.txt" || fail "harm.txt lacks $rule"
     fi
   done

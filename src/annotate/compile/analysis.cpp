@@ -105,14 +105,8 @@ std::vector<std::string> partners_of(const SourceFile& file, const CallGraph& gr
   return {locations.begin(), locations.end()};
 }
 
-Diagnostic as_warning(Diagnostic diagnostic) {
-  diagnostic.severity = Severity::warning;
-  return diagnostic;
-}
-
 Diagnostic lack_of_span(const Function& function, const Choice& choice) {
-  return {Severity::warning,
-          "not-annotated",
+  return {DiagnosticId::not_annotated,
           fmt::format("'{}' was not understood ({}), so it has no span", function.qualified_name(),
                       choice.reason),
           {},
@@ -156,7 +150,7 @@ class ResultBuilder {
  private:
   void annotate(const SourceFile& file, const SourceResult& earlier, SourceResult& result) const {
     if (file.refusal) {
-      result.warnings.push_back(as_warning(*file.refusal));
+      result.warnings.push_back(file.refusal->with_severity(Severity::warning));
       result.warnings.back().message += ", so the file is compiled without annotations";
     }
     if (file.functions.empty()) {
@@ -186,8 +180,8 @@ class ResultBuilder {
         obstacle.empty() ? reasons_for_no_span(file, choices) : std::vector{obstacle};
     if (reasons.empty()) return;
     result.warnings.push_back(
-        {Severity::warning, "not-annotated",
-         fmt::format("{} is compiled without annotations", file.path), first_few(reasons),
+        {DiagnosticId::not_annotated, fmt::format("{} is compiled without annotations", file.path),
+         first_few(reasons),
          "remove the cause, or name the file in exclude-files in .dft-annotate.toml"});
   }
 

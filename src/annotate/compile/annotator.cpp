@@ -22,8 +22,7 @@ bool is_below(const fs::path& folder, const fs::path& file) {
 }
 
 Diagnostic outside_project(const fs::path& source, const fs::path& root) {
-  return {Severity::warning,
-          "not-annotated",
+  return {DiagnosticId::not_annotated,
           fmt::format("{} is compiled without annotations", source.native()),
           {fmt::format("it is not among the sources of {}: it is in a build tree or a hidden "
                        "folder, git ignores it, "

@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 InputError not_from_launcher() {
-  return {"usage", "this command serves dft-cc alone",
+  return {DiagnosticId::usage, "this command serves dft-cc alone",
           "run dft-cc --annotate COMPILER ARGUMENT..."};
 }
 

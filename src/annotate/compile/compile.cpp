@@ -183,7 +183,7 @@ class AnnotatedCompile {
     make_copies(Copies::Headers::original);
     ProcessResult result = run_holding_messages(annotated_command({"-w"}));
     if (has_failed(result)) return result;
-    warnings_.push_back({Severity::warning, "not-annotated",
+    warnings_.push_back({DiagnosticId::not_annotated,
                          fmt::format("the headers of {} are compiled without annotations",
                                      fmt::join(sources, ", ")),
                          joined({{"their annotated copies do not compile:"}, evidence}),
@@ -200,7 +200,7 @@ class AnnotatedCompile {
   }
 
   void warn(const std::string& source, Words evidence, std::string help) {
-    warnings_.push_back({Severity::warning, "not-annotated",
+    warnings_.push_back({DiagnosticId::not_annotated,
                          fmt::format("{} is compiled without annotations", source),
                          std::move(evidence), std::move(help)});
   }
@@ -245,7 +245,7 @@ class AnnotatedCompile {
 int compile_annotated(const CompilerCall& call, std::vector<Diagnostic>& diagnostics) {
   const ProcessResult result = AnnotatedCompile(call).run(diagnostics);
   if (result.ending == Ending::not_started) {
-    diagnostics.push_back({Severity::error, "compiler-missing",
+    diagnostics.push_back({DiagnosticId::compiler_missing,
                            fmt::format("{} {}", call.driver.front(), result.describe())});
   }
   return result.shell_status();

@@ -6,12 +6,13 @@ namespace {
 // A place on line 0 stands for none.
 nlohmann::json encode_warning(const Diagnostic& warning) {
   const Place place = warning.place.value_or(Place());
-  return std::tie(warning.name, warning.message, warning.evidence, warning.help, place.file,
+  return std::tie(warning.id, warning.message, warning.evidence, warning.help, place.file,
                   place.line, place.column);
 }
 
 Diagnostic decode_warning(const nlohmann::json& row) {
-  Diagnostic warning{Severity::warning, row.at(0), row.at(1), row.at(2), row.at(3)};
+  Diagnostic warning(row.at(0).get<DiagnosticId>(), row.at(1), row.at(2), row.at(3));
+  warning.severity = Severity::warning;
   if (row.at(5) != 0) warning.place = Place{row.at(4), row.at(5), row.at(6)};
   return warning;
 }

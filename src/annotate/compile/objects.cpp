@@ -231,14 +231,13 @@ std::vector<Diagnostic> refresh_objects(const std::vector<std::string>& link_arg
     for (const fs::path& root : roots_behind(objects, *cache))
       refresh_in_project(root, objects, left);
   } catch (const std::exception& error) {
-    return {{Severity::warning,
-             "stale-annotations",
+    return {{DiagnosticId::stale_annotations,
              "the objects' annotations could not be checked",
              {error.what()}}};
   }
   if (left.empty()) return {};
   std::sort(left.begin(), left.end());
-  return {{Severity::warning, "stale-annotations",
+  return {{DiagnosticId::stale_annotations,
            fmt::format(
                "an edit elsewhere has changed the annotations of {} that this link does not name",
                counted(left.size(), "object")),

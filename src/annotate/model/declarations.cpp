@@ -64,10 +64,11 @@ void read_directives(SourceFile& file) {
 
 void DeclarationCollector::add(const Tokens& view, const Declaration& declaration) {
   const Range range = declaration.tokens;
-  std::uint64_t fingerprint = 0;
-  for (Index at = range.first; at < range.last; ++at)
-    fingerprint = fingerprint * 1000003 + view[at].begin() + 1;
-  if (!seen_.insert(fingerprint).second) return;
+  std::vector<Offset> offsets;
+  offsets.reserve(range.size());
+  for (Index at = range.first; at < range.last; ++at) offsets.push_back(view[at].begin());
+  const bool is_new = seen_.insert(std::move(offsets)).second;
+  if (!is_new) return;
 
   const auto add_variable = [&](Variable::Kind kind) {
     file_.variables.push_back(

@@ -1,7 +1,8 @@
 // Records what a file declares outside its functions.
 #pragma once
 
-#include <unordered_set>
+#include <set>
+#include <vector>
 
 #include "annotate/model/source.h"
 #include "annotate/syntax/outline.h"
@@ -22,7 +23,7 @@ class DeclarationCollector {
   void add_names(const Tokens& view, const Declaration& declaration);
 
   SourceFile& file_;
-  std::unordered_set<std::uint64_t> seen_;
+  std::set<std::vector<Offset>> seen_;  // each declaration, as the offsets of its tokens
 };
 
 }  // namespace dft::annotate

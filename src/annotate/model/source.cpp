@@ -28,11 +28,10 @@ bool looks_like_cpp(const std::vector<Token>& tokens) {
   });
 }
 
-void refuse(SourceFile& file, std::string name, std::string message, Offset offset) {
+void refuse(SourceFile& file, DiagnosticId id, std::string message, Offset offset,
+            std::string help = {}) {
   file.functions.clear();
-  file.refusal = {
-      Severity::error,   std::move(name), std::move(message), {}, "fix the file, or exclude it",
-      file.place(offset)};
+  file.refusal = Diagnostic(id, std::move(message), {}, std::move(help), file.place(offset));
 }
 
 std::optional<Offset> unpaired_brace(const Tokens& view) {
@@ -61,7 +60,8 @@ void read_views(SourceFile& file, const std::vector<Token>& tokens) {
   for (bool is_first_view = true; const std::optional<Tokens> view = views.next(tokens);
        is_first_view = false) {
     if (view->first_too_deep() != no_index) {
-      return refuse(file, "too-deep", fmt::format("brackets nest more than {} deep", max_nesting),
+      return refuse(file, DiagnosticId::too_deep,
+                    fmt::format("brackets nest more than {} deep", max_nesting),
                     (*view)[view->first_too_deep()].begin());
     }
     const auto brace = unpaired_brace(*view);
@@ -75,9 +75,9 @@ void read_views(SourceFile& file, const std::vector<Token>& tokens) {
     if (!brace) append(file.enclosed, outline.enclosed);
   }
   if (unbalanced && !any_balanced)
-    return refuse(file, "unbalanced-braces", "this brace has no partner", *unbalanced);
+    return refuse(file, DiagnosticId::unbalanced_braces, "this brace has no partner", *unbalanced);
   if (!views.covered_all()) {
-    return refuse(file, "too-many-arms",
+    return refuse(file, DiagnosticId::too_many_arms,
                   fmt::format("its #if arms need more than {} views", max_views), 0);
   }
   functions.finish();
@@ -140,9 +140,10 @@ std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path
   file->text = Text(std::move(content));
   const std::string_view bytes = file->text.bytes();
   if (bytes.size() > max_file_size) {
-    refuse(*file, "file-too-large", "the file is larger than 32 MiB", file->text.start());
+    refuse(*file, DiagnosticId::file_too_large, "the file is larger than 32 MiB",
+           file->text.start(), "fix the file, or exclude it");
   } else if (bytes.find('\0') != std::string_view::npos) {
-    refuse(*file, "binary-file", "the file holds NUL bytes: it is binary, or UTF-16",
+    refuse(*file, DiagnosticId::binary_file, "the file holds NUL bytes: it is binary, or UTF-16",
            file->text.start());
   } else {
     auto [lexed, tokens] = lex(bytes);
@@ -153,8 +154,8 @@ std::unique_ptr<SourceFile> parse_source(std::string path, std::filesystem::path
     file->views.emplace(file->lexed);
     read_directives(*file);
     if (const auto directive = file->views->unpaired_directive()) {
-      refuse(*file, "unbalanced-directives", "this directive has no partner, or nests too deep",
-             *directive);
+      refuse(*file, DiagnosticId::unbalanced_directives,
+             "this directive has no partner, or nests too deep", *directive);
     } else {
       find_marks(*file, tokens);
       read_views(*file, tokens);

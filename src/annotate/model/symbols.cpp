@@ -1,7 +1,6 @@
 #include "annotate/model/symbols.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "annotate/syntax/words.h"
 
@@ -9,36 +8,6 @@ namespace dft::annotate {
 namespace {
 
 constexpr int deepest_alias = 6;
-
-template <typename Word>
-std::uint64_t word_at(const char* bytes) {
-  Word word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
-// Inline, and a word at a time, the last overlapping the one before: std::hash took a tenth of the
-// run.
-std::uint64_t hash_of(std::string_view name) {
-  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  const char* const first = name.data();
-  const std::size_t size = name.size();
-  std::uint64_t hash = size * golden_ratio;
-  const auto mix = [&hash](std::uint64_t word) {
-    return hash = (hash ^ (hash >> 32U) ^ word) * golden_ratio;
-  };
-  if (size == 0) return 0;
-  if (size < 4) {
-    return mix(word_at<std::uint8_t>(first) << 16U | word_at<std::uint8_t>(first + size / 2) << 8U |
-               word_at<std::uint8_t>(first + size - 1));
-  }
-  if (size < 8)
-    return mix(word_at<std::uint32_t>(first) << 32U | word_at<std::uint32_t>(first + size - 4));
-  for (std::size_t at = 0; at + 8 < size; at += 8) mix(word_at<std::uint64_t>(first + at));
-  return mix(word_at<std::uint64_t>(first + size - 8));
-}
-
-std::uint8_t mark_of(std::uint64_t hash) { return static_cast<std::uint8_t>(hash >> 56U) | 1U; }
 
 bool same_definition(const Macro& left, const Macro& right) {
   return left.takes_arguments == right.takes_arguments &&
@@ -49,18 +18,7 @@ bool same_definition(const Macro& left, const Macro& right) {
 }  // namespace
 
 Symbols::Symbols(Files& files) {
-  const auto library = library_functions();
-  std::size_t names = library.size();
-  for (const auto& file : files) {
-    names += 2 * file->functions.size() + file->macros.size() + 2 * file->prototypes.size() +
-             file->aliases.size() + 2 * file->variables.size();
-  }
-  std::size_t capacity = 1;
-  while (capacity < 2 * names) capacity *= 2;
-  slots_.resize(capacity);
-  marks_.resize(capacity);
-
-  for (const auto& [name, traits] : library) intern(name).traits |= traits;
+  for (const auto& [name, traits] : library_functions()) intern(name).traits |= traits;
   for (Index position = 0; position < files.size(); ++position) {
     files[position]->position = position;
     add_file(*files[position]);
@@ -87,23 +45,14 @@ Symbols::Symbols(Files& files) {
   infer_never_returning(files);
 }
 
-[[gnu::flatten]] std::size_t Symbols::slot_of(std::string_view name) const {
-  const std::uint64_t hash = hash_of(name);
-  std::size_t at = (hash >> 32U ^ hash >> 45U) & (slots_.size() - 1);
-  while (marks_[at] != 0 && (marks_[at] != mark_of(hash) || !same_word(slots_[at]->name, name)))
-    at = (at + 1) & (slots_.size() - 1);
-  return at;
-}
-
 Symbol& Symbols::intern(std::string_view name) {
-  const std::size_t at = slot_of(name);
-  if (marks_[at] == 0) {
-    marks_[at] = mark_of(hash_of(name));
-    slots_[at] = &symbols_.emplace_back();
-    slots_[at]->name = name;
-    slots_[at]->index = static_cast<Index>(symbols_.size() - 1);
+  Symbol*& symbol = by_name_[name];
+  if (symbol == nullptr) {
+    symbol = &symbols_.emplace_back();
+    symbol->name = name;
+    symbol->index = static_cast<Index>(symbols_.size() - 1);
   }
-  return *slots_[at];
+  return *symbol;
 }
 
 void Symbols::add_file(SourceFile& file) {

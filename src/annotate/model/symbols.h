@@ -2,7 +2,8 @@
 #pragma once
 
 #include <deque>
-#include <memory>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "annotate/model/library.h"
@@ -11,7 +12,7 @@
 namespace dft::annotate {
 
 struct Symbol {
-  std::string name;  // a copy, which a lookup finds in the same cache line
+  std::string_view name;
   Index index = 0;
   std::vector<const Function*>
       functions;                     // a C++ class also stands for its destructor and operators
@@ -37,8 +38,8 @@ class Symbols {
   explicit Symbols(Files& files);
 
   const Symbol* find(std::string_view name) const {
-    const std::size_t at = slot_of(name);
-    return marks_[at] == 0 ? nullptr : slots_[at];
+    const auto entry = by_name_.find(name);
+    return entry == by_name_.end() ? nullptr : entry->second;
   }
   const std::deque<Symbol>& all() const { return symbols_; }
 
@@ -50,17 +51,13 @@ class Symbols {
   Attributes resolve(const Specifiers& specifiers) const;
 
  private:
-  // Open addressing, because every name in the project is looked up.
-  std::size_t slot_of(std::string_view name) const;
   Symbol& intern(std::string_view name);
   void add_file(SourceFile& file);
   void infer_never_returning(const Files& files);
   void summarise_macros();
 
   std::deque<Symbol> symbols_;
-  std::vector<Symbol*> slots_;
-  std::vector<std::uint8_t>
-      marks_;  // a few bits of each slot's hash, or 0 if it is free: most misses end here
+  std::unordered_map<std::string_view, Symbol*> by_name_;
 };
 
 }  // namespace dft::annotate

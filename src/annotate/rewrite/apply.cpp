@@ -65,8 +65,7 @@ void add_library_clashes(const Project& project, std::vector<Diagnostic>& diagno
     };
     if (std::none_of(project.files().begin(), project.files().end(), is_held_back)) continue;
     diagnostics.push_back(
-        {Severity::error,
-         "name-clash",
+        {DiagnosticId::name_clash,
          fmt::format("DFTracer's macros would call this '{}' in place of their own, so the files "
                      "that may be linked with it are left unannotated",
                      function->name),
@@ -85,23 +84,23 @@ void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnos
                            ? project.clashes().with_header(*file)
                            : std::nullopt;
     if (!clash || !reported.emplace(clash->file, clash->offset).second) continue;
-    diagnostics.push_back({Severity::warning,
-                           "name-clash",
-                           fmt::format("DFTracer's header also declares '{}', so the files that "
-                                       "see yours are left unannotated",
-                                       clash->name),
-                           {},
-                           "to have them annotated too, rename yours",
-                           clash->file->place(clash->offset)});
+    diagnostics.push_back(
+        Diagnostic(DiagnosticId::name_clash,
+                   fmt::format("DFTracer's header also declares '{}', so the files that "
+                               "see yours are left unannotated",
+                               clash->name),
+                   {}, "to have them annotated too, rename yours",
+                   clash->file->place(clash->offset))
+            .with_severity(Severity::warning));
   }
 }
 
 Diagnostic lack_of_init(const Project& project) {
-  Diagnostic missing{Severity::note,
-                     "init-missing",
+  Diagnostic missing{DiagnosticId::init_missing,
                      "these files got no INIT, without which only `dft-probe run` traces any I/O",
                      {},
                      "a library leaves INIT to the programs that use it"};
+  missing.severity = Severity::note;
   for (const Function* function : project.graph().functions()) {
     if (!function->has_mark(MarkKind::init)) continue;
     missing.evidence.push_back(
@@ -127,8 +126,7 @@ void report_early_spans(const Project& project, std::vector<Diagnostic>& diagnos
         hazard->odds == Hazard::Odds::remote)
       continue;
     diagnostics.push_back(
-        {Severity::warning,
-         "span-before-init",
+        {DiagnosticId::span_before_init,
          fmt::format(
              "'{}' was annotated before, but {}, and then a run without the guard traces no I/O",
              function->qualified_name(), hazard->reason),

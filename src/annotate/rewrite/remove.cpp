@@ -137,8 +137,7 @@ Removal remove_annotations(Files files) {
       }));
   for (std::size_t index = 0; index < stripped.size(); ++index) {
     if (!remaining[index]) continue;
-    removal.diagnostics.push_back({Severity::warning,
-                                   "not-understood",
+    removal.diagnostics.push_back({DiagnosticId::not_understood,
                                    "this annotation stays, and so does the file's include",
                                    {},
                                    "remove it by hand, then run this command again",

@@ -16,9 +16,8 @@ namespace {
 
 void require_unchanged(const Change& change) {
   if (read_file(change.location) == change.before) return;
-  throw InputError("file-changed",
-                   fmt::format("{} changed while it was being annotated", change.path),
-                   "run the command again");
+  throw InputError(DiagnosticId::file_changed,
+                   fmt::format("{} changed while it was being annotated", change.path));
 }
 
 void require_writable(const Change& change) {
@@ -30,7 +29,7 @@ void require_writable(const Change& change) {
       access(change.location.parent_path().c_str(), W_OK) == 0)
     return;
   throw InputError(
-      "unwritable-file",
+      DiagnosticId::unwritable_file,
       fmt::format("{} or its folder is read-only, so nothing was changed", change.path),
       "make it writable, exclude it, or build with `dft-cc --annotate`, which edits nothing");
 }
@@ -90,7 +89,7 @@ std::string as_patch(const std::vector<Change>& changes) {
     ProcessResult diff = run_captured(Command({"diff", "-u", "--label", "a/" + name, "--label",
                                                "b/" + name, changes[index].location, after}));
     if (diff.shell_status() != 1)
-      throw InputError("diff-failed", fmt::format("diff {}", diff.describe()), "install diffutils");
+      throw InputError(DiagnosticId::diff_failed, fmt::format("diff {}", diff.describe()));
     patches[index] = std::move(diff.out);
   });
   return fmt::format("{}", fmt::join(patches, ""));

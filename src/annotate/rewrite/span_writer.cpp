@@ -174,8 +174,8 @@ void SpanWriter::complete_span(const Function& function, std::string_view comp) 
     Plan plan = plan_ends(function, body.begin_of(start->statement));
     if (plan.jumps_over_start) return;
     drop_ways(plan.ways, [this](const WayOut& way) {
-      return is_silenced(file_, way.offset(), "end-missing") ||
-             is_silenced(file_, way.offset(), "end-before-exit");
+      return is_silenced(file_, way.offset(), DiagnosticId::end_missing) ||
+             is_silenced(file_, way.offset(), DiagnosticId::end_before_exit);
     });
     add_to_ways_out(project_, function, plan.ways, end_line, editor_);
   }

@@ -5,23 +5,20 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_bad_comment(FileCheck& check) {
-  const char* help = "write `dft-annotate: ignore RULE`; `dft-annotate rules` lists them";
   for (const Comment& comment : check.file.lexed.tool_comments) {
     const std::size_t opening = comment.text.find_first_not_of("/* \t");
     if (!starts_with(comment.text.substr(opening), "dft-annotate:")) continue;
     const std::vector<std::string_view> names = rules_silenced_by(comment);
-    if (names.empty())
-      check.report(Severity::warning, comment.begin, "this comment silences nothing", help);
+    if (names.empty()) check.report(comment.begin, "this comment silences nothing");
     for (const std::string_view name : names) {
-      if (!is_rule(name))
-        check.report(Severity::warning, comment.begin, fmt::format("'{}' is no rule", name), help);
+      if (!is_rule(name)) check.report(comment.begin, fmt::format("'{}' is no rule", name));
     }
   }
 }
 
 }  // namespace
 
-extern const Rule bad_comment{"bad-comment", "A silencing comment names its rules", nullptr,
-                              check_bad_comment};
+extern const Rule bad_comment{DiagnosticId::bad_comment, "A silencing comment names its rules",
+                              nullptr, check_bad_comment};
 
 }  // namespace dft::annotate::rules

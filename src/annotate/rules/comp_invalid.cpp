@@ -8,14 +8,14 @@ void check_comp_invalid(BodyCheck& check) {
     if (!is_comp_tag(check.body, mark)) return;
     const auto text = literal_text(check.body.tokens, value);
     if (text ? is_valid_comp(*text) : mark.kind != MarkKind::update_int) return;
-    check.error(mark.statement,
-                fmt::format("{} is not a value of comp", check.body.tokens.spell(value)),
-                R"(use "io", "comm", "mem" or "cpu")");
+    check.report(mark.statement,
+                 fmt::format("{} is not a value of comp", check.body.tokens.spell(value)));
   });
 }
 
 }  // namespace
 
-extern const Rule comp_invalid{"comp-invalid", "comp is io, comm, mem or cpu", check_comp_invalid};
+extern const Rule comp_invalid{DiagnosticId::comp_invalid, "comp is io, comm, mem or cpu",
+                               check_comp_invalid};
 
 }  // namespace dft::annotate::rules

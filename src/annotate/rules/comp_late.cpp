@@ -23,14 +23,14 @@ void check_comp_late(BodyCheck& check) {
     is_missed |=
         untagged[at] != 0 && (ends || body[at].kind == Stmt::return_ || body[at].effect.may_return);
   }
-  check.report(is_missed ? Severity::error : Severity::note, comp->statement,
-               is_missed ? "some paths end the span without this comp tag"
-                         : "the comp tag does not directly follow START",
-               "move it directly after START");
+  check.report_as(is_missed ? Severity::error : Severity::note, comp->statement,
+                  is_missed ? "some paths end the span without this comp tag"
+                            : "the comp tag does not directly follow START");
 }
 
 }  // namespace
 
-extern const Rule comp_late{"comp-late", "The comp tag directly follows START", check_comp_late};
+extern const Rule comp_late{DiagnosticId::comp_late, "The comp tag directly follows START",
+                            check_comp_late};
 
 }  // namespace dft::annotate::rules

@@ -11,16 +11,16 @@ void check_comp_mismatch(BodyCheck& check) {
   const auto chosen = check.outer.settings.comp_of(check.function);
   if (!chosen && !has_vendor_prefix(check.function.name)) return;
   if (*tagged == chosen.value_or("io")) return;
-  check.warning(comp->statement,
-                fmt::format(R"(comp is "{}", but {})", *tagged,
-                            chosen ? fmt::format(R"(the settings say "{}")", *chosen)
-                                   : "a file system's own functions are I/O"),
-                fmt::format(R"(use "{}")", chosen.value_or("io")));
+  check.report(comp->statement,
+               fmt::format(R"(comp is "{}", but {})", *tagged,
+                           chosen ? fmt::format(R"(the settings say "{}")", *chosen)
+                                  : "a file system's own functions are I/O"),
+               fmt::format(R"(use "{}")", chosen.value_or("io")));
 }
 
 }  // namespace
 
-extern const Rule comp_mismatch{"comp-mismatch",
+extern const Rule comp_mismatch{DiagnosticId::comp_mismatch,
                                 "comp agrees with the settings, and is io in vendor functions",
                                 check_comp_mismatch};
 

@@ -10,7 +10,7 @@ void check_end_before_exit(BodyCheck& check) {
       if (check.may_end_at_fini(span) &&
           (span.can_be(at, span_closed) || check.function.variants.size() > 1))
         continue;
-      check.warning(
+      check.report(
           at,
           fmt::format("{} is still open at this exit, and is lost in a run without the guard",
                       check.describe(span)),
@@ -21,6 +21,7 @@ void check_end_before_exit(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule end_before_exit{"end-before-exit", "END precedes exit", check_end_before_exit};
+extern const Rule end_before_exit{DiagnosticId::end_before_exit, "END precedes exit",
+                                  check_end_before_exit};
 
 }  // namespace dft::annotate::rules

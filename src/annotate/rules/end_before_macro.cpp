@@ -9,16 +9,14 @@ void check_end_before_macro(BodyCheck& check) {
     if (next == no_index || !check.body[next].effect.may_return ||
         check.body[next].effect.never_continues)
       return;
-    check.error(end,
-                fmt::format("the macro below may not return, and then {} has ended early",
-                            check.describe(span)),
-                "remove this END: the span closes by itself if the macro returns");
+    check.report(end, fmt::format("the macro below may not return, and then {} has ended early",
+                                  check.describe(span)));
   });
 }
 
 }  // namespace
 
-extern const Rule end_before_macro{"end-before-macro",
+extern const Rule end_before_macro{DiagnosticId::end_before_macro,
                                    "END does not precede a macro that may fall through",
                                    check_end_before_macro, nullptr, Repair::place_ends_afresh};
 

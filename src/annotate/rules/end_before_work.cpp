@@ -71,17 +71,18 @@ void check_end_before_work(BodyCheck& check) {
     if (static_cast<int>(weight) < least_to_report || (is_return && weight == Severity::note))
       continue;
     least_to_report = static_cast<int>(weight) + 1;
-    check.report(weight, at,
-                 is_return ? "the returned expression makes a call after END, outside the span"
-                           : "this can run after END, outside the span",
-                 is_return ? "keep the result in a variable, then END, then return it"
-                           : "move END after it");
+    check.report_as(weight, at,
+                    is_return ? "the returned expression makes a call after END, outside the span"
+                              : "this can run after END, outside the span",
+                    is_return ? "keep the result in a variable, then END, then return it"
+                              : "move END after it");
   }
 }
 
 }  // namespace
 
-extern const Rule end_before_work{"end-before-work", "The span covers all of the function's work",
+extern const Rule end_before_work{DiagnosticId::end_before_work,
+                                  "The span covers all of the function's work",
                                   check_end_before_work, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

@@ -6,20 +6,20 @@ namespace {
 void check_end_doubled(BodyCheck& check) {
   check.for_each_mark(MarkKind::end, [&](const Span& span, Index end) {
     if (span.closes_itself) {
-      check.warning(
+      check.report(
           end, fmt::format("{} closes itself, so this END closes it twice", check.describe(span)),
           "remove this END");
     } else if (span.can_be(end, span_closed) &&
                !repeats_without_start(check.body, check.flow, span, end)) {
-      check.warning(end, fmt::format("{} can already be closed at this END", check.describe(span)),
-                    "keep one END on each path");
+      check.report(end, fmt::format("{} can already be closed at this END", check.describe(span)),
+                   "keep one END on each path");
     }
   });
 }
 
 }  // namespace
 
-extern const Rule end_doubled{"end-doubled", "END runs at most once on each path",
+extern const Rule end_doubled{DiagnosticId::end_doubled, "END runs at most once on each path",
                               check_end_doubled, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

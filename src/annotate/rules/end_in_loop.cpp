@@ -7,15 +7,14 @@ void check_end_in_loop(BodyCheck& check) {
   check.for_each_mark(MarkKind::end, [&](const Span& span, Index end) {
     if (!span.can_be(end, span_closed) || !repeats_without_start(check.body, check.flow, span, end))
       return;
-    check.error(end,
-                fmt::format("this END can run again, after {} is closed", check.describe(span)),
-                "move it after the loop");
+    check.report(end,
+                 fmt::format("this END can run again, after {} is closed", check.describe(span)));
   });
 }
 
 }  // namespace
 
-extern const Rule end_in_loop{"end-in-loop", "A loop does not repeat END", check_end_in_loop,
-                              nullptr, Repair::place_ends_afresh};
+extern const Rule end_in_loop{DiagnosticId::end_in_loop, "A loop does not repeat END",
+                              check_end_in_loop, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

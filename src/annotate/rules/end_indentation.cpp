@@ -12,14 +12,13 @@ void check_end_indentation(BodyCheck& check) {
     const Offset return_offset = check.body.begin_of(next);
     if (!text.starts_line(end_offset) || !text.starts_line(return_offset)) return;
     if (text.indentation(end_offset) == text.indentation(return_offset)) return;
-    check.report(Severity::note, end, "END is not indented like its return",
-                 "indent the two alike");
+    check.report(end, "END is not indented like its return");
   });
 }
 
 }  // namespace
 
-extern const Rule end_indentation{"end-indentation", "END is indented like its return",
+extern const Rule end_indentation{DiagnosticId::end_indentation, "END is indented like its return",
                                   check_end_indentation};
 
 }  // namespace dft::annotate::rules

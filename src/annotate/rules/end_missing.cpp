@@ -38,8 +38,7 @@ std::vector<bool> scope_of(const BodyCheck& check, const Span& span) {
 void check_ways_out(const BodyCheck& check, const Span& span) {
   const Variant& body = check.body;
   const auto report = [&](Offset offset, std::string_view where) {
-    check.outer.report(Severity::warning, offset,
-                       fmt::format("{} can still be open {}", check.describe(span), where),
+    check.outer.report(offset, fmt::format("{} can still be open {}", check.describe(span), where),
                        fmt::format("put {} before it", BodyCheck::end_macro(span)),
                        &check.function);
   };
@@ -82,6 +81,7 @@ void check_end_missing(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule end_missing{"end-missing", "END runs on every way out", check_end_missing};
+extern const Rule end_missing{DiagnosticId::end_missing, "END runs on every way out",
+                              check_end_missing};
 
 }  // namespace dft::annotate::rules

@@ -14,13 +14,13 @@ void check_end_unbraced(BodyCheck& check) {
         before.is(Tok::kw_else) ? "else" : body.tokens[body[body[at].parent].tokens.first].text();
     const std::string_view name = mark.kind == MarkKind::end ? "END" : "FINI";
     if (displaces_return(body, at, check.outer.file.text)) {
-      check.error(at,
-                  fmt::format("{} is the whole body of this '{}', so the return below always runs",
-                              name, keyword),
-                  fmt::format("put braces around {} and the return", name));
+      check.report(at,
+                   fmt::format("{} is the whole body of this '{}', so the return below always runs",
+                               name, keyword),
+                   fmt::format("put braces around {} and the return", name));
     } else if (mark.kind == MarkKind::end && !mark.is_cpp()) {
-      check.warning(
-          at,
+      check.report_as(
+          Severity::warning, at,
           fmt::format(
               "END is two statements in DFTracer's own header, and this '{}' governs only one",
               keyword),
@@ -32,7 +32,8 @@ void check_end_unbraced(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule end_unbraced{"end-unbraced", "END is not the whole body of an if, else or loop",
+extern const Rule end_unbraced{DiagnosticId::end_unbraced,
+                               "END is not the whole body of an if, else or loop",
                                check_end_unbraced, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

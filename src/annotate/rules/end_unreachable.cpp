@@ -14,16 +14,14 @@ void check_end_unreachable(BodyCheck& check) {
     if (!views.is_within(views.arm_at(check.body.begin_of(end)),
                          views.arm_at(check.body.begin_of(previous))))
       return;
-    check.warning(end,
-                  fmt::format("this END follows a '{}', and never runs",
-                              check.body.tokens[jump.tokens.first].text()),
-                  "move it before the way out");
+    check.report(end, fmt::format("this END follows a '{}', and never runs",
+                                  check.body.tokens[jump.tokens.first].text()));
   });
 }
 
 }  // namespace
 
-extern const Rule end_unreachable{"end-unreachable", "END does not follow a jump",
+extern const Rule end_unreachable{DiagnosticId::end_unreachable, "END does not follow a jump",
                                   check_end_unreachable, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

@@ -13,7 +13,7 @@ void check_fini_missing(BodyCheck& check) {
   for (Index at = 0; at < body.size(); ++at) {
     if ((check.project.tracer_phases().after_statement(body, at) & phase_within) == 0) continue;
     if ((check.project.symbols().traits_of_sole_call(body, at) & exits_abruptly) == 0) continue;
-    check.warning(
+    check.report(
         at, "this ends the program without FINI, which loses the trace of a run without the guard",
         "put DFTRACER_C_FINI(); before it");
   }
@@ -21,6 +21,7 @@ void check_fini_missing(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule fini_missing{"fini-missing", "FINI precedes _exit and abort", check_fini_missing};
+extern const Rule fini_missing{DiagnosticId::fini_missing, "FINI precedes _exit and abort",
+                               check_fini_missing};
 
 }  // namespace dft::annotate::rules

@@ -9,12 +9,13 @@ void check_fini_order(BodyCheck& check) {
     const Index at = mark.statement;
     if (check.project.mpi_phases().at_statement(check.function, check.body, at) != phase_after)
       continue;
-    check.warning(at, "FINI runs after MPI_Finalize", "move it directly before MPI_Finalize");
+    check.report(at, "FINI runs after MPI_Finalize");
   }
 }
 
 }  // namespace
 
-extern const Rule fini_order{"fini-order", "FINI precedes MPI_Finalize", check_fini_order};
+extern const Rule fini_order{DiagnosticId::fini_order, "FINI precedes MPI_Finalize",
+                             check_fini_order};
 
 }  // namespace dft::annotate::rules

@@ -58,16 +58,15 @@ void check_include_conditional(FileCheck& check) {
         });
     if (is_covered) continue;
     return check.report(
-        Severity::error, include->directive->begin,
+        include->directive->begin,
         fmt::format("the include is conditional, but the annotation on line {} is not",
-                    check.file.text.line_of(mark)),
-        "move it out of the #if; `dft-config --optional` switches DFTracer off without one");
+                    check.file.text.line_of(mark)));
   }
 }
 
 }  // namespace
 
-extern const Rule include_conditional{"include-conditional",
+extern const Rule include_conditional{DiagnosticId::include_conditional,
                                       "The include is compiled whenever an annotation is", nullptr,
                                       check_include_conditional};
 

@@ -6,14 +6,13 @@ namespace {
 void check_include_in_header(FileCheck& check) {
   const Include* include = check.file.dftracer_include();
   if (include == nullptr || !check.file.is_header) return;
-  check.report(Severity::note, include->directive->begin,
-               "all users of this header now need DFTracer's",
-               "include it in each annotated source file instead");
+  check.report(include->directive->begin, "all users of this header now need DFTracer's");
 }
 
 }  // namespace
 
-extern const Rule include_in_header{"include-in-header", "No header includes dftracer/dftracer.h",
-                                    nullptr, check_include_in_header};
+extern const Rule include_in_header{DiagnosticId::include_in_header,
+                                    "No header includes dftracer/dftracer.h", nullptr,
+                                    check_include_in_header};
 
 }  // namespace dft::annotate::rules

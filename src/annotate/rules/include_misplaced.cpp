@@ -9,20 +9,19 @@ void check_include_misplaced(FileCheck& check) {
   const Offset offset = include->directive->begin;
   const Offset first_mark =
       check.file.mark_offsets.empty() ? check.file.text.size() : check.file.mark_offsets.front();
-  const char* help = "move it after the last include at the top of the file";
+
   if (check.file.is_enclosed(offset)) {
-    return check.report(Severity::warning, offset,
-                        "the include is inside a namespace, an extern \"C\" block or a declaration",
-                        help);
+    return check.report(
+        offset, "the include is inside a namespace, an extern \"C\" block or a declaration");
   }
   if (first_mark < offset)
-    return check.report(Severity::error, offset, "the include comes after an annotation", help);
+    return check.report_as(Severity::error, offset, "the include comes after an annotation");
   for (const Include* later = include + 1;
        later != check.file.includes.data() + check.file.includes.size(); ++later) {
     const Directive& directive = *later->directive;
     const bool is_plain = check.file.views->arm_at(directive.begin) == no_index;
     if (is_plain && directive.next_token == include->directive->next_token) {
-      return check.report(Severity::note, offset, "this is not the last include", help);
+      return check.report_as(Severity::note, offset, "this is not the last include");
     }
   }
 }
@@ -30,7 +29,8 @@ void check_include_misplaced(FileCheck& check) {
 }  // namespace
 
 extern const Rule include_misplaced{
-    "include-misplaced", "The include is the last one above the annotations, in no namespace",
-    nullptr, check_include_misplaced};
+    DiagnosticId::include_misplaced,
+    "The include is the last one above the annotations, in no namespace", nullptr,
+    check_include_misplaced};
 
 }  // namespace dft::annotate::rules

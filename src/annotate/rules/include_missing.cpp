@@ -13,15 +13,14 @@ void check_include_missing(FileCheck& check) {
           include.is_quoted && include.file == nullptr && !ends_with(include.path, "config.h");
     }
   }
-  check.report(has_unseen_header ? Severity::warning : Severity::error,
-               check.file.mark_offsets.front(),
-               "the file uses DFTracer's macros, but does not include its header",
-               "add #include <dftracer/dftracer.h> after the last include");
+  check.report_as(has_unseen_header ? Severity::warning : Severity::error,
+                  check.file.mark_offsets.front(),
+                  "the file uses DFTracer's macros, but does not include its header");
 }
 
 }  // namespace
 
-extern const Rule include_missing{"include-missing",
+extern const Rule include_missing{DiagnosticId::include_missing,
                                   "A file with annotations includes dftracer/dftracer.h", nullptr,
                                   check_include_missing};
 

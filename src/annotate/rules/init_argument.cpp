@@ -19,14 +19,13 @@ void check_init_argument(BodyCheck& check) {
         (first.is(Tok::number) && !first.is("0")) || first.is("getpid") ||
         (local && check.project.symbols().width_of(local->type) != Width::not_integer);
     if (is_integer)
-      check.error(mark.statement, "the third argument is an integer, but is read as a pointer",
-                  "pass NULL");
+      check.report(mark.statement, "the third argument is an integer, but is read as a pointer");
   }
 }
 
 }  // namespace
 
-extern const Rule init_argument{"init-argument", "The third argument of INIT is a pointer",
-                                check_init_argument};
+extern const Rule init_argument{DiagnosticId::init_argument,
+                                "The third argument of INIT is a pointer", check_init_argument};
 
 }  // namespace dft::annotate::rules

@@ -11,7 +11,7 @@ void check_init_missing(FileCheck& check) {
     if (check.facts.reaches_init[function.node] != no_index) continue;
     Index node = function.node;
     while (toward_span[node] != node) node = toward_span[node];
-    check.report(Severity::warning, function.name_offset,
+    check.report(function.name_offset,
                  fmt::format("this program runs the annotated '{}', but never INIT, so only "
                              "`dft-probe run` traces its I/O",
                              check.project.graph().function(node)->name),
@@ -22,7 +22,7 @@ void check_init_missing(FileCheck& check) {
 
 }  // namespace
 
-extern const Rule init_missing{"init-missing",
+extern const Rule init_missing{DiagnosticId::init_missing,
                                "Each program that reaches annotated code calls INIT", nullptr,
                                check_init_missing};
 

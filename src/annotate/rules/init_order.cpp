@@ -15,13 +15,12 @@ void check_init_order(BodyCheck& check) {
     for (Index at = 0; at < check.body.size(); ++at) {
       starts_later |= later[at] != 0 && (mpi.after_statement(check.body, at) & ~phase_before) != 0;
     }
-    if (starts_later)
-      check.warning(mark.statement, "INIT runs before MPI_Init", "move it directly after MPI_Init");
+    if (starts_later) check.report(mark.statement, "INIT runs before MPI_Init");
   }
 }
 
 }  // namespace
 
-extern const Rule init_order{"init-order", "INIT follows MPI_Init", check_init_order};
+extern const Rule init_order{DiagnosticId::init_order, "INIT follows MPI_Init", check_init_order};
 
 }  // namespace dft::annotate::rules

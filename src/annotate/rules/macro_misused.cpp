@@ -44,8 +44,9 @@ void check_families(const BodyCheck& check) {
       if (start == nullptr || starts_with(mark->macro, "DFTRACER_KIT_") ||
           family_of(*mark) == family_of(*start))
         continue;
-      check.error(mark->statement, fmt::format("{} does not go with {}", mark->macro, start->macro),
-                  fmt::format("use {}", family_of(*start)));
+      check.report(mark->statement,
+                   fmt::format("{} does not go with {}", mark->macro, start->macro),
+                   fmt::format("use {}", family_of(*start)));
     }
   }
 }
@@ -60,27 +61,27 @@ void check_macro_misused(BodyCheck& check) {
     if (!is_known_span_macro(name) ||
         is_one_of(name, {"DFTRACER_C_FUNCTION", "DFTRACER_C_REGION", "DFTRACER_CPP_FUNCTION_START",
                          "DFTRACER_CPP_FUNCTION_END"})) {
-      check.error(at, fmt::format("DFTracer has no macro {}", name),
-                  "C has DFTRACER_C_FUNCTION_START, _END, _UPDATE_INT and _UPDATE_STR; C++ has "
-                  "DFTRACER_CPP_FUNCTION "
-                  "and _UPDATE");
+      check.report(at, fmt::format("DFTracer has no macro {}", name),
+                   "C has DFTRACER_C_FUNCTION_START, _END, _UPDATE_INT and _UPDATE_STR; C++ has "
+                   "DFTRACER_CPP_FUNCTION "
+                   "and _UPDATE");
     } else if (starts_with(name, "DFTRACER_CPP_") && !check.outer.file.is_cpp &&
                !check.outer.file.is_header) {
       // A C file may be meant for a C++ compiler under some condition.
       if (check.outer.file.views->arm_at(body.begin_of(at)) != no_index) continue;
-      check.error(at, fmt::format("{} exists only in C++", name), "use the DFTRACER_C_ macros");
+      check.report(at, fmt::format("{} exists only in C++", name), "use the DFTRACER_C_ macros");
     } else if (const auto count = argument_count(mark);
                count && !fits_count(body.tokens, arguments, *count)) {
-      check.error(at, fmt::format("{} takes {}", name, counted(*count, "argument")),
-                  "a region's name comes first, and a tag has a key and a value");
+      check.report(at, fmt::format("{} takes {}", name, counted(*count, "argument")),
+                   "a region's name comes first, and a tag has a key and a value");
     } else if (!mark.region.empty() && body.tokens[arguments.first].is(Tok::string)) {
-      check.error(at, "a region's name becomes part of a variable's, so it cannot be a string",
-                  "leave the quotes out");
+      check.report(at, "a region's name becomes part of a variable's, so it cannot be a string",
+                   "leave the quotes out");
     } else if (body.is_unbraced(at) && body[at].next != no_index &&
                (mark.updates() || mark.kind == MarkKind::init) &&
                body.tokens[body[at].tokens.last - 1].is(Tok::semicolon)) {
-      check.error(at, "this macro brings its own semicolon, so the 'else' has no 'if'",
-                  "put braces around it");
+      check.report(at, "this macro brings its own semicolon, so the 'else' has no 'if'",
+                   "put braces around it");
     }
   }
   check_families(check);
@@ -88,7 +89,7 @@ void check_macro_misused(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule macro_misused{"macro-misused",
+extern const Rule macro_misused{DiagnosticId::macro_misused,
                                 "A macro exists, in this language, and fits its statement",
                                 check_macro_misused};
 

@@ -14,7 +14,7 @@ void check_name_clash(FileCheck& check) {
     };
     if (std::none_of(check.project.files().begin(), check.project.files().end(), is_harmed))
       continue;
-    check.report(Severity::error, function->name_offset,
+    check.report(function->name_offset,
                  fmt::format("DFTracer's macros call '{}', and the linker gives them this one",
                              function->name),
                  "rename it, or make it static in a file without annotations", function);
@@ -23,7 +23,7 @@ void check_name_clash(FileCheck& check) {
   const auto clash =
       include == nullptr ? std::nullopt : check.project.clashes().with_header(check.file);
   if (!clash) return;
-  check.report(Severity::error, include->directive->begin,
+  check.report(include->directive->begin,
                fmt::format("this header declares '{}', and so does {}:{}", clash->name,
                            clash->file->path, clash->file->text.line_of(clash->offset)),
                "rename yours");
@@ -31,7 +31,7 @@ void check_name_clash(FileCheck& check) {
 
 }  // namespace
 
-extern const Rule name_clash{"name-clash",
+extern const Rule name_clash{DiagnosticId::name_clash,
                              "The program does not reuse the name of a function of DFTracer's",
                              nullptr, check_name_clash};
 

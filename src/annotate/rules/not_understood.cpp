@@ -9,15 +9,15 @@ void check_not_understood(FileCheck& check) {
     const auto mark = std::lower_bound(check.file.mark_offsets.begin(),
                                        check.file.mark_offsets.end(), function.open_brace);
     if (mark == check.file.mark_offsets.end() || *mark > function.close_brace) continue;
-    check.report(Severity::warning, function.problem->offset,
+    check.report(function.problem->offset,
                  fmt::format("'{}' was not checked: {}", function.name, function.problem->reason),
-                 "check its annotations by eye, or simplify it", &function);
+                 {}, &function);
   }
 }
 
 }  // namespace
 
-extern const Rule not_understood{"not-understood", "Annotated code can be analysed", nullptr,
-                                 check_not_understood};
+extern const Rule not_understood{DiagnosticId::not_understood, "Annotated code can be analysed",
+                                 nullptr, check_not_understood};
 
 }  // namespace dft::annotate::rules

@@ -34,8 +34,9 @@ bool is_rule(std::string_view name) {
                        "tag-unchecked-string"})) {
     return true;
   }
+  const std::optional<DiagnosticId> id = find_diagnostic(name);
   return std::any_of(all_rules().begin(), all_rules().end(),
-                     [name](const Rule* rule) { return rule->name == name; });
+                     [id](const Rule* rule) { return rule->id == id; });
 }
 
 ProjectFacts::ProjectFacts(const Project& project) {

@@ -25,11 +25,13 @@ enum class Repair {
 };
 
 struct Rule {
-  std::string_view name;
+  DiagnosticId id;
   std::string_view summary;
   void (*check_body)(BodyCheck&) = nullptr;  // called for each variant of each function with marks
   void (*check_file)(FileCheck&) = nullptr;
   Repair repair = Repair::none;
+
+  const DiagnosticKind& kind() const { return kind_of(id); }
 };
 
 // In the order of the documentation.
@@ -44,7 +46,7 @@ struct Finding {
   const Function* function = nullptr;
   Offset offset = 0;
   std::string message;
-  std::string help;
+  std::string help;  // empty for the fix in the rule's row
 };
 
 // Facts about the whole project that several rules need.
@@ -66,8 +68,14 @@ struct FileCheck {
   std::vector<Finding> findings{};
   const Rule* rule = nullptr;
 
-  void report(Severity severity, Offset offset, std::string message, std::string help,
+  // Reports a finding of the current rule, with the severity and the fix that its row gives.
+  void report(Offset offset, std::string message, std::string help = {},
               const Function* function = nullptr) {
+    report_as(rule->kind().severity, offset, std::move(message), std::move(help), function);
+  }
+  // The same, for a case that is more or less severe than usual.
+  void report_as(Severity severity, Offset offset, std::string message, std::string help = {},
+                 const Function* function = nullptr) {
     findings.push_back(
         {rule, severity, &file, function, offset, std::move(message), std::move(help)});
   }
@@ -83,15 +91,13 @@ struct BodyCheck {
   const std::optional<Hazard>& hazard;  // unless it is remote
 
   // `statement` may be Flow::end(), which stands for the closing brace.
-  void report(Severity severity, Index statement, std::string message, std::string help) const {
+  void report(Index statement, std::string message, std::string help = {}) const {
+    report_as(outer.rule->kind().severity, statement, std::move(message), std::move(help));
+  }
+  void report_as(Severity severity, Index statement, std::string message,
+                 std::string help = {}) const {
     const Offset offset = statement == flow.end() ? function.close_brace : body.begin_of(statement);
-    outer.report(severity, offset, std::move(message), std::move(help), &function);
-  }
-  void error(Index statement, std::string message, std::string help) const {
-    report(Severity::error, statement, std::move(message), std::move(help));
-  }
-  void warning(Index statement, std::string message, std::string help) const {
-    report(Severity::warning, statement, std::move(message), std::move(help));
+    outer.report_as(severity, offset, std::move(message), std::move(help), &function);
   }
 
   std::size_t line_of(Index statement) const {

@@ -10,24 +10,24 @@ void check_span_after_fini(BodyCheck& check) {
   for (const Span& span : check.spans) {
     if (span.start == nullptr) continue;
     if (hazard && hazard->kind == Hazard::Kind::after_fini) {
-      check.warning(span.start->statement,
-                    fmt::format("'{}' {}", function.qualified_name(), hazard->reason),
-                    "remove its annotations, or call FINI later");
+      check.report(span.start->statement,
+                   fmt::format("'{}' {}", function.qualified_name(), hazard->reason),
+                   "remove its annotations, or call FINI later");
       continue;
     }
     for (const Mark& mark : check.body.marks) {
       const Index at = mark.statement;
       if (!mark.opens() || mark.region != span.region) continue;
       if (tracer.at_statement(function, check.body, at) != phase_after) continue;
-      check.warning(at, "START runs after FINI, so a run without the guard loses the span",
-                    "move it before FINI");
+      check.report(at, "START runs after FINI, so a run without the guard loses the span",
+                   "move it before FINI");
     }
   }
 }
 
 }  // namespace
 
-extern const Rule span_after_fini{"span-after-fini", "Nothing annotated runs after FINI",
-                                  check_span_after_fini};
+extern const Rule span_after_fini{DiagnosticId::span_after_fini,
+                                  "Nothing annotated runs after FINI", check_span_after_fini};
 
 }  // namespace dft::annotate::rules

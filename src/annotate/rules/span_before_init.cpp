@@ -18,20 +18,20 @@ void check_span_before_init(BodyCheck& check) {
           return mark.kind == MarkKind::init && mark.statement > start;
         });
     if (leads_to_init && ((phases & phase_before) != 0 || follows_in_text)) {
-      check.warning(start, "START runs before INIT, and then a run without the guard traces no I/O",
-                    "move START after INIT, or remove it");
+      check.report(start, "START runs before INIT, and then a run without the guard traces no I/O",
+                   "move START after INIT, or remove it");
     } else if (is_early && !leads_to_init) {
-      check.warning(start,
-                    fmt::format("'{}' {}, and then a run without the guard traces no I/O",
-                                check.function.qualified_name(), hazard->reason),
-                    "remove its annotations, or call INIT earlier");
+      check.report(start,
+                   fmt::format("'{}' {}, and then a run without the guard traces no I/O",
+                               check.function.qualified_name(), hazard->reason),
+                   "remove its annotations, or call INIT earlier");
     }
   }
 }
 
 }  // namespace
 
-extern const Rule span_before_init{"span-before-init", "Nothing annotated runs before INIT",
-                                   check_span_before_init};
+extern const Rule span_before_init{DiagnosticId::span_before_init,
+                                   "Nothing annotated runs before INIT", check_span_before_init};
 
 }  // namespace dft::annotate::rules

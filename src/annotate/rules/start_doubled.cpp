@@ -11,10 +11,9 @@ void check_start_doubled(BodyCheck& check) {
       // Separate blocks may reuse a region's name.
       if (previous != nullptr &&
           is_inside(check.body, mark->statement, check.body[previous->statement].parent)) {
-        check.error(mark->statement,
-                    fmt::format("{} already has a START, on line {}", check.describe(span),
-                                check.line_of(previous->statement)),
-                    "remove this one");
+        check.report(mark->statement,
+                     fmt::format("{} already has a START, on line {}", check.describe(span),
+                                 check.line_of(previous->statement)));
       }
       previous = mark;
     }
@@ -23,7 +22,7 @@ void check_start_doubled(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule start_doubled{"start-doubled", "A span has one START", check_start_doubled,
-                                nullptr, Repair::needs_start_first};
+extern const Rule start_doubled{DiagnosticId::start_doubled, "A span has one START",
+                                check_start_doubled, nullptr, Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

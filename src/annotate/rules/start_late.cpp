@@ -39,14 +39,14 @@ void check_start_late(BodyCheck& check) {
     }
   }
   if (work == no_index) return;
-  check.warning(
+  check.report(
       span->start->statement,
-      fmt::format("START comes after line {}, which the span misses", check.line_of(work)),
-      "make START the first statement, or the first after INIT");
+      fmt::format("START comes after line {}, which the span misses", check.line_of(work)));
 }
 
 }  // namespace
 
-extern const Rule start_late{"start-late", "No work comes before START", check_start_late};
+extern const Rule start_late{DiagnosticId::start_late, "No work comes before START",
+                             check_start_late};
 
 }  // namespace dft::annotate::rules

@@ -6,16 +6,16 @@ namespace {
 void check_start_misplaced(BodyCheck& check) {
   for (const Mark& mark : check.body.marks) {
     if (!mark.opens() || mark.region.empty() || !check.body.is_unbraced(mark.statement)) continue;
-    check.error(
+    check.report(
         mark.statement,
         fmt::format("region '{}' is the whole body of a statement, and ends with it", mark.region),
         "put braces around it and its work");
   }
   const Span* span = check.own_span();
   if (span == nullptr || check.body[span->start->statement].parent == 0) return;
-  check.report(span->closes_itself ? Severity::warning : Severity::error, span->start->statement,
-               "START is in a nested statement, so the span does not cover the function",
-               "make it the first statement of the function, or use a named region");
+  check.report_as(span->closes_itself ? Severity::warning : Severity::error, span->start->statement,
+                  "START is in a nested statement, so the span does not cover the function",
+                  "make it the first statement of the function, or use a named region");
 }
 
 void check_start_misplaced_in_file(FileCheck& check) {
@@ -26,16 +26,16 @@ void check_start_misplaced_in_file(FileCheck& check) {
     // In C++ the macro may be in a lambda that initialises a variable, or in a catch clause.
     if (file.is_cpp || (function != file.functions.end() && function->open_brace < offset))
       continue;
-    check.report(Severity::error, offset, "this macro is outside any function body",
+    check.report(offset, "this macro is outside any function body",
                  "annotate definitions only, after their opening brace");
   }
   for (const Macro& macro : file.macros) {
     for (const Token& token : macro.body) {
       const auto name = mark_named(token.text());
       if (!name || name->kind != MarkKind::start || name->names_region) continue;
-      check.report(Severity::warning, token.begin(),
-                   "START is in a macro, so no function that uses it can be checked",
-                   "write START in each function");
+      check.report_as(Severity::warning, token.begin(),
+                      "START is in a macro, so no function that uses it can be checked",
+                      "write START in each function");
     }
   }
 }
@@ -43,7 +43,7 @@ void check_start_misplaced_in_file(FileCheck& check) {
 }  // namespace
 
 extern const Rule start_misplaced{
-    "start-misplaced", "START stands in the outer block of a function", check_start_misplaced,
-    check_start_misplaced_in_file, Repair::needs_start_first};
+    DiagnosticId::start_misplaced, "START stands in the outer block of a function",
+    check_start_misplaced, check_start_misplaced_in_file, Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

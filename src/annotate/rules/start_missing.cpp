@@ -13,9 +13,8 @@ void check_start_missing(BodyCheck& check) {
                    is_inside(check.body, mark->statement, check.body[start->statement].parent);
           });
       if (in_scope) continue;
-      check.error(mark->statement,
-                  fmt::format("{} has no START in scope here", check.describe(span)),
-                  "put START before it, in this block or one around it");
+      check.report(mark->statement,
+                   fmt::format("{} has no START in scope here", check.describe(span)));
       break;
     }
   }
@@ -23,7 +22,7 @@ void check_start_missing(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule start_missing{"start-missing", "END and UPDATE have a START in scope",
+extern const Rule start_missing{DiagnosticId::start_missing, "END and UPDATE have a START in scope",
                                 check_start_missing, nullptr, Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

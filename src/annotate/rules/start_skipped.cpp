@@ -10,11 +10,8 @@ void check_start_skipped(BodyCheck& check) {
     const Index start = span.start->statement;
     for (Index at = start + 1; at < body.size() && is_inside(body, at, body[start].parent); ++at) {
       if (!body[at].is_label() || !span.can_be(at, span_unopened)) continue;
-      check.error(
-          at,
-          fmt::format("a jump to this label passes over the START on line {}",
-                      check.line_of(start)),
-          "move START above the jump, or put the span in a block that ends before the label");
+      check.report(at, fmt::format("a jump to this label passes over the START on line {}",
+                                   check.line_of(start)));
       break;
     }
   }
@@ -22,7 +19,7 @@ void check_start_skipped(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule start_skipped{"start-skipped", "No jump passes over START", check_start_skipped,
-                                nullptr, Repair::needs_start_first};
+extern const Rule start_skipped{DiagnosticId::start_skipped, "No jump passes over START",
+                                check_start_skipped, nullptr, Repair::needs_start_first};
 
 }  // namespace dft::annotate::rules

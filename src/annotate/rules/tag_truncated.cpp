@@ -49,7 +49,7 @@ void check_tag_truncated(BodyCheck& check) {
       const bool is_cast = value.size() != mark.value.size();
       if (type && type->indirections == 0 && is_one_of(type->base, {"double", "float"}) &&
           !is_cast) {
-        check.warning(
+        check.report(
             mark.statement,
             fmt::format("'{}' loses its fraction, since a tag is an integer", tokens.spell(term)),
             "scale it, as in (int)(seconds * 1000)");
@@ -64,7 +64,7 @@ void check_tag_truncated(BodyCheck& check) {
       const std::string text = tokens.spell(term);
       const bool is_offset =
           name_has_word(text, {"offset", "off"}) || name_has_word(type->base, {"offset", "off"});
-      check.report(
+      check.report_as(
           is_offset ? Severity::error : Severity::warning, mark.statement,
           fmt::format("'{}' has 64 bits, and the cast makes the tag wrong from 2 GiB up", text),
           "remove the cast");
@@ -74,7 +74,7 @@ void check_tag_truncated(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule tag_truncated{"tag-truncated", "A tagged number is not cut down to an int",
-                                check_tag_truncated};
+extern const Rule tag_truncated{DiagnosticId::tag_truncated,
+                                "A tagged number is not cut down to an int", check_tag_truncated};
 
 }  // namespace dft::annotate::rules

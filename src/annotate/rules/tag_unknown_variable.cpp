@@ -55,15 +55,16 @@ void check_tag_unknown_variable(BodyCheck& check) {
     if (is_used_by_code(check.body, mark.statement, first.text()) ||
         is_declared_outside(check, first.text()))
       return;
-    check.report(may_be_declared_unseen(check) ? Severity::warning : Severity::error,
-                 mark.statement, fmt::format("'{}' is no parameter or variable here", first.text()),
-                 "use the name that the definition gives it, after its declaration");
+    check.report_as(may_be_declared_unseen(check) ? Severity::warning : Severity::error,
+                    mark.statement,
+                    fmt::format("'{}' is no parameter or variable here", first.text()));
   });
 }
 
 }  // namespace
 
-extern const Rule tag_unknown_variable{
-    "tag-unknown-variable", "A tag's value names a variable in scope", check_tag_unknown_variable};
+extern const Rule tag_unknown_variable{DiagnosticId::tag_unknown_variable,
+                                       "A tag's value names a variable in scope",
+                                       check_tag_unknown_variable};
 
 }  // namespace dft::annotate::rules

@@ -12,7 +12,7 @@ void check_argument(const BodyCheck& check, Index statement, Range argument, Mar
   std::optional<TypeName> type = type_of(check.outer.file, check.body, statement, argument);
   if (argument.size() == 1 && first.is(Tok::number) && !first.is("0")) type = TypeName{"int"};
   const auto report = [&](std::string_view what, const char* help) {
-    check.error(statement, fmt::format("'{}' is {}", tokens.spell(argument), what), help);
+    check.report(statement, fmt::format("'{}' is {}", tokens.spell(argument), what), help);
   };
   if (kind == MarkKind::update_int &&
       (literal_text(tokens, argument) || (type && type->indirections > 0)))
@@ -48,7 +48,7 @@ void check_tag_wrong_type(BodyCheck& check) {
 
 }  // namespace
 
-extern const Rule tag_wrong_type{"tag-wrong-type",
+extern const Rule tag_wrong_type{DiagnosticId::tag_wrong_type,
                                  "A tag's value is an integer or a C string, as its macro expects",
                                  check_tag_wrong_type};
 

@@ -8,17 +8,16 @@ void check_unsafe_function(BodyCheck& check) {
   if (!hazard || hazard->kind != Hazard::Kind::context) return;
   for (const Span& span : check.spans) {
     if (span.start == nullptr) continue;
-    check.report(hazard->severity(), span.start->statement,
-                 fmt::format("'{}' {}, where a span is unsafe", check.function.qualified_name(),
-                             hazard->reason),
-                 "remove its annotations");
+    check.report_as(hazard->severity(), span.start->statement,
+                    fmt::format("'{}' {}, where a span is unsafe", check.function.qualified_name(),
+                                hazard->reason));
   }
 }
 
 }  // namespace
 
 extern const Rule unsafe_function{
-    "unsafe-function", "Annotated code is no signal handler, constexpr or device function",
-    check_unsafe_function};
+    DiagnosticId::unsafe_function,
+    "Annotated code is no signal handler, constexpr or device function", check_unsafe_function};
 
 }  // namespace dft::annotate::rules

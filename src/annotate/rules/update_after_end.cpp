@@ -6,15 +6,14 @@ namespace {
 void check_update_after_end(BodyCheck& check) {
   check.for_each_tag([&](const Span& span, const Mark& mark, Range) {
     if (!span.can_be(mark.statement, span_closed)) return;
-    check.error(mark.statement,
-                fmt::format("{} can already be closed at this UPDATE", check.describe(span)),
-                "move the UPDATE before END");
+    check.report(mark.statement,
+                 fmt::format("{} can already be closed at this UPDATE", check.describe(span)));
   });
 }
 
 }  // namespace
 
-extern const Rule update_after_end{"update-after-end", "No tag is set after END",
+extern const Rule update_after_end{DiagnosticId::update_after_end, "No tag is set after END",
                                    check_update_after_end, nullptr, Repair::place_ends_afresh};
 
 }  // namespace dft::annotate::rules

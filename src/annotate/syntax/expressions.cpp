@@ -175,8 +175,10 @@ Effect Expressions::effect_of(Range range) const {
     const Meaning* meaning = meaning_at(at);
     if ((meaning != nullptr && meaning->holds_marks) ||
         (mark_named(token.text()) && tokens_.is_call(at))) {
-      throw Problem{fmt::format("it is annotated through a macro, at {}", token.text()),
-                    token.begin()};
+      Problem problem{fmt::format("it is annotated through a macro, at {}", token.text()),
+                      token.begin()};
+      problem.is_annotated_through_macro = true;
+      throw problem;
     }
     if (meaning == nullptr) continue;
     if (meaning->is_unbalanced) {

@@ -68,6 +68,7 @@ struct Statement {
 struct Problem {
   std::string reason;
   Offset offset = 0;
+  bool is_annotated_through_macro = false;
 };
 
 struct Body {

@@ -63,10 +63,10 @@ inline Files parse(const Sources& sources) {
 inline Strings findings_in(const Sources& sources, const Settings& settings = {}) {
   const Project project(parse(sources));
   Strings found;
-  for (const Diagnostic& refusal : refusals(project)) found.push_back(refusal.name);
+  for (const Diagnostic& refusal : refusals(project)) found.emplace_back(refusal.kind().name);
   for (const Finding& finding : find_faults(project, settings)) {
-    found.push_back(
-        fmt::format("{} {}", finding.file->text.line_of(finding.offset), finding.rule->name));
+    found.push_back(fmt::format("{} {}", finding.file->text.line_of(finding.offset),
+                                finding.rule->kind().name));
   }
   return found;
 }

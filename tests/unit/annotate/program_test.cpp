@@ -158,7 +158,7 @@ TEST(Apply, WarnsOfAnOlderSpanBeforeTheNewInit) {
              {"main.c", "int main() { work(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}}),
       {});
   ASSERT_EQ(result.diagnostics.size(), 1);
-  EXPECT_EQ(result.diagnostics[0].name, "span-before-init");
+  EXPECT_EQ(result.diagnostics[0].id, DiagnosticId::span_before_init);
 }
 
 TEST(Apply, SaysWhyMainHasNoInit) {
