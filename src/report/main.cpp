@@ -85,7 +85,8 @@ void refuse_to_overwrite(const fs::path& output, const std::vector<fs::path>& tr
   const auto same = [&](const fs::path& trace) { return fs::equivalent(trace, output, absent); };
   if (trace::has_trace_name(output) ||
       (fs::exists(output, absent) && std::any_of(traces.begin(), traces.end(), same))) {
-    throw InputError("usage", fmt::format("the output {} would replace a trace", output.string()),
+    throw InputError(DiagnosticId::usage,
+                     fmt::format("the output {} would replace a trace", output.string()),
                      "--html and --chrome take the name of the file to write");
   }
 }
@@ -105,7 +106,8 @@ Report build_with_progress(Request request) {
 Request baseline_request(const Options& options) {
   Request request{trace::find_traces({options.baseline})};
   if (request.traces.empty()) {
-    throw InputError("usage", fmt::format("the baseline {} holds no trace", options.baseline),
+    throw InputError(DiagnosticId::usage,
+                     fmt::format("the baseline {} holds no trace", options.baseline),
                      "name the folder of the run to compare with");
   }
   refuse_to_overwrite(options.html, request.traces);

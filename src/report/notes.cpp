@@ -8,56 +8,15 @@
 #include <set>
 
 #include "support/text.h"
-#include "trace/peers.h"
+#include "trace/gaps.h"
 #include "trace/verdict.h"
 
 namespace dft::report {
 namespace {
 
-struct Kind {
-  const char* name;
-  Severity severity;
-  const char* help;
-};
-
-namespace kind {
-constexpr Kind several_runs{"several-runs", Severity::warning,
-                            "choose another with --run N, or merge them with --run all"};
-constexpr Kind more_ranks{"more-ranks", Severity::warning,
-                          "check --ranks, and that these are the traces that you mean"};
-constexpr Kind duplicate_ranks{
-    "duplicate-ranks", Severity::warning,
-    "name the files of one run, and give each run a folder of its own, as `dft-probe run` does"};
-constexpr Kind lost_callers{"lost-callers", Severity::warning,
-                            "look for MPI_Abort or exit() in that rank; the job probably failed"};
-constexpr Kind open_at_fini{"open-at-fini", Severity::warning,
-                            "an END is skipped on some path: `dft-annotate check` finds it"};
-constexpr Kind unended_spans{
-    "unended-spans", Severity::note,
-    "unless a longjmp left them, an END is skipped on some path: `dft-annotate check` finds it"};
-constexpr Kind crossing_spans{
-    "crossing-spans", Severity::warning,
-    "end regions in the reverse order of their starts, and do not set DFTRACER_DISABLE_TIDS"};
-constexpr Kind wrapped_offsets{"wrapped-offsets", Severity::warning,
-                               "DFTracer's own UPDATE_INT takes an int: build with the kit's "
-                               "flags, whose header records such values whole"};
-constexpr Kind layer_not_recorded{
-    "layer-not-recorded", Severity::note,
-    "their bytes still count; to record the calls too, run `dft-probe install`"};
-constexpr Kind fortran_mpi_io{
-    "fortran-mpi-io", Severity::note,
-    "their bytes still count; with `dft-cc --annotate`, their time is that of their callers"};
-constexpr Kind not_in_source{
-    "not-in-source", Severity::note,
-    "give --source every folder that the program was built from, as it was then; annotations "
-    "in lambdas, or behind a macro of your own, are not seen"};
-constexpr Kind main_missing{"main-missing", Severity::note,
-                            "if the program failed, find why; else start it with `dft-probe run`"};
-}  // namespace kind
-
-Diagnostic make_note(const Kind& kind, std::string message,
+Diagnostic make_note(DiagnosticId kind, std::string message,
                      std::vector<std::string> evidence = {}) {
-  return {kind.severity, kind.name, std::move(message), first_few(std::move(evidence)), kind.help};
+  return {kind, std::move(message), first_few(std::move(evidence))};
 }
 
 void note_several_runs(const Request& request, Report& report) {
@@ -72,7 +31,7 @@ void note_several_runs(const Request& request, Report& report) {
   const auto message = fmt::format(
       "the traces come from {} separate runs; this report is of the latest", report.runs.size());
   report.diagnostics.insert(report.diagnostics.begin(),
-                            make_note(kind::several_runs, message, lines));
+                            make_note(DiagnosticId::several_runs, message, lines));
 }
 
 void note_odd_ranks(const Request& request, Report& report) {
@@ -82,7 +41,7 @@ void note_odd_ranks(const Request& request, Report& report) {
   };
   if (request.ranks && std::any_of(ranks.begin(), ranks.end(), beyond)) {
     report.diagnostics.push_back(make_note(
-        kind::more_ranks,
+        DiagnosticId::more_ranks,
         fmt::format("the job had more than the {} given", counted(*request.ranks, "rank"))));
   }
   // Under the guard, a rank's wrapper script and children have its rank too, so only a copy is a
@@ -95,7 +54,7 @@ void note_odd_ranks(const Request& request, Report& report) {
       });
   if (twin == ranks.end() || request.merge_runs) return;
   report.diagnostics.push_back(
-      make_note(kind::duplicate_ranks,
+      make_note(DiagnosticId::duplicate_ranks,
                 fmt::format("{} occurs twice: runs that overlap in time, or copies, were merged",
                             twin->process.label()),
                 {twin->process.file.string(), (twin + 1)->process.file.string()}));
@@ -146,7 +105,7 @@ void note_lost_callers(Report& report) {
   }
   if (lines.empty()) return;
   Diagnostic lost =
-      make_note(kind::lost_callers,
+      make_note(DiagnosticId::lost_callers,
                 fmt::format("{} ended inside annotated functions, whose spans are lost",
                             counted(lines.size(), "rank")),
                 lines);
@@ -155,7 +114,7 @@ void note_lost_callers(Report& report) {
   report.diagnostics.push_back(std::move(lost));
 }
 
-void note_spans(const Kind& kind, const CountsByName& spans, const char* what, Report& report) {
+void note_spans(DiagnosticId kind, const CountsByName& spans, const char* what, Report& report) {
   if (spans.empty()) return;
   std::uint64_t all = 0;
   std::vector<std::string> lines;
@@ -177,7 +136,7 @@ void note_wraps(Report& report) {
   }
   if (lines.empty()) return;
   report.diagnostics.push_back(
-      make_note(kind::wrapped_offsets,
+      make_note(DiagnosticId::wrapped_offsets,
                 "offsets or sizes of 2 GiB or more have wrapped around in 32-bit tags", lines));
 }
 
@@ -202,13 +161,13 @@ void note_missing_layers(Report& report) {
     const char* reason =
         built_for_them ? "for another release of the library" : "without that support";
     report.diagnostics.push_back(make_note(
-        kind::layer_not_recorded,
+        DiagnosticId::layer_not_recorded,
         fmt::format("the program's {} calls are not in the trace: this DFTracer was built {}",
                     fmt::join(unrecorded, " and "), reason)));
   }
   if (fortran) {
     report.diagnostics.push_back(make_note(
-        kind::fortran_mpi_io,
+        DiagnosticId::fortran_mpi_io,
         "the program's MPI-IO calls are not in the trace: from Fortran, they bypass DFTracer"));
   }
 }
@@ -227,7 +186,7 @@ void note_lost_main(const Coverage& coverage, Report& report) {
       });
   if (main == annotations.end()) return;
   Diagnostic note =
-      make_note(kind::main_missing,
+      make_note(DiagnosticId::main_missing,
                 "main is annotated but not in the trace, so its callees stand at the top level",
                 {trace::exit_gap});
   note.place = Place{main->file, main->line};
@@ -238,7 +197,7 @@ void note_source(const Coverage& coverage, Report& report) {
   const auto& names = coverage.not_in_source;
   if (!names.empty()) {
     report.diagnostics.push_back(
-        make_note(kind::not_in_source,
+        make_note(DiagnosticId::not_in_source,
                   fmt::format("the source has no annotation for {} of the trace",
                               counted(names.size(), "function")),
                   names));
@@ -276,11 +235,11 @@ void add_notes(const Request& request, Report& report) {
   note_lost_callers(report);
   note_several_runs(request, report);
   note_odd_ranks(request, report);
-  note_spans(kind::open_at_fini, spans.open_at_fini,
+  note_spans(DiagnosticId::open_at_fini, spans.open_at_fini,
              "ended only at FINI; that time is left out of the totals", report);
-  note_spans(kind::unended_spans, spans.abandoned,
+  note_spans(DiagnosticId::unended_spans, spans.abandoned,
              "had no END, and lasted until their callers ended", report);
-  note_spans(kind::crossing_spans, spans.crossing,
+  note_spans(DiagnosticId::crossing_spans, spans.crossing,
              "began inside another span and ended after it, so callers are unsure", report);
   note_wraps(report);
   note_missing_layers(report);

@@ -12,7 +12,7 @@
 #include "support/parallel.h"
 #include "support/text.h"
 #include "trace/gaps.h"
-#include "trace/peers.h"
+#include "trace/ranks.h"
 #include "trace/verdict.h"
 
 namespace dft::report {
@@ -91,8 +91,8 @@ void choose_run(const Request& request, Report& report) {
   }
   const std::size_t number = request.run.value_or(report.runs.size());
   if (number == 0 || number > report.runs.size()) {
-    throw InputError("usage", fmt::format("there is no run {}: the traces hold {}", number,
-                                          counted(report.runs.size(), "run")));
+    throw InputError(DiagnosticId::usage, fmt::format("there is no run {}: the traces hold {}",
+                                                      number, counted(report.runs.size(), "run")));
   }
   report.run_shown = number;
   report.shown = report.runs[number - 1];

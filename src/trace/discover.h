@@ -1,4 +1,4 @@
-// Which trace files the user means.
+// Finds the trace files among the files and folders that a user names.
 #pragma once
 
 #include <filesystem>
@@ -18,9 +18,9 @@ struct ErrorMarker {
 
 std::optional<ErrorMarker> parse_error_marker(const std::filesystem::path& path);
 
-// A named file is taken as it is. A folder gives the *.pfw and *.pfw.gz files below it, but for
-// hidden folders. The result is sorted, and holds each trace once; a trace that has an error marker
-// is given as that marker. Throws an InputError for a path that cannot be read.
+// A named file is taken as it is. A folder gives the *.pfw and *.pfw.gz files below it that are not
+// hidden. The result is sorted, and holds each trace once. A trace that has an error marker is
+// given as that marker. Throws an InputError for a path that cannot be read.
 std::vector<std::filesystem::path> find_traces(const std::vector<std::filesystem::path>& paths);
 
 // The same for one folder, without those inside it.

@@ -1,6 +1,7 @@
-// One record of a DFTracer trace, the same for every release's format.
+// One record of a DFTracer trace, in a form that is the same for every release's format.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,27 +11,31 @@ namespace dft::trace {
 
 using Nanoseconds = std::uint64_t;
 
+inline constexpr Nanoseconds microsecond = 1'000;
+inline constexpr Nanoseconds millisecond = 1'000'000;
+inline constexpr Nanoseconds second = 1'000'000'000;
+
 enum class Phase : std::uint8_t {
-  complete,    // One call, written when it ended, or many that the guard folded.
-  aggregated,  // Many calls that DFTracer merged into one record, which has lost their caller and
-               // their place in time.
+  // One call, written when it ended, or many calls that the guard folded.
+  complete,
+  // Many calls that DFTracer merged. They have lost their caller and their place in time.
+  aggregated,
   counter,
   metadata,
   unknown,
 };
 
-// What wrote the record. Of the C library's calls, `process` has those that start, end or wait for
-// a process.
+// The part of the software stack that a record comes from.
 enum class Layer : std::uint8_t {
-  tracer,
-  application,
+  tracer,       // DFTracer's or the guard's own records, which are no calls.
+  application,  // Annotated functions and regions.
   openmp,
-  libc,
-  process,
+  libc,     // The C library's calls on files.
+  process,  // The C library's calls that start, end or wait for a process.
   mpi_io,
   hdf5,
   mpi,
-  other
+  other,  // Such as work on a GPU.
 };
 
 constexpr bool is_io(Layer layer) {
@@ -50,14 +55,15 @@ struct Tag {
   std::string to_string() const;
 };
 
-// The views last until the handler that was given the event returns.
+// The texts and tags belong to the reader, and last until the handler of the event returns.
 struct Event {
   Phase phase = Phase::unknown;
   Layer layer = Layer::other;
+  // Whether the record has these members tells which release wrote it.
   bool has_id = false;
   bool has_type = false;
-  bool folded =
-      false;  // The guard wrote it for many calls. Among a trace's records it still counts once.
+  // The guard wrote this one record for many calls.
+  bool folded = false;
   std::string_view name;
   std::string_view category;
   std::int64_t pid = 0;
@@ -74,6 +80,7 @@ struct Event {
     return layer != Layer::tracer && (phase == Phase::complete || phase == Phase::aggregated);
   }
 
+  // An event is a range of its tags.
   const Tag* begin() const { return first_tag; }
   const Tag* end() const { return first_tag + tag_count; }
 
@@ -84,7 +91,7 @@ struct Event {
     return nullptr;
   }
 
-  // Empty if the tag is absent or no text.
+  // Empty if the tag is absent or is not text.
   std::string_view text(std::string_view key) const {
     const Tag* found = tag(key);
     return found != nullptr ? found->text : std::string_view();
@@ -97,9 +104,9 @@ struct Event {
   }
 
   // The tag as text whatever its kind, or empty. Hashes are numbers in 1.0.8 and text later.
-  std::string spelled(std::string_view key) const;
+  std::string as_text(std::string_view key) const;
 
-  // The sum of a tag over all the record's calls; 0 if that is negative or unknown.
+  // The sum of a tag over all the record's calls, or 0 if that is negative or unknown.
   std::uint64_t total(std::string_view key) const;
 };
 

@@ -9,8 +9,8 @@
 #include "support/diagnostic.h"
 #include "support/parallel.h"
 #include "trace/batch.h"
+#include "trace/record.h"
 #include "trace/text_source.h"
-#include "trace/vocabulary.h"
 
 namespace dft::trace {
 namespace {
@@ -22,117 +22,107 @@ class LineCutter {
 
   bool done() const { return done_; }
 
-  // Writes at most Batch::capacity bytes. Of an overlong line it keeps only enough to show that it
-  // is one.
+  // Writes the next lines to `text`, and returns their size, which is at most Batch::capacity.
   std::size_t fill(char* text) {
-    std::size_t size = carried_.copy(text, carried_.size());
-    std::size_t whole = 0;
-    while (!done_ && (whole == 0 || size < Batch::usual_size)) {
-      if (whole == 0) size = std::min(size, line_limit + 1);
+    std::size_t size = partial_line_.copy(text, partial_line_.size());
+    std::size_t end_of_lines = 0;
+    while (!done_ && (end_of_lines == 0 || size < Batch::usual_size)) {
+      // Of a line that is too long, keep only enough to show that it is.
+      if (end_of_lines == 0) size = std::min(size, line_limit + 1);
       const std::size_t count = source_.read(text + size, Batch::usual_size);
       const std::size_t newline = std::string_view(text + size, count).rfind('\n');
-      if (newline != std::string_view::npos) whole = size + newline + 1;
+      if (newline != std::string_view::npos) end_of_lines = size + newline + 1;
       size += count;
       done_ = count == 0;
     }
     if (done_) return size;
-    carried_.assign(text + whole, size - whole);
-    return whole;
+    partial_line_.assign(text + end_of_lines, size - end_of_lines);
+    return end_of_lines;
   }
 
  private:
   TextSource& source_;
-  std::string carried_;
+  std::string partial_line_;
   bool done_ = false;
 };
 
-// Takes the batches in the file's order, which the time unit and the line numbers depend on.
-class Receiver {
+// Gives the events of each batch to the handler, and sums up the file's health. The batches must
+// come in the file's order, on which the time unit and the line numbers depend.
+class BatchConsumer {
  public:
-  Receiver(const std::filesystem::path& file, const std::function<void(const Event&)>& handle)
+  BatchConsumer(const std::filesystem::path& file, const EventHandler& handle)
       : file_(file), handle_(handle) {}
 
-  void receive(ParsedLines& parsed) {
+  void consume(ParsedLines& parsed) {
     for (Event& event : parsed.events) {
-      complete(event);
+      normalizer_.normalize(event);
       handle_(event);
     }
-    if (health_.broken.count == 0) {
-      health_.broken = parsed.broken;
-      if (parsed.broken.count != 0) health_.broken.first_line += lines_;
-    } else {
-      health_.broken.count += parsed.broken.count;
-    }
+    add_broken_lines(parsed.broken);
     health_.ends_mid_line = parsed.ends_mid_line;
-    lines_ += parsed.line_count;
-    has_records_ = has_records_ || !parsed.events.empty();
-    // After a crash, a file system may give zeros for what it had not yet written.
-    if (!has_records_ && health_.broken.count != 0 && health_.broken.first_text[0] != '\0')
-      refuse();
+    earlier_lines_ += parsed.line_count;
+    if (!parsed.events.empty()) has_records_ = true;
+    if (is_no_trace()) throw InputError(not_a_trace());
   }
 
-  FileHealth& health() { return health_; }
+  const FileHealth& health() const { return health_; }
 
  private:
-  void complete(Event& event) {
-    if (event.phase == Phase::metadata && event.name == "CM" &&
-        event.text("name") == "time_metric") {
-      tick_ = tick_of(event.text("value"));
+  void add_broken_lines(const BrokenLines& more) {
+    if (more.count == 0) return;
+    if (health_.broken.count != 0) {
+      health_.broken.count += more.count;
+      return;
     }
-    if (const auto count = event.integer("dft_cnt")) {
-      event.calls = static_cast<std::uint64_t>(std::max<std::int64_t>(*count, 1));
-      event.folded = event.tag("dft_until") != nullptr;
-      // Releases up to 2.1.0 write aggregated records as counters.
-      event.phase = event.folded ? Phase::complete : Phase::aggregated;
-    }
-    if (event.phase == Phase::aggregated) event.duration = event.total("dur");
-    event.start *= tick_;
-    event.duration =
-        event.tag("dft_ns") != nullptr ? event.total("dft_ns") : event.duration * tick_;
-    event.until = event.start + event.duration;
-    if (event.folded) event.until = std::max(event.until, event.total("dft_until") * tick_);
+    health_.broken = more;
+    health_.broken.first_line += earlier_lines_;
   }
 
-  [[noreturn]] void refuse() const {
+  // A file of zeros is a damaged trace: after a crash, a file system may give zeros for what it
+  // had not yet written.
+  bool is_no_trace() const {
+    return !has_records_ && health_.broken.count != 0 && health_.broken.first_text[0] != '\0';
+  }
+
+  Diagnostic not_a_trace() const {
     const BrokenLines& broken = health_.broken;
-    throw InputError({Severity::error,
-                      "not-a-trace",
-                      fmt::format("{} is not a DFTracer trace", file_.string()),
-                      {fmt::format("line {} is {}: {:.60}", broken.first_line, broken.first_reason,
-                                   broken.first_text)},
-                      "name the .pfw or .pfw.gz files that DFTracer wrote, or their folder"});
+    const std::string evidence = fmt::format("line {} is {}: {:.60}", broken.first_line,
+                                             broken.first_reason, broken.first_text);
+    return {DiagnosticId::not_a_trace,
+            fmt::format("{} is not a DFTracer trace", file_.string()),
+            {evidence}};
   }
 
   const std::filesystem::path& file_;
-  const std::function<void(const Event&)>& handle_;
+  const EventHandler& handle_;
+  EventNormalizer normalizer_;
   FileHealth health_;
-  Nanoseconds tick_ = tick_of("US");
-  std::uint64_t lines_ = 0;
+  std::uint64_t earlier_lines_ = 0;
   bool has_records_ = false;
 };
 
-// Each thread takes the next batch, parses it while the others do likewise, and hands it over when
-// its turn comes.
-class Relay {
+// Lets several threads read one file. Each thread takes the next batch, parses it while the others
+// parse theirs, and gives it to the consumer once all earlier batches have been consumed.
+class Pipeline {
  public:
-  Relay(TextSource& source, Receiver& receiver, const ReadOptions& options)
-      : source_(source), cutter_(source), receiver_(receiver), options_(options) {}
+  Pipeline(TextSource& source, BatchConsumer& consumer, const Progress& progress)
+      : source_(source), cutter_(source), progress_(progress), consumer_(consumer) {}
 
-  // False after the last batch.
-  bool step(Batch& batch) {
+  // Takes one batch through all three steps. Returns whether more may follow.
+  bool process_next(Batch& batch) {
     try {
       std::unique_lock input(input_mutex_);
       if (cutter_.done()) return false;
       const std::size_t size = cutter_.fill(batch.text());
-      const std::uint64_t ticket = tickets_++;
-      const bool more = !cutter_.done();
-      if (options_.progress) options_.progress(source_.position() - reported_);
-      reported_ = source_.position();
+      const std::uint64_t number = batches_cut_++;
+      const bool is_last = cutter_.done();
+      report_progress();
       input.unlock();
 
-      batch.parse(size);
-      return hand_over(batch, ticket) && more;
+      const bool consumed = consume_in_turn(batch.parse(size), number);
+      return consumed && !is_last;
     } catch (...) {
+      // The other threads would otherwise wait for this batch for ever.
       const std::lock_guard output(output_mutex_);
       failed_ = true;
       turn_changed_.notify_all();
@@ -140,13 +130,24 @@ class Relay {
     }
   }
 
+  void process_rest() {
+    Batch batch;
+    for (bool more = true; more;) more = process_next(batch);
+  }
+
  private:
-  bool hand_over(Batch& batch, std::uint64_t ticket) {
+  void report_progress() {
+    if (progress_) progress_(source_.position() - position_reported_);
+    position_reported_ = source_.position();
+  }
+
+  // Returns false if another thread has failed.
+  bool consume_in_turn(ParsedLines& parsed, std::uint64_t number) {
     std::unique_lock output(output_mutex_);
-    turn_changed_.wait(output, [&] { return turn_ == ticket || failed_; });
+    turn_changed_.wait(output, [&] { return batches_consumed_ == number || failed_; });
     if (failed_) return false;
-    receiver_.receive(batch.parsed());
-    ++turn_;
+    consumer_.consume(parsed);
+    ++batches_consumed_;
     output.unlock();
     turn_changed_.notify_all();
     return true;
@@ -155,37 +156,42 @@ class Relay {
   std::mutex input_mutex_;
   TextSource& source_;
   LineCutter cutter_;
-  std::uint64_t tickets_ = 0;
-  std::uint64_t reported_ = 0;
+  const Progress& progress_;
+  std::uint64_t batches_cut_ = 0;
+  std::uint64_t position_reported_ = 0;
 
   std::mutex output_mutex_;
   std::condition_variable turn_changed_;
-  Receiver& receiver_;
-  std::uint64_t turn_ = 0;
+  BatchConsumer& consumer_;
+  std::uint64_t batches_consumed_ = 0;
   bool failed_ = false;
-
-  const ReadOptions& options_;
 };
+
+// Returns whether more may follow. The batch's memory is free again before any thread starts.
+bool process_first_batch(Pipeline& pipeline) {
+  Batch batch;
+  return pipeline.process_next(batch);
+}
 
 }  // namespace
 
-FileHealth read_events(const std::filesystem::path& file,
-                       const std::function<void(const Event&)>& handle,
+FileHealth read_events(const std::filesystem::path& file, const EventHandler& handle,
                        const ReadOptions& options) {
   // Inflating and handling are serial, and cannot keep more threads busy.
   constexpr std::size_t most_threads = 6;
   const auto source = TextSource::open(file);
-  Receiver receiver(file, handle);
-  Relay relay(*source, receiver, options);
-  // A small file starts no thread.
-  if (Batch first; relay.step(first)) {
+  BatchConsumer consumer(file, handle);
+  Pipeline pipeline(*source, consumer, options.progress);
+
+  // A file that fits one batch starts no thread.
+  const bool has_more = process_first_batch(pipeline);
+  if (has_more) {
     parallel_for(std::clamp<std::size_t>(options.threads, 1, most_threads),
-                 [&](std::size_t, std::size_t) {
-                   for (Batch batch; relay.step(batch);) continue;
-                 });
+                 [&pipeline](std::size_t, std::size_t) { pipeline.process_rest(); });
   }
-  receiver.health().damaged_gzip = source->damaged();
-  return std::move(receiver.health());
+  FileHealth health = consumer.health();
+  health.damaged_gzip = source->damaged();
+  return health;
 }
 
 }  // namespace dft::trace

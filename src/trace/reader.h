@@ -1,5 +1,5 @@
-// Streams the events of one trace file of any DFTracer release, plain or gzipped, in bounded
-// memory.
+// Streams the events of one trace file in bounded memory. The file may be plain or gzipped, and
+// from any release of DFTracer. A line that cannot be read is counted, and the reading goes on.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,7 @@ struct BrokenLines {
   std::uint64_t count = 0;
   std::uint64_t first_line = 0;
   std::string first_reason{};
-  std::string first_text{};  // Its beginning.
+  std::string first_text{};  // The beginning of that line.
 };
 
 struct FileHealth {
@@ -28,7 +28,9 @@ struct FileHealth {
   bool ends_mid_line = false;
 };
 
-// Is told, from any thread, how many more bytes were read. It may throw to stop the reading.
+using EventHandler = std::function<void(const Event&)>;
+
+// Called from any thread, with how many more bytes were read. It may throw to stop the reading.
 using Progress = std::function<void(std::uint64_t)>;
 
 struct ReadOptions {
@@ -38,8 +40,7 @@ struct ReadOptions {
 
 // Calls `handle` for each record in the file's order: one at a time, but from any of the threads.
 // Throws an InputError if the file cannot be read, or is not a trace at all.
-FileHealth read_events(const std::filesystem::path& file,
-                       const std::function<void(const Event&)>& handle,
+FileHealth read_events(const std::filesystem::path& file, const EventHandler& handle,
                        const ReadOptions& options = {});
 
 }  // namespace dft::trace

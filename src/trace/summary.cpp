@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <iterator>
-#include <set>
 #include <unordered_map>
 
+#include "dftracer/format.h"
 #include "support/parallel.h"
 #include "support/text.h"
 #include "trace/discover.h"
@@ -14,153 +15,233 @@
 namespace dft::trace {
 namespace {
 
+namespace fact = dftracer::fact;
+namespace tag = dftracer::tag;
+
 Ending ending_named(std::string_view name) {
-  if (name == "exit") return Ending::exit;
-  if (name == "exec") return Ending::exec;
-  return name == "signal" ? Ending::signal : Ending::unknown;
+  if (name == dftracer::ending::exit) return Ending::exit;
+  if (name == dftracer::ending::exec) return Ending::exec;
+  if (name == dftracer::ending::signal) return Ending::signal;
+  return Ending::unknown;
 }
 
-// From "PID PATH".
-StartedProgram started_program(std::string_view value) {
-  const auto space = value.find(' ');
-  return {whole_number(value.substr(0, space)).value_or(0), std::string(value.substr(space + 1))};
+// The text is "PID PATH".
+StartedProgram parse_started_program(std::string_view text) {
+  const auto space = text.find(' ');
+  return {whole_number(text.substr(0, space)).value_or(0), std::string(text.substr(space + 1))};
 }
 
-class ProcessTally {
+bool is_of_kind(const std::filesystem::path& file, std::string_view kind) {
+  return contains(file.filename().native(),
+                  fmt::format("-{}{}", kind, dftracer::trace_file::extension));
+}
+
+// The guard's record comes first, and a program's own metadata may have the same name.
+void set_once(std::string& field, std::string value) {
+  if (field.empty()) field = std::move(value);
+}
+
+// Takes the events of one process, in order.
+class Summarizer {
  public:
-  explicit ProcessTally(const std::filesystem::path& file) : process_{file} {
-    const std::string name = file.filename().string();
-    process_.preloaded = contains(name, "-preload.pfw");
-    process_.forked = contains(name, "-fork.pfw");
+  explicit Summarizer(const std::filesystem::path& file) : process_{file} {
+    process_.preloaded = is_of_kind(file, dftracer::trace_file::preloaded_kind);
+    process_.forked = is_of_kind(file, dftracer::trace_file::forked_kind);
   }
 
   void add(const Event& event) {
     if (!process_.pid) process_.pid = event.pid;
-    if (event.phase == Phase::metadata) return add_metadata(event);
-    // DFTracer numbers each call that it aggregates, and the guard each record that it writes.
-    numbered_ += process_.guarded ? 1 : event.calls;
-    // An aggregated record's time is that of its interval, which may begin before the process did.
-    if (event.phase == Phase::complete) {
-      process_.start = process_.start == 0 ? event.start : std::min(process_.start, event.start);
-      // A folded record's duration is a sum over its calls, and so no later than the end of the
-      // last.
-      process_.end = std::max(process_.end, event.start + event.duration);
+    if (event.phase == Phase::metadata) {
+      add_metadata(event);
+      return;
     }
+    // DFTracer counts each call that it aggregates, and the guard each record that it writes.
+    events_found_ += process_.guarded ? 1 : event.calls;
+    // An aggregated record's time is that of its interval, which may begin before the process did.
+    if (event.phase == Phase::complete) extend_lifetime(event);
+
     if (event.is_call()) {
       add_call(event);
-    } else if (event.layer == Layer::tracer) {
-      add_bookend(event);
+    } else if (event.layer == Layer::tracer && event.name == dftracer::record::start) {
+      add_start_record(event);
+    } else if (event.layer == Layer::tracer && event.name == dftracer::record::end) {
+      add_end_record(event);
     }
   }
 
   Process finish(FileHealth health) {
-    const bool cut = !closed_ || health.damaged_gzip || health.ends_mid_line;
-    process_.state = cut ? State::cut : State::whole;
-    if (process_.events == 0 && !closed_ && !health.damaged_gzip && !health.ends_mid_line)
-      process_.state = State::empty;
-    if (count_is_exact_ && claimed_ > numbered_ + health.broken.count) {
-      process_.lost_events = claimed_ - numbered_ - health.broken.count;
+    process_.state = state_given(health);
+    const std::uint64_t accounted_for = events_found_ + health.broken.count;
+    if (claim_is_exact_ && events_claimed_ > accounted_for) {
+      process_.lost_events = events_claimed_ - accounted_for;
     }
     auto& children = process_.children;
-    const auto lodges = [this](std::int64_t child) { return lodgers_.count(child) != 0; };
-    children.erase(std::remove_if(children.begin(), children.end(), lodges), children.end());
+    const auto shares_file = [this](std::int64_t pid) { return is_child_in_same_file(pid); };
+    children.erase(std::remove_if(children.begin(), children.end(), shares_file), children.end());
     process_.health = std::move(health);
     return std::move(process_);
   }
 
  private:
+  State state_given(const FileHealth& health) const {
+    if (health.damaged_gzip || health.ends_mid_line) return State::cut;
+    if (has_ended_) return State::whole;
+    return process_.events == 0 ? State::empty : State::cut;
+  }
+
+  bool is_child_in_same_file(std::int64_t pid) const {
+    return children_in_same_file_.count(pid) != 0;
+  }
+
+  void extend_lifetime(const Event& event) {
+    if (process_.start == 0 || event.start < process_.start) process_.start = event.start;
+    // A folded record's duration is a sum, so this is no later than the end of its last call.
+    process_.end = std::max(process_.end, event.start + event.duration);
+  }
+
   void add_call(const Event& event) {
     process_.events += event.calls;
     if (event.layer == Layer::application) process_.application_events += event.calls;
     if (is_io(event.layer)) process_.io_events += event.calls;
     if (event.phase == Phase::aggregated) process_.aggregated_events += event.calls;
-    // Under the guard, a child that records nothing leaves no file, so an absent one means nothing.
-    if (!process_.guarded && event.layer == Layer::process && event.name == "fork") add_fork(event);
+    process_.layers_called.insert(event.layer);
+
     auto& counts = process_.events_by_category;
     auto count = counts.find(event.category);
     if (count == counts.end()) count = counts.emplace(event.category, 0).first;
-    process_.layers_called.insert(event.layer);
     count->second += event.calls;
+
+    // Under the guard, a child that records nothing leaves no file, so an absent one means nothing.
+    if (!process_.guarded && event.layer == Layer::process && event.name == "fork") add_fork(event);
   }
 
   void add_fork(const Event& event) {
-    const auto result = event.integer("ret");
+    const auto result = event.integer(tag::result);
     if (result == 0) {
-      // Under 1.0.8 and 1.0.11 a child goes on writing here, with its own pid as the tid.
-      lodgers_.insert(event.tid);
+      // Under 1.0.8 and 1.0.11 a child goes on writing to this file, with its own pid as the tid.
+      children_in_same_file_.insert(event.tid);
       return;
     }
     if (result > 0) process_.children.push_back(*result);
     if (!event.has_type) ++process_.unmarked_children;
   }
 
-  void add_bookend(const Event& event) {
-    if (event.name == "start") {
-      closed_ = false;
-      process_.tags_off = event.tag_count == 0;
-      process_.program = strings_[event.spelled("exec_hash")];
-      process_.command = strings_[event.spelled("cmd_hash")];
-      std::replace(process_.command.begin(), process_.command.end(), ';', ' ');
-    } else if (event.name == "end" && lodgers_.count(event.tid) == 0) {
-      closed_ = true;
-      claimed_ += event.total("num_events") + 1;  // The closing record does not count itself.
-      process_.ending = ending_named(event.text("ending"));
-      process_.signal = static_cast<int>(event.integer("signal").value_or(0));
-      process_.overhead = event.total("dft_overhead_ns");
-    }
+  void add_start_record(const Event& event) {
+    has_ended_ = false;
+    process_.tags_off = event.tag_count == 0;
+    process_.program = strings_by_hash_[event.as_text(tag::program_hash)];
+    // DFTracer joins the arguments with semicolons.
+    process_.command = strings_by_hash_[event.as_text(tag::command_hash)];
+    std::replace(process_.command.begin(), process_.command.end(), ';', ' ');
+  }
+
+  void add_end_record(const Event& event) {
+    if (is_child_in_same_file(event.tid)) return;
+    has_ended_ = true;
+    // The end record does not count itself.
+    events_claimed_ += event.total(tag::event_count) + 1;
+    process_.ending = ending_named(event.text(tag::ending));
+    process_.signal = static_cast<int>(event.integer(tag::signal).value_or(0));
+    process_.overhead = event.total(tag::overhead);
   }
 
   void add_metadata(const Event& event) {
-    // Releases up to 2.0.2 number every record and every START, so their total says nothing about
-    // loss.
-    count_is_exact_ = !event.has_id;
-    const std::string_view key = event.text("name");
-    if (event.name == "HH") {
-      process_.host = key;
-    } else if (event.name == "SH" && numbered_ == 0) {
-      strings_[event.spelled("value")] = key;
-    } else if (event.name == "CM" || event.name == "PR") {
-      add_setting(key, event.spelled("value"));
+    namespace record = dftracer::record;
+    // Releases up to 2.0.2 count every record and every START, so their total cannot show a loss.
+    claim_is_exact_ = !event.has_id;
+    const std::string_view name = event.text(tag::name);
+    if (event.name == record::host_name) {
+      process_.host = name;
+    } else if (event.name == record::string_name) {
+      // Only the start record's strings are needed, and they come before any event.
+      if (events_found_ == 0) strings_by_hash_[event.as_text(tag::value)] = name;
+    } else if (event.name == record::metadata || event.name == record::process_metadata) {
+      add_fact(name, event.as_text(tag::value));
     }
   }
 
-  void add_setting(std::string_view key, std::string value) {
-    constexpr std::string_view unseen = "unseen_";
-    if (key == "rank" || key == "ranks") {
-      auto& number = key == "rank" ? process_.rank : process_.ranks;
-      // A forked child of an MPI build repeats its parent's rank.
-      if (!number && (process_.guarded || !process_.forked)) number = whole_number(value);
-    } else if (key == "guard") {
+  void add_fact(std::string_view name, std::string value) {
+    // Without the guard, a forked child of an MPI build repeats its parent's rank.
+    const bool rank_is_its_own = process_.guarded || !process_.forked;
+    if (name == fact::rank) {
+      if (rank_is_its_own && !process_.rank) process_.rank = whole_number(value);
+    } else if (name == fact::ranks) {
+      if (rank_is_its_own && !process_.ranks) process_.ranks = whole_number(value);
+    } else if (name == fact::guard) {
       process_.guarded = true;
-    } else if (!process_.guarded) {
-      return;  // Without the guard, the other names can only be a program's own metadata.
-    } else if (key == "disabled") {
-      process_.disabled.push_back(std::move(value));
-    } else if (key == "started") {
-      process_.started.push_back(started_program(value));
-    } else if (starts_with(key, unseen)) {
-      process_.unseen.push_back({std::string(key.substr(unseen.size())), std::move(value)});
-    } else if (std::string* field = text_field(key); field != nullptr && field->empty()) {
-      *field = std::move(
-          value);  // The guard's record comes first, and a program's own may share its name.
+    } else if (process_.guarded) {
+      // Without the guard, any other name can only be a program's own metadata.
+      add_guards_fact(name, std::move(value));
     }
   }
 
-  std::string* text_field(std::string_view key) {
-    if (key == "run") return &process_.run;
-    if (key == "job") return &process_.job;
-    if (key == "layers") return &process_.layers;
-    return key == "data_dir" ? &process_.data_dir : nullptr;
+  void add_guards_fact(std::string_view name, std::string value) {
+    if (name == fact::run) {
+      set_once(process_.run, std::move(value));
+    } else if (name == fact::job) {
+      set_once(process_.job, std::move(value));
+    } else if (name == fact::layers) {
+      set_once(process_.layers, std::move(value));
+    } else if (name == fact::data_dir) {
+      set_once(process_.data_dir, std::move(value));
+    } else if (name == fact::disabled) {
+      process_.disabled.push_back(std::move(value));
+    } else if (name == fact::started) {
+      process_.started.push_back(parse_started_program(value));
+    } else if (starts_with(name, fact::unseen_prefix)) {
+      name.remove_prefix(std::string_view(fact::unseen_prefix).size());
+      process_.unseen.push_back({std::string(name), std::move(value)});
+    }
   }
 
   Process process_;
-  std::map<std::string, std::string> strings_;
-  std::set<std::int64_t> lodgers_;
-  std::uint64_t numbered_ = 0;
-  std::uint64_t claimed_ = 0;
-  bool count_is_exact_ = false;
-  bool closed_ = false;
+  std::map<std::string, std::string> strings_by_hash_;
+  std::set<std::int64_t> children_in_same_file_;
+  std::uint64_t events_found_ = 0;
+  std::uint64_t events_claimed_ = 0;  // By its end records.
+  bool claim_is_exact_ = false;
+  bool has_ended_ = false;
 };
+
+// Numbers the processes of one file in the order in which they appear.
+class ProcessNumbering {
+ public:
+  std::size_t index_of(const Event& event) {
+    if (event.pid == last_pid_) return last_index_;
+    last_pid_ = event.pid;
+    // An aggregated record may have the rank in place of the pid, so it begins no new process.
+    if (event.phase != Phase::aggregated || index_by_pid_.count(event.pid) != 0) {
+      last_index_ = index_by_pid_.try_emplace(event.pid, index_by_pid_.size()).first->second;
+    }
+    return last_index_;
+  }
+
+ private:
+  std::unordered_map<std::int64_t, std::size_t> index_by_pid_;
+  std::optional<std::int64_t> last_pid_;
+  std::size_t last_index_ = 0;
+};
+
+std::vector<Process> summarize_trace(const std::filesystem::path& file, const ReadOptions& options,
+                                     const EventObserver& observe) {
+  std::vector<Summarizer> summarizers{Summarizer(file)};
+  ProcessNumbering numbering;
+  const auto handle = [&](const Event& event) {
+    const std::size_t index = numbering.index_of(event);
+    if (index == summarizers.size()) summarizers.emplace_back(file);
+    summarizers[index].add(event);
+    if (observe) observe(index, event);
+  };
+  const FileHealth health = read_events(file, handle, options);
+
+  std::vector<Process> processes;
+  processes.reserve(summarizers.size());
+  for (Summarizer& summarizer : summarizers) {
+    const bool is_last = &summarizer == &summarizers.back();
+    processes.push_back(summarizer.finish(is_last ? health : FileHealth()));
+  }
+  return processes;
+}
 
 }  // namespace
 
@@ -168,6 +249,8 @@ std::string_view to_string(State state) {
   if (state == State::whole) return "whole";
   return state == State::cut ? "cut" : "empty";
 }
+
+bool Process::was_killed() const { return ending == Ending::signal && signal != SIGPIPE; }
 
 std::string Process::label() const {
   if (rank) return fmt::format("rank {}", *rank);
@@ -177,37 +260,15 @@ std::string Process::label() const {
 
 std::vector<Process> summarize_file(const std::filesystem::path& file, const ReadOptions& options,
                                     const EventObserver& observe) {
-  if (const auto marker = parse_error_marker(file)) {
-    std::error_code absent;
-    auto processes = std::filesystem::exists(marker->trace, absent)
-                         ? summarize_file(marker->trace, options, observe)
-                         : std::vector{ProcessTally(file).finish({})};
-    processes.back().guarded = true;
-    processes.back().write_error = marker->error;
-    return processes;
-  }
-  std::vector<ProcessTally> tallies{ProcessTally(file)};
-  std::unordered_map<std::int64_t, std::size_t> index_of_pid;
-  std::optional<std::int64_t> pid;
-  std::size_t index = 0;
-  const auto handle = [&](const Event& event) {
-    if (event.pid != pid) {
-      pid = event.pid;
-      // Aggregated records may carry the rank in place of the pid.
-      if (event.phase != Phase::aggregated || index_of_pid.count(event.pid) != 0) {
-        index = index_of_pid.try_emplace(event.pid, index_of_pid.size()).first->second;
-        if (index == tallies.size()) tallies.emplace_back(file);
-      }
-    }
-    tallies[index].add(event);
-    if (observe) observe(index, event);
-  };
-  const FileHealth health = read_events(file, handle, options);
+  const std::optional<ErrorMarker> marker = parse_error_marker(file);
+  if (!marker) return summarize_trace(file, options, observe);
 
-  std::vector<Process> processes;
-  processes.reserve(tallies.size());
-  for (auto& tally : tallies)
-    processes.push_back(tally.finish(&tally == &tallies.back() ? health : FileHealth()));
+  std::error_code ignored;
+  std::vector<Process> processes = std::filesystem::exists(marker->trace, ignored)
+                                       ? summarize_trace(marker->trace, options, observe)
+                                       : std::vector{Summarizer(file).finish({})};
+  processes.back().guarded = true;
+  processes.back().write_error = marker->error;
   return processes;
 }
 

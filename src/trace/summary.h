@@ -2,7 +2,6 @@
 // holds.
 #pragma once
 
-#include <csignal>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -16,6 +15,7 @@
 
 namespace dft::trace {
 
+// A trace is whole if it has its end record, and its file ends properly.
 enum class State { whole, cut, empty };
 
 std::string_view to_string(State state);
@@ -36,7 +36,8 @@ struct StartedProgram {
 struct Process {
   std::filesystem::path file;
   State state = State::empty;
-  FileHealth health{};  // Of the file; where several processes share one, the last has it.
+  // If several processes share the file, only the last one has its health.
+  FileHealth health{};
 
   std::optional<std::int64_t> pid{};
   std::optional<std::uint32_t> rank{};
@@ -46,13 +47,14 @@ struct Process {
   std::string command{};
   bool preloaded = false;
   bool forked = false;
-  bool tags_off = false;
-  std::vector<std::int64_t>
-      children{};  // The pids that it forked, but for children that write into its file.
-  std::uint64_t unmarked_children =
-      0;  // Forks under releases that name a child's file like any other.
+  bool tags_off = false;  // DFTracer was told to write no "args".
 
-  // What only the guard records; docs/traces.md describes it.
+  // Without the guard: the pids that it forked, but for children that write into its own file.
+  std::vector<std::int64_t> children{};
+  // How often it forked under a release that names a child's file like any other.
+  std::uint64_t unmarked_children = 0;
+
+  // Only the guard records these. docs/traces.md describes them.
   bool guarded = false;
   std::string run{};
   std::string job{};
@@ -66,40 +68,40 @@ struct Process {
   int write_error = 0;       // The errno that ended the tracing.
   Nanoseconds overhead = 0;  // The guard's own time, over all threads.
 
-  Nanoseconds start = 0;  // Both are 0 if it holds no timed record.
+  // Both are 0 if it holds no timed record.
+  Nanoseconds start = 0;
   Nanoseconds end = 0;
 
-  // Calls, without DFTracer's own records. A folded or aggregated record counts as all its calls.
+  // These count calls, so a folded or aggregated record counts as many, and DFTracer's own as none.
   std::uint64_t events = 0;
   std::uint64_t application_events = 0;
   std::uint64_t io_events = 0;
   std::uint64_t aggregated_events = 0;
-  std::uint64_t lost_events = 0;  // Those that its closing record counts but the file lacks.
+  std::uint64_t lost_events = 0;  // Those that its end record counts but the file lacks.
   std::map<std::string, std::uint64_t, std::less<>> events_by_category{};
-  // Ask this what was recorded: the categories of MPI and HDF5 calls differ between releases.
+  // Use this to ask what was recorded: the categories of MPI and HDF5 differ between releases.
   std::set<Layer> layers_called{};
 
-  // SIGPIPE does not count: it is how a pipeline such as `yes | head` ends.
-  bool was_killed() const { return ending == Ending::signal && signal != SIGPIPE; }
+  // Whether a signal ended it early. SIGPIPE does not count: it is how `yes | head` ends.
+  bool was_killed() const;
 
   // "rank 3", else "host:pid", else the file's name.
   std::string label() const;
 };
 
-// Sees each event with the index of its process in the result.
+// Sees each event, with the index that its process has in the result.
 using EventObserver = std::function<void(std::size_t process, const Event&)>;
 
-// The processes in one file: at least one, and more only where traces were merged. Throws as
-// read_events does. An error marker stands for the trace that it is named after, which may not
-// exist.
+// The processes in one file: at least one, and more only where traces were merged. An error marker
+// stands for the trace that it is named after, which need not exist. Throws as read_events does.
 std::vector<Process> summarize_file(const std::filesystem::path& file,
                                     const ReadOptions& options = {},
                                     const EventObserver& observe = {});
 
-// How many threads each of `files` files may use while all are read at once.
+// How many threads each file may use while so many files are read at once.
 std::size_t threads_for_each(std::size_t files);
 
-// Reads in parallel; the result is in the files' order.
+// Reads the files in parallel. The result is in their order.
 std::vector<Process> summarize(const std::vector<std::filesystem::path>& files,
                                const Progress& progress = {});
 

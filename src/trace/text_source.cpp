@@ -1,7 +1,6 @@
 #include "trace/text_source.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <libdeflate.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -28,16 +27,18 @@ class PlainSource : public TextSource {
   ~PlainSource() override { close(descriptor_); }
 
   bool starts_as_gzip() const {
-    std::array<unsigned char, 2> magic{};
-    return pread(descriptor_, magic.data(), magic.size(), 0) == 2 && magic[0] == 0x1f &&
-           magic[1] == 0x8b;
+    constexpr std::array<unsigned char, 2> gzip_magic{0x1f, 0x8b};
+    std::array<unsigned char, 2> start{};
+    const ssize_t count = pread(descriptor_, start.data(), start.size(), 0);
+    return count > 0 && start == gzip_magic;
   }
 
   std::size_t read(char* into, std::size_t room) override {
     ssize_t count = 0;
-    while ((count = ::read(descriptor_, into, room)) < 0) {
-      if (errno != EINTR) throw unreadable(path_);
-    }
+    do {
+      count = ::read(descriptor_, into, room);
+    } while (count < 0 && errno == EINTR);
+    if (count < 0) throw unreadable(path_);
     position_ += static_cast<std::uint64_t>(count);
     return static_cast<std::size_t>(count);
   }
@@ -56,7 +57,10 @@ class PlainSource : public TextSource {
 class GzipSource : public TextSource {
  public:
   explicit GzipSource(std::unique_ptr<TextSource> file) : file_(std::move(file)) {
-    if (!whole_ || inflateInit2(&stream_, 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
+    if (!decompressor_) throw std::bad_alloc();
+    constexpr int expect_gzip_header = 16;
+    const int status = inflateInit2(&stream_, expect_gzip_header + MAX_WBITS);
+    if (status != Z_OK) throw std::bad_alloc();
   }
   GzipSource(const GzipSource&) = delete;
   GzipSource& operator=(const GzipSource&) = delete;
@@ -66,7 +70,8 @@ class GzipSource : public TextSource {
     while (member_left_.empty() && !damaged_) {
       if (input_left_.size() < input_size / 2) refill();
       if (streaming_) {
-        if (const std::size_t count = stream(into, room)) return count;
+        const std::size_t count = stream(into, room);
+        if (count != 0) return count;
       } else if (input_left_.empty()) {
         break;
       } else {
@@ -81,6 +86,7 @@ class GzipSource : public TextSource {
   bool damaged() const override { return damaged_; }
 
  private:
+  // Room for one of DFTracer's members: packed, in half the input buffer, and inflated.
   static constexpr std::size_t input_size = std::size_t{6} << 20;
   static constexpr std::size_t member_size = std::size_t{17} << 20;
 
@@ -96,12 +102,14 @@ class GzipSource : public TextSource {
     input_left_ = {input_.get(), filled};
   }
 
+  // Inflates the next member whole if it can, and otherwise begins to stream it.
   void start_member() {
     std::size_t used = 0;
     std::size_t made = 0;
-    if (libdeflate_gzip_decompress_ex(whole_.get(), input_left_.data(), input_left_.size(),
-                                      member_.get(), member_size, &used,
-                                      &made) == LIBDEFLATE_SUCCESS) {
+    const auto result =
+        libdeflate_gzip_decompress_ex(decompressor_.get(), input_left_.data(), input_left_.size(),
+                                      member_.get(), member_size, &used, &made);
+    if (result == LIBDEFLATE_SUCCESS) {
       input_left_.remove_prefix(used);
       member_left_ = {member_.get(), made};
     } else {
@@ -123,10 +131,10 @@ class GzipSource : public TextSource {
   }
 
   std::unique_ptr<TextSource> file_;
-  std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> whole_{
+  std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor_{
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
   z_stream stream_{};
-  // Not zeroed, so that a small file touches few pages.
+  // The buffers are not zeroed, so that a small file touches few of their pages.
   std::unique_ptr<char[]> input_{new char[input_size]};
   std::unique_ptr<char[]> member_{new char[member_size]};
   std::string_view input_left_;

@@ -1,4 +1,4 @@
-// The text of a plain or gzipped file, as a stream in bounded memory.
+// Streams the text of a plain or gzipped file in bounded memory.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,7 @@ class TextSource {
   static std::unique_ptr<TextSource> open(const std::filesystem::path& path);
   virtual ~TextSource() = default;
 
-  // Returns 0 only at the end.
+  // Returns the number of bytes written to `into`, which is 0 only at the end.
   virtual std::size_t read(char* into, std::size_t room) = 0;
 
   // How many of the file's own bytes are used up.

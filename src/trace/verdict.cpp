@@ -10,7 +10,7 @@
 
 #include "support/text.h"
 #include "trace/gaps.h"
-#include "trace/peers.h"
+#include "trace/ranks.h"
 
 namespace dft::trace {
 namespace {
@@ -18,236 +18,249 @@ namespace {
 using Processes = std::vector<Process>;
 using Diagnostics = std::vector<Diagnostic>;
 
+// `count` is a member of Process, or a function of one. Booleans count as 0 and 1.
 template <typename Count>
 std::uint64_t sum_over(const Processes& processes, Count count) {
   std::uint64_t sum = 0;
-  for (const auto& process : processes) sum += std::invoke(count, process);
+  for (const Process& process : processes) sum += std::invoke(count, process);
   return sum;
 }
 
-// One line for each process of which `detail` has something to say.
-template <typename Detail>
-std::vector<std::string> lines_about(const Processes& processes, Detail detail) {
+template <typename Test>
+bool holds_for_any(const Processes& processes, Test test) {
+  return sum_over(processes, test) != 0;
+}
+
+std::uint64_t count_in_state(const Processes& processes, State state) {
+  return sum_over(processes, [state](const Process& process) { return process.state == state; });
+}
+
+// Says how one process shows a fault, or nothing if it does not have that fault.
+using Symptom = std::string (*)(const Process&);
+
+std::string write_error_of(const Process& process) {
+  return process.write_error == 0 ? "" : std::generic_category().message(process.write_error);
+}
+
+std::string emptiness_of(const Process& process) {
+  if (process.state != State::empty || process.write_error != 0) return {};
+  // DFTracer opens a file for every forked child, and the guard only for one with events.
+  if (process.forked && !process.guarded) return {};
+  return "no events";
+}
+
+std::string cut_of(const Process& process) {
+  if (process.state != State::cut || process.write_error != 0) return {};
+  const char* sign = "it has no closing record";
+  if (process.health.ends_mid_line) sign = "it stops in the middle of a line";
+  if (process.health.damaged_gzip) sign = "the gzip data is cut or damaged";
+  return fmt::format("{}, after {}", sign, counted(process.events, "event"));
+}
+
+std::string lost_events_of(const Process& process) {
+  if (process.lost_events == 0) return {};
+  return fmt::format("{} fewer than its closing record counts", grouped(process.lost_events));
+}
+
+std::string first_broken_line_of(const Process& process) {
+  const BrokenLines& lines = process.health.broken;
+  if (lines.count == 0) return {};
+  return fmt::format("line {} is {}: {}", lines.first_line, lines.first_reason, lines.first_text);
+}
+
+std::string fatal_signal_of(const Process& process) {
+  if (!process.was_killed()) return {};
+  return fmt::format("signal {} ({})", process.signal, strsignal(process.signal));
+}
+
+// One line for each process that shows the symptom.
+std::vector<std::string> evidence_of(const Processes& processes, Symptom symptom) {
   std::vector<std::string> lines;
-  for (const auto& process : processes) {
-    if (const std::string text = detail(process); !text.empty()) {
-      lines.push_back(fmt::format("{}{}: {}", process.file.string(),
-                                  process.pid || process.rank ? " (" + process.label() + ")" : "",
-                                  text));
-    }
+  for (const Process& process : processes) {
+    const std::string text = symptom(process);
+    if (text.empty()) continue;
+    const std::string who = process.pid || process.rank ? " (" + process.label() + ")" : "";
+    lines.push_back(fmt::format("{}{}: {}", process.file.string(), who, text));
   }
   return lines;
 }
 
-std::string why_cut(const Process& process) {
-  if (process.state != State::cut || process.write_error != 0) return {};
-  const char* sign = process.health.damaged_gzip    ? "the gzip data is cut or damaged"
-                     : process.health.ends_mid_line ? "it stops in the middle of a line"
-                                                    : "it has no closing record";
-  return fmt::format("{}, after {}", sign, counted(process.events, "event"));
+// Why a trace has no end record depends on what should have written it.
+const char* help_for_unfinished(const Processes& processes) {
+  if (holds_for_any(processes, &Process::guarded)) {
+    return "check the job's log: the process got SIGKILL "
+           "(from the out-of-memory killer, or after a batch job's time to end), "
+           "is still running, or gave up its right to open files";
+  }
+  const auto is_unfinished_and_linked = [](const Process& process) {
+    return process.state != State::whole && !process.preloaded && !process.forked;
+  };
+  if (holds_for_any(processes, is_unfinished_and_linked)) {
+    return "if the program did not crash, get killed or fill the disk, "
+           "call DFTRACER_C_FINI() on every way out of it; "
+           "`dft-probe binary` shows whether that call reaches DFTracer";
+  }
+  return "a preloaded process writes its trace only if it ends through exit(): "
+         "trace the program itself, not a script that execs it, and check that it was not killed";
 }
 
-bool any_guarded(const Processes& processes) { return sum_over(processes, &Process::guarded) != 0; }
-
-const char* advice_on_unclosed(const Processes& processes) {
-  if (any_guarded(processes)) {
-    return "check the job's log: the process got SIGKILL (from the out-of-memory killer, or after "
-           "a batch job's time "
-           "to end), is still running, or gave up its right to open files";
-  }
-  const bool preloaded =
-      std::all_of(processes.begin(), processes.end(), [](const Process& process) {
-        return process.state == State::whole || process.preloaded || process.forked;
-      });
-  if (preloaded) {
-    return "a preloaded process writes its trace only if it ends through exit(): trace the program "
-           "itself, not a "
-           "script that execs it, and check that it was not killed";
-  }
-  return "if the program did not crash, get killed or fill the disk, call DFTRACER_C_FINI() on "
-         "every way out of it; "
-         "`dft-probe binary` shows whether that call reaches DFTracer";
+// "the trace is", "1 of 4 traces is" or "2 of 4 traces are"
+std::string traces_are(std::size_t some, std::size_t all) {
+  if (all == 1) return "the trace is";
+  return fmt::format("{} of {} traces {}", grouped(some), grouped(all), some == 1 ? "is" : "are");
 }
 
 void judge_files(const Processes& processes, Diagnostics& found) {
-  const auto add = [&](const char* name, const char* state, const char* help,
-                       std::vector<std::string> lines) {
-    if (lines.empty()) return;
-    const auto subject =
-        processes.size() == 1
-            ? std::string("the trace")
-            : fmt::format("{} of {} traces", grouped(lines.size()), grouped(processes.size()));
-    const auto message = fmt::format("{} {} {}", subject, lines.size() == 1 ? "is" : "are", state);
-    found.push_back({Severity::error, name, message, first_few(std::move(lines)), help});
+  struct Fault {
+    DiagnosticId id;
+    Symptom symptom;
+    const char* state;
+    const char* help = "";
   };
-  const char* const close_the_trace = advice_on_unclosed(processes);
-  add("trace-unwritable",
-      "unfinished: the tracing stopped at a write error, and the program went on",
-      "make room, raise the quota, `ulimit -f` or `ulimit -v`, or name another folder with "
-      "`dft-probe run --out`",
-      lines_about(processes, [](const Process& process) {
-        return process.write_error == 0 ? "" : std::generic_category().message(process.write_error);
-      }));
-  add("empty-trace", "empty: the process ended before any event was written", close_the_trace,
-      lines_about(processes, [](const Process& process) {
-        // The guard opens a forked child's file only once it has something to write.
-        const bool excused = process.write_error != 0 || (process.forked && !process.guarded);
-        return process.state == State::empty && !excused ? "no events" : "";
-      }));
-  add("cut-trace", "cut short, so the last events are lost", close_the_trace,
-      lines_about(processes, why_cut));
-  add("lost-events", "missing events that DFTracer recorded",
-      "use the files as DFTracer wrote them; if these are, join every thread before "
-      "DFTRACER_C_FINI()",
-      lines_about(processes, [](const Process& process) {
-        return process.lost_events == 0 ? ""
-                                        : fmt::format("{} fewer than its closing record counts",
-                                                      grouped(process.lost_events));
-      }));
+  const Fault faults[] = {
+      {DiagnosticId::trace_unwritable, write_error_of,
+       "unfinished: the tracing stopped at a write error, and the program went on"},
+      {DiagnosticId::empty_trace, emptiness_of,
+       "empty: the process ended before any event was written", help_for_unfinished(processes)},
+      {DiagnosticId::cut_trace, cut_of, "cut short, so the last events are lost",
+       help_for_unfinished(processes)},
+      {DiagnosticId::lost_events, lost_events_of, "missing events that DFTracer recorded"},
+  };
+  for (const Fault& fault : faults) {
+    const std::vector<std::string> lines = evidence_of(processes, fault.symptom);
+    if (lines.empty()) continue;
+    found.emplace_back(fault.id, traces_are(lines.size(), processes.size()) + " " + fault.state,
+                       first_few(lines), fault.help);
+  }
 
-  const auto broken =
+  const std::uint64_t broken =
       sum_over(processes, [](const Process& process) { return process.health.broken.count; });
-  if (broken == 0) return;
-  found.push_back(
-      {Severity::error, "broken-lines",
-       fmt::format("{} could not be read", counted(broken, "line")),
-       first_few(lines_about(processes,
-                             [](const Process& process) {
-                               const BrokenLines& lines = process.health.broken;
-                               if (lines.count == 0) return std::string();
-                               return fmt::format("line {} is {}: {}", lines.first_line,
-                                                  lines.first_reason, lines.first_text);
-                             })),
-       "DFTracer escapes nothing: give UPDATE_STR only short text without quotes, backslashes or "
-       "newlines, which lives until END"});
+  if (broken != 0) {
+    found.emplace_back(DiagnosticId::broken_lines, counted(broken, "line") + " could not be read",
+                       first_few(evidence_of(processes, first_broken_line_of)));
+  }
+}
+
+void judge_ranks(const Processes& processes, const Expectation& expected, Diagnostics& found) {
+  if (auto missing = missing_ranks(processes, expected.processes)) {
+    found.push_back(std::move(*missing));
+  } else if (!found.empty()) {
+    // The unseen ranks, if any, are those whose files were just found faulty.
+    append(found.front().evidence, unseen_ranks(processes, expected.processes));
+  }
+  if (auto uneven = uneven_ranks(processes)) found.push_back(std::move(*uneven));
 }
 
 void judge_signals(const Processes& processes, Diagnostics& found) {
-  auto lines = lines_about(processes, [](const Process& process) {
-    if (!process.was_killed()) return std::string();
-    return fmt::format("signal {} ({})", process.signal, strsignal(process.signal));
-  });
+  const std::vector<std::string> lines = evidence_of(processes, fatal_signal_of);
   if (lines.empty()) return;
-  const auto message = fmt::format(
-      "{} {} killed by a signal; all that happened until then is recorded",
-      counted(lines.size(), "process", "processes"), lines.size() == 1 ? "was" : "were");
-  found.push_back({Severity::warning, "killed", message, first_few(std::move(lines)),
-                   "unless the program stops its own workers this way, check the job's log and its "
-                   "time limit"});
+  found.emplace_back(DiagnosticId::killed,
+                     counted(lines.size(), "process was", "processes were") +
+                         " killed by a signal; all that happened until then is recorded",
+                     first_few(lines));
 }
 
-Diagnostic no_application_events(bool guarded) {
-  Diagnostic warning{
-      Severity::warning,
-      "no-application-events",
-      "the traces hold no call of an annotated function",
-      {},
-      "build from clean with `dft-cc --annotate`, or write annotations into the source with "
-      "`dft-annotate apply`"};
-  if (!guarded) {
+Diagnostic no_application_events(const Processes& processes) {
+  Diagnostic warning(DiagnosticId::no_application_events,
+                     "the traces hold no call of an annotated function");
+  if (!holds_for_any(processes, &Process::guarded)) {
     warning.evidence = {exit_gap};
     warning.help += "; if the program has them, return from main rather than call exit()";
   }
   return warning;
 }
 
-Diagnostic no_io_events(bool guarded) {
-  Diagnostic warning{Severity::warning, "no-io-events", "the traces hold no I/O event"};
-  if (guarded) {
+Diagnostic no_io_events(const Processes& processes) {
+  Diagnostic warning(DiagnosticId::no_io_events, "the traces hold no I/O event");
+  if (holds_for_any(processes, &Process::guarded)) {
     warning.evidence = {
         "pipes, sockets, terminals and what is under /proc, /sys and /dev do not count as files"};
-    warning.help = "if another program does the I/O, trace that too with `dft-probe run --preload`";
   } else {
     warning.evidence = {openat_gap, "standard streams are never traced"};
     warning.help =
-        "if neither explains it: start the program with `dft-probe run` (or set "
-        "DFTRACER_DATA_DIR=all and "
-        "DFTRACER_INIT=FUNCTION), and find spans before INIT with `dft-annotate check`";
+        "if neither explains it: start the program with `dft-probe run` "
+        "(or set DFTRACER_DATA_DIR=all and DFTRACER_INIT=FUNCTION), "
+        "and find spans before INIT with `dft-annotate check`";
   }
   return warning;
 }
 
+// Only a whole trace can show that a kind of event is absent.
 void judge_content(const Processes& processes, const Expectation& expected, Diagnostics& found) {
-  if (sum_over(processes, [](const Process& process) { return process.state == State::whole; }) !=
-      0) {
-    const bool preloaded = sum_over(processes, &Process::preloaded) != 0;
-    if (expected.application_events && !preloaded &&
-        sum_over(processes, &Process::application_events) == 0) {
-      found.push_back(no_application_events(any_guarded(processes)));
-    }
-    const bool filtered = std::any_of(processes.begin(), processes.end(), is_filtered);
-    if (!filtered && sum_over(processes, &Process::io_events) == 0)
-      found.push_back(no_io_events(any_guarded(processes)));
+  if (count_in_state(processes, State::whole) == 0) return;
+  if (expected.application_events && !holds_for_any(processes, &Process::preloaded) &&
+      sum_over(processes, &Process::application_events) == 0) {
+    found.push_back(no_application_events(processes));
   }
+  if (!holds_for_any(processes, is_filtered) && sum_over(processes, &Process::io_events) == 0) {
+    found.push_back(no_io_events(processes));
+  }
+}
+
+// The settings of DFTracer that make its events say less.
+void judge_settings(const Processes& processes, Diagnostics& found) {
   if (const auto count = sum_over(processes, &Process::tags_off)) {
-    found.push_back(
-        {Severity::warning,
-         "tags-absent",
-         fmt::format("metadata was off in {}: comp, byte counts and file names were not recorded",
-                     counted(count, "process", "processes")),
-         {},
-         "set DFTRACER_INC_METADATA=1"});
+    found.emplace_back(
+        DiagnosticId::tags_absent,
+        fmt::format("metadata was off in {}: comp, byte counts and file names were not recorded",
+                    counted(count, "process", "processes")));
   }
   if (const auto count = sum_over(processes, &Process::aggregated_events)) {
-    found.push_back(
-        {Severity::warning,
-         "aggregated-events",
-         fmt::format("{} of {} were aggregated, and have no caller or time of their own",
-                     grouped(count), counted(sum_over(processes, &Process::events), "event")),
-         {},
-         "set DFTRACER_ENABLE_AGGREGATION=0"});
+    found.emplace_back(
+        DiagnosticId::aggregated_events,
+        fmt::format("{} of {} were aggregated, and have no caller or time of their own",
+                    grouped(count), counted(sum_over(processes, &Process::events), "event")));
   }
+}
+
+// "2 processes, all whole", or "3 processes, 2 whole, 1 cut, 1 killed"
+std::string describe_states(const Processes& processes) {
+  std::vector<std::string> parts{counted(processes.size(), "process", "processes")};
+  for (const State state : {State::whole, State::cut, State::empty}) {
+    const std::uint64_t count = count_in_state(processes, state);
+    if (count == 0) continue;
+    if (processes.size() == 1) {
+      parts.emplace_back(to_string(state));
+    } else {
+      const std::string how_many = count == processes.size() ? "all" : grouped(count);
+      parts.push_back(fmt::format("{} {}", how_many, to_string(state)));
+    }
+  }
+  const std::uint64_t killed = sum_over(processes, &Process::was_killed);
+  if (killed != 0) parts.push_back(grouped(killed) + " killed");
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+// The other events are those of MPI, OpenMP and the like, and make the counts add up.
+std::string describe_events(const Processes& processes) {
+  const std::uint64_t events = sum_over(processes, &Process::events);
+  const std::uint64_t application = sum_over(processes, &Process::application_events);
+  const std::uint64_t io = sum_over(processes, &Process::io_events);
+  const std::uint64_t others = events - application - io;
+  std::string text = fmt::format("{}: {} application, {} I/O", counted(events, "event"),
+                                 grouped(application), grouped(io));
+  if (others != 0) text += fmt::format(", {} other", grouped(others));
+  return text;
 }
 
 }  // namespace
 
 Diagnostics judge(Processes processes, const Expectation& expected) {
-  if (processes.empty()) {
-    return {{Severity::error,
-             "no-trace",
-             "no trace was found",
-             {},
-             "run the program with `dft-probe run`, or set DFTRACER_ENABLE=1 and point "
-             "DFTRACER_LOG_FILE into a folder "
-             "that exists; `dft-probe binary` shows whether the program calls INIT and FINI"}};
-  }
+  if (processes.empty()) return {Diagnostic(DiagnosticId::no_trace, "no trace was found")};
   identify_empty_files(processes, expected.processes);
   Diagnostics found;
   judge_files(processes, found);
-  if (auto missing = missing_ranks(processes, expected.processes)) {
-    found.push_back(std::move(*missing));
-  } else if (!found.empty()) {
-    append(found.front().evidence, unseen_ranks(processes, expected.processes));
-  }
-  if (auto uneven = uneven_ranks(processes)) found.push_back(std::move(*uneven));
+  judge_ranks(processes, expected, found);
   judge_signals(processes, found);
   append(found, find_gaps(processes));
   judge_content(processes, expected, found);
+  judge_settings(processes, found);
   if (auto children = untraced_children(processes)) found.push_back(std::move(*children));
   return found;
 }
 
 std::string describe(const Processes& processes) {
-  std::vector<std::string> states;
-  for (const State state : {State::whole, State::cut, State::empty}) {
-    const auto count =
-        sum_over(processes, [state](const Process& process) { return process.state == state; });
-    if (count == 0) continue;
-    const std::string share = count != processes.size() ? grouped(count) + " "
-                              : count > 1               ? "all "
-                                                        : "";
-    states.push_back(share + std::string(to_string(state)));
-  }
-  states.insert(states.begin(), counted(processes.size(), "process", "processes"));
-  const auto killed = sum_over(processes, &Process::was_killed);
-  if (killed != 0) states.push_back(grouped(killed) + " killed");
-  const auto events = sum_over(processes, &Process::events);
-  const auto application = sum_over(processes, &Process::application_events);
-  const auto io = sum_over(processes, &Process::io_events);
-  const auto others = events - application - io;
-  return fmt::format("{}; {}: {} application, {} I/O{}", fmt::join(states, ", "),
-                     counted(events, "event"), grouped(application), grouped(io),
-                     others != 0 ? fmt::format(", {} other", grouped(others)) : "");
+  return describe_states(processes) + "; " + describe_events(processes);
 }
 
 }  // namespace dft::trace

@@ -1,4 +1,5 @@
-// Whether a run's traces can be believed, and if not, the likely cause and its fix.
+// Says whether a run's traces can be believed, and if not, the likely cause and its fix. It looks
+// only at the summaries of the processes. The report adds what the call tree and the source show.
 #pragma once
 
 #include <cstddef>
@@ -15,12 +16,14 @@ namespace dft::trace {
 inline constexpr const char* openat_gap =
     "DFTracer does not record files opened with openat(AT_FDCWD, ...)";
 inline constexpr const char* exit_gap =
-    "without the guard, DFTracer can drop the spans that are open when a process exits, such as "
-    "main's";
+    "without the guard, DFTracer can drop the spans that are open when a process exits, "
+    "such as main's";
 
 struct Expectation {
-  std::optional<std::size_t> processes{};  // At least so many, not counting forked children.
-  bool application_events = true;          // Preloaded programs are excused in any case.
+  // The least number of processes, not counting forked children.
+  std::optional<std::size_t> processes{};
+  // Whether annotated functions should appear. A preloaded program need never have any.
+  bool application_events = true;
 };
 
 // Errors mean that data was lost: no trace, an empty, cut or unwritable one, missing ranks, broken

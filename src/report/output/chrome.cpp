@@ -32,7 +32,7 @@ class ChromeWriter {
 
   void add(std::size_t track, const trace::Event& event) {
     if (event.phase == trace::Phase::metadata && (event.name == "FH" || event.name == "SH")) {
-      names_.try_emplace(event.spelled("value"), event.text("name"));
+      names_.try_emplace(event.as_text("value"), event.text("name"));
     }
     if (!event.is_call() && event.phase != trace::Phase::counter) return;
     const std::size_t thread = thread_track(track, event.tid);

@@ -5,11 +5,11 @@
 #include <deque>
 #include <unordered_map>
 
+#include "dftracer/format.h"
 #include "report/breakdown.h"
 #include "report/file_groups.h"
 #include "report/profile/file_calls.h"
 #include "report/profile/wraps.h"
-#include "trace/vocabulary.h"
 
 namespace dft::report {
 namespace {
@@ -53,7 +53,7 @@ void add_tree_figures(const CallTree& tree, Rank& rank) {
     if (in_io_call[id]) {
       if (is_ranks_own_io(label)) time.io += node.totals.exclusive;
       rank.in_io_calls += node.totals.exclusive;
-    } else if (label.is_annotated() || label.name == trace::omp_thread) {
+    } else if (label.is_annotated() || label.name == dftracer::record::omp_thread) {
       time.own += node.totals.exclusive;
     }
 
@@ -170,10 +170,10 @@ class Profiler {
     if (event.total("dft_inherited") != 0) span.flags |= Span::inherited;
     if (event.layer != Layer::openmp) return;
 
-    if (event.name == trace::omp_parallel) span.flags |= Span::omp_parallel;
-    if (event.name == trace::omp_thread) span.flags |= Span::omp_thread;
+    if (event.name == dftracer::record::omp_parallel) span.flags |= Span::omp_parallel;
+    if (event.name == dftracer::record::omp_thread) span.flags |= Span::omp_thread;
     span.region =
-        region_numbers_.try_emplace(event.spelled("dft_region"), region_numbers_.size() + 1)
+        region_numbers_.try_emplace(event.as_text("dft_region"), region_numbers_.size() + 1)
             .first->second;
     span.thread = event.total("dft_thread");
   }

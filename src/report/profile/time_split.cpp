@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "dftracer/format.h"
 #include "report/units.h"
-#include "trace/vocabulary.h"
 
 namespace dft::report {
 namespace {
@@ -77,7 +77,7 @@ std::vector<std::string_view> comp_of_nodes(const CallTree& tree) {
       comps[id] = comp_of_function(label, nodes[id].totals, callees[id]);
     } else if (label.layer == Layer::mpi) {
       comps[id] = comp::comm;
-    } else if (label.layer == Layer::openmp && label.name == trace::omp_thread) {
+    } else if (label.layer == Layer::openmp && label.name == dftracer::record::omp_thread) {
       comps[id] = comp_of_own_work(tag_above[id]);
     } else if (label.layer == Layer::openmp || label.layer == Layer::process) {
       comps[id] = comp::waiting;

@@ -29,7 +29,7 @@ std::vector<Process> processes_of(const std::vector<std::string>& traces,
 std::string names_in(const std::vector<Diagnostic>& diagnostics) {
   std::string names;
   for (const auto& found : diagnostics)
-    names += fmt::format("{}[{}]", to_string(found.severity), found.name);
+    names += fmt::format("{}[{}]", to_string(found.severity), found.kind().name);
   return names;
 }
 
