@@ -26,9 +26,11 @@ sanitized_guard() {
   cmake --build "$folder" --target dft-guard
   # Not linked with DFTracer, whose fork handler a guard that is built for TSan cannot keep out.
   app=$(DFTRACER_ROOT=no program cc random_calls.c "-fsanitize=$1")
+  # The sanitizers' malloc, unlike glibc's, can leave a child with a lock that another thread held
+  # during the fork. The child then hangs in its next fopen, with or without the guard.
   for seed in 1 2 3 4; do
-    plain "$(untraced_program)" "$seed"
-    with_guard "$folder" $((seed % 2)) "$app" "$seed"
+    plain "$(untraced_program)" --no-forks-in-threads "$seed"
+    with_guard "$folder" $((seed % 2)) "$app" --no-forks-in-threads "$seed"
     refute_contains "$(<stderr)" Sanitizer
     assert_same_behaviour
     assert_same_bytes '^[^/]'

@@ -1,6 +1,8 @@
-// Usage: random_calls SEED. Makes a random sequence of file calls, forks and signals, first alone
-// and then in threads, and logs each result and errno. A seed gives the same logs and files each
-// time, apart from the timer's file.
+// Usage: random_calls [--no-forks-in-threads] SEED
+//
+// Makes a random sequence of file calls, forks and signals, first alone and then in threads, and
+// logs each result and errno. A seed gives the same logs and files each time, apart from the
+// timer's file.
 #include "common.h"
 
 #include <sys/uio.h>
@@ -22,6 +24,7 @@ struct Actor {
 };
 
 static unsigned seed;
+static int threads_may_fork;
 
 static int below(struct Actor* actor, int bound) { return rand_r(&actor->seed) % bound; }
 
@@ -152,7 +155,7 @@ static void act(struct Actor* actor, int steps) {
       result = stream_call(actor, path, size, offset);
     } else if (kind < 99) {
       result = raise(SIGUSR1);
-    } else if (!actor->is_child) {
+    } else if (!actor->is_child && (actor->alone || threads_may_fork)) {
       result = fork_call(actor);
     }
     actor->log_size +=
@@ -185,6 +188,7 @@ static void on_signal(int signal) {
 int main(int argc, char** argv) {
   DFTRACER_C_INIT(NULL, NULL, NULL);
   seed = atoi(argv[argc - 1]);
+  threads_may_fork = strcmp(argv[1], "--no-forks-in-threads") != 0;
   raised_fd = create("raised");
   timer_fd = create("varying");
   struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
