@@ -209,7 +209,7 @@ plugins() {
 sanitized() {
   local app name
   app=$(program "${1%:*}" processes.c "-fsanitize=${1#*:}") || return
-  for name in threads_reuse_numbers forks execs; do
+  for name in threads_reuse_numbers signals_in_a_new_thread forks execs; do
     plain "$(program cc processes.c)" "$name" && traced setarch -R "$app" "$name" && assert_same_behaviour &&
       assert_same_bytes '^[^/]' && refute_contains "$(<stderr)" Sanitizer || return
   done

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdint>
 
+#include "guard/base/clock.h"
 #include "guard/base/interpose.h"
 
 namespace dft::guard {
@@ -34,11 +35,15 @@ inline void unblock_signals(SignalSet set) {
   kernel(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, nullptr, sizeof set);
 }
 
+// While this lives, no signal handler runs on the thread.
 class BlockedSignals {
  public:
   BlockedSignals() {
     const SignalSet all = ~SignalSet{0};
     kernel(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before_, sizeof all);
+    // ThreadSanitizer keeps the signals that have arrived, and runs their handlers in the next call
+    // that it intercepts, whatever the mask. Reading the clock is such a call.
+    coarse_now();
   }
   ~BlockedSignals() { kernel(SYS_rt_sigprocmask, SIG_SETMASK, &before_, nullptr, sizeof before_); }
   BlockedSignals(const BlockedSignals&) = delete;

@@ -144,6 +144,12 @@ DFT_RARE Thread* Gate::enter_slowly() {
   }
 }
 
+// A handler that ThreadSanitizer has put off must not run inside, where its I/O is not recorded.
+DFT_RARE void Gate::step_in_after_queued_handlers(Thread& thread) {
+  const BlockedSignals blocked;
+  thread.inside.store(true, std::memory_order_relaxed);
+}
+
 DFT_RARE void Gate::apply_remote_ends(Thread& thread) {
   const SavedErrno saved;
   const Lock lock(threads_mutex);

@@ -108,8 +108,7 @@ class Gate {
   // This needs no fence of its own: the thread that closes the gate makes one on every core.
   static bool try_to_enter(Thread& thread) {
     if (thread.inside.load(std::memory_order_relaxed)) return false;
-    thread.inside.store(true, std::memory_order_relaxed);
-    std::atomic_signal_fence(std::memory_order_seq_cst);
+    step_in(thread);
     if (state.load(std::memory_order_acquire) != State::tracing) {
       step_out(thread);
       return false;
@@ -117,6 +116,12 @@ class Gate {
     if (is_watched_by_sanitizer()) AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
     if (thread.has_remote_ends.load(std::memory_order_relaxed)) apply_remote_ends(thread);
     return true;
+  }
+
+  static void step_in(Thread& thread) {
+    if (is_watched_by_sanitizer()) return step_in_after_queued_handlers(thread);
+    thread.inside.store(true, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
   }
 
   static void step_out(Thread& thread) {
@@ -127,6 +132,7 @@ class Gate {
   }
 
   static Thread* enter_slowly();
+  static void step_in_after_queued_handlers(Thread& thread);
   static void apply_remote_ends(Thread& thread);
   static void deliver_deferred_signals(Thread& thread);
 

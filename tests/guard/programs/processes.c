@@ -3,6 +3,7 @@
 
 #include <spawn.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 
 static char self[] = "/proc/self/exe";
 static char* const echo_command[] = {"self", "echo", "a", "b c", "", NULL};
@@ -159,6 +160,26 @@ static void short_threads(void) {
   for (int i = 0; i < 250; i++) in_threads(one_write);
 }
 
+static void write_in_handler(int signal) { put("from_handler", signal); }
+
+// ThreadSanitizer takes this signal for an asynchronous one. It keeps it, and runs the handler
+// inside the next call that it intercepts, even one that the guard makes.
+static void* signal_self_and_write(void* fd) {
+  for (int i = 0; i < 300; i++) {
+    syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), SIGUSR1);
+    MUST(write(*(int*)fd, zeros, 1));
+  }
+  return NULL;
+}
+
+static void signals_in_a_new_thread(void) {
+  int fd = create("from_thread");
+  pthread_t thread;
+  signal(SIGUSR1, write_in_handler);
+  pthread_create(&thread, NULL, signal_self_and_write, &fd);
+  pthread_join(thread, NULL);
+}
+
 static void smallest_stack(void) {
   pthread_t thread;
   pthread_attr_t attributes;
@@ -282,11 +303,13 @@ static void cancellation(void) {
 int main(int argc, char** argv) {
   // clang-format off
   const struct Case cases[] = {
-      CASE(echo), CASE(forks), CASE(outlived_by_a_child), CASE(vforks), CASE(execs), CASE(execs_that_fail),
-      CASE(exec_in_a_span), CASE(spawns), CASE(by_exit), CASE(by_underscore_exit), CASE(by_capital_exit),
-      CASE(by_quick_exit), CASE(by_pthread_exit), CASE(threads_reuse_numbers), CASE(short_threads),
-      CASE(smallest_stack), CASE(thread_destructors), CASE(fork_beside_threads), CASE(threads_outlive_main),
-      CASE(cancellation), CASE(exec_fails_beside_threads), CASE(thread_holds_a_stream), CASE(daemons),
+      CASE(echo), CASE(forks), CASE(outlived_by_a_child), CASE(vforks), CASE(execs),
+      CASE(execs_that_fail), CASE(exec_in_a_span), CASE(spawns), CASE(by_exit),
+      CASE(by_underscore_exit), CASE(by_capital_exit), CASE(by_quick_exit), CASE(by_pthread_exit),
+      CASE(threads_reuse_numbers), CASE(short_threads), CASE(signals_in_a_new_thread),
+      CASE(smallest_stack), CASE(thread_destructors), CASE(fork_beside_threads),
+      CASE(threads_outlive_main), CASE(cancellation), CASE(exec_fails_beside_threads),
+      CASE(thread_holds_a_stream), CASE(daemons),
   };
   // clang-format on
   return argc < 2 ? 2 : run_case(cases, COUNT(cases), argv);
