@@ -2,84 +2,90 @@
 
 #include <algorithm>
 
-#include "annotate/check.h"
-#include "annotate/inputs.h"
-#include "annotate/patterns.h"
+#include "annotate/project/inputs.h"
+#include "annotate/project/tree.h"
 #include "annotate/rewrite/remove.h"
 #include "annotate/rewrite/repair.h"
-#include "annotate/rewrite/save.h"
-#include "annotate/tree.h"
+#include "annotate/rewrite/working_copy.h"
+#include "annotate/rules/check.h"
+#include "annotate/select/patterns.h"
 
 namespace dft::annotate {
 namespace {
 
-Workspace open_workspace(const Options& options, Outcome& outcome) {
+Workspace open_workspace(const Options& options, CommandResult& result) {
   Workspace workspace =
       find_targets(options.paths.empty() ? std::vector<std::filesystem::path>{"."} : options.paths);
   Settings& settings = workspace.settings;
-  outcome.root = settings.root;
-  if (options.strict) outcome.failing = Severity::warning;
+  result.root = settings.root;
+  if (options.strict) result.failing = Severity::warning;
   settings.only_functions = options.only;
   settings.only_comps = options.comps;
   append(settings.exclude_functions, options.exclude);
-  outcome.files = std::count_if(workspace.inputs.begin(), workspace.inputs.end(),
-                                [](const Input& each) { return each.is_target; });
+  result.files = std::count_if(workspace.inputs.begin(), workspace.inputs.end(),
+                               [](const Input& each) { return each.is_target; });
   return workspace;
 }
 
-void deliver(const std::vector<Change>& changes, const Options& options, Outcome& outcome) {
+void deliver(const std::vector<Change>& changes, const Options& options, CommandResult& result) {
   if (options.diff) {
-    outcome.patch = as_patch(changes);
+    result.patch = as_patch(changes);
   } else {
     save(changes);
   }
-  for (const Change& change : changes) outcome.changed_files.push_back(change.path);
+  for (const Change& change : changes) result.changed_files.push_back(change.path);
+}
+
+bool defines_match(const ParsedFile& file, const std::string& pattern, const Settings& settings) {
+  return std::any_of(
+      file.functions.begin(), file.functions.end(), [&](const ParsedFunction& function) {
+        return settings.matches(
+            {pattern}, FunctionName{file.location, function.name, function.qualified_name()});
+      });
 }
 
 // A pattern that matches nothing is most often a typing error.
-void report_idle_patterns(const Files& files, const Options& options, const Settings& settings,
-                          Outcome& outcome) {
+void report_idle_patterns(const LoadedFiles& files, const Options& options,
+                          const Settings& settings, CommandResult& result) {
   for (const FunctionPatterns* patterns : {&options.only, &options.exclude}) {
     for (const std::string& pattern : *patterns) {
-      const bool is_used = std::any_of(files.begin(), files.end(), [&](const auto& file) {
-        return file->is_target && std::any_of(file->functions.begin(), file->functions.end(),
-                                              [&](const Function& function) {
-                                                return settings.matches({pattern}, function);
-                                              });
+      const bool is_used = std::any_of(files.begin(), files.end(), [&](const LoadedFile& file) {
+        return file.is_target && defines_match(*file.parsed, pattern, settings);
       });
       if (is_used) continue;
       const Diagnostic no_match(DiagnosticId::no_match,
                                 fmt::format("no function matches '{}'", pattern));
       if (patterns == &options.only) throw InputError(no_match.with_severity(Severity::error));
-      outcome.diagnostics.push_back(no_match);
+      result.diagnostics.push_back(no_match);
     }
   }
 }
 
-std::vector<Change> plan_annotation(const Options& options, Workspace& workspace,
-                                    Outcome& outcome) {
-  Files files = read_with_context(workspace, Context::whole_project);
-  report_idle_patterns(files, options, workspace.settings, outcome);
-  Annotation annotation = annotate(std::move(files), workspace.settings);
-  append(outcome.diagnostics, annotation.diagnostics);
-  append(outcome.diagnostics,
-         idle_patterns(*annotation.project, read_settings(workspace.settings.root)));
-  outcome.entries = std::move(annotation.entries);
-  outcome.functions = outcome.entries.size();
-  outcome.refused_files = annotation.refused_files;
-  outcome.project = std::move(annotation.project);
-  return std::move(annotation.changes);
+LoadedFiles read_for_selection(const Options& options, Workspace& workspace,
+                               CommandResult& result) {
+  LoadedFiles files = read_with_context(workspace, Context::whole_project);
+  report_idle_patterns(files, options, workspace.settings, result);
+  return files;
 }
 
-void add_findings(const Project& project, const Settings& settings, Outcome& outcome) {
-  outcome.diagnostics = refusals(project);
-  outcome.refused_files = outcome.diagnostics.size();
+void add_listing(Listing listing, const Settings& settings, CommandResult& result) {
+  append(result.diagnostics, listing.diagnostics);
+  append(result.diagnostics, idle_patterns(*listing.project, read_settings(settings.root)));
+  result.entries = std::move(listing.entries);
+  result.functions = result.entries.size();
+  result.refused_files = listing.refused_files;
+  result.project = std::move(listing.project);
+}
+
+void add_findings(const Project& project, const Settings& settings, CommandResult& result) {
+  result.diagnostics = refusals(project);
+  result.refused_files = result.diagnostics.size();
   for (const Finding& finding : find_faults(project, settings))
-    outcome.diagnostics.push_back(to_diagnostic(finding));
+    result.diagnostics.push_back(to_diagnostic(finding));
   for (const Function* function : project.graph().functions()) {
     if (!function->file->is_target || function->is_helper()) continue;
-    ++outcome.functions;
-    if (function->is_annotated()) ++outcome.annotated_functions;
+    ++result.functions;
+    if (function->is_annotated()) ++result.annotated_functions;
   }
 }
 
@@ -94,49 +100,49 @@ bool build_links_dftracer(const std::vector<Change>& changes, const Settings& se
 
 }  // namespace
 
-int Outcome::exit_status() const {
+int CommandResult::exit_status() const {
   if (refused_files > 0) return exit_bad_input;
   const auto fails = [this](const Diagnostic& each) { return each.severity >= failing; };
   return std::any_of(diagnostics.begin(), diagnostics.end(), fails) ? exit_fault : exit_fine;
 }
 
-Outcome run_check(const Options& options) {
-  Outcome outcome;
-  Workspace workspace = open_workspace(options, outcome);
-  Draft draft(
+CommandResult run_check(const Options& options) {
+  CommandResult result;
+  Workspace workspace = open_workspace(options, result);
+  WorkingCopy working_copy(
       read_with_context(workspace, options.fix ? Context::whole_project : Context::as_needed));
   // With --diff nothing is written, so the findings are those of the files as they are.
-  if (!options.fix || options.diff) add_findings(draft.project(), workspace.settings, outcome);
+  if (!options.fix || options.diff)
+    add_findings(working_copy.project(), workspace.settings, result);
   if (options.fix) {
-    repair(draft, workspace.settings);
-    deliver(draft.changes({}), options, outcome);
-    if (!options.diff) add_findings(draft.project(), workspace.settings, outcome);
+    repair(working_copy, workspace.settings);
+    deliver(working_copy.changes({}), options, result);
+    if (!options.diff) add_findings(working_copy.project(), workspace.settings, result);
   }
-  outcome.project = std::move(draft).release();
-  return outcome;
+  result.project = std::move(working_copy).release();
+  return result;
 }
 
-Outcome run_list(const Options& options) {
-  Outcome outcome;
-  Workspace workspace = open_workspace(options, outcome);
-  plan_annotation(options, workspace, outcome);
-  auto& diagnostics = outcome.diagnostics;
-  diagnostics.erase(
-      std::remove_if(diagnostics.begin(), diagnostics.end(),
-                     [](auto& each) { return each.id == DiagnosticId::init_missing; }),
-      diagnostics.end());
-  return outcome;
+CommandResult run_list(const Options& options) {
+  CommandResult result;
+  Workspace workspace = open_workspace(options, result);
+  LoadedFiles files = read_for_selection(options, workspace, result);
+  add_listing(list_functions(std::move(files), workspace.settings), workspace.settings, result);
+  return result;
 }
 
-Outcome run_apply(const Options& options) {
-  Outcome outcome;
-  Workspace workspace = open_workspace(options, outcome);
-  const std::vector<Change> changes = plan_annotation(options, workspace, outcome);
-  deliver(changes, options, outcome);
-  for (const Entry& entry : outcome.entries) {
-    if (entry.choice.status == Status::selected && !changes.empty()) ++outcome.annotated_functions;
+CommandResult run_apply(const Options& options) {
+  CommandResult result;
+  Workspace workspace = open_workspace(options, result);
+  AppliedAnnotations applied =
+      annotate(read_for_selection(options, workspace, result), workspace.settings);
+  const std::vector<Change> changes = std::move(applied.changes);
+  add_listing(std::move(applied), workspace.settings, result);
+  deliver(changes, options, result);
+  for (const ListedFunction& entry : result.entries) {
+    if (entry.choice.status == Status::selected && !changes.empty()) ++result.annotated_functions;
     if (entry.choice.status != Status::not_understood) continue;
-    outcome.diagnostics.push_back(
+    result.diagnostics.push_back(
         {DiagnosticId::not_understood,
          fmt::format("'{}' was left alone ({})", entry.name, entry.choice.reason),
          {},
@@ -148,19 +154,19 @@ Outcome run_apply(const Options& options) {
         DiagnosticId::not_linked,
         "no build file mentions DFTracer, which the annotated code now needs", {},
         "build with CC=\"dft-cc cc\", or run `dft-probe vendor` for the lines to add");
-    outcome.diagnostics.push_back(not_linked.with_severity(Severity::note));
+    result.diagnostics.push_back(not_linked.with_severity(Severity::note));
   }
-  return outcome;
+  return result;
 }
 
-Outcome run_remove(const Options& options) {
-  Outcome outcome;
-  Workspace workspace = open_workspace(options, outcome);
+CommandResult run_remove(const Options& options) {
+  CommandResult result;
+  Workspace workspace = open_workspace(options, result);
   Removal removal = remove_annotations(read_with_context(workspace, Context::as_needed));
-  deliver(removal.changes, options, outcome);
-  outcome.diagnostics = std::move(removal.diagnostics);
-  outcome.refused_files = removal.refused_files;
-  return outcome;
+  deliver(removal.changes, options, result);
+  result.diagnostics = std::move(removal.diagnostics);
+  result.refused_files = removal.refused_files;
+  return result;
 }
 
 }  // namespace dft::annotate

@@ -20,9 +20,9 @@ struct Options {
   bool strict = false;
 };
 
-struct Outcome {
+struct CommandResult {
   std::vector<Diagnostic> diagnostics;
-  std::vector<Entry> entries;
+  std::vector<ListedFunction> entries;
   std::vector<std::string> changed_files;
   std::string patch;  // with Options::diff, in place of writing
   std::filesystem::path root;
@@ -37,9 +37,9 @@ struct Outcome {
   int exit_status() const;
 };
 
-Outcome run_check(const Options& options);
-Outcome run_list(const Options& options);
-Outcome run_apply(const Options& options);
-Outcome run_remove(const Options& options);
+CommandResult run_check(const Options& options);
+CommandResult run_list(const Options& options);
+CommandResult run_apply(const Options& options);
+CommandResult run_remove(const Options& options);
 
 }  // namespace dft::annotate

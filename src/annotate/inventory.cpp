@@ -2,12 +2,12 @@
 
 #include <set>
 
+#include "annotate/analysis/project.h"
+#include "annotate/analysis/spans.h"
 #include "annotate/fortran/procedures.h"
-#include "annotate/inputs.h"
-#include "annotate/model/project.h"
-#include "annotate/model/spans.h"
-#include "annotate/selection.h"
-#include "annotate/tree.h"
+#include "annotate/project/inputs.h"
+#include "annotate/project/tree.h"
+#include "annotate/select/selection.h"
 
 namespace dft::annotate {
 namespace {
@@ -18,18 +18,18 @@ FunctionSummary summary_of(const Function& function) {
   const SourceFile& file = *function.file;
   FunctionSummary summary{function.name,
                           function.qualified_name(),
-                          file.path,
+                          file.path(),
                           file.original_line(function.name_offset),
                           function.is_annotated(),
-                          file.views->arm_at(function.open_brace) != no_index,
+                          file.conditionals().arm_at(function.open_brace) != no_index,
                           std::string(tagged_comp(function)),
                           {}};
   std::set<Offset> seen;
   for (const Variant& variant : function.variants) {
-    for (const Mark& mark : variant.marks) {
-      const Offset offset = variant.begin_of(mark.statement);
-      if (!mark.opens() || mark.region.empty() || !seen.insert(offset).second) continue;
-      summary.regions.push_back({std::string(mark.region), file.original_line(offset)});
+    for (const AnnotationCall& annotation : variant.annotations) {
+      const Offset offset = variant.begin_of(annotation.statement);
+      if (!annotation.opens() || annotation.region.empty() || !seen.insert(offset).second) continue;
+      summary.regions.push_back({std::string(annotation.region), file.original_line(offset)});
     }
   }
   return summary;

@@ -101,18 +101,19 @@ int run_on_sources(const std::string& name, const Arguments& arguments) {
                    : name == "list"  ? run_list
                    : name == "apply" ? run_apply
                                      : run_remove;
-  static const Outcome& outcome = *new Outcome(run(options));  // Never freed: the exit is faster.
+  static const CommandResult& result =
+      *new CommandResult(run(options));  // Never freed: the exit is faster.
   if (arguments.json || arguments.sarif) {
-    print(stdout, arguments.json ? outcome_json(name, outcome) : outcome_sarif(outcome));
-    return outcome.exit_status();
+    print(stdout, arguments.json ? result_json(name, result) : result_sarif(result));
+    return result.exit_status();
   }
-  print(stdout, name == "list" ? list_text(outcome, Style::of(stdout)) : outcome.patch);
-  print(outcome.diagnostics);
+  print(stdout, name == "list" ? list_text(result, Style::of(stdout)) : result.patch);
+  print(result.diagnostics);
   if (name != "list")
     print(stderr, (name == "check"   ? check_summary
                    : name == "apply" ? apply_summary
-                                     : remove_summary)(outcome, options));
-  return outcome.exit_status();
+                                     : remove_summary)(result, options));
+  return result.exit_status();
 }
 
 }  // namespace

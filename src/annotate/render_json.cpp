@@ -4,15 +4,15 @@
 #include <set>
 #include <unordered_map>
 
-#include "annotate/check.h"
-#include "annotate/tree.h"
+#include "annotate/project/tree.h"
+#include "annotate/rules/check.h"
 #include "support/json.h"
 #include "support/kit.h"
 
 namespace dft::annotate {
 namespace {
 
-Json entry_json(const Entry& entry) {
+Json entry_json(const ListedFunction& entry) {
   return {{"name", entry.name},
           {"qualified_name", entry.qualified_name},
           {"file", entry.place.file},
@@ -48,18 +48,18 @@ std::size_t column_in_characters(const Place& place, const Texts& texts) {
 
 Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& base,
                   const Texts& texts) {
-  Json result{{"ruleId", diagnostic.kind().name}, {"level", to_string(diagnostic.severity)}};
-  result["message"]["text"] =
+  Json finding{{"ruleId", diagnostic.kind().name}, {"level", to_string(diagnostic.severity)}};
+  finding["message"]["text"] =
       diagnostic.help.empty() ? diagnostic.message : diagnostic.message + ": " + diagnostic.help;
   if (diagnostic.place) {
-    Json& location = result["locations"][0]["physicalLocation"];
+    Json& location = finding["locations"][0]["physicalLocation"];
     location["artifactLocation"] = {
         {"uri", as_uri(std::filesystem::proximate(diagnostic.place->file, base).native())},
         {"uriBaseId", "SRCROOT"}};
     location["region"] = {{"startLine", diagnostic.place->line},
                           {"startColumn", column_in_characters(*diagnostic.place, texts)}};
   }
-  return result;
+  return finding;
 }
 
 Json sarif_rule(std::string_view name, std::string_view summary) {
@@ -98,28 +98,28 @@ std::string sarif_text(const Json& run) {
 
 }  // namespace
 
-std::string outcome_json(std::string_view command, const Outcome& outcome) {
+std::string result_json(std::string_view command, const CommandResult& result) {
   Json document = json_document(fmt::format("dft-annotate/{}", command));
-  document["files"] = outcome.files;
-  document["diagnostics"] = outcome.diagnostics;
-  if (command != "list") document["changed_files"] = outcome.changed_files;
-  if (!outcome.patch.empty()) document["patch"] = outcome.patch;
+  document["files"] = result.files;
+  document["diagnostics"] = result.diagnostics;
+  if (command != "list") document["changed_files"] = result.changed_files;
+  if (!result.patch.empty()) document["patch"] = result.patch;
   if (command == "list" || command == "apply") {
     Json& functions = document["functions"] = Json::array();
-    for (const Entry& entry : outcome.entries) functions.push_back(entry_json(entry));
+    for (const ListedFunction& entry : result.entries) functions.push_back(entry_json(entry));
   }
   return json_text(document);
 }
 
-std::string outcome_sarif(const Outcome& outcome) {
-  Json run = sarif_run(outcome.exit_status(), refusals(*outcome.project));
-  const std::filesystem::path base = git_work_tree(outcome.root).value_or(outcome.root);
+std::string result_sarif(const CommandResult& result) {
+  Json run = sarif_run(result.exit_status(), refusals(*result.project));
+  const std::filesystem::path base = git_work_tree(result.root).value_or(result.root);
   run["originalUriBaseIds"]["SRCROOT"]["uri"] = as_uri((base / "").native());
   run["columnKind"] = "unicodeCodePoints";
   Texts texts;
-  for (const auto& file : outcome.project->files()) texts.emplace(file->path, &file->text);
+  for (const auto& file : result.project->files()) texts.emplace(file->path(), &file->text());
   Json& results = run["results"] = Json::array();
-  for (const Diagnostic& diagnostic : outcome.diagnostics)
+  for (const Diagnostic& diagnostic : result.diagnostics)
     results.push_back(sarif_result(diagnostic, base, texts));
   return sarif_text(run);
 }

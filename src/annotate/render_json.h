@@ -6,10 +6,10 @@
 namespace dft::annotate {
 
 // `command` is check, list, apply or remove.
-std::string outcome_json(std::string_view command, const Outcome& outcome);
+std::string result_json(std::string_view command, const CommandResult& result);
 
 // SARIF 2.1.0, as code-scanning services take it.
-std::string outcome_sarif(const Outcome& outcome);
+std::string result_sarif(const CommandResult& result);
 
 // For a run that stopped before it checked anything.
 std::string failure_sarif(const Diagnostic& failure);

@@ -9,17 +9,17 @@
 namespace dft::annotate {
 namespace {
 
-std::size_t count_of(const Outcome& outcome, Status status) {
-  return std::count_if(outcome.entries.begin(), outcome.entries.end(),
+std::size_t count_of(const CommandResult& result, Status status) {
+  return std::count_if(result.entries.begin(), result.entries.end(),
                        [status](auto& each) { return each.choice.status == status; });
 }
 
-std::size_t count_of(const Outcome& outcome, Severity severity) {
-  return std::count_if(outcome.diagnostics.begin(), outcome.diagnostics.end(),
+std::size_t count_of(const CommandResult& result, Severity severity) {
+  return std::count_if(result.diagnostics.begin(), result.diagnostics.end(),
                        [severity](auto& each) { return each.severity == severity; });
 }
 
-std::string place_text(const Entry& entry) {
+std::string place_text(const ListedFunction& entry) {
   return fmt::format("{}:{}", entry.place.file, entry.place.line);
 }
 
@@ -29,10 +29,10 @@ Colour colour_of(Status status) {
   return status == Status::skipped ? Colour::dim : Colour::yellow;
 }
 
-std::string unannotated_io_text(const Outcome& outcome) {
+std::string unannotated_io_text(const CommandResult& result) {
   constexpr std::size_t most_shown = 20;
-  std::vector<const Entry*> lacking;
-  for (const Entry& entry : outcome.entries) {
+  std::vector<const ListedFunction*> lacking;
+  for (const ListedFunction& entry : result.entries) {
     if (entry.choice.does_io && entry.choice.status != Status::annotated &&
         !entry.choice.is_annotated_through_macro)
       lacking.push_back(&entry);
@@ -57,47 +57,47 @@ std::string unannotated_io_text(const Outcome& outcome) {
 
 }  // namespace
 
-std::string check_summary(const Outcome& outcome, const Options& options) {
+std::string check_summary(const CommandResult& result, const Options& options) {
   const std::string repaired =
       options.fix ? fmt::format("{} {}; ", options.diff ? "would repair" : "repaired",
-                                counted(outcome.changed_files.size(), "file"))
+                                counted(result.changed_files.size(), "file"))
                   : "";
   const bool leaves_faults =
       options.fix && !options.diff &&
-      count_of(outcome, Severity::error) + count_of(outcome, Severity::warning) > 0;
+      count_of(result, Severity::error) + count_of(result, Severity::warning) > 0;
   return fmt::format("{}{}, {}, {} in {} ({} of {} annotated)\n{}", repaired,
-                     counted(count_of(outcome, Severity::error), "error"),
-                     counted(count_of(outcome, Severity::warning), "warning"),
-                     counted(count_of(outcome, Severity::note), "note"),
-                     counted(outcome.files, "file"), outcome.annotated_functions,
-                     counted(outcome.functions, "function"),
+                     counted(count_of(result, Severity::error), "error"),
+                     counted(count_of(result, Severity::warning), "warning"),
+                     counted(count_of(result, Severity::note), "note"),
+                     counted(result.files, "file"), result.annotated_functions,
+                     counted(result.functions, "function"),
                      leaves_faults ? "--fix left these: each could be repaired in more than one "
                                      "way, or not without a risk to the program\n"
                                    : "");
 }
 
-std::string apply_summary(const Outcome& outcome, const Options& options) {
+std::string apply_summary(const CommandResult& result, const Options& options) {
   return fmt::format(
       "{} {} and {} {} ({} annotated before, {} skipped, {} unsafe, {} not understood: see "
       "`dft-annotate list`)\n",
       options.diff ? "would annotate" : "annotated",
-      counted(outcome.annotated_functions, "function"), options.diff ? "change" : "changed",
-      counted(outcome.changed_files.size(), "file"), count_of(outcome, Status::annotated),
-      count_of(outcome, Status::skipped), count_of(outcome, Status::unsafe),
-      count_of(outcome, Status::not_understood));
+      counted(result.annotated_functions, "function"), options.diff ? "change" : "changed",
+      counted(result.changed_files.size(), "file"), count_of(result, Status::annotated),
+      count_of(result, Status::skipped), count_of(result, Status::unsafe),
+      count_of(result, Status::not_understood));
 }
 
-std::string remove_summary(const Outcome& outcome, const Options& options) {
+std::string remove_summary(const CommandResult& result, const Options& options) {
   return fmt::format("{} the annotations from {}\n", options.diff ? "would remove" : "removed",
-                     counted(outcome.changed_files.size(), "file"));
+                     counted(result.changed_files.size(), "file"));
 }
 
-std::string list_text(const Outcome& outcome, Style style) {
+std::string list_text(const CommandResult& result, Style style) {
   constexpr std::size_t widest_column = 44;
   constexpr std::size_t comp_width = 4;
   Table table({Column::left().at_most(widest_column), Column::left().at_most(widest_column),
                Column::left(), Column::left().exactly(comp_width), Column::left()});
-  for (const Entry& entry : outcome.entries) {
+  for (const ListedFunction& entry : result.entries) {
     const Choice& choice = entry.choice;
     const bool has_comp = choice.status <= Status::selected && !choice.comp.empty();
     table.add_row({place_text(entry),
@@ -110,10 +110,10 @@ std::string list_text(const Outcome& outcome, Style style) {
          fmt::format(
              "\n{}: {} annotated, {} selected for `apply`, {} skipped, {} unsafe, {} not "
              "understood\n",
-             counted(outcome.entries.size(), "function"), count_of(outcome, Status::annotated),
-             count_of(outcome, Status::selected), count_of(outcome, Status::skipped),
-             count_of(outcome, Status::unsafe), count_of(outcome, Status::not_understood)) +
-         unannotated_io_text(outcome);
+             counted(result.entries.size(), "function"), count_of(result, Status::annotated),
+             count_of(result, Status::selected), count_of(result, Status::skipped),
+             count_of(result, Status::unsafe), count_of(result, Status::not_understood)) +
+         unannotated_io_text(result);
 }
 
 std::string rules_text() {

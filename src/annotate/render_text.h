@@ -5,10 +5,10 @@
 
 namespace dft::annotate {
 
-std::string check_summary(const Outcome& outcome, const Options& options);
-std::string apply_summary(const Outcome& outcome, const Options& options);
-std::string remove_summary(const Outcome& outcome, const Options& options);
-std::string list_text(const Outcome& outcome, Style style);
+std::string check_summary(const CommandResult& result, const Options& options);
+std::string apply_summary(const CommandResult& result, const Options& options);
+std::string remove_summary(const CommandResult& result, const Options& options);
+std::string list_text(const CommandResult& result, Style style);
 std::string rules_text();
 
 }  // namespace dft::annotate

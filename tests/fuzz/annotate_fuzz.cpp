@@ -2,24 +2,25 @@
 // is not.
 #include <cstdint>
 
-#include "annotate/check.h"
 #include "annotate/rewrite/apply.h"
 #include "annotate/rewrite/remove.h"
 #include "annotate/rewrite/repair.h"
+#include "annotate/rules/check.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace dft::annotate;
   const auto parse = [&] {
-    Files files;
+    LoadedFiles files;
     const char* name = size % 2 == 0 ? "a.c" : "a.cpp";
-    files.push_back(parse_source(name, name, {reinterpret_cast<const char*>(data), size}));
+    files.push_back({parse_source(name, name, {reinterpret_cast<const char*>(data), size})});
     return files;
   };
   Settings settings;
   settings.only_functions = {"*"};
-  Draft draft(parse());
-  for (const Finding& finding : find_faults(draft.project(), settings)) to_diagnostic(finding);
-  repair(draft, settings);
+  WorkingCopy working_copy(parse());
+  for (const Finding& finding : find_faults(working_copy.project(), settings))
+    to_diagnostic(finding);
+  repair(working_copy, settings);
   annotate(parse(), settings);
   remove_annotations(parse());
   return 0;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "annotate/tree.h"
+#include "annotate/project/tree.h"
 
 namespace dft::annotate {
 namespace {
@@ -13,8 +13,8 @@ namespace fs = std::filesystem;
 
 // A file of a unity build, or a generated table, has none, and so loses nothing.
 bool defines_functions(const fs::path& location) {
-  const Files files = read_inputs({{location, location}});
-  return files.front()->refusal || !files.front()->functions.empty();
+  const LoadedFile file = read_inputs({{location, location}}).front();
+  return file.parsed->refusal || !file.parsed->functions.empty();
 }
 
 bool is_below(const fs::path& folder, const fs::path& file) {

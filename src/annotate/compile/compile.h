@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "annotate/compile/call.h"
+#include "annotate/compile/compiler_call.h"
 #include "support/diagnostic.h"
 
 namespace dft::annotate {

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "annotate/compile/module_unit.h"
+#include "annotate/compile/added_lines.h"
 #include "annotate/rewrite/edits.h"
-#include "annotate/rewrite/renumber.h"
 #include "annotate/syntax/lexer.h"
 #include "support/files.h"
 

@@ -14,7 +14,7 @@
 #include <string>
 
 #include "annotate/compile/annotator.h"
-#include "annotate/compile/call.h"
+#include "annotate/compile/compiler_call.h"
 #include "annotate/compile/path_map.h"
 #include "annotate/syntax/lexer.h"
 

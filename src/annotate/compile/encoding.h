@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "annotate/compile/analysis.h"
+#include "annotate/compile/source_result.h"
 #include "support/files.h"
 
 namespace dft::annotate {

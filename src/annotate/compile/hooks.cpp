@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "annotate/fortran/procedures.h"
-#include "annotate/patterns.h"
-#include "annotate/tree.h"
+#include "annotate/project/tree.h"
+#include "annotate/select/patterns.h"
 #include "dftracer/hook_marks.h"
 
 namespace dft::annotate {

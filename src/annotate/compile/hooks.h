@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "annotate/compile/call.h"
+#include "annotate/compile/compiler_call.h"
 #include "support/diagnostic.h"
 
 namespace dft::annotate {

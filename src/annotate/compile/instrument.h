@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "annotate/selection.h"
+#include "annotate/select/selection.h"
 
 namespace dft::annotate {
 

@@ -8,7 +8,7 @@
 #include <array>
 
 #include "annotate/compile/encoding.h"
-#include "annotate/tree.h"
+#include "annotate/project/tree.h"
 #include "support/kit.h"
 #include "support/parallel.h"
 #include "support/process.h"

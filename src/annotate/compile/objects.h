@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "annotate/compile/annotator.h"
-#include "annotate/compile/call.h"
+#include "annotate/compile/compiler_call.h"
 
 namespace dft::annotate {
 

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <map>
 
-#include "annotate/compile/analysis.h"
+#include "annotate/compile/source_result.h"
 
 namespace dft::annotate {
 

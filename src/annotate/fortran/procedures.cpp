@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "annotate/fortran/scope.h"
-#include "annotate/tree.h"
+#include "annotate/project/tree.h"
 #include "support/files.h"
 
 namespace dft::annotate::fortran {
@@ -18,7 +18,7 @@ constexpr std::size_t deepest_nesting = 64;
 
 // The position of the name in `pure real(8) function area(r)`, `subroutine step` or `REAL*8
 // FUNCTION F(X)`.
-std::optional<std::size_t> procedure_name_in(const Statement& statement) {
+std::optional<std::size_t> procedure_name_in(const SourceStatement& statement) {
   if (statement[0] == "end") return std::nullopt;
   for (std::size_t at = 0; at < statement.size(); at = statement.after(at)) {
     if (is_one_of(statement[at], {"=", "::", ","})) break;
@@ -29,7 +29,7 @@ std::optional<std::size_t> procedure_name_in(const Statement& statement) {
 }
 
 // end, end subroutine step, or endmodule
-bool ends_unit(const Statement& statement) {
+bool ends_unit(const SourceStatement& statement) {
   if (!starts_with(statement[0], "end") || statement.find("=") < statement.size()) return false;
   const std::string_view kind = statement[0] == "end" ? statement[1] : statement[0].substr(3);
   return is_one_of(kind, {"", "subroutine", "function", "procedure", "program", "module",
@@ -37,13 +37,13 @@ bool ends_unit(const Statement& statement) {
 }
 
 // interface, abstract interface, or interface operator(+)
-bool begins_interface(const Statement& statement) {
+bool begins_interface(const SourceStatement& statement) {
   return statement[statement[0] == "abstract" ? 1 : 0] == "interface" &&
          statement.find("=") == statement.size();
 }
 
 // bind(c) or bind(c, name="Step")
-std::optional<std::string> name_in_c(const Statement& statement, std::size_t name) {
+std::optional<std::string> name_in_c(const SourceStatement& statement, std::size_t name) {
   const std::size_t bind = statement.find("bind", name + 1);
   if (bind == statement.size()) return std::nullopt;
   const std::string_view label = statement[bind + 6];
@@ -61,7 +61,7 @@ class ProcedureReader {
  public:
   explicit ProcedureReader(fs::path location) : location_(std::move(location)) {}
 
-  void read(const Statement& statement) {
+  void read(const SourceStatement& statement) {
     const bool in_interface = !open_.empty() && open_.back()->kind == Kind::interface;
     const bool is_named = statement.is_name(1) && statement.size() == 2;
     if (ends_unit(statement)) {
@@ -120,7 +120,7 @@ class ProcedureReader {
     return unit;
   }
 
-  void begin_program(const Statement& statement, std::string name) {
+  void begin_program(const SourceStatement& statement, std::string name) {
     open_.clear();
     Procedure& program = begin(Kind::procedure, std::move(name)).procedure;
     program.line = statement.line;
@@ -128,7 +128,7 @@ class ProcedureReader {
   }
 
   // A main program needs no `program` statement.
-  void read_outside_units(const Statement& statement) {
+  void read_outside_units(const SourceStatement& statement) {
     if (is_one_of(statement[0], {"block", "blockdata"})) {
       begin(Kind::declaration, {});
     } else if (is_one_of(statement[0], {"use", "implicit", "call", "print", "write"})) {
@@ -136,7 +136,7 @@ class ProcedureReader {
     }
   }
 
-  void begin_procedure(const Statement& statement, std::size_t name) {
+  void begin_procedure(const SourceStatement& statement, std::size_t name) {
     // Two arms of an #if may each have a first line for one procedure.
     const bool is_other_arm =
         !open_.empty() && open_.back()->kind == Kind::procedure && !open_.back()->has_contains;
@@ -196,7 +196,7 @@ class ProcedureReader {
 
 std::vector<Procedure> procedures_in(std::string_view text, const fs::path& location) {
   ProcedureReader reader(location);
-  for (const Statement& statement : statements_of(text, location)) reader.read(statement);
+  for (const SourceStatement& statement : statements_of(text, location)) reader.read(statement);
   return std::move(reader).finish();
 }
 

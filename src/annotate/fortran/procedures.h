@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "annotate/settings.h"
+#include "annotate/project/settings.h"
 
 namespace dft::annotate::fortran {
 
@@ -20,7 +20,7 @@ struct Procedure {
       span_name;  // module::name for a module's procedure; for one with bind(C), its name in C
   bool is_program = false;
   bool is_offloaded = false;  // it is compiled for a GPU too, where there are no hooks
-  bool is_long = false;       // see model/work.h
+  bool is_long = false;       // see analysis/workload.h
 
   FunctionName as_named() const { return {location, name, span_name, true}; }
 };

@@ -1,13 +1,13 @@
 #include "annotate/fortran/scope.h"
 
-#include "annotate/model/work.h"
+#include "annotate/analysis/workload.h"
 #include "support/text.h"
 
 namespace dft::annotate::fortran {
 namespace {
 
 // Past the variable in `cell(i)%mass`.
-std::size_t after_designator(const Statement& statement, std::size_t first) {
+std::size_t after_designator(const SourceStatement& statement, std::size_t first) {
   std::size_t at = first + 1;
   while (statement[at] == "(" || statement[at] == "%")
     at = statement[at] == "%" ? at + 2 : statement.after(at);
@@ -15,30 +15,30 @@ std::size_t after_designator(const Statement& statement, std::size_t first) {
 }
 
 // Keywords are not reserved, so this is asked first.
-bool is_assignment(const Statement& statement, std::size_t first) {
+bool is_assignment(const SourceStatement& statement, std::size_t first) {
   return is_one_of(statement[after_designator(statement, first)], {"=", "=>"});
 }
 
-bool is_declaration(const Statement& statement) {
+bool is_declaration(const SourceStatement& statement) {
   if (is_one_of(statement[0], {"type", "class"})) return statement[1] == "(";
   return is_one_of(statement[0], {"integer", "real", "double", "doubleprecision", "complex",
                                   "logical", "character", "dimension", "common"});
 }
 
 // write (*, *) x
-bool writes_to_terminal(const Statement& statement, std::size_t first) {
+bool writes_to_terminal(const SourceStatement& statement, std::size_t first) {
   return statement[first] == "write" &&
          is_one_of(statement[first + 2], {"*", "0", "6", "output_unit", "error_unit"});
 }
 
-bool is_file_io(const Statement& statement, std::size_t first) {
+bool is_file_io(const SourceStatement& statement, std::size_t first) {
   return !writes_to_terminal(statement, first) &&
          is_one_of(statement[first],
                    {"read", "write", "open", "close", "inquire", "flush", "rewind", "backspace"});
 }
 
 // u(:, j) or u(2:n)
-bool has_section(const Statement& statement, std::size_t open) {
+bool has_section(const SourceStatement& statement, std::size_t open) {
   const std::size_t end = statement.after(open);
   for (std::size_t at = open + 1; at < end; at = statement.after(at)) {
     if (is_one_of(statement[at], {":", "::"})) return true;
@@ -54,7 +54,7 @@ bool is_inquiry(std::string_view name) {
 
 }  // namespace
 
-void Scope::read(const Statement& statement) {
+void Scope::read(const SourceStatement& statement) {
   // outer: do i = 1, n
   const std::size_t first = statement[1] == ":" ? 2 : 0;
   if (is_assignment(statement, first)) {
@@ -67,7 +67,7 @@ void Scope::read(const Statement& statement) {
     loops_.pop_back();
 }
 
-void Scope::read_by_keyword(const Statement& statement, std::size_t first) {
+void Scope::read_by_keyword(const SourceStatement& statement, std::size_t first) {
   if (is_declaration(statement)) {
     read_declaration(statement);
   } else if (statement[0] == "parameter") {
@@ -87,7 +87,7 @@ void Scope::read_by_keyword(const Statement& statement, std::size_t first) {
 
 bool Scope::runs_long() const { return has_long_statement_ || statements_ >= long_call_statements; }
 
-const Scope::Variable* Scope::find(std::string_view name) const {
+const Scope::Declared* Scope::find(std::string_view name) const {
   for (const Scope* scope = this; scope != nullptr; scope = scope->host_) {
     const auto known = scope->variables_.find(name);
     if (known != scope->variables_.end()) return &known->second;
@@ -96,12 +96,12 @@ const Scope::Variable* Scope::find(std::string_view name) const {
 }
 
 std::optional<std::uint32_t> Scope::value_of(std::string_view word) const {
-  const Variable* constant = find(word);
+  const Declared* constant = find(word);
   return constant != nullptr ? constant->value : whole_number(word);
 }
 
 // (3, 3) and (0:corners) are small; (n), (:) and (*) may be large.
-bool Scope::is_large_shape(const Statement& statement, std::size_t open) const {
+bool Scope::is_large_shape(const SourceStatement& statement, std::size_t open) const {
   const std::size_t close = statement.after(open) - 1;
   double elements = 1;
   for (std::size_t at = open + 1; at <= close; ++at) {
@@ -115,7 +115,7 @@ bool Scope::is_large_shape(const Statement& statement, std::size_t open) const {
 
 // real(8), dimension(:, :), intent(in) :: u, v   or   REAL*8 A(N), X   or   integer, parameter ::
 // corners = 8
-void Scope::read_declaration(const Statement& statement) {
+void Scope::read_declaration(const SourceStatement& statement) {
   const std::size_t colons = statement.find("::");
   const bool has_attributes = colons < statement.size();
   const std::size_t dimension = statement.find("dimension", 1);
@@ -125,7 +125,7 @@ void Scope::read_declaration(const Statement& statement) {
   for (std::size_t at = has_attributes ? colons + 1 : 1; at < statement.size();
        at = statement.after(at)) {
     if (!statement.is_name(at)) continue;
-    Variable& variable = variables_[statement.words[at]];
+    Declared& variable = variables_[statement.words[at]];
     variable.is_large |= statement[at + 1] == "(" ? is_large_shape(statement, at + 1) : are_large;
     const std::size_t next = statement[at + 1] == "(" ? statement.after(at + 1) : at + 1;
     if (!is_one_of(statement[next], {"=", "=>"})) continue;
@@ -135,7 +135,7 @@ void Scope::read_declaration(const Statement& statement) {
 }
 
 // PARAMETER (N = 3, M = 8)
-void Scope::read_constants(const Statement& statement) {
+void Scope::read_constants(const SourceStatement& statement) {
   for (std::size_t at = 2; at < statement.size(); ++at) {
     if (statement[at + 1] != "=" || !is_one_of(statement[at + 3], {",", ")"})) continue;
     const auto value = value_of(statement[at + 2]);
@@ -144,7 +144,7 @@ void Scope::read_constants(const Statement& statement) {
 }
 
 // do i = 1, n   or   DO 10, I = 1, 3   or   do concurrent (i = 1:n)   or   do while (x > 0)   or do
-void Scope::read_loop(const Statement& statement, std::size_t keyword) {
+void Scope::read_loop(const SourceStatement& statement, std::size_t keyword) {
   const std::size_t sign = statement.find("=", keyword);
   double rounds = rounds_of_other_loop;
   if (statement.find("concurrent", keyword) < statement.size()) rounds = rounds_of_counting_loop;
@@ -159,7 +159,7 @@ void Scope::read_loop(const Statement& statement, std::size_t keyword) {
   loops_.push_back({std::string(label), runs() * rounds});
 }
 
-void Scope::read_action(const Statement& statement, std::size_t first) {
+void Scope::read_action(const SourceStatement& statement, std::size_t first) {
   if (is_assignment(statement, first)) {
     statements_ += runs();
     const std::size_t sign = after_designator(statement, first);
@@ -179,11 +179,11 @@ void Scope::read_action(const Statement& statement, std::size_t first) {
   }
 }
 
-void Scope::read_operands(const Statement& statement, std::size_t first) {
+void Scope::read_operands(const SourceStatement& statement, std::size_t first) {
   for (std::size_t at = first; at < statement.size(); ++at) {
     if (!statement.is_name(at) || (statement[at - 1] == "(" && is_inquiry(statement[at - 2])))
       continue;
-    const Variable* variable = find(statement[at]);
+    const Declared* variable = find(statement[at]);
     const bool has_brackets = statement[at + 1] == "(";
     const bool may_be_large = variable == nullptr ? has_brackets : variable->is_large;
     if (may_be_large && (!has_brackets || has_section(statement, at + 1)))

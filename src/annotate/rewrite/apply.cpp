@@ -2,97 +2,44 @@
 
 #include <algorithm>
 
-#include "annotate/check.h"
-#include "annotate/rewrite/lifecycle.h"
-#include "annotate/rewrite/span_writer.h"
+#include "annotate/rewrite/annotation_writer.h"
 #include "annotate/rewrite/upgrade.h"
+#include "annotate/select/lifecycle.h"
 #include "support/parallel.h"
 
 namespace dft::annotate {
 namespace {
 
-using Entries = std::vector<Entry>;
+// May change files that are not targets. WorkingCopy::changes leaves those out.
+void write_lifecycle(WorkingCopy& working_copy, const Settings& settings) {
+  const Project& project = working_copy.project();
+  const LifecyclePlan plan = plan_lifecycle(project, settings);
+  NewTexts texts(plan.size());
+  LineMaps lines(plan.size());
+  parallel_for(plan.size(), [&](std::size_t index, std::size_t) {
+    if (plan[index].empty()) return;
+    AnnotationWriter writer(project, *project.files()[index]);
+    writer.add_lifecycle(plan[index]);
+    texts[index] = writer.finish();
+    lines[index] = writer.original_lines();
+  });
+  working_copy.advance(std::move(texts), std::move(lines));
+}
 
-Entries entries_of(const SourceFile& file) {
-  Entries entries;
-  entries.reserve(file.functions.size());
-  for (const Function& function : file.functions) {
+std::optional<std::string> write_spans(const Project& project, const SourceFile& file,
+                                       const std::vector<Choice>& choices,
+                                       const std::set<std::string>& untagged) {
+  AnnotationWriter writer(project, file);
+  for (std::size_t index = 0; index < choices.size(); ++index) {
+    const Function& function = file.functions[index];
+    const Choice& choice = choices[index];
     if (function.is_helper()) continue;
-    std::set<Offset> returns;
-    for (const Variant& body : function.variants) {
-      for (Index at = 0; at < body.size(); ++at) {
-        if (body[at].kind == Stmt::return_) returns.insert(body.begin_of(at));
-      }
-    }
-    Entry& entry = entries.emplace_back(Entry{function.name,
-                                              function.qualified_name(),
-                                              file.place(function.name_offset),
-                                              file.text.line_of(function.close_brace),
-                                              {},
-                                              {}});
-    for (const Offset offset : returns) entry.return_lines.push_back(file.text.line_of(offset));
+    if (choice.status == Status::selected) writer.add_span(function, choice.comp);
+    if (choice.status != Status::annotated) continue;
+    writer.complete_span(function, choice.comp);
+    if (untagged.count(function.qualified_name()) > 0) writer.complete_tags(function);
   }
-  return entries;
-}
-
-std::optional<std::string> add_spans(const Project& project, const Selection& selection,
-                                     const SourceFile& file, const std::set<std::string>& untagged,
-                                     Entries& entries) {
-  const std::string obstacle = selection.obstacle_in(file);
-  SpanWriter writer(project, file);
-  auto entry = entries.begin();
-  for (const Function& function : file.functions) {
-    if (function.is_helper() || entry == entries.end()) continue;
-    Choice& choice = (entry++)->choice = selection.choose(function, obstacle);
-    if (choice.status == Status::annotated) {
-      if (obstacle.empty()) writer.complete_span(function, choice.comp);
-      if (!untagged.empty() && untagged.count(function.qualified_name()) > 0)
-        writer.complete_tags(function);
-      choice.comp = tagged_comp(function);
-    } else if (choice.status == Status::selected) {
-      std::string failure = writer.add_span(function, choice.comp);
-      if (!failure.empty())
-        choice = {Status::unsafe, std::move(failure), choice.comp, choice.does_io};
-    }
-  }
-  return obstacle.empty() ? writer.finish() : std::nullopt;
-}
-
-void add_library_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
-  for (const Function* function : project.clashes().with_library()) {
-    const auto is_held_back = [&](const auto& file) {
-      return file->is_target && project.clashes().may_reach(*function, *file);
-    };
-    if (std::none_of(project.files().begin(), project.files().end(), is_held_back)) continue;
-    diagnostics.push_back(
-        {DiagnosticId::name_clash,
-         fmt::format("DFTracer's macros would call this '{}' in place of their own, so the files "
-                     "that may be linked with it are left unannotated",
-                     function->name),
-         {},
-         "rename it, or make it static",
-         function->file->place(function->name_offset)});
-  }
-}
-
-void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
-  std::set<std::pair<const SourceFile*, Offset>> reported;
-  for (const Function* function : project.clashes().with_library())
-    reported.emplace(function->file, function->name_offset);
-  for (const auto& file : project.files()) {
-    const auto clash = file->is_target && !file->is_header && !file->functions.empty()
-                           ? project.clashes().with_header(*file)
-                           : std::nullopt;
-    if (!clash || !reported.emplace(clash->file, clash->offset).second) continue;
-    diagnostics.push_back(
-        Diagnostic(DiagnosticId::name_clash,
-                   fmt::format("DFTracer's header also declares '{}', so the files that "
-                               "see yours are left unannotated",
-                               clash->name),
-                   {}, "to have them annotated too, rename yours",
-                   clash->file->place(clash->offset))
-            .with_severity(Severity::warning));
-  }
+  return writer.finish();
 }
 
 Diagnostic lack_of_init(const Project& project) {
@@ -102,9 +49,9 @@ Diagnostic lack_of_init(const Project& project) {
                      "a library leaves INIT to the programs that use it"};
   missing.severity = Severity::note;
   for (const Function* function : project.graph().functions()) {
-    if (!function->has_mark(MarkKind::init)) continue;
+    if (!function->has_annotation(AnnotationKind::init)) continue;
     missing.evidence.push_back(
-        fmt::format("INIT belongs in {}, in {}", function->name, function->file->path));
+        fmt::format("INIT belongs in {}, in {}", function->name, function->file->path()));
     missing.help = "for runs without it, annotate that file too";
   }
   for (const Function* function : project.graph().functions()) {
@@ -118,67 +65,40 @@ Diagnostic lack_of_init(const Project& project) {
   return missing;
 }
 
-// Spans that were written earlier may precede the INIT that has now been added.
-void report_early_spans(const Project& project, std::vector<Diagnostic>& diagnostics) {
-  for (const Function* function : project.graph().functions()) {
-    const auto hazard = function->is_annotated() ? project.hazards().of(*function) : std::nullopt;
-    if (!hazard || hazard->kind != Hazard::Kind::before_init ||
-        hazard->odds == Hazard::Odds::remote)
-      continue;
-    diagnostics.push_back(
-        {DiagnosticId::span_before_init,
-         fmt::format(
-             "'{}' was annotated before, but {}, and then a run without the guard traces no I/O",
-             function->qualified_name(), hazard->reason),
-         {},
-         "run `dft-annotate remove`, then `dft-annotate apply`, on the whole project",
-         function->file->original_place(function->name_offset)});
-  }
-}
-
 bool has_init(const Project& project, bool in_targets) {
   const auto& functions = project.graph().functions();
   return std::any_of(functions.begin(), functions.end(), [in_targets](const Function* each) {
-    return (each->file->is_target || !in_targets) && each->has_mark(MarkKind::init);
+    return (each->file->is_target || !in_targets) && each->has_annotation(AnnotationKind::init);
   });
 }
 
 }  // namespace
 
-Annotation annotate(Files files, const Settings& settings) {
-  Draft draft(std::move(files));
-  const std::size_t count = draft.project().files().size();
-  Annotation result;
-  result.diagnostics = refusals(draft.project());
-  result.refused_files = result.diagnostics.size();
-  std::vector<Entries> entries(count);
-  parallel_for(count, [&](std::size_t index, std::size_t) {
-    if (draft.project().files()[index]->is_target)
-      entries[index] = entries_of(*draft.project().files()[index]);
+AppliedAnnotations annotate(LoadedFiles files, const Settings& settings) {
+  WorkingCopy working_copy(std::move(files));
+  ListingBuilder listing(working_copy.project());
+  const bool had_init = has_init(working_copy.project(), false);
+  const Untagged untagged = erase_old_helpers(working_copy);
+  write_lifecycle(working_copy, settings);
+
+  const Project& project = working_copy.project();
+  const Selection selection(project, settings);
+  NewTexts texts(project.files().size());
+  parallel_for(texts.size(), [&](std::size_t index, std::size_t) {
+    const SourceFile& file = *project.files()[index];
+    if (!file.is_target || file.parsed->refusal) return;
+    const std::string obstacle = selection.obstacle_in(file);
+    const std::vector<Choice> choices = listing.choose(selection, file, obstacle);
+    if (obstacle.empty()) texts[index] = write_spans(project, file, choices, untagged[index]);
   });
 
-  add_library_clashes(draft.project(), result.diagnostics);
-  add_header_clashes(draft.project(), result.diagnostics);
-  const bool had_init = has_init(draft.project(), false);
-  const Untagged untagged = erase_old_helpers(draft);
-  add_lifecycle(draft, settings);
-  const Project& project = draft.project();
-  const Selection selection(project, settings);
-  NewTexts texts(count);
-  parallel_for(count, [&](std::size_t index, std::size_t) {
-    const SourceFile& file = *project.files()[index];
-    if (file.is_target && !file.refusal)
-      texts[index] = add_spans(project, selection, file, untagged[index], entries[index]);
-  });
-  result.changes = draft.changes(std::move(texts));
-  result.entries.reserve(project.graph().functions().size());
-  for (Entries& each : entries)
-    std::move(each.begin(), each.end(), std::back_inserter(result.entries));
-  // Files that are not targets now have INIT where it belongs too, but only in the draft.
-  if (!result.changes.empty() && !had_init && !has_init(project, true))
-    result.diagnostics.push_back(lack_of_init(project));
-  if (!result.changes.empty()) report_early_spans(project, result.diagnostics);
-  result.project = std::move(draft).release();
+  AppliedAnnotations result{std::move(listing).finish(), working_copy.changes(std::move(texts))};
+  if (!result.changes.empty()) {
+    // Files that are not targets now have INIT where it belongs too, but only in memory.
+    if (!had_init && !has_init(project, true)) result.diagnostics.push_back(lack_of_init(project));
+    append(result.diagnostics, spans_before_init(project));
+  }
+  result.project = std::move(working_copy).release();
   return result;
 }
 

@@ -4,12 +4,44 @@
 
 #include <algorithm>
 
-#include "annotate/model/spans.h"
-#include "annotate/rewrite/habits.h"
+#include "annotate/analysis/spans.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
 namespace {
+
+// Of the statements in a function's outer block.
+std::string body_indentation(const Variant& body) {
+  const Text& text = body.function->file->text();
+  for (StatementIndex at = body[0].child; at != no_index; at = body[at].next) {
+    if (!body[at].is_label() && text.starts_line(body.begin_of(at)))
+      return std::string(text.indentation(body.begin_of(at)));
+  }
+  return std::string(text.indentation(body.end_of(0) - 1)) +
+         (contains(text.bytes(), "\n\t") ? "\t" : "  ");
+}
+
+// What one more level of indentation adds.
+std::string indentation_step(const Variant& body) {
+  const Text& text = body.function->file->text();
+  const std::string inner = body_indentation(body);
+  const std::string_view outer = text.indentation(body.end_of(0) - 1);
+  return inner.size() > outer.size() && starts_with(inner, outer) ? inner.substr(outer.size())
+                                                                  : "  ";
+}
+
+// Whether most of the file's `if` statements have their brace on a line of its own.
+bool breaks_before_braces(const SourceFile& file) {
+  int majority = 0;
+  for (const Function& function : file.functions) {
+    const Variant& body = function.variants.front();
+    for (StatementIndex at = 1; at < body.size(); ++at) {
+      if (body[at].kind != Stmt::block || body[body[at].parent].kind != Stmt::branch) continue;
+      majority += file.text().starts_line(body.begin_of(at)) ? 1 : -1;
+    }
+  }
+  return majority > 0;
+}
 
 // Each line, preceded by a space.
 std::string on_one_line(const Lines& lines) {
@@ -18,7 +50,7 @@ std::string on_one_line(const Lines& lines) {
   return text;
 }
 
-bool follows_directive(const Text& text, const Variant& body, Index statement) {
+bool follows_directive(const Text& text, const Variant& body, StatementIndex statement) {
   return contains(
       text.between(body.tokens[body[statement].tokens.first - 1].end(), body.begin_of(statement)),
       "#");
@@ -28,8 +60,8 @@ bool follows_directive(const Text& text, const Variant& body, Index statement) {
 // configuration.
 bool has_loose_governor(const Function& function) {
   return std::any_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
-    for (Index at = 1; at < body.size(); ++at) {
-      if (body.is_unbraced(at) && follows_directive(function.file->text, body, at)) return true;
+    for (StatementIndex at = 1; at < body.size(); ++at) {
+      if (body.is_unbraced(at) && follows_directive(function.file->text(), body, at)) return true;
     }
     return false;
   });
@@ -47,7 +79,7 @@ void Editor::note_change(Offset offset) {
   last_change_ = std::max(last_change_, offset);
 }
 
-Editor::Site& Editor::site_of(const Variant& body, Index statement) {
+Editor::Site& Editor::site_of(const Variant& body, StatementIndex statement) {
   note_change(body.begin_of(statement));
   Site& site = sites_[body.begin_of(statement)];
   if (site.body == nullptr ||
@@ -55,29 +87,29 @@ Editor::Site& Editor::site_of(const Variant& body, Index statement) {
     site.body = &body;
     site.statement = statement;
   }
-  // A pragma such as `omp critical` governs the next statement as an `if` does. And the views show
-  // every #if arm, but not every combination of them.
+  // A pragma such as `omp critical` governs the next statement as an `if` does. And the
+  // configurations show every #if arm, but not every combination of them.
   site.needs_braces |=
       body.is_unbraced(statement) || (follows_directive(text_, body, statement) &&
                                       (body.has_threads || has_loose_governor(*body.function)));
   return site;
 }
 
-void Editor::before(const Variant& body, Index statement, const Lines& lines) {
+void Editor::before(const Variant& body, StatementIndex statement, const Lines& lines) {
   add_once(site_of(body, statement).before, lines);
 }
-void Editor::after(const Variant& body, Index statement, const Lines& lines) {
+void Editor::after(const Variant& body, StatementIndex statement, const Lines& lines) {
   add_once(site_of(body, statement).after, lines);
 }
 
-void Editor::within_return(const Variant& body, Index statement, const std::string& type,
+void Editor::within_return(const Variant& body, StatementIndex statement, const std::string& type,
                            const Lines& lines) {
   Site& site = site_of(body, statement);
   site.result_type = type;
   add_once(site.after, lines);
   // The variable must follow no label, and nothing may follow it in its scope, in any
   // configuration.
-  const Index previous = previous_statement(body, statement);
+  const StatementIndex previous = previous_statement(body, statement);
   const bool is_last =
       body[statement].next == no_index &&
       !contains(text_.between(body.end_of(statement), body.end_of(body[statement].parent)), "#");
@@ -145,7 +177,7 @@ std::string Editor::finish() {
 
 void Editor::keep_result(Site& site) {
   const Variant& body = *site.body;
-  const Index value = body[site.statement].expression.first;
+  const TokenIndex value = body[site.statement].expression.first;
   const Token& keyword = body.tokens[value - 1];
   const bool is_adjacent = is_blank(text_.between(keyword.end(), body.tokens[value].begin()));
   const Offset end = is_adjacent ? body.tokens[value].begin() : keyword.end();
@@ -171,7 +203,7 @@ void Editor::keep_result(Site& site) {
 void Editor::keep_status(Site& site) {
   const Variant& body = *site.body;
   const Offset begin = body.begin_of(site.statement);
-  const Index name = body.sole_call(site.statement);
+  const TokenIndex name = body.sole_call(site.statement);
   const Offset end = body.tokens[name].end();
   const std::string callee = body.tokens.spell({body[site.statement].tokens.first, name + 1});
   edits_.replace(begin, end, fmt::format("{} {} = ", site.result_type, result_variable));

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "annotate/model/source.h"
+#include "annotate/project/source_file.h"
 #include "annotate/rewrite/edits.h"
 
 namespace dft::annotate {
@@ -17,14 +17,14 @@ constexpr std::string_view result_variable = "dftkit_result";
 
 class Editor {
  public:
-  explicit Editor(const SourceFile& file) : file_(file), text_(file.text), edits_(file.text) {}
+  explicit Editor(const SourceFile& file) : file_(file), text_(file.text()), edits_(file.text()) {}
 
   // A request that several variants repeat for one statement counts once.
-  void before(const Variant& body, Index statement, const Lines& lines);
-  void after(const Variant& body, Index statement, const Lines& lines);
+  void before(const Variant& body, StatementIndex statement, const Lines& lines);
+  void after(const Variant& body, StatementIndex statement, const Lines& lines);
   // Evaluates a return's expression, then runs `lines`, then returns. `type` is that of the result,
   // or "void". It does the same for the argument of exit().
-  void within_return(const Variant& body, Index statement, const std::string& type,
+  void within_return(const Variant& body, StatementIndex statement, const std::string& type,
                      const Lines& lines);
   void at_start(const Variant& body, const Lines& lines);
   void at_end(const Variant& body, const Lines& lines);
@@ -44,14 +44,14 @@ class Editor {
  private:
   struct Site {
     const Variant* body = nullptr;
-    Index statement = 0;
+    StatementIndex statement = 0;
     bool needs_braces = false;
     Lines before;
     Lines after;
     std::string result_type;
   };
 
-  Site& site_of(const Variant& body, Index statement);
+  Site& site_of(const Variant& body, StatementIndex statement);
   void note_change(Offset offset);
   void keep_result(Site& site);
   void keep_status(Site& site);

@@ -1,8 +1,8 @@
 // Takes annotations out again.
 #pragma once
 
-#include "annotate/rewrite/draft.h"
 #include "annotate/rewrite/edits.h"
+#include "annotate/rewrite/working_copy.h"
 
 namespace dft::annotate {
 
@@ -13,12 +13,13 @@ struct Removal {
 };
 
 // Changes nothing on disk.
-Removal remove_annotations(Files files);
+Removal remove_annotations(LoadedFiles files);
 
 // `if (...) { TAG... }`, with no `else`.
-bool holds_only_tags(const Variant& body, Index statement);
+bool holds_only_tags(const Variant& body, StatementIndex statement);
 
 // Leaves an empty statement where the grammar needs one.
-void erase_statement(const SourceFile& file, const Variant& body, Index statement, Edits& edits);
+void erase_statement(const SourceFile& file, const Variant& body, StatementIndex statement,
+                     Edits& edits);
 
 }  // namespace dft::annotate

@@ -1,12 +1,12 @@
 // `check --fix`: misplaced and missing ENDs, a missing comp tag or include.
 #pragma once
 
-#include "annotate/rewrite/draft.h"
-#include "annotate/settings.h"
+#include "annotate/project/settings.h"
+#include "annotate/rewrite/working_copy.h"
 
 namespace dft::annotate {
 
-// Leaves the draft at the result.
-void repair(Draft& draft, const Settings& settings);
+// Leaves the working copy at the result.
+void repair(WorkingCopy& working_copy, const Settings& settings);
 
 }  // namespace dft::annotate

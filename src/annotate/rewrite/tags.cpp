@@ -33,28 +33,28 @@ bool names_path(std::string_view name) {
 
 // The `(` of the call that has this token alone as an argument, as `path` is in `open(path, 0)`;
 // else no_index.
-Index call_around(const Tokens& tokens, Index use) {
+TokenIndex call_around(const Tokens& tokens, TokenIndex use) {
   if (!tokens[use + 1].is(Tok::comma) && !tokens[use + 1].is(Tok::close_paren)) return no_index;
   if (!tokens[use - 1].is(Tok::comma) && !tokens[use - 1].is(Tok::open_paren)) return no_index;
-  Index open = use - 1;
+  TokenIndex open = use - 1;
   while (open != no_index && !tokens[open].opens()) open = tokens.partner(open) - 1;
   return open != no_index && tokens.is_call(open - 1) ? open : no_index;
 }
 
-bool calls_function_of_path(const Tokens& tokens, Index open, const Symbols& symbols) {
+bool calls_function_of_path(const Tokens& tokens, TokenIndex open, const Symbols& symbols) {
   const Symbol* callee =
       tokens[open - 2].selects_member() ? nullptr : symbols.find(tokens[open - 1].text());
   return callee != nullptr && (callee->traits & takes_path) != 0;
 }
 
 // `if (path)`, `!path`, `path == NULL`, `path && ...`
-bool is_null_test(const Tokens& tokens, Index use) {
+bool is_null_test(const Tokens& tokens, TokenIndex use) {
   return tokens[use - 1].is("!") || is_one_of(tokens[use + 1].text(), {"==", "!=", "&&", "?"}) ||
          (tokens[use - 2].is("if") && tokens[use + 1].is(Tok::close_paren));
 }
 
 // `printf("%s", path)`, or a macro of that shape.
-bool is_printed(const Tokens& tokens, Index open, Index use) {
+bool is_printed(const Tokens& tokens, TokenIndex open, TokenIndex use) {
   return !contains(tokens[open - 1].text(), "scanf") &&
          std::any_of(&tokens[open], &tokens[use],
                      [](const Token& token) { return token.is(Tok::string); });
@@ -68,10 +68,10 @@ PathUse first_use_as_path(const Variant& body, const Declarator& parameter,
   const Tokens& tokens = body.tokens;
   const Range range = body.body_tokens();
   bool may_have_changed = false;
-  for (Index use = tokens.find(range, parameter.name); use != no_index;
+  for (TokenIndex use = tokens.find(range, parameter.name); use != no_index;
        use = tokens.find({use + 1, range.last}, parameter.name)) {
     if (tokens[use - 1].selects_member() || is_null_test(tokens, use)) continue;
-    const Index open = call_around(tokens, use);
+    const TokenIndex open = call_around(tokens, use);
     if (open != no_index && calls_function_of_path(tokens, open, symbols)) {
       return may_have_changed ? PathUse::after_a_change : PathUse::as_given;
     }
@@ -136,7 +136,7 @@ std::optional<std::string> scope_line(const Function& function, const Symbols& s
   const auto& namesakes = symbols.find(function.name)->functions;
   if (std::none_of(namesakes.begin(), namesakes.end(), is_elsewhere)) return std::nullopt;
   const std::string scope =
-      has_class ? std::string(function.owner) : function.file->location.filename().native();
+      has_class ? std::string(function.owner) : function.file->location().filename().native();
   const auto needs_escape = [](char byte) {
     return byte < ' ' || byte > '~' || contains("\"\\?", {&byte, 1});
   };

@@ -1,7 +1,7 @@
 // The lines that tag a span: its comp, its scope and the function's parameters.
 #pragma once
 
-#include "annotate/model/symbols.h"
+#include "annotate/project/symbols.h"
 #include "annotate/rewrite/editor.h"
 
 namespace dft::annotate {

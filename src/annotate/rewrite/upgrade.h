@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "annotate/rewrite/draft.h"
+#include "annotate/rewrite/working_copy.h"
 
 namespace dft::annotate {
 
@@ -16,7 +16,7 @@ namespace dft::annotate {
 using Untagged = std::vector<std::set<std::string>>;
 
 // Changes the target files. Their spans may then lack ENDs and tags, which
-// SpanWriter::complete_span adds.
-Untagged erase_old_helpers(Draft& draft);
+// AnnotationWriter::complete_span adds.
+Untagged erase_old_helpers(WorkingCopy& working_copy);
 
 }  // namespace dft::annotate

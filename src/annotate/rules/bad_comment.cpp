@@ -1,11 +1,10 @@
 #include "annotate/rules/rule.h"
-#include "annotate/silencing.h"
 
 namespace dft::annotate::rules {
 namespace {
 
 void check_bad_comment(FileCheck& check) {
-  for (const Comment& comment : check.file.lexed.tool_comments) {
+  for (const Comment& comment : check.file.parsed->lexed.tool_comments) {
     const std::size_t opening = comment.text.find_first_not_of("/* \t");
     if (!starts_with(comment.text.substr(opening), "dft-annotate:")) continue;
     const std::vector<std::string_view> names = rules_silenced_by(comment);

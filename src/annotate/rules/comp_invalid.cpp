@@ -4,11 +4,11 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_comp_invalid(BodyCheck& check) {
-  check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
-    if (!is_comp_tag(check.body, mark)) return;
+  check.for_each_tag([&](const AnnotatedSpan&, const AnnotationCall& annotation, Range value) {
+    if (!is_comp_tag(check.body, annotation)) return;
     const auto text = literal_text(check.body.tokens, value);
-    if (text ? is_valid_comp(*text) : mark.kind != MarkKind::update_int) return;
-    check.report(mark.statement,
+    if (text ? is_valid_comp(*text) : annotation.kind != AnnotationKind::update_int) return;
+    check.report(annotation.statement,
                  fmt::format("{} is not a value of comp", check.body.tokens.spell(value)));
   });
 }

@@ -4,22 +4,25 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_comp_late(BodyCheck& check) {
-  const Span* span = check.own_span();
+  const AnnotatedSpan* span = check.own_span();
   const Variant& body = check.body;
-  const Mark* comp = span == nullptr ? nullptr : comp_tag(body, *span);
+  const AnnotationCall* comp = span == nullptr ? nullptr : comp_tag(body, *span);
   if (comp == nullptr || comp->statement <= span->start->statement + 1) return;
-  const Mark* previous = body.mark_at(comp->statement - 1);
-  if (previous != nullptr && previous->kind == MarkKind::end_on_return) return;
+  const AnnotationCall* previous = body.annotation_at(comp->statement - 1);
+  if (previous != nullptr && previous->kind == AnnotationKind::end_on_return) return;
 
-  const std::vector<States> untagged =
-      check.flow.propagate(span->start->statement, 1, [&](Index at, States states) -> States {
-        const Mark* mark = body.mark_at(at);
-        return mark != nullptr && mark->region.empty() && is_comp_tag(body, *mark) ? 0 : states;
+  const std::vector<States> untagged = check.flow.propagate(
+      span->start->statement, 1, [&](StatementIndex at, States states) -> States {
+        const AnnotationCall* annotation = body.annotation_at(at);
+        return annotation != nullptr && annotation->region.empty() && is_comp_tag(body, *annotation)
+                   ? 0
+                   : states;
       });
   bool is_missed = untagged[check.flow.end()] != 0;
-  for (Index at = 0; at < body.size(); ++at) {
-    const bool ends = body.mark_at(at) != nullptr && body.mark_at(at)->kind == MarkKind::end &&
-                      body.mark_at(at)->region.empty();
+  for (StatementIndex at = 0; at < body.size(); ++at) {
+    const bool ends = body.annotation_at(at) != nullptr &&
+                      body.annotation_at(at)->kind == AnnotationKind::end &&
+                      body.annotation_at(at)->region.empty();
     is_missed |=
         untagged[at] != 0 && (ends || body[at].kind == Stmt::return_ || body[at].effect.may_return);
   }

@@ -4,8 +4,8 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_comp_mismatch(BodyCheck& check) {
-  const Span* span = check.own_span();
-  const Mark* comp = span == nullptr ? nullptr : comp_tag(check.body, *span);
+  const AnnotatedSpan* span = check.own_span();
+  const AnnotationCall* comp = span == nullptr ? nullptr : comp_tag(check.body, *span);
   const auto tagged = comp == nullptr ? std::nullopt : literal_text(check.body.tokens, comp->value);
   if (!tagged || !is_valid_comp(*tagged)) return;
   const auto chosen = check.outer.settings.comp_of(check.function);

@@ -4,7 +4,7 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_comp_missing(BodyCheck& check) {
-  const Span* span = check.own_span();
+  const AnnotatedSpan* span = check.own_span();
   if (span == nullptr || comp_tag(check.body, *span) != nullptr) return;
   check.report(span->start->statement, fmt::format("{} has no comp tag", check.describe(*span)));
 }

@@ -4,8 +4,8 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_end_before_exit(BodyCheck& check) {
-  for (const Span& span : check.spans) {
-    for (Index at = 0; span.needs_end() && at < check.body.size(); ++at) {
+  for (const AnnotatedSpan& span : check.spans) {
+    for (StatementIndex at = 0; span.needs_end() && at < check.body.size(); ++at) {
       if (!span.can_be(at, span_open) || !is_plain_exit(check.body, at)) continue;
       if (check.may_end_at_fini(span) &&
           (span.can_be(at, span_closed) || check.function.variants.size() > 1))

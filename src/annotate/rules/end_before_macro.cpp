@@ -4,14 +4,15 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_end_before_macro(BodyCheck& check) {
-  check.for_each_mark(MarkKind::end, [&](const Span& span, Index end) {
-    const Index next = check.body[end].next;
-    if (next == no_index || !check.body[next].effect.may_return ||
-        check.body[next].effect.never_continues)
-      return;
-    check.report(end, fmt::format("the macro below may not return, and then {} has ended early",
-                                  check.describe(span)));
-  });
+  check.for_each_annotation(
+      AnnotationKind::end, [&](const AnnotatedSpan& span, StatementIndex end) {
+        const StatementIndex next = check.body[end].next;
+        if (next == no_index || !check.body[next].effect.may_return ||
+            check.body[next].effect.never_continues)
+          return;
+        check.report(end, fmt::format("the macro below may not return, and then {} has ended early",
+                                      check.describe(span)));
+      });
 }
 
 }  // namespace

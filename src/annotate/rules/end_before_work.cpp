@@ -1,4 +1,4 @@
-#include "annotate/model/work.h"
+#include "annotate/analysis/workload.h"
 #include "annotate/rules/rule.h"
 #include "annotate/syntax/expressions.h"
 
@@ -13,18 +13,18 @@ bool is_housekeeping(std::string_view name) {
 
 // An error for I/O, messages, waiting and sizeable functions; a warning for unknown libraries; a
 // note for the rest.
-Severity weight_of(const BodyCheck& check, Index statement) {
+Severity weight_of(const BodyCheck& check, StatementIndex statement) {
   const CallGraph& graph = check.project.graph();
-  const Calls calls = check.calls_of(statement);
+  const NameUses calls = check.calls_of(statement);
   if ((graph.traits(calls, check.outer.file) & (any_io | communicates | waits)) != 0)
     return Severity::error;
   Severity weight = check.body[statement].is_loop() ? Severity::warning : Severity::note;
   const auto is_sizeable = [](const Function* callee) {
-    return callee->is_annotated() || !bulk_of(*callee).is_trivial();
+    return callee->is_annotated() || !size_of_function(*callee).is_trivial();
   };
-  for (const Use& use : calls.uses) {
-    if (use.kind == Use::Kind::pointer_call) weight = Severity::warning;
-    if (use.kind > Use::Kind::method_call) continue;
+  for (const NameUse& use : calls.uses) {
+    if (use.kind == NameUse::Kind::pointer_call) weight = Severity::warning;
+    if (use.kind > NameUse::Kind::method_call) continue;
     if (std::none_of(use.symbol->functions.begin(), use.symbol->functions.end(), is_sizeable))
       continue;
     if (check.body[statement].kind == Stmt::return_) return Severity::error;
@@ -32,7 +32,7 @@ Severity weight_of(const BodyCheck& check, Index statement) {
   }
   const Tokens& tokens = check.body.tokens;
   const Range range = check.body[statement].expression;
-  for (Index call = first_call(tokens, range); call != no_index;
+  for (TokenIndex call = first_call(tokens, range); call != no_index;
        call = first_call(tokens, {call + 1, range.last})) {
     const Symbol* symbol = check.project.symbols().find(tokens[call].text());
     if ((symbol == nullptr || symbol->functions.empty()) && !is_housekeeping(tokens[call].text()))
@@ -42,26 +42,27 @@ Severity weight_of(const BodyCheck& check, Index statement) {
 }
 
 void check_end_before_work(BodyCheck& check) {
-  const Span* span = check.own_span();
+  const AnnotatedSpan* span = check.own_span();
   if (span == nullptr) return;
   const Variant& body = check.body;
   std::vector<States> before_fini;
   int least_to_report = 0;  // above what has been reported in this stretch of code after an END
-  for (Index at = 0; at < body.size(); ++at) {
+  for (StatementIndex at = 0; at < body.size(); ++at) {
     if (!span->can_be(at, span_closed)) least_to_report = 0;
-    if (!span->can_be(at, span_closed) || body[at].kind == Stmt::mark ||
+    if (!span->can_be(at, span_closed) || body[at].kind == Stmt::annotation ||
         body[at].effect.never_continues)
       continue;
-    const Index call = first_call(body.tokens, body[at].expression);
+    const TokenIndex call = first_call(body.tokens, body[at].expression);
     if (call == no_index && !body[at].is_loop()) continue;
     if (before_fini.empty()) {
-      before_fini = check.flow.propagate(0, span_open, [&](Index each, States states) -> States {
-        if (check.project.tracer_phases().after_statement(body, each) == phase_after) return 0;
-        const Mark* mark = body.mark_at(each);
-        if (mark == nullptr || !mark->region.empty() || states == 0) return states;
-        if (mark->kind == MarkKind::fini) return 0;
-        return mark->closes() ? States{span_closed} : states;
-      });
+      before_fini =
+          check.flow.propagate(0, span_open, [&](StatementIndex each, States states) -> States {
+            if (check.project.tracer_phases().after_statement(body, each) == phase_after) return 0;
+            const AnnotationCall* annotation = body.annotation_at(each);
+            if (annotation == nullptr || !annotation->region.empty() || states == 0) return states;
+            if (annotation->kind == AnnotationKind::fini) return 0;
+            return annotation->closes() ? States{span_closed} : states;
+          });
     }
     const Traits traits = check.project.graph().traits(check.calls_of(at), check.outer.file);
     if ((before_fini[at] & span_closed) == 0 || (traits & (stops_mpi | stops_tracer)) != 0)

@@ -4,7 +4,8 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_end_doubled(BodyCheck& check) {
-  check.for_each_mark(MarkKind::end, [&](const Span& span, Index end) {
+  check.for_each_annotation(AnnotationKind::end, [&](const AnnotatedSpan& span,
+                                                     StatementIndex end) {
     if (span.closes_itself) {
       check.report(
           end, fmt::format("{} closes itself, so this END closes it twice", check.describe(span)),

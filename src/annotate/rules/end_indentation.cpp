@@ -4,9 +4,9 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_end_indentation(BodyCheck& check) {
-  const Text& text = check.outer.file.text;
-  check.for_each_mark(MarkKind::end, [&](const Span&, Index end) {
-    const Index next = check.body[end].next;
+  const Text& text = check.outer.file.text();
+  check.for_each_annotation(AnnotationKind::end, [&](const AnnotatedSpan&, StatementIndex end) {
+    const StatementIndex next = check.body[end].next;
     if (next == no_index || check.body[next].kind != Stmt::return_) return;
     const Offset end_offset = check.body.begin_of(end);
     const Offset return_offset = check.body.begin_of(next);

@@ -1,4 +1,4 @@
-#include "annotate/rewrite/ways_out.h"
+#include "annotate/analysis/exit_points.h"
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -16,26 +16,26 @@ bool falls_off_legitimately(const BodyCheck& check) {
 
 // A span closes by itself, so a return is excused where END could not stand between its work and
 // the jump.
-bool could_have_end(const BodyCheck& check, Index statement) {
-  CallScanner scanner(check.project.symbols(), check.outer.file);
-  return can_take_lines(check.project, way_out_at(check.body, statement, scanner));
+bool could_have_end(const BodyCheck& check, StatementIndex statement) {
+  UseScanner scanner(check.project.symbols(), check.outer.file);
+  return can_take_lines(check.project, exit_point_at(check.body, statement, scanner));
 }
 
 // Where END can be written: after a region's START, in its block.
-std::vector<bool> scope_of(const BodyCheck& check, const Span& span) {
+std::vector<bool> scope_of(const BodyCheck& check, const AnnotatedSpan& span) {
   std::vector<bool> scope(check.flow.end() + 1, span.region.empty());
-  for (const Mark* mark : span.marks) {
-    if (!mark->opens() || span.region.empty()) continue;
-    const Index block = check.body[mark->statement].parent;
-    for (Index at = mark->statement; at < check.body.size() && is_inside(check.body, at, block);
-         ++at)
+  for (const AnnotationCall* annotation : span.annotations) {
+    if (!annotation->opens() || span.region.empty()) continue;
+    const StatementIndex block = check.body[annotation->statement].parent;
+    for (StatementIndex at = annotation->statement;
+         at < check.body.size() && is_inside(check.body, at, block); ++at)
       scope[at] = true;
     if (block == 0) scope.back() = true;
   }
   return scope;
 }
 
-void check_ways_out(const BodyCheck& check, const Span& span) {
+void check_exit_points(const BodyCheck& check, const AnnotatedSpan& span) {
   const Variant& body = check.body;
   const auto report = [&](Offset offset, std::string_view where) {
     check.outer.report(offset, fmt::format("{} can still be open {}", check.describe(span), where),
@@ -43,22 +43,23 @@ void check_ways_out(const BodyCheck& check, const Span& span) {
                        &check.function);
   };
   const std::vector<bool> scope = scope_of(check, span);
-  Index block = 0;
-  for (Index at = 0; at < body.size(); ++at) {
-    const Mark* mark = body.mark_at(at);
-    const bool is_own = mark != nullptr && mark->region == span.region;
-    const bool opens = is_own && mark->opens();
+  StatementIndex block = 0;
+  for (StatementIndex at = 0; at < body.size(); ++at) {
+    const AnnotationCall* annotation = body.annotation_at(at);
+    const bool is_own = annotation != nullptr && annotation->region == span.region;
+    const bool opens = is_own && annotation->opens();
     if (opens) block = body[at].parent;
     if (!scope[at] || !(opens || span.can_be(at, span_open))) continue;
     // After an unbraced END, end-unbraced has said all.
-    const bool is_displaced =
-        body.mark_at(at - 1) != nullptr && displaces_return(body, at - 1, check.outer.file.text);
+    const bool is_displaced = body.annotation_at(at - 1) != nullptr &&
+                              displaces_return(body, at - 1, check.outer.file.text());
     if (body[at].kind == Stmt::return_ && !is_displaced && could_have_end(check, at))
       report(body.begin_of(at), "at this return");
-    if (is_own && mark->closes()) continue;
-    const bool leaves = check.flow.any_successor(at, [&](Index next) { return !scope[next]; });
-    const bool restarts =
-        check.flow.any_successor(at, [&](Index next) { return next == span.start->statement; });
+    if (is_own && annotation->closes()) continue;
+    const bool leaves =
+        check.flow.any_successor(at, [&](StatementIndex next) { return !scope[next]; });
+    const bool restarts = check.flow.any_successor(
+        at, [&](StatementIndex next) { return next == span.start->statement; });
     if (!leaves && !restarts) continue;
     if (body[at].is_jump()) {
       report(body.begin_of(at),
@@ -74,8 +75,8 @@ void check_ways_out(const BodyCheck& check, const Span& span) {
 }
 
 void check_end_missing(BodyCheck& check) {
-  for (const Span& span : check.spans) {
-    if (span.needs_end() && !check.may_end_at_fini(span)) check_ways_out(check, span);
+  for (const AnnotatedSpan& span : check.spans) {
+    if (span.needs_end() && !check.may_end_at_fini(span)) check_exit_points(check, span);
   }
 }
 

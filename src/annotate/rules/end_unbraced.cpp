@@ -5,20 +5,21 @@ namespace {
 
 void check_end_unbraced(BodyCheck& check) {
   const Variant& body = check.body;
-  for (const Mark& mark : body.marks) {
-    const Index at = mark.statement;
-    if ((mark.kind != MarkKind::end && mark.kind != MarkKind::fini) || !body.is_unbraced(at))
+  for (const AnnotationCall& annotation : body.annotations) {
+    const StatementIndex at = annotation.statement;
+    if ((annotation.kind != AnnotationKind::end && annotation.kind != AnnotationKind::fini) ||
+        !body.is_unbraced(at))
       continue;
     const Token& before = body.tokens[body[at].tokens.first - 1];
     const std::string_view keyword =
         before.is(Tok::kw_else) ? "else" : body.tokens[body[body[at].parent].tokens.first].text();
-    const std::string_view name = mark.kind == MarkKind::end ? "END" : "FINI";
-    if (displaces_return(body, at, check.outer.file.text)) {
+    const std::string_view name = annotation.kind == AnnotationKind::end ? "END" : "FINI";
+    if (displaces_return(body, at, check.outer.file.text())) {
       check.report(at,
                    fmt::format("{} is the whole body of this '{}', so the return below always runs",
                                name, keyword),
                    fmt::format("put braces around {} and the return", name));
-    } else if (mark.kind == MarkKind::end && !mark.is_cpp()) {
+    } else if (annotation.kind == AnnotationKind::end && !annotation.is_cpp()) {
       check.report_as(
           Severity::warning, at,
           fmt::format(

@@ -4,15 +4,15 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_end_unreachable(BodyCheck& check) {
-  check.for_each_mark(MarkKind::end, [&](const Span&, Index end) {
-    const Index previous = previous_statement(check.body, end);
+  check.for_each_annotation(AnnotationKind::end, [&](const AnnotatedSpan&, StatementIndex end) {
+    const StatementIndex previous = previous_statement(check.body, end);
     if (previous == no_index) return;
     const Statement& jump = check.body[previous];
     if (!jump.is_jump()) return;
     // Under an #if, the jump may be absent from another variant.
-    const Views& views = *check.outer.file.views;
-    if (!views.is_within(views.arm_at(check.body.begin_of(end)),
-                         views.arm_at(check.body.begin_of(previous))))
+    const Conditionals& conditionals = check.outer.file.conditionals();
+    if (!conditionals.is_within(conditionals.arm_at(check.body.begin_of(end)),
+                                conditionals.arm_at(check.body.begin_of(previous))))
       return;
     check.report(end, fmt::format("this END follows a '{}', and never runs",
                                   check.body.tokens[jump.tokens.first].text()));

@@ -9,8 +9,8 @@ void check_fini_missing(BodyCheck& check) {
   // In a function that forks, such an exit is likely the child's.
   const bool has_child =
       (check.project.graph().traits(check.function.node) & (forks | shares_stack)) != 0;
-  if (!check.function.has_mark(MarkKind::init) || has_child) return;
-  for (Index at = 0; at < body.size(); ++at) {
+  if (!check.function.has_annotation(AnnotationKind::init) || has_child) return;
+  for (StatementIndex at = 0; at < body.size(); ++at) {
     if ((check.project.tracer_phases().after_statement(body, at) & phase_within) == 0) continue;
     if ((check.project.symbols().traits_of_sole_call(body, at) & exits_abruptly) == 0) continue;
     check.report(

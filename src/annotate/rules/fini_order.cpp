@@ -4,9 +4,9 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_fini_order(BodyCheck& check) {
-  for (const Mark& mark : check.body.marks) {
-    if (mark.kind != MarkKind::fini) continue;
-    const Index at = mark.statement;
+  for (const AnnotationCall& annotation : check.body.annotations) {
+    if (annotation.kind != AnnotationKind::fini) continue;
+    const StatementIndex at = annotation.statement;
     if (check.project.mpi_phases().at_statement(check.function, check.body, at) != phase_after)
       continue;
     check.report(at, "FINI runs after MPI_Finalize");

@@ -5,7 +5,7 @@ namespace {
 
 void check_include_in_header(FileCheck& check) {
   const Include* include = check.file.dftracer_include();
-  if (include == nullptr || !check.file.is_header) return;
+  if (include == nullptr || !check.file.is_header()) return;
   check.report(include->directive->begin, "all users of this header now need DFTracer's");
 }
 

@@ -4,7 +4,8 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_include_missing(FileCheck& check) {
-  if (check.file.mark_offsets.empty() || check.file.dftracer_include() != nullptr) return;
+  if (check.file.parsed->annotation_offsets.empty() || check.file.dftracer_include() != nullptr)
+    return;
   bool has_unseen_header = check.file.is_shared();
   for (const SourceFile* file : include_closure(check.file)) {
     for (const Include& include : file->includes) {
@@ -14,7 +15,7 @@ void check_include_missing(FileCheck& check) {
     }
   }
   check.report_as(has_unseen_header ? Severity::warning : Severity::error,
-                  check.file.mark_offsets.front(),
+                  check.file.parsed->annotation_offsets.front(),
                   "the file uses DFTracer's macros, but does not include its header");
 }
 

@@ -5,11 +5,11 @@ namespace {
 
 void check_init_missing(FileCheck& check) {
   if (check.facts.constructs_tracer) return;
-  const std::vector<Index>& toward_span = check.facts.reaches_span;
+  const std::vector<NodeIndex>& toward_span = check.facts.reaches_span;
   for (const Function& function : check.file.functions) {
     if (!function.is_main() || toward_span[function.node] == no_index) continue;
     if (check.facts.reaches_init[function.node] != no_index) continue;
-    Index node = function.node;
+    NodeIndex node = function.node;
     while (toward_span[node] != node) node = toward_span[node];
     check.report(function.name_offset,
                  fmt::format("this program runs the annotated '{}', but never INIT, so only "

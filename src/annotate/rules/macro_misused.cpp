@@ -4,59 +4,60 @@ namespace dft::annotate::rules {
 namespace {
 
 bool is_known_span_macro(std::string_view name) {
-  const auto mark = mark_named(name);
-  return mark->kind != MarkKind::other ||
+  const auto annotation = annotation_macro_named(name);
+  return annotation->kind != AnnotationKind::other ||
          (!contains(name, "_FUNCTION") && !contains(name, "_REGION")) ||
          ends_with(name, "_RELATE") || ends_with(name, "_USES") || ends_with(name, "_GENERATES");
 }
 
-std::optional<std::size_t> argument_count(const Mark& mark) {
-  if (mark.kind == MarkKind::init || ends_with(mark.macro, "_METADATA")) return 3;
-  if (mark.kind == MarkKind::other) return std::nullopt;
-  return (mark.region.empty() ? 0 : 1) + (mark.updates() ? 2 : 0) +
-         (ends_with(mark.macro, "_TYPE") ? 1 : 0);
+std::optional<std::size_t> argument_count(const AnnotationCall& annotation) {
+  if (annotation.kind == AnnotationKind::init || ends_with(annotation.macro, "_METADATA")) return 3;
+  if (annotation.kind == AnnotationKind::other) return std::nullopt;
+  return (annotation.region.empty() ? 0 : 1) + (annotation.updates() ? 2 : 0) +
+         (ends_with(annotation.macro, "_TYPE") ? 1 : 0);
 }
 
-// As the preprocessor counts them: only parentheses shield a comma.
+// As the preprocessor counts them: only parentheses hide a comma.
 bool fits_count(const Tokens& tokens, Range arguments, std::size_t count) {
   std::size_t found = arguments.empty() ? 0 : 1;
-  for (Index at = arguments.first; at < arguments.last;
+  for (TokenIndex at = arguments.first; at < arguments.last;
        at = tokens[at].is(Tok::open_paren) ? tokens.after(at) : at + 1)
     found += tokens[at].is(Tok::comma) ? 1 : 0;
   return found == count;
 }
 
 // C, scoped C++ and C++ with an END each keep the span in a variable of their own kind.
-std::string_view family_of(const Mark& mark) {
-  if (!mark.is_cpp()) return "the DFTRACER_C_ macros";
-  if (mark.region.empty()) return "DFTRACER_CPP_FUNCTION_UPDATE";
-  const bool has_end =
-      mark.kind == MarkKind::start || mark.kind == MarkKind::end || contains(mark.macro, "_DYN_");
+std::string_view macro_set_of(const AnnotationCall& annotation) {
+  if (!annotation.is_cpp()) return "the DFTRACER_C_ macros";
+  if (annotation.region.empty()) return "DFTRACER_CPP_FUNCTION_UPDATE";
+  const bool has_end = annotation.kind == AnnotationKind::start ||
+                       annotation.kind == AnnotationKind::end ||
+                       contains(annotation.macro, "_DYN_");
   return has_end ? "DFTRACER_CPP_REGION_DYN_UPDATE and DFTRACER_CPP_REGION_END"
                  : "DFTRACER_CPP_REGION_UPDATE, and no END";
 }
 
-void check_families(const BodyCheck& check) {
-  for (const Span& span : check.spans) {
-    const Mark* start = nullptr;
-    for (const Mark* mark : span.marks) {
-      if (mark->opens()) start = mark;
-      if (start == nullptr || starts_with(mark->macro, "DFTRACER_KIT_") ||
-          family_of(*mark) == family_of(*start))
+void check_macro_sets(const BodyCheck& check) {
+  for (const AnnotatedSpan& span : check.spans) {
+    const AnnotationCall* start = nullptr;
+    for (const AnnotationCall* annotation : span.annotations) {
+      if (annotation->opens()) start = annotation;
+      if (start == nullptr || starts_with(annotation->macro, "DFTRACER_KIT_") ||
+          macro_set_of(*annotation) == macro_set_of(*start))
         continue;
-      check.report(mark->statement,
-                   fmt::format("{} does not go with {}", mark->macro, start->macro),
-                   fmt::format("use {}", family_of(*start)));
+      check.report(annotation->statement,
+                   fmt::format("{} does not go with {}", annotation->macro, start->macro),
+                   fmt::format("use {}", macro_set_of(*start)));
     }
   }
 }
 
 void check_macro_misused(BodyCheck& check) {
   const Variant& body = check.body;
-  for (const Mark& mark : body.marks) {
-    const Index at = mark.statement;
-    const std::string_view name = mark.macro;
-    if (!mark_named(name)) continue;
+  for (const AnnotationCall& annotation : body.annotations) {
+    const StatementIndex at = annotation.statement;
+    const std::string_view name = annotation.macro;
+    if (!annotation_macro_named(name)) continue;
     const Range arguments = body[at].expression;
     if (!is_known_span_macro(name) ||
         is_one_of(name, {"DFTRACER_C_FUNCTION", "DFTRACER_C_REGION", "DFTRACER_CPP_FUNCTION_START",
@@ -65,26 +66,26 @@ void check_macro_misused(BodyCheck& check) {
                    "C has DFTRACER_C_FUNCTION_START, _END, _UPDATE_INT and _UPDATE_STR; C++ has "
                    "DFTRACER_CPP_FUNCTION "
                    "and _UPDATE");
-    } else if (starts_with(name, "DFTRACER_CPP_") && !check.outer.file.is_cpp &&
-               !check.outer.file.is_header) {
+    } else if (starts_with(name, "DFTRACER_CPP_") && !check.outer.file.is_cpp() &&
+               !check.outer.file.is_header()) {
       // A C file may be meant for a C++ compiler under some condition.
-      if (check.outer.file.views->arm_at(body.begin_of(at)) != no_index) continue;
+      if (check.outer.file.conditionals().arm_at(body.begin_of(at)) != no_index) continue;
       check.report(at, fmt::format("{} exists only in C++", name), "use the DFTRACER_C_ macros");
-    } else if (const auto count = argument_count(mark);
+    } else if (const auto count = argument_count(annotation);
                count && !fits_count(body.tokens, arguments, *count)) {
       check.report(at, fmt::format("{} takes {}", name, counted(*count, "argument")),
                    "a region's name comes first, and a tag has a key and a value");
-    } else if (!mark.region.empty() && body.tokens[arguments.first].is(Tok::string)) {
+    } else if (!annotation.region.empty() && body.tokens[arguments.first].is(Tok::string)) {
       check.report(at, "a region's name becomes part of a variable's, so it cannot be a string",
                    "leave the quotes out");
     } else if (body.is_unbraced(at) && body[at].next != no_index &&
-               (mark.updates() || mark.kind == MarkKind::init) &&
+               (annotation.updates() || annotation.kind == AnnotationKind::init) &&
                body.tokens[body[at].tokens.last - 1].is(Tok::semicolon)) {
       check.report(at, "this macro brings its own semicolon, so the 'else' has no 'if'",
                    "put braces around it");
     }
   }
-  check_families(check);
+  check_macro_sets(check);
 }
 
 }  // namespace

@@ -10,7 +10,8 @@ void check_name_clash(FileCheck& check) {
   for (const Function* function : check.project.clashes().with_library()) {
     if (function->file != &check.file) continue;
     const auto is_harmed = [&](const auto& file) {
-      return !file->mark_offsets.empty() && check.project.clashes().may_reach(*function, *file);
+      return !file->parsed->annotation_offsets.empty() &&
+             check.project.clashes().may_reach(*function, *file);
     };
     if (std::none_of(check.project.files().begin(), check.project.files().end(), is_harmed))
       continue;
@@ -25,7 +26,7 @@ void check_name_clash(FileCheck& check) {
   if (!clash) return;
   check.report(include->directive->begin,
                fmt::format("this header declares '{}', and so does {}:{}", clash->name,
-                           clash->file->path, clash->file->text.line_of(clash->offset)),
+                           clash->file->path(), clash->file->text().line_of(clash->offset)),
                "rename yours");
 }
 

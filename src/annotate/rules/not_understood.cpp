@@ -6,9 +6,12 @@ namespace {
 void check_not_understood(FileCheck& check) {
   for (const Function& function : check.file.functions) {
     if (!function.problem) continue;
-    const auto mark = std::lower_bound(check.file.mark_offsets.begin(),
-                                       check.file.mark_offsets.end(), function.open_brace);
-    if (mark == check.file.mark_offsets.end() || *mark > function.close_brace) continue;
+    const auto annotation =
+        std::lower_bound(check.file.parsed->annotation_offsets.begin(),
+                         check.file.parsed->annotation_offsets.end(), function.open_brace);
+    if (annotation == check.file.parsed->annotation_offsets.end() ||
+        *annotation > function.close_brace)
+      continue;
     check.report(function.problem->offset,
                  fmt::format("'{}' was not checked: {}", function.name, function.problem->reason),
                  {}, &function);

@@ -1,6 +1,22 @@
 #include "annotate/rules/rule.h"
 
+#include <algorithm>
+
 namespace dft::annotate {
+namespace {
+
+void skip(std::string_view& text, std::string_view bytes) {
+  text.remove_prefix(std::min(text.find_first_not_of(bytes), text.size()));
+}
+
+std::string_view take_word(std::string_view& text) {
+  skip(text, " \t");
+  const std::string_view before = text;
+  skip(text, "abcdefghijklmnopqrstuvwxyz-");
+  return before.substr(0, before.size() - text.size());
+}
+
+}  // namespace
 
 namespace rules {
 // Each is defined in the file of its name.
@@ -40,8 +56,8 @@ bool is_rule(std::string_view name) {
 }
 
 ProjectFacts::ProjectFacts(const Project& project) {
-  std::vector<Index> spans;
-  std::vector<Index> inits;
+  std::vector<NodeIndex> spans;
+  std::vector<NodeIndex> inits;
   for (const Function* function : project.graph().functions()) {
     if (function->opens_spans()) spans.push_back(function->node);
     if ((project.graph().own_traits(function->node) & starts_tracer) != 0)
@@ -54,21 +70,53 @@ ProjectFacts::ProjectFacts(const Project& project) {
   reaches_init = project.graph().reach(inits, CallEdge::Kind::possible, true);
 }
 
-const Span* BodyCheck::own_span() const {
+const AnnotatedSpan* BodyCheck::own_span() const {
   const auto span = std::find_if(spans.begin(), spans.end(),
-                                 [](const Span& each) { return each.region.empty(); });
+                                 [](const AnnotatedSpan& each) { return each.region.empty(); });
   return span == spans.end() || span->start == nullptr ? nullptr : &*span;
 }
 
-std::string BodyCheck::describe(const Span& span) const {
+std::string BodyCheck::describe(const AnnotatedSpan& span) const {
   return span.region.empty() ? fmt::format("the span of '{}'", function.name)
                              : fmt::format("region '{}'", span.region);
 }
 
-std::string BodyCheck::end_macro(const Span& span) {
-  return span.region.empty() ? "DFTRACER_C_FUNCTION_END();"
-                             : fmt::format("DFTRACER_{}_REGION_END({});",
-                                           span.marks.front()->is_cpp() ? "CPP" : "C", span.region);
+std::string BodyCheck::end_macro(const AnnotatedSpan& span) {
+  return span.region.empty()
+             ? "DFTRACER_C_FUNCTION_END();"
+             : fmt::format("DFTRACER_{}_REGION_END({});",
+                           span.annotations.front()->is_cpp() ? "CPP" : "C", span.region);
+}
+
+std::vector<std::string_view> rules_silenced_by(const Comment& comment) {
+  constexpr std::string_view opening = "dft-annotate:";
+  std::string_view rest = comment.text.substr(comment.text.find(opening) + opening.size());
+  std::vector<std::string_view> rules;
+  if (take_word(rest) != "ignore") return rules;
+  for (std::string_view rule = take_word(rest); !rule.empty(); rule = take_word(rest)) {
+    rules.push_back(rule);
+    if (rest.substr(0, 1) != ",") break;
+    rest.remove_prefix(1);
+  }
+  return rules;
+}
+
+bool is_silenced(const SourceFile& file, Offset offset, DiagnosticId rule) {
+  const Text& text = file.text();
+  const std::size_t line = text.line_of(offset);
+  const std::vector<Comment>& comments = file.parsed->lexed.tool_comments;
+  const auto last_line = [&](const Comment& each) {
+    return text.line_of(each.begin + each.text.size() - 1);
+  };
+  auto comment = std::partition_point(comments.begin(), comments.end(),
+                                      [&](auto& each) { return last_line(each) + 1 < line; });
+  for (; comment != comments.end() && last_line(*comment) <= line; ++comment) {
+    const bool applies = last_line(*comment) == line || text.starts_line(comment->begin);
+    const std::vector<std::string_view> rules = rules_silenced_by(*comment);
+    const auto names_rule = [rule](std::string_view name) { return find_diagnostic(name) == rule; };
+    if (applies && std::any_of(rules.begin(), rules.end(), names_rule)) return true;
+  }
+  return false;
 }
 
 }  // namespace dft::annotate

@@ -1,15 +1,17 @@
-// What a rule is, and what it is given to look at.
+// What a rule is, what it is given to look at, and how a comment silences it.
 #pragma once
 
 #include <fmt/format.h>
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "annotate/model/locals.h"
-#include "annotate/model/project.h"
-#include "annotate/model/spans.h"
-#include "annotate/settings.h"
+#include "annotate/analysis/project.h"
+#include "annotate/analysis/spans.h"
+#include "annotate/analysis/variables.h"
+#include "annotate/project/settings.h"
+#include "annotate/project/source_file.h"
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
@@ -27,7 +29,8 @@ enum class Repair {
 struct Rule {
   DiagnosticId id;
   std::string_view summary;
-  void (*check_body)(BodyCheck&) = nullptr;  // called for each variant of each function with marks
+  void (*check_body)(BodyCheck&) =
+      nullptr;  // called for each variant of each function with annotations
   void (*check_file)(FileCheck&) = nullptr;
   Repair repair = Repair::none;
 
@@ -53,8 +56,8 @@ struct Finding {
 struct ProjectFacts {
   explicit ProjectFacts(const Project& project);
 
-  std::vector<Index> reaches_span;  // as CallGraph::reach gives it, backwards
-  std::vector<Index> reaches_init;
+  std::vector<NodeIndex> reaches_span;  // as CallGraph::reach gives it, backwards
+  std::vector<NodeIndex> reaches_init;
   bool uses_dftracer = false;
   bool constructs_tracer =
       false;  // INIT is in a constructor, which globals, aliases and members run unseen
@@ -87,53 +90,59 @@ struct BodyCheck {
   const Function& function;
   const Variant& body;
   const Flow& flow;
-  const std::vector<Span>& spans;
+  const std::vector<AnnotatedSpan>& spans;
   const std::optional<Hazard>& hazard;  // unless it is remote
 
   // `statement` may be Flow::end(), which stands for the closing brace.
-  void report(Index statement, std::string message, std::string help = {}) const {
+  void report(StatementIndex statement, std::string message, std::string help = {}) const {
     report_as(outer.rule->kind().severity, statement, std::move(message), std::move(help));
   }
-  void report_as(Severity severity, Index statement, std::string message,
+  void report_as(Severity severity, StatementIndex statement, std::string message,
                  std::string help = {}) const {
     const Offset offset = statement == flow.end() ? function.close_brace : body.begin_of(statement);
     outer.report_as(severity, offset, std::move(message), std::move(help), &function);
   }
 
-  std::size_t line_of(Index statement) const {
-    return outer.file.text.line_of(body.begin_of(statement));
+  std::size_t line_of(StatementIndex statement) const {
+    return outer.file.text().line_of(body.begin_of(statement));
   }
-  Calls calls_of(Index statement) const {
-    return CallScanner(project.symbols(), outer.file).of_statement(body, statement);
+  NameUses calls_of(StatementIndex statement) const {
+    return UseScanner(project.symbols(), outer.file).of_statement(body, statement);
   }
   // Whether it is the function's own span, and a FINI may end it.
-  bool may_end_at_fini(const Span& span) const {
+  bool may_end_at_fini(const AnnotatedSpan& span) const {
     return span.region.empty() && (project.graph().traits(function.node) & stops_tracer) != 0;
   }
   // The function's own span, if it has a START.
-  const Span* own_span() const;
+  const AnnotatedSpan* own_span() const;
   // "the span of 'name'" or "region 'name'".
-  std::string describe(const Span& span) const;
+  std::string describe(const AnnotatedSpan& span) const;
   // The END macro that closes it.
-  static std::string end_macro(const Span& span);
+  static std::string end_macro(const AnnotatedSpan& span);
 
   template <typename Visit>
-  void for_each_mark(MarkKind kind, Visit visit) const {
-    for (const Span& span : spans) {
-      for (const Mark* mark : span.marks) {
-        if (mark->kind == kind) visit(span, mark->statement);
+  void for_each_annotation(AnnotationKind kind, Visit visit) const {
+    for (const AnnotatedSpan& span : spans) {
+      for (const AnnotationCall* annotation : span.annotations) {
+        if (annotation->kind == kind) visit(span, annotation->statement);
       }
     }
   }
   template <typename Visit>
   void for_each_tag(Visit visit) const {
-    for (const Span& span : spans) {
-      for (const Mark* mark : span.marks) {
-        if (mark->updates() && !mark->value.empty())
-          visit(span, *mark, without_casts(body.tokens, mark->value));
+    for (const AnnotatedSpan& span : spans) {
+      for (const AnnotationCall* annotation : span.annotations) {
+        if (annotation->updates() && !annotation->value.empty())
+          visit(span, *annotation, without_casts(body.tokens, annotation->value));
       }
     }
   }
 };
+
+// The rules in a comment of the form `dft-annotate: ignore RULE, RULE any reason`; else none.
+std::vector<std::string_view> rules_silenced_by(const Comment& comment);
+
+// A comment silences its own line, and the next one if it stands alone.
+bool is_silenced(const SourceFile& file, Offset offset, DiagnosticId rule);
 
 }  // namespace dft::annotate

@@ -7,7 +7,7 @@ void check_span_after_fini(BodyCheck& check) {
   const Function& function = check.function;
   const Phases& tracer = check.project.tracer_phases();
   const auto& hazard = check.hazard;
-  for (const Span& span : check.spans) {
+  for (const AnnotatedSpan& span : check.spans) {
     if (span.start == nullptr) continue;
     if (hazard && hazard->kind == Hazard::Kind::after_fini) {
       check.report(span.start->statement,
@@ -15,9 +15,9 @@ void check_span_after_fini(BodyCheck& check) {
                    "remove its annotations, or call FINI later");
       continue;
     }
-    for (const Mark& mark : check.body.marks) {
-      const Index at = mark.statement;
-      if (!mark.opens() || mark.region != span.region) continue;
+    for (const AnnotationCall& annotation : check.body.annotations) {
+      const StatementIndex at = annotation.statement;
+      if (!annotation.opens() || annotation.region != span.region) continue;
       if (tracer.at_statement(function, check.body, at) != phase_after) continue;
       check.report(at, "START runs after FINI, so a run without the guard loses the span",
                    "move it before FINI");

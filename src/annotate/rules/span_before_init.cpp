@@ -9,13 +9,14 @@ void check_span_before_init(BodyCheck& check) {
   const Phases& tracer = check.project.tracer_phases();
   const bool leads_to_init =
       (check.project.graph().traits(check.function.node) & starts_tracer) != 0;
-  for (const Span& span : check.spans) {
+  for (const AnnotatedSpan& span : check.spans) {
     if (span.start == nullptr) continue;
-    const Index start = span.start->statement;
+    const StatementIndex start = span.start->statement;
     const States phases = tracer.at_statement(check.function, check.body, start);
-    const bool follows_in_text =
-        std::any_of(check.body.marks.begin(), check.body.marks.end(), [start](const Mark& mark) {
-          return mark.kind == MarkKind::init && mark.statement > start;
+    const bool follows_in_text = std::any_of(
+        check.body.annotations.begin(), check.body.annotations.end(),
+        [start](const AnnotationCall& annotation) {
+          return annotation.kind == AnnotationKind::init && annotation.statement > start;
         });
     if (leads_to_init && ((phases & phase_before) != 0 || follows_in_text)) {
       check.report(start, "START runs before INIT, and then a run without the guard traces no I/O",

@@ -4,18 +4,18 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_start_doubled(BodyCheck& check) {
-  for (const Span& span : check.spans) {
-    const Mark* previous = nullptr;
-    for (const Mark* mark : span.marks) {
-      if (!mark->opens()) continue;
+  for (const AnnotatedSpan& span : check.spans) {
+    const AnnotationCall* previous = nullptr;
+    for (const AnnotationCall* annotation : span.annotations) {
+      if (!annotation->opens()) continue;
       // Separate blocks may reuse a region's name.
       if (previous != nullptr &&
-          is_inside(check.body, mark->statement, check.body[previous->statement].parent)) {
-        check.report(mark->statement,
+          is_inside(check.body, annotation->statement, check.body[previous->statement].parent)) {
+        check.report(annotation->statement,
                      fmt::format("{} already has a START, on line {}", check.describe(span),
                                  check.line_of(previous->statement)));
       }
-      previous = mark;
+      previous = annotation;
     }
   }
 }

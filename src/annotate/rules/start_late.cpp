@@ -5,28 +5,30 @@ namespace dft::annotate::rules {
 namespace {
 
 // With DFTracer's own header, a tagged string has to outlive the span, so it is made first.
-bool declares_tagged_string(const BodyCheck& check, const Span& span, Index statement) {
-  return std::any_of(span.marks.begin(), span.marks.end(), [&](const Mark* mark) {
-    if (!mark->updates() || mark->kind == MarkKind::update_int) return false;
-    const auto local =
-        find_local(check.body, mark->statement, check.body.tokens[mark->value.first].text());
-    return local && local->statement == statement &&
-           check.project.symbols().width_of(local->type) == Width::not_integer;
-  });
+bool declares_tagged_string(const BodyCheck& check, const AnnotatedSpan& span,
+                            StatementIndex statement) {
+  return std::any_of(
+      span.annotations.begin(), span.annotations.end(), [&](const AnnotationCall* annotation) {
+        if (!annotation->updates() || annotation->kind == AnnotationKind::update_int) return false;
+        const auto local = find_local(check.body, annotation->statement,
+                                      check.body.tokens[annotation->value.first].text());
+        return local && local->statement == statement &&
+               check.project.symbols().width_of(local->type) == Width::not_integer;
+      });
 }
 
 void check_start_late(BodyCheck& check) {
-  const Span* span = check.own_span();
+  const AnnotatedSpan* span = check.own_span();
   if (span == nullptr || (check.outer.facts.constructs_tracer && check.function.is_main())) return;
   const Variant& body = check.body;
-  Index work = no_index;
-  for (Index at = 1; at < span->start->statement; ++at) {
-    const bool is_mark = body[at].kind == Stmt::mark;
+  StatementIndex work = no_index;
+  for (StatementIndex at = 1; at < span->start->statement; ++at) {
+    const bool is_annotation = body[at].kind == Stmt::annotation;
     const bool works = body[at].kind == Stmt::return_ || body[at].is_loop() ||
-                       (!is_mark && first_call(body.tokens, body[at].expression) != no_index);
-    const Calls calls = check.calls_of(at);
-    const bool sets_up = std::any_of(calls.uses.begin(), calls.uses.end(), [](const Use& use) {
-      return use.kind == Use::Kind::exit_handler ||
+                       (!is_annotation && first_call(body.tokens, body[at].expression) != no_index);
+    const NameUses calls = check.calls_of(at);
+    const bool sets_up = std::any_of(calls.uses.begin(), calls.uses.end(), [](const NameUse& use) {
+      return use.kind == NameUse::Kind::exit_handler ||
              (use.symbol != nullptr && starts_with(use.symbol->name, helper_prefix));
     });
     // START has to follow INIT, and with it whatever precedes INIT.

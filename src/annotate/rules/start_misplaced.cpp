@@ -4,14 +4,16 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_start_misplaced(BodyCheck& check) {
-  for (const Mark& mark : check.body.marks) {
-    if (!mark.opens() || mark.region.empty() || !check.body.is_unbraced(mark.statement)) continue;
-    check.report(
-        mark.statement,
-        fmt::format("region '{}' is the whole body of a statement, and ends with it", mark.region),
-        "put braces around it and its work");
+  for (const AnnotationCall& annotation : check.body.annotations) {
+    if (!annotation.opens() || annotation.region.empty() ||
+        !check.body.is_unbraced(annotation.statement))
+      continue;
+    check.report(annotation.statement,
+                 fmt::format("region '{}' is the whole body of a statement, and ends with it",
+                             annotation.region),
+                 "put braces around it and its work");
   }
-  const Span* span = check.own_span();
+  const AnnotatedSpan* span = check.own_span();
   if (span == nullptr || check.body[span->start->statement].parent == 0) return;
   check.report_as(span->closes_itself ? Severity::warning : Severity::error, span->start->statement,
                   "START is in a nested statement, so the span does not cover the function",
@@ -21,18 +23,18 @@ void check_start_misplaced(BodyCheck& check) {
 void check_start_misplaced_in_file(FileCheck& check) {
   const SourceFile& file = check.file;
   auto function = file.functions.begin();
-  for (const Offset offset : check.file.mark_offsets) {
+  for (const Offset offset : check.file.parsed->annotation_offsets) {
     while (function != file.functions.end() && function->close_brace < offset) ++function;
     // In C++ the macro may be in a lambda that initialises a variable, or in a catch clause.
-    if (file.is_cpp || (function != file.functions.end() && function->open_brace < offset))
+    if (file.is_cpp() || (function != file.functions.end() && function->open_brace < offset))
       continue;
     check.report(offset, "this macro is outside any function body",
                  "annotate definitions only, after their opening brace");
   }
-  for (const Macro& macro : file.macros) {
+  for (const Macro& macro : file.parsed->macros) {
     for (const Token& token : macro.body) {
-      const auto name = mark_named(token.text());
-      if (!name || name->kind != MarkKind::start || name->names_region) continue;
+      const auto name = annotation_macro_named(token.text());
+      if (!name || name->kind != AnnotationKind::start || name->names_region) continue;
       check.report_as(Severity::warning, token.begin(),
                       "START is in a macro, so no function that uses it can be checked",
                       "write START in each function");

@@ -4,16 +4,18 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_start_missing(BodyCheck& check) {
-  for (const Span& span : check.spans) {
-    for (const Mark* mark : span.marks) {
-      const bool in_scope =
-          mark->opens() ||
-          std::any_of(span.marks.begin(), span.marks.end(), [&](const Mark* start) {
-            return start->opens() && start->statement < mark->statement &&
-                   is_inside(check.body, mark->statement, check.body[start->statement].parent);
-          });
+  for (const AnnotatedSpan& span : check.spans) {
+    for (const AnnotationCall* annotation : span.annotations) {
+      const bool in_scope = annotation->opens() ||
+                            std::any_of(span.annotations.begin(), span.annotations.end(),
+                                        [&](const AnnotationCall* start) {
+                                          return start->opens() &&
+                                                 start->statement < annotation->statement &&
+                                                 is_inside(check.body, annotation->statement,
+                                                           check.body[start->statement].parent);
+                                        });
       if (in_scope) continue;
-      check.report(mark->statement,
+      check.report(annotation->statement,
                    fmt::format("{} has no START in scope here", check.describe(span)));
       break;
     }

@@ -5,10 +5,11 @@ namespace {
 
 void check_start_skipped(BodyCheck& check) {
   const Variant& body = check.body;
-  for (const Span& span : check.spans) {
+  for (const AnnotatedSpan& span : check.spans) {
     if (span.start == nullptr) continue;
-    const Index start = span.start->statement;
-    for (Index at = start + 1; at < body.size() && is_inside(body, at, body[start].parent); ++at) {
+    const StatementIndex start = span.start->statement;
+    for (StatementIndex at = start + 1; at < body.size() && is_inside(body, at, body[start].parent);
+         ++at) {
       if (!body[at].is_label() || !span.can_be(at, span_unopened)) continue;
       check.report(at, fmt::format("a jump to this label passes over the START on line {}",
                                    check.line_of(start)));

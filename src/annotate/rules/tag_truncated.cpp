@@ -1,4 +1,4 @@
-#include "annotate/model/values.h"
+#include "annotate/analysis/variables.h"
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -7,7 +7,7 @@ namespace {
 // The terms of a sum or a product. Any other operator may make a value small again.
 std::vector<Range> terms_of(const Tokens& tokens, Range value) {
   std::vector<Range> terms{value};
-  for (Index at = value.first + 1; at < value.last; at = tokens.after(at)) {
+  for (TokenIndex at = value.first + 1; at < value.last; at = tokens.after(at)) {
     if (tokens[at].is("+") || tokens[at].is(Tok::star)) {
       terms.back().last = at;
       terms.push_back({at + 1, value.last});
@@ -21,7 +21,7 @@ std::vector<Range> terms_of(const Tokens& tokens, Range value) {
 
 // A local that only ever holds a short literal or a remainder by one, or a size() of the project's
 // own.
-bool may_well_fit(const BodyCheck& check, Index statement, Range term) {
+bool may_well_fit(const BodyCheck& check, StatementIndex statement, Range term) {
   const Tokens& tokens = check.body.tokens;
   if (tokens[term.last - 1].is(Tok::close_paren) && tokens[term.last - 4].selects_member()) {
     const Symbol* method = check.project.symbols().find(tokens[term.last - 3].text());
@@ -34,38 +34,39 @@ bool may_well_fit(const BodyCheck& check, Index statement, Range term) {
 }
 
 // `(int)size` or `static_cast<int>(size)`, where `value` is what remains without casts.
-bool is_cast_to_int(const Tokens& tokens, const Mark& mark, Range value) {
-  const Range cast{mark.value.first, value.first};
+bool is_cast_to_int(const Tokens& tokens, const AnnotationCall& annotation, Range value) {
+  const Range cast{annotation.value.first, value.first};
   return (tokens.contains(cast, "int") || tokens.contains(cast, "int32_t")) &&
          !tokens.contains(cast, "long");
 }
 
 void check_tag_truncated(BodyCheck& check) {
   const Tokens& tokens = check.body.tokens;
-  check.for_each_tag([&](const Span&, const Mark& mark, Range value) {
-    if (mark.kind == MarkKind::update_string || tokens[value.first].is(Tok::string)) return;
+  check.for_each_tag([&](const AnnotatedSpan&, const AnnotationCall& annotation, Range value) {
+    if (annotation.kind == AnnotationKind::update_string || tokens[value.first].is(Tok::string))
+      return;
     for (const Range term : terms_of(tokens, value)) {
-      const auto type = type_of(check.outer.file, check.body, mark.statement, term);
-      const bool is_cast = value.size() != mark.value.size();
+      const auto type = type_of(check.outer.file, check.body, annotation.statement, term);
+      const bool is_cast = value.size() != annotation.value.size();
       if (type && type->indirections == 0 && is_one_of(type->base, {"double", "float"}) &&
           !is_cast) {
         check.report(
-            mark.statement,
+            annotation.statement,
             fmt::format("'{}' loses its fraction, since a tag is an integer", tokens.spell(term)),
             "scale it, as in (int)(seconds * 1000)");
       }
-      if (!is_cast_to_int(tokens, mark, value)) continue;
+      if (!is_cast_to_int(tokens, annotation, value)) continue;
       if (!type || check.project.symbols().width_of(*type) != Width::wider_than_int) continue;
-      if (may_well_fit(check, mark.statement, term)) continue;
-      if (is_bounded(check.body, mark.statement, term) ||
-          is_bounded(check.body, mark.statement, value))
+      if (may_well_fit(check, annotation.statement, term)) continue;
+      if (is_bounded(check.body, annotation.statement, term) ||
+          is_bounded(check.body, annotation.statement, value))
         continue;
       // Sizes seldom reach 2 GiB, but offsets do in any large file.
       const std::string text = tokens.spell(term);
       const bool is_offset =
           name_has_word(text, {"offset", "off"}) || name_has_word(type->base, {"offset", "off"});
       check.report_as(
-          is_offset ? Severity::error : Severity::warning, mark.statement,
+          is_offset ? Severity::error : Severity::warning, annotation.statement,
           fmt::format("'{}' has 64 bits, and the cast makes the tag wrong from 2 GiB up", text),
           "remove the cast");
     }

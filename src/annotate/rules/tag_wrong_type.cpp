@@ -1,12 +1,12 @@
-#include "annotate/model/values.h"
+#include "annotate/analysis/variables.h"
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
 namespace {
 
 // `kind` is that of the macro which would take this argument as its value.
-void check_argument(const BodyCheck& check, Index statement, Range argument, MarkKind kind,
-                    const char* help_for_integer) {
+void check_argument(const BodyCheck& check, StatementIndex statement, Range argument,
+                    AnnotationKind kind, const char* help_for_integer) {
   const Tokens& tokens = check.body.tokens;
   const Token& first = tokens[argument.first];
   std::optional<TypeName> type = type_of(check.outer.file, check.body, statement, argument);
@@ -14,14 +14,14 @@ void check_argument(const BodyCheck& check, Index statement, Range argument, Mar
   const auto report = [&](std::string_view what, const char* help) {
     check.report(statement, fmt::format("'{}' is {}", tokens.spell(argument), what), help);
   };
-  if (kind == MarkKind::update_int &&
+  if (kind == AnnotationKind::update_int &&
       (literal_text(tokens, argument) || (type && type->indirections > 0)))
     return report("a pointer, but is recorded as an integer", "use UPDATE_STR for text");
   if (!type) return;
-  if (kind == MarkKind::update_string &&
+  if (kind == AnnotationKind::update_string &&
       check.project.symbols().width_of(*type) != Width::not_integer) {
     report("an integer, but is read as a string", help_for_integer);
-  } else if (check.outer.file.is_cpp && type->indirections == 0 &&
+  } else if (check.outer.file.is_cpp() && type->indirections == 0 &&
              (type->is_standard ? is_one_of(type->base, {"string", "string_view"})
                                 : type->base == "path")) {
     report(fmt::format("a {}, which DFTracer does not take",
@@ -31,16 +31,17 @@ void check_argument(const BodyCheck& check, Index statement, Range argument, Mar
 }
 
 void check_tag_wrong_type(BodyCheck& check) {
-  for (const Mark& mark : check.body.marks) {
-    if (mark.updates() && !mark.value.empty()) {
-      check_argument(check, mark.statement, mark.key, MarkKind::update_string,
+  for (const AnnotationCall& annotation : check.body.annotations) {
+    if (annotation.updates() && !annotation.value.empty()) {
+      check_argument(check, annotation.statement, annotation.key, AnnotationKind::update_string,
                      "put the key first, and then the value");
-      check_argument(check, mark.statement, mark.value, mark.kind, "use UPDATE_INT");
-    } else if (ends_with(mark.macro, "_METADATA")) {
+      check_argument(check, annotation.statement, annotation.value, annotation.kind,
+                     "use UPDATE_INT");
+    } else if (ends_with(annotation.macro, "_METADATA")) {
       const std::vector<Range> arguments =
-          check.body.tokens.split_at_commas(check.body[mark.statement].expression);
+          check.body.tokens.split_at_commas(check.body[annotation.statement].expression);
       for (std::size_t at = 1; at < arguments.size(); ++at)
-        check_argument(check, mark.statement, arguments[at], MarkKind::update_string,
+        check_argument(check, annotation.statement, arguments[at], AnnotationKind::update_string,
                        "print it into a buffer first");
     }
   }

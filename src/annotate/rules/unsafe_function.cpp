@@ -6,7 +6,7 @@ namespace {
 void check_unsafe_function(BodyCheck& check) {
   const auto& hazard = check.hazard;
   if (!hazard || hazard->kind != Hazard::Kind::context) return;
-  for (const Span& span : check.spans) {
+  for (const AnnotatedSpan& span : check.spans) {
     if (span.start == nullptr) continue;
     check.report_as(hazard->severity(), span.start->statement,
                     fmt::format("'{}' {}, where a span is unsafe", check.function.qualified_name(),

@@ -4,9 +4,9 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_update_after_end(BodyCheck& check) {
-  check.for_each_tag([&](const Span& span, const Mark& mark, Range) {
-    if (!span.can_be(mark.statement, span_closed)) return;
-    check.report(mark.statement,
+  check.for_each_tag([&](const AnnotatedSpan& span, const AnnotationCall& annotation, Range) {
+    if (!span.can_be(annotation.statement, span_closed)) return;
+    check.report(annotation.statement,
                  fmt::format("{} can already be closed at this UPDATE", check.describe(span)));
   });
 }

@@ -20,8 +20,8 @@ bool is_harmless_system_macro(std::string_view name) {
 
 }  // namespace
 
-Index sole_callee(const Tokens& tokens, Range range) {
-  Index at = range.first;
+TokenIndex sole_callee(const Tokens& tokens, Range range) {
+  TokenIndex at = range.first;
   if (tokens[at].is(Tok::open_paren) && tokens[at + 1].is("void")) at = tokens.after(at);
   if (tokens[at].is(Tok::scope) && tokens[at + 1].is("std")) ++at;
   if (tokens[at].is("std") && tokens[at + 1].is(Tok::scope)) ++at;
@@ -30,10 +30,10 @@ Index sole_callee(const Tokens& tokens, Range range) {
   return (tokens.is_call(at) ? tokens.after(at + 1) : at + 1) == range.last ? at : no_index;
 }
 
-bool is_hidden(const Tokens& tokens, Index call) {
+bool is_hidden(const Tokens& tokens, TokenIndex call) {
   if (tokens[call - 1].is(Tok::scope)) return false;
-  constexpr Index farthest = 2000;
-  const auto declares = [&](Index at) {
+  constexpr TokenIndex farthest = 2000;
+  const auto declares = [&](TokenIndex at) {
     if (!tokens[at].is(tokens[call].text())) return false;
     const Token& before = tokens[at - 1];
     if (tokens[at + 1].is(Tok::assign)) return !before.selects_member();
@@ -46,14 +46,15 @@ bool is_hidden(const Tokens& tokens, Index call) {
            (before.is(Tok::star) || before.is(Tok::greater) || before.is(Tok::name));
   };
   // The start of the function, and the stretch before the call.
-  for (Index at = 0; at < call; at = at == farthest ? std::max(at + 1, call - farthest) : at + 1) {
+  for (TokenIndex at = 0; at < call;
+       at = at == farthest ? std::max(at + 1, call - farthest) : at + 1) {
     if (declares(at)) return true;
   }
   return false;
 }
 
-Index first_call(const Tokens& tokens, Range range) {
-  for (Index at = range.first; at < range.last; ++at) {
+TokenIndex first_call(const Tokens& tokens, Range range) {
+  for (TokenIndex at = range.first; at < range.last; ++at) {
     // `(*pointer)(x)` and `table[i](x)`.
     const bool after_callee =
         tokens[at].is(Tok::close_bracket) ||
@@ -66,27 +67,27 @@ Index first_call(const Tokens& tokens, Range range) {
   return no_index;
 }
 
-const Meaning* Expressions::meaning_at(Index at) const {
+const Meaning* Expressions::meaning_at(TokenIndex at) const {
   if (!tokens_[at].is(Tok::name)) return nullptr;
   const Meaning* meaning = meanings_.of(tokens_[at].text());
   if (meaning == nullptr || (meaning->takes_arguments && !tokens_.is_call(at))) return nullptr;
   return meaning->is_macro || !tokens_[at - 1].selects_member() ? meaning : nullptr;
 }
 
-bool Expressions::starts_statement(Index at) const {
+bool Expressions::starts_statement(TokenIndex at) const {
   const Token& token = tokens_[at];
   if (token.is_control()) return true;
   if (!token.is(Tok::name)) return false;
   return (token.is("default") && tokens_[at + 1].is(Tok::colon)) ||
-         (mark_named(token.text()) && tokens_.is_call(at));
+         (annotation_macro_named(token.text()) && tokens_.is_call(at));
 }
 
-Expressions::Extent Expressions::extent_of_statement(Index first) const {
+Expressions::Extent Expressions::extent_of_statement(TokenIndex first) const {
   if (tokens_[first].is(Tok::name)) {
     const Meaning* meaning = meaning_at(first);
     const bool has_arguments =
         tokens_.is_call(first) && (meaning == nullptr || meaning->takes_arguments);
-    const Index end = has_arguments ? tokens_.after(first + 1) : first + 1;
+    const TokenIndex end = has_arguments ? tokens_.after(first + 1) : first + 1;
     const Token& next = tokens_[end];
     const bool complete = meaning != nullptr && meaning->is_whole_statement;
     if (next.is(Tok::semicolon) || next.is(Tok::close_brace) || next.is(Tok::kw_else)) return {end};
@@ -101,7 +102,7 @@ Expressions::Extent Expressions::extent_of_statement(Index first) const {
 
   bool assigns = false;
   bool only_macros = true;
-  for (Index at = first;; at = tokens_.after(at)) {
+  for (TokenIndex at = first;; at = tokens_.after(at)) {
     const Token& token = tokens_[at];
     if (token.is(Tok::semicolon) || token.is(Tok::close_brace)) return {at};
     assigns |= token.is(Tok::assign);
@@ -122,8 +123,8 @@ Expressions::Extent Expressions::extent_of_statement(Index first) const {
   }
 }
 
-Index Expressions::end_of_value(Index first) const {
-  Index at = first;
+TokenIndex Expressions::end_of_value(TokenIndex first) const {
+  TokenIndex at = first;
   while (at < tokens_.size() && !tokens_[at].is(Tok::semicolon) && !tokens_[at].closes() &&
          !tokens_[at].is_control()) {
     at = tokens_.after(at);
@@ -131,9 +132,9 @@ Index Expressions::end_of_value(Index first) const {
   return at;
 }
 
-Index Expressions::end_of_case(Index first) const {
+TokenIndex Expressions::end_of_case(TokenIndex first) const {
   int questions = 0;
-  for (Index at = first; at < tokens_.size() && !tokens_[at].is(Tok::semicolon);
+  for (TokenIndex at = first; at < tokens_.size() && !tokens_[at].is(Tok::semicolon);
        at = tokens_.after(at)) {
     if (tokens_[at].is(Tok::question)) ++questions;
     if (tokens_[at].is(Tok::colon) && questions-- == 0) return at;
@@ -142,9 +143,9 @@ Index Expressions::end_of_case(Index first) const {
 }
 
 // The body of a lambda or a local class, whose returns are its own.
-bool Expressions::opens_nested_body(Index brace, Index first) const {
+bool Expressions::opens_nested_body(TokenIndex brace, TokenIndex first) const {
   if (!is_cpp_) return false;
-  for (Index at = brace - 1; at + 1 > first; --at) {
+  for (TokenIndex at = brace - 1; at + 1 > first; --at) {
     const Token& token = tokens_[at];
     if (token.is(Tok::close_bracket) || is_class_key(token.text())) return true;
     if (token.opens() || token.is(Tok::close_brace) || token.is(Tok::semicolon) ||
@@ -156,14 +157,14 @@ bool Expressions::opens_nested_body(Index brace, Index first) const {
   return false;
 }
 
-std::optional<MarkKind> Expressions::mark_behind(Index at) const {
+std::optional<AnnotationKind> Expressions::annotation_behind(TokenIndex at) const {
   const Meaning* meaning = meaning_at(at);
   return meaning != nullptr ? meaning->stands_for : std::nullopt;
 }
 
 Effect Expressions::effect_of(Range range) const {
   Effect effect;
-  for (Index at = range.first; at < range.last; ++at) {
+  for (TokenIndex at = range.first; at < range.last; ++at) {
     const Token& token = tokens_[at];
     if (token.is(Tok::open_brace) && opens_nested_body(at, range.first)) at = tokens_.partner(at);
     // A jump within an expression is a macro's argument, or in a GNU statement expression.
@@ -173,8 +174,8 @@ Effect Expressions::effect_of(Range range) const {
     effect.may_continue |= token.is(Tok::kw_continue);
     if (!token.is(Tok::name)) continue;
     const Meaning* meaning = meaning_at(at);
-    if ((meaning != nullptr && meaning->holds_marks) ||
-        (mark_named(token.text()) && tokens_.is_call(at))) {
+    if ((meaning != nullptr && meaning->holds_annotations) ||
+        (annotation_macro_named(token.text()) && tokens_.is_call(at))) {
       Problem problem{fmt::format("it is annotated through a macro, at {}", token.text()),
                       token.begin()};
       problem.is_annotated_through_macro = true;
@@ -194,7 +195,7 @@ void Expressions::add_statement_effect(Range range, Effect& effect) const {
   if (is_cpp_ && (tokens_[range.first].is("throw") || tokens_[range.first].is("co_return"))) {
     effect.never_continues = true;
   }
-  const Index callee = sole_callee(tokens_, range);
+  const TokenIndex callee = sole_callee(tokens_, range);
   if (callee == no_index) return;
   const std::string_view name = tokens_[callee].text();
   if (const Meaning* meaning = meaning_at(callee)) {

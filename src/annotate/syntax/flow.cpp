@@ -8,7 +8,7 @@ namespace dft::annotate {
 namespace {
 
 bool is_always_true(const Tokens& tokens, Range condition) {
-  const Index semicolon = tokens.find_outside_brackets(condition, Tok::semicolon);
+  const TokenIndex semicolon = tokens.find_outside_brackets(condition, Tok::semicolon);
   if (semicolon != no_index) return tokens[semicolon + 1].is(Tok::semicolon);
   return condition.size() == 1 && is_one_of(tokens[condition.first].text(), {"1", "true", "TRUE"});
 }
@@ -27,13 +27,13 @@ Flow::Flow(const Body& body)
   link_gotos(body);
 }
 
-void Flow::connect(Index from, Index to) {
+void Flow::connect(StatementIndex from, StatementIndex to) {
   if (from == no_index || to == no_index) return;
   edges_.push_back({to, first_edge_[from]});
-  first_edge_[from] = static_cast<Index>(edges_.size() - 1);
+  first_edge_[from] = static_cast<EdgeIndex>(edges_.size() - 1);
 }
 
-void Flow::link_hidden_jumps(const Effect& effect, Index node, const Targets& targets) {
+void Flow::link_hidden_jumps(const Effect& effect, StatementIndex node, const Targets& targets) {
   if (effect.may_enter_case) connect(targets.selection, node);
   if (effect.may_goto) connect(node, any_label_);
   if (effect.may_break) connect(node, targets.on_break);
@@ -42,16 +42,16 @@ void Flow::link_hidden_jumps(const Effect& effect, Index node, const Targets& ta
   outer_continue_ |= effect.may_continue && targets.on_continue == no_index;
 }
 
-void Flow::link(const Body& body, Index node, Targets targets) {
+void Flow::link(const Body& body, StatementIndex node, Targets targets) {
   const Statement& statement = body[node];
-  const Index child = statement.child;
+  const StatementIndex child = statement.child;
   Effect effect = statement.effect;
   effect.may_break |= statement.kind == Stmt::break_;
   effect.may_continue |= statement.kind == Stmt::continue_;
   link_hidden_jumps(effect, node, targets);
 
   const auto link_alternatives = [&](Targets inner) {
-    for (Index each = child; each != no_index; each = body[each].next) {
+    for (StatementIndex each = child; each != no_index; each = body[each].next) {
       connect(node, each);
       link(body, each, inner);
     }
@@ -59,7 +59,7 @@ void Flow::link(const Body& body, Index node, Targets targets) {
   switch (statement.kind) {
     case Stmt::block:
       connect(node, child == no_index ? targets.next : child);
-      for (Index each = child; each != no_index; each = body[each].next) {
+      for (StatementIndex each = child; each != no_index; each = body[each].next) {
         Targets inner = targets;
         if (body[each].next != no_index) inner.next = body[each].next;
         link(body, each, inner);
@@ -84,7 +84,7 @@ void Flow::link(const Body& body, Index node, Targets targets) {
       if (!is_always_true(body.tokens, statement.expression)) connect(node, targets.next);
       break;
     case Stmt::do_loop: {
-      const Index test = body[child].next;
+      const StatementIndex test = body[child].next;
       connect(node, child);
       link(body, child, {test, targets.next, test, targets.selection});
       if (!is_always_false(body.tokens, body[test].expression)) connect(test, child);
@@ -105,7 +105,7 @@ void Flow::link(const Body& body, Index node, Targets targets) {
       child == no_index ? connect(node, targets.next) : link_alternatives(targets);
       break;
     case Stmt::expression:
-    case Stmt::mark:
+    case Stmt::annotation:
       if (!effect.never_continues) connect(node, targets.next);
       break;
     default:
@@ -114,13 +114,13 @@ void Flow::link(const Body& body, Index node, Targets targets) {
 }
 
 void Flow::link_gotos(const Body& body) {
-  std::unordered_map<std::string_view, Index> labels;
-  for (Index node = 0; node < end_; ++node) {
+  std::unordered_map<std::string_view, StatementIndex> labels;
+  for (StatementIndex node = 0; node < end_; ++node) {
     if (body[node].kind != Stmt::label) continue;
     labels.emplace(body.tokens[body[node].expression.first].text(), node);
     connect(any_label_, node);
   }
-  for (Index node = 0; node < end_; ++node) {
+  for (StatementIndex node = 0; node < end_; ++node) {
     if (body[node].kind != Stmt::goto_) continue;
     const auto label = labels.find(body.tokens[body[node].expression.first].text());
     connect(node, label == labels.end() ? any_label_ : label->second);

@@ -17,7 +17,7 @@ class Flow {
   explicit Flow(const Body& body);
 
   // The node for falling off the closing brace.
-  Index end() const { return end_; }
+  StatementIndex end() const { return end_; }
   // Whether a break or continue has no loop in this body, which happens in macros.
   bool has_outer_break() const { return outer_break_; }
   bool has_outer_continue() const { return outer_continue_; }
@@ -25,15 +25,15 @@ class Flow {
   // The states on arrival at each node, over all paths. `leave(statement, states)` gives those on
   // leaving it.
   template <typename Transfer>
-  std::vector<States> propagate(Index from, States initial, Transfer leave) const {
+  std::vector<States> propagate(StatementIndex from, States initial, Transfer leave) const {
     std::vector<States> arriving(first_edge_.size());
     arriving[from] = initial;
-    std::vector<Index> pending{from};
+    std::vector<StatementIndex> pending{from};
     while (!pending.empty()) {
-      const Index node = pending.back();
+      const StatementIndex node = pending.back();
       pending.pop_back();
       const States leaving = node < end_ ? leave(node, arriving[node]) : arriving[node];
-      for (Index edge = first_edge_[node]; edge != no_index; edge = edges_[edge].next) {
+      for (EdgeIndex edge = first_edge_[node]; edge != no_index; edge = edges_[edge].next) {
         States& target = arriving[edges_[edge].target];
         if ((target | leaving) == target) continue;
         target |= leaving;
@@ -44,37 +44,38 @@ class Flow {
   }
 
   template <typename Test>
-  bool any_successor(Index node, Test test) const {
-    for (Index edge = first_edge_[node]; edge != no_index; edge = edges_[edge].next) {
+  bool any_successor(StatementIndex node, Test test) const {
+    for (EdgeIndex edge = first_edge_[node]; edge != no_index; edge = edges_[edge].next) {
       if (edges_[edge].target != any_label_ && test(edges_[edge].target)) return true;
     }
     return false;
   }
 
-  std::vector<States> reachable_from(Index from) const {
-    return propagate(from, 1, [](Index, States states) { return states; });
+  std::vector<States> reachable_from(StatementIndex from) const {
+    return propagate(from, 1, [](StatementIndex, States states) { return states; });
   }
 
  private:
+  using EdgeIndex = std::uint32_t;
   struct Edge {
-    Index target;
-    Index next;
+    StatementIndex target;
+    EdgeIndex next;
   };
   struct Targets {
-    Index next;
-    Index on_break;
-    Index on_continue;
-    Index selection;
+    StatementIndex next;
+    StatementIndex on_break;
+    StatementIndex on_continue;
+    StatementIndex selection;
   };
 
-  void connect(Index from, Index to);
-  void link(const Body& body, Index node, Targets targets);
-  void link_hidden_jumps(const Effect& effect, Index node, const Targets& targets);
+  void connect(StatementIndex from, StatementIndex to);
+  void link(const Body& body, StatementIndex node, Targets targets);
+  void link_hidden_jumps(const Effect& effect, StatementIndex node, const Targets& targets);
   void link_gotos(const Body& body);
 
-  Index end_;
-  Index any_label_;  // leads to every label: the target of a goto that a macro hides
-  std::vector<Index> first_edge_;
+  StatementIndex end_;
+  StatementIndex any_label_;  // leads to every label: the target of a goto that a macro hides
+  std::vector<EdgeIndex> first_edge_;
   std::vector<Edge> edges_;
   std::vector<bool> has_default_;
   bool outer_break_ = false;

@@ -16,10 +16,10 @@ class HeadReader {
   HeadReader(const Tokens& tokens, Range range) : tokens_(tokens), range_(range) {}
 
   Head run() {
-    const Index last = range_.last;
+    const TokenIndex last = range_.last;
     if (tokens_[last - 1].is(Tok::string) && tokens_[last - 2].is("extern"))
       return {Head::Kind::linkage, {}};
-    for (Index at = range_.first; at < last;) {
+    for (TokenIndex at = range_.first; at < last;) {
       const Token& token = tokens_[at];
       if (token.is("namespace") && !tokens_[at - 1].is(Tok::star) &&
           !tokens_[at + 1].is(Tok::assign)) {
@@ -36,7 +36,7 @@ class HeadReader {
  private:
   bool has_function() const { return function_.parameters != no_index; }
 
-  Index read(Index at) {
+  TokenIndex read(TokenIndex at) {
     const Token& token = tokens_[at];
     if (token.is(Tok::open_paren)) return read_parentheses(at);
     if (!token.is(Tok::name)) return tokens_.after(at);
@@ -46,14 +46,14 @@ class HeadReader {
       function_ = {};
       return at + 1;
     }
-    const Index next =
+    const TokenIndex next =
         tokens_[at + 1].is(Tok::less) ? after_angles(tokens_, at + 1, range_.last) : at + 1;
     if (!tokens_[next].is(Tok::open_paren) || is_builtin_type(token.text())) {
       if (class_key_ != no_index && !token.is("final")) record_name_ = {at, at + 1};
       return next;
     }
     if (tokens_[next + 1].is(Tok::star) || tokens_[next + 1].is(Tok::ampersand)) return next;
-    const Index following = tokens_.after(next);
+    const TokenIndex following = tokens_.after(next);
     if (is_operator_word(token.text()) || (class_key_ != no_index && at == class_key_ + 1))
       return following;
     if (tokens_[following].is(Tok::open_paren)) {
@@ -68,8 +68,8 @@ class HeadReader {
     return following;
   }
 
-  bool only_qualifiers_before(Index name) const {
-    for (Index at = tokens_.after(function_.parameters); at < name; at = tokens_.after(at)) {
+  bool only_qualifiers_before(TokenIndex name) const {
+    for (TokenIndex at = tokens_.after(function_.parameters); at < name; at = tokens_.after(at)) {
       const std::string_view word = tokens_[at].text();
       const bool qualifies = is_one_of(word, {"const", "override", "final", "noexcept", "&", "("});
       if (!qualifies && !could_be_attribute(word)) return false;
@@ -78,15 +78,15 @@ class HeadReader {
   }
 
   // `(name)(int)` and `(*name(int))(char)`.
-  Index read_parentheses(Index open) {
+  TokenIndex read_parentheses(TokenIndex open) {
     const Range inside = tokens_.inside(open);
-    const Index following = tokens_.after(open);
+    const TokenIndex following = tokens_.after(open);
     if (!tokens_[following].is(Tok::open_paren) && !tokens_[following].is(Tok::open_bracket))
       return following;
     if (inside.size() == 1 && tokens_[following].is(Tok::open_paren)) {
       function_ = {Head::Kind::function, inside, following, true};
     }
-    for (Index at = inside.first; at < inside.last; ++at) {
+    for (TokenIndex at = inside.first; at < inside.last; ++at) {
       if (!tokens_.is_call(at) || is_operator_word(tokens_[at].text())) continue;
       function_ = {Head::Kind::function, {at, at + 1}, at + 1, true};
       break;
@@ -94,8 +94,8 @@ class HeadReader {
     return tokens_.after(following);
   }
 
-  Index read_operator(Index keyword) {
-    Index at = keyword + (tokens_[keyword + 1].is(Tok::open_paren) ? 3 : 2);
+  TokenIndex read_operator(TokenIndex keyword) {
+    TokenIndex at = keyword + (tokens_[keyword + 1].is(Tok::open_paren) ? 3 : 2);
     while (at < range_.last && !tokens_[at].is(Tok::open_paren)) ++at;
     if (at >= range_.last) return keyword + 1;
     function_ = {Head::Kind::function, {keyword, at}, at};
@@ -109,9 +109,9 @@ class HeadReader {
   }
 
   bool opens_requirements() const {
-    const Index before = range_.last - 1;
+    const TokenIndex before = range_.last - 1;
     if (!tokens_[before].is(Tok::close_paren)) return tokens_[before].is("requires");
-    const Index open = tokens_.partner(before);
+    const TokenIndex open = tokens_.partner(before);
     return tokens_[open - 1].is("requires") &&
            is_one_of(tokens_[open - 2].text(), {"requires", "&&", "||"});
   }
@@ -131,7 +131,7 @@ class HeadReader {
   const Tokens& tokens_;
   Range range_;
   Head function_;
-  Index class_key_ = no_index;
+  TokenIndex class_key_ = no_index;
   Range record_name_;
 };
 
@@ -141,10 +141,10 @@ Head read_head(const Tokens& tokens, Range range) {
   return range.empty() ? Head{} : HeadReader(tokens, range).run();
 }
 
-Index after_angles(const Tokens& tokens, Index at, Index limit) {
-  constexpr Index longest = 2000;
+TokenIndex after_angles(const Tokens& tokens, TokenIndex at, TokenIndex limit) {
+  constexpr TokenIndex longest = 2000;
   int depth = 0;
-  for (Index scan = at; scan < limit && scan - at < longest; scan = tokens.after(scan)) {
+  for (TokenIndex scan = at; scan < limit && scan - at < longest; scan = tokens.after(scan)) {
     if (tokens[scan].is(Tok::semicolon) || tokens[scan].closes()) break;
     if (tokens[scan].is(Tok::less)) ++depth;
     if (tokens[scan].is(Tok::greater) && --depth == 0) return scan + 1;

@@ -12,14 +12,14 @@ struct Head {
 
   Kind kind = Kind::unfinished;  // the braces belong to an initialiser, and the declaration goes on
   Range name;                    // without its qualifiers; empty if there is none
-  Index parameters = no_index;   // the '(' of a function
-  bool nested_name = false;      // as in `int (*name(void))(int)` or `int PREFIX(name)(void)`
+  TokenIndex parameters = no_index;  // the '(' of a function
+  bool nested_name = false;          // as in `int (*name(void))(int)` or `int PREFIX(name)(void)`
 };
 
 // `range` ends at the brace.
 Head read_head(const Tokens& tokens, Range range);
 
 // Past the '>' that closes the '<' at `at`; `at + 1` if nothing before `limit` does.
-Index after_angles(const Tokens& tokens, Index at, Index limit);
+TokenIndex after_angles(const Tokens& tokens, TokenIndex at, TokenIndex limit);
 
 }  // namespace dft::annotate

@@ -126,7 +126,7 @@ class Lexer {
       at_ = skip_splices(at_);
     } else if (c == '#' && line_is_blank_) {
       out_.directives.push_back(
-          {{}, {}, static_cast<Offset>(at_++), 0, static_cast<Index>(tokens_.size())});
+          {{}, {}, static_cast<Offset>(at_++), 0, static_cast<TokenIndex>(tokens_.size())});
       in_directive_ = true;
       line_is_blank_ = false;
     } else {

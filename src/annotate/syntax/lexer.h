@@ -15,7 +15,7 @@ struct Directive {
   std::vector<Token> operands;  // what follows the name
   Offset begin = 0;             // of the '#'
   Offset end = 0;               // past its last line end
-  Index next_token = 0;         // the first token of code after it
+  TokenIndex next_token = 0;    // the first token of code after it
 
   bool opens_group() const { return name == "if" || name == "ifdef" || name == "ifndef"; }
   bool continues_group() const { return name == "else" || name.substr(0, 4) == "elif"; }

@@ -25,15 +25,15 @@ class OutlineReader {
   };
 
   void read_scope(Range range, const Scope& scope) {
-    Index start = range.first;  // of the current declaration
-    Index head = start;         // of the part of it that a brace may belong to
-    const auto next_declaration = [&](Index at) {
+    TokenIndex start = range.first;  // of the current declaration
+    TokenIndex head = start;         // of the part of it that a brace may belong to
+    const auto next_declaration = [&](TokenIndex at) {
       if (!scope.is_nested)
         out_.enclosed.emplace_back(tokens_[start].begin(), tokens_[at - 1].end());
       start = head = at;
     };
     bool initialises = false;
-    for (Index at = range.first; at < range.last; at = tokens_.after(at)) {
+    for (TokenIndex at = range.first; at < range.last; at = tokens_.after(at)) {
       const Token& token = tokens_[at];
       if (token.is(Tok::semicolon)) {
         if (at > head)
@@ -48,7 +48,7 @@ class OutlineReader {
       } else if (token.is(Tok::assign)) {
         initialises |= !tokens_[at - 1].is("operator") && !tokens_[at - 2].is("operator");
       } else if (token.is(Tok::open_brace) && !initialises) {
-        const Index end = read_braces({head, at}, scope);
+        const TokenIndex end = read_braces({head, at}, scope);
         if (end == no_index) continue;
         next_declaration(end);
         at = end - 1;
@@ -56,7 +56,7 @@ class OutlineReader {
     }
   }
 
-  bool ends_access_label(Index colon) const {
+  bool ends_access_label(TokenIndex colon) const {
     const Token& before = tokens_[colon - 2];
     const bool stands_alone =
         before.is(Tok::semicolon) || before.is(Tok::open_brace) || before.is(Tok::close_brace);
@@ -66,10 +66,10 @@ class OutlineReader {
   }
 
   // Returns the end of the construct, or no_index if its declaration goes on to a semicolon.
-  Index read_braces(Range before, const Scope& scope) {
-    const Index open = before.last;
+  TokenIndex read_braces(Range before, const Scope& scope) {
+    const TokenIndex open = before.last;
     if (before.empty()) return read_old_style(open, scope);
-    constexpr Index longest_head = 5000;
+    constexpr TokenIndex longest_head = 5000;
     const Head head = before.size() < longest_head ? read_head(tokens_, before) : Head{};
     const std::string_view name = head.name.empty() ? "" : tokens_[head.name.first].text();
     switch (head.kind) {
@@ -79,7 +79,7 @@ class OutlineReader {
                    {name, false, scope.in_namespace || head.kind == Head::Kind::name_space, true});
         return tokens_.after(open);
       case Head::Kind::record:
-        if (const Index colon = tokens_.find_outside_brackets(before, Tok::colon);
+        if (const TokenIndex colon = tokens_.find_outside_brackets(before, Tok::colon);
             colon != no_index && colon + 1 < open) {
           out_.declarations.push_back({{colon + 1, open}, name, true, scope.in_namespace, true});
         }
@@ -100,9 +100,10 @@ class OutlineReader {
     }
   }
 
-  Index add_definition(Range before, const Head& head, const Scope& scope, bool old_style = false) {
-    const Index open = before.last;
-    Index end = tokens_.after(open);
+  TokenIndex add_definition(Range before, const Head& head, const Scope& scope,
+                            bool old_style = false) {
+    const TokenIndex open = before.last;
+    TokenIndex end = tokens_.after(open);
     while (tokens_[end].is("catch") && tokens_[end + 1].is(Tok::open_paren))
       end = tokens_.after(tokens_.after(end + 1));
     end = std::min(end, tokens_.size());
@@ -113,7 +114,7 @@ class OutlineReader {
   }
 
   std::string_view owner_of(const Head& head, const Scope& scope) const {
-    Index at = head.name.first - 1;
+    TokenIndex at = head.name.first - 1;
     if (!tokens_[at].is(Tok::scope)) return scope.name;
     for (int depth = 0; tokens_[--at].kind() != Tok::none;) {
       if (tokens_[at].is(Tok::greater)) ++depth;
@@ -124,9 +125,9 @@ class OutlineReader {
   }
 
   void read_local_classes(Range body) {
-    for (Index at = body.first; at < body.last; ++at) {
+    for (TokenIndex at = body.first; at < body.last; ++at) {
       if (!tokens_[at].is("struct") && !tokens_[at].is("class")) continue;
-      Index open = at + (tokens_[at + 1].is(Tok::name) ? 2 : 1);
+      TokenIndex open = at + (tokens_[at + 1].is(Tok::name) ? 2 : 1);
       if (tokens_[open].is("final")) ++open;
       if (tokens_[open].is(Tok::colon)) {
         while (open < body.last && !tokens_[open].is(Tok::open_brace) &&
@@ -141,13 +142,13 @@ class OutlineReader {
 
   // `int f(a, b) int a; char *b; {` has been read as declarations so far: find the one that holds
   // the name.
-  Index read_old_style(Index open, const Scope& scope) {
+  TokenIndex read_old_style(TokenIndex open, const Scope& scope) {
     constexpr std::size_t most_parameters = 64;
     auto& declarations = out_.declarations;
     for (std::size_t back = 1; back <= std::min(most_parameters, declarations.size()); ++back) {
       const Range range = declarations[declarations.size() - back].tokens;
       if (!out_.definitions.empty() && range.first < out_.definitions.back().tokens.last) break;
-      for (Index at = range.first; at < range.last; at = tokens_.after(at)) {
+      for (TokenIndex at = range.first; at < range.last; at = tokens_.after(at)) {
         if (!starts_old_style(at, open)) continue;
         declarations.resize(declarations.size() - back);
         if (!scope.is_nested)
@@ -159,14 +160,14 @@ class OutlineReader {
     return tokens_.after(open);
   }
 
-  bool starts_old_style(Index name, Index open) const {
+  bool starts_old_style(TokenIndex name, TokenIndex open) const {
     if (!tokens_.is_call(name)) return false;
     const Range names = tokens_.inside(name + 1);
-    for (Index at = names.first; at < names.last; ++at) {
+    for (TokenIndex at = names.first; at < names.last; ++at) {
       if (!tokens_[at].is((at - names.first) % 2 == 0 ? Tok::name : Tok::comma)) return false;
     }
     const Range declared{names.last + 1, open};
-    for (Index at = names.first; at < names.last; at += 2) {
+    for (TokenIndex at = names.first; at < names.last; at += 2) {
       const std::string_view parameter = tokens_[at].text();
       if (is_builtin_type(parameter)) return false;
       if (tokens_.contains(declared, parameter)) return tokens_[declared.first].is(Tok::name);

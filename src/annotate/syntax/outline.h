@@ -1,4 +1,4 @@
-// The function definitions and other declarations of one view.
+// The function definitions and other declarations of one configuration.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace dft::annotate {
 struct Definition {
   Range tokens;  // from the first specifier to past the closing brace
   Head head;
-  Index open_brace = 0;
+  TokenIndex open_brace = 0;
   std::string_view owner;  // the class or namespace that it is written in or qualified with
   bool in_class = false;
   bool old_style = false;  // K&R parameters

@@ -10,7 +10,7 @@ namespace {
 
 class StatementParser {
  public:
-  StatementParser(Body& body, Index open_brace, bool is_cpp, Meanings& meanings)
+  StatementParser(Body& body, TokenIndex open_brace, bool is_cpp, Meanings& meanings)
       : body_(body),
         tokens_(body.tokens),
         expressions_(body.tokens, is_cpp, meanings),
@@ -30,54 +30,55 @@ class StatementParser {
     return true;
   }
 
-  Index statement(Index parent) {
+  StatementIndex statement(StatementIndex parent) {
     if (++depth_ > max_nesting)
       refuse(fmt::format("statements nest more than {} deep", max_nesting));
-    const Index self = open(parent);
+    const StatementIndex self = open(parent);
     const Stmt kind = parts(self);
     --depth_;
     return close(self, kind);
   }
 
-  Index open(Index parent) {
+  StatementIndex open(StatementIndex parent) {
     body_.statements.push_back({Stmt::expression, {}, {at_, at_}, {at_, at_}, parent});
     return body_.size() - 1;
   }
 
-  Index close(Index self, Stmt kind) {
+  StatementIndex close(StatementIndex self, Stmt kind) {
     body_.statements[self].kind = kind;
     body_.statements[self].tokens.last = at_;
     return self;
   }
 
   // Links `child` after `previous`, and returns it.
-  Index adopt(Index self, Index previous, Index child) {
+  StatementIndex adopt(StatementIndex self, StatementIndex previous, StatementIndex child) {
     (previous == no_index ? body_.statements[self].child : body_.statements[previous].next) = child;
     return child;
   }
-  Index child(Index self, Index previous = no_index) {
+  StatementIndex child(StatementIndex self, StatementIndex previous = no_index) {
     return adopt(self, previous, statement(self));
   }
 
-  void evaluates(Index self, Range range) {
+  void evaluates(StatementIndex self, Range range) {
     body_.statements[self].expression = range;
     body_.statements[self].effect = expressions_.effect_of(range);
   }
 
-  void condition(Index self) {
+  void condition(StatementIndex self) {
     if (tokens_.is_call(at_) && looks_like_macro(tokens_[at_].text())) ++at_;  // `if UNLIKELY(x)`
     if (!tokens_[at_].is(Tok::open_paren)) refuse("a condition has no parentheses");
     evaluates(self, tokens_.inside(at_));
     at_ = tokens_.after(at_);
   }
 
-  Stmt parts(Index self) {
+  Stmt parts(StatementIndex self) {
     while (tokens_[at_].is(Tok::open_bracket) && tokens_[at_ + 1].is(Tok::open_bracket))
       at_ = tokens_.after(at_);
     const Token& first = tokens_[at_];
     if (first.is_control()) return control(self, tokens_[at_++].kind());
     if (accept(Tok::open_brace)) {
-      for (Index previous = no_index; !accept(Tok::close_brace);) previous = child(self, previous);
+      for (StatementIndex previous = no_index; !accept(Tok::close_brace);)
+        previous = child(self, previous);
       return Stmt::block;
     }
     if (first.is(Tok::none) || first.closes()) refuse("a statement is missing");
@@ -89,13 +90,13 @@ class StatementParser {
       return label(self, tokens_.after(at_ + 1), Stmt::case_label);
     }
     if (is_cpp_ && first.is("try") && tokens_[at_ + 1].is(Tok::open_brace)) return try_block(self);
-    if (const auto name = mark_named(first.text()); name && tokens_.is_call(at_))
-      return mark(self, *name);
-    if (const auto kind = expressions_.mark_behind(at_)) return mark(self, {*kind});
+    if (const auto name = annotation_macro_named(first.text()); name && tokens_.is_call(at_))
+      return annotation(self, *name);
+    if (const auto kind = expressions_.annotation_behind(at_)) return annotation(self, {*kind});
     return expression(self);
   }
 
-  Stmt control(Index self, Tok keyword) {
+  Stmt control(StatementIndex self, Tok keyword) {
     switch (keyword) {
       case Tok::kw_if:
         return branch(self);
@@ -124,17 +125,17 @@ class StatementParser {
     }
   }
 
-  Stmt branch(Index self) {
+  Stmt branch(StatementIndex self) {
     if (tokens_[at_].is("constexpr") || tokens_[at_].is("!")) ++at_;
     tokens_[at_].is("consteval") ? void(++at_) : condition(self);
-    const Index then = child(self);
+    const StatementIndex then = child(self);
     if (accept(Tok::kw_else)) child(self, then);
     return Stmt::branch;
   }
 
-  Stmt do_loop(Index self) {
-    const Index loop_body = child(self);
-    const Index test = adopt(self, loop_body, open(self));
+  Stmt do_loop(StatementIndex self) {
+    const StatementIndex loop_body = child(self);
+    const StatementIndex test = adopt(self, loop_body, open(self));
     if (!accept(Tok::kw_while)) refuse("a 'do' has no 'while'");
     condition(test);
     accept(Tok::semicolon);
@@ -143,51 +144,52 @@ class StatementParser {
   }
 
   // Within a block a label stands alone, so that a long run of cases does not nest.
-  Stmt label(Index self, Index colon, Stmt kind) {
+  Stmt label(StatementIndex self, TokenIndex colon, Stmt kind) {
     body_.statements[self].expression = {at_, at_};
     at_ = colon + 1;
     if (body_.statements[self].parent != no_index && !in_block(self)) child(self);
     return kind;
   }
 
-  bool in_block(Index self) const {
-    Index first = body_[body_[self].parent].tokens.first;
+  bool in_block(StatementIndex self) const {
+    TokenIndex first = body_[body_[self].parent].tokens.first;
     while (tokens_[first].is(Tok::open_bracket)) first = tokens_.after(first);
     return tokens_[first].is(Tok::open_brace);
   }
 
-  Stmt jump(Index self, Stmt kind) {
-    const Index end = expressions_.end_of_value(at_);
+  Stmt jump(StatementIndex self, Stmt kind) {
+    const TokenIndex end = expressions_.end_of_value(at_);
     evaluates(self, {at_, end});
     at_ = end;
     if (!accept(Tok::semicolon)) refuse("a jump has no semicolon");
     return kind;
   }
 
-  Stmt try_block(Index self) {
+  Stmt try_block(StatementIndex self) {
     ++at_;
-    for (Index previous = child(self); tokens_[at_].is("catch"); previous = child(self, previous)) {
+    for (StatementIndex previous = child(self); tokens_[at_].is("catch");
+         previous = child(self, previous)) {
       at_ = tokens_.after(at_ + 1);
     }
     return Stmt::try_block;
   }
 
-  Stmt mark(Index self, MarkName name) {
+  Stmt annotation(StatementIndex self, AnnotationMacro name) {
     // The rules follow each of these through the whole function.
     constexpr std::size_t most_followed = 1000;
-    if (name.kind != MarkKind::end && ++followed_marks_ > most_followed)
+    if (name.kind != AnnotationKind::end && ++followed_annotations_ > most_followed)
       refuse(fmt::format("it has more than {} spans and tags", most_followed));
-    body_.statements[self].mark = static_cast<Index>(body_.marks.size());
-    body_.marks.push_back(read_mark(tokens_, at_, name));
-    body_.marks.back().statement = self;
+    body_.statements[self].annotation = static_cast<AnnotationIndex>(body_.annotations.size());
+    body_.annotations.push_back(read_annotation(tokens_, at_, name));
+    body_.annotations.back().statement = self;
     const bool has_arguments = tokens_.is_call(at_);
     if (has_arguments) body_.statements[self].expression = tokens_.inside(at_ + 1);
     at_ = has_arguments ? tokens_.after(at_ + 1) : at_ + 1;
     accept(Tok::semicolon);
-    return Stmt::mark;
+    return Stmt::annotation;
   }
 
-  Stmt expression(Index self) {
+  Stmt expression(StatementIndex self) {
     const Expressions::Extent extent = expressions_.extent_of_statement(at_);
     const Range range{at_, extent.end};
     evaluates(self, range);
@@ -197,7 +199,7 @@ class StatementParser {
       accept(Tok::semicolon);
       return Stmt::expression;
     }
-    const Index governed = child(self);
+    const StatementIndex governed = child(self);
     // `IF_MACRO(x) a; else b;`, unless the else belongs to an if around it.
     if (in_block(self) && accept(Tok::kw_else)) child(self, governed);
     return Stmt::macro_head;
@@ -206,10 +208,10 @@ class StatementParser {
   Body& body_;
   const Tokens& tokens_;
   Expressions expressions_;
-  Index at_;
+  TokenIndex at_;
   bool is_cpp_;
   std::size_t depth_ = 0;
-  std::size_t followed_marks_ = 0;
+  std::size_t followed_annotations_ = 0;
 };
 
 }  // namespace
@@ -223,15 +225,15 @@ void Effect::add_jumps(const Effect& other) {
   is_opaque |= other.is_opaque;
 }
 
-Index Body::sole_call(Index statement) const {
+TokenIndex Body::sole_call(StatementIndex statement) const {
   return statements[statement].kind == Stmt::expression
              ? sole_callee(tokens, statements[statement].expression)
              : no_index;
 }
 
-void parse_statements(Body& body, Index open_brace, bool is_cpp, Meanings& meanings) {
+void parse_statements(Body& body, TokenIndex open_brace, bool is_cpp, Meanings& meanings) {
   try {
-    if (const Index at = body.tokens.first_unpaired(); at != no_index) {
+    if (const TokenIndex at = body.tokens.first_unpaired(); at != no_index) {
       throw Problem{fmt::format("this '{}' has no partner", body.tokens[at].text()),
                     body.tokens[at].begin()};
     }
@@ -240,7 +242,7 @@ void parse_statements(Body& body, Index open_brace, bool is_cpp, Meanings& meani
   } catch (Problem& problem) {
     body.problem = std::move(problem);
     body.statements.clear();
-    body.marks.clear();
+    body.annotations.clear();
   }
 }
 

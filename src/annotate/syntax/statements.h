@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "annotate/syntax/marks.h"
+#include "annotate/syntax/annotations.h"
 
 namespace dft::annotate {
 
@@ -29,8 +29,8 @@ struct Meaning {
   bool is_whole_statement = false;  // needs no semicolon
   bool is_loop_head = false;
   bool is_unbalanced = false;  // opens or closes a block
-  bool holds_marks = false;
-  std::optional<MarkKind> stands_for{};  // if it is just another name for INIT or FINI
+  bool holds_annotations = false;
+  std::optional<AnnotationKind> stands_for{};  // if it is just another name for INIT or FINI
 };
 
 class Meanings {
@@ -42,21 +42,23 @@ class Meanings {
 
 // clang-format off
 enum class Stmt : std::uint8_t {
-  block, expression, mark, branch, loop, do_loop, do_condition, selection, case_label, default_label, label,
+  block, expression, annotation, branch, loop, do_loop, do_condition, selection, case_label, default_label, label,
   return_, goto_, break_, continue_, try_block,
   macro_head,  // `MACRO(x) statement`, where the statement may run any number of times
 };
 // clang-format on
+
+using AnnotationIndex = std::uint32_t;  // in a Body
 
 struct Statement {
   Stmt kind = Stmt::expression;
   Effect effect;
   Range tokens;
   Range expression;  // what the statement itself evaluates: a condition, a returned value, ...
-  Index parent = no_index;
-  Index child = no_index;  // the first one
-  Index next = no_index;   // sibling
-  Index mark = no_index;
+  StatementIndex parent = no_index;
+  StatementIndex child = no_index;  // the first one
+  StatementIndex next = no_index;   // sibling
+  AnnotationIndex annotation = no_index;
 
   bool is_label() const { return kind >= Stmt::case_label && kind <= Stmt::label; }
   bool is_jump() const { return kind >= Stmt::return_ && kind <= Stmt::continue_; }
@@ -74,33 +76,33 @@ struct Problem {
 struct Body {
   Tokens tokens;                      // a function's include its head
   std::vector<Statement> statements;  // in source order; the first is the outer block
-  std::vector<Mark> marks;
+  std::vector<AnnotationCall> annotations;
   bool has_threads = false;        // it has an OpenMP or OpenACC pragma
   std::string_view owner;          // the class or namespace of a function
-  std::optional<Problem> problem;  // then there are no statements and no marks
+  std::optional<Problem> problem;  // then there are no statements and no annotations
 
-  const Statement& operator[](Index statement) const { return statements[statement]; }
-  Index size() const { return static_cast<Index>(statements.size()); }
-  Offset begin_of(Index statement) const {
+  const Statement& operator[](StatementIndex statement) const { return statements[statement]; }
+  StatementIndex size() const { return static_cast<StatementIndex>(statements.size()); }
+  Offset begin_of(StatementIndex statement) const {
     return tokens[statements[statement].tokens.first].begin();
   }
-  Offset end_of(Index statement) const {
+  Offset end_of(StatementIndex statement) const {
     return tokens[statements[statement].tokens.last - 1].end();
   }
-  const Mark* mark_at(Index statement) const {
-    return statement < size() && statements[statement].mark != no_index
-               ? &marks[statements[statement].mark]
+  const AnnotationCall* annotation_at(StatementIndex statement) const {
+    return statement < size() && statements[statement].annotation != no_index
+               ? &annotations[statements[statement].annotation]
                : nullptr;
   }
   // Whether a statement is the whole body of an if, else, loop or label, with no braces around it.
-  bool is_unbraced(Index statement) const {
+  bool is_unbraced(StatementIndex statement) const {
     return statements[statements[statement].parent].kind != Stmt::block;
   }
   // The callee's token, if the statement is one call and nothing else.
-  Index sole_call(Index statement) const;
+  TokenIndex sole_call(StatementIndex statement) const;
 };
 
 // Fills `body` from the block that opens at `open_brace`.
-void parse_statements(Body& body, Index open_brace, bool is_cpp, Meanings& meanings);
+void parse_statements(Body& body, TokenIndex open_brace, bool is_cpp, Meanings& meanings);
 
 }  // namespace dft::annotate

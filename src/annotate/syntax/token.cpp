@@ -23,15 +23,15 @@ Token Token::split(Tok kind, std::string& spelling, Offset begin, Offset end) {
   return token;
 }
 
-Tokens::Tokens(std::vector<Token> tokens) : size_(static_cast<Index>(tokens.size())) {
+Tokens::Tokens(std::vector<Token> tokens) : size_(static_cast<TokenIndex>(tokens.size())) {
   const auto storage =
-      std::make_shared<Storage>(Storage{std::move(tokens), std::vector<Index>(size_)});
+      std::make_shared<Storage>(Storage{std::move(tokens), std::vector<TokenIndex>(size_)});
   storage_ = storage;
   tokens_ = storage->tokens.data();
   to_partner_ = storage->to_partner.data();
-  std::vector<Index> open;
-  const auto unpaired = [this](Index at) { first_unpaired_ = std::min(first_unpaired_, at); };
-  for (Index at = 0; at < size(); ++at) {
+  std::vector<TokenIndex> open;
+  const auto unpaired = [this](TokenIndex at) { first_unpaired_ = std::min(first_unpaired_, at); };
+  for (TokenIndex at = 0; at < size(); ++at) {
     const Token& token = tokens_[at];
     if (token.opens()) {
       open.push_back(at);
@@ -67,22 +67,22 @@ Tokens Tokens::slice(Range range) const {
 std::vector<Range> Tokens::split_at_commas(Range range) const {
   std::vector<Range> parts;
   while (!range.empty()) {
-    const Index comma = std::min(find_outside_brackets(range, Tok::comma), range.last);
+    const TokenIndex comma = std::min(find_outside_brackets(range, Tok::comma), range.last);
     parts.push_back({range.first, comma});
     range.first = comma + 1;
   }
   return parts;
 }
 
-Index Tokens::find(Range range, std::string_view word) const {
-  for (Index at = range.first; at < range.last; ++at) {
+TokenIndex Tokens::find(Range range, std::string_view word) const {
+  for (TokenIndex at = range.first; at < range.last; ++at) {
     if ((*this)[at].is(word)) return at;
   }
   return no_index;
 }
 
-Index Tokens::find_outside_brackets(Range range, Tok kind) const {
-  for (Index at = range.first; at < range.last; at = after(at)) {
+TokenIndex Tokens::find_outside_brackets(Range range, Tok kind) const {
+  for (TokenIndex at = range.first; at < range.last; at = after(at)) {
     if ((*this)[at].is(kind)) return at;
   }
   return no_index;
@@ -90,7 +90,7 @@ Index Tokens::find_outside_brackets(Range range, Tok kind) const {
 
 std::string Tokens::spell(Range range) const {
   std::string text;
-  for (Index at = range.first; at < range.last; ++at) {
+  for (TokenIndex at = range.first; at < range.last; ++at) {
     if (at > range.first && (*this)[at - 1].end() != (*this)[at].begin()) text += ' ';
     text += (*this)[at].text();
   }

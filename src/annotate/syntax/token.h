@@ -12,9 +12,11 @@
 
 namespace dft::annotate {
 
-using Offset = std::uint32_t;  // of a byte in a file
-using Index = std::uint32_t;   // of a token, a statement or a node
-constexpr Index no_index = UINT32_MAX;
+using Offset = std::uint32_t;          // of a byte in a file
+using TokenIndex = std::uint32_t;      // in a run of Tokens
+using StatementIndex = std::uint32_t;  // in a Body, and so in its control-flow graph
+// Stands for "none" in every kind of index.
+constexpr std::uint32_t no_index = UINT32_MAX;
 
 constexpr std::size_t max_file_size = (1U << 25) - 1;
 constexpr std::size_t max_nesting = 1000;
@@ -68,10 +70,10 @@ class Token {
 
 // Token indices [first, last).
 struct Range {
-  Index first = 0;
-  Index last = 0;
+  TokenIndex first = 0;
+  TokenIndex last = 0;
 
-  Index size() const { return last - first; }
+  TokenIndex size() const { return last - first; }
   bool empty() const { return first >= last; }
 };
 
@@ -83,32 +85,32 @@ class Tokens {
 
   // Any index is valid: outside the run there are only Tok::none tokens, so parsers may look around
   // freely.
-  const Token& operator[](Index at) const { return at < size_ ? tokens_[at] : nothing; }
-  Index size() const { return size_; }
+  const Token& operator[](TokenIndex at) const { return at < size_ ? tokens_[at] : nothing; }
+  TokenIndex size() const { return size_; }
   const Token* begin() const { return tokens_; }
   const Token* end() const { return tokens_ + size_; }
   // The bracket that pairs with the one at `at`; `at` itself for any other token, or if there is
   // none.
-  Index partner(Index at) const { return at < size_ ? at + to_partner_[at] : at; }
+  TokenIndex partner(TokenIndex at) const { return at < size_ ? at + to_partner_[at] : at; }
   // The next token, or the one after the group that `at` opens.
-  Index after(Index at) const { return ((*this)[at].opens() ? partner(at) : at) + 1; }
-  Range inside(Index open) const {
+  TokenIndex after(TokenIndex at) const { return ((*this)[at].opens() ? partner(at) : at) + 1; }
+  Range inside(TokenIndex open) const {
     return {open + 1, partner(open) > open ? partner(open) : open + 1};
   }
-  bool is_call(Index at) const {
+  bool is_call(TokenIndex at) const {
     return (*this)[at].is(Tok::name) && (*this)[at + 1].is(Tok::open_paren);
   }
 
-  Index first_unpaired() const { return first_unpaired_; }
-  Index first_too_deep() const { return first_too_deep_; }
+  TokenIndex first_unpaired() const { return first_unpaired_; }
+  TokenIndex first_too_deep() const { return first_too_deep_; }
 
   // The range must not cut through a pair of brackets.
   Tokens slice(Range range) const;
   // The same, without keeping the rest alive.
   Tokens copy(Range range) const { return Tokens({tokens_ + range.first, tokens_ + range.last}); }
   std::vector<Range> split_at_commas(Range range) const;
-  Index find(Range range, std::string_view word) const;
-  Index find_outside_brackets(Range range, Tok kind) const;
+  TokenIndex find(Range range, std::string_view word) const;
+  TokenIndex find_outside_brackets(Range range, Tok kind) const;
   bool contains(Range range, std::string_view word) const { return find(range, word) != no_index; }
   // The tokens' text, with one space wherever the source has a gap.
   std::string spell(Range range) const;
@@ -116,16 +118,16 @@ class Tokens {
  private:
   struct Storage {
     std::vector<Token> tokens;
-    std::vector<Index> to_partner;  // modulo 2^32
+    std::vector<TokenIndex> to_partner;  // modulo 2^32
   };
 
   static const Token nothing;
   std::shared_ptr<const Storage> storage_;
   const Token* tokens_ = nullptr;
-  const Index* to_partner_ = nullptr;
-  Index size_ = 0;
-  Index first_unpaired_ = no_index;
-  Index first_too_deep_ = no_index;
+  const TokenIndex* to_partner_ = nullptr;
+  TokenIndex size_ = 0;
+  TokenIndex first_unpaired_ = no_index;
+  TokenIndex first_too_deep_ = no_index;
 };
 
 }  // namespace dft::annotate

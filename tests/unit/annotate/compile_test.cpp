@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "annotate/compile/call.h"
-#include "annotate/compile/module_unit.h"
+#include "annotate/compile/added_lines.h"
+#include "annotate/compile/compiler_call.h"
 #include "annotate/compile/path_map.h"
-#include "annotate/rewrite/renumber.h"
 #include "support/diagnostic.h"
 
 namespace dft::annotate {

@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "annotate/check.h"
 #include "annotate/rewrite/apply.h"
 #include "annotate/rewrite/remove.h"
 #include "annotate/rewrite/repair.h"
+#include "annotate/rules/check.h"
 
 namespace dft::annotate::testing {
 
@@ -52,10 +52,10 @@ inline std::string abbreviated(std::string text) {
   return text;
 }
 
-inline Files parse(const Sources& sources) {
-  Files files;
+inline LoadedFiles parse(const Sources& sources) {
+  LoadedFiles files;
   for (const auto& [name, content] : sources)
-    files.push_back(parse_source(name, "/project/" + name, expanded(content)));
+    files.push_back({parse_source(name, "/project/" + name, expanded(content))});
   return files;
 }
 
@@ -65,7 +65,7 @@ inline Strings findings_in(const Sources& sources, const Settings& settings = {}
   Strings found;
   for (const Diagnostic& refusal : refusals(project)) found.emplace_back(refusal.kind().name);
   for (const Finding& finding : find_faults(project, settings)) {
-    found.push_back(fmt::format("{} {}", finding.file->text.line_of(finding.offset),
+    found.push_back(fmt::format("{} {}", finding.file->text().line_of(finding.offset),
                                 finding.rule->kind().name));
   }
   return found;
@@ -86,8 +86,22 @@ inline Settings selecting_everything() {
   return settings;
 }
 
+// "name: status, comp, reason" for each function.
+inline Strings choices_in(const Listing& listing) {
+  Strings choices;
+  for (const ListedFunction& each : listing.entries) {
+    choices.push_back(fmt::format("{}: {}, {}, {}", each.name, to_string(each.choice.status),
+                                  each.choice.comp, each.choice.reason));
+  }
+  return choices;
+}
+
+// It also checks that `list`, which only assumes INIT and FINI, foretells what `apply` does.
 inline Sources applied(const Sources& sources, const Settings& settings = selecting_everything()) {
-  return with_changes(sources, annotate(parse(sources), settings).changes);
+  const AppliedAnnotations result = annotate(parse(sources), settings);
+  EXPECT_EQ(choices_in(list_functions(parse(sources), settings)), choices_in(result))
+      << sources.front().second;
+  return with_changes(sources, result.changes);
 }
 
 inline Sources removed(const Sources& sources) {

@@ -99,7 +99,7 @@ TEST(Apply, ChoosesAndExplains) {
       "void copy_buffer() { a(); b(); c(); d(); memcpy(); }\n"
       "void loop() { signal(SIGINT, handler); while (x) { hot(); Disk_Sync(); } }\n";
   Strings choices;
-  for (const Entry& entry : annotate(parse({{"a.c", code}}), {}).entries) {
+  for (const ListedFunction& entry : annotate(parse({{"a.c", code}}), {}).entries) {
     choices.push_back(
         entry.name + ": " +
         (entry.choice.status == Status::selected ? entry.choice.comp : entry.choice.reason));
@@ -111,20 +111,20 @@ TEST(Apply, ChoosesAndExplains) {
 }
 
 TEST(Apply, LeavesOutWhatPrecedesMpiInitInAFileThatIsNotNamed) {
-  Files files =
+  LoadedFiles files =
       parse({{"lib.c", "void early() { close(1); }\nvoid work() { close(1); }"},
              {"main.c", "int main() { early(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}});
-  files[1]->is_target = false;
-  const Annotation result = annotate(std::move(files), {});
+  files[1].is_target = false;
+  const AppliedAnnotations result = annotate(std::move(files), {});
   EXPECT_EQ(result.entries[0].choice.status, Status::unsafe);
   EXPECT_EQ(result.entries[1].choice.status, Status::selected);
 }
 
 // `named` has a bit for each file.
 Sources applied_to(const Sources& sources, unsigned named) {
-  Files files = parse(sources);
+  LoadedFiles files = parse(sources);
   for (std::size_t index = 0; index < files.size(); ++index)
-    files[index]->is_target = (named >> index & 1U) != 0;
+    files[index].is_target = (named >> index & 1U) != 0;
   return with_changes(sources, annotate(std::move(files), selecting_everything()).changes);
 }
 
@@ -153,7 +153,7 @@ TEST(Apply, LeavesAFiniThatWasPlacedByHandAlone) {
 }
 
 TEST(Apply, WarnsOfAnOlderSpanBeforeTheNewInit) {
-  const Annotation result = annotate(
+  const AppliedAnnotations result = annotate(
       parse({{"lib.c", "$INCLUDE\nvoid work() { $START $IO $END }"},
              {"main.c", "int main() { work(); MPI_Init(0, 0); work(); MPI_Finalize(); }"}}),
       {});
@@ -162,7 +162,7 @@ TEST(Apply, WarnsOfAnOlderSpanBeforeTheNewInit) {
 }
 
 TEST(Apply, SaysWhyMainHasNoInit) {
-  const Annotation result = annotate(
+  const AppliedAnnotations result = annotate(
       parse({{"a.c", "#define BEGIN {\nvoid f() { close(1); }\nint main() {\nBEGIN f(); }"}}), {});
   ASSERT_EQ(result.diagnostics.size(), 1);
   EXPECT_THAT(result.diagnostics[0].message, ::testing::StartsWith("main was not understood"));
@@ -176,7 +176,7 @@ TEST(Apply, LeavesOutAHotFunctionThatOnlyNowAndThenFlushes) {
       "void either() { if (a) b(); else if (c) flush(); }\nvoid once() { if (full) flush(); }\n"
       "void loop() { once(); while (x) { by_macro(); by_if(); either(); } }\n";
   Strings selected;
-  for (const Entry& entry : annotate(parse({{"a.c", code}}), {}).entries) {
+  for (const ListedFunction& entry : annotate(parse({{"a.c", code}}), {}).entries) {
     if (entry.choice.status == Status::selected) selected.push_back(entry.name);
   }
   EXPECT_EQ(selected, (Strings{"flush", "either", "once", "loop"}));

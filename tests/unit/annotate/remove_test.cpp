@@ -37,9 +37,9 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
        "ignore end-before-work\n}\n"},
   };
   for (const auto& [code, expected] : cases) {
-    Draft draft(parse({{"a.c", code}}));
-    repair(draft, {});
-    const Sources result = with_changes({{"a.c", code}}, draft.changes({}));
+    WorkingCopy working_copy(parse({{"a.c", code}}));
+    repair(working_copy, {});
+    const Sources result = with_changes({{"a.c", code}}, working_copy.changes({}));
     EXPECT_EQ(code_of(result.front().second), expected);
     EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
   }
@@ -51,9 +51,10 @@ TEST(Repair, LeavesWhatItCouldBreak) {
                "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (b) { if (a) $END return 1; }\n  "
                "$END\n  return 0;\n}\n",
                "void f() {\n#ifdef TRACE\n$START $CPU $END\n#endif\n}\n"}) {
-    Draft draft(parse({{"a.c", code}}));
-    repair(draft, {});
-    const std::string result = with_changes({{"a.c", code}}, draft.changes({})).front().second;
+    WorkingCopy working_copy(parse({{"a.c", code}}));
+    repair(working_copy, {});
+    const std::string result =
+        with_changes({{"a.c", code}}, working_copy.changes({})).front().second;
     EXPECT_EQ(result, code);
     EXPECT_THAT(findings_in({{"a.c", result}}), ::testing::Not(::testing::IsEmpty()));
   }

@@ -1,4 +1,4 @@
-#include "annotate/rewrite/renumber.h"
+#include "annotate/compile/added_lines.h"
 
 #include "fixture.h"
 

@@ -134,7 +134,7 @@ TEST(Apply, CoversEveryArmAndLabel) {
  })");
 }
 
-TEST(Apply, AllowsForCombinationsOfArmsThatNoViewShows) {
+TEST(Apply, AllowsForCombinationsOfArmsThatNoConfigurationShows) {
   expect_rewrite(R"(
  #ifdef A
  #ifdef B

@@ -1,4 +1,4 @@
-#include "annotate/rewrite/save.h"
+#include "annotate/rewrite/working_copy.h"
 
 #include "fixture.h"
 #include "support/files.h"

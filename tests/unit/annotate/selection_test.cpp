@@ -18,6 +18,26 @@ bool is_worth_span(const std::string& code) {
          Status::selected;
 }
 
+TEST(Listing, KnowsWhereInitAndFiniWouldGo) {
+  const Sources sources{{"a.c", R"(int early(void) { return 0; }
+int work(void) { return 0; }
+int late(void) { return 0; }
+int main(void) {
+  early();
+  MPI_Init(0, 0);
+  if (work()) MPI_Finalize();
+  else MPI_Finalize();
+  return late();
+})"}};
+  const Listing listing = list_functions(parse(sources), selecting_everything());
+  EXPECT_EQ(choices_in(listing),
+            (Strings{"early: unsafe, cpu, can run before INIT (called by main, a.c:5)",
+                     "work: selected, cpu, named by --only",
+                     "late: unsafe, cpu, can run after FINI (called by main, a.c:9)",
+                     "main: selected, cpu, named by --only"}));
+  EXPECT_EQ(listing.project->files().front()->text().bytes(), sources.front().second);
+}
+
 TEST(Selection, TakesWhatCanTakeLong) {
   for (const char* code : {
            "static inline void work() { for (int i = 0; i < n; ++i) a[i] = 0; }",
@@ -127,11 +147,12 @@ TEST(Fortran, ReadsFixedForm) {
 
 TEST(Fortran, FindsOnlyLinesOfTheFileInDamagedText) {
   std::mt19937 random(1);
-  constexpr std::string_view marks = "()&'\"!;:=,%\n\t 0#";
+  constexpr std::string_view annotations = "()&'\"!;:=,%\n\t 0#";
   for (int round = 0; round < 2000; ++round) {
     std::string text = free_form;
     for (int edit = 0; edit < 8; ++edit)
-      text.replace(random() % text.size(), random() % 6, 1, marks[random() % marks.size()]);
+      text.replace(random() % text.size(), random() % 6, 1,
+                   annotations[random() % annotations.size()]);
     const auto lines = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) + 1;
     for (const fortran::Procedure& each :
          fortran::procedures_in(text, round % 2 == 0 ? "a.f" : "a.f90")) {

@@ -1,0 +1,36 @@
+// The lines that are added to a copy for the compiler: how they are marked, how the original line
+// numbers are kept around them, and where they go in a C++20 module unit.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "annotate/syntax/lexer.h"
+
+namespace dft::annotate {
+
+// Whole lines, between markers that renumber_lines() looks for.
+std::string as_added_lines(std::string_view block);
+
+// Where each such block begins and ends, with its markers.
+std::vector<std::pair<Offset, Offset>> added_lines_in(const Lexed& lexed);
+
+// Replaces the markers with #line directives.
+std::string renumber_lines(std::string edited);
+
+// Nothing may precede a module unit's `module;`, and only included files may declare anything
+// between that and the module's name.
+struct ModuleUnit {
+  std::string text;    // without its `module;`, which the caller must write on the very first line
+  std::string header;  // the lines that annotating had added, which `text` now includes before the
+                       // module's name
+};
+
+// `annotated` has the markers of as_added_lines(), and so has the result. Nothing if it is no
+// module unit.
+std::optional<ModuleUnit> as_module_unit(const std::string& annotated,
+                                         const std::string& header_path);
+
+}  // namespace dft::annotate

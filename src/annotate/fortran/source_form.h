@@ -1,0 +1,42 @@
+// Splits Fortran source into statements, in free and in fixed form.
+//
+// It joins continued lines and drops comments and preprocessor lines, so it sees every #if arm at
+// once. Blanks always separate words, although fixed form would allow `sub routine`.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dft::annotate::fortran {
+
+// The one word of the statement that stands for `!$omp declare target` or `!$acc routine`.
+constexpr std::string_view offload_directive = "!offload";
+
+struct SourceStatement {
+  std::size_t line = 0;
+  std::string label;
+  // Names in lower case, numbers, strings with their quotes, `::`, `==`, `=>`, and single
+  // punctuation marks.
+  std::vector<std::string> words;
+
+  // Any index is valid, and past the end the word is empty.
+  std::string_view operator[](std::size_t index) const {
+    return index < words.size() ? std::string_view(words[index]) : std::string_view();
+  }
+  std::size_t size() const { return words.size(); }
+  bool is_name(std::size_t index) const;
+  // The next word, or the one after the group that a bracket at `index` opens.
+  std::size_t after(std::size_t index) const;
+  // The first such word from `first` on that is outside brackets; size() if there is none.
+  std::size_t find(std::string_view word, std::size_t first = 0) const;
+};
+
+bool is_fortran_name(const std::filesystem::path& path);
+
+// The text decides the form. Where it fits both, the file's extension does.
+std::vector<SourceStatement> statements_of(std::string_view text,
+                                           const std::filesystem::path& path);
+
+}  // namespace dft::annotate::fortran

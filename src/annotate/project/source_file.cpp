@@ -1,0 +1,106 @@
+#include "annotate/project/source_file.h"
+
+#include <algorithm>
+#include <iterator>
+#include <unordered_set>
+
+namespace dft::annotate {
+namespace {
+template <typename Predicate>
+bool any_annotation(const Function& function, Predicate predicate) {
+  return std::any_of(
+      function.variants.begin(), function.variants.end(), [&](const Variant& variant) {
+        return std::any_of(variant.annotations.begin(), variant.annotations.end(), predicate);
+      });
+}
+
+BuildSwitches switches_at(const Conditionals& conditionals, Offset offset) {
+  BuildSwitches switches;
+  for (ArmIndex arm = conditionals.arm_at(offset); arm != no_index;
+       arm = conditionals.arm(arm).parent) {
+    const Arm& own = conditionals.arm(arm);
+    // An #else hangs on the condition before it.
+    for (const Token& token :
+         (own.condition == no_index ? conditionals.arm(own.earlier) : own).directive->operands) {
+      if (token.is(Tok::name) && !token.is("defined")) switches.emplace(token.text());
+    }
+  }
+  return switches;
+}
+
+// Returns whether any are left.
+bool keep_common(std::optional<BuildSwitches>& common, BuildSwitches switches) {
+  if (common) {
+    BuildSwitches both;
+    std::set_intersection(common->begin(), common->end(), switches.begin(), switches.end(),
+                          std::inserter(both, both.end()));
+    switches = std::move(both);
+  }
+  common = std::move(switches);
+  return !common->empty();
+}
+
+}  // namespace
+
+std::size_t LoadedFile::original_line(Offset offset) const {
+  const std::size_t line = parsed->text.line_of(offset);
+  return original_lines.empty() ? line : original_lines[line - 1];
+}
+
+Place LoadedFile::original_place(Offset offset) const {
+  return {parsed->path, original_line(offset), parsed->text.column_of(offset)};
+}
+
+bool Function::is_file_local() const { return has(is_static) && !in_class && !file->is_shared(); }
+
+bool Function::has_annotations() const {
+  return any_annotation(*this, [](const AnnotationCall&) { return true; });
+}
+bool Function::has_annotation(AnnotationKind kind) const {
+  return any_annotation(
+      *this, [kind](const AnnotationCall& annotation) { return annotation.kind == kind; });
+}
+bool Function::is_annotated() const {
+  return any_annotation(*this, [](const AnnotationCall& annotation) {
+    return annotation.opens() && annotation.region.empty();
+  });
+}
+
+const Include* SourceFile::dftracer_include() const {
+  const auto include =
+      std::find_if(includes.begin(), includes.end(), [](auto& each) { return each.is_dftracer(); });
+  return include == includes.end() ? nullptr : &*include;
+}
+
+std::vector<const SourceFile*> include_closure(const SourceFile& file) {
+  std::vector<const SourceFile*> closure{&file};
+  std::unordered_set<const SourceFile*> seen{&file, nullptr};
+  for (std::size_t next = 0; next < closure.size(); ++next) {
+    for (const Include& include : closure[next]->includes) {
+      if (seen.insert(include.file).second) closure.push_back(include.file);
+    }
+  }
+  return closure;
+}
+
+BuildSwitches switches_around(const SourceFile& file, const std::vector<Offset>& offsets) {
+  std::optional<BuildSwitches> common;
+  for (const Offset offset : offsets) {
+    if (!keep_common(common, switches_at(file.conditionals(), offset))) break;
+  }
+  return common.value_or(BuildSwitches());
+}
+
+BuildSwitches switches_around_annotations(const Files& files) {
+  std::optional<BuildSwitches> common;
+  for (const auto& file : files) {
+    std::vector<Offset> offsets = file->parsed->annotation_offsets;
+    append(offsets, file->assumed.offsets);
+    if (offsets.empty()) continue;
+    const bool any_left = keep_common(common, switches_around(*file, offsets));
+    if (!any_left) break;
+  }
+  return common.value_or(BuildSwitches());
+}
+
+}  // namespace dft::annotate
