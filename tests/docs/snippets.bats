@@ -11,12 +11,28 @@ setup() {
   cp "$REPO/examples/make_app/greet.c" app.c
 }
 
-# follow PAGE [EVENT]
-follow() {
+# run_page PAGE
+run_page() {
   # shellcheck disable=SC2016
   awk '/^```/ { to = $0 == "```sh" ? "../script" : sub(/.* file=/, "") ? $0 : ""; next } to { print >to }' "$REPO/$1"
   sed 's/ && /\n/g' ../script | sh -ex
-  assert_traced "$(dirname "$(find traces -name '*.pfw*' -print -quit)")" "${2:-save_greeting}"
+}
+
+# follow PAGE: its commands leave a trace of app.c.
+follow() {
+  run_page "$1"
+  assert_traced "$(dirname "$(find traces -name '*.pfw*' -print -quit)")" save_greeting
+}
+
+# assert_shown PAGE TEXT: the command just run printed TEXT, and the page says that it does.
+assert_shown() {
+  assert_contains "$output" "$2"
+  assert_contains "$(<"$REPO/$1")" "$2"
+}
+
+# reported FOLDER FILTER: one value from the report on those traces.
+reported() {
+  dft-report --json "$1" | jq -r "$2"
 }
 
 @test "README.md" {
@@ -25,6 +41,35 @@ follow() {
   echo 'app:' >Makefile
   follow README.md
   grep -q save_greeting report.html
+}
+
+# Counts are asserted and times are not, since a loaded machine changes only the times.
+@test "the tutorial reaches its finding, and its change removes the finding" {
+  ln -s "$REPO/examples" .
+  HOME=$PWD run -0 run_page docs/tutorial.md
+  assert_shown docs/tutorial.md 'C, C++: its own event, its tag and a POSIX event'
+  assert_shown docs/tutorial.md 'Complete: 2 processes, all whole'
+  assert_shown docs/tutorial.md 'small-requests in posix_transfer (src/posix.c:24)'
+  assert_shown docs/tutorial.md 'mini-ior/testFile: 262,144 writes of 256 B on average'
+  assert_shown docs/tutorial.md 'Against the baseline'
+  cd mini-ior
+  grep -q posix_transfer before.html
+  assert_equal "$(reported after '.findings | any(.name == "small-requests")')" false
+  dft-report after --baseline before --json >comparison.json
+  assert_equal "$(jq -c '.comparison.functions[] | select(.name == "pwrite") |
+    [.baseline.calls, .run.calls]' comparison.json)" '[262144,64]'
+}
+
+@test "docs/python.md traces a plain script, decorated functions and a pool's workers" {
+  PATH=$VENV/bin:$PATH PYTHONDONTWRITEBYTECODE=1 run -0 run_page docs/python.md
+  assert_shown docs/python.md 'data/sample*.bin: 131,072 writes of 64 B on average'
+  local samples='[.files[] | select(.path | test("/data/sample"))]'
+  local bytes=$((8 * 1024 * 1024))
+  assert_equal "$(reported traces/prepare "$samples | map(.bytes_written) | add")" $bytes
+  assert_equal "$(reported traces/train '.functions[] | select(.name == "load") | .calls')" 8
+  dft-report --folded traces/train | grep -q 'epoch;load;read '
+  assert_equal "$(reported traces/workers "$samples | map(.bytes_read) | add")" $bytes
+  assert_equal "$(reported traces/workers .verdict)" Complete
 }
 
 @test "docs/cmake.md" { follow docs/cmake.md; }
@@ -50,11 +95,26 @@ follow() {
   [ "$(wc -l <"$REPO/README.md")" -le 150 ]
 }
 
-@test "every link between pages leads to a file" {
+# anchors PAGE: its headings, spelled as in a link.
+anchors() {
+  sed -n 's/^#\+ //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd '[:alnum:]_\n-'
+}
+
+@test "every link between pages leads to a file, and to a heading if it names one" {
   for page in "$REPO"/{README.md,CHANGELOG.md,docs/*.md}; do
-    while IFS= read -r link; do
-      [ -e "$(dirname "$page")/$link" ] || fail "$page links to $link"
-    done < <(grep -oP '\]\(\K(?!http)[^)#]+' "$page")
+    while IFS='#' read -r file heading; do
+      target=$(dirname "$page")/${file:-$(basename "$page")}
+      [ -e "$target" ] || fail "$page links to $file"
+      if [ -n "$heading" ]; then
+        anchors "$target" | grep -qxF "$heading" || fail "$page links to $file#$heading"
+      fi
+    done < <(grep -oP '\]\(\K(?!http)[^)]+' "$page")
+  done
+}
+
+@test "the README links every page of the manual" {
+  for page in "$REPO"/docs/*.md; do
+    assert_contains "$(<"$REPO/README.md")" "(docs/$(basename "$page")"
   done
 }
 
