@@ -1,6 +1,9 @@
 #include "annotate/rewrite/apply.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "annotate/rewrite/annotation_writer.h"
 #include "annotate/rewrite/upgrade.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "annotate/analysis/spans.h"
 #include "annotate/rewrite/editor.h"
 #include "annotate/rewrite/upgrade.h"
 #include "annotate/syntax/expressions.h"

@@ -35,7 +35,7 @@ class Conditionals {
   // The next configuration that shows an arm not yet shown; the first call always gives one. `all`
   // are the file's tokens.
   std::optional<Tokens> next(const std::vector<Token>& all);
-  // Whether max_configurations configurations sufficed.
+  // Whether every live arm has been in some configuration, within max_configurations.
   bool covered_all() const;
   // The first #else or #endif without an #if, or #if without an #endif.
   std::optional<Offset> unpaired_directive() const { return unpaired_; }

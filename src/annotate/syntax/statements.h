@@ -42,7 +42,8 @@ class Meanings {
 
 // clang-format off
 enum class Stmt : std::uint8_t {
-  block, expression, annotation, branch, loop, do_loop, do_condition, selection, case_label, default_label, label,
+  block, expression, annotation, branch, loop, do_loop, do_condition, selection,
+  case_label, default_label, label,
   return_, goto_, break_, continue_, try_block,
   macro_head,  // `MACRO(x) statement`, where the statement may run any number of times
 };

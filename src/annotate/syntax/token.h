@@ -27,7 +27,8 @@ enum class Tok : std::uint8_t {
   open_paren, open_bracket, open_brace, close_paren, close_bracket, close_brace,
   semicolon, colon, scope, comma, assign, less, greater, arrow, dot, star, ampersand, question,
   // Keywords that only a statement can begin with. Every other keyword is a name.
-  kw_if, kw_else, kw_for, kw_while, kw_do, kw_switch, kw_case, kw_return, kw_goto, kw_break, kw_continue,
+  kw_if, kw_else, kw_for, kw_while, kw_do, kw_switch, kw_case,
+  kw_return, kw_goto, kw_break, kw_continue,
 };
 // clang-format on
 
