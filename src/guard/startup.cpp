@@ -1,15 +1,14 @@
-#include "guard/startup.h"
-
+// Starts the guard's parts, once it turns out that this process is to be traced (trace/state.h).
 #include <sched.h>
 #include <unistd.h>
 
 #include "guard/base/exclusion.h"
 #include "guard/base/settings.h"
-#include "guard/libc/files.h"
 #include "guard/libc/processes.h"
 #include "guard/libc/signals.h"
 #include "guard/libc/streams.h"
 #include "guard/spans/tracer.h"
+#include "guard/trace/file_table.h"
 #include "guard/trace/gate.h"
 
 static_assert(sizeof(void*) == 8,
@@ -28,7 +27,8 @@ void start_tracing() {
   start_files();
   calibrate_clock();
   CallStack::calibrate();
-  if (!hook_streams())
+  const bool follows_streams = hook_streams();
+  if (!follows_streams)
     records::write_fact("unseen_stdio", "the C library's streams are not glibc's");
   watch_signals();
   open_gate();
@@ -50,32 +50,33 @@ void leave_state(State expected, Step step) {
 
 __attribute__((constructor)) void on_load() {
   const SavedErrno saved;
-  resolve_hidden_symbols();
-  decide();
+  resolve_next_symbols();
+  decide_whether_to_trace();
   if (state.load() == State::tracing) start_tracer_for_its_layers();
 }
 
 }  // namespace
 
-void decide() {
+void decide_whether_to_trace() {
   if (environ == nullptr) return;  // The C library has not started yet.
   leave_state(State::undecided, [] {
     read_settings();
     watch_process();
-    if (settings.enabled && (settings.trace_unlinked || is_tracer_loaded())) return start_tracing();
-    state.store(State::asleep);
+    if (settings.enabled && (settings.trace_unlinked || is_tracer_loaded())) {
+      start_tracing();
+    } else {
+      state.store(State::asleep);
+    }
   });
 }
 
 bool is_in_run() {
-  if (state.load(std::memory_order_acquire) == State::undecided) decide();
+  if (state.load(std::memory_order_acquire) == State::undecided) decide_whether_to_trace();
   return settings.enabled;
 }
 
-DFT_RARE bool wake() {
-  if (!is_in_run()) return false;
-  leave_state(State::asleep, start_tracing);
-  return true;
+DFT_NOINLINE void wake() {
+  if (is_in_run()) leave_state(State::asleep, start_tracing);
 }
 
 }  // namespace dft::guard

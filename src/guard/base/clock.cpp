@@ -42,7 +42,7 @@ void calibrate_clock() {
   trusted_cycles = static_cast<std::uint64_t>(trusted_stretch / nanoseconds_per_cycle);
 }
 
-DFT_RARE Nanoseconds renew_clock_anchor() {
+DFT_NOINLINE Nanoseconds renew_clock_anchor() {
   const ClockAnchor reading = read_both(CLOCK_REALTIME);
   clock_anchor.time = reading.time;
   // A signal handler that comes between these lines finds the old count of cycles, which has run

@@ -29,10 +29,10 @@ using SignalSet = std::uint64_t;
 constexpr SignalSet set_of(int signal) { return SignalSet{1} << (signal - 1); }
 
 inline void block_signals(SignalSet set) {
-  kernel(SYS_rt_sigprocmask, SIG_BLOCK, &set, nullptr, sizeof set);
+  raw_syscall(SYS_rt_sigprocmask, SIG_BLOCK, &set, nullptr, sizeof set);
 }
 inline void unblock_signals(SignalSet set) {
-  kernel(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, nullptr, sizeof set);
+  raw_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &set, nullptr, sizeof set);
 }
 
 // While this lives, no signal handler runs on the thread.
@@ -40,12 +40,14 @@ class BlockedSignals {
  public:
   BlockedSignals() {
     const SignalSet all = ~SignalSet{0};
-    kernel(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before_, sizeof all);
+    raw_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before_, sizeof all);
     // ThreadSanitizer keeps the signals that have arrived, and runs their handlers in the next call
     // that it intercepts, whatever the mask. Reading the clock is such a call.
     coarse_now();
   }
-  ~BlockedSignals() { kernel(SYS_rt_sigprocmask, SIG_SETMASK, &before_, nullptr, sizeof before_); }
+  ~BlockedSignals() {
+    raw_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before_, nullptr, sizeof before_);
+  }
   BlockedSignals(const BlockedSignals&) = delete;
   BlockedSignals& operator=(const BlockedSignals&) = delete;
 

@@ -12,13 +12,13 @@
 #include "guard/base/text.h"
 
 // The linker marks both ends of the section in which DFT_WRAP puts its symbols.
-extern "C" __attribute__((visibility("hidden"))) dft::guard::Hidden __start_dft_hidden[],
-    __stop_dft_hidden[];
+extern "C" __attribute__((visibility("hidden"))) dft::guard::NextSymbol __start_dft_next_symbols[],
+    __stop_dft_next_symbols[];
 
 namespace dft::guard {
 namespace {
 
-DFT_HIDE(syscall);
+DFT_DECLARE_NEXT(syscall);
 std::atomic<void* (*)(void*, const char*)> true_dlsym{nullptr};
 std::atomic<void* (*)(const char*, int)> true_dlopen{nullptr};
 
@@ -118,7 +118,7 @@ void* find_in_any_object(const char* name) {
 
 }  // namespace
 
-DFT_RARE void* Hidden::resolve() {
+DFT_NOINLINE void* NextSymbol::resolve() {
   const SavedErrno saved;
   void* address = find_symbol(RTLD_NEXT, name_);
   if (needs_version(name_) && (address == nullptr || is_in_glibc(address)))
@@ -128,21 +128,20 @@ DFT_RARE void* Hidden::resolve() {
   return address;
 }
 
-DFT_RARE void* Hidden::get_for(const void* code) {
+DFT_NOINLINE void* NextSymbol::get_for(const void* code) {
   void* address = get();
   if (address != reinterpret_cast<void*>(&not_implemented)) return address;
 
   const SavedErrno saved;
   struct Binding {
-    const Hidden* symbol;
+    const NextSymbol* symbol;
     const void* code;
     void* address;
   };
   constexpr std::size_t remembered = 31;
   static DFT_THREAD_LOCAL Binding bindings[remembered];
-  Binding& binding =
-      bindings[(reinterpret_cast<std::uintptr_t>(code) + reinterpret_cast<std::uintptr_t>(this)) %
-               remembered];
+  const auto hash = reinterpret_cast<std::uintptr_t>(code) + reinterpret_cast<std::uintptr_t>(this);
+  Binding& binding = bindings[hash % remembered];
   if (binding.symbol == this && binding.code == code) return binding.address;
 
   void* found = find_outside_guard(object_holding(code), name_);
@@ -152,24 +151,27 @@ DFT_RARE void* Hidden::get_for(const void* code) {
   return found;
 }
 
-void resolve_hidden_symbols() {
+void resolve_next_symbols() {
   true_dlsym = &dlsym;
   true_dlopen = &dlopen;
   find_constant_ranges();
-  for (Hidden* symbol = __start_dft_hidden; symbol != __stop_dft_hidden; ++symbol) symbol->get();
+  for (NextSymbol* symbol = __start_dft_next_symbols; symbol != __stop_dft_next_symbols; ++symbol)
+    symbol->get();
   dlerror();  // Some of them are in libraries that this program does not have.
 }
 
 void* find_symbol(void* handle, const char* name) {
   const auto known = true_dlsym.load(std::memory_order_relaxed);
-  void* volatile address =
-      (known != nullptr ? known : &dlsym)(handle, name);  // A tail call would misplace RTLD_NEXT.
+  const auto look_up = known != nullptr ? known : &dlsym;
+  // `volatile` prevents a tail call, after which RTLD_NEXT would be counted from our caller.
+  void* volatile address = look_up(handle, name);
   return address;
 }
 
 void* open_library(const char* path, int flags) {
   const auto known = true_dlopen.load(std::memory_order_relaxed);
-  return (known != nullptr ? known : &dlopen)(path, flags);
+  const auto open = known != nullptr ? known : &dlopen;
+  return open(path, flags);
 }
 
 LoadedObject object_holding(const void* address) { return object_with_segment(PT_LOAD, address); }
@@ -196,20 +198,20 @@ bool is_constant(const void* address) {
                      });
 }
 
-long kernel_call(long number, long a, long b, long c, long d, long e, long f) {
-  return reinterpret_cast<long (*)(long, ...)>(hidden_syscall.get())(number, a, b, c, d, e, f);
+long forward_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  return reinterpret_cast<long (*)(long, ...)>(next_syscall.get())(number, a, b, c, d, e, f);
 }
 
 void release_pages(void* pages, std::size_t size) {
-  if (pages != nullptr) kernel(SYS_munmap, pages, size);
+  if (pages != nullptr) raw_syscall(SYS_munmap, pages, size);
 }
 
 void* allocate_pages(std::size_t size) {
-  const long pages = kernel(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  const long pages = raw_syscall(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == -1) return nullptr;
   // Most of these pages are never touched, and a huge page would make them all resident.
-  kernel(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
+  raw_syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
   return reinterpret_cast<void*>(pages);
 }
 

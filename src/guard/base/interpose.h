@@ -13,9 +13,9 @@ namespace dft::guard {
 using Word = std::intptr_t;
 
 // The next definition of an interposed symbol, in the loader's search order.
-class alignas(16) Hidden {
+class alignas(16) NextSymbol {
  public:
-  constexpr explicit Hidden(const char* name) : name_(name) {}
+  constexpr explicit NextSymbol(const char* name) : name_(name) {}
 
   // For the C library's functions. One that this C library lacks fails with ENOSYS.
   void* get() {
@@ -36,7 +36,7 @@ class alignas(16) Hidden {
 
 // Looks every symbol up now. Later, a lookup could run in a signal handler, or clear the program's
 // dlerror().
-void resolve_hidden_symbols();
+void resolve_next_symbols();
 
 // dlsym and dlopen themselves, even after GOTCHA has put its own in their place.
 void* find_symbol(void* handle, const char* name);
@@ -59,12 +59,12 @@ bool is_read_only_after_relocation(const void* address);
 bool is_constant(const void* address);
 
 // A system call that no wrapper sees. Returns -1 and sets errno on failure.
-long kernel_call(long number, long a, long b, long c, long d, long e, long f);
+long forward_syscall(long number, long a, long b, long c, long d, long e, long f);
 
 template <typename... Arguments>
-long kernel(long number, Arguments... arguments) {
+long raw_syscall(long number, Arguments... arguments) {
   const long words[7] = {(long)arguments...};
-  return kernel_call(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+  return forward_syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 
 // Keeps errno as it was, across the guard's own system calls.
@@ -99,27 +99,28 @@ void release_pages(void* pages, std::size_t size);
   extern "C" __attribute__((visibility("default"))) Result wrap_##name parameters __asm__(#name); \
   Result wrap_##name parameters
 
-#define DFT_HIDE(name) \
-  __attribute__((section("dft_hidden"), used)) static ::dft::guard::Hidden hidden_##name { #name }
+#define DFT_DECLARE_NEXT(name)                                                                     \
+  __attribute__((section("dft_next_symbols"), used)) static ::dft::guard::NextSymbol next_##name { \
+#name                                                                                          \
+  }
 
 // The same, for a function whose body calls the one it hides, as DFT_NEXT(name)(arguments).
 #define DFT_WRAP(Result, name, parameters) \
-  DFT_HIDE(name);                          \
+  DFT_DECLARE_NEXT(name);                  \
   DFT_EXPORT(Result, name, parameters)
 
 // The same, for one that programs call in tight loops. All that it calls is inlined, but for what
-// is marked DFT_RARE.
+// is marked DFT_NOINLINE.
 #define DFT_FREQUENT_WRAP(Result, name, parameters)          \
   extern "C" __attribute__((flatten, visibility("default"))) \
   Result wrap_##name parameters __asm__(#name);              \
   DFT_WRAP(Result, name, parameters)
 
-#define DFT_NEXT(name) reinterpret_cast<decltype(&wrap_##name)>(hidden_##name.get())
-#define DFT_NEXT_FOR(name, code) \
-  reinterpret_cast<decltype(&wrap_##name)>(hidden_##name.get_for(code))
+#define DFT_NEXT(name) reinterpret_cast<decltype(&wrap_##name)>(next_##name.get())
+#define DFT_NEXT_FOR(name, code) reinterpret_cast<decltype(&wrap_##name)>(next_##name.get_for(code))
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define DFT_RARE __attribute__((noinline))
+#define DFT_NOINLINE __attribute__((noinline))
 
 #define DFT_CALLER __builtin_return_address(0)

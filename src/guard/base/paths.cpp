@@ -10,7 +10,7 @@ namespace {
 
 bool add_link_target(const char* link, Text& text) {
   return text.add_from([link](char* end, std::size_t room) {
-    return kernel(SYS_readlinkat, AT_FDCWD, link, end, room);
+    return raw_syscall(SYS_readlinkat, AT_FDCWD, link, end, room);
   });
 }
 
@@ -24,7 +24,7 @@ bool read_link(const char* link, Text& target) {
 bool read_working_folder(Text& path) {
   path.clear();
   return path.add_from(
-      [](char* end, std::size_t room) { return kernel(SYS_getcwd, end, room) - 1; });
+      [](char* end, std::size_t room) { return raw_syscall(SYS_getcwd, end, room) - 1; });
 }
 
 bool read_descriptor_target(int fd, Text& target) {
@@ -36,9 +36,12 @@ bool read_descriptor_target(int fd, Text& target) {
 bool make_absolute(int folder, const char* path, Text& absolute) {
   absolute.clear();
   if (*path != '/') {
-    const bool known = folder == AT_FDCWD ? read_working_folder(absolute)
-                                          : read_descriptor_target(folder, absolute);
-    if (!known || !starts_with(absolute.view(), "/")) return false;
+    if (folder == AT_FDCWD) {
+      read_working_folder(absolute);
+    } else {
+      read_descriptor_target(folder, absolute);
+    }
+    if (!starts_with(absolute.view(), "/")) return false;
     absolute.add("/");
   }
   absolute.add(path);
@@ -48,7 +51,7 @@ bool make_absolute(int folder, const char* path, Text& absolute) {
 // realpath does this too, but it may allocate, needs much stack, and fails on a path that has just
 // been removed.
 void resolve_path(std::string_view absolute, Text& resolved, Text& scratch) {
-  constexpr int most_links = 40;  // The kernel's limit.
+  constexpr int max_links = 40;  // The kernel's limit.
   int links = 0;
   resolved.clear();
   scratch.clear();
@@ -64,7 +67,10 @@ void resolve_path(std::string_view absolute, Text& resolved, Text& scratch) {
     scratch.erase(0, scratch.size() - rest.size());
 
     const std::size_t rest_size = scratch.size();
-    if (!is_step || links == most_links || !add_link_target(resolved.c_str(), scratch)) continue;
+    if (!is_step || links == max_links) continue;
+    const bool is_link = add_link_target(resolved.c_str(), scratch);
+    if (!is_link) continue;
+    // The link's target takes its place, in front of the remaining components.
     ++links;
     resolved.truncate(scratch.view()[rest_size] == '/' ? 0 : parent_size);
     scratch.add("/").move_to_front(rest_size);

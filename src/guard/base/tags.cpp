@@ -54,10 +54,10 @@ void add_user_tag(Text& tags, std::string_view key, std::int64_t value) {
 void add_user_tag(Text& tags, std::string_view key, std::string_view value) {
   // DFTracer's interface takes only an int, so the kit's header passes a wider number as text,
   // under KEY64.
-  std::int64_t number = 0;
-  if (ends_with(key, "64") && parse_number(value, number) &&
-      (number > INT32_MAX || number < INT32_MIN)) {
-    return add_user_tag(tags, before(key, key.size() - 2), number);
+  const std::optional<std::int64_t> number = parse_number(value);
+  if (ends_with(key, "64") && number && (*number > INT32_MAX || *number < INT32_MIN)) {
+    add_user_tag(tags, before(key, key.size() - 2), *number);
+    return;
   }
   // dftracer_view takes a file with text under `offset` for corrupt.
   if (begin_user_tag(tags, key, key == "offset" ? "_text" : "")) tags.add_quoted(value, 1);

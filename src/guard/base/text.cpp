@@ -12,7 +12,9 @@ std::size_t utf8_length(std::string_view text) {
   const auto byte = [text](std::size_t index) { return static_cast<unsigned char>(text[index]); };
   const unsigned lead = byte(0);
   if (lead < 0xc2 || lead > 0xf4) return 0;
-  const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  std::size_t length = 2;
+  if (lead >= 0xe0) length = 3;
+  if (lead >= 0xf0) length = 4;
   if (text.size() < length) return 0;
   std::uint32_t point = lead & (0x7fU >> length);
   for (std::size_t index = 1; index < length; ++index) {
@@ -26,10 +28,12 @@ std::size_t utf8_length(std::string_view text) {
 
 }  // namespace
 
-bool parse_number(std::string_view text, std::int64_t& number) {
+std::optional<std::int64_t> parse_number(std::string_view text) {
+  std::int64_t number = 0;
   const char* end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, number);
-  return result.ec == std::errc() && result.ptr == end;
+  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  return number;
 }
 
 std::uint64_t hash_of(std::string_view text, std::uint64_t seed) {

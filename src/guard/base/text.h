@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string_view>
 
 namespace dft::guard {
@@ -38,8 +39,8 @@ constexpr std::string_view take_item(std::string_view& list, char separator) {
   return item;
 }
 
-// False unless the whole text is a decimal number.
-bool parse_number(std::string_view text, std::int64_t& number);
+// Nothing unless the whole text is a decimal number.
+std::optional<std::int64_t> parse_number(std::string_view text);
 
 // FNV-1a.
 std::uint64_t hash_of(std::string_view text, std::uint64_t seed = 0);

@@ -18,10 +18,7 @@ std::string_view between(std::string_view text, std::string_view opening,
 
 // `key` is such as `"ts":`. 0 if it is missing, or is text.
 std::int64_t number_after(std::string_view head, std::string_view key) {
-  const std::string_view value = between(head, key, ",");
-  std::int64_t number = 0;
-  parse_number(value, number);
-  return number;
+  return parse_number(between(head, key, ",")).value_or(0);
 }
 
 // Where the first value of a list of tags ends: before `,"`, outside any string or braces.
@@ -66,7 +63,8 @@ void add_without_grouping(Text& tags, std::string_view value) {
     std::string_view rest = from(value, index + 1);
     const std::string_view mark = before(rest, rest.find_first_of("0123456789"));
     rest.remove_prefix(mark.size());
-    if (is_grouping_mark(mark, take_digits(rest), value)) index += mark.size();
+    const std::string_view group = take_digits(rest);
+    if (is_grouping_mark(mark, group, value)) index += mark.size();
   }
 }
 
@@ -78,7 +76,8 @@ bool is_json_number(std::string_view text) {
   for (const std::string_view mark : {".", "e+", "e-"}) {
     if (!starts_with(text, mark)) continue;
     text.remove_prefix(mark.size());
-    if (take_digits(text).empty()) return false;
+    const std::string_view digits = take_digits(text);
+    if (digits.empty()) return false;
     if (mark != ".") break;
   }
   return text.empty();
@@ -110,8 +109,10 @@ void TracerLine::copy_tags(Text& tags) const {
     const std::string_view value = before(rest, end_of_value(rest));
     rest = from(rest, value.size() + 1);
 
-    if (key == "hhash" || key == "num_events" || tags.room() < 6 * key.size() + value.size() + 64)
-      continue;
+    if (key == "hhash" || key == "num_events") continue;
+    // An escape makes six bytes of one.
+    const std::size_t room_needed = 6 * key.size() + value.size() + 64;
+    if (tags.room() < room_needed) continue;
     FixedText<64> number;
     add_without_grouping(number, before(value, number.room()));
     if (is_json_number(number.view())) {

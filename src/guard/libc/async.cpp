@@ -13,6 +13,8 @@ namespace {
 // On a 64-bit system, aiocb64 is the same structure.
 static_assert(sizeof(aiocb) == sizeof(aiocb64));
 
+enum class Direction { read, write };
+
 struct Pending {
   const aiocb* block;  // nullptr in a free slot.
   const Call* call;
@@ -24,8 +26,8 @@ struct Pending {
   Nanoseconds waiting_since;  // 0 until the program first finds it unfinished.
 };
 
-// Requests are found by the address of their control block. One that has to make room is recorded
-// as expected.
+// A set-associative table, keyed by the address of the control block. When a set is full, a request
+// is evicted, and recorded with the bytes that it is expected to move.
 constexpr std::size_t sets = 2039;
 constexpr std::size_t ways = 8;
 Pending requests[sets][ways];
@@ -56,34 +58,37 @@ void finish_request(Thread& thread, Pending& request, std::int64_t result, int e
   --pending_count;
 }
 
-std::int64_t bytes_to_expect(const aiocb& block, bool is_write) {
+std::int64_t bytes_to_expect(const aiocb& block, Direction direction) {
   const auto asked = static_cast<std::int64_t>(block.aio_nbytes);
   struct stat status {};
-  if (is_write || kernel(SYS_fstat, block.aio_fildes, &status) != 0) return asked;
+  if (direction == Direction::write || raw_syscall(SYS_fstat, block.aio_fildes, &status) != 0)
+    return asked;
   return std::clamp<std::int64_t>(status.st_size - block.aio_offset, 0, asked);
 }
 
 // Call before the request is submitted: its completion may be seen on another thread before that
 // call returns.
-void note_submitted(const aiocb* block, bool is_write) {
+void note_submitted(const aiocb* block, Direction direction) {
   const Gate gate;
   const FileHash file = gate ? file_of(*gate, block->aio_fildes) : untraced;
   if (!is_traced(file)) return;
   const SavedErrno saved;
   const Pending pending{block,
-                        is_write ? &DFT_CALL(pwrite) : &DFT_CALL(pread),
+                        direction == Direction::write ? &DFT_CALL(pwrite) : &DFT_CALL(pread),
                         file,
                         block->aio_fildes,
                         static_cast<std::int64_t>(block->aio_nbytes),
                         block->aio_offset,
-                        bytes_to_expect(*block, is_write),
+                        bytes_to_expect(*block, direction),
                         0};
   const Lock lock(requests_mutex);
   Pending* const set = set_for(block);
   Pending* slot = find_request(block);
-  if (slot == nullptr)
-    slot =
-        std::find_if(set, set + ways - 1, [](const Pending& one) { return one.block == nullptr; });
+  if (slot == nullptr) {
+    // The first free slot, or else the last one.
+    const auto is_free = [](const Pending& one) { return one.block == nullptr; };
+    slot = std::find_if(set, set + ways - 1, is_free);
+  }
   if (slot->block != nullptr) finish_request(*gate, *slot, slot->expected_bytes, 0);
   *slot = pending;
   ++pending_count;
@@ -105,9 +110,9 @@ void note_status(const aiocb* block, int status, Nanoseconds waiting_since) {
 int status_of(const aiocb* block);
 
 template <typename Real>
-int submit_one(aiocb* block, bool is_write, Real real) {
+int submit_one(aiocb* block, Direction direction, Real real) {
   if (!may_trace()) return real();
-  note_submitted(block, is_write);
+  note_submitted(block, direction);
   const int result = real();
   if (result != 0) note_status(block, errno, 0);
   return result;
@@ -129,10 +134,11 @@ int submit_list(int mode, aiocb* const* blocks, int count, Real real) {
   if (!may_trace() || (mode != LIO_WAIT && mode != LIO_NOWAIT)) return real();
   for (int index = 0; index < count; ++index) {
     const int operation = blocks[index] != nullptr ? blocks[index]->aio_lio_opcode : LIO_NOP;
-    if (operation == LIO_READ || operation == LIO_WRITE)
-      note_submitted(blocks[index], operation == LIO_WRITE);
+    if (operation == LIO_READ) note_submitted(blocks[index], Direction::read);
+    if (operation == LIO_WRITE) note_submitted(blocks[index], Direction::write);
   }
-  return mode == LIO_WAIT ? await_list(blocks, count, real) : real();
+  if (mode == LIO_NOWAIT) return real();
+  return await_list(blocks, count, real);
 }
 
 int poll_status(const aiocb* block, int status) {
@@ -145,10 +151,10 @@ int poll_status(const aiocb* block, int status) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DFT_AIO_FAMILY(suffix)                                                                 \
   DFT_WRAP(int, aio_read##suffix, (aiocb * block)) {                                           \
-    return submit_one(block, false, DFT_REAL(aio_read##suffix, (block)));                      \
+    return submit_one(block, Direction::read, DFT_REAL(aio_read##suffix, (block)));            \
   }                                                                                            \
   DFT_WRAP(int, aio_write##suffix, (aiocb * block)) {                                          \
-    return submit_one(block, true, DFT_REAL(aio_write##suffix, (block)));                      \
+    return submit_one(block, Direction::write, DFT_REAL(aio_write##suffix, (block)));          \
   }                                                                                            \
   DFT_WRAP(int, lio_listio##suffix,                                                            \
            (int mode, aiocb* const* blocks, int count, sigevent* notice)) {                    \
@@ -189,7 +195,8 @@ void record_abandoned_requests(Thread& thread) {
 
 void forget_requests() {
   requests_mutex = PTHREAD_MUTEX_INITIALIZER;
-  if (pending_count.exchange(0) == 0) return;
+  if (pending_count == 0) return;
+  pending_count = 0;
   for (auto& set : requests) {
     for (Pending& request : set) request.block = nullptr;
   }

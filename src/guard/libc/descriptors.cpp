@@ -42,7 +42,8 @@ int control(int fd, int command, Real real) {
   const bool is_lock = command == F_SETLK || command == F_SETLKW || command == F_GETLK ||
                        command == F_OFD_SETLK || command == F_OFD_SETLKW || command == F_OFD_GETLK;
   // The other commands do not reach the file system.
-  return is_lock ? call_on_descriptor(DFT_CALL(fcntl), fd, real, with_tag("cmd", command)) : real();
+  if (!is_lock) return real();
+  return call_on_descriptor(DFT_CALL(fcntl), fd, real, with_tag("cmd", command));
 }
 
 void forget(unsigned first, unsigned last) {
@@ -154,8 +155,9 @@ DFT_WRAP(int, closedir, (DIR * folder)) {
 DFT_WRAP(int, pclose, (FILE * stream)) {
   const int fd = descriptor_of(stream);
   const int status = DFT_NEXT(pclose)(stream);
-  forget(fd);  // Only now, since it flushes the stream first. Forgetting another thread's new file
-               // is harmless.
+  // Only now, since pclose flushes the stream first. If another thread has been given the number
+  // meanwhile, its file is merely looked up again.
+  forget(fd);
   return status;
 }
 

@@ -48,25 +48,26 @@ void with_error_from_result(Thread&, LibcCall& made, Text&) {
 
 // The stat family under one suffix. Programs that were built before glibc 2.33 call the forms with
 // a version.
-#define DFT_STAT_FAMILY(suffix)                                                                    \
-  DFT_ON_PATH(int, stat##suffix, stat##suffix, (Path path, void* out), (path, out), plain)         \
-  DFT_ON_PATH(int, lstat##suffix, lstat##suffix, (Path path, void* out), (path, out), plain)       \
-  DFT_ON_DESCRIPTOR(int, fstat##suffix, fstat##suffix, (int fd, void* out), (fd, out), plain)      \
-  DFT_ON_PATH_AT(int, fstatat##suffix, fstatat##suffix,                                            \
-                 (int folder, Path path, void* out, int flags), (folder, path, out, flags), plain) \
-  DFT_ON_PATH(int, __xstat##suffix, stat##suffix, (int version, Path path, void* out),             \
-              (version, path, out), plain)                                                         \
-  DFT_ON_PATH(int, __lxstat##suffix, lstat##suffix, (int version, Path path, void* out),           \
-              (version, path, out), plain)                                                         \
-  DFT_ON_DESCRIPTOR(int, __fxstat##suffix, fstat##suffix, (int version, int fd, void* out),        \
-                    (version, fd, out), plain)                                                     \
-  DFT_ON_PATH_AT(int, __fxstatat##suffix, fstatat##suffix,                                         \
-                 (int version, int folder, Path path, void* out, int flags),                       \
-                 (version, folder, path, out, flags), plain)                                       \
-  DFT_ON_PATH(int, statfs##suffix, statfs, (Path path, void* out), (path, out), plain)             \
-  DFT_ON_PATH(int, statvfs##suffix, statvfs, (Path path, void* out), (path, out), plain)           \
-  DFT_ON_DESCRIPTOR(int, fstatfs##suffix, fstatfs, (int fd, void* out), (fd, out), plain)          \
-  DFT_ON_DESCRIPTOR(int, fstatvfs##suffix, fstatvfs, (int fd, void* out), (fd, out), plain)
+#define DFT_STAT_FAMILY(suffix)                                                                 \
+  DFT_ON_PATH(int, stat##suffix, stat##suffix, (Path path, void* out), (path, out), no_tags)    \
+  DFT_ON_PATH(int, lstat##suffix, lstat##suffix, (Path path, void* out), (path, out), no_tags)  \
+  DFT_ON_DESCRIPTOR(int, fstat##suffix, fstat##suffix, (int fd, void* out), (fd, out), no_tags) \
+  DFT_ON_PATH_AT(int, fstatat##suffix, fstatat##suffix,                                         \
+                 (int folder, Path path, void* out, int flags), (folder, path, out, flags),     \
+                 no_tags)                                                                       \
+  DFT_ON_PATH(int, __xstat##suffix, stat##suffix, (int version, Path path, void* out),          \
+              (version, path, out), no_tags)                                                    \
+  DFT_ON_PATH(int, __lxstat##suffix, lstat##suffix, (int version, Path path, void* out),        \
+              (version, path, out), no_tags)                                                    \
+  DFT_ON_DESCRIPTOR(int, __fxstat##suffix, fstat##suffix, (int version, int fd, void* out),     \
+                    (version, fd, out), no_tags)                                                \
+  DFT_ON_PATH_AT(int, __fxstatat##suffix, fstatat##suffix,                                      \
+                 (int version, int folder, Path path, void* out, int flags),                    \
+                 (version, folder, path, out, flags), no_tags)                                  \
+  DFT_ON_PATH(int, statfs##suffix, statfs, (Path path, void* out), (path, out), no_tags)        \
+  DFT_ON_PATH(int, statvfs##suffix, statvfs, (Path path, void* out), (path, out), no_tags)      \
+  DFT_ON_DESCRIPTOR(int, fstatfs##suffix, fstatfs, (int fd, void* out), (fd, out), no_tags)     \
+  DFT_ON_DESCRIPTOR(int, fstatvfs##suffix, fstatvfs, (int fd, void* out), (fd, out), no_tags)
 
 #define DFT_SIZE_FAMILY(suffix)                                                                 \
   DFT_ON_PATH(int, truncate##suffix, truncate, (Path path, off_t size), (path, size),           \
@@ -97,27 +98,27 @@ void with_error_from_result(Thread&, LibcCall& made, Text&) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 using Path = const char*;
-constexpr NoTags plain;
+constexpr NoTags no_tags;
 
 DFT_STAT_FAMILY()
 DFT_STAT_FAMILY(64)
 DFT_ON_PATH_AT(int, statx, statx, (int folder, Path path, int flags, unsigned mask, void* out),
-               (folder, path, flags, mask, out), plain)
-DFT_ON_PATH(int, access, access, (Path path, int mode), (path, mode), plain)
+               (folder, path, flags, mask, out), no_tags)
+DFT_ON_PATH(int, access, access, (Path path, int mode), (path, mode), no_tags)
 DFT_ON_PATH_AT(int, faccessat, faccessat, (int folder, Path path, int mode, int flags),
-               (folder, path, mode, flags), plain)
+               (folder, path, mode, flags), no_tags)
 DFT_ON_PATH(ssize_t, readlink, readlink, (Path path, char* out, size_t size), (path, out, size),
-            plain)
+            no_tags)
 DFT_ON_PATH(ssize_t, __readlink_chk, readlink, (Path path, char* out, size_t size, size_t capacity),
-            (path, out, size, capacity), plain)
+            (path, out, size, capacity), no_tags)
 DFT_ON_PATH_AT(ssize_t, readlinkat, readlinkat, (int folder, Path path, char* out, size_t size),
-               (folder, path, out, size), plain)
+               (folder, path, out, size), no_tags)
 
 DFT_ON_PATH(int, mkdir, mkdir, (Path path, mode_t mode), (path, mode), with_tag("mode", mode))
 DFT_ON_PATH_AT(int, mkdirat, mkdirat, (int folder, Path path, mode_t mode), (folder, path, mode),
                with_tag("mode", mode))
-DFT_ON_PATH(char*, mkdtemp, mkdtemp, (char* path), (path), plain)
-DFT_ON_PATH(int, rmdir, rmdir, (Path path), (path), plain)
+DFT_ON_PATH(char*, mkdtemp, mkdtemp, (char* path), (path), no_tags)
+DFT_ON_PATH(int, rmdir, rmdir, (Path path), (path), no_tags)
 DFT_READ_FOLDER(readdir)
 DFT_READ_FOLDER(readdir64)
 
@@ -134,8 +135,8 @@ DFT_WRAP(int, unlink, (Path path)) {
 }
 
 DFT_ON_PATH_AT(int, unlinkat, unlinkat, (int folder, Path path, int flags), (folder, path, flags),
-               plain)
-DFT_ON_PATH(int, remove, remove, (Path path), (path), plain)
+               no_tags)
+DFT_ON_PATH(int, remove, remove, (Path path), (path), no_tags)
 DFT_ON_PATH(int, rename, rename, (Path path, Path to), (path, to), with_new_path(AT_FDCWD, to))
 DFT_ON_PATH_AT(int, renameat, renameat, (int folder, Path path, int to_folder, Path to),
                (folder, path, to_folder, to), with_new_path(to_folder, to))
@@ -156,37 +157,38 @@ DFT_ON_PATH(int, chmod, chmod, (Path path, mode_t mode), (path, mode), with_tag(
 DFT_ON_DESCRIPTOR(int, fchmod, fchmod, (int fd, mode_t mode), (fd, mode), with_tag("mode", mode))
 DFT_ON_PATH_AT(int, fchmodat, fchmodat, (int folder, Path path, mode_t mode, int flags),
                (folder, path, mode, flags), with_tag("mode", mode))
-DFT_ON_PATH(int, chown, chown, (Path path, uid_t owner, gid_t group), (path, owner, group), plain)
-DFT_ON_PATH(int, lchown, lchown, (Path path, uid_t owner, gid_t group), (path, owner, group), plain)
+DFT_ON_PATH(int, chown, chown, (Path path, uid_t owner, gid_t group), (path, owner, group), no_tags)
+DFT_ON_PATH(int, lchown, lchown, (Path path, uid_t owner, gid_t group), (path, owner, group),
+            no_tags)
 DFT_ON_DESCRIPTOR(int, fchown, fchown, (int fd, uid_t owner, gid_t group), (fd, owner, group),
-                  plain)
+                  no_tags)
 DFT_ON_PATH_AT(int, fchownat, fchownat,
                (int folder, Path path, uid_t owner, gid_t group, int flags),
-               (folder, path, owner, group, flags), plain)
-DFT_ON_PATH(int, utime, utime, (Path path, const void* times), (path, times), plain)
-DFT_ON_PATH(int, utimes, utimes, (Path path, const void* times), (path, times), plain)
+               (folder, path, owner, group, flags), no_tags)
+DFT_ON_PATH(int, utime, utime, (Path path, const void* times), (path, times), no_tags)
+DFT_ON_PATH(int, utimes, utimes, (Path path, const void* times), (path, times), no_tags)
 DFT_ON_PATH_AT(int, utimensat, utimensat, (int folder, Path path, const void* times, int flags),
-               (folder, path, times, flags), plain)
-DFT_ON_DESCRIPTOR(int, futimens, futimens, (int fd, const void* times), (fd, times), plain)
+               (folder, path, times, flags), no_tags)
+DFT_ON_DESCRIPTOR(int, futimens, futimens, (int fd, const void* times), (fd, times), no_tags)
 
 DFT_SIZE_FAMILY()
 DFT_SIZE_FAMILY(64)
 DFT_ON_DESCRIPTOR(int, flock, flock, (int fd, int operation), (fd, operation),
                   with_tag("operation", operation))
 
-DFT_ON_DESCRIPTOR(int, fsync, fsync, (int fd), (fd), plain)
-DFT_ON_DESCRIPTOR(int, fdatasync, fdatasync, (int fd), (fd), plain)
-DFT_ON_DESCRIPTOR(int, syncfs, syncfs, (int fd), (fd), plain)
+DFT_ON_DESCRIPTOR(int, fsync, fsync, (int fd), (fd), no_tags)
+DFT_ON_DESCRIPTOR(int, fdatasync, fdatasync, (int fd), (fd), no_tags)
+DFT_ON_DESCRIPTOR(int, syncfs, syncfs, (int fd), (fd), no_tags)
 DFT_ON_DESCRIPTOR(int, sync_file_range, sync_file_range,
                   (int fd, off_t offset, off_t size, unsigned flags), (fd, offset, size, flags),
-                  plain)
+                  no_tags)
 
 DFT_WRAP(void, sync, ()) {
   const auto real = [] {
     DFT_NEXT(sync)();
     return 0;
   };
-  record_call(DFT_CALL(sync), real, plain);
+  record_call(DFT_CALL(sync), real, no_tags);
 }
 
 }  // namespace dft::guard

@@ -17,7 +17,7 @@ namespace {
 // exit() flushes the streams after its last handler. fcloseall is that same step, and closes no
 // descriptor.
 void flush_streams_and_end(int, void*) {
-  if (!is_tracing() || records::is_borrowed()) return;
+  if (!is_tracing() || records::is_vfork_child()) return;
   fcloseall();
   end_at_exit();
 }
@@ -71,8 +71,8 @@ void save_trace_so_far() {
 
 }  // namespace
 
-void record_loose_ends() {
-  if (!is_tracing() || records::is_borrowed()) return;
+void record_pending_io() {
+  if (!is_tracing() || records::is_vfork_child()) return;
   if (const Gate gate; gate) {
     record_abandoned_requests(*gate);
     if (records::is_started()) look_for_io_uring(*gate);
@@ -81,8 +81,8 @@ void record_loose_ends() {
 
 void watch_process() {
   static std::atomic<bool> is_watching{false};
-  if (is_watching.exchange(true)) return;
-  if (!settings.enabled) return;
+  const bool was_watching = is_watching.exchange(true);
+  if (was_watching || !settings.enabled) return;
   // Handlers run in reverse, and these are registered before the loader's, which runs every
   // library's destructors.
   ::on_exit(flush_streams_and_end, nullptr);
@@ -91,8 +91,8 @@ void watch_process() {
 }
 
 void end_at_exit() {
-  record_loose_ends();
-  Ending("exit").make_final();
+  record_pending_io();
+  TraceEnding("exit").make_final();
 }
 
 void continue_in_child() {
@@ -120,14 +120,17 @@ DFT_WRAP(int, clone,
   ClonedChild child{function, argument};
   const bool is_like_fork =
       is_tracing() && function != nullptr && (flags & (CLONE_VM | CLONE_SETTLS)) == 0;
-  return DFT_NEXT(clone)(is_like_fork ? run_cloned_child : function, stack, flags,
-                         is_like_fork ? &child : argument, parent_id, storage, child_id);
+  if (is_like_fork) {
+    function = run_cloned_child;
+    argument = &child;
+  }
+  return DFT_NEXT(clone)(function, stack, flags, argument, parent_id, storage, child_id);
 }
 
 // A library's constructor may register a handler before the guard has started, and the guard's must
 // run after it.
 DFT_WRAP(int, on_exit, (void (*handler)(int, void*), void* argument)) {
-  decide();
+  decide_whether_to_trace();
   return DFT_NEXT(on_exit)(handler, argument);
 }
 
@@ -146,7 +149,7 @@ DFT_GIVE_UP_RIGHTS(chroot)
 
 // The parent ends inside glibc, where no wrapper sees it.
 DFT_WRAP(int, daemon, (int keep_folder, int keep_streams)) {
-  const Ending ending("exit");
+  const TraceEnding ending("exit");
   return DFT_NEXT(daemon)(keep_folder, keep_streams);
 }
 

@@ -7,8 +7,9 @@ namespace dft::guard {
 // in forked children.
 void watch_process();
 
-// Records what can only be known once the program is done.
-void record_loose_ends();
+// Records the I/O that can only be known once the program is done: AIO requests that it never
+// asked about, and rings that it made behind the C library.
+void record_pending_io();
 
 // Ends the trace for good.
 void end_at_exit();

@@ -11,7 +11,7 @@
 
 #include "dftracer/calls.h"
 #include "guard/base/settings.h"
-#include "guard/libc/files.h"
+#include "guard/trace/file_table.h"
 
 // glibc runs a handler that is registered with these when the thread is cancelled, and needs no C++
 // run time for it.
@@ -169,8 +169,11 @@ auto copy_between(const Call& call, int from_fd, int to_fd, std::int64_t count, 
     const FileHash source = file_of(*gate, from_fd);
     const FileHash target = file_of(*gate, to_fd);
     LibcCall writing = reading;
-    if (is_traced(source) && is_traced(target))
-      reading.end = writing.start = start + (reading.end - start) / 2;
+    if (is_traced(source) && is_traced(target)) {
+      // Each side gets half of the time.
+      reading.end = start + (reading.end - start) / 2;
+      writing.start = reading.end;
+    }
     record_transfer(*gate, reading, source,
                     {from_fd, count, LibcCall::none, R"(,"direction":"read")"});
     record_transfer(*gate, writing, target,
@@ -211,7 +214,7 @@ inline auto with_tag(const char* key, std::int64_t value) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is an argument list.
 
-// The hidden function's call, as the shapes take it.
+// The call of the function that a wrapper stands in for, as the shapes take it.
 #define DFT_REAL(name, arguments) [&] { return DFT_NEXT(name) arguments; }
 
 // NOLINTEND(bugprone-macro-parentheses)

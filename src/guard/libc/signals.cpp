@@ -30,13 +30,13 @@ void adopt_action(int signal);
 
 // Whether the default action ends the process, and the guard makes the trace whole first.
 bool catches_default_action(int signal) {
-  constexpr SignalSet others = set_of(SIGKILL) | set_of(SIGSTOP) | set_of(SIGCHLD) |
-                               set_of(SIGCONT) | set_of(SIGTSTP) | set_of(SIGTTIN) |
-                               set_of(SIGTTOU) | set_of(SIGURG) | set_of(SIGWINCH);
+  constexpr SignalSet uncatchable_or_harmless =
+      set_of(SIGKILL) | set_of(SIGSTOP) | set_of(SIGCHLD) | set_of(SIGCONT) | set_of(SIGTSTP) |
+      set_of(SIGTTIN) | set_of(SIGTTOU) | set_of(SIGURG) | set_of(SIGWINCH);
   // ThreadSanitizer puts off every handler until it sees fit, so the process might not end at all.
   if (is_watched_by_sanitizer()) return false;
   // Libraries look for a real-time signal that has no handler, and some ask the kernel directly.
-  return signal <= SIGSYS && (others & set_of(signal)) == 0;
+  return signal <= SIGSYS && (uncatchable_or_harmless & set_of(signal)) == 0;
 }
 
 // A fault would only happen again if it were put off.
@@ -49,10 +49,10 @@ bool is_fault(int signal, const siginfo_t& details) {
 // Makes the signal pending on this thread again, with the same details.
 void send_again(int signal, siginfo_t* details) {
   block_signals(set_of(signal));
-  const long pid = kernel(SYS_getpid);
-  const long thread = kernel(SYS_gettid);
-  if (kernel(SYS_rt_tgsigqueueinfo, pid, thread, signal, details) != 0)
-    kernel(SYS_tgkill, pid, thread, signal);
+  const long pid = raw_syscall(SYS_getpid);
+  const long thread = raw_syscall(SYS_gettid);
+  if (raw_syscall(SYS_rt_tgsigqueueinfo, pid, thread, signal, details) != 0)
+    raw_syscall(SYS_tgkill, pid, thread, signal);
 }
 
 void defer(Thread& thread, int signal, siginfo_t* details, ucontext_t& context) {
@@ -72,20 +72,19 @@ void restore_default(int signal) {
 
 void take_default_action(int signal, siginfo_t* details) {
   const SavedErrno saved;
-  const Ending ending("signal", signal);
+  const TraceEnding ending("signal", signal);
   restore_default(signal);
   send_again(signal, details);
-  if (is_fault(signal, *details))
-    return;  // It arrives as this handler returns, so a core dump shows the fault itself.
+  // A fault arrives as this handler returns, so that a core dump shows the faulting instruction.
+  if (is_fault(signal, *details)) return;
   unblock_signals(set_of(signal));
   adopt_action(signal);  // The first process of a container is not ended by it.
 }
 
 void on_signal(int signal, siginfo_t* details, void* context) {
-  Thread* thread = this_thread;
-  if (thread != nullptr && thread->inside.load(std::memory_order_relaxed) &&
-      !is_fault(signal, *details)) {
-    return defer(*thread, signal, details, *static_cast<ucontext_t*>(context));
+  if (is_inside_gate() && !is_fault(signal, *details)) {
+    defer(*this_thread, signal, details, *static_cast<ucontext_t*>(context));
+    return;
   }
   const ProgramAction& action = program_actions[signal];
   const Handler handler = action.handler;
@@ -98,7 +97,9 @@ void on_signal(int signal, siginfo_t* details, void* context) {
   // calls it.
   reinterpret_cast<FullHandler>(reinterpret_cast<void (*)()>(handler))(signal, details, context);
   // When a handler returns to abort(), glibc restores the default action without telling us.
-  if (signal == SIGABRT) const Ending in_case("signal", signal);
+  if (signal == SIGABRT) {
+    const TraceEnding ending("signal", signal);
+  }
 }
 
 bool is_ours(Handler handler) {
@@ -108,15 +109,13 @@ bool is_ours(Handler handler) {
 // Puts on_signal in front of the action that the kernel has.
 void adopt_action(int signal) {
   const SavedErrno saved;
-  Action action{};
   // A child of vfork shares our table but not the parent's actions.
-  if (!is_watching_signals || records::is_borrowed() ||
-      set_kernel_action(signal, nullptr, &action) != 0)
-    return;
+  if (!is_watching_signals || records::is_vfork_child()) return;
+  Action action{};
+  if (set_kernel_action(signal, nullptr, &action) != 0) return;
   const Handler handler = action.sa_handler;
-  if (handler == SIG_IGN || is_ours(handler) ||
-      (handler == SIG_DFL && !catches_default_action(signal)))
-    return;
+  if (handler == SIG_IGN || is_ours(handler)) return;
+  if (handler == SIG_DFL && !catches_default_action(signal)) return;
 
   ProgramAction& own = program_actions[signal];
   own.mask = action.sa_mask;

@@ -8,6 +8,7 @@
 #include "guard/base/paths.h"
 #include "guard/libc/shapes.h"
 #include "guard/spans/relay.h"
+#include "guard/trace/gzip.h"
 
 namespace dft::guard {
 namespace {
@@ -47,9 +48,9 @@ void take_over_if_tracers(FILE* stream, std::string_view text) {
       text == "[\n" || is_gzip(text) || contains(before(text, 32), R"("name":"HH")");
   if (!opens_a_trace || !read_descriptor_target(fd, path)) return;
   note_tracer_output(path.view());
-  kernel(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
+  raw_syscall(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
   note_closed(fd);
-  kernel(SYS_close, fd);
+  raw_syscall(SYS_close, fd);
   stream->_fileno = relayed;
   if (is_gzip(text)) stop_buffering(stream);
 }
@@ -97,32 +98,32 @@ bool replace(void** table, Function* original, Function* hook) {
   if (entry == table + operation_count) return false;
   const auto page_size = static_cast<std::uintptr_t>(getpagesize());
   const std::uintptr_t page = reinterpret_cast<std::uintptr_t>(entry) / page_size * page_size;
-  if (kernel(SYS_mprotect, page, page_size, PROT_READ | PROT_WRITE) != 0) return false;
+  if (raw_syscall(SYS_mprotect, page, page_size, PROT_READ | PROT_WRITE) != 0) return false;
   *entry = reinterpret_cast<void*>(hook);
-  if (is_read_only_after_relocation(entry)) kernel(SYS_mprotect, page, page_size, PROT_READ);
+  if (is_read_only_after_relocation(entry)) raw_syscall(SYS_mprotect, page, page_size, PROT_READ);
   return true;
 }
 
 template <typename Function>
-bool find_in_libc(const char* name, Function*& function) {
+void find_in_libc(const char* name, Function*& function) {
   function = reinterpret_cast<Function*>(find_symbol(RTLD_NEXT, name));
-  return function != nullptr;
 }
 
 }  // namespace
 
 bool hook_streams() {
-  if (!find_in_libc("_IO_file_read", libc_read) || !find_in_libc("_IO_file_write", libc_write) ||
-      !find_in_libc("_IO_file_seek", libc_seek) || !find_in_libc("_IO_file_close", libc_close)) {
-    return false;
-  }
+  find_in_libc("_IO_file_read", libc_read);
+  find_in_libc("_IO_file_write", libc_write);
+  find_in_libc("_IO_file_seek", libc_seek);
+  find_in_libc("_IO_file_close", libc_close);
+  if (!libc_read || !libc_write || !libc_seek || !libc_close) return false;
   for (const char* name : {"_IO_file_jumps", "_IO_wfile_jumps"}) {
     auto** table = static_cast<void**>(find_symbol(RTLD_NEXT, name));
-    if (table == nullptr || !replace(table, libc_close, close_hook) ||
-        !replace(table, libc_seek, seek_hook) || !replace(table, libc_read, read_hook) ||
-        !replace(table, libc_write, write_hook)) {
-      return false;
-    }
+    if (table == nullptr) return false;
+    if (!replace(table, libc_close, close_hook)) return false;
+    if (!replace(table, libc_seek, seek_hook)) return false;
+    if (!replace(table, libc_read, read_hook)) return false;
+    if (!replace(table, libc_write, write_hook)) return false;
   }
   return true;
 }

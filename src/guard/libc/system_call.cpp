@@ -25,12 +25,14 @@ class SystemCall {
   }
 
   long operator()() const {
-    return kernel_call(number_, words_[0], words_[1], words_[2], words_[3], words_[4], words_[5]);
+    return forward_syscall(number_, words_[0], words_[1], words_[2], words_[3], words_[4],
+                           words_[5]);
   }
 
   long number() const { return number_; }
+  // The arguments, by their position.
   long word(int index) const { return words_[index]; }
-  int fd(int index) const { return static_cast<int>(words_[index]); }
+  int integer(int index) const { return static_cast<int>(words_[index]); }
   const char* path(int index) const { return reinterpret_cast<const char*>(words_[index]); }
 
  private:
@@ -42,7 +44,7 @@ class SystemCall {
 long call_and_note(const SystemCall& call) {
   const long result = call();
   if (result == -1) return result;
-  if (call.number() == SYS_mmap) note_mapping(call.fd(4), call.fd(2), call.fd(3));
+  if (call.number() == SYS_mmap) note_mapping(call.integer(4), call.integer(2), call.integer(3));
   if (call.number() == SYS_io_submit)
     note_kernel_requests(reinterpret_cast<iocb* const*>(call.word(2)), result);
   if (call.number() == number_of_io_uring_setup) note_new_ring();
@@ -55,7 +57,7 @@ long call_and_note(const SystemCall& call) {
 }
 
 long call_and_record(const SystemCall& call) {
-  const int fd = call.fd(0);
+  const int fd = call.integer(0);
   switch (call.number()) {
     case SYS_read:
       return transfer(DFT_CALL(read), {fd, call.word(2)}, call);
@@ -76,13 +78,13 @@ long call_and_record(const SystemCall& call) {
     case SYS_pwritev2:
       return transfer(DFT_CALL(pwritev), {fd, LibcCall::none, call.word(3)}, call);
     case SYS_sendfile:
-      return copy_between(DFT_CALL(sendfile), call.fd(1), fd, call.word(3), call);
+      return copy_between(DFT_CALL(sendfile), call.integer(1), fd, call.word(3), call);
     case SYS_copy_file_range:
-      return copy_between(DFT_CALL(copy_file_range), fd, call.fd(2), call.word(4), call);
+      return copy_between(DFT_CALL(copy_file_range), fd, call.integer(2), call.word(4), call);
     case SYS_splice:
-      return copy_between(DFT_CALL(splice), fd, call.fd(2), call.word(4), call);
+      return copy_between(DFT_CALL(splice), fd, call.integer(2), call.word(4), call);
     case SYS_lseek:
-      return seek_in(DFT_CALL(lseek), fd, call.word(1), call.fd(2), call);
+      return seek_in(DFT_CALL(lseek), fd, call.word(1), call.integer(2), call);
 #ifdef SYS_open
     case SYS_open:
       return open_file(DFT_CALL(open), AT_FDCWD, call.path(0), call);
@@ -97,7 +99,7 @@ long call_and_record(const SystemCall& call) {
       return close_file(DFT_CALL(close), fd, call);
     case number_of_close_range:
       if (const Gate gate; gate)
-        note_closed(static_cast<unsigned>(fd), static_cast<unsigned>(call.fd(1)));
+        note_closed(static_cast<unsigned>(fd), static_cast<unsigned>(call.integer(1)));
       return call();
     case SYS_exit_group:
       end_at_exit();

@@ -23,9 +23,9 @@ std::int64_t offset_if_any(off_t offset) { return offset >= 0 ? offset : LibcCal
 long position_of_next_write(int fd) {
   const SavedErrno saved;
   struct stat status {};
-  const bool appends =
-      (kernel(SYS_fcntl, fd, F_GETFL) & O_APPEND) != 0 && kernel(SYS_fstat, fd, &status) == 0;
-  return appends ? status.st_size : kernel(SYS_lseek, fd, 0, SEEK_CUR);
+  const bool appends = (raw_syscall(SYS_fcntl, fd, F_GETFL) & O_APPEND) != 0 &&
+                       raw_syscall(SYS_fstat, fd, &status) == 0;
+  return appends ? status.st_size : raw_syscall(SYS_lseek, fd, 0, SEEK_CUR);
 }
 
 }  // namespace

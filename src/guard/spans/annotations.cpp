@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "guard/spans/tracer.h"
-#include "guard/startup.h"
 
 namespace dft::guard {
 namespace {
@@ -18,22 +17,24 @@ constexpr int metadata_event = 1;  // DF_METADATA_EVENT
 
 std::atomic<bool> has_taken_over{false};
 
-DFT_RARE bool take_over() {
-  has_taken_over = is_in_run() && is_tracer_loaded() && wake();
-  return has_taken_over;
+DFT_NOINLINE bool take_over() {
+  if (!is_in_run() || !is_tracer_loaded()) return false;
+  wake();
+  has_taken_over = true;
+  return true;
 }
 
 // Outside a run the guard only passes calls on. So it does in a program without DFTracer, whose own
 // library may have a function of the same name.
 inline bool takes_over() { return has_taken_over.load(std::memory_order_acquire) || take_over(); }
 
-// Such a function can have any parameters, so each wrapper takes all the registers that hold
-// arguments.
+// A function of the program's own can have any parameters, so each wrapper takes all the registers
+// that hold arguments, as words.
 inline const char* as_text(Word word) { return reinterpret_cast<const char*>(word); }
 inline int as_int(Word word) { return static_cast<int>(word); }
 
-inline Span begin_annotation(const char* name, const char* category, int event_type,
-                             RecordType type, const void* site, const void* stack_pointer) {
+inline SpanToken begin_annotation(const char* name, const char* category, int event_type,
+                                  RecordType type, const void* site, const void* stack_pointer) {
   if (name == nullptr) name = "(null)";
   if (category == nullptr) category = "(null)";
   if (event_type != metadata_event) return begin_span({name, category, type, site}, stack_pointer);
@@ -41,11 +42,17 @@ inline Span begin_annotation(const char* name, const char* category, int event_t
   return nullptr;
 }
 
+// nullptr if the span has ended, is being folded, or belongs to another thread.
+Text* tags_of(Thread& thread, SpanToken span) {
+  const std::optional<SpanHandle> handle = thread.handle_of(span);
+  return handle ? thread.stack.tags_of(*handle) : nullptr;
+}
+
 template <typename Value>
-DFT_RARE void set_tag_slowly(Span span, const char* key, Value value) {
+DFT_NOINLINE void set_tag_slowly(SpanToken span, const char* key, Value value) {
   const Gate gate;
-  if (!gate || key == nullptr || handle_on(*gate, span) >= CallStack::handle_count) return;
-  Text* tags = gate->stack.tags_of(static_cast<SpanHandle>(handle_on(*gate, span)));
+  if (!gate || key == nullptr) return;
+  Text* tags = tags_of(*gate, span);
   if (tags == nullptr) return;
   if constexpr (std::is_pointer_v<Value>) {
     add_user_tag(*tags, key, value != nullptr ? value : "(null)");
@@ -56,10 +63,11 @@ DFT_RARE void set_tag_slowly(Span span, const char* key, Value value) {
 
 // Most calls are for the innermost span while it is being folded, which keeps no tags.
 template <typename Value>
-inline void set_tag(Span span, const char* key, Value value) {
+inline void set_tag(SpanToken span, const char* key, Value value) {
   const Thread* thread = this_thread;
-  if (thread != nullptr && !thread->stack.is_folding(handle_on(*thread, span)))
-    set_tag_slowly(span, key, value);
+  if (thread == nullptr) return;
+  const std::optional<SpanHandle> handle = thread->handle_of(span);
+  if (handle && !thread->stack.is_folding(*handle)) set_tag_slowly(span, key, value);
 }
 
 // Adds to a tag such as ,"relations":{"used":["0123456789abcdef"],"generated":["..."]}
@@ -74,35 +82,27 @@ void add_relation(Text& tags, std::string_view relation, std::uint64_t entity) {
 
   FixedText<32> list_start;
   list_start.add_quoted(relation).add(":[");
+  FixedText<20> item;
+  item.add("\"").add_hash(entity).add("\"");
   const std::size_t list = old_lists.find(list_start.view());
   if (list == std::string_view::npos) {
-    lists.add(old_lists)
-        .add(old_lists.empty() ? "" : ",")
-        .add(list_start.view())
-        .add("\"")
-        .add_hash(entity)
-        .add("\"]");
+    if (!old_lists.empty()) lists.add(old_lists).add(",");
+    lists.add(list_start.view()).add(item.view()).add("]");
   } else {
     const std::size_t list_end = old_lists.find(']', list);
-    lists.add(before(old_lists, list_end))
-        .add(",\"")
-        .add_hash(entity)
-        .add("\"")
-        .add(from(old_lists, list_end));
+    lists.add(before(old_lists, list_end)).add(",").add(item.view());
+    lists.add(from(old_lists, list_end));
   }
   if (start != tags.size()) tags.erase(start, start + opening.size() + old_lists.size() + 1);
   tags.add(opening).add(lists.view()).add("}");
 }
 
 // DFTracer's provenance interface: what a span did with an entity. Returns the entity.
-DFT_RARE std::uint64_t relate(Span span, unsigned relation, std::uint64_t entity) {
+DFT_NOINLINE std::uint64_t relate(SpanToken span, unsigned relation, std::uint64_t entity) {
   static constexpr const char* names[] = {"used", "generated", "invalidated", "updated"};
   const Gate gate;
-  if (!gate || entity == 0 || relation >= std::size(names) ||
-      handle_on(*gate, span) >= CallStack::handle_count) {
-    return entity;
-  }
-  Text* tags = gate->stack.tags_of(static_cast<SpanHandle>(handle_on(*gate, span)));
+  if (!gate || entity == 0 || relation >= std::size(names)) return entity;
+  Text* tags = tags_of(*gate, span);
   if (tags != nullptr) add_relation(*tags, names[relation], entity);
   return entity;
 }
@@ -112,7 +112,7 @@ DFT_RARE std::uint64_t relate(Span span, unsigned relation, std::uint64_t entity
 struct CppSpan {
   int event_type;
   bool initialized;
-  Span span;
+  SpanToken span;
 };
 
 inline void construct(CppSpan* self, const char* name, const char* category, int event_type,
@@ -161,7 +161,7 @@ DFT_INTERFACE(initialize_region,
                                                                DFT_CALLERS_STACK)))
 DFT_INTERFACE(finalize_region, end_span(as_text(a), DFT_CALLERS_STACK))
 DFT_INTERFACE(finalize_region_cleanup,
-              end_span(std::exchange(*reinterpret_cast<Span*>(a), nullptr), DFT_CALLERS_STACK))
+              end_span(std::exchange(*reinterpret_cast<SpanToken*>(a), nullptr), DFT_CALLERS_STACK))
 DFT_INTERFACE(update_metadata_int, set_tag(as_text(a), as_text(b), as_int(c)))
 DFT_INTERFACE(update_metadata_int_type, set_tag(as_text(a), as_text(b), as_int(c)))
 DFT_INTERFACE(update_metadata_string, set_tag(as_text(a), as_text(b), as_text(c)))
@@ -185,10 +185,10 @@ DFT_INTERFACE(_ZN8DFTracerD2Ev, finish(DFT_SELF, DFT_CALLERS_STACK))
 
 // Provenance: (span, relation, entity), or the entity's type, key, store and URI, for which
 // DFTracer gives the entity.
-DFT_HIDE(dftracer_declare_entity);
+DFT_DECLARE_NEXT(dftracer_declare_entity);
 #define DFT_NEW_ENTITY                                \
   reinterpret_cast<Word (*)(Word, Word, Word, Word)>( \
-      hidden_dftracer_declare_entity.get_for(DFT_CALLER))(c, d, e, f)
+      next_dftracer_declare_entity.get_for(DFT_CALLER))(c, d, e, f)
 DFT_INTERFACE(update_relation, relate(as_text(a), as_int(b), c))
 DFT_INTERFACE(update_relation_entity, result = relate(as_text(a), as_int(b), DFT_NEW_ENTITY))
 DFT_INTERFACE(_ZN8DFTracer6relateE14EntityRelationm, relate(DFT_SELF->span, as_int(b), c))

@@ -24,15 +24,16 @@ class SymbolTable {
   void read(const LoadedObject& object) {
     base_ = object.base;
     const char* path = *object.path != '\0' ? object.path : "/proc/self/exe";
-    const long fd = kernel(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    struct stat status {};
+    const long fd = raw_syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) return;
-    kernel(SYS_fstat, fd, &status);
-    const long mapping = kernel(SYS_mmap, nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    kernel(SYS_close, fd);
-    if (mapping != -1)
-      find_symbols(
-          {reinterpret_cast<const char*>(mapping), static_cast<std::size_t>(status.st_size)});
+    struct stat status {};
+    raw_syscall(SYS_fstat, fd, &status);
+    const long mapping =
+        raw_syscall(SYS_mmap, nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    raw_syscall(SYS_close, fd);
+    if (mapping == -1) return;
+    const auto size = static_cast<std::size_t>(status.st_size);
+    find_symbols({reinterpret_cast<const char*>(mapping), size});
   }
 
   std::uintptr_t base() const { return base_; }
@@ -47,17 +48,20 @@ class SymbolTable {
     return {};
   }
 
-  // Calls `accepts` with the rest of each mark's name, until it returns true.
+  // What follows `start` in the name of the first mark for which `accepts` takes that text.
   template <typename Predicate>
-  bool any_mark(std::string_view start, Predicate accepts) const {
-    return std::any_of(begin_, end_, [&](const Elf64_Sym& symbol) {
-      if (symbol.st_shndx != SHN_ABS || ELF64_ST_TYPE(symbol.st_info) == STT_FILE) return false;
-      return starts_with(name_of(symbol), start) && accepts(from(name_of(symbol), start.size()));
-    });
+  std::optional<std::string_view> find_mark(std::string_view start, Predicate accepts) const {
+    for (const Elf64_Sym* symbol = begin_; symbol != end_; ++symbol) {
+      if (symbol->st_shndx != SHN_ABS || ELF64_ST_TYPE(symbol->st_info) == STT_FILE) continue;
+      const std::string_view name = name_of(*symbol);
+      const std::string_view rest = from(name, start.size());
+      if (starts_with(name, start) && accepts(rest)) return rest;
+    }
+    return std::nullopt;
   }
 
   bool has_mark(std::string_view start) const {
-    return any_mark(start, [](std::string_view) { return true; });
+    return find_mark(start, [](std::string_view) { return true; }).has_value();
   }
 
  private:
@@ -94,31 +98,33 @@ class SymbolTable {
 std::string_view without_suffix(std::string_view name) { return before(name, name.find('.')); }
 
 // Splits `text` at the first `separator` into module::procedure.
-bool add_qualified(Text& name, std::string_view text, std::string_view separator) {
+void add_qualified(Text& name, std::string_view text, std::string_view separator) {
   const std::size_t position = text.find(separator);
-  if (position == std::string_view::npos) return false;
   name.add(without_suffix(before(text, position))).add("::");
   name.add(without_suffix(from(text, position + separator.size())));
-  return true;
 }
 
+// Adds the name that the source gives to a symbol, or nothing if it has none there.
 void add_source_name(Text& name, std::string_view symbol, const SymbolTable& table) {
-  if (starts_with(symbol, "__") && add_qualified(name, from(symbol, 2), "_MOD_"))
-    return;  // gfortran: __grid_MOD_step
-  if (starts_with(symbol, "_QM") && add_qualified(name, from(symbol, 3), "P"))
-    return;  // flang: _QMgridPstep
-  if (starts_with(symbol, "master."))
-    return;  // The body that a procedure shares with its ENTRY points.
-  symbol = without_suffix(symbol);
-  if (symbol == "MAIN__" || symbol == "_QQmain") {
-    const auto add_name = [&name](std::string_view program) {
-      return name.add(program).size() != 0;
-    };
-    if (!table.any_mark(mark::program, add_name)) name.add("MAIN");
-    return;
+  // The compiler makes `main`, helpers such as __grid_MOD___copy_grid_Cell, and the body that a
+  // procedure shares with its ENTRY points.
+  if (symbol == "main" || contains(symbol, "_MOD___") || starts_with(symbol, "master.")) return;
+
+  std::string_view plain = without_suffix(symbol);
+  const bool is_main_program = plain == "MAIN__" || plain == "_QQmain";
+  if (ends_with(plain, "_")) plain.remove_suffix(1);
+  if (starts_with(symbol, "__") && contains(from(symbol, 2), "_MOD_")) {
+    add_qualified(name, from(symbol, 2), "_MOD_");  // gfortran: __grid_MOD_step
+  } else if (starts_with(symbol, "_QM") && contains(symbol, "P")) {
+    add_qualified(name, from(symbol, 3), "P");  // flang: _QMgridPstep
+  } else if (contains(plain, "_mp_")) {
+    add_qualified(name, plain, "_mp_");  // Intel: grid_mp_step_
+  } else if (is_main_program) {
+    const auto has_text = [](std::string_view program) { return !program.empty(); };
+    name.add(table.find_mark(mark::program, has_text).value_or("MAIN"));
+  } else {
+    name.add(plain);
   }
-  if (ends_with(symbol, "_")) symbol.remove_suffix(1);
-  if (!add_qualified(name, symbol, "_mp_")) name.add(symbol);  // Intel: grid_mp_step_
 }
 
 // A pattern without a module matches the procedure in any.
@@ -136,18 +142,18 @@ bool matches(std::string_view hexadecimal_pattern, Text& name) {
 }
 
 bool is_excluded(Text& name, const SymbolTable& table) {
-  return table.any_mark(mark::exclude,
-                        [&name](std::string_view pattern) { return matches(pattern, name); });
+  const auto matches_name = [&name](std::string_view pattern) { return matches(pattern, name); };
+  return table.find_mark(mark::exclude, matches_name).has_value();
 }
 
 // Threads read this table without a lock. A procedure past its capacity gets no span.
 struct Procedure {
   std::atomic<const void*> address;
-  char name[120];  // Empty if it is left out. Two Fortran names and their separator rarely need
-                   // more.
+  // Empty if it is left out. Two Fortran names and their separator rarely need more.
+  char name[120];
 };
 
-constexpr std::size_t most_procedures = 1 << 16;
+constexpr std::size_t max_procedures = 1 << 16;
 std::atomic<Procedure*> procedures{nullptr};
 std::size_t procedure_count = 0;
 SymbolTable tables[64];
@@ -157,7 +163,7 @@ pthread_mutex_t procedures_mutex = PTHREAD_MUTEX_INITIALIZER;
 // The procedure's slot, or the free one where it belongs.
 Procedure& slot_for(Procedure* slots, const void* address) {
   for (std::size_t index = reinterpret_cast<std::uintptr_t>(address) / 16;; ++index) {
-    Procedure& slot = slots[index % most_procedures];
+    Procedure& slot = slots[index % max_procedures];
     const void* occupant = slot.address.load(std::memory_order_acquire);
     if (occupant == address || occupant == nullptr) return slot;
   }
@@ -172,26 +178,24 @@ const SymbolTable* table_for(const LoadedObject& object) {
   return &tables[table_count++];
 }
 
-DFT_RARE const char* add_procedure(const void* address) {
+DFT_NOINLINE const char* add_procedure(const void* address) {
   const SavedErrno saved;
   const LoadedObject object = object_holding(address);
   const Lock lock(procedures_mutex);
   if (procedures == nullptr)
-    procedures = static_cast<Procedure*>(allocate_pages(most_procedures * sizeof(Procedure)));
-  if (procedures == nullptr || procedure_count > most_procedures * 3 / 4) return "";
+    procedures = static_cast<Procedure*>(allocate_pages(max_procedures * sizeof(Procedure)));
+  if (procedures == nullptr || procedure_count > max_procedures * 3 / 4) return "";
   Procedure& slot = slot_for(procedures, address);
   if (slot.address == address) return slot.name;
 
   Text name(slot.name, sizeof slot.name);
   const SymbolTable* table = table_for(object);
-  const std::string_view symbol =
-      table != nullptr && table->has_mark(mark::annotated) ? table->function_at(address) : "";
-  // The compiler makes `main`, and helpers such as __grid_MOD___copy_grid_Cell, of its own accord.
-  if (!symbol.empty() && symbol != "main" && !contains(symbol, "_MOD___"))
-    add_source_name(name, symbol, *table);
-  if (name.size() != 0 && is_excluded(name, *table)) name.clear();
+  if (table != nullptr && table->has_mark(mark::annotated)) {
+    add_source_name(name, table->function_at(address), *table);
+    if (name.size() != 0 && is_excluded(name, *table)) name.clear();
+  }
+  name.c_str();  // Ends it with a NUL.
   ++procedure_count;
-  name.c_str();
   slot.address.store(address, std::memory_order_release);
   return slot.name;
 }

@@ -12,7 +12,7 @@ using Body = void (*)(void*);
 // The body of the region that this thread is in, which tells which copy of libgomp it belongs to.
 DFT_THREAD_LOCAL Body current_body = nullptr;
 
-Hidden hidden_thread_number{"omp_get_thread_num"};
+NextSymbol next_thread_number{"omp_get_thread_num"};
 
 struct Team {
   void* reductions;  // GOMP_parallel_reductions reads this from the start of the body's data.
@@ -26,8 +26,8 @@ void run_share(void* argument) {
   is_opening_gomp_region = false;
   const Body outer_body = current_body;
   current_body = team.body;
-  const int thread = reinterpret_cast<int (*)()>(
-      hidden_thread_number.get_for(reinterpret_cast<void*>(team.body)))();
+  const int thread =
+      reinterpret_cast<int (*)()>(next_thread_number.get_for(reinterpret_cast<void*>(team.body)))();
   begin_share(team.region, thread);
   team.body(team.data);
   end_openmp_span(share.span);
@@ -56,29 +56,29 @@ class GompRegion {
 };
 
 // A task's data is copied by the run time, so its body cannot be wrapped with data of ours. Each
-// body is given one of these stand-ins instead.
-constexpr std::size_t most_task_bodies = 128;
-std::atomic<Body> task_bodies[most_task_bodies];
+// body is given one of these trampolines instead.
+constexpr std::size_t max_task_bodies = 128;
+std::atomic<Body> task_bodies[max_task_bodies];
 
-DFT_RARE void run_task(Body body, void* data) {
+DFT_NOINLINE void run_task(Body body, void* data) {
   begin_task();
   body(data);
   end_task();
 }
 
 template <std::size_t index>
-void task_stand_in(void* data) {
+void task_trampoline(void* data) {
   run_task(task_bodies[index], data);
 }
 
 template <std::size_t... index>
-Body stand_in_for(Body body, std::index_sequence<index...>) {
-  static constexpr Body stand_ins[] = {task_stand_in<index>...};
-  for (std::size_t slot = 0; slot < most_task_bodies && is_tracing(); ++slot) {
-    Body occupant = task_bodies[slot];
-    if (occupant == nullptr && task_bodies[slot].compare_exchange_strong(occupant, body))
-      occupant = body;
-    if (occupant == body) return stand_ins[slot];
+Body trampoline_for(Body body, std::index_sequence<index...>) {
+  static constexpr Body trampolines[] = {task_trampoline<index>...};
+  if (!is_tracing()) return body;
+  for (std::size_t slot = 0; slot < max_task_bodies; ++slot) {
+    Body vacant = nullptr;
+    if (task_bodies[slot] == nullptr) task_bodies[slot].compare_exchange_strong(vacant, body);
+    if (task_bodies[slot] == body) return trampolines[slot];
   }
   return body;
 }
@@ -107,12 +107,12 @@ Body stand_in_for(Body body, std::index_sequence<index...>) {
     end_openmp_span(share.barrier);                                                            \
   }
 
-#define DFT_GOMP_TASK(name)                                                                    \
-  DFT_WRAP(void, name,                                                                         \
-           (Body body, Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, \
-            Word j)) {                                                                         \
-    const Body stand_in = stand_in_for(body, std::make_index_sequence<most_task_bodies>());    \
-    DFT_NEXT_FOR(name, reinterpret_cast<void*>(body))(stand_in, a, b, c, d, e, f, g, h, i, j); \
+#define DFT_GOMP_TASK(name)                                                                      \
+  DFT_WRAP(void, name,                                                                           \
+           (Body body, Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i,   \
+            Word j)) {                                                                           \
+    const Body trampoline = trampoline_for(body, std::make_index_sequence<max_task_bodies>());   \
+    DFT_NEXT_FOR(name, reinterpret_cast<void*>(body))(trampoline, a, b, c, d, e, f, g, h, i, j); \
   }
 
 // NOLINTEND(bugprone-macro-parentheses)

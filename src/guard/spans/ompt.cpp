@@ -31,13 +31,13 @@ constexpr int task_wait = 5;
 constexpr int task_group = 6;
 constexpr int barrier_at_end_of_region = 9;
 
-constexpr int deepest_nesting = 8;
-DFT_THREAD_LOCAL Region open_regions[deepest_nesting];
+constexpr int max_nesting = 8;
+DFT_THREAD_LOCAL Region open_regions[max_nesting];
 DFT_THREAD_LOCAL int open_region_count = 0;
 
 void on_parallel_begin(ToolData*, const void*, ToolData* region, unsigned, int, const void* code) {
   region->pointer = nullptr;
-  if (is_opening_gomp_region || open_region_count == deepest_nesting) return;
+  if (is_opening_gomp_region || open_region_count == max_nesting) return;
   open_regions[open_region_count] = begin_region(code);
   region->pointer = &open_regions[open_region_count++];
 }
@@ -97,9 +97,13 @@ DFT_EXPORT(void*, ompt_start_tool, (unsigned version, const char* runtime)) {
   static Tool tool{start_tool, [](ToolData*) {}, {}};
   const auto next =
       reinterpret_cast<decltype(&wrap_ompt_start_tool)>(find_symbol(RTLD_NEXT, "ompt_start_tool"));
-  if (void* users_tool = next != nullptr ? next(version, runtime) : nullptr) return users_tool;
+  if (next != nullptr) {
+    void* users_tool = next(version, runtime);
+    if (users_tool != nullptr) return users_tool;
+  }
   const bool user_names_a_tool = find_variable(environ, "OMP_TOOL_LIBRARIES") != nullptr;
-  return Gate() && !user_names_a_tool ? &tool : nullptr;
+  const Gate gate;
+  return gate && !user_names_a_tool ? &tool : nullptr;
 }
 
 }  // namespace dft::guard

@@ -11,11 +11,14 @@ namespace {
 
 constexpr const char* openmp_category = "OPENMP";
 
+// In place of a thread's number, for the span of the region itself.
+constexpr int whole_team = -1;
+
 void tag_span(const Gate& gate, SpanHandle span, std::uint64_t region, int thread) {
   Text* tags = gate->stack.tags_of(span);
   if (tags == nullptr) return;
   add_hash_tag(*tags, "dft_region", region);
-  if (thread >= 0) add_tag(*tags, "dft_thread", thread);
+  if (thread != whole_team) add_tag(*tags, "dft_thread", thread);
 }
 
 void open_share() {
@@ -25,7 +28,7 @@ void open_share() {
                       nullptr,      share.region,    static_cast<std::uint32_t>(share.thread)};
   const SpanHandle span = gate->stack.begin_span(kind, DFT_CALLERS_STACK);
   tag_span(gate, span, share.region, share.thread);
-  share.span = gate->handles + span;
+  share.span = gate->token_of(span);
 }
 
 }  // namespace
@@ -36,12 +39,12 @@ Region begin_region(const void* code) {
   const SpanHandle span = gate->stack.begin_span(
       {"omp parallel", openmp_category, RecordType::unknown, code}, DFT_CALLERS_STACK);
   const std::uint64_t id = gate->stack.context();
-  tag_span(gate, span, id, -1);
-  return {gate->handles + span, id, share};
+  tag_span(gate, span, id, whole_team);
+  return {gate->token_of(span), id, share};
 }
 
 // Nothing that began inside one of these spans can outlast it.
-void end_openmp_span(Span& span) {
+void end_openmp_span(SpanToken& span) {
   end_span(std::exchange(span, nullptr), reinterpret_cast<const void*>(UINTPTR_MAX));
 }
 
@@ -59,7 +62,8 @@ void begin_barrier() {
 }
 
 void begin_task() {
-  if (++share.open_tasks != 1) return;
+  ++share.open_tasks;
+  if (share.open_tasks > 1) return;  // Only the outermost task changes the spans.
   share.task_interrupts_barrier = share.barrier != nullptr;
   share.task_follows_share = share.span == nullptr && share.region != 0;
   end_openmp_span(share.barrier);
@@ -67,7 +71,9 @@ void begin_task() {
 }
 
 void end_task() {
-  if (share.open_tasks == 0 || --share.open_tasks != 0) return;
+  if (share.open_tasks == 0) return;
+  --share.open_tasks;
+  if (share.open_tasks > 0) return;
   if (share.task_follows_share) end_openmp_span(share.span);
   if (share.task_interrupts_barrier) begin_barrier();
 }

@@ -6,13 +6,14 @@
 
 namespace dft::guard {
 
-// This thread's part in its innermost region. A thread that waits at a barrier runs the team's
-// tasks meanwhile, even at the barrier that follows its share, and they are work.
+// This thread's part in its innermost region (OpenMP calls it an implicit task). A thread that
+// waits at a barrier runs the team's tasks meanwhile, even at the barrier that follows its share.
+// That time counts as work, not as waiting.
 struct Share {
   std::uint64_t region;  // 0 outside any.
   int thread;
-  Span span;
-  Span barrier;
+  SpanToken span;
+  SpanToken barrier;
   int open_tasks;
   bool task_interrupts_barrier;
   bool task_follows_share;
@@ -21,7 +22,7 @@ struct Share {
 extern DFT_THREAD_LOCAL Share share;
 
 struct Region {
-  Span span = nullptr;
+  SpanToken span = nullptr;
   std::uint64_t id = 0;  // The same each time that the same chain of callers opens it.
   Share outer_share{};
 };
@@ -37,7 +38,7 @@ void begin_share(std::uint64_t region, int thread);
 void begin_barrier();
 
 // Ends `share.span` or `share.barrier`, if it is open.
-void end_openmp_span(Span& span);
+void end_openmp_span(SpanToken& span);
 
 void begin_task();
 void end_task();

@@ -24,47 +24,55 @@ struct GotchaBinding {
 void* wrapped_dlopen = nullptr;
 void* (*gotcha_get_wrappee)(void*) = nullptr;
 
-bool expand_origin(void* caller, std::string_view name, Text& path) {
+// Makes the path for a name such as $ORIGIN/plugin.so. It stays empty for any other name.
+void expand_origin(void* caller, std::string_view name, Text& path) {
   for (const std::string_view token : {"$ORIGIN", "${ORIGIN}"}) {
     char origin[PATH_MAX];
     if (!starts_with(name, token) || dlinfo(caller, RTLD_DI_ORIGIN, origin) != 0) continue;
     path.add(origin).add(from(name, token.size()));
-    return true;
   }
-  return false;
 }
 
-// Looks in the folders that the loader would search for this caller, but not for the guard: the
-// rest, with the loader's cache among them, are left to the loader.
-bool search_as(void* caller, std::string_view name, Text& path) {
-  const auto folders_of = [](void* library) {
+// The folders that the loader searches for a library's dlopen, in order.
+class SearchPath {
+ public:
+  explicit SearchPath(void* library) {
     Dl_serinfo size{};
-    if (dlinfo(library, RTLD_DI_SERINFOSIZE, &size) != 0) return static_cast<Dl_serinfo*>(nullptr);
-    auto* folders = static_cast<Dl_serinfo*>(std::malloc(size.dls_size));
-    if (folders == nullptr) return folders;
-    *folders = size;
-    dlinfo(library, RTLD_DI_SERINFO, folders);
-    return folders;
-  };
-  Dl_serinfo* const theirs = folders_of(caller);
-  Dl_serinfo* const ours = folders_of(handle_of(object_holding(&wrapped_dlopen)));
-  bool found = false;
-  if (theirs != nullptr && ours != nullptr) {
-    const Dl_serpath* const their_list = theirs->dls_serpath;
-    const Dl_serpath* const our_list = ours->dls_serpath;
-    unsigned count = theirs->dls_cnt;
-    for (unsigned shared = ours->dls_cnt; count != 0 && shared != 0; --count, --shared) {
-      if (std::strcmp(their_list[count - 1].dls_name, our_list[shared - 1].dls_name) != 0) break;
-    }
-    for (unsigned index = 0; index < count && !found; ++index) {
-      path.clear();
-      path.add(their_list[index].dls_name).add("/").add(name);
-      found = kernel(SYS_faccessat, AT_FDCWD, path.c_str(), R_OK) == 0;
-    }
+    if (dlinfo(library, RTLD_DI_SERINFOSIZE, &size) != 0) return;
+    list_ = static_cast<Dl_serinfo*>(std::malloc(size.dls_size));
+    if (list_ == nullptr) return;
+    *list_ = size;
+    dlinfo(library, RTLD_DI_SERINFO, list_);
   }
-  std::free(theirs);
-  std::free(ours);
-  return found;
+  ~SearchPath() { std::free(list_); }
+  SearchPath(const SearchPath&) = delete;
+  SearchPath& operator=(const SearchPath&) = delete;
+
+  unsigned size() const { return list_ != nullptr ? list_->dls_cnt : 0; }
+  std::string_view folder(unsigned index) const {
+    const Dl_serpath* const folders = list_->dls_serpath;
+    return folders[index].dls_name;
+  }
+
+ private:
+  Dl_serinfo* list_ = nullptr;
+};
+
+// Looks in the folders that the loader would search for this caller, but not for the guard. The
+// path stays empty if the library is not there: the other folders, and the loader's cache, are left
+// to the loader.
+void search_as(void* caller, std::string_view name, Text& path) {
+  const SearchPath theirs(caller);
+  const SearchPath ours(handle_of(object_holding(&wrapped_dlopen)));
+  unsigned own_folders = theirs.size();
+  for (unsigned shared = ours.size(); own_folders != 0 && shared != 0; --own_folders, --shared) {
+    if (theirs.folder(own_folders - 1) != ours.folder(shared - 1)) break;
+  }
+  for (unsigned index = 0; index < own_folders; ++index) {
+    path.add(theirs.folder(index)).add("/").add(name);
+    if (raw_syscall(SYS_faccessat, AT_FDCWD, path.c_str(), R_OK) == 0) return;
+    path.clear();
+  }
 }
 
 bool is_loaded(const char* name) {
@@ -73,17 +81,24 @@ bool is_loaded(const char* name) {
   return library != nullptr;
 }
 
+// The path that the name has for the code that asks, if that differs from what it has for the
+// guard.
+void resolve_for(const void* code, const char* name, Text& path) {
+  void* caller = handle_of(object_holding(code));
+  if (caller == nullptr) return;
+  const SavedErrno saved;
+  if (contains(name, "/")) {
+    expand_origin(caller, name, path);
+  } else if (!is_loaded(name)) {
+    search_as(caller, name, path);
+  }
+  dlclose(caller);
+}
+
 void* dlopen_for_caller(const char* name, int flags) {
   FixedText<PATH_MAX> path;
-  if (void* caller = name != nullptr ? handle_of(object_holding(DFT_CALLER)) : nullptr) {
-    const SavedErrno saved;
-    const bool is_bare = !contains(name, "/");
-    if (is_bare ? !is_loaded(name) && search_as(caller, name, path)
-                : expand_origin(caller, name, path)) {
-      name = path.c_str();
-    }
-    dlclose(caller);
-  }
+  if (name != nullptr) resolve_for(DFT_CALLER, name, path);
+  if (path.size() != 0) name = path.c_str();
   void* library =
       reinterpret_cast<decltype(&dlopen)>(gotcha_get_wrappee(wrapped_dlopen))(name, flags);
   // GOTCHA's own lookups have replaced the reason for a failure.

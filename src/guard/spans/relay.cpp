@@ -1,9 +1,8 @@
 #include "guard/spans/relay.h"
 
-#include <zlib.h>
-
 #include "guard/base/tracer_line.h"
 #include "guard/trace/gate.h"
+#include "guard/trace/gzip.h"
 
 namespace dft::guard {
 namespace {
@@ -48,43 +47,11 @@ void relay_line(Thread& thread, const TracerLine& line) {
 }
 
 void relay_lines(Thread& thread, std::string_view lines) {
-  for (TracerLine line{}; take_tracer_line(lines, line);) relay_line(thread, line);
+  TracerLine line{};
+  while (take_tracer_line(lines, line)) relay_line(thread, line);
 }
 
-// The guard has DFTracer write after each record, so a member holds one, which DFTracer cuts at 16
-// KiB.
-constexpr std::size_t largest_member = 64 * 1024;
-z_stream inflater;
-Bytef* member_text = nullptr;  // Set once DFTracer has turned out to compress.
-
-void await_member() {
-  inflateReset(&inflater);
-  inflater.next_out = member_text;
-  inflater.avail_out = largest_member;
-}
-
-void start_inflating() {
-  inflater.zalloc = [](void*, uInt count, uInt size) {
-    return allocate_pages(std::size_t{count} * size);
-  };
-  inflater.zfree = [](void*, void*) {};
-  constexpr int window_with_gzip_header = 15 + 16;
-  if (inflateInit2(&inflater, window_with_gzip_header) != Z_OK) return;
-  member_text = static_cast<Bytef*>(allocate_pages(largest_member));
-  await_member();
-}
-
-void relay_members(Thread& thread, std::string_view bytes) {
-  inflater.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-  inflater.avail_in = static_cast<uInt>(bytes.size());
-  while (inflater.avail_in != 0) {
-    const int status = inflate(&inflater, Z_NO_FLUSH);
-    if (status == Z_OK) continue;
-    relay_lines(thread, {reinterpret_cast<const char*>(member_text), inflater.total_out});
-    await_member();
-    if (status != Z_STREAM_END) return;  // The next write begins a new member.
-  }
-}
+GzipReader gzip_reader;  // Started once DFTracer has turned out to compress.
 
 }  // namespace
 
@@ -92,9 +59,9 @@ void relay(std::string_view bytes) {
   const Gate gate;
   if (!gate) return;
   const SavedErrno saved;
-  if (member_text == nullptr && is_gzip(bytes)) start_inflating();
-  if (member_text != nullptr) {
-    relay_members(*gate, bytes);
+  if (!gzip_reader.is_started() && is_gzip(bytes)) gzip_reader.start();
+  if (gzip_reader.is_started()) {
+    while (!bytes.empty()) relay_lines(*gate, gzip_reader.take_member(bytes));
   } else {
     relay_lines(*gate, bytes);
   }

@@ -5,10 +5,6 @@
 
 namespace dft::guard {
 
-inline bool is_gzip(std::string_view bytes) {
-  return bytes.size() >= 2 && bytes[0] == '\x1f' && bytes[1] == '\x8b';
-}
-
 // Takes whole lines, or pieces of gzip members: from 2.3, DFTracer compresses whatever its settings
 // say. DFTracer's stream lets one thread call at a time.
 void relay(std::string_view bytes);

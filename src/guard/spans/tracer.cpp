@@ -3,14 +3,11 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include <utility>
-
 #include "dftracer/layers.h"
 #include "dftracer/settings.h"
 #include "guard/base/settings.h"
-#include "guard/libc/files.h"
 #include "guard/spans/plugins.h"
-#include "guard/startup.h"
+#include "guard/trace/file_table.h"
 
 namespace dft::guard {
 namespace {
@@ -38,7 +35,8 @@ struct Core {
 // loaded by then.
 const Core& tracer_core() {
   static Core core;
-  void* handle = core.handle == nullptr ? handle_of(tracer_library()) : nullptr;
+  if (core.handle != nullptr) return core;
+  void* handle = handle_of(tracer_library());
   if (handle == nullptr) return core;
   Text names(core.layers, sizeof core.layers);
   for (const auto& layer : dftracer::layers) {
@@ -56,7 +54,8 @@ const Core& tracer_core() {
 // Whether the guard starts DFTracer or pydftracer does.
 void prepare_for_tracer() {
   static std::atomic<bool> is_prepared{false};
-  if (is_prepared.exchange(true)) return;
+  const bool was_prepared = is_prepared.exchange(true);
+  if (was_prepared) return;
   expect_tracer_output();
   const Core& core = tracer_core();
   if (!core.has_layers()) return;
@@ -70,11 +69,12 @@ bool suits_core() {
   bool shares_a_library = false;
   for (std::string_view sonames = settings.core_needs; !sonames.empty();) {
     const std::string_view soname = take_item(sonames, ':');
-    const bool has_it = object_named(soname).path != nullptr;
-    if (!has_it &&
-        object_named(starts_with(soname, "libhdf5") ? "libhdf5" : "libmpi").path != nullptr)
+    const std::string_view family = starts_with(soname, "libhdf5") ? "libhdf5" : "libmpi";
+    if (object_named(soname).path != nullptr) {
+      shares_a_library = true;
+    } else if (object_named(family).path != nullptr) {
       return false;
-    shares_a_library = shares_a_library || has_it;
+    }
   }
   return shares_a_library;
 }
@@ -117,12 +117,13 @@ const char* answer_for(std::string_view name, const char* actual) {
 
 bool is_tracer_loaded() { return tracer_library().path != nullptr; }
 
-DFT_RARE void start_tracer() {
+DFT_NOINLINE void start_tracer() {
   static std::atomic<bool> is_started{false};
   const SavedErrno saved;
   const Core& core = tracer_core();
-  if (core.initialize != nullptr && !is_started.exchange(true))
-    core.initialize(nullptr, nullptr, nullptr);
+  if (core.initialize == nullptr) return;
+  const bool was_started = is_started.exchange(true);
+  if (!was_started) core.initialize(nullptr, nullptr, nullptr);
 }
 
 void start_tracer_for_its_layers() {
@@ -131,18 +132,18 @@ void start_tracer_for_its_layers() {
 }
 
 bool is_tracers_cleanup(const void* caller) {
-  return this_thread != nullptr && std::exchange(this_thread->has_ended_tracer, false) &&
-         is_tracers_code(caller);
+  if (this_thread == nullptr || !this_thread->has_ended_tracer) return false;
+  this_thread->has_ended_tracer = false;
+  return is_tracers_code(caller);
 }
 
 // DFTracer reads its settings as it starts, which is also how the guard learns that a plug-in or
 // Python has loaded it.
 DFT_EXPORT(char*, getenv, (const char* name)) {
   char* const actual = *name != '\0' ? find_variable(environ, name) : nullptr;
-  if (std::strncmp(name, "DFTRACER_", std::strlen("DFTRACER_")) != 0 ||
-      !is_tracers_code(DFT_CALLER) || !wake()) {
-    return actual;
-  }
+  if (!starts_with(name, "DFTRACER_") || !is_tracers_code(DFT_CALLER)) return actual;
+  wake();
+  if (!is_in_run()) return actual;
   const SavedErrno saved;
   prepare_for_tracer();
   return const_cast<char*>(answer_for(name, actual));

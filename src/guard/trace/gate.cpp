@@ -18,11 +18,12 @@ namespace {
 constexpr int membarrier_on_all_threads = 1 << 3;
 constexpr int register_for_membarrier = 1 << 4;
 
-// Guards the list, each `in_use`, the remote ends and the closing tags. No one holds it with
-// signals enabled.
+// Guards the list of threads, each `in_use`, the remote ends and the closing tags. A thread holds
+// it only inside the gate or with signals blocked, so no signal handler can wait for its own
+// thread.
 pthread_mutex_t threads_mutex = PTHREAD_MUTEX_INITIALIZER;
-std::atomic<Thread*> all_threads{
-    nullptr};  // Only ever added to: an ended thread's entry is used again.
+// The list only grows: the entry of a thread that has ended is used again.
+std::atomic<Thread*> all_threads{nullptr};
 Nanoseconds overhead_of_ended_threads = 0;
 pthread_key_t thread_end_key;
 char closing_tags[8 * 1024];
@@ -31,12 +32,12 @@ std::size_t closing_tags_size = 0;
 // True on the thread that has closed the gate, which must not wait for itself.
 DFT_THREAD_LOCAL bool is_closing_thread = false;
 
-void nap() {
+void sleep_briefly() {
   const timespec moment{0, 100 * microsecond};
-  kernel(SYS_nanosleep, &moment, nullptr);
+  raw_syscall(SYS_nanosleep, &moment, nullptr);
 }
 
-int thread_id() { return static_cast<int>(kernel(SYS_gettid)); }
+int thread_id() { return static_cast<int>(raw_syscall(SYS_gettid)); }
 
 Thread* add_thread() {
   const BlockedSignals blocked;
@@ -54,7 +55,8 @@ Thread* add_thread() {
   if (!thread->stack.start(thread_id())) return nullptr;
   thread->remote_end_count = 0;
   thread->deferred_signals = 0;
-  thread->is_starting_tracer = thread->has_ended_tracer = false;
+  thread->is_starting_tracer = false;
+  thread->has_ended_tracer = false;
   thread->in_use = true;
   // pthread_setspecific may allocate, and so reach a wrapper.
   thread->inside = true;
@@ -78,15 +80,25 @@ void end_thread(void*) {
   this_thread = nullptr;
 }
 
+// Waits while another thread has the gate closed. False if that thread ends the trace for good.
+bool close_gate() {
+  while (true) {
+    State found = State::tracing;
+    if (state.compare_exchange_strong(found, State::paused)) return true;
+    if (found != State::paused) return false;
+    sleep_briefly();
+  }
+}
+
 // False if a thread stays inside, as in a write to a server that does not answer.
 bool wait_until_all_have_left() {
-  constexpr Nanoseconds patience = 30 * second;
-  kernel(SYS_membarrier, membarrier_on_all_threads, 0);
-  const Nanoseconds deadline = now() + patience;
+  constexpr Nanoseconds timeout = 30 * second;
+  raw_syscall(SYS_membarrier, membarrier_on_all_threads, 0);
+  const Nanoseconds deadline = now() + timeout;
   for (const Thread* thread = all_threads.load(); thread != nullptr; thread = thread->next) {
     while (thread->inside.load(std::memory_order_acquire)) {
       if (now() > deadline) return false;
-      nap();
+      sleep_briefly();
     }
   }
   return true;
@@ -119,7 +131,7 @@ void write_ending(std::string_view cause, int signal, const char* next_program) 
     if (thread->in_use) thread->stack.write_open_spans(end);
   }
   if (next_program != nullptr)
-    records::write_started_program(static_cast<int>(kernel(SYS_getpid)), next_program);
+    records::write_started_program(static_cast<int>(raw_syscall(SYS_getpid)), next_program);
   FixedText<192> tags;
   add_tag(tags, "ending", cause);
   if (signal != 0) add_tag(tags, "signal", signal);
@@ -129,58 +141,55 @@ void write_ending(std::string_view cause, int signal, const char* next_program) 
 
 }  // namespace
 
-DFT_RARE Thread* Gate::enter_slowly() {
+DFT_NOINLINE Thread* Gate::enter_slowly() {
   if (!may_trace() || is_closing_thread) return nullptr;
   const SavedErrno saved;
-  if (state.load() == State::undecided) decide();
-  for (;; nap()) {
-    if (this_thread != nullptr && this_thread->inside.load(std::memory_order_relaxed))
-      return nullptr;
+  if (state.load() == State::undecided) decide_whether_to_trace();
+  while (!is_inside_gate()) {
     const State current = state.load(std::memory_order_acquire);
-    if (current == State::paused) continue;
+    if (current == State::paused) {
+      sleep_briefly();
+      continue;
+    }
     if (current != State::tracing) return nullptr;
     Thread* thread = this_thread != nullptr ? this_thread : add_thread();
-    if (thread == nullptr || try_to_enter(*thread)) return thread;
+    if (thread == nullptr) return nullptr;
+    if (try_to_enter(*thread)) return thread;
   }
+  return nullptr;
 }
 
 // A handler that ThreadSanitizer has put off must not run inside, where its I/O is not recorded.
-DFT_RARE void Gate::step_in_after_queued_handlers(Thread& thread) {
+DFT_NOINLINE void Gate::step_in_after_queued_handlers(Thread& thread) {
   const BlockedSignals blocked;
   thread.inside.store(true, std::memory_order_relaxed);
 }
 
-DFT_RARE void Gate::apply_remote_ends(Thread& thread) {
+DFT_NOINLINE void Gate::apply_remote_ends(Thread& thread) {
   const SavedErrno saved;
   const Lock lock(threads_mutex);
   end_remotely_ended_spans(thread);
 }
 
-DFT_RARE void Gate::deliver_deferred_signals(Thread& thread) {
+DFT_NOINLINE void Gate::deliver_deferred_signals(Thread& thread) {
   unblock_signals(thread.deferred_signals.exchange(0));
 }
 
-Ending::Ending(std::string_view cause, int signal, const char* next_program) {
-  const bool is_inside =
-      this_thread != nullptr && this_thread->inside.load(std::memory_order_relaxed);
-  const State first = state.load();
-  if (is_inside || is_closing_thread || (first != State::tracing && first != State::paused)) return;
+TraceEnding::TraceEnding(std::string_view cause, int signal, const char* next_program) {
+  if (!is_tracing() || is_inside_gate() || is_closing_thread) return;
   const SavedErrno saved;
-  if (records::is_borrowed()) return;
+  if (records::is_vfork_child()) return;
 
   const BlockedSignals blocked;
-  for (State expected = State::tracing; !state.compare_exchange_strong(expected, State::paused);
-       nap()) {
-    if (expected != State::paused) return;
-    expected = State::tracing;
-  }
-  closed_gate_ = is_closing_thread = true;
+  closed_gate_ = close_gate();
+  if (!closed_gate_) return;
+  is_closing_thread = true;
   if (is_watched_by_sanitizer()) AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
   if (wait_until_all_have_left()) write_ending(cause, signal, next_program);
   if (is_watched_by_sanitizer()) AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
 }
 
-Ending::~Ending() {
+TraceEnding::~TraceEnding() {
   if (!closed_gate_) return;
   state.store(next_state_, std::memory_order_release);
   is_closing_thread = false;
@@ -189,7 +198,7 @@ Ending::~Ending() {
 void open_gate() {
   pthread_key_create(&thread_end_key, end_thread);
   // This is quick only while the process has one thread.
-  kernel(SYS_membarrier, register_for_membarrier, 0);
+  raw_syscall(SYS_membarrier, register_for_membarrier, 0);
   state.store(State::tracing);
 }
 
@@ -205,15 +214,13 @@ void forget_other_threads() {
   state.store(State::tracing);
 }
 
-DFT_RARE void end_remote_span(const char* handle) {
+DFT_NOINLINE void end_remote_span(SpanToken span) {
   const Lock lock(threads_mutex);
   for (Thread* thread = all_threads.load(); thread != nullptr; thread = thread->next) {
-    const auto span = reinterpret_cast<std::uintptr_t>(handle) -
-                      reinterpret_cast<std::uintptr_t>(thread->handles);
-    if (span >= CallStack::handle_count || !thread->in_use ||
-        thread->remote_end_count == CallStack::deepest)
-      continue;
-    thread->remote_ends[thread->remote_end_count++] = {static_cast<SpanHandle>(span), now()};
+    const std::optional<SpanHandle> handle = thread->handle_of(span);
+    if (!handle || !thread->in_use) continue;
+    if (thread->remote_end_count == std::size(thread->remote_ends)) return;
+    thread->remote_ends[thread->remote_end_count++] = {*handle, now()};
     thread->has_remote_ends = true;
   }
 }

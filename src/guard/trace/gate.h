@@ -7,27 +7,25 @@
 
 #include <atomic>
 #include <climits>
+#include <optional>
 
 #include "guard/base/interpose.h"
 #include "guard/trace/call_stack.h"
+#include "guard/trace/state.h"
 
-// ThreadSanitizer, in a program that has it, sees the guard's calls to memcpy but not the gate that
-// orders them.
+// Only a program with ThreadSanitizer has these. It sees the guard's calls to memcpy but not the
+// gate that orders them, so it is told to ignore what happens inside.
+extern "C" __attribute__((weak)) void __tsan_init();
 extern "C" __attribute__((weak)) void AnnotateIgnoreWritesBegin(const char* file, int line);
 extern "C" __attribute__((weak)) void AnnotateIgnoreWritesEnd(const char* file, int line);
 
 namespace dft::guard {
 
-enum class State : std::uint8_t {
-  undecided,  // No wrapper has been reached yet.
-  asleep,     // Nothing to trace, at least until DFTracer is loaded.
-  tracing,
-  paused,  // A thread is ending the trace.
-  ended,
-};
+// A span as the program holds it: an address in its thread's `handles`. It is nullptr if the span
+// is not being recorded.
+using SpanToken = const char*;
 
-inline std::atomic<State> state{State::undecided};
-
+// What the guard keeps for one thread.
 struct Thread {
   // An END for one of this thread's spans, which another thread made.
   struct RemoteEnd {
@@ -35,7 +33,7 @@ struct Thread {
     Nanoseconds time;
   };
 
-  std::atomic<bool> inside;
+  std::atomic<bool> inside;  // Of the gate.
   std::atomic<bool> has_remote_ends;
   std::atomic<std::uint64_t> deferred_signals;  // One bit for each, as in a signal mask.
   bool in_use;
@@ -45,7 +43,7 @@ struct Thread {
   CallStack stack;
 
   std::size_t remote_end_count;
-  RemoteEnd remote_ends[CallStack::deepest];
+  RemoteEnd remote_ends[CallStack::max_depth];
 
   // Room for paths, which a signal handler's stack may lack.
   struct Scratch {
@@ -55,29 +53,31 @@ struct Thread {
     FixedText<32 * 1024> tags;
   } scratch;
 
-  // A span's handle is an address in here. Whatever part of DFTracer is given one finds a null
-  // pointer at it.
+  // All zero, so that any part of DFTracer that is given a SpanToken finds a null pointer at it.
   char handles[CallStack::handle_count + sizeof(void*)];
+
+  SpanToken token_of(SpanHandle span) const { return handles + span; }
+
+  // Nothing if the span belongs to another thread.
+  std::optional<SpanHandle> handle_of(SpanToken span) const {
+    const std::uintptr_t offset =
+        reinterpret_cast<std::uintptr_t>(span) - reinterpret_cast<std::uintptr_t>(handles);
+    if (offset >= CallStack::handle_count) return std::nullopt;
+    return static_cast<SpanHandle>(offset);
+  }
 };
 
 extern DFT_THREAD_LOCAL Thread* this_thread;
 
-// False in most wrappers' first test, when there is nothing to trace.
-inline bool may_trace() {
-  const State current = state.load(std::memory_order_relaxed);
-  return current != State::asleep && current != State::ended;
-}
-
-inline bool is_tracing() {
-  const State current = state.load(std::memory_order_acquire);
-  return current == State::tracing || current == State::paused;
+inline bool is_inside_gate() {
+  return this_thread != nullptr && this_thread->inside.load(std::memory_order_relaxed);
 }
 
 inline bool is_watched_by_sanitizer() {
 #ifdef DFT_GUARD_UNDER_TEST
   return false;
 #else
-  return &AnnotateIgnoreWritesBegin != nullptr;
+  return &__tsan_init != nullptr && &AnnotateIgnoreWritesBegin != nullptr;
 #endif
 }
 
@@ -142,14 +142,14 @@ class Gate {
 // Makes the trace whole: every call, every open span and the `end` record. Other threads wait at
 // the gate for as long as this object lives. If the process outlives it, tracing goes on, unless
 // the ending was made final.
-class Ending {
+class TraceEnding {
  public:
   // `cause` is exit, exec or signal. `next_program` is what an exec starts, if it should leave a
   // trace.
-  explicit Ending(std::string_view cause, int signal = 0, const char* next_program = nullptr);
-  ~Ending();
-  Ending(const Ending&) = delete;
-  Ending& operator=(const Ending&) = delete;
+  explicit TraceEnding(std::string_view cause, int signal = 0, const char* next_program = nullptr);
+  ~TraceEnding();
+  TraceEnding(const TraceEnding&) = delete;
+  TraceEnding& operator=(const TraceEnding&) = delete;
 
   void make_final() { next_state_ = State::ended; }
 
@@ -164,14 +164,10 @@ void open_gate();
 // Call in a forked child, before it does anything else.
 void forget_other_threads();
 
-// Ends a span, given its handle, on whichever thread began it.
-void end_remote_span(const char* handle);
+// Ends a span that another thread began. Call it inside the gate.
+void end_remote_span(SpanToken span);
 
 // Tags for the `end` record, besides the guard's own.
 void set_closing_tags(std::string_view tags);
-
-// Decides whether this process is traced. It is defined with the rest of the start-up, in
-// startup.cpp.
-void decide();
 
 }  // namespace dft::guard

@@ -28,6 +28,7 @@ constexpr Nanoseconds flush_period = 5 * second;
 // An escaped path, or all the tags of a span, are well below this.
 constexpr std::size_t largest_record = 64 * 1024;
 
+// Formats records into a buffer, and passes that to the file. The caller holds `writer_mutex`.
 class Writer {
  public:
   Writer(std::string_view kind, std::string_view command) : command_(command) {
@@ -43,7 +44,7 @@ class Writer {
   }
 
   bool is_started() const { return started_.load(std::memory_order_relaxed); }
-  bool is_borrowed() const { return kernel(SYS_getpid) != pid_; }
+  bool is_vfork_child() const { return raw_syscall(SYS_getpid) != pid_; }
 
   void write_event(const Event& event) {
     if (!make_room()) return;
@@ -80,16 +81,18 @@ class Writer {
   std::uint64_t write_name(std::string_view table, std::string_view name) {
     const std::uint64_t hash = hash_of(name);
     FixedText<17> digits;
-    if (is_new(hash_of(table, hash))) write_metadata(table, name, digits.add_hash(hash).view());
+    write_metadata_once(hash_of(table, hash), table, name, digits.add_hash(hash).view());
     return hash;
   }
 
-  // Forgetting costs only a repeated record, so a fixed table serves any number of files.
-  bool is_new(std::uint64_t hash) {
-    std::uint64_t& slot = written_[(hash ^ hash >> 32) % std::size(written_)];
-    const bool was_absent = slot != hash;
-    slot = hash;
-    return was_absent;
+  // Skips a record whose `key` was written lately. Forgetting a key costs only a repeated record,
+  // so a fixed table serves any number of files.
+  void write_metadata_once(std::uint64_t key, std::string_view table, std::string_view name,
+                           std::string_view value) {
+    std::uint64_t& slot = written_[(key ^ key >> 32) % std::size(written_)];
+    if (slot == key) return;
+    slot = key;
+    write_metadata(table, name, value);
   }
 
   void start() {
@@ -127,7 +130,7 @@ class Writer {
   void flush() {
     // A child that has a copy of this buffer, and did not come through fork(), would write it a
     // second time.
-    if (is_borrowed()) return;
+    if (is_vfork_child()) return;
     file_.append(buffer_.view());
     buffer_.clear();
     flush_due_ = now() + flush_period;
@@ -154,6 +157,7 @@ class Writer {
   }
 
  private:
+  // Prepares for one more record. False if it cannot be written.
   bool make_room() {
     if (!is_started()) start();
     discard_ending();
@@ -181,8 +185,8 @@ class Writer {
     buffer_.add(",\"args\":{\"hhash\":\"").add_hash(host_hash_).add("\"");
   }
 
-  const int pid_ = static_cast<int>(kernel(SYS_getpid));
-  const int parent_pid_ = static_cast<int>(kernel(SYS_getppid));
+  const int pid_ = static_cast<int>(raw_syscall(SYS_getpid));
+  const int parent_pid_ = static_cast<int>(raw_syscall(SYS_getppid));
   const Nanoseconds start_time_ = now();
   const std::string_view command_;
   FixedText<PATH_MAX> path_;  // Not on the stack, which can be small.
@@ -211,11 +215,11 @@ char command_storage[PATH_MAX];
 std::string_view command_line;
 
 void read_command_line() {
-  const long fd = kernel(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+  const long fd = raw_syscall(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
   if (fd < 0) return;
   const long length =
-      std::max(kernel(SYS_read, fd, command_storage, sizeof command_storage) - 1, 0L);
-  kernel(SYS_close, fd);
+      std::max(raw_syscall(SYS_read, fd, command_storage, sizeof command_storage) - 1, 0L);
+  raw_syscall(SYS_close, fd);
   std::replace(command_storage, command_storage + length, '\0', ';');
   command_line = {command_storage, static_cast<std::size_t>(length)};
 }
@@ -235,27 +239,27 @@ void start_in_forked_child() {
 
 bool is_started() { return writer->is_started(); }
 
-DFT_RARE bool is_borrowed() { return writer->is_borrowed(); }
+DFT_NOINLINE bool is_vfork_child() { return writer->is_vfork_child(); }
 
 void write_event(const Event& event) {
   const Lock lock(writer_mutex);
   writer->write_event(event);
 }
 
-DFT_RARE void write_metadata(std::string_view table, std::string_view name,
-                             std::string_view value) {
+DFT_NOINLINE void write_metadata(std::string_view table, std::string_view name,
+                                 std::string_view value) {
   const Lock lock(writer_mutex);
   writer->write_metadata(table, name, value);
 }
 
-DFT_RARE void write_metadata(std::string_view table, std::string_view tags) {
+DFT_NOINLINE void write_metadata(std::string_view table, std::string_view tags) {
   const Lock lock(writer_mutex);
   writer->write_metadata(table, tags);
 }
 
 void write_fact(std::string_view name, std::string_view value) {
   const Lock lock(writer_mutex);
-  if (writer->is_new(hash_of(value, hash_of(name)))) writer->write_metadata("CM", name, value);
+  writer->write_metadata_once(hash_of(value, hash_of(name)), "CM", name, value);
 }
 
 void write_started_program(int pid, std::string_view path) {

@@ -37,8 +37,9 @@ void start_in_forked_child();
 // Whether the trace holds anything yet.
 bool is_started();
 
-// True in a child of vfork, which runs in its parent's memory.
-bool is_borrowed();
+// True in a child of vfork, which runs in its parent's memory, and in any other child that the
+// guard did not see being made.
+bool is_vfork_child();
 
 void write_event(const Event& event);
 

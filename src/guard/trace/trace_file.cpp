@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <zlib.h>
 
 #include <cerrno>
 
@@ -20,33 +19,6 @@ extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* arg
 namespace dft::guard {
 namespace {
 
-// Returns one gzip member, which lasts until the next call; or nothing, if there is no memory.
-std::string_view gzip(std::string_view text) {
-  constexpr std::size_t capacity = TraceFile::largest_write + TraceFile::largest_write / 64;
-  static z_stream stream;
-  static Bytef* output = nullptr;
-  if (output == nullptr) {
-    stream.zalloc = [](void*, uInt count, uInt size) {
-      return allocate_pages(std::size_t{count} * size);
-    };
-    stream.zfree = [](void*, void*) {};
-    constexpr int window_with_gzip_header = 15 + 16;
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window_with_gzip_header, 8,
-                     Z_DEFAULT_STRATEGY) != Z_OK) {
-      return {};
-    }
-    output = static_cast<Bytef*>(allocate_pages(capacity));
-    if (output == nullptr) return {};
-  }
-  deflateReset(&stream);
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(text.data()));
-  stream.avail_in = static_cast<uInt>(text.size());
-  stream.next_out = output;
-  stream.avail_out = capacity;
-  if (deflate(&stream, Z_FINISH) != Z_STREAM_END) return {};
-  return {reinterpret_cast<const char*>(output), stream.total_out};
-}
-
 struct Write {
   const char* path;
   std::string_view bytes;
@@ -56,17 +28,19 @@ struct Write {
 
 // Returns 0 or an errno. A failed write leaves the file ending at the write's offset.
 int perform(const Write& write) {
-  const long fd = kernel(SYS_openat, AT_FDCWD, write.path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  const long fd =
+      raw_syscall(SYS_openat, AT_FDCWD, write.path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (fd < 0) return errno;
   // The program's umask must not keep us from opening the file again.
   struct stat status {};
-  if (write.offset == 0 && kernel(SYS_fstat, fd, &status) == 0 && (status.st_mode & 0600) != 0600) {
-    kernel(SYS_fchmod, fd, status.st_mode | 0600);
+  if (write.offset == 0 && raw_syscall(SYS_fstat, fd, &status) == 0 &&
+      (status.st_mode & 0600) != 0600) {
+    raw_syscall(SYS_fchmod, fd, status.st_mode | 0600);
   }
   int error = 0;
   std::int64_t offset = write.offset;
   for (std::string_view rest = write.bytes; !rest.empty() && error == 0;) {
-    const long written = kernel(SYS_pwrite64, fd, rest.data(), rest.size(), offset);
+    const long written = raw_syscall(SYS_pwrite64, fd, rest.data(), rest.size(), offset);
     if (written > 0) {
       rest.remove_prefix(written);
       offset += written;
@@ -74,9 +48,10 @@ int perform(const Write& write) {
       error = errno;
     }
   }
-  if (error != 0 || write.cuts_file) kernel(SYS_ftruncate, fd, error != 0 ? write.offset : offset);
+  if (error != 0 || write.cuts_file)
+    raw_syscall(SYS_ftruncate, fd, error != 0 ? write.offset : offset);
   // A network file system reports a full disk only now.
-  if (kernel(SYS_close, fd) != 0 && error == 0 && errno != EINTR) error = errno;
+  if (raw_syscall(SYS_close, fd) != 0 && error == 0 && errno != EINTR) error = errno;
   return error;
 }
 
@@ -87,7 +62,7 @@ int perform_with_own_descriptors(const Write& write) {
   constexpr std::size_t stack_size = 64 * 1024;
   alignas(16) static char stack[stack_size];
   const auto task = [](void* argument) {
-    kernel(SYS_close, 0);  // In case the program has used up its descriptors.
+    raw_syscall(SYS_close, 0);  // In case the program has used up its descriptors.
     return perform(*static_cast<const Write*>(argument));
   };
 
@@ -97,7 +72,7 @@ int perform_with_own_descriptors(const Write& write) {
       __clone(task, stack + stack_size, CLONE_VM | CLONE_VFORK, const_cast<Write*>(&write));
   if (child < 0) return -1;
   int status = 0;
-  kernel(SYS_wait4, child, &status, __WCLONE, nullptr);
+  raw_syscall(SYS_wait4, child, &status, __WCLONE, nullptr);
   return WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
 }
 
@@ -135,7 +110,10 @@ void TraceFile::append(std::string_view lines) {
   int error = bytes.empty() ? ENOMEM : 0;
   if (!is_within_size_limit(end)) error = EFBIG;
   if (error == 0) error = perform_unnoticed({path_.c_str(), bytes, size_, rewound_});
-  if (error != 0) return fail(error);
+  if (error != 0) {
+    fail(error);
+    return;
+  }
   size_ = end;
   rewound_ = false;
 }

@@ -10,12 +10,13 @@
 #include <string_view>
 
 #include "guard/base/text.h"
+#include "guard/trace/gzip.h"
 
 namespace dft::guard {
 
 class TraceFile {
  public:
-  static constexpr std::size_t largest_write = 640 * 1024;
+  static constexpr std::size_t largest_write = largest_gzip_input;
 
   // Chooses the name. The first write creates the file.
   void set_name(std::string_view stem, std::uint64_t hash, std::string_view kind, bool compress);

@@ -1,4 +1,4 @@
-#include "guard/libc/files.h"
+#include "guard/trace/file_table.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -36,8 +36,9 @@ std::atomic<std::uint64_t> tracer_path_hash{0};
 std::atomic<bool> has_io_uring{false};
 std::string_view data_folders;  // Resolved, and each followed by a NUL. Empty for all.
 
+// These two return nullptr if the table has no entry for the descriptor that may be used.
 Descriptor* entry_to_read(int fd) {
-  if (table_may_be_foreign) table_may_be_foreign = records::is_borrowed();
+  if (table_may_be_foreign) table_may_be_foreign = records::is_vfork_child();
   return fd >= 0 && fd < table_size && !table_may_be_foreign ? &descriptors[fd] : nullptr;
 }
 
@@ -59,7 +60,8 @@ void set(Descriptor* entry, FileHash file, std::int64_t position) {
 bool is_in_data_folder(std::string_view path) {
   if (data_folders.empty()) return true;
   for (std::string_view folders = data_folders; !folders.empty();) {
-    if (is_within(path, take_item(folders, '\0'))) return true;
+    const std::string_view folder = take_item(folders, '\0');
+    if (is_within(path, folder)) return true;
   }
   return false;
 }
@@ -86,7 +88,7 @@ bool read_path_of(int fd, Text& path) {
   return true;
 }
 
-DFT_RARE FileHash look_up(Thread& thread, int fd, Descriptor* entry) {
+DFT_NOINLINE FileHash look_up(Thread& thread, int fd, Descriptor* entry) {
   const SavedErrno saved;
   Text& path = thread.scratch.path;
   if (!read_path_of(fd, path)) {
@@ -95,7 +97,7 @@ DFT_RARE FileHash look_up(Thread& thread, int fd, Descriptor* entry) {
   }
   // A named pipe or a terminal cannot seek. fstat would tell too, but it is slow on a parallel file
   // system.
-  const long position = kernel(SYS_lseek, fd, 0, SEEK_CUR);
+  const long position = raw_syscall(SYS_lseek, fd, 0, SEEK_CUR);
   const FileHash file = position < 0 && errno == ESPIPE ? untraced : file_named(path.view());
   set(entry, file, position);
   if (is_traced(file) && has_io_uring.load(relaxed)) note_unseen(thread, "unseen_io_uring", fd);
@@ -118,19 +120,21 @@ std::string_view resolved_folder(Thread::Scratch& scratch, std::string_view fold
 
 void start_files() {
   if (settings.data_folders.empty()) return;
-  const std::size_t capacity =
-      (std::count(settings.data_folders.begin(), settings.data_folders.end(), ':') + 4) * PATH_MAX;
+  const std::string_view given = settings.data_folders;
+  const std::size_t folder_count = std::count(given.begin(), given.end(), ':') + 1;
+  const std::size_t capacity = (folder_count + 1) * PATH_MAX;
+  // The list, and then three paths to work with, for which a thread's stack may have no room.
   char* memory = static_cast<char*>(allocate_pages(capacity + 3 * PATH_MAX));
   if (memory == nullptr) return;
   Text folders(memory, capacity);
   Text absolute(memory + capacity, PATH_MAX);
   Text resolved(memory + capacity + PATH_MAX, PATH_MAX);
   Text work(memory + capacity + 2 * PATH_MAX, PATH_MAX);
-  for (std::string_view list = settings.data_folders; !list.empty();) {
+  for (std::string_view list = given; !list.empty();) {
     work.clear();
-    if (work.add(take_item(list, ':')).size() == 0 ||
-        !make_absolute(AT_FDCWD, work.c_str(), absolute))
-      continue;
+    work.add(take_item(list, ':'));
+    if (work.size() == 0) continue;
+    if (!make_absolute(AT_FDCWD, work.c_str(), absolute)) continue;
     resolve_path(absolute.view(), resolved, work);
     folders.add(resolved.view()).add({"\0", 1});
   }
@@ -193,9 +197,8 @@ FileHash note_duplicated(int original, int copy) {
 
 FileHash note_closed(int fd) {
   Descriptor* entry = entry_to_change(fd);
-  return entry != nullptr && fd < descriptors_used.load(relaxed)
-             ? entry->file.exchange(unknown, relaxed)
-             : unknown;
+  if (entry == nullptr || fd >= descriptors_used.load(relaxed)) return unknown;
+  return entry->file.exchange(unknown, relaxed);
 }
 
 void note_closed(unsigned first, unsigned last) {
@@ -224,14 +227,14 @@ bool note_transfer(int fd, std::int64_t offset, std::int64_t bytes) {
 void note_unseen(Thread& thread, const char* fact, int fd) {
   const SavedErrno saved;
   Text& path = thread.scratch.path;
-  if (!is_traced(file_of(thread, fd)) || !read_path_of(fd, path) ||
-      dftracer::is_launchers_scratch(path.view()))
-    return;
-  records::write_fact(fact, path.view());
+  if (!is_traced(file_of(thread, fd))) return;
+  if (!read_path_of(fd, path)) return;
+  if (!dftracer::is_launchers_scratch(path.view())) records::write_fact(fact, path.view());
 }
 
 void note_io_uring(Thread& thread) {
-  if (has_io_uring.exchange(true)) return;
+  const bool was_known = has_io_uring.exchange(true);
+  if (was_known) return;
   for (int fd = 0; fd < descriptors_used.load(relaxed); ++fd) {
     const bool is_standard_stream = fd <= STDERR_FILENO;
     if (!is_standard_stream && is_traced(descriptors[fd].file.load(relaxed)))
@@ -244,11 +247,11 @@ void look_for_io_uring(Thread& thread) {
   const SavedErrno saved;
   const int end = std::min(descriptors_used.load(relaxed) + descriptors_beyond_ours, table_size);
   for (int fd = STDERR_FILENO + 1; fd < end && !has_io_uring.load(relaxed); ++fd) {
-    if (descriptors[fd].file.load(relaxed) != unknown || kernel(SYS_fcntl, fd, F_GETFD) < 0)
+    if (descriptors[fd].file.load(relaxed) != unknown || raw_syscall(SYS_fcntl, fd, F_GETFD) < 0)
       continue;
     Text& target = thread.scratch.path;
-    if (read_descriptor_target(fd, target) && target.view() == "anon_inode:[io_uring]")
-      note_io_uring(thread);
+    read_descriptor_target(fd, target);
+    if (target.view() == "anon_inode:[io_uring]") note_io_uring(thread);
   }
 }
 

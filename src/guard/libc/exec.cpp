@@ -70,12 +70,12 @@ void note_started_program(int pid, const char* path) {
 // another machine.
 bool is_closed_to_preloading(long fd) {
   Elf64_Ehdr header{};
-  const bool is_elf = kernel(SYS_pread64, fd, &header, sizeof header, 0) > 0 &&
+  const bool is_elf = raw_syscall(SYS_pread64, fd, &header, sizeof header, 0) > 0 &&
                       std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
   if (!is_elf || header.e_ident[EI_CLASS] != ELFCLASS64) return is_elf;
   for (std::size_t index = 0; index < header.e_phnum; ++index) {
     Elf64_Phdr segment{};
-    kernel(SYS_pread64, fd, &segment, sizeof segment, header.e_phoff + index * sizeof segment);
+    raw_syscall(SYS_pread64, fd, &segment, sizeof segment, header.e_phoff + index * sizeof segment);
     if (segment.p_type == PT_INTERP) return false;
   }
   return true;
@@ -89,8 +89,8 @@ long open_program(std::string_view name) {
     FixedText<PATH_MAX> path;
     const std::string_view folder = take_item(folders, ':');
     path.add(folder).add(folder.empty() ? "" : "/").add(name);
-    if (kernel(SYS_faccessat, AT_FDCWD, path.c_str(), X_OK) == 0) {
-      return kernel(SYS_openat, AT_FDCWD, path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (raw_syscall(SYS_faccessat, AT_FDCWD, path.c_str(), X_OK) == 0) {
+      return raw_syscall(SYS_openat, AT_FDCWD, path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     }
   } while (!folders.empty());
   return -1;
@@ -101,7 +101,7 @@ bool escapes_guard(const char* path, Words environment) {
   const long fd = open_program(path);
   if (fd < 0) return false;
   const bool escapes = !belongs_to_run(environment) || is_closed_to_preloading(fd);
-  kernel(SYS_close, fd);
+  raw_syscall(SYS_close, fd);
   return escapes;
 }
 
@@ -119,15 +119,15 @@ void note_shell_if_untraced() {
 template <typename Real>
 int replace_program(const char* path, Words environment, Real real) {
   if (!is_tracing()) return with_guard_kept(environment, real);
-  record_loose_ends();
+  record_pending_io();
   // A child of vfork has no trace to end. A forked one may have none yet, and starts one only to
   // name a program that will not have its own.
-  if (should_leave_trace(path) && (records::is_borrowed() || !records::is_started())) {
+  if (should_leave_trace(path) && (records::is_vfork_child() || !records::is_started())) {
     if (escapes_guard(path, environment))
-      note_started_program(static_cast<int>(kernel(SYS_getpid)), path);
+      note_started_program(static_cast<int>(raw_syscall(SYS_getpid)), path);
     path = nullptr;
   }
-  const Ending ending("exec", 0, should_leave_trace(path) ? path : nullptr);
+  const TraceEnding ending("exec", 0, should_leave_trace(path) ? path : nullptr);
   return with_guard_kept(environment, real);
 }
 
