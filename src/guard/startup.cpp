@@ -4,6 +4,7 @@
 
 #include "guard/base/exclusion.h"
 #include "guard/base/settings.h"
+#include "guard/libc/direct_calls.h"
 #include "guard/libc/processes.h"
 #include "guard/libc/signals.h"
 #include "guard/libc/streams.h"
@@ -30,6 +31,7 @@ void start_tracing() {
   const bool follows_streams = hook_streams();
   if (!follows_streams)
     records::write_fact("unseen_stdio", "the C library's streams are not glibc's");
+  redirect_direct_calls();
   watch_signals();
   open_gate();
 }

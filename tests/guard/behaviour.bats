@@ -205,6 +205,17 @@ plugins() {
   each plugins "$VENV" "$WHEELS/1.0.8" "$PREFIX_IN_PLACE"
 }
 
+deep_bound_plugin() {
+  use "$1"
+  faithful "$(program cc plugins.c -DLOAD_FLAGS=RTLD_DEEPBIND)" "$PWD/libplugin.so" &&
+    assert_written_is_size from_plugin_directly
+}
+
+@test "a plug-in that is loaded with RTLD_DEEPBIND is counted" {
+  cc -DPLUGIN -shared -fPIC "$PROGRAMS/plugins.c" -o libplugin.so
+  each deep_bound_plugin "$VENV" "$PREFIX_IN_PLACE"
+}
+
 # sanitized COMPILER:SANITIZER. Not under strace, where the leak checker refuses to run.
 sanitized() {
   local app name

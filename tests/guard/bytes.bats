@@ -31,7 +31,7 @@ linked() {
 
 cxx() { linked "$1" c++ "$object" 14; }
 fortran() { linked "$1" gfortran "$object" 8; }
-python() { use "$1" && faithful --preload "$VENV/bin/python" -I -S -B "$PROGRAMS/ways.py" && assert_files 14; }
+python() { use "$1" && faithful --preload "$VENV/bin/python" -I -S -B "$PROGRAMS/ways.py" && assert_files 15; }
 
 # mpi OPTION COMMAND...: MPI's own files have other names in each run, so only data/ is compared.
 mpi() {

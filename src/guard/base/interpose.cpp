@@ -25,6 +25,10 @@ std::atomic<void* (*)(const char*, int)> true_dlopen{nullptr};
 struct Range {
   std::uintptr_t start;
   std::uintptr_t size;
+
+  bool holds(const void* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - start < size;
+  }
 };
 
 Range constant_ranges[256];
@@ -44,7 +48,8 @@ bool needs_version(std::string_view name) {
 
 bool is_in_glibc(const void* address) {
   const std::string_view library = file_name(object_holding(address).path);
-  return starts_with(library, "libc.") || starts_with(library, "librt.");
+  return starts_with(library, "libc.") || starts_with(library, "librt.") ||
+         starts_with(library, "libpthread.");
 }
 
 void* find_by_version(const char* name, void* otherwise) {
@@ -71,14 +76,27 @@ LoadedObject find_object(Predicate accepts) {
   return search.found;
 }
 
-LoadedObject object_with_segment(std::uint32_t type, const void* address) {
-  return find_object([type, address](const dl_phdr_info& object) {
-    const auto offset = reinterpret_cast<std::uintptr_t>(address) - object.dlpi_addr;
-    return std::any_of(
-        object.dlpi_phdr, object.dlpi_phdr + object.dlpi_phnum, [&](const ElfW(Phdr) & segment) {
-          return segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz;
-        });
+struct Segment {
+  LoadedObject object;
+  Range range{};
+  std::uint32_t flags = 0;
+};
+
+// The segment of that type, such as PT_LOAD, which holds the address.
+Segment segment_holding(std::uint32_t type, const void* address) {
+  Segment found;
+  found.object = find_object([&](const dl_phdr_info& object) {
+    for (int index = 0; index < object.dlpi_phnum; ++index) {
+      const auto& header = object.dlpi_phdr[index];
+      const Range range{object.dlpi_addr + header.p_vaddr, header.p_memsz};
+      if (header.p_type != type || !range.holds(address)) continue;
+      found.range = range;
+      found.flags = header.p_flags;
+      return true;
+    }
+    return false;
   });
+  return found;
 }
 
 void find_constant_ranges() {
@@ -151,12 +169,16 @@ DFT_NOINLINE void* NextSymbol::get_for(const void* code) {
   return found;
 }
 
+bool NextSymbol::is_glibcs_only_version() { return !needs_version(name_) && is_in_glibc(get()); }
+
+NextSymbol* NextSymbols::begin() const { return __start_dft_next_symbols; }
+NextSymbol* NextSymbols::end() const { return __stop_dft_next_symbols; }
+
 void resolve_next_symbols() {
   true_dlsym = &dlsym;
   true_dlopen = &dlopen;
   find_constant_ranges();
-  for (NextSymbol* symbol = __start_dft_next_symbols; symbol != __stop_dft_next_symbols; ++symbol)
-    symbol->get();
+  for (NextSymbol& symbol : NextSymbols()) symbol.get();
   dlerror();  // Some of them are in libraries that this program does not have.
 }
 
@@ -174,10 +196,31 @@ void* open_library(const char* path, int flags) {
   return open(path, flags);
 }
 
-LoadedObject object_holding(const void* address) { return object_with_segment(PT_LOAD, address); }
+LoadedObject object_holding(const void* address) {
+  return segment_holding(PT_LOAD, address).object;
+}
 
-bool is_read_only_after_relocation(const void* address) {
-  return object_with_segment(PT_GNU_RELRO, address).path != nullptr;
+WritableSegment::WritableSegment(const void* address) {
+  const Segment loaded = segment_holding(PT_LOAD, address);
+  if (loaded.object.path == nullptr) return;
+  const auto page_size = static_cast<std::uintptr_t>(getpagesize());
+  Range range = loaded.range;
+  if ((loaded.flags & PF_W) != 0) {
+    // Of a writable segment, the loader protects only the whole pages of the RELRO part.
+    range = segment_holding(PT_GNU_RELRO, address).range;
+    range.size -= std::min(range.size, (range.start + range.size) % page_size);
+  }
+  is_writable_ = true;
+  if (!range.holds(address)) return;
+
+  start_ = range.start / page_size * page_size;
+  size_ = range.start + range.size - start_;
+  protection_ = (loaded.flags & PF_X) != 0 ? PROT_READ | PROT_EXEC : PROT_READ;
+  is_writable_ = raw_syscall(SYS_mprotect, start_, size_, protection_ | PROT_WRITE) == 0;
+}
+
+WritableSegment::~WritableSegment() {
+  if (size_ != 0) raw_syscall(SYS_mprotect, start_, size_, protection_);
 }
 
 LoadedObject object_named(std::string_view start_of_file_name) {
@@ -193,9 +236,7 @@ void* handle_of(const LoadedObject& object) {
 
 bool is_constant(const void* address) {
   return std::any_of(constant_ranges, constant_ranges + constant_range_count,
-                     [address](const Range& range) {
-                       return reinterpret_cast<std::uintptr_t>(address) - range.start < range.size;
-                     });
+                     [address](const Range& range) { return range.holds(address); });
 }
 
 long forward_syscall(long number, long a, long b, long c, long d, long e, long f) {

@@ -27,11 +27,23 @@ class alignas(16) NextSymbol {
   // would have bound to.
   void* get_for(const void* code);
 
+  const char* name() const { return name_; }
+
+  // Whether it is glibc's own function, which no other library wraps, and has no older version that
+  // behaves differently.
+  bool is_glibcs_only_version();
+
  private:
   void* resolve();
 
   const char* name_;
   std::atomic<void*> address_{nullptr};
+};
+
+// All that the wrappers have declared.
+struct NextSymbols {
+  NextSymbol* begin() const;
+  NextSymbol* end() const;
 };
 
 // Looks every symbol up now. Later, a lookup could run in a signal handler, or clear the program's
@@ -52,7 +64,25 @@ struct LoadedObject {
 LoadedObject object_holding(const void* address);
 LoadedObject object_named(std::string_view start_of_file_name);
 void* handle_of(const LoadedObject& object);  // It stays loaded until dlclose.
-bool is_read_only_after_relocation(const void* address);
+
+// Makes the part of a loaded object that holds an address writable, and afterwards leaves it as the
+// loader had it.
+class WritableSegment {
+ public:
+  explicit WritableSegment(const void* address);
+  ~WritableSegment();
+  WritableSegment(const WritableSegment&) = delete;
+  WritableSegment& operator=(const WritableSegment&) = delete;
+
+  // False if the system refuses.
+  explicit operator bool() const { return is_writable_; }
+
+ private:
+  std::uintptr_t start_ = 0;
+  std::uintptr_t size_ = 0;  // 0 if nothing had to change.
+  int protection_ = 0;
+  bool is_writable_ = false;
+};
 
 // Whether the address is in a read-only part of an object that came with the program, and so never
 // changes.

@@ -1,7 +1,6 @@
 #include "guard/libc/streams.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -90,17 +89,28 @@ int close_hook(FILE* stream) {
   return close_file(DFT_CALL(fclose), stream->_fileno, [&] { return libc_close(stream); });
 }
 
-// The table is read-only in most builds of glibc, and is left as it was.
+constexpr int operation_count = 21;
+
+// The entry of a table of stream operations that has this function, or nullptr.
 template <typename Function>
-bool replace(void** table, Function* original, Function* hook) {
-  constexpr int operation_count = 21;
-  void** entry = std::find(table, table + operation_count, reinterpret_cast<void*>(original));
-  if (entry == table + operation_count) return false;
-  const auto page_size = static_cast<std::uintptr_t>(getpagesize());
-  const std::uintptr_t page = reinterpret_cast<std::uintptr_t>(entry) / page_size * page_size;
-  if (raw_syscall(SYS_mprotect, page, page_size, PROT_READ | PROT_WRITE) != 0) return false;
-  *entry = reinterpret_cast<void*>(hook);
-  if (is_read_only_after_relocation(entry)) raw_syscall(SYS_mprotect, page, page_size, PROT_READ);
+Function** find_entry(void** table, Function* function) {
+  void** entry = std::find(table, table + operation_count, reinterpret_cast<void*>(function));
+  return entry != table + operation_count ? reinterpret_cast<Function**>(entry) : nullptr;
+}
+
+bool hook_table(const char* name) {
+  auto** table = static_cast<void**>(find_symbol(RTLD_NEXT, name));
+  if (table == nullptr) return false;
+  auto* const read = find_entry(table, libc_read);
+  auto* const write = find_entry(table, libc_write);
+  auto* const seek = find_entry(table, libc_seek);
+  auto* const close = find_entry(table, libc_close);
+  const WritableSegment writable(table);
+  if (!writable || !read || !write || !seek || !close) return false;
+  *close = close_hook;
+  *seek = seek_hook;
+  *read = read_hook;
+  *write = write_hook;
   return true;
 }
 
@@ -117,15 +127,9 @@ bool hook_streams() {
   find_in_libc("_IO_file_seek", libc_seek);
   find_in_libc("_IO_file_close", libc_close);
   if (!libc_read || !libc_write || !libc_seek || !libc_close) return false;
-  for (const char* name : {"_IO_file_jumps", "_IO_wfile_jumps"}) {
-    auto** table = static_cast<void**>(find_symbol(RTLD_NEXT, name));
-    if (table == nullptr) return false;
-    if (!replace(table, libc_close, close_hook)) return false;
-    if (!replace(table, libc_seek, seek_hook)) return false;
-    if (!replace(table, libc_read, read_hook)) return false;
-    if (!replace(table, libc_write, write_hook)) return false;
-  }
-  return true;
+  const bool hooked_bytes = hook_table("_IO_file_jumps");
+  const bool hooked_wide_characters = hook_table("_IO_wfile_jumps");
+  return hooked_bytes && hooked_wide_characters;
 }
 
 }  // namespace dft::guard

@@ -2,12 +2,18 @@
 // path.
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
+
+#ifndef LOAD_FLAGS
+#define LOAD_FLAGS 0
+#endif
 
 // Loads names[0], and has it load the rest.
 static void load(char** names) {
   if (!*names) return;
-  void* plugin = dlopen(*names, RTLD_NOW);
+  void* plugin = dlopen(*names, RTLD_NOW | LOAD_FLAGS);
   printf("%s: %s\n", *names, plugin ? "loaded" : dlerror());
   if (plugin) ((void (*)(char**))dlsym(plugin, "enter"))(names + 1);
 }
@@ -17,6 +23,9 @@ void enter(char** names) {
   FILE* file = fopen("from_plugin", "a");
   fputs("plug-in\n", file);
   fclose(file);
+  int fd = open("from_plugin_directly", O_CREAT | O_WRONLY | O_APPEND, 0644);
+  if (write(fd, "plug-in\n", 8) != 8) perror("write");
+  close(fd);
   load(names);
 }
 #else

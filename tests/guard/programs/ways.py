@@ -1,6 +1,7 @@
 """Ways of moving bytes in Python."""
 
 import array
+import ctypes
 import gzip
 import os
 import pickle
@@ -49,6 +50,12 @@ with ThreadPoolExecutor(2) as pool:
     list(pool.map(filled, ["thread_1", "thread_2"]))
 
 shutil.copyfile(filled("copyfile"), "copyfile.copy")
+
+# These calls are bound straight to the C library.
+libc = ctypes.CDLL("libc.so.6")
+fd = libc.open(b"ctypes", os.O_CREAT | os.O_RDWR, 0o644)
+buffer = ctypes.create_string_buffer(500)
+print(libc.write(fd, DATA, len(DATA)), libc.pread(fd, buffer, 500, 0), libc.close(fd))
 
 left_open = open("left_open", "wb")
 left_open.write(DATA[:100])
