@@ -24,7 +24,8 @@ pthread_mutex_t startup_mutex = PTHREAD_MUTEX_INITIALIZER;
 DFT_THREAD_LOCAL bool is_starting = false;
 
 void start_tracing() {
-  records::start(is_tracer_loaded() ? "app" : "preload");
+  records::start(is_tracer_loaded() ? dftracer::trace_file::linked_kind
+                                    : dftracer::trace_file::preloaded_kind);
   start_files();
   calibrate_clock();
   CallStack::calibrate();

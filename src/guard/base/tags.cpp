@@ -10,7 +10,7 @@ bool begin_user_tag(Text& tags, std::string_view key, std::string_view suffix = 
   FixedText<128> full_key;
   full_key.add(key).add(suffix);
   // These would be taken for the record's own.
-  if (key == "hhash" || starts_with(key, "dft_")) full_key.add("_");
+  if (key == tag::host_hash || starts_with(key, "dft_")) full_key.add("_");
   start.add(",").add_quoted(full_key.view(), 2).add(":");
   if (const std::string_view old = find_tag(tags.view(), start.view()); !old.empty()) {
     const std::size_t position = old.data() - tags.view().data();
@@ -60,7 +60,7 @@ void add_user_tag(Text& tags, std::string_view key, std::string_view value) {
     return;
   }
   // dftracer_view takes a file with text under `offset` for corrupt.
-  if (begin_user_tag(tags, key, key == "offset" ? "_text" : "")) tags.add_quoted(value, 1);
+  if (begin_user_tag(tags, key, key == tag::offset ? "_text" : "")) tags.add_quoted(value, 1);
 }
 
 }  // namespace dft::guard

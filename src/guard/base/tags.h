@@ -4,9 +4,15 @@
 #include <cstdint>
 #include <string_view>
 
+#include "dftracer/format.h"
 #include "guard/base/text.h"
 
 namespace dft::guard {
+
+namespace category = dftracer::category;
+namespace ending = dftracer::ending;
+namespace fact = dftracer::fact;
+namespace tag = dftracer::tag;
 
 // For the guard's own tags, whose keys need no escaping.
 void add_tag(Text& tags, std::string_view key, std::int64_t value);

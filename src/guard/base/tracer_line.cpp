@@ -109,7 +109,7 @@ void TracerLine::copy_tags(Text& tags) const {
     const std::string_view value = before(rest, end_of_value(rest));
     rest = from(rest, value.size() + 1);
 
-    if (key == "hhash" || key == "num_events") continue;
+    if (key == tag::host_hash || key == tag::event_count) continue;
     // An escape makes six bytes of one.
     const std::size_t room_needed = 6 * key.size() + value.size() + 64;
     if (tags.room() < room_needed) continue;
@@ -117,7 +117,7 @@ void TracerLine::copy_tags(Text& tags) const {
     add_without_grouping(number, before(value, number.room()));
     if (is_json_number(number.view())) {
       tags.add(",").add_quoted(key).add(":").add(number.view());
-    } else if (category == "dftracer" && starts_with(value, "{")) {
+    } else if (category == category::tracer && starts_with(value, "{")) {
       add_without_grouping(tags.add(",").add_quoted(key).add(":"), value);
     } else {
       add_user_tag(tags, key, unquoted(value));

@@ -127,7 +127,7 @@ int replace_program(const char* path, Words environment, Real real) {
       note_started_program(static_cast<int>(raw_syscall(SYS_getpid)), path);
     path = nullptr;
   }
-  const TraceEnding ending("exec", 0, should_leave_trace(path) ? path : nullptr);
+  const TraceEnding ending(ending::exec, 0, should_leave_trace(path) ? path : nullptr);
   return with_guard_kept(environment, real);
 }
 

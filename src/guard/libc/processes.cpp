@@ -92,7 +92,7 @@ void watch_process() {
 
 void end_at_exit() {
   record_pending_io();
-  TraceEnding("exit").make_final();
+  TraceEnding(ending::exit).make_final();
 }
 
 void continue_in_child() {
@@ -149,7 +149,7 @@ DFT_GIVE_UP_RIGHTS(chroot)
 
 // The parent ends inside glibc, where no wrapper sees it.
 DFT_WRAP(int, daemon, (int keep_folder, int keep_streams)) {
-  const TraceEnding ending("exit");
+  const TraceEnding ending(ending::exit);
   return DFT_NEXT(daemon)(keep_folder, keep_streams);
 }
 

@@ -72,7 +72,7 @@ void restore_default(int signal) {
 
 void take_default_action(int signal, siginfo_t* details) {
   const SavedErrno saved;
-  const TraceEnding ending("signal", signal);
+  const TraceEnding ending(ending::signal, signal);
   restore_default(signal);
   send_again(signal, details);
   // A fault arrives as this handler returns, so that a core dump shows the faulting instruction.
@@ -98,7 +98,7 @@ void on_signal(int signal, siginfo_t* details, void* context) {
   reinterpret_cast<FullHandler>(reinterpret_cast<void (*)()>(handler))(signal, details, context);
   // When a handler returns to abort(), glibc restores the default action without telling us.
   if (signal == SIGABRT) {
-    const TraceEnding ending("signal", signal);
+    const TraceEnding ending(ending::signal, signal);
   }
 }
 

@@ -28,7 +28,7 @@ void* map_file(int fd, std::size_t length, int protection, int flags, off_t offs
 }
 
 void note_use_of(std::string_view library) {
-  if (const Gate gate; gate) records::write_fact("uses", library);
+  if (const Gate gate; gate) records::write_fact(fact::uses, library);
 }
 
 }  // namespace
@@ -90,7 +90,7 @@ DFT_WRAP(int, io_uring_queue_init_params, (unsigned entries, void* ring, void* p
 // report say why a trace has no such events. Their handles differ between libraries, but each is
 // passed in one register.
 DFT_WRAP(int, MPI_File_open, (Word communicator, Word path, Word mode, Word info, Word file)) {
-  note_use_of("mpiio");
+  note_use_of(dftracer::io_library::mpi_io);
   return DFT_NEXT_FOR(MPI_File_open, DFT_CALLER)(communicator, path, mode, info, file);
 }
 
@@ -99,7 +99,7 @@ DFT_WRAP(int, MPI_File_open, (Word communicator, Word path, Word mode, Word info
   DFT_WRAP(void, name,                                                                      \
            (Word communicator, Word path, Word mode, Word info, Word file, Word error,      \
             Word path_size)) {                                                              \
-    note_use_of("fortran_mpiio");                                                           \
+    note_use_of(dftracer::io_library::fortran_mpi_io);                                      \
     DFT_NEXT_FOR(name, DFT_CALLER)(communicator, path, mode, info, file, error, path_size); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -108,12 +108,12 @@ DFT_FORTRAN_FILE_OPEN(mpi_file_open_)
 DFT_FORTRAN_FILE_OPEN(mpi_file_open_f08_)
 
 DFT_WRAP(std::int64_t, H5Fcreate, (Word path, Word flags, Word creation, Word access)) {
-  note_use_of("hdf5");
+  note_use_of(dftracer::io_library::hdf5);
   return DFT_NEXT_FOR(H5Fcreate, DFT_CALLER)(path, flags, creation, access);
 }
 
 DFT_WRAP(std::int64_t, H5Fopen, (Word path, Word flags, Word access)) {
-  note_use_of("hdf5");
+  note_use_of(dftracer::io_library::hdf5);
   return DFT_NEXT_FOR(H5Fopen, DFT_CALLER)(path, flags, access);
 }
 

@@ -38,7 +38,7 @@ inline SpanToken begin_annotation(const char* name, const char* category, int ev
   if (name == nullptr) name = "(null)";
   if (category == nullptr) category = "(null)";
   if (event_type != metadata_event) return begin_span({name, category, type, site}, stack_pointer);
-  if (const Gate gate; gate) records::write_metadata("CM", name, category);
+  if (const Gate gate; gate) records::write_metadata(dftracer::record::metadata, name, category);
   return nullptr;
 }
 

@@ -219,7 +219,7 @@ DFT_FREQUENT_WRAP(void, __cyg_profile_func_enter, (void* procedure, void* caller
   if (!gate) return;
   if (name == nullptr) name = add_procedure(procedure);
   if (*name != '\0')
-    gate->stack.begin_span({name, "FORTRAN_APP", RecordType::compiler_hook, nullptr},
+    gate->stack.begin_span({name, category::fortran_app, RecordType::compiler_hook, nullptr},
                            DFT_CALLERS_STACK);
 }
 

@@ -9,23 +9,25 @@ DFT_THREAD_LOCAL bool is_opening_gomp_region = false;
 
 namespace {
 
-constexpr const char* openmp_category = "OPENMP";
-
 // In place of a thread's number, for the span of the region itself.
 constexpr int whole_team = -1;
 
 void tag_span(const Gate& gate, SpanHandle span, std::uint64_t region, int thread) {
   Text* tags = gate->stack.tags_of(span);
   if (tags == nullptr) return;
-  add_hash_tag(*tags, "dft_region", region);
-  if (thread != whole_team) add_tag(*tags, "dft_thread", thread);
+  add_hash_tag(*tags, tag::region, region);
+  if (thread != whole_team) add_tag(*tags, tag::thread, thread);
 }
 
 void open_share() {
   const Gate gate;
   if (!gate) return;
-  const SpanKind kind{"omp thread", openmp_category, RecordType::unknown,
-                      nullptr,      share.region,    static_cast<std::uint32_t>(share.thread)};
+  const SpanKind kind{dftracer::record::omp_thread,
+                      category::openmp,
+                      RecordType::unknown,
+                      nullptr,
+                      share.region,
+                      static_cast<std::uint32_t>(share.thread)};
   const SpanHandle span = gate->stack.begin_span(kind, DFT_CALLERS_STACK);
   tag_span(gate, span, share.region, share.thread);
   share.span = gate->token_of(span);
@@ -37,7 +39,8 @@ Region begin_region(const void* code) {
   const Gate gate;
   if (!gate) return {nullptr, 0, share};
   const SpanHandle span = gate->stack.begin_span(
-      {"omp parallel", openmp_category, RecordType::unknown, code}, DFT_CALLERS_STACK);
+      {dftracer::record::omp_parallel, category::openmp, RecordType::unknown, code},
+      DFT_CALLERS_STACK);
   const std::uint64_t id = gate->stack.context();
   tag_span(gate, span, id, whole_team);
   return {gate->token_of(span), id, share};
@@ -58,7 +61,8 @@ void begin_share(std::uint64_t region, int thread) {
 void begin_barrier() {
   if (share.span == nullptr) return;
   share.barrier =
-      begin_span({"omp barrier", openmp_category, RecordType::unknown, nullptr}, DFT_CALLERS_STACK);
+      begin_span({dftracer::record::omp_barrier, category::openmp, RecordType::unknown, nullptr},
+                 DFT_CALLERS_STACK);
 }
 
 void begin_task() {

@@ -19,7 +19,7 @@ void relay_metadata(Thread& thread, const TracerLine& line) {
 void relay_line(Thread& thread, const TracerLine& line) {
   // DFTracer's header runs from HH to `start`, and the guard has written one of its own.
   if (line.phase == dftracer::Phase::metadata) {
-    if (line.name == "HH") thread.is_starting_tracer = true;
+    if (line.name == dftracer::record::host_name) thread.is_starting_tracer = true;
     if (!thread.is_starting_tracer) relay_metadata(thread, line);
     return;
   }
@@ -27,7 +27,7 @@ void relay_line(Thread& thread, const TracerLine& line) {
 
   Text& tags = thread.scratch.tags;
   line.copy_tags(tags);
-  if (line.category != "dftracer") {
+  if (line.category != category::tracer) {
     constexpr std::size_t longest_text = 1024;
     Event event{before(line.name, longest_text),
                 before(line.category, longest_text),
@@ -38,7 +38,7 @@ void relay_line(Thread& thread, const TracerLine& line) {
                 tags.view()};
     event.phase = line.phase;
     thread.stack.record(event);
-  } else if (line.name == "end") {
+  } else if (line.name == dftracer::record::end) {
     // This is FINI. The guard goes on, and its own closing record takes these tags.
     set_closing_tags(tags.view());
     thread.stack.end_all_spans();

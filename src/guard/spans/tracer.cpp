@@ -59,7 +59,7 @@ void prepare_for_tracer() {
   expect_tracer_output();
   const Core& core = tracer_core();
   if (!core.has_layers()) return;
-  if (const Gate gate; gate) records::write_fact("layers", core.layers);
+  if (const Gate gate; gate) records::write_fact(fact::layers, core.layers);
   mend_dlopen(core.handle);
 }
 

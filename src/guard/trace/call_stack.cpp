@@ -441,7 +441,8 @@ DFT_NOINLINE Node* CallStack::add_span_node(const SpanKind& kind) {
   model.name = kind.name;
   model.category = kind.category;
   // The kit's header makes C++ spans through the C interface.
-  model.type = std::string_view(kind.category) == "CPP_APP" ? RecordType::cpp_app : kind.type;
+  model.type =
+      std::string_view(kind.category) == category::cpp_app ? RecordType::cpp_app : kind.type;
   return add_node(model);
 }
 

@@ -60,7 +60,7 @@ class Writer {
   bool begin_metadata(std::string_view table) {
     if (!make_room()) return false;
     buffer_.add("{");
-    add_head(table, "dftracer", RecordType::tracer, pid_);
+    add_head(table, category::tracer, RecordType::tracer, pid_);
     add_phase(dftracer::Phase::metadata);
     return true;
   }
@@ -72,8 +72,8 @@ class Writer {
 
   void write_metadata(std::string_view table, std::string_view name, std::string_view value) {
     if (!begin_metadata(table)) return;
-    add_tag(buffer_, "name", before(name, PATH_MAX));
-    add_tag(buffer_, "value", before(value, PATH_MAX));
+    add_tag(buffer_, tag::name, before(name, PATH_MAX));
+    add_tag(buffer_, tag::value, before(value, PATH_MAX));
     buffer_.add("}}\n");
   }
 
@@ -98,32 +98,40 @@ class Writer {
   void start() {
     const SavedErrno saved;
     started_.store(true, std::memory_order_relaxed);
-    write_name("HH", host_.view());
-    write_metadata("CM", "time_metric", "US");
-    write_metadata("CM", "guard", DFT_VERSION);
-    write_metadata("CM", "run", settings.run);
-    if (!settings.rank.empty()) write_metadata("CM", "rank", settings.rank);
-    if (!settings.ranks.empty()) write_metadata("CM", "ranks", settings.ranks);
+    write_name(dftracer::record::host_name, host_.view());
+    write_metadata(dftracer::record::metadata, fact::time_unit, "US");
+    write_metadata(dftracer::record::metadata, fact::guard, DFT_VERSION);
+    write_metadata(dftracer::record::metadata, fact::run, settings.run);
+    if (!settings.rank.empty())
+      write_metadata(dftracer::record::metadata, fact::rank, settings.rank);
+    if (!settings.ranks.empty())
+      write_metadata(dftracer::record::metadata, fact::ranks, settings.ranks);
     if (!settings.job.empty()) {
       FixedText<256> job;
       job.add(settings.job).add(settings.step.empty() ? "" : ".").add(settings.step);
-      write_metadata("CM", "job", job.view());
+      write_metadata(dftracer::record::metadata, fact::job, job.view());
     }
-    if (!settings.data_folders.empty()) write_metadata("CM", "data_dir", settings.data_folders);
-    if (settings.io_disabled) write_metadata("CM", "disabled", dftracer::variable::disable_io);
+    if (!settings.data_folders.empty())
+      write_metadata(dftracer::record::metadata, fact::data_dir, settings.data_folders);
+    if (settings.io_disabled)
+      write_metadata(dftracer::record::metadata, fact::disabled, dftracer::variable::disable_io);
     if (settings.posix_disabled)
-      write_metadata("CM", "disabled", dftracer::variable::disable_posix);
+      write_metadata(dftracer::record::metadata, fact::disabled, dftracer::variable::disable_posix);
     if (settings.stdio_disabled)
-      write_metadata("CM", "disabled", dftracer::variable::disable_stdio);
+      write_metadata(dftracer::record::metadata, fact::disabled, dftracer::variable::disable_stdio);
 
     FixedText<256> tags;
-    if (read_link("/proc/self/exe", path_)) write_metadata("CM", "exe", path_.view());
-    if (read_working_folder(path_)) add_hash_tag(tags, "cwd", write_name("FH", path_.view()));
-    add_hash_tag(tags, "exec_hash", write_name("SH", program_invocation_short_name));
-    add_hash_tag(tags, "cmd_hash", write_name("SH", command_));
+    if (read_link("/proc/self/exe", path_))
+      write_metadata(dftracer::record::metadata, fact::executable, path_.view());
+    if (read_working_folder(path_))
+      add_hash_tag(tags, tag::working_folder_hash,
+                   write_name(dftracer::record::file_name, path_.view()));
+    add_hash_tag(tags, tag::program_hash,
+                 write_name(dftracer::record::string_name, program_invocation_short_name));
+    add_hash_tag(tags, tag::command_hash, write_name(dftracer::record::string_name, command_));
     add_tag(tags, "ppid", parent_pid_);
-    write_event(
-        {"start", "dftracer", RecordType::tracer, pid_, start_time_ / microsecond, 0, tags.view()});
+    write_event({dftracer::record::start, category::tracer, RecordType::tracer, pid_,
+                 start_time_ / microsecond, 0, tags.view()});
     flush();  // From here on, a process that is killed leaves a sign of itself.
   }
 
@@ -149,9 +157,9 @@ class Writer {
   }
 
   void finish_ending(Text& tags, std::string_view more_tags) {
-    add_tag(tags, "num_events", events_);
-    write_event({"end", "dftracer", RecordType::tracer, pid_, now() / microsecond, 0, tags.view(),
-                 more_tags});
+    add_tag(tags, tag::event_count, events_);
+    write_event({dftracer::record::end, category::tracer, RecordType::tracer, pid_,
+                 now() / microsecond, 0, tags.view(), more_tags});
     flush();
     has_ending_ = true;
   }
@@ -234,7 +242,7 @@ void start(std::string_view kind) {
 
 void start_in_forked_child() {
   writer_mutex = PTHREAD_MUTEX_INITIALIZER;  // Another of the parent's threads may have held it.
-  writer = new (writer_storage) Writer("fork", command_line);
+  writer = new (writer_storage) Writer(dftracer::trace_file::forked_kind, command_line);
 }
 
 bool is_started() { return writer->is_started(); }
@@ -259,17 +267,19 @@ DFT_NOINLINE void write_metadata(std::string_view table, std::string_view tags) 
 
 void write_fact(std::string_view name, std::string_view value) {
   const Lock lock(writer_mutex);
-  writer->write_metadata_once(hash_of(value, hash_of(name)), "CM", name, value);
+  writer->write_metadata_once(hash_of(value, hash_of(name)), dftracer::record::metadata, name,
+                              value);
 }
 
 void write_started_program(int pid, std::string_view path) {
   FixedText<512> value;
-  write_metadata("CM", "started", value.add_number(pid).add(" ").add(path).view());
+  write_metadata(dftracer::record::metadata, fact::started,
+                 value.add_number(pid).add(" ").add(path).view());
 }
 
 FileHash name_file(std::string_view path) {
   const Lock lock(writer_mutex);
-  return writer->write_name("FH", path);
+  return writer->write_name(dftracer::record::file_name, path);
 }
 
 void flush() {

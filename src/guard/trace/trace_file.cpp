@@ -9,6 +9,7 @@
 
 #include <cerrno>
 
+#include "dftracer/format.h"
 #include "guard/base/exclusion.h"
 #include "guard/base/interpose.h"
 
@@ -98,7 +99,8 @@ bool is_within_size_limit(std::int64_t size) {
 
 void TraceFile::set_name(std::string_view stem, std::uint64_t hash, std::string_view kind,
                          bool compress) {
-  path_.add(stem).add("-").add_hash(hash).add("-").add(kind).add(compress ? ".pfw.gz" : ".pfw");
+  path_.add(stem).add("-").add_hash(hash).add("-").add(kind).add(dftracer::trace_file::extension);
+  if (compress) path_.add(dftracer::trace_file::gzip_extension);
   compress_ = compress;
 }
 
@@ -127,7 +129,7 @@ void TraceFile::rewind(std::int64_t size) {
 void TraceFile::fail(int error) {
   if (failed_) return;
   failed_ = true;
-  path_.add(".error-").add_number(error);
+  path_.add(dftracer::trace_file::error_extension).add_number(error);
   perform_unnoticed({path_.c_str(), {}, 0, false});
 }
 
