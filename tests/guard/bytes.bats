@@ -154,6 +154,13 @@ unseen_mmap $PWD/traced/mapped_to_read"
   assert_equal "$(unseen)" ''
 }
 
+@test "memory that Python's processes share is not named as a mapped file" {
+  traced --preload "$VENV/bin/python" -I -S -B -c \
+    'import multiprocessing; print(len(multiprocessing.RawArray("d", 1000)))'
+  assert_equal "$(<traced/stdout)" 1000
+  assert_equal "$(unseen | grep /dev/shm/pym-)" ''
+}
+
 @test "files that libaio or io_uring reach are named" {
   for way in libaio io_uring; do
     files "by_$way"

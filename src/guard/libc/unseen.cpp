@@ -35,7 +35,8 @@ void note_use_of(std::string_view library) {
 
 void note_mapping(int fd, int protection, int flags) {
   if (!maps_a_file(fd, flags) || (protection & PROT_EXEC) != 0) return;  // Code is not data.
-  if (const Gate gate; gate) note_unseen(*gate, "unseen_mmap", fd);
+  const Gate gate;
+  if (gate && !is_nameless_shared_memory(*gate, fd)) note_unseen(*gate, "unseen_mmap", fd);
 }
 
 void note_kernel_requests(iocb* const* blocks, long count) {

@@ -15,6 +15,9 @@ constexpr FileHash unknown = 0;
 constexpr std::int64_t no_transfer_yet = -1;
 constexpr auto relaxed = std::memory_order_relaxed;
 
+// What /proc adds to the path of an open file that has been unlinked.
+constexpr std::string_view deleted_mark = " (deleted)";
+
 struct Descriptor {
   std::atomic<FileHash> file;
   std::atomic<std::int64_t> position;
@@ -82,9 +85,8 @@ FileHash file_named(std::string_view path) {
 }
 
 bool read_path_of(int fd, Text& path) {
-  constexpr std::string_view mark = " (deleted)";
   if (!read_descriptor_target(fd, path)) return false;
-  if (ends_with(path.view(), mark)) path.truncate(path.size() - mark.size());
+  if (ends_with(path.view(), deleted_mark)) path.truncate(path.size() - deleted_mark.size());
   return true;
 }
 
@@ -222,6 +224,13 @@ bool note_transfer(int fd, std::int64_t offset, std::int64_t bytes) {
   if (offset < 0) entry->position.store(start + bytes, relaxed);
   entry->last_transfer_end.store(start + bytes, relaxed);
   return last_end == no_transfer_yet || last_end == start;
+}
+
+bool is_nameless_shared_memory(Thread& thread, int fd) {
+  const SavedErrno saved;
+  Text& target = thread.scratch.path;
+  read_descriptor_target(fd, target);
+  return starts_with(target.view(), "/dev/shm/") && ends_with(target.view(), deleted_mark);
 }
 
 void note_unseen(Thread& thread, const char* fact, int fd) {

@@ -47,6 +47,10 @@ void note_seek(int fd, std::int64_t position);
 // descriptor's own position.
 bool note_transfer(int fd, std::int64_t offset, std::int64_t bytes);
 
+// Whether the descriptor is open on a file in /dev/shm that has lost its name. That is how Python's
+// multiprocessing and PyTorch share memory between processes.
+bool is_nameless_shared_memory(Thread& thread, int fd);
+
 // Records that the descriptor's file may be read or written in a way that the guard cannot count.
 void note_unseen(Thread& thread, const char* fact, int fd);
 
