@@ -10,25 +10,17 @@ namespace {
 namespace py = pybind11;
 using namespace dft::probe;
 
-LocateOptions locate_options(const std::string& dft_config, const std::string& root) {
-  LocateOptions options;
-  options.dft_config = dft_config;
-  options.root = root;
-  return options;
-}
-
 std::string locate_json(const std::string& dft_config, const std::string& root) {
-  return to_json_text(locate(locate_options(dft_config, root)));
+  return to_json_text(locate({dft_config, root}));
 }
 
 std::string check_json(const std::string& dft_config, const std::string& root,
                        const Words& languages, const std::string& cc, const std::string& cxx,
                        const std::string& launcher, const Words& require, double timeout) {
   CheckOptions options;
-  options.locate = locate_options(dft_config, root);
-  options.locate.timeout = std::chrono::milliseconds(static_cast<long>(timeout * 1000));
-  for (const auto& name : languages)
-    options.languages.push_back(name == "c" ? Language::c : Language::cxx);
+  options.locate = {dft_config, root};
+  options.locate.timeout = timeout_in_seconds(timeout);
+  for (const auto& name : languages) options.languages.push_back(language_named(name));
   options.cc = cc;
   options.cxx = cxx;
   options.launcher = launcher;

@@ -16,7 +16,10 @@ __all__ = ["Check", "Diagnostic", "Install", "NotFoundError", "Stage", "check", 
 
 
 def locate(root: str | os.PathLike[str] | None = None) -> Install:
-    """Return DFTracer's version, folders and build flags, or raise NotFoundError. `root` names another install."""
+    """Return DFTracer's version, folders and build flags, or raise NotFoundError.
+
+    `root` names another install than this interpreter's.
+    """
     answer = json.loads(_native.locate(*_resolver_and_root(root)))
     if answer["install"] is None:
         raise NotFoundError(_diagnostics(answer)[0])
@@ -33,14 +36,18 @@ def check(
     require: Sequence[Literal["mpi", "hdf5"]] = (),
     timeout: float = 120,
 ) -> Check:
-    """Build and run a test program and read its trace, as dft-probe does with the options of the same names."""
+    """Build and run a test program, and read its trace.
+
+    The arguments mean what dft-probe's options of the same names do.
+    """
     if (
         not set(languages) <= {"c", "c++"}
         or not set(require) <= {"mpi", "hdf5"}
         or not 0 < timeout <= 1e6
     ):
         raise ValueError(
-            'languages is a list of "c" and "c++", require of "mpi" and "hdf5"; timeout is in seconds'
+            'languages is a list of "c" and "c++", require of "mpi" and "hdf5"; '
+            "timeout is in seconds"
         )
     try:
         resolver, folder = _resolver_and_root(root)

@@ -8,7 +8,10 @@ import sys
 
 
 def command(name: str) -> str:
-    """pip puts commands in bin/ of a folder above the package, for a venv, the user site and --target alike."""
+    """Return the path of one of the kit's commands.
+
+    pip puts them in bin/ of a folder above the package, for a venv, the user site and --target.
+    """
     folder = os.path.dirname(os.path.abspath(__file__))
     while folder != "/":
         folder = os.path.dirname(folder)

@@ -27,7 +27,8 @@ struct Launcher {
   // Its commands and daemons, separated by spaces. A name also stands for those that add a dot and
   // more to it.
   std::string_view programs;
-  // Variables; nullptr where it has none.
+  // The variables with a process's rank, the number of ranks, and the ids of the job and of its
+  // step. Each is nullptr if the launcher has none.
   const char* rank;
   const char* size;
   const char* job;
@@ -47,7 +48,8 @@ inline constexpr Launcher launchers[] = {
     {"prterun prte prted prun",
      "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", nullptr,
      {HookKind::launch_agent, "PRTE_MCA_prte_launch_agent", "prted"}, ""},
-    // MPICH and its relatives. srun --mpi=pmi2 sets these too, and in a Slurm job Hydra makes a step for each launch.
+    // MPICH and its relatives. srun --mpi=pmi2 sets these variables too. In a Slurm job, Hydra
+    // makes a step for each launch.
     {"hydra_pmi_proxy hydra_bstrap_proxy mpirun_rsh mpispawn",
      "PMI_RANK", "PMI_SIZE", "SLURM_JOB_ID", "SLURM_STEP_ID", {}, ""},
     {"aprun palsd", "PALS_RANKID", nullptr, "PALS_APID", nullptr, {}, ""},
@@ -58,8 +60,9 @@ inline constexpr Launcher launchers[] = {
     {"srun sbatch salloc slurmstepd ibrun",
      "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID",
      {HookKind::task_prolog, "SLURM_TASK_PROLOG", nullptr}, "sbatch"},
-    // Any other launcher that speaks PMIx, and the other programs that only start or examine a job.
-    {"ssh rsh qsub dft-forward dft-probe dft-report", "PMIX_RANK", nullptr, "PMIX_NAMESPACE", nullptr, {}, "qsub"},
+    // Any other launcher that speaks PMIx, and the programs that only start or examine a job.
+    {"ssh rsh qsub dft-forward dft-probe dft-report",
+     "PMIX_RANK", nullptr, "PMIX_NAMESPACE", nullptr, {}, "qsub"},
 };
 // clang-format on
 

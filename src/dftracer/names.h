@@ -26,8 +26,8 @@ inline constexpr std::string_view unprefixed_names[] = {
 };
 
 constexpr bool is_unprefixed_name(std::string_view symbol) {
-  for (const std::string_view name :
-       unprefixed_names) {  // NOLINT(readability-use-anyofallof): constexpr in C++17
+  // NOLINTNEXTLINE(readability-use-anyofallof): std::any_of is not constexpr in C++17.
+  for (const std::string_view name : unprefixed_names) {
     if (name == symbol) return true;
   }
   return false;

@@ -3,7 +3,8 @@
 
 namespace dft::dftracer::variable {
 
-// DFTracer's own.
+// DFTracer's own, whose names all start with this.
+inline constexpr const char* prefix = "DFTRACER_";
 inline constexpr const char* enable = "DFTRACER_ENABLE";
 inline constexpr const char* init = "DFTRACER_INIT";
 inline constexpr const char* log_file = "DFTRACER_LOG_FILE";
@@ -24,18 +25,21 @@ inline constexpr const char* gotcha_priority = "DFTRACER_GOTCHA_PRIORITY";
 inline constexpr const char* service_mode = "DFTRACER_ENABLE_PC_MODE";
 inline constexpr const char* tsc_clock = "DFTRACER_TSC_CLOCK";
 
-// The guard's. It sleeps unless `run` and `stem` are set and `enable` is 1. It also obeys
-// `data_dir`, `compression` and the three that disable I/O events.
-inline constexpr const char* run = "DFT_GUARD_RUN";  // The run's id.
-inline constexpr const char* stem =
-    "DFT_GUARD_STEM";  // The absolute path with which each trace's name begins.
-inline constexpr const char* all =
-    "DFT_GUARD_ALL";  // 1: trace programs that are not linked with DFTracer, too.
-inline constexpr const char* core =
-    "DFT_GUARD_CORE";  // A core with MPI or HDF5 events, to load into those programs.
-// The sonames of that core's MPI and HDF5 libraries. A program that has other ones cannot bear the
-// core.
+// The rest are the guard's. It sleeps unless `run` and `stem` are set and `enable` is 1. It also
+// obeys `data_dir`, `compression` and the three that disable I/O events.
+
+// The run's id.
+inline constexpr const char* run = "DFT_GUARD_RUN";
+// The absolute path with which each trace's name begins.
+inline constexpr const char* stem = "DFT_GUARD_STEM";
+// If it is 1, programs that are not linked with DFTracer are traced too.
+inline constexpr const char* all = "DFT_GUARD_ALL";
+// A core with MPI or HDF5 events, to load into those programs.
+inline constexpr const char* core = "DFT_GUARD_CORE";
+// The sonames of that core's MPI and HDF5 libraries. The core would crash a program that has
+// others.
 inline constexpr const char* core_needs = "DFT_GUARD_CORE_NEEDS";
-inline constexpr const char* every_call = "DFT_GUARD_EVERY_CALL";  // 1: fold nothing.
+// If it is 1, frequent short calls are recorded one by one, and not only counted.
+inline constexpr const char* every_call = "DFT_GUARD_EVERY_CALL";
 
 }  // namespace dft::dftracer::variable

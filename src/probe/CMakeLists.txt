@@ -1,6 +1,5 @@
-dft_add_library(probe dft_support dft_trace ZLIB::ZLIB)
+dft_add_library(probe dft_support dft_trace dft_report ZLIB::ZLIB)
 dft_add_command(probe)
-target_link_libraries(dft-probe PRIVATE dft_report)
 
 # Launchers start this on other nodes; it lies beside the guard.
 add_executable(dft-forward run/forward/main.cpp)

@@ -27,28 +27,31 @@ Json install_json(const std::optional<Install>& found) {
           {"forced", found->forced}};
 }
 
-Json stages_json(const std::vector<Stage>& stages) {
+const char* status_name(Status status) {
+  if (status == Status::ok) return "ok";
+  return status == Status::failed ? "failed" : "skipped";
+}
+
+Json stages_json(const std::vector<StageResult>& stages) {
   auto list = Json::array();
-  for (const auto& [name, outcome, detail] : stages) {
-    const char* status = outcome == Outcome::ok       ? "ok"
-                         : outcome == Outcome::failed ? "failed"
-                                                      : "skipped";
-    list.push_back({{"name", name}, {"status", status}, {"detail", detail}});
+  for (const auto& [id, status, detail] : stages) {
+    list.push_back({{"name", name_of(id)}, {"status", status_name(status)}, {"detail", detail}});
   }
   return list;
 }
 
-Json libraries_json(const std::vector<LoadedLibrary>& libraries) {
+Json libraries_json(const std::vector<LibraryPlace>& libraries) {
   auto list = Json::array();
-  for (const auto& [name, path] : libraries)
+  for (const auto& [name, path] : libraries) {
     list.push_back({{"name", name}, {"path", text_or_null(path)}});
+  }
   return list;
 }
 
 std::string document_text(std::string_view format, const Json& members,
-                          const Diagnostics& diagnostics, bool ok = true) {
+                          const Diagnostics& diagnostics, bool command_succeeded = true) {
   auto document = json_document(format);
-  document["ok"] = ok && !has_error(diagnostics);
+  document["ok"] = command_succeeded && !has_error(diagnostics);
   document.update(members);
   document["diagnostics"] = diagnostics;
   return json_text(document);
@@ -66,7 +69,7 @@ std::string to_json_text(const Location& location) {
 std::string to_json_text(const Check& check) {
   auto languages = Json::array();
   for (const auto& one : check.languages) {
-    languages.push_back({{"language", one.language == Language::c ? "c" : "c++"},
+    languages.push_back({{"language", facts_of(one.language).name},
                          {"compiler", one.compiler},
                          {"stages", stages_json(one.stages)},
                          {"libraries", libraries_json(one.libraries)}});
@@ -83,7 +86,7 @@ std::string to_json_text(const Listing& listing) {
   auto candidates = Json::array();
   for (const auto& [status, origin, path, detail] : listing.candidates) {
     candidates.push_back(
-        {{"status", status}, {"origin", origin}, {"path", path}, {"detail", detail}});
+        {{"status", name_of(status)}, {"origin", origin}, {"path", path}, {"detail", detail}});
   }
   return document_text("dft-probe/list", {{"candidates", candidates}}, listing.diagnostics);
 }
@@ -103,6 +106,41 @@ std::string to_json_text(const Audit& audit) {
                        audit.diagnostics);
 }
 
+std::string to_json_text(const installer::Installation& installation) {
+  const auto& install = installation.install;
+  return document_text("dft-probe/install",
+                       {{"prefix", install ? Json(install->prefix) : Json()},
+                        {"version", install ? Json(install->version) : Json()},
+                        {"features", install ? install->features : Words()},
+                        {"was_there", installation.was_there},
+                        {"taken", installation.is_taken},
+                        {"proved_events", installation.proved_events},
+                        {"log", text_or_null(installation.log)}},
+                       installation.diagnostics);
+}
+
+// Unlike the others, this format has no member "ok".
+std::string to_json_text(const vendor::Vendoring& vendoring) {
+  auto files = Json::array();
+  for (const auto& [file, action] : vendoring.changes) {
+    files.push_back({{"path", file.string()}, {"action", name_of(action)}});
+  }
+  auto edits = Json::array();
+  for (const auto& integration : vendoring.integrations) {
+    for (const auto& edit : integration.edits) {
+      edits.push_back({{"build_system", integration.build_system},
+                       {"file", edit.file},
+                       {"where", edit.where},
+                       {"lines", edit.lines}});
+    }
+  }
+  Json document = json_document("dft-probe/vendor");
+  document["files"] = files;
+  document["edits"] = edits;
+  document["diagnostics"] = vendoring.diagnostics;
+  return json_text(document);
+}
+
 std::string to_json_text(const RunPlan& plan) {
   auto settings = Json::object();
   for (const auto& [name, value] : plan.exports) settings[name] = value;
@@ -114,7 +152,7 @@ std::string to_json_text(const RunPlan& plan) {
                        plan.diagnostics);
 }
 
-std::string to_json_text(const Run& run, const RunPlan& plan) {
+std::string to_json_text(const RunResult& run, const RunPlan& plan) {
   auto processes = Json::array();
   for (const auto& one : run.processes) {
     processes.push_back({{"file", one.file.string()},
@@ -128,8 +166,8 @@ std::string to_json_text(const Run& run, const RunPlan& plan) {
   auto diagnostics = plan.diagnostics;
   append(diagnostics, run.diagnostics());
   return document_text("dft-probe/run",
-                       {{"command", run.command},
-                        {"command_status", run.result.shell_status()},
+                       {{"command", plan.options.command},
+                        {"command_status", run.command.shell_status()},
                         {"folder", run.folder},
                         {"id", plan.id},
                         {"guard", !plan.options.no_guard},
@@ -137,7 +175,7 @@ std::string to_json_text(const Run& run, const RunPlan& plan) {
                         {"submitted", run.submitted},
                         {"bytes_are_lower_bound", trace::bytes_are_lower_bound(run.processes)},
                         {"processes", processes}},
-                       diagnostics, run.result.ok());
+                       diagnostics, run.command.ok());
 }
 
 }  // namespace dft::probe

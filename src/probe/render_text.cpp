@@ -1,159 +1,226 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "probe/render.h"
-#include "probe/run/advice.h"
-#include "trace/gaps.h"
-#include "trace/verdict.h"
+#include "report/output/text.h"
+#include "support/kit.h"
+#include "support/table.h"
 
 namespace dft::probe {
 namespace {
 
-std::string stage_line(const Stage& stage, Style style) {
-  const auto* word = stage.outcome == Outcome::ok       ? "ok"
-                     : stage.outcome == Outcome::failed ? "FAIL"
-                                                        : "skipped";
-  const auto colour = stage.outcome == Outcome::ok       ? Colour::green
-                      : stage.outcome == Outcome::failed ? Colour::red
-                                                         : Colour::dim;
-  const auto gap = stage.detail.empty() ? 0 : 9 - std::string_view(word).size();
-  return fmt::format("{:<9}{}{:{}}{}\n", stage.name, style.paint(colour, word), "", gap,
-                     printable(stage.detail));
+// ---- Stages
+
+// The widths are fixed, so that the output of all commands lines up.
+Table stage_table() {
+  constexpr std::size_t width = std::string_view("skipped").size();
+  return Table({Column::left().exactly(width), Column::left().exactly(width), Column::left()});
 }
 
-// A line for each folder, with the libraries' short names.
-std::string library_lines(const std::vector<LoadedLibrary>& libraries, Style style) {
-  std::vector<std::pair<std::string, Words>> folders;
+Cell status_cell(Status status) {
+  if (status == Status::ok) return {Colour::green, "ok"};
+  if (status == Status::failed) return {Colour::red, "FAIL"};
+  return {Colour::dim, "skipped"};
+}
+
+void add_stage(Table& table, const StageResult& stage) {
+  table.add_row({name_of(stage.id), status_cell(stage.status), stage.detail});
+}
+
+// Gives "libbrahma" for "libbrahma.so.1", and for a wheel's "libbrahma-00dd0a0e.so.1".
+std::string short_name(const std::string& library) {
+  constexpr std::size_t hash_digits = 8;
+  std::string name = library.substr(0, library.find(".so"));
+  const std::size_t dash = name.find_last_not_of("0123456789abcdef");
+  const bool has_hash =
+      dash != std::string::npos && name[dash] == '-' && name.size() - dash - 1 == hash_digits;
+  if (has_hash) name.resize(dash);
+  return name;
+}
+
+// Adds a row for each folder, in the order in which the folders first appear.
+void add_libraries(Table& table, const std::vector<LibraryPlace>& libraries) {
+  struct Group {
+    std::string folder;
+    Words names;
+  };
+  std::vector<Group> groups;
   for (const auto& [name, path] : libraries) {
-    const auto folder = path.empty() ? "not found" : path.substr(0, path.rfind('/'));
-    auto group = std::find_if(folders.begin(), folders.end(), [&](auto& one) {
-      return one.first == folder || same_file(one.first, folder);
+    const std::string folder = path.empty() ? "not found" : path.substr(0, path.rfind('/'));
+    auto group = std::find_if(groups.begin(), groups.end(), [&](const Group& one) {
+      return one.folder == folder || same_file(one.folder, folder);
     });
-    if (group == folders.end()) group = folders.insert(group, {folder, {}});
-    auto brief = name.substr(0, name.find(".so"));
-    constexpr std::size_t hash_length = 9;  // A wheel's names end like "-00dd0a0e".
-    if (brief.size() > hash_length &&
-        brief.find_last_not_of("0123456789abcdef") == brief.size() - hash_length &&
-        brief[brief.size() - hash_length] == '-') {
-      brief.resize(brief.size() - hash_length);
-    }
-    if (std::count(group->second.begin(), group->second.end(), brief) == 0)
-      group->second.push_back(brief);
+    if (group == groups.end()) group = groups.insert(group, {folder, {}});
+    add_once(group->names, short_name(name));
   }
+  for (const auto& [folder, names] : groups) {
+    table.add_row({"", "", Cell(Colour::dim, folder + ": " + join(names, " "))});
+  }
+}
+
+std::string stages_text(const std::vector<StageResult>& stages,
+                        const std::vector<LibraryPlace>& libraries, Style style) {
+  Table table = stage_table();
+  for (const StageResult& stage : stages) {
+    add_stage(table, stage);
+    if (stage.id == StageId::load) add_libraries(table, libraries);
+  }
+  return table.render(style);
+}
+
+// ---- A run
+
+std::string diagnostics_text(const Diagnostics& diagnostics, Style style) {
   std::string text;
-  for (const auto& [folder, names] : folders) {
-    text += fmt::format("{:18}{}\n", "",
-                        style.paint(Colour::dim, printable(folder + ": " + join(names, " "))));
-  }
+  for (const Diagnostic& diagnostic : diagnostics) text += render(diagnostic, style);
   return text;
 }
 
-bool has_error_among(const Diagnostics& diagnostics, bool about_calls) {
-  return std::any_of(diagnostics.begin(), diagnostics.end(), [about_calls](const Diagnostic& one) {
-    if (one.severity != Severity::error || one.id == DiagnosticId::not_linked ||
-        one.id == DiagnosticId::dftracer_dropped)
-      return false;
-    return about_calls == (one.id == DiagnosticId::name_clash);
-  });
+// Such as "app x1" and "bash x2".
+Words traced_programs(const std::vector<trace::Process>& processes) {
+  std::map<std::string, std::size_t> copies;
+  for (const auto& process : processes) {
+    const std::string name = file_name(process.command.substr(0, process.command.find(' ')));
+    if (!process.forked && !name.empty()) ++copies[name];
+  }
+  Words parts;
+  for (const auto& [name, count] : copies) parts.push_back(fmt::format("{} x{}", name, count));
+  return parts;
+}
+
+std::string run_stages_text(const RunResult& run, Style style) {
+  Table table = stage_table();
+  for (const StageResult& stage : run.stages) add_stage(table, stage);
+  const Words programs = traced_programs(run.processes);
+  if (programs.size() > 1 && !run.submitted) {
+    table.add_row({"", "", join(first_few(programs), ", ")});
+  }
+  return table.render(style);
+}
+
+std::string run_without_report(const RunResult& run, const std::string& page, Style style) {
+  std::string text = run_stages_text(run, style) + diagnostics_text(run.diagnostics(), style);
+  if (!page.empty()) text += printable(page) + " was not written\n";
+  if (!run.next_step.empty()) text += "next: " + printable(run.next_step) + "\n";
+  return text;
+}
+
+// The report has its own verdict on the traces, so ours is left out.
+std::string run_with_report(const RunResult& run, const report::Report& report,
+                            const std::string& page, Style style) {
+  std::string text = diagnostics_text(run.findings, style);
+  text += report::verdict_text(report, style);
+  text += diagnostics_text(report.diagnostics, style);
+  text += report::details_text(report, false, style);
+  if (run.report.page_fault) {
+    text += render(*run.report.page_fault, style);
+  } else if (!page.empty()) {
+    text += "wrote " + printable(page) + "\n";
+  }
+  text += "traces in " + printable(run.folder) + "\n";
+  if (!run.command.ok()) text += run_stages_text(run, style);
+  return text;
+}
+
+// A name with any other character would be a command to the shell that reads it.
+bool is_shell_name(const std::string& name) {
+  constexpr const char* allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+  return name.find_first_not_of(allowed) == std::string::npos;
+}
+
+Colour colour_of(CandidateStatus status) {
+  if (status == CandidateStatus::taken) return Colour::green;
+  return status == CandidateStatus::usable ? Colour::cyan : Colour::dim;
 }
 
 }  // namespace
 
 std::string to_text(const Check& check, Style style) {
-  std::vector<LoadedLibrary> libraries;
-  for (const auto& one : check.languages) append(libraries, one.libraries);
-  std::string text;
-  for (const auto& stage : check.stages) {
-    text += stage_line(stage, style);
-    if (stage.name == "load") text += library_lines(libraries, style);
-  }
+  std::vector<LibraryPlace> libraries;
+  for (const LanguageCheck& language : check.languages) append(libraries, language.libraries);
+  std::string text = stages_text(check.stages, libraries, style);
   if (!check.kept_folder.empty()) text += "files kept in " + printable(check.kept_folder) + "\n";
   return text;
 }
 
 std::string to_text(const Listing& listing, Style style) {
-  std::size_t width = 0;
-  for (const auto& candidate : listing.candidates) width = std::max(width, candidate.origin.size());
-  std::string text;
+  constexpr std::size_t status_width = std::string_view("rejected").size();
+  Table table({Column::left().exactly(status_width), Column::left(), Column::left()});
   for (const auto& [status, origin, path, detail] : listing.candidates) {
-    const auto colour = status == "taken"    ? Colour::green
-                        : status == "usable" ? Colour::cyan
-                                             : Colour::dim;
-    text += style.paint(colour, fmt::format("{:<10}", printable(status)));
-    text += printable(fmt::format("{:<{}}  {}: {}{}", origin, width, path,
-                                  status == "rejected" ? "" : "DFTracer ", detail)) +
-            "\n";
+    const std::string what = status == CandidateStatus::rejected ? detail : "DFTracer " + detail;
+    table.add_row(
+        {Cell(colour_of(status), name_of(status)), origin, fmt::format("{}: {}", path, what)});
   }
-  return text;
+  return table.render(style);
 }
 
 std::string to_text(const Audit& audit, Style style) {
-  const auto outcome = [](bool fine) { return fine ? Outcome::ok : Outcome::failed; };
-  const bool linked = !audit.core.empty();
-  Stage link{"link", outcome(linked), audit.core};
-  if (!linked && !audit.resolves)
-    link = {"link", Outcome::skipped, "unknown, since it does not load"};
-  Stage load{"load", outcome(!has_error_among(audit.diagnostics, false)), ""};
-  if (load.outcome == Outcome::ok)
-    load.detail =
-        audit.resolves_unaided ? "with an empty environment" : "only with this LD_LIBRARY_PATH";
-
-  Words called;
-  if (audit.calls.init) called.emplace_back("INIT");
-  if (audit.calls.annotations) called.emplace_back("annotations");
-  if (audit.calls.fini) called.emplace_back("FINI");
-  Stage calls{"calls", outcome(!has_error_among(audit.diagnostics, true)),
-              "found: " + (called.empty() ? "none" : join(called, ", "))};
-  if (!linked || !audit.resolves)
-    calls = {"calls", Outcome::skipped, audit.resolves ? "link failed" : "load failed"};
-
-  if (audit.declined) {
-    for (Stage* stage : {&link, &load, &calls})
-      *stage = {stage->name, Outcome::skipped, "the loader was not asked"};
+  // The stage link has already shown the core.
+  std::vector<LibraryPlace> others;
+  for (const LibraryPlace& library : audit.libraries) {
+    if (audit.core.empty() || library.path != audit.core) others.push_back(library);
   }
-
-  auto others = audit.libraries;
-  others.erase(std::remove_if(others.begin(), others.end(),
-                              [&](auto& one) { return linked && one.path == audit.core; }),
-               others.end());
-  return stage_line(link, style) + stage_line(load, style) + library_lines(others, style) +
-         stage_line(calls, style);
+  return stages_text(audit.stages, others, style);
 }
 
-std::string to_text(const RunPlan& plan) {
-  // Any other name would be a command to the shell that reads this.
-  const auto is_plain = [](const std::string& name) {
-    return name.find_first_not_of(
-               "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_") ==
-           std::string::npos;
-  };
+std::string to_text(const installer::Installation& installation, Style style) {
+  if (!installation.install) return {};
+  const Install& install = *installation.install;
+  const char* outcome = installation.was_there ? "already installed" : "installed";
+  std::string text = fmt::format("{}: DFTracer {} with {} in {}\n",
+                                 style.paint(Colour::green, outcome), printable(install.version),
+                                 join(install.features, " and "), printable(install.prefix));
+  if (!installation.was_there) {
+    text += fmt::format("proved: a test program's trace holds {}\n",
+                        join(installation.proved_events, " and "));
+  }
+  if (installation.is_taken) {
+    return text + "next: builds in this environment now take it; configure and link again\n";
+  }
+  return text + fmt::format("next: export DFTRACER_ROOT={}, then configure and link again\n",
+                            printable(shell_quote(install.prefix)));
+}
+
+std::string to_text(const vendor::Vendoring& vendoring, Style style) {
+  constexpr std::size_t action_width = std::string_view("upgraded").size();
+  Table table({Column::left().exactly(action_width), Column::left()});
+  for (const auto& [file, action] : vendoring.changes) {
+    if (action != vendor::Action::unchanged) table.add_row({name_of(action), file.string()});
+  }
+  std::string text = table.render(style);
+  if (text.empty() && !vendoring.changes.empty()) {
+    text = fmt::format("up to date with dftracer-kit {}\n", kit_version());
+  }
+  for (const auto& integration : vendoring.integrations) {
+    for (const auto& edit : integration.edits) {
+      text += fmt::format("\nIn {}, add {}:\n", edit.file, edit.where);
+      for (const auto& line : edit.lines) text += fmt::format("    {}\n", printable(line));
+    }
+  }
+  return text;
+}
+
+std::string to_text(const RunPlan& plan, Style /*style*/) {
   std::string text;
   for (const auto& name : plan.unsets) {
-    if (is_plain(name)) text += "unset " + name + "\n";
+    if (is_shell_name(name)) text += "unset " + name + "\n";
   }
   for (const auto& [name, value] : plan.exports) {
-    if (is_plain(name)) text += fmt::format("export {}={}\n", name, shell_quote(value));
+    if (is_shell_name(name)) text += fmt::format("export {}={}\n", name, shell_quote(value));
   }
   return text;
 }
 
-std::string to_text(const Run& run, Style style) {
-  if (run.result.ending == Ending::not_started) return {};
+std::string to_text(const RunResult& run, const RunPlan& plan, Style style) {
+  const std::string& page = plan.options.report.html;
   std::string text;
-  if (!run.result.ok())
-    text += stage_line({"run", Outcome::failed, "the command " + run.result.describe()}, style);
-  if (run.submitted)
-    return stage_line(
-        {"trace", Outcome::skipped, "the job is queued, and will write to " + run.folder}, style);
-  const bool lost = has_error(run.diagnostics());
-  std::string detail =
-      run.processes.empty() ? "no process was traced" : trace::describe(run.processes);
-  if (!lost && trace::bytes_are_lower_bound(run.processes)) detail += "; bytes are a lower bound";
-  text += stage_line({"trace", lost ? Outcome::failed : Outcome::ok, detail}, style);
-  if (const auto programs = traced_programs(run.processes); programs.size() > 1)
-    text += fmt::format("{:18}{}\n", "", printable(join(first_few(programs), ", ")));
-  return text;
+  if (run.report.source_fault) {
+    text = render(*run.report.source_fault, style) + "reporting without --source\n";
+  }
+  if (!run.report.content) return text + run_without_report(run, page, style);
+  return text + run_with_report(run, *run.report.content, page, style);
 }
 
 }  // namespace dft::probe

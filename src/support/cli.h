@@ -39,15 +39,15 @@ inline int run_command(CLI::App& app, int argc, char** argv, const bool& json,
     app.set_version_flag("--version", app.get_name() + " " + std::string(kit_version()));
     app.parse(argc, argv);
     const int status = command();
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    std::fflush(stdout);
+    if (std::ferror(stdout) != 0) {
       throw InputError(DiagnosticId::unwritable_file, "cannot write to standard output");
     }
     return status;
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return refuse(
-        {DiagnosticId::usage, error.what(), {}, "see " + app.get_name() + " --help"});
+    return refuse({DiagnosticId::usage, error.what(), {}, "see " + app.get_name() + " --help"});
   } catch (const InputError& error) {
     return refuse(error.diagnostic());
   } catch (const std::exception& error) {

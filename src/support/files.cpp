@@ -20,7 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Between them stand the id of the process that writes the draft, and a number.
+// write_file first writes a draft, and then renames it. Between these two parts of a draft's name
+// stand the id of the process that writes it, and a number.
 constexpr std::string_view draft_prefix = ".dft-";
 constexpr std::string_view draft_suffix = ".tmp";
 
@@ -31,38 +32,64 @@ using Stream = std::unique_ptr<std::FILE, StreamCloser>;
 
 std::string last_cause() { return std::generic_category().message(errno); }
 
+// Each of these three returns false on failure, with the cause in errno.
 bool write_and_close(Stream stream, std::string_view content) {
-  return stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
-         std::fclose(stream.release()) == 0;
+  if (!stream) return false;
+  const std::size_t written = std::fwrite(content.data(), 1, content.size(), stream.get());
+  if (written != content.size()) return false;
+  return std::fclose(stream.release()) == 0;
 }
 
 bool copy_attributes(const struct stat& from, int descriptor) {
-  // Only root may give a file away, but a member of its group may keep the group.
-  [[maybe_unused]] const bool kept = fchown(descriptor, from.st_uid, from.st_gid) == 0 ||
-                                     fchown(descriptor, static_cast<uid_t>(-1), from.st_gid) == 0;
-  return fchmod(descriptor, from.st_mode & 07777) == 0;
+  // Only root may give a file away, but a member of its group may keep the group. If neither is
+  // allowed, the file is still written.
+  [[maybe_unused]] const int group_error = fchown(descriptor, static_cast<uid_t>(-1), from.st_gid);
+  [[maybe_unused]] const int owner_error = fchown(descriptor, from.st_uid, static_cast<gid_t>(-1));
+  return fchmod(descriptor, from.st_mode & ALLPERMS) == 0;
+}
+
+// `old` describes the file that the draft replaces. It is null for a new file.
+bool publish_draft(Stream stream, std::string_view content, const struct stat* old,
+                   const fs::path& draft, const fs::path& target) {
+  if (old != nullptr) {
+    const bool copied = copy_attributes(*old, fileno(stream.get()));
+    if (!copied) return false;
+  }
+  const bool written = write_and_close(std::move(stream), content);
+  if (!written) return false;
+  return std::rename(draft.c_str(), target.c_str()) == 0;
+}
+
+// `mode` is fopen's.
+void write_directly(const fs::path& path, const char* mode, std::string_view content) {
+  const bool written = write_and_close(Stream(std::fopen(path.c_str(), mode)), content);
+  if (!written) throw unwritable(path);
 }
 
 }  // namespace
 
 InputError unreadable(const fs::path& path, std::string_view cause, std::string help) {
   const std::string why = cause.empty() ? last_cause() : std::string(cause);
-  return {DiagnosticId::unreadable_file, fmt::format("cannot read {}: {}", path.string(), why), std::move(help)};
+  return {DiagnosticId::unreadable_file, fmt::format("cannot read {}: {}", path.string(), why),
+          std::move(help)};
 }
 
 InputError unwritable(const fs::path& path, std::string_view cause, std::string help) {
   const std::string why = cause.empty() ? last_cause() : std::string(cause);
-  return {DiagnosticId::unwritable_file, fmt::format("cannot write {}: {}", path.string(), why), std::move(help)};
+  return {DiagnosticId::unwritable_file, fmt::format("cannot write {}: {}", path.string(), why),
+          std::move(help)};
 }
 
 std::string read_file(const fs::path& path, std::uintmax_t limit) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) throw unreadable(path);
-  if (!S_ISREG(status.st_mode))
+  if (!S_ISREG(status.st_mode)) {
     throw unreadable(path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a file");
+  }
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size > limit) {
-    throw InputError(DiagnosticId::file_too_large, fmt::format("{} has {} bytes; the limit is {}", path.string(), size, limit));
+    throw InputError(DiagnosticId::file_too_large,
+                     fmt::format("{} has {} bytes; the limit is {}", path.string(), size, limit));
   }
   const Stream stream(std::fopen(path.c_str(), "rbe"));
   if (!stream) throw unreadable(path);
@@ -76,7 +103,7 @@ void write_file(const fs::path& path, std::string_view content) {
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
-    if (!write_and_close(Stream(std::fopen(path.c_str(), "wbe")), content)) throw unwritable(path);
+    write_directly(path, "wbe", content);
     return;
   }
   if (exists && access(path.c_str(), W_OK) != 0) throw unwritable(path);
@@ -87,9 +114,9 @@ void write_file(const fs::path& path, std::string_view content) {
                          fmt::format("{}{}-{}{}", draft_prefix, getpid(), drafts++, draft_suffix);
   Stream stream(std::fopen(draft.c_str(), "wbxe"));
   if (!stream) throw unwritable(path);
-  if ((exists && !copy_attributes(old, fileno(stream.get()))) ||
-      !write_and_close(std::move(stream), content) ||
-      std::rename(draft.c_str(), target.c_str()) != 0) {
+  const bool published =
+      publish_draft(std::move(stream), content, exists ? &old : nullptr, draft, target);
+  if (!published) {
     const std::string cause = last_cause();
     unlink(draft.c_str());
     throw unwritable(path, cause);
@@ -98,8 +125,9 @@ void write_file(const fs::path& path, std::string_view content) {
 
 void overwrite_file(const fs::path& path, std::string_view content) {
   // The file is cut last, so that its old content can be put back even on a full disk.
-  if (!write_and_close(Stream(std::fopen(path.c_str(), "r+be")), content)) throw unwritable(path);
-  if (truncate(path.c_str(), static_cast<off_t>(content.size())) != 0) throw unwritable(path);
+  write_directly(path, "r+be", content);
+  const int error = truncate(path.c_str(), static_cast<off_t>(content.size()));
+  if (error != 0) throw unwritable(path);
 }
 
 void remove_abandoned_drafts(const fs::path& folder) {
@@ -116,8 +144,9 @@ void remove_abandoned_drafts(const fs::path& folder) {
 
 TemporaryFolder::TemporaryFolder(std::string_view stem, const fs::path& parent) {
   std::string name = (fs::absolute(parent) / fmt::format("{}-XXXXXX", stem)).string();
-  if (mkdtemp(name.data()) == nullptr) throw unwritable(parent);
-  path_ = name;
+  const char* made = mkdtemp(name.data());
+  if (made == nullptr) throw unwritable(parent);
+  path_ = made;
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -11,6 +11,9 @@
 
 namespace dft {
 
+// How many links Linux follows in one path.
+inline constexpr int most_symbolic_links = 40;
+
 // `cause` is errno's text unless it is given.
 InputError unreadable(const std::filesystem::path& path, std::string_view cause = {},
                       std::string help = {});

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "support/files.h"
+
 namespace dft {
 namespace {
 
@@ -21,12 +23,11 @@ bool has_kit_layout(const fs::path& commands) {
 }  // namespace
 
 fs::path find_command_folder(const fs::path& started_as, const fs::path& real_file) {
-  constexpr int most_links = 40;  // As in Linux.
   fs::path found = real_file.parent_path();
   if (has_kit_layout(found)) return found;
   std::error_code error;
   fs::path file = fs::absolute(started_as, error);
-  for (int link = 0; link < most_links && !error; ++link) {
+  for (int link = 0; link < most_symbolic_links && !error; ++link) {
     const fs::path folder = fs::canonical(file.parent_path(), error);
     if (!error && has_kit_layout(folder)) found = folder;
     file = folder / fs::read_symlink(file, error);

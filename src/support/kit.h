@@ -1,4 +1,4 @@
-// Facts about this copy of the kit.
+// Facts about this copy of the kit: its version, and where its commands, data and cache are.
 #pragma once
 
 #include <filesystem>
@@ -9,8 +9,9 @@ namespace dft {
 
 std::string_view kit_version();
 
-// Each file that the kit gives to a build says the first in its opening comment. Vendoring turns
-// that into the second, which users store in their repositories: these words must never change.
+// Each file that the kit gives to a build has `own_file_mark` in its opening comment. Vendoring
+// turns that into `vendored_file_mark`. Users store both in their repositories, so these words must
+// never change.
 inline constexpr std::string_view own_file_mark = "Part of dftracer-kit";
 inline constexpr std::string_view vendored_file_mark = "Vendored from dftracer-kit ";
 

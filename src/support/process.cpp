@@ -22,6 +22,15 @@ namespace {
 
 using ProcessClock = std::chrono::steady_clock;
 
+// The statuses that a shell, and timeout(1), give in place of a command's own.
+constexpr int status_timed_out = 124;
+constexpr int status_not_executable = 126;
+constexpr int status_not_found = 127;
+constexpr int status_first_signal = 128;
+
+// How long a signal or a time limit may go unnoticed.
+constexpr std::chrono::milliseconds poll_interval{20};
+
 std::atomic<int> caught_signal{0};
 
 class Pipe {
@@ -86,11 +95,14 @@ pid_t start_child(const Command& command, Prepare prepare) {
       execvpe(argv[0], argv.data(), command.environment ? envp.data() : environ);
     }
     const int error = errno;
-    _exit(write(failure.writer(), &error, sizeof error) < 0 ? 126 : 127);
+    [[maybe_unused]] const ssize_t sent = write(failure.writer(), &error, sizeof error);
+    _exit(status_not_found);
   }
   failure.close_writer();
   int error = 0;
-  if (TEMP_FAILURE_RETRY(read(failure.reader(), &error, sizeof error)) <= 0) return child;
+  // A successful exec closes the pipe with nothing in it.
+  const ssize_t received = TEMP_FAILURE_RETRY(read(failure.reader(), &error, sizeof error));
+  if (received <= 0) return child;
   TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
   return -error;
 }
@@ -109,11 +121,15 @@ void reap(pid_t child, ProcessResult& result) {
   result.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-// Waits up to `wait_ms` and reads what has come. A stream at its end gets the descriptor -1.
-bool read_streams(const Command& command, std::array<pollfd, 2>& streams, ProcessResult& result,
-                  int wait_ms) {
+// The child's standard output and standard error. A stream at its end has the descriptor -1.
+using Streams = std::array<pollfd, 2>;
+
+// Waits up to `wait` and reads what has come. Returns whether anything had.
+bool read_streams(const Command& command, Streams& streams, ProcessResult& result,
+                  std::chrono::milliseconds wait) {
   constexpr std::size_t most_kept = std::size_t{256} << 20;
-  if (poll(streams.data(), streams.size(), wait_ms) <= 0) return false;
+  const int ready = poll(streams.data(), streams.size(), static_cast<int>(wait.count()));
+  if (ready <= 0) return false;
   std::array<char, 65536> buffer;  // NOLINT(*-member-init): read fills it
   for (auto& stream : streams) {
     if (stream.revents == 0) continue;
@@ -139,6 +155,37 @@ void ask_to_stop(pid_t child) {
   }
 }
 
+// Collects the child's output until it ends. Returns false if it had to be stopped instead.
+bool follow_child(pid_t child, const Command& command, Streams& streams, ProcessResult& result) {
+  const auto deadline = command.timeout.count() > 0 ? ProcessClock::now() + command.timeout
+                                                    : ProcessClock::time_point::max();
+  std::chrono::microseconds pause{20};
+  while (!has_ended(child)) {
+    if (caught_signal != 0 || ProcessClock::now() >= deadline) {
+      ask_to_stop(child);
+      return false;
+    }
+    if (streams[0].fd >= 0 || streams[1].fd >= 0) {
+      read_streams(command, streams, result, poll_interval);
+    } else {
+      // The streams usually close only a moment before the status is ready.
+      std::this_thread::sleep_for(pause);
+      pause = std::min<std::chrono::microseconds>(pause * 2, poll_interval);
+    }
+  }
+  return true;
+}
+
+// Reads what is left in the pipes. There is a limit, since a daemon that the child started may keep
+// writing.
+void drain_streams(const Command& command, Streams& streams, ProcessResult& result) {
+  constexpr int most_reads = 64;
+  for (int count = 0; count < most_reads; ++count) {
+    const bool had_more = read_streams(command, streams, result, std::chrono::milliseconds(0));
+    if (!had_more) return;
+  }
+}
+
 }  // namespace
 
 int ProcessResult::shell_status() const {
@@ -146,13 +193,13 @@ int ProcessResult::shell_status() const {
     case Ending::exited:
       return code;
     case Ending::signalled:
-      return 128 + code;
+      return status_first_signal + code;
     case Ending::timed_out:
-      return 124;
+      return status_timed_out;
     case Ending::not_started:
       break;
   }
-  return code == ENOENT ? 127 : 126;
+  return code == ENOENT ? status_not_found : status_not_executable;
 }
 
 std::string ProcessResult::describe() const {
@@ -188,30 +235,13 @@ ProcessResult run_captured(const Command& command) {
   out.close_writer();
   err.close_writer();
 
-  const auto deadline = command.timeout.count() > 0 ? ProcessClock::now() + command.timeout
-                                                    : ProcessClock::time_point::max();
-  std::array<pollfd, 2> streams{{{out.reader(), POLLIN, 0}, {err.reader(), POLLIN, 0}}};
-  std::chrono::microseconds pause{20};
-  bool stopped = false;
-  while (!has_ended(child)) {
-    stopped = caught_signal != 0 || ProcessClock::now() >= deadline;
-    if (stopped) {
-      ask_to_stop(child);
-      break;
-    }
-    if (streams[0].fd >= 0 || streams[1].fd >= 0) {
-      read_streams(command, streams, result, 20);
-    } else {  // The streams close a moment before the status is ready.
-      std::this_thread::sleep_for(pause);
-      pause = std::min(pause * 2, std::chrono::microseconds(20000));
-    }
-  }
+  Streams streams{{{out.reader(), POLLIN, 0}, {err.reader(), POLLIN, 0}}};
+  const bool ended_by_itself = follow_child(child, command, streams, result);
   kill(-child, SIGKILL);
-  // Bounded, because a daemon that the child started may keep writing.
-  for (int round = 0; round < 64 && read_streams(command, streams, result, 0);) ++round;
+  drain_streams(command, streams, result);
   reap(child, result);
   throw_if_interrupted();
-  if (stopped) result.ending = Ending::timed_out;
+  if (!ended_by_itself) result.ending = Ending::timed_out;
   return result;
 }
 
@@ -233,7 +263,10 @@ ProcessResult run_attached(const Command& command) {
   }
   pthread_sigmask(SIG_BLOCK, &watched, &before);
   ProcessResult result;
-  const pid_t child = start_child(command, [&] { sigprocmask(SIG_SETMASK, &before, nullptr); });
+  const pid_t child = start_child(command, [&] {
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    if (command.output_to_stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
+  });
   if (child < 0) {
     result.code = -child;
   } else {
@@ -265,7 +298,8 @@ void catch_interrupts() {
 }
 
 void throw_if_interrupted() {
-  if (const int signal = caught_signal) throw Interrupted{signal};
+  const int signal = caught_signal;
+  if (signal != 0) throw Interrupted{signal};
 }
 
 void die_by_signal(int signal) {
@@ -273,7 +307,7 @@ void die_by_signal(int signal) {
   setrlimit(RLIMIT_CORE, &no_core);
   std::signal(signal, SIG_DFL);
   std::raise(signal);
-  _exit(128 + signal);
+  _exit(status_first_signal + signal);
 }
 
 }  // namespace dft

@@ -4,25 +4,29 @@
 
 #include <chrono>
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "support/shell.h"
+
 namespace dft {
 
-using Environment = std::map<std::string, std::string, std::less<>>;
-
-Environment current_environment();
-
 struct Command {
-  std::vector<std::string> argv;           // argv[0] is searched for on our own PATH
-  std::optional<Environment> environment;  // the whole environment; ours when absent
-  std::string directory;                   // ours when empty
-  std::chrono::milliseconds timeout{0};    // none when zero; run_captured only
-  // Is given the output of both streams as it comes; run_captured only.
+  // The first word is searched for on our own PATH.
+  std::vector<std::string> argv;
+  // The whole environment. If it is absent, the child gets ours.
+  std::optional<Environment> environment;
+  // If it is empty, the child starts in our working directory.
+  std::string directory;
+
+  // For run_captured: the time limit, or zero for none.
+  std::chrono::milliseconds timeout{0};
+  // For run_captured: is given the output of both streams as it comes.
   std::function<void(std::string_view)> on_output;
+  // For run_attached: the child's standard output joins our standard error.
+  bool output_to_stderr = false;
 
   Command() = default;
   explicit Command(std::vector<std::string> arguments) : argv(std::move(arguments)) {}
@@ -67,12 +71,5 @@ void catch_interrupt(int signal);  // One more signal, likewise.
 void throw_if_interrupted();
 // Ends this process by a signal, so that the calling shell sees the true cause.
 [[noreturn]] void die_by_signal(int signal);
-
-// The file that running `name` would execute.
-std::optional<std::string> find_program(const std::string& name);
-
-// Text that a POSIX shell reads back as exactly this word, or these words.
-std::string shell_quote(std::string_view word);
-std::string shell_join(const std::vector<std::string>& words);
 
 }  // namespace dft

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -37,48 +36,53 @@ bool is_off(const std::string& value) { return value != "1"; }
 bool lacks_enable_key(const std::string& path) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
-    if (contains(line.substr(0, line.find('#')), "enable") && !starts_with_any(line, {" ", "\t"}))
-      return false;
+    const bool is_top_level = !starts_with_any(line, {" ", "\t"});
+    const std::string without_comment = line.substr(0, line.find('#'));
+    if (is_top_level && contains(without_comment, "enable")) return false;
   }
   return path_exists(path);
 }
 
+bool names_no_file(const std::string& path) { return !path_exists(path); }
+bool is_unknown_mode(const std::string& value) { return value != "FUNCTION" && value != "PRELOAD"; }
+
+// The guard gives DFTracer safe values for most settings, whatever the user has set.
+enum class Harms { always, without_guard };
+
 struct SettingRule {
   const char* variable;
-  bool (*harms)(const std::string& value);
+  bool (*is_harmful)(const std::string& value);
+  Harms when;
   const char* effect;
-  const char* help;
-  bool under_guard_too;
+  // The value to advise. Null if the variable is best unset.
+  const char* safe_value = nullptr;
 };
 
-constexpr std::array<SettingRule, 11> setting_rules{{
-    {variable::enable, is_off, "switches tracing off", "export DFTRACER_ENABLE=1", true},
-    {variable::data_dir, matches_no_file, "names no existing folder, so no I/O call is traced",
-     "export DFTRACER_DATA_DIR=all", true},
-    {variable::disable_io, is_on, "leaves every I/O call out of the trace",
-     "unset DFTRACER_DISABLE_IO", true},
-    {variable::disable_posix, is_on, "leaves POSIX calls out of the trace",
-     "unset DFTRACER_DISABLE_POSIX", true},
-    {variable::disable_stdio, is_on, "leaves stdio calls out of the trace",
-     "unset DFTRACER_DISABLE_STDIO", true},
-    {variable::init,
-     [](const std::string& value) { return value != "FUNCTION" && value != "PRELOAD"; },
-     "leaves every I/O call out of the trace", "unset DFTRACER_INIT", false},
-    {variable::log_file, lacks_folder, "is in no existing folder, so no trace is written",
-     "unset DFTRACER_LOG_FILE", false},
-    {variable::metadata, is_off, "drops every tag, byte count and file name",
-     "export DFTRACER_INC_METADATA=1", false},
-    {variable::aggregation, is_on, "folds events together and drops their tags",
-     "export DFTRACER_ENABLE_AGGREGATION=0", false},
-    {variable::configuration, [](const std::string& value) { return !path_exists(value); },
-     "names no file, so DFTracer aborts the program", "unset DFTRACER_CONFIGURATION", false},
-    {variable::configuration, lacks_enable_key,
-     "has no top-level key `enable`, so DFTracer aborts the program",
-     "unset DFTRACER_CONFIGURATION", false},
-}};
+constexpr SettingRule setting_rules[] = {
+    {variable::enable, is_off, Harms::always, "switches tracing off", "1"},
+    {variable::data_dir, matches_no_file, Harms::always,
+     "names no existing folder, so no I/O call is traced", "all"},
+    {variable::disable_io, is_on, Harms::always, "leaves every I/O call out of the trace"},
+    {variable::disable_posix, is_on, Harms::always, "leaves POSIX calls out of the trace"},
+    {variable::disable_stdio, is_on, Harms::always, "leaves stdio calls out of the trace"},
+    {variable::init, is_unknown_mode, Harms::without_guard,
+     "leaves every I/O call out of the trace"},
+    {variable::log_file, lacks_folder, Harms::without_guard,
+     "is in no existing folder, so no trace is written"},
+    {variable::metadata, is_off, Harms::without_guard, "drops every tag, byte count and file name",
+     "1"},
+    {variable::aggregation, is_on, Harms::without_guard,
+     "folds events together and drops their tags", "0"},
+    {variable::configuration, names_no_file, Harms::without_guard,
+     "names no file, so DFTracer aborts the program"},
+    {variable::configuration, lacks_enable_key, Harms::without_guard,
+     "has no top-level key `enable`, so DFTracer aborts the program"},
+};
 
-Diagnostic harmful_setting(const std::string& name, const std::string& value, const char* effect,
-                           const char* help) {
+Diagnostic harmful_setting(const char* name, const std::string& value, const char* effect,
+                           const char* safe_value = nullptr) {
+  const auto help = safe_value == nullptr ? fmt::format("unset {}", name)
+                                          : fmt::format("export {}={}", name, safe_value);
   return {DiagnosticId::harmful_setting,
           fmt::format("{}={} {}", name, shell_quote(value), effect),
           {},
@@ -97,11 +101,12 @@ Environment complete_trace_settings(const std::string& stem) {
           {variable::data_dir, "all"}, {variable::metadata, "1"},    {variable::aggregation, "0"}};
 }
 
-Environment without_settings(Environment environment) {
-  for (auto entry = environment.begin(); entry != environment.end();) {
-    entry = starts_with(entry->first, "DFTRACER_") ? environment.erase(entry) : std::next(entry);
+Environment without_settings(const Environment& environment) {
+  Environment others;
+  for (const auto& [name, value] : environment) {
+    if (!starts_with(name, variable::prefix)) others.emplace(name, value);
   }
-  return environment;
+  return others;
 }
 
 bool preloads_dftracer(const Environment& environment) {
@@ -111,16 +116,16 @@ bool preloads_dftracer(const Environment& environment) {
 Diagnostics judge_settings(const Environment& environment, Tracer tracer) {
   Diagnostics diagnostics;
   for (const auto& rule : setting_rules) {
-    if (tracer == Tracer::guard && !rule.under_guard_too) continue;
+    if (tracer == Tracer::guard && rule.when == Harms::without_guard) continue;
     const auto found = environment.find(rule.variable);
-    if (found == environment.end() || !rule.harms(found->second)) continue;
-    diagnostics.push_back(harmful_setting(found->first, found->second, rule.effect, rule.help));
+    if (found == environment.end() || !rule.is_harmful(found->second)) continue;
+    diagnostics.push_back(
+        harmful_setting(rule.variable, found->second, rule.effect, rule.safe_value));
   }
   if (tracer == Tracer::dftracer && value_of(environment, variable::init) == "PRELOAD" &&
       !preloads_dftracer(environment)) {
-    diagnostics.push_back(harmful_setting(variable::init, "PRELOAD",
-                                          "traces no I/O call while DFTracer is not in LD_PRELOAD",
-                                          "unset DFTRACER_INIT"));
+    diagnostics.push_back(harmful_setting(
+        variable::init, "PRELOAD", "traces no I/O call while DFTracer is not in LD_PRELOAD"));
   }
   return diagnostics;
 }

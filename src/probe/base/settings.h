@@ -1,15 +1,19 @@
-// The environment variables that decide whether DFTracer writes a complete trace.
+// Knows which values of DFTracer's environment variables give a complete trace, and warns of those
+// that do not.
 #pragma once
 
-#include "probe/base/evidence.h"
+#include <string>
+#include <string_view>
+
+#include "probe/base/findings.h"
 
 namespace dft::probe {
 
-// What gives a complete trace on every release. Files are named `stem`-....pfw.
+// The settings that give a complete trace on every release. Each trace's path starts with `stem`.
 Environment complete_trace_settings(const std::string& stem);
 
 // The environment without any DFTRACER_ variable.
-Environment without_settings(Environment environment);
+Environment without_settings(const Environment& environment);
 
 // Who records the C library's calls. The guard is immune to most of DFTracer's settings.
 enum class Tracer { guard, dftracer };

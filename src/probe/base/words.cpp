@@ -8,13 +8,43 @@
 #include "support/diagnostic.h"
 
 namespace dft::probe {
+namespace {
+
+bool is_blank(char letter) { return contains(" \t\r\n", {&letter, 1}); }
+
+// Whether a backslash takes the meaning from `letter`. `quote` is the open quote, or 0.
+bool can_be_escaped(char letter, char quote) {
+  if (quote == '"') return contains("\"\\$`", {&letter, 1});
+  return quote == 0;
+}
+
+}  // namespace
+
+bool has_word(const Words& words, std::string_view word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+void add_once(Words& words, const std::string& word) {
+  if (!has_word(words, word)) words.push_back(word);
+}
+
+std::string after(std::string_view text, std::string_view marker) {
+  const auto start = text.find(marker);
+  if (start == std::string_view::npos) return {};
+  return std::string(text.substr(start + marker.size()));
+}
 
 std::string between(std::string_view text, std::string_view open, std::string_view close) {
   const auto start = text.find(open);
   if (start == std::string_view::npos) return {};
   text.remove_prefix(start + open.size());
-  const auto end = close.empty() ? text.size() : text.find(close);
-  return std::string(end == std::string_view::npos ? std::string_view() : text.substr(0, end));
+  const auto end = text.find(close);
+  if (end == std::string_view::npos) return {};
+  return std::string(text.substr(0, end));
+}
+
+std::string first_line(std::string_view text) {
+  return std::string(text.substr(0, text.find('\n')));
 }
 
 Words split(std::string_view text, char separator) {
@@ -37,16 +67,13 @@ Words split_command(std::string_view text) {
   char quote = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
-    if (quote == 0 && contains(" \t\r\n", {&letter, 1})) {
+    if (quote == 0 && is_blank(letter)) {
       if (word) words.push_back(*word);
       word.reset();
       continue;
     }
     if (!word) word.emplace();
-    const bool escapes =
-        letter == '\\' && at + 1 < text.size() &&
-        (quote == 0 || (quote == '"' && contains("\"\\$`", text.substr(at + 1, 1))));
-    if (escapes) {
+    if (letter == '\\' && at + 1 < text.size() && can_be_escaped(text[at + 1], quote)) {
       *word += text[++at];
     } else if (quote == 0 && (letter == '\'' || letter == '"')) {
       quote = letter;
@@ -56,9 +83,10 @@ Words split_command(std::string_view text) {
       *word += letter;
     }
   }
-  if (quote != 0)
+  if (quote != 0) {
     throw InputError(DiagnosticId::usage, "a quote is left open in: " + std::string(text),
                      "close the quote");
+  }
   if (word) words.push_back(*word);
   return words;
 }

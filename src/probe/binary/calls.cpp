@@ -4,18 +4,20 @@
 
 #include <algorithm>
 
+#include "dftracer/layers.h"
 #include "dftracer/names.h"
-#include "probe/binary/symbols.h"
 #include "support/files.h"
 
 namespace dft::probe {
 namespace {
 
+// The root and its libraries, without DFTracer's own.
 std::vector<const ElfFile*> users_files(const LoadMap& map) {
   std::vector<const ElfFile*> files{&map.root};
   for (const auto& library : map.libraries) {
-    if (!library.file.is_core() && !is_dftracer_library(file_name(library.name)))
+    if (!library.file.is_core() && !is_dftracer_library(file_name(library.name))) {
       files.push_back(&library.file);
+    }
   }
   return files;
 }
@@ -24,7 +26,8 @@ bool calls_init(const ElfFile& file) {
   return file.imports("initialize_main") || file.imports("initialize_no_bind");
 }
 
-// The front header's INIT arranges for FINI, and neither calls a function of the program's own.
+// The INIT of the kit's front header also arranges for FINI. It looks DFTracer's functions up in
+// the core, so a function of the program's own cannot take those calls.
 bool has_front_headers_init(const LoadMap& map) {
   const auto files = users_files(map);
   return std::any_of(files.begin(), files.end(), [](const ElfFile* file) {
@@ -32,58 +35,76 @@ bool has_front_headers_init(const LoadMap& map) {
   });
 }
 
-Diagnostic name_clash(const std::string& symbol, const std::string& file, bool wins) {
-  return {
-      DiagnosticId::name_clash,
-      wins ? fmt::format("the program's own {0}() would be called in place of DFTracer's", symbol)
-           : fmt::format("DFTracer's {0}() would be called in place of a library's own", symbol),
-      {fmt::format("{} defines {}", file, symbol)},
-      fmt::format("rename that {}, or make it static", symbol)};
+// Whether the loader would look a symbol up in `file` before it looks in the core.
+bool precedes_core(const ElfFile& file, const LoadMap& map) {
+  if (&file == &map.root) return true;
+  for (const Library& library : map.libraries) {
+    if (library.file.is_core()) break;
+    if (&library.file == &file) return true;
+  }
+  return false;
+}
+
+Diagnostic name_clash(const std::string& symbol, const ElfFile& file, const LoadMap& map) {
+  const std::string message =
+      precedes_core(file, map)
+          ? fmt::format("the program's own {}() would be called in place of DFTracer's", symbol)
+          : fmt::format("DFTracer's {}() would be called in place of a library's own", symbol);
+  return {DiagnosticId::name_clash,
+          message,
+          {fmt::format("{} defines {}", file.path, symbol)},
+          fmt::format("rename that {}, or make it static", symbol)};
+}
+
+bool records_hdf5(const ElfFile& core) {
+  return std::any_of(std::begin(dftracer::layers), std::end(dftracer::layers),
+                     [&](const auto& layer) {
+                       return std::string_view(layer.name) == "hdf5" && core.defines(layer.symbol);
+                     });
 }
 
 }  // namespace
 
-Diagnostics find_name_clashes(const LoadMap& map, const Calls& calls) {
+Diagnostics find_name_clashes(const LoadMap& map, const TracerCalls& calls) {
   const Library* core = map.core();
   if (core == nullptr || !map.root.has_symbols) return {};
   Diagnostics diagnostics;
-  const auto position = [&map](const ElfFile* file) {
-    return std::find_if(map.libraries.begin(), map.libraries.end(),
-                        [file](auto& one) { return &one.file == file; });
-  };
+
   for (const ElfFile* file : users_files(map)) {
-    const bool wins = file == &map.root || position(file) < position(&core->file);
+    const bool comes_first = precedes_core(*file, map);
     // Where nothing calls DFTracer, a function that comes first captures nothing.
-    if (wins && !calls.any()) continue;
+    if (comes_first && !calls.any()) continue;
     for (const auto& symbol : file->defined) {
       if (!dftracer::is_unprefixed_name(symbol) || !core->file.defines(symbol)) continue;
-      if (wins && dftracer::is_looked_up_name(symbol) && has_front_headers_init(map)) continue;
-      diagnostics.push_back(name_clash(symbol, file->path, wins));
+      if (comes_first && dftracer::is_looked_up_name(symbol) && has_front_headers_init(map)) {
+        continue;
+      }
+      diagnostics.push_back(name_clash(symbol, *file, map));
     }
   }
   // With -fvisibility=hidden the linker binds the call, and the dynamic symbols show nothing.
   if (diagnostics.empty() && calls.init && !calls.fini &&
       has_hidden_function(map.root.path, "finalize")) {
-    diagnostics.push_back(name_clash("finalize", map.root.path, true));
+    diagnostics.push_back(name_clash("finalize", map.root, map));
   }
   return diagnostics;
 }
 
-Calls find_calls(const LoadMap& map) {
-  Calls calls;
+TracerCalls find_calls(const LoadMap& map) {
+  TracerCalls calls;
   for (const ElfFile* file : users_files(map)) {
-    calls.init = calls.init || calls_init(*file);
-    calls.fini = calls.fini || file->imports("finalize");
-    calls.annotations = calls.annotations || std::any_of(file->imported.begin(),
-                                                         file->imported.end(), starts_annotation);
+    const SymbolNames& imported = file->imported;
+    if (calls_init(*file)) calls.init = true;
+    if (file->imports("finalize")) calls.fini = true;
+    if (std::any_of(imported.begin(), imported.end(), starts_annotation)) calls.annotations = true;
   }
-  // Anybody's finalize() looks the same.
-  calls.fini = calls.fini && (calls.init || calls.annotations);
-  calls.fini = calls.fini || has_front_headers_init(map);
+  // With no other call to DFTracer, that finalize() is some other library's.
+  if (!calls.init && !calls.annotations) calls.fini = false;
+  if (has_front_headers_init(map)) calls.fini = true;
   return calls;
 }
 
-Diagnostics judge_calls(const LoadMap& map, const Calls& calls) {
+Diagnostics judge_calls(const LoadMap& map, const TracerCalls& calls) {
   if (map.core() == nullptr || !map.root.has_symbols) return {};
   if (auto clashes = find_name_clashes(map, calls); !clashes.empty()) return clashes;
   // A library leaves INIT and FINI to its program.
@@ -99,10 +120,18 @@ Diagnostics judge_calls(const LoadMap& map, const Calls& calls) {
          {"neither it nor its libraries call initialize_main(), which the INIT macros use"}}};
   }
   return {{DiagnosticId::fini_missing,
-           "the program never calls FINI, so without `dft-probe run` a return from main loses its "
-           "trace",
-           {"nothing calls DFTracer's finalize(); if FINI is there, a global finalize() of your "
-            "own has taken the call"}}};
+           "the program never calls FINI, "
+           "so without `dft-probe run` a return from main loses its trace",
+           {"nothing calls DFTracer's finalize(); "
+            "if FINI is there, a global finalize() of your own has taken the call"}}};
+}
+
+Diagnostics find_static_hdf5(const LoadMap& map) {
+  const bool holds_hdf5 = map.root.kind == ElfKind::program && map.root.defines("H5open");
+  if (!holds_hdf5 || map.core() == nullptr || !records_hdf5(map.core()->file)) return {};
+  return {Diagnostic(DiagnosticId::static_hdf5,
+                     "HDF5 is linked statically, so the program's HDF5 calls cannot be recorded",
+                     {map.root.path + " defines H5open"})};
 }
 
 }  // namespace dft::probe

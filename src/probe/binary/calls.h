@@ -1,12 +1,12 @@
-// Which of DFTracer's functions a program and its libraries call, as their symbol tables show it.
+// Finds which of DFTracer's functions a program and its libraries call, from their dynamic symbols.
+// That shows whether a call is anywhere in the code, and not whether every run reaches it.
 #pragma once
 
-#include "probe/base/evidence.h"
 #include "probe/binary/loader.h"
 
 namespace dft::probe {
 
-struct Calls {
+struct TracerCalls {
   bool init = false;
   bool fini = false;
   bool annotations = false;
@@ -16,12 +16,15 @@ struct Calls {
   bool starts_and_ends() const { return init && fini; }
 };
 
-Calls find_calls(const LoadMap& map);
+TracerCalls find_calls(const LoadMap& map);
 
-// Functions of the program or its libraries that have one of DFTracer's unprefixed names.
-Diagnostics find_name_clashes(const LoadMap& map, const Calls& calls);
+// Reports functions of the program or its libraries that have one of DFTracer's unprefixed names.
+Diagnostics find_name_clashes(const LoadMap& map, const TracerCalls& calls);
 
-// Calls that are missing, or that reach a function of the program's own.
-Diagnostics judge_calls(const LoadMap& map, const Calls& calls);
+// Reports a missing INIT or FINI, or else the name clashes.
+Diagnostics judge_calls(const LoadMap& map, const TracerCalls& calls);
+
+// Warns if the core records HDF5 but cannot see its calls, since HDF5 is part of the program.
+Diagnostics find_static_hdf5(const LoadMap& map);
 
 }  // namespace dft::probe

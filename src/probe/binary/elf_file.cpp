@@ -4,16 +4,36 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <filesystem>
 #include <system_error>
-#include <unordered_set>
 
+#include "dftracer/layers.h"
+#include "dftracer/names.h"
 #include "probe/binary/elf_image.h"
-#include "probe/binary/symbols.h"
 
 namespace dft::probe {
 namespace {
+
+// How the mangled names of the class DFTracer begin, and those of its constructors.
+constexpr std::string_view tracer_class = "_ZN8DFTracer";
+constexpr std::string_view tracer_constructor = "_ZN8DFTracerC";
+
+bool shows_layer(std::string_view symbol) {
+  return std::any_of(std::begin(dftracer::layers), std::end(dftracer::layers),
+                     [&](const auto& layer) { return symbol == layer.symbol; });
+}
+
+// A large C++ library has tens of thousands of symbols, so only these are kept.
+bool is_watched(std::string_view symbol) {
+  if (starts_with(symbol, "_Z")) return starts_with(symbol, tracer_class) || shows_layer(symbol);
+  return dftracer::is_unprefixed_name(symbol) || is_file_function(symbol) ||
+         is_one_of(symbol, {"PMPI_Init", "PMPI_Get_version", "ompi_mpi_comm_world", "H5open"});
+}
+
+ElfKind kind_of_type(int type) {
+  if (type == ET_EXEC) return ElfKind::program;
+  return type == ET_DYN ? ElfKind::library : ElfKind::object;
+}
 
 std::string machine_of(const ElfIdentity& identity) {
   constexpr std::array<std::pair<int, const char*>, 7> families{{{EM_X86_64, "x86"},
@@ -54,16 +74,34 @@ void read_dynamic_entries(const ElfImage& image, ElfFile& file) {
   const auto dynamic = image.dynamic_entries();
   for (const auto& entry : dynamic.entries()) {
     const auto text = [&] { return dynamic.text(entry.d_un.d_val); };
-    if (entry.d_tag == DT_NULL) break;
-    if (entry.d_tag == DT_NEEDED) file.needed.emplace_back(text());
-    if (entry.d_tag == DT_SONAME) file.soname = text();
-    if (entry.d_tag == DT_AUDIT || entry.d_tag == DT_DEPAUDIT)
-      file.audit_modules.emplace_back(text());
-    if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE) != 0)
-      file.kind = ElfKind::program;
-    if (entry.d_tag == DT_RUNPATH || (entry.d_tag == DT_RPATH && file.rpath_tag.empty())) {
-      file.rpath_tag = entry.d_tag == DT_RUNPATH ? "RUNPATH" : "RPATH";
-      file.rpath = search_path_entries(text());
+    switch (entry.d_tag) {
+      case DT_NULL:
+        return;
+      case DT_NEEDED:
+        file.needed.emplace_back(text());
+        break;
+      case DT_SONAME:
+        file.soname = text();
+        break;
+      case DT_AUDIT:
+      case DT_DEPAUDIT:
+        file.audit_modules.emplace_back(text());
+        break;
+      case DT_FLAGS_1:
+        if ((entry.d_un.d_val & DF_1_PIE) != 0) file.kind = ElfKind::program;
+        break;
+      case DT_RPATH:
+        // The loader ignores an RPATH beside a RUNPATH.
+        if (!file.rpath_tag.empty()) break;
+        file.rpath_tag = "RPATH";
+        file.rpath = search_path_entries(text());
+        break;
+      case DT_RUNPATH:
+        file.rpath_tag = "RUNPATH";
+        file.rpath = search_path_entries(text());
+        break;
+      default:
+        break;
     }
   }
 }
@@ -73,8 +111,9 @@ void read_symbols(const ElfImage& image, ElfFile& file) {
   for (const auto& symbol : symbols.entries()) {
     file.has_symbols = true;
     const auto name = symbols.text(symbol.st_name);
-    if (is_watched(name))
-      (symbol.st_shndx == SHN_UNDEF ? file.imported : file.defined).emplace(name);
+    if (!is_watched(name)) continue;
+    SymbolNames& names = symbol.st_shndx == SHN_UNDEF ? file.imported : file.defined;
+    names.emplace(name);
   }
 }
 
@@ -102,14 +141,31 @@ ElfFile read_elf(const std::string& path) {
         fmt::format("it has {} bytes, and its headers describe {}", image.bytes().size(), promised);
     return file;
   }
-  file.kind = identity->type == ET_EXEC  ? ElfKind::program
-              : identity->type == ET_DYN ? ElfKind::library
-                                         : ElfKind::object;
+  file.kind = kind_of_type(identity->type);
   file.interpreter = image.interpreter();
   read_dynamic_entries(image, file);
+  // Older linkers do not mark a position-independent program, but only a library has a soname.
   if (!file.interpreter.empty() && file.soname.empty()) file.kind = ElfKind::program;
   if (!is_runtime_library(file.soname)) read_symbols(image, file);
   return file;
+}
+
+std::optional<Diagnostic> unusable_library(const ElfFile& library, const std::string& machine) {
+  const std::string name = file_name(library.path);
+  if (!library.loadable()) {
+    const char* fault =
+        library.kind == ElfKind::cut ? "is cut short" : "is not a usable shared library";
+    const std::string cause = library.problem.empty() ? "it is an object file" : library.problem;
+    return Diagnostic(DiagnosticId::damaged_library, name + " " + fault,
+                      {library.path + ": " + cause});
+  }
+  if (library.machine == machine) return std::nullopt;
+  return Diagnostic(
+      DiagnosticId::wrong_architecture,
+      fmt::format("{} is for {}, and the program is for {}", name, library.machine, machine),
+      {library.path},
+      fmt::format("use an install made for {}, such as one that pip makes on that kind of machine",
+                  machine));
 }
 
 bool has_hidden_function(const std::string& path, std::string_view name) {
@@ -119,49 +175,19 @@ bool has_hidden_function(const std::string& path, std::string_view name) {
   // an empty name, or keep their visibility.
   bool in_source_file = false;
   for (const auto& symbol : symbols.entries()) {
-    if (ELF64_ST_TYPE(symbol.st_info) == STT_FILE)
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_FILE) {
       in_source_file = !symbols.text(symbol.st_name).empty();
+    }
     const bool is_static = in_source_file && ELF64_ST_BIND(symbol.st_info) == STB_LOCAL &&
                            ELF64_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
-    if (!is_static && symbol.st_shndx != SHN_UNDEF && symbols.text(symbol.st_name) == name)
+    if (!is_static && symbol.st_shndx != SHN_UNDEF && symbols.text(symbol.st_name) == name) {
       return true;
+    }
   }
   return false;
 }
 
-std::vector<MissingSymbol> find_missing_symbols(const Words& paths) {
-  std::deque<ElfImage> images;
-  std::vector<ElfTable<ElfSymbol>> tables;
-  for (const auto& path : paths) {
-    tables.push_back(images.emplace_back(path).symbols(SHT_DYNSYM));
-    if (tables.back().entries().empty()) return {};
-  }
-  const auto is_required = [](const ElfSymbol& symbol) {
-    return symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL;
-  };
-  // Imports are far fewer than exports, so they are the ones to keep in a set.
-  std::unordered_set<std::string_view> unbound;
-  for (const auto& table : tables) {
-    for (const auto& symbol : table.entries()) {
-      if (is_required(symbol)) unbound.insert(table.text(symbol.st_name));
-    }
-  }
-  for (const auto& table : tables) {
-    for (const auto& symbol : table.entries()) {
-      if (symbol.st_shndx != SHN_UNDEF) unbound.erase(table.text(symbol.st_name));
-    }
-  }
-  std::vector<MissingSymbol> missing;
-  for (std::size_t file = 0; file < tables.size() && !unbound.empty(); ++file) {
-    for (const auto& symbol : tables[file].entries()) {
-      const auto name = tables[file].text(symbol.st_name);
-      if (is_required(symbol) && unbound.count(name) != 0)
-        missing.push_back({std::string(name), paths[file]});
-    }
-  }
-  return missing;
-}
-
+// No other loader defines this symbol.
 bool is_glibc_loader(const std::string& path) {
   const ElfImage image(path);
   const auto symbols = image.symbols(SHT_DYNSYM);
@@ -179,6 +205,27 @@ const ElfFile& own_program() {
 bool same_file(const std::string& first, const std::string& second) {
   std::error_code missing;
   return std::filesystem::equivalent(first, second, missing);
+}
+
+bool is_interface(std::string_view symbol) {
+  return dftracer::is_unprefixed_name(symbol) || starts_with(symbol, tracer_class);
+}
+
+bool starts_annotation(std::string_view symbol) {
+  return symbol == "initialize_region" || starts_with(symbol, tracer_constructor);
+}
+
+bool is_file_function(std::string_view symbol) {
+  return is_one_of(symbol, {"open", "open64", "read", "write", "fopen", "fopen64"});
+}
+
+bool is_dftracer_library(std::string_view name) {
+  return starts_with_any(name, {"libdftracer", "libbrahma", "libgotcha", "libcpp-logger"});
+}
+
+bool is_runtime_library(std::string_view name) {
+  return starts_with_any(name, {"libc.", "libm.", "libdl.", "librt.", "libpthread.", "libgcc_s.",
+                                "libstdc++.", "ld-", "ld64."});
 }
 
 }  // namespace dft::probe

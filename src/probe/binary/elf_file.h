@@ -1,36 +1,46 @@
-// What the probe needs to know about one program or library.
+// What the probe needs to know about one program or library, and the names by which it recognises
+// DFTracer, MPI, HDF5 and other I/O tools in one.
 #pragma once
 
-#include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "probe/base/words.h"
+#include "probe/base/findings.h"
 
 namespace dft::probe {
 
 enum class ElfKind { unreadable, not_elf, cut, object, program, library };
 
+using SymbolNames = std::set<std::string, std::less<>>;
+
 struct ElfFile {
   std::string path;
   ElfKind kind = ElfKind::unreadable;
-  std::string problem;  // Why it is unreadable, not ELF or cut.
-  std::string machine;  // Such as "64-bit x86"; equal for files that can be linked together.
+  // Why it is unreadable, not ELF or cut.
+  std::string problem;
+  // Such as "64-bit x86". It is equal for files that can be linked together.
+  std::string machine;
   std::string interpreter;
   std::string soname;
   Words needed;
-  Words audit_modules;    // Libraries that the loader runs before it loads anything else.
-  Words rpath;            // RUNPATH, or else RPATH, with any empty entries.
-  std::string rpath_tag;  // Which of the two it is.
-  bool has_symbols =
-      false;  // False for the runtime, and without section headers; the sets are then empty.
-  std::set<std::string, std::less<>> defined;   // Exported symbols for which is_watched holds.
-  std::set<std::string, std::less<>> imported;  // The same, undefined.
+  // Libraries that the loader runs before it loads anything else.
+  Words audit_modules;
+  // The entries of RUNPATH, or else of RPATH, with any empty ones. The tag says which it is.
+  Words rpath;
+  std::string rpath_tag;
+  // False for the C and C++ runtime and for a file without section headers.
+  bool has_symbols = false;
+  // Only the symbols that the probe asks about are kept; see is_watched in elf_file.cpp.
+  SymbolNames defined;
+  SymbolNames imported;
 
   bool loadable() const { return kind == ElfKind::program || kind == ElfKind::library; }
   bool defines(std::string_view symbol) const { return defined.count(symbol) != 0; }
   bool imports(std::string_view symbol) const { return imported.count(symbol) != 0; }
+  // The core is the library that holds DFTracer's interface.
   bool is_core() const {
     return kind == ElfKind::library && defines("initialize_main") && defines("initialize_region");
   }
@@ -39,24 +49,31 @@ struct ElfFile {
 // Never throws for a bad file: `kind` says what is wrong.
 ElfFile read_elf(const std::string& path);
 
+// The running program, which shows this system's machine and loader.
+const ElfFile& own_program();
+
+// The diagnostic for a library that is unreadable, cut, not ELF, or not made for `machine`.
+std::optional<Diagnostic> unusable_library(const ElfFile& library, const std::string& machine);
+
 // Whether the full symbol table, if there is one, has a function of this name that was global in
 // its source file.
 bool has_hidden_function(const std::string& path, std::string_view name);
 
-struct MissingSymbol {
-  std::string symbol;
-  std::string needed_by;
-};
-
-// What some of these files import and none exports, whatever its version. Empty if a file has no
-// section headers.
-std::vector<MissingSymbol> find_missing_symbols(const Words& paths);
-
 bool is_glibc_loader(const std::string& path);
 
-// The running program, which shows this system's machine and loader.
-const ElfFile& own_program();
-
+// False if one of the two does not exist.
 bool same_file(const std::string& first, const std::string& second);
+
+// Whether DFTracer's macros call this function, in C or in C++.
+bool is_interface(std::string_view symbol);
+// Whether this is what an annotation calls first.
+bool starts_annotation(std::string_view symbol);
+// Whether this is one of the file functions that every I/O tool wraps.
+bool is_file_function(std::string_view symbol);
+
+// Whether the file name is that of one of DFTracer's libraries, or of one that comes with it.
+bool is_dftracer_library(std::string_view name);
+// Whether it is that of the C or C++ runtime, whose many symbols are of no interest.
+bool is_runtime_library(std::string_view name);
 
 }  // namespace dft::probe

@@ -84,8 +84,9 @@ std::string_view ElfImage::bytes_at_address(std::uint64_t address) const {
   for (const auto& segment : segments_) {
     if (segment.p_type != PT_LOAD || address < segment.p_vaddr) continue;
     const auto content = slice(segment.p_offset, segment.p_filesz);
-    if (address - segment.p_vaddr < content.size())
+    if (address - segment.p_vaddr < content.size()) {
       return content.substr(address - segment.p_vaddr);
+    }
   }
   return {};
 }

@@ -5,15 +5,19 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <deque>
 #include <filesystem>
 #include <optional>
+#include <unordered_set>
+
+#include "probe/binary/elf_image.h"
 
 namespace dft::probe {
 namespace {
 
-bool needs(const ElfFile& file, const std::string& name) {
-  return std::find(file.needed.begin(), file.needed.end(), name) != file.needed.end();
-}
+constexpr std::chrono::seconds loader_timeout{60};
+
+bool needs(const ElfFile& file, const std::string& name) { return has_word(file.needed, name); }
 
 // A file may name any program as its interpreter, so we run that one only if the administrator
 // installed it, as on clusters whose software stack has a C library of its own.
@@ -49,23 +53,77 @@ std::vector<const Library*> implementations(const LoadMap& map,
   return found;
 }
 
+// After a tab, the line is one of these:
+//   libz.so.1 => /lib/libz.so.1 (0x00007f3c5a000000)
+//   libz.so.1 => not found
+//   /lib64/ld-linux-x86-64.so.2 (0x00007f3c5a000000)
 void parse_library_line(std::string_view line, LoadMap& map) {
   line = line.substr(1, line.rfind(" (0x") - 1);
-  const auto arrow = line.find(" => ");
+  constexpr std::string_view arrow_text = " => ";
+  const auto arrow = line.find(arrow_text);
   Library library;
   library.name = line.substr(0, arrow);
   if (arrow == std::string_view::npos) {
-    if (!contains(line, "/")) return;  // The kernel's own library, or "statically linked".
+    // Without a path, it is the kernel's own library or the words "statically linked".
+    if (!contains(line, "/")) return;
     library.file.path = line;
   } else if (line.substr(arrow) != " => not found") {
-    library.file.path = line.substr(arrow + 4);
+    library.file.path = line.substr(arrow + arrow_text.size());
   }
   const auto same_name = [&](const Library& other) { return other.name == library.name; };
-  if (std::none_of(map.libraries.begin(), map.libraries.end(), same_name))
+  if (std::none_of(map.libraries.begin(), map.libraries.end(), same_name)) {
     map.libraries.push_back(std::move(library));
+  }
 }
 
-std::string up_to_last_bracket(const std::string& text) { return text.substr(0, text.rfind(')')); }
+// ./app: /lib/libm.so.6: version `GLIBC_2.38' not found (required by /opt/libfoo.so)
+std::optional<MissingVersion> parse_version_line(const std::string& line) {
+  const auto version_start = line.find(": version `");
+  if (version_start == std::string::npos || !contains(line, "' not found")) return std::nullopt;
+  const std::string files = line.substr(0, version_start);
+  const auto colon = files.rfind(": ");
+  const std::string needer = after(line, "(required by ");
+  return MissingVersion{between(line, "version `", "'"),
+                        colon == std::string::npos ? files : files.substr(colon + 2),
+                        needer.substr(0, needer.rfind(')'))};
+}
+
+// Finds what one of these files imports and none exports, whatever its version. It finds nothing
+// if a file has no section headers. `ldd -r` would ask the loader instead, but to bind symbols,
+// glibc 2.28 runs a file's IFUNC resolvers.
+std::vector<MissingSymbol> find_missing_symbols(const Words& paths) {
+  std::deque<ElfImage> images;
+  std::vector<ElfTable<ElfSymbol>> tables;
+  for (const auto& path : paths) {
+    tables.push_back(images.emplace_back(path).symbols(SHT_DYNSYM));
+    if (tables.back().entries().empty()) return {};
+  }
+  const auto is_required = [](const ElfSymbol& symbol) {
+    return symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL;
+  };
+  // Imports are far fewer than exports, so they are the ones to keep in a set.
+  std::unordered_set<std::string_view> unbound;
+  for (const auto& table : tables) {
+    for (const auto& symbol : table.entries()) {
+      if (is_required(symbol)) unbound.insert(table.text(symbol.st_name));
+    }
+  }
+  for (const auto& table : tables) {
+    for (const auto& symbol : table.entries()) {
+      if (symbol.st_shndx != SHN_UNDEF) unbound.erase(table.text(symbol.st_name));
+    }
+  }
+  std::vector<MissingSymbol> missing;
+  for (std::size_t file = 0; file < tables.size() && !unbound.empty(); ++file) {
+    for (const auto& symbol : tables[file].entries()) {
+      const auto name = tables[file].text(symbol.st_name);
+      if (is_required(symbol) && unbound.count(name) != 0) {
+        missing.push_back({std::string(name), paths[file]});
+      }
+    }
+  }
+  return missing;
+}
 
 }  // namespace
 
@@ -110,9 +168,8 @@ std::string LoadMap::chain_to(const std::string& name) const {
     const ElfFile* needer = needer_of(wanted);
     if (needer == nullptr) return "LD_PRELOAD -> " + chain;
     if (needer == &root) break;
-    wanted = std::find_if(libraries.begin(), libraries.end(), [&](auto& one) {
-               return &one.file == needer;
-             })->name;
+    const auto is_needer = [needer](const Library& one) { return &one.file == needer; };
+    wanted = std::find_if(libraries.begin(), libraries.end(), is_needer)->name;
     chain.insert(0, wanted + " -> ");
   }
   return file_name(root.path) + " -> " + chain;
@@ -131,13 +188,8 @@ void parse_loader_output(std::string_view text, LoadMap& map) {
   for (const auto& line : split(text, '\n')) {
     if (line.front() == '\t') {
       parse_library_line(line, map);
-    } else if (contains(line, ": version `") && contains(line, "' not found")) {
-      const auto before = line.substr(0, line.find(": version `"));
-      const auto colon = before.rfind(": ");
-      map.missing_versions.push_back(
-          {between(line, "version `", "'"),
-           colon == std::string::npos ? before : before.substr(colon + 2),
-           up_to_last_bracket(between(line, "(required by "))});
+    } else if (const auto missing = parse_version_line(line)) {
+      map.missing_versions.push_back(*missing);
     }
   }
 }
@@ -160,7 +212,7 @@ LoadMap ask_loader(const ElfFile& root, const Environment& settings, Binding bin
   map.command.environment = environment;
   // A source build's RUNPATH has relative entries, which work by accident from some folders.
   if (settings.empty()) map.command.directory = "/";
-  map.command.timeout = std::chrono::seconds(60);
+  map.command.timeout = loader_timeout;
   map.answer = run_captured(map.command);
   parse_loader_output(map.answer.out + "\n" + map.answer.err, map);
   for (auto& library : map.libraries) {
@@ -169,8 +221,6 @@ LoadMap ask_loader(const ElfFile& root, const Environment& settings, Binding bin
         std::filesystem::absolute(std::filesystem::path(map.command.directory) / library.file.path);
     library.file = read_elf(path.string());
   }
-  // The loader is not asked this, as `ldd -r` would ask it: to bind symbols, glibc 2.28 calls a
-  // file's IFUNC resolvers.
   if (binding == Binding::every_symbol && map.resolves()) {
     Words paths{root.path};
     for (const auto& library : map.libraries) paths.push_back(library.file.path);

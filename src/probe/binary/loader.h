@@ -1,5 +1,6 @@
 // Asks the system's dynamic loader what a file would load, as ldd does. None of the file's code
-// runs, but for any audit modules that it names.
+// runs, except for any audit modules that it names. Libraries that the program would open later
+// with dlopen are not seen.
 #pragma once
 
 #include <string>
@@ -21,15 +22,23 @@ struct MissingVersion {
   std::string needed_by;
 };
 
+struct MissingSymbol {
+  std::string symbol;
+  std::string needed_by;
+};
+
 struct LoadMap {
   ElfFile root;
   std::vector<Library> libraries;  // In the order in which symbols are looked up.
   std::vector<MissingVersion> missing_versions;
   std::vector<MissingSymbol> missing_symbols;
+  // How the loader was asked, and what it said.
   Command command;
   ProcessResult answer;
 
+  // Whether each library was found, with each version of a symbol that is needed.
   bool resolves() const;
+  // Null if DFTracer would not be loaded.
   const Library* core() const;
   // The implementations themselves, without tools that only wrap their functions.
   std::vector<const Library*> mpi_libraries() const;
@@ -43,13 +52,14 @@ struct LoadMap {
 // The part of an environment that changes what is loaded.
 Environment loader_settings(const Environment& environment);
 
+// Whether `missing_symbols` is filled in, which costs a pass over every library's symbols.
 enum class Binding { libraries_only, every_symbol };
 
 LoadMap ask_loader(const ElfFile& root, const Environment& settings,
                    Binding binding = Binding::every_symbol);
 
-// Fills in the libraries and missing versions from the loader's text; of each library's file, only
-// the path.
+// Fills in the libraries and the missing versions from the loader's output. Of each library's file
+// it sets only the path.
 void parse_loader_output(std::string_view text, LoadMap& map);
 
 }  // namespace dft::probe

@@ -1,14 +1,18 @@
-// Whether a file would load, and load the right things: with an empty environment, and with the
-// user's.
+// Judges whether a file would load, and load the right libraries. The loader is asked twice: with
+// the user's environment, and with an empty one, as a batch job may have.
 #pragma once
 
-#include "probe/base/evidence.h"
+#include <string>
+#include <vector>
+
 #include "probe/binary/loader.h"
 
 namespace dft::probe {
 
 struct Loading {
-  LoadMap map;  // Under the user's environment.
+  // Under the user's environment.
+  LoadMap map;
+  // Whether it also resolves with an empty environment.
   bool resolves_unaided = false;
   Diagnostics diagnostics;
 };
@@ -17,12 +21,12 @@ struct Loading {
 Loading examine_loading(const ElfFile& file, const Environment& environment,
                         const std::string& linked_core = {});
 
-struct LoadedLibrary {
+struct LibraryPlace {
   std::string name;
   std::string path;
 };
 
 // DFTracer's own libraries, what the core needs besides the system's runtime, and any MPI or HDF5.
-std::vector<LoadedLibrary> libraries_of_interest(const LoadMap& map);
+std::vector<LibraryPlace> libraries_of_interest(const LoadMap& map);
 
 }  // namespace dft::probe

@@ -1,8 +1,10 @@
-// Compiles and links the test program, and explains a failure.
+// Compiles and links a program with the user's toolchain and DFTracer's flags. On a failure it
+// looks for the cause behind the compiler's or the linker's complaint.
 #pragma once
 
-#include <cstdint>
+#include <chrono>
 #include <filesystem>
+#include <string>
 
 #include "probe/base/toolchain.h"
 #include "probe/locate/locate.h"
@@ -12,20 +14,20 @@ namespace dft::probe {
 struct BuildJob {
   const Install& install;
   const Toolchain& toolchain;
-  std::filesystem::path folder;  // It exists, and is the job's alone.
+  // It exists, and is the job's alone.
+  std::filesystem::path folder;
   bool mpi;
   std::chrono::milliseconds timeout;
   const Environment& environment;
 };
 
-enum class Built : std::uint8_t { nothing, object, program };
-
 struct Build {
-  Built reached = Built::nothing;
-  std::string program;
-  Diagnostics diagnostics;
+  // The program's path. It is empty if either list has a fault.
+  std::string program{};
+  Diagnostics compile_faults{};
+  Diagnostics link_faults{};
 };
 
-Build build_test_program(const BuildJob& job);
+Build build_program(const BuildJob& job, const std::string& source_text);
 
 }  // namespace dft::probe

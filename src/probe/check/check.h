@@ -1,8 +1,12 @@
-// dft-probe's main job: prove that a program can be built with DFTracer, and that it then writes a
-// trace.
+// dft-probe's main job: it proves that a program can be built with DFTracer, and that the program
+// then writes a trace. The install is located once. For each language, a test program then goes
+// through the stages include, link, load, run and trace, and stops at the first that fails.
 #pragma once
 
-#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "probe/base/toolchain.h"
 #include "probe/binary/loading.h"
@@ -12,44 +16,40 @@ namespace dft::probe {
 
 struct CheckOptions {
   LocateOptions locate;
-  std::vector<Language>
-      languages;   // If empty, both; C++ is then left out if no compiler for it is found.
-  std::string cc;  // These three are command lines; see split_command.
+  // If empty, both are checked, but C++ only if a compiler for it is found.
+  std::vector<Language> languages;
+  // These three are command lines; see split_command.
+  std::string cc;
   std::string cxx;
   std::string launcher;
-  Words require;         // "mpi", "hdf5"
-  std::string work_dir;  // Where the temporary folder is made.
+  // Some of io_features.
+  Words require;
+  // Where the temporary folder is made.
+  std::string work_dir;
   bool keep = false;
-};
-
-enum class Outcome : std::uint8_t { ok, failed, skipped };
-
-struct Stage {
-  std::string name;  // locate, include, link, load, run or trace
-  Outcome outcome = Outcome::skipped;
-  std::string detail;
 };
 
 struct LanguageCheck {
   Language language = Language::c;
   Words compiler;
-  std::vector<Stage> stages;  // From include on.
-  std::vector<LoadedLibrary> libraries;
-  Diagnostics diagnostics;
+  // The five from include to trace.
+  std::vector<StageResult> stages{};
+  std::vector<LibraryPlace> libraries{};
+  Diagnostics diagnostics{};
 };
 
 struct Check {
   std::optional<Install> install;
-  std::vector<Stage> stages;  // All six, over all languages.
+  // All six, summed up over the languages.
+  std::vector<StageResult> stages;
   std::vector<LanguageCheck> languages;
-  Diagnostics diagnostics;  // Those of the languages too, each once.
+  // Those of the languages are among them, each once.
+  Diagnostics diagnostics;
   std::string kept_folder;
-
-  bool ok() const { return !has_error(diagnostics); }
 };
 
-// The temporary folder, or else the working directory: some sites forbid running programs from
-// /tmp.
+// Returns the temporary folder, or the working directory where a site forbids running programs
+// from the temporary one.
 std::filesystem::path folder_for_programs();
 
 // Throws an InputError for bad options.

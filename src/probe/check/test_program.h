@@ -1,19 +1,27 @@
-// The program that the probe builds and runs. It takes a folder, writes a file there inside an
-// annotated function, and, as an MPI program, prints "dft-probe: rank R of N".
+// The program that proves an install: its source, how it is run, and what its trace must hold. It
+// takes a folder, and writes a file there inside an annotated function. As an MPI program, it also
+// prints "dft-probe: rank R of N".
 #pragma once
 
+#include <cstddef>
 #include <string>
-#include <string_view>
 
-#include "probe/base/toolchain.h"
+#include "probe/check/build.h"
 
 namespace dft::probe {
 
-constexpr std::string_view test_event = "dft_probe_write";
-constexpr std::string_view test_tag = "comp";
-constexpr std::string_view test_tag_value = "io";
-constexpr std::string_view rank_line_start = "dft-probe: rank ";
+std::string test_program_source(const BuildJob& job);
 
-std::string test_program(Language language, bool mpi);
+struct TestRun {
+  std::size_t ranks = 1;
+  Diagnostics diagnostics{};
+};
+
+// Both leave the traces in the job's folder. `forwarder` is the path of dft-forward.
+TestRun run_test_program(const BuildJob& job, const std::string& program);
+TestRun launch_test_program(const BuildJob& job, const std::string& program, const Words& launcher,
+                            const std::string& forwarder);
+
+Diagnostics check_test_trace(const BuildJob& job, std::size_t ranks);
 
 }  // namespace dft::probe

@@ -4,32 +4,35 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "probe/check/check.h"
 #include "probe/install/prefix.h"
 #include "probe/install/proof.h"
-#include "probe/install/source.h"
-#include "support/json.h"
+#include "probe/install/sdist.h"
 #include "support/kit.h"
+#include "support/table.h"
 
 namespace dft::probe::installer {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool has(const Words& words, std::string_view word) {
-  return std::count(words.begin(), words.end(), word) != 0;
-}
-
 fs::path cache_folder() {
   return kit_cache_folder().value_or(fs::temp_directory_path()) / "install";
+}
+
+std::string describe_choice(const std::optional<IoLibrary>& library,
+                            const std::optional<WrapperSet>& wrappers) {
+  if (!library) return "left out";
+  if (!wrappers) return "left out: no wrappers fit " + library->name();
+  return fmt::format("{} in {}, with the wrappers for {}", library->name(), library->path,
+                     wrappers->release.text());
 }
 
 // One run of the command.
 class Installer {
  public:
-  Installer(const InstallOptions& options, const Progress& progress)
+  Installer(const InstallOptions& options, const InstallProgress& progress)
       : options_(options),
         progress_(progress),
         launcher_(split_command(options.launcher)),
@@ -48,8 +51,9 @@ class Installer {
   void find_or_build() {
     release_ = options_.sdist.empty() ? std::string(usual_release)
                                       : release_of(fs::absolute(options_.sdist));
-    recipe_ = {
-        survey(options_.survey, work_.path()), {}, {}, work_.path() / "sources", work_.path()};
+    recipe_.site = survey(options_.survey, work_.path());
+    recipe_.sources = work_.path() / "sources";
+    recipe_.work = work_.path();
     result_.diagnostics = recipe_.site.notes;
     record_ = make_record(release_, recipe_.site);
     prefix_ = choose_prefix();
@@ -57,6 +61,7 @@ class Installer {
     result_.was_there = is_installed();
     if (!result_.was_there) {
       const BuildLock lock(prefix_, cache_folder(), progress_);
+      // Another run may have finished it while we waited for the lock.
       result_.was_there = is_installed();
       if (!result_.was_there) build_and_publish();
     }
@@ -68,21 +73,20 @@ class Installer {
 
   // An empty root asks for the usual search.
   Location locate_in(const fs::path& root) const {
-    LocateOptions where;
-    where.dft_config = options_.dft_config;
-    where.root = root.string();
-    return locate(where, work_.path());
+    return locate({options_.dft_config, root.string()}, work_.path());
   }
 
   // The resolver knows where it searches, and which paths a build's flags can carry.
   fs::path choose_prefix() const {
     auto named = options_.prefix.empty() ? fs::path(folder_name(recipe_.site, record_))
                                          : fs::absolute(options_.prefix);
-    while (named.has_relative_path() && (!named.has_filename() || named.filename() == "."))
+    // Drop a final "/" or "/.".
+    while (named.has_relative_path() && (!named.has_filename() || named.filename() == ".")) {
       named = named.parent_path();
+    }
     const auto answer =
         run_captured(Command({options_.dft_config, "--build-prefix", named.string()}));
-    if (answer.ok()) return answer.out.substr(0, answer.out.find('\n'));
+    if (answer.ok()) return first_line(answer.out);
     throw InputError(Diagnostic(DiagnosticId::unusable_path, "DFTracer cannot be installed there",
                                 split(answer.err, '\n'), "name another folder with --prefix"));
   }
@@ -90,8 +94,9 @@ class Installer {
   bool is_installed() const {
     if (!holds(prefix_, record_)) return false;
     const auto found = locate_in(prefix_).install;
-    return found && std::all_of(options_.survey.with.begin(), options_.survey.with.end(),
-                                [&](const auto& feature) { return has(found->features, feature); });
+    return found &&
+           std::all_of(options_.survey.with.begin(), options_.survey.with.end(),
+                       [&](const auto& feature) { return has_word(found->features, feature); });
   }
 
   void build_and_publish() {
@@ -103,8 +108,9 @@ class Installer {
     Log log(cache / fmt::format("{}-{}.log", prefix_.filename().string(), getpid()), progress_);
     result_.log = log.file().string();
 
-    unpack(options_.sdist.empty() ? download_sdist(cache, log) : fs::absolute(options_.sdist),
-           recipe_.sources, log);
+    const fs::path sdist =
+        options_.sdist.empty() ? download_sdist(cache, log) : fs::absolute(options_.sdist);
+    unpack(sdist, recipe_.sources, log);
     choose_wrappers();
     require_free(prefix_);
     announce(log);
@@ -121,44 +127,40 @@ class Installer {
   // A library that the user did not ask for is left out if nothing fits it, as long as the other
   // one remains.
   void choose_wrappers() {
-    Diagnostics faults;
-    const auto take = [&](const Choice& choice) {
-      append(choice.wrappers ? substitutions_ : faults, choice.diagnostics);
-      return choice.wrappers;
-    };
-    if (recipe_.site.mpi) recipe_.mpi = take(choose_mpi_wrappers(recipe_.site, recipe_.sources));
-    if (recipe_.site.hdf5) recipe_.hdf5 = take(choose_hdf5_wrappers(recipe_.site, recipe_.sources));
-    for (auto& fault : faults) {
-      if (!options_.survey.with.empty() || (!recipe_.mpi && !recipe_.hdf5))
-        throw InstallError(fault);
-      fault.severity = Severity::warning;
+    const Site& site = recipe_.site;
+    const WrapperChoice mpi =
+        site.mpi ? choose_mpi_wrappers(site, recipe_.sources) : WrapperChoice();
+    const WrapperChoice hdf5 =
+        site.hdf5 ? choose_hdf5_wrappers(site, recipe_.sources) : WrapperChoice();
+    recipe_.mpi = mpi.wrappers;
+    recipe_.hdf5 = hdf5.wrappers;
+    const bool may_leave_out = options_.survey.with.empty() && (recipe_.mpi || recipe_.hdf5);
+    for (const auto& fault : {mpi.fault, hdf5.fault}) {
+      if (!fault) continue;
+      if (!may_leave_out) throw InstallError(*fault);
+      result_.diagnostics.push_back(fault->with_severity(Severity::warning));
     }
-    append(result_.diagnostics, faults);
-    append(result_.diagnostics, substitutions_);
+    append(result_.diagnostics, mpi.notes);
+    append(result_.diagnostics, hdf5.notes);
   }
 
   void announce(Log& log) const {
-    const auto library_line = [](const std::optional<IoLibrary>& library,
-                                 const std::optional<WrapperSet>& wrappers) {
-      if (!library) return std::string("left out");
-      if (!wrappers) return "left out: no wrappers fit " + library->name();
-      return fmt::format("{} in {}, with the wrappers for {}", library->name(), library->path,
-                         wrappers->release.text());
-    };
     const auto& site = recipe_.site;
     log.say(fmt::format("installing DFTracer {}, which takes a few minutes", release_));
-    log.say(fmt::format("  compilers  {}, {}", shell_join(site.c.compiler),
-                        shell_join(site.cxx.compiler)));
-    log.say("  MPI        " + library_line(site.mpi, recipe_.mpi));
-    log.say("  HDF5       " + library_line(site.hdf5, recipe_.hdf5));
+    Table table({Column::left(), Column::left()}, /*indent=*/2);
+    table.add_row(
+        {"compilers", shell_join(site.c.compiler) + ", " + shell_join(site.cxx.compiler)});
+    table.add_row({"MPI", describe_choice(site.mpi, recipe_.mpi)});
+    table.add_row({"HDF5", describe_choice(site.hdf5, recipe_.hdf5)});
     // The user can still stop, and need not learn of a mistyped HDF5_ROOT after the build.
     for (const auto& note : site.notes) {
-      log.say("  cause      " + note.message);
-      for (const auto& line : note.evidence) log.say("             " + line);
-      log.say("  help       " + note.help);
+      table.add_row({"cause", note.message});
+      for (const auto& line : note.evidence) table.add_row({"", line});
+      table.add_row({"help", note.help});
     }
-    log.say("  prefix     " + prefix_.string());
-    log.say("  log        " + log.file().string());
+    table.add_row({"prefix", prefix_.string()});
+    table.add_row({"log", log.file().string()});
+    for (const std::string& line : split(table.render(), '\n')) log.say(line);
   }
 
   // What plain dft-probe checks: both languages, annotations and POSIX events.
@@ -169,60 +171,27 @@ class Installer {
     wanted.cc = shell_join(recipe_.site.c.compiler);
     wanted.cxx = shell_join(recipe_.site.cxx.compiler);
     wanted.work_dir = work_.path().string();
-    for (const auto& diagnostic : check(wanted).diagnostics) {
-      if (diagnostic.severity == Severity::error) throw InstallError(diagnostic);
-    }
+    const Check checked = check(wanted);
+    if (const Diagnostic* fault = first_error(checked.diagnostics)) throw InstallError(*fault);
     return locate_in(staged).install.value();
   }
 
   const InstallOptions& options_;
-  const Progress& progress_;
+  const InstallProgress& progress_;
   Words launcher_;
   TemporaryFolder work_;
   std::string release_;
   std::string record_;
   fs::path prefix_;
   Recipe recipe_;
-  Diagnostics substitutions_;
+
   Installation result_;
 };
 
 }  // namespace
 
-Installation install_dftracer(const InstallOptions& options, const Progress& progress) {
+Installation install_dftracer(const InstallOptions& options, const InstallProgress& progress) {
   return Installer(options, progress).run();
-}
-
-std::string to_text(const Installation& installation, Style style) {
-  if (!installation.install) return {};
-  const auto& install = *installation.install;
-  auto text =
-      style.paint(Colour::green, installation.was_there ? "already installed" : "installed") +
-      printable(fmt::format(": DFTracer {} with {} in {}", install.version,
-                            join(install.features, " and "), install.prefix)) +
-      "\n";
-  if (!installation.was_there)
-    text +=
-        "proved: a test program's trace holds " + join(installation.proved_events, " and ") + "\n";
-  if (installation.is_taken)
-    return text + "next: builds in this environment now take it; configure and link again\n";
-  return text + "next: export DFTRACER_ROOT=" + printable(shell_quote(install.prefix)) +
-         ", then configure and link again\n";
-}
-
-std::string to_json_text(const Installation& installation) {
-  const auto& install = installation.install;
-  auto document = json_document("dft-probe/install");
-  document["ok"] = !has_error(installation.diagnostics);
-  document["prefix"] = install ? Json(install->prefix) : Json();
-  document["version"] = install ? Json(install->version) : Json();
-  document["features"] = install ? install->features : Words();
-  document["was_there"] = installation.was_there;
-  document["taken"] = installation.is_taken;
-  document["proved_events"] = installation.proved_events;
-  document["log"] = installation.log.empty() ? Json() : Json(installation.log);
-  document["diagnostics"] = installation.diagnostics;
-  return json_text(document);
 }
 
 }  // namespace dft::probe::installer

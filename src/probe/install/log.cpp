@@ -19,12 +19,16 @@ std::string last_counter(std::string_view output) {
 
 }  // namespace
 
-Log::Log(std::filesystem::path file, Progress progress)
+Log::Log(std::filesystem::path file, InstallProgress progress)
     : file_(std::move(file)), progress_(std::move(progress)) {
   std::error_code seen_below;
   std::filesystem::create_directories(file_.parent_path(), seen_below);
   stream_.open(file_);
   if (!stream_) throw unwritable(file_, {}, "set XDG_CACHE_HOME to a folder that you may write");
+}
+
+std::string Log::help() const {
+  return "nothing was installed; the commands and all their output are in " + file_.string();
 }
 
 void Log::say(const std::string& line) {
@@ -45,13 +49,13 @@ ProcessResult Log::run(Command command) {
 void Log::must_run(const Command& command, const std::string& what) {
   const auto result = run(command);
   if (result.ok()) return;
-  // A configure line has thousands of letters, and is in the log.
+  // The command line is left out: it has thousands of letters, and it is in the log.
   auto evidence = command_evidence(command, result);
   evidence.erase(evidence.begin());
-  throw InstallError(Diagnostic(
-      DiagnosticId::build_failed,
-      what + " failed: " + file_name(command.argv.front()) + " " + result.describe(), evidence,
-      "nothing was installed; the commands and all their output are in " + file_.string()));
+  throw InstallError(
+      Diagnostic(DiagnosticId::build_failed,
+                 what + " failed: " + file_name(command.argv.front()) + " " + result.describe(),
+                 evidence, help()));
 }
 
 }  // namespace dft::probe::installer

@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "probe/base/evidence.h"
+#include "probe/base/findings.h"
 
 namespace dft::probe::installer {
 
@@ -17,17 +17,19 @@ class InstallError : public InputError {
   using InputError::InputError;
 };
 
-struct Progress {
+struct InstallProgress {
   std::function<void(const std::string& line)> say;
-  std::function<void(const std::string& counter)>
-      count;  // Such as "12/40". It is out of date at the next call.
+  // Is given a counter such as "12/40", which is out of date at the next call of either.
+  std::function<void(const std::string& counter)> count;
 };
 
 class Log {
  public:
-  Log(std::filesystem::path file, Progress progress);
+  Log(std::filesystem::path file, InstallProgress progress);
 
   const std::filesystem::path& file() const { return file_; }
+  // The advice after any failure.
+  std::string help() const;
   void say(const std::string& line);
   ProcessResult run(Command command);
   // Throws an InstallError if the command fails. `what` is such as "building brahma".
@@ -36,7 +38,7 @@ class Log {
  private:
   std::filesystem::path file_;
   std::ofstream stream_;
-  Progress progress_;
+  InstallProgress progress_;
 };
 
 }  // namespace dft::probe::installer

@@ -22,7 +22,7 @@ constexpr const char* current_file = "current";
 
 constexpr const char* staging_stem = ".dft-install";
 
-std::string describe(const std::optional<IoLibrary>& library) {
+std::string record_of(const std::optional<IoLibrary>& library) {
   return library ? library->name() + " in " + fs::canonical(library->path).string() : "none";
 }
 
@@ -33,9 +33,9 @@ std::uint32_t hash_of(std::string_view text) {
   return hash;
 }
 
-// rename() and mkdir() would not follow a link to a folder that is yet to be made, and neither does
-// weakly_canonical().
-fs::path real_place(const fs::path& prefix, int links_left = 40) {
+// Resolves every link, even one to a folder that is yet to be made. rename(), mkdir() and
+// weakly_canonical() would not follow that one.
+fs::path real_place(const fs::path& prefix, int links_left = most_symbolic_links) {
   if (links_left == 0) throw unwritable(prefix, "its symbolic links form a loop");
   std::error_code failure;
   const auto resolved = fs::weakly_canonical(prefix, failure);
@@ -43,8 +43,9 @@ fs::path real_place(const fs::path& prefix, int links_left = 40) {
   fs::path place;
   for (const auto& part : resolved) {
     if (!part.empty()) place /= part;
-    if (fs::is_symlink(place))
+    if (fs::is_symlink(place)) {
       place = real_place(place.parent_path() / fs::read_symlink(place), links_left - 1);
+    }
   }
   return place;
 }
@@ -72,8 +73,9 @@ std::error_code move_entries(const fs::path& from, const fs::path& to) {
     std::error_code failure;
     fs::rename(*entry, to / entry->filename(), failure);
     if (!failure) continue;
-    for (auto moved = entries.begin(); moved != entry; ++moved)
+    for (auto moved = entries.begin(); moved != entry; ++moved) {
       fs::rename(to / moved->filename(), *moved);
+    }
     return failure;
   }
   return {};
@@ -83,7 +85,7 @@ std::error_code move_entries(const fs::path& from, const fs::path& to) {
 
 std::string make_record(const std::string& release, const Site& site) {
   return fmt::format("release={}\nmpi={}\nhdf5={}\ncflags={}\ncxxflags={}\nldflags={}\n", release,
-                     describe(site.mpi), describe(site.hdf5), shell_join(site.c.compile_flags),
+                     record_of(site.mpi), record_of(site.hdf5), shell_join(site.c.compile_flags),
                      shell_join(site.cxx.compile_flags), shell_join(site.cxx.link_flags));
 }
 
@@ -105,12 +107,12 @@ bool holds(const fs::path& prefix, const std::string& record) {
 void require_free(const fs::path& prefix) {
   const auto place = real_place(prefix);
   if (fs::exists(place) && !is_empty_folder(place)) {
-    const bool is_ours = fs::exists(place / record_file);
-    throw InputError(Diagnostic(
-        DiagnosticId::prefix_in_use,
-        prefix.string() +
-            (is_ours ? " holds another install, or a damaged one" : " is not an empty folder"),
-        is_ours ? split(read_file(place / record_file), '\n') : Words()));
+    if (!fs::exists(place / record_file)) {
+      throw InputError(DiagnosticId::prefix_in_use, prefix.string() + " is not an empty folder");
+    }
+    throw InputError(Diagnostic(DiagnosticId::prefix_in_use,
+                                prefix.string() + " holds another install, or a damaged one",
+                                split(read_file(place / record_file), '\n')));
   }
   auto ancestor = place;
   while (!fs::exists(ancestor)) ancestor = ancestor.parent_path();
@@ -120,7 +122,7 @@ void require_free(const fs::path& prefix) {
   }
 }
 
-BuildLock::BuildLock(const fs::path& prefix, const fs::path& cache, const Progress& progress)
+BuildLock::BuildLock(const fs::path& prefix, const fs::path& cache, const InstallProgress& progress)
     : file_(nullptr, std::fclose) {
   std::error_code seen_below;
   fs::create_directories(cache, seen_below);
@@ -130,8 +132,9 @@ BuildLock::BuildLock(const fs::path& prefix, const fs::path& cache, const Progre
   for (bool is_first_try = true;; is_first_try = false) {
     const int result = flock(fileno(file_.get()), LOCK_EX | LOCK_NB);
     if (result == 0 || errno != EWOULDBLOCK) return;
-    if (is_first_try)
+    if (is_first_try) {
       progress.say("waiting for another run, which is installing in " + prefix.string());
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     throw_if_interrupted();
   }

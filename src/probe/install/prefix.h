@@ -32,7 +32,7 @@ void require_free(const std::filesystem::path& prefix);
 class BuildLock {
  public:
   BuildLock(const std::filesystem::path& prefix, const std::filesystem::path& cache,
-            const Progress& progress);
+            const InstallProgress& progress);
 
  private:
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;

@@ -24,7 +24,8 @@ constexpr std::string_view proof_program = R"(#include <stdio.h>
 static int write_with_mpi(const char* path) {
   MPI_File file;
   int value = 1;
-  if (MPI_File_open(MPI_COMM_SELF, path, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file)) return 0;
+  int mode = MPI_MODE_CREATE | MPI_MODE_WRONLY;
+  if (MPI_File_open(MPI_COMM_SELF, path, mode, MPI_INFO_NULL, &file)) return 0;
   if (MPI_File_write_at_all(file, 0, &value, 1, MPI_INT, MPI_STATUS_IGNORE)) return 0;
   return MPI_File_close(&file) == MPI_SUCCESS;
 }
@@ -36,7 +37,8 @@ static int write_with_hdf5(const char* path) {
   int value = 1;
   hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
   hid_t space = H5Screate(H5S_SCALAR);
-  hid_t set = H5Dcreate2(file, "value", H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  hid_t set = H5Dcreate2(file, "value", H5T_NATIVE_INT, space,
+                         H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
   if (H5Dwrite(set, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value) < 0) return 0;
   return H5Dclose(set) >= 0 && H5Sclose(space) >= 0 && H5Fclose(file) >= 0;
 }
@@ -95,20 +97,21 @@ void compile(const Recipe& recipe, const Words& dftracer_flags, const fs::path& 
 }
 
 // The settings go through env, so that they reach the program whatever the launcher passes on.
-Command run_command(const fs::path& folder, const Words& launcher, const Environment& settings) {
+Command proof_command(const fs::path& folder, const Words& launcher, const Environment& settings) {
   Command command(launcher);
   command.argv.emplace_back("env");
-  for (const auto& [name, value] : settings)
+  for (const auto& [name, value] : settings) {
     command.argv.push_back(fmt::format("{}={}", name, value));
+  }
   append(command.argv, {(folder / "proof").string(), folder.string()});
   command.environment = without_settings(current_environment());
-  if (launcher.empty())
-    command.timeout = std::chrono::minutes(2);  // A launcher may wait in a queue.
+  // A launcher may wait in a queue, and so has no limit.
+  if (launcher.empty()) command.timeout = default_timeout;
   return command;
 }
 
-Names traced_calls(const fs::path& folder) {
-  Names names;
+SymbolNames traced_calls(const fs::path& folder) {
+  SymbolNames names;
   for (const auto& file : trace::find_traces({folder})) {
     trace::read_events(file, [&](const trace::Event& event) {
       if (event.is_call()) names.emplace(event.name);
@@ -122,7 +125,7 @@ Names traced_calls(const fs::path& folder) {
 void rehearse(const Recipe& recipe, const Words& launcher, Log& log) {
   const TemporaryFolder folder("dft-proof", place_to_run(recipe, launcher));
   compile(recipe, {}, folder.path(), log);
-  const auto command = run_command(folder.path(), launcher, {});
+  const auto command = proof_command(folder.path(), launcher, {});
   const auto result = log.run(command);
   if (result.ok()) return;
   throw InstallError(Diagnostic(
@@ -139,15 +142,14 @@ Words prove(const Recipe& recipe, const Install& install, const Words& launcher,
   for (const auto* part : {&install.cflags, &install.ldflags, &install.libs}) append(flags, *part);
   compile(recipe, flags, folder.path(), log);
 
-  const auto command = run_command(folder.path(), launcher,
-                                   complete_trace_settings((folder.path() / "trace").string()));
+  const auto command = proof_command(folder.path(), launcher,
+                                     complete_trace_settings((folder.path() / "trace").string()));
   const auto result = log.run(command);
-  const auto help =
-      "nothing was installed; the commands and all their output are in " + log.file().string();
+
   if (!result.ok()) {
     throw InstallError(Diagnostic(DiagnosticId::run_failed,
                                   "with the new DFTracer, the test program " + result.describe(),
-                                  command_evidence(command, result), help));
+                                  command_evidence(command, result), log.help()));
   }
 
   Words expected;
@@ -157,7 +159,7 @@ Words prove(const Recipe& recipe, const Install& install, const Words& launcher,
   for (const auto& call : expected) {
     if (traced.count(call) != 0) continue;
     throw InstallError(Diagnostic(DiagnosticId::events_missing,
-                                  "the new DFTracer did not record " + call, {}, help));
+                                  "the new DFTracer did not record " + call, {}, log.help()));
   }
   return expected;
 }

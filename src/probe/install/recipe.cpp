@@ -54,25 +54,31 @@ Words common_settings(const Recipe& recipe) {
   append(link_flags, site.cxx.link_flags);
   Words rpath{"$ORIGIN"};
   append(rpath, site.rpath);
-  return {"CMAKE_C_COMPILER=" + join(site.c.compiler, ";"),
-          "CMAKE_CXX_COMPILER=" + join(site.cxx.compiler, ";"), "CMAKE_BUILD_TYPE=None",
-          "CMAKE_C_FLAGS=" + compile_flags(recipe, site.c),
-          "CMAKE_CXX_FLAGS=" + compile_flags(recipe, site.cxx),
-          "CMAKE_SHARED_LINKER_FLAGS=" + shell_join(link_flags),
-          "CMAKE_POSITION_INDEPENDENT_CODE=ON",
-          "CMAKE_POLICY_VERSION_MINIMUM=3.5",  // CMake 4 would refuse yaml-cpp 0.6.
-          "CMAKE_INSTALL_PREFIX=" + dependency_prefix(recipe).string(),
-          "CMAKE_PREFIX_PATH=" + dependency_prefix(recipe).string(),
-          "CMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF",  // A module's brahma_ROOT must not win over the
-                                                   // one built here.
-          "CMAKE_INSTALL_LIBDIR=lib", "CMAKE_MODULE_PATH=" + adjustments,
-          "CMAKE_PROJECT_INCLUDE=" + adjustments + "/Adjust.cmake", "DFT_RPATH=" + join(rpath, ";"),
-          fmt::format("DFT_WITH_MPI={}", recipe.mpi.has_value()),
-          "DFT_HDF5_LIBRARY=" + (recipe.hdf5 ? site.hdf5.value().path : "")};
+  return {
+      "CMAKE_C_COMPILER=" + join(site.c.compiler, ";"),
+      "CMAKE_CXX_COMPILER=" + join(site.cxx.compiler, ";"),
+      "CMAKE_BUILD_TYPE=None",
+      "CMAKE_C_FLAGS=" + compile_flags(recipe, site.c),
+      "CMAKE_CXX_FLAGS=" + compile_flags(recipe, site.cxx),
+      "CMAKE_SHARED_LINKER_FLAGS=" + shell_join(link_flags),
+      "CMAKE_POSITION_INDEPENDENT_CODE=ON",
+      // CMake 4 would refuse yaml-cpp 0.6.
+      "CMAKE_POLICY_VERSION_MINIMUM=3.5",
+      "CMAKE_INSTALL_PREFIX=" + dependency_prefix(recipe).string(),
+      "CMAKE_PREFIX_PATH=" + dependency_prefix(recipe).string(),
+      // A module's brahma_ROOT must not win over the brahma that is built here.
+      "CMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF",
+      "CMAKE_INSTALL_LIBDIR=lib",
+      "CMAKE_MODULE_PATH=" + adjustments,
+      "CMAKE_PROJECT_INCLUDE=" + adjustments + "/Adjust.cmake",
+      "DFT_RPATH=" + join(rpath, ";"),
+      fmt::format("DFT_WITH_MPI={}", recipe.mpi.has_value()),
+      "DFT_HDF5_LIBRARY=" + (recipe.hdf5 ? site.hdf5.value().path : ""),
+  };
 }
 
 // It builds GOTCHA as a part of itself. Left alone, it would take an installed one, or clone it.
-Project brahma(const Recipe& recipe) {
+Project brahma_project(const Recipe& recipe) {
   Words settings{"BRAHMA_BUILD_DEPENDENCIES=ON",
                  "FETCHCONTENT_SOURCE_DIR_GOTCHA=" + (recipe.sources / "GOTCHA").string()};
   for (const char* spelling : {"gotcha", "GOTCHA", "Gotcha"}) {
@@ -89,13 +95,14 @@ Project brahma(const Recipe& recipe) {
   return {"brahma", "install", settings};
 }
 
-Project dftracer(const Recipe& recipe) {
+Project dftracer_project(const Recipe& recipe) {
   const auto dependencies = dependency_prefix(recipe).string();
   Words settings{"DFTRACER_BUILD_PYTHON_BINDINGS=OFF", "CMAKE_DISABLE_FIND_PACKAGE_libuv=ON",
                  "DFTRACER_LIBUV_LIBRARY=" + dependencies + "/lib/libuv.a",
                  "DFTRACER_LIBUV_INCLUDE_DIR=" + dependencies + "/include"};
-  if (recipe.mpi)
+  if (recipe.mpi) {
     append(settings, {"DFTRACER_ENABLE_MPI=ON", "DFTRACER_MPI_IMPL=" + recipe.mpi->family});
+  }
   if (recipe.hdf5) settings.emplace_back("DFTRACER_ENABLE_HDF5=ON");
   return {"dftracer", "dftracer_preload", settings};
 }
@@ -103,7 +110,7 @@ Project dftracer(const Recipe& recipe) {
 // brahma is first, since it is the one that an odd MPI or HDF5 can break. yaml-cpp and libuv are
 // static libraries.
 std::vector<Project> projects(const Recipe& recipe) {
-  return {brahma(recipe),
+  return {brahma_project(recipe),
           {"cpp-logger", "install", {}},
           {"yaml-cpp",
            "install",
@@ -112,7 +119,7 @@ std::vector<Project> projects(const Recipe& recipe) {
           {"libuv",
            "install",
            {"LIBUV_BUILD_SHARED=OFF", "BUILD_TESTING=OFF", "ENABLE_CLANG_TIDY=OFF"}},
-          dftracer(recipe)};
+          dftracer_project(recipe)};
 }
 
 Environment build_environment(const Recipe& recipe) {
@@ -120,8 +127,9 @@ Environment build_environment(const Recipe& recipe) {
   environment.erase("DESTDIR");
   environment["TMPDIR"] = recipe.work.string();  // A compiler that is stopped leaves files.
   // This is often a login node, and each compiler needs up to a gigabyte.
+  constexpr std::size_t most_jobs = 8;
   environment.emplace("CMAKE_BUILD_PARALLEL_LEVEL",
-                      std::to_string(std::min<std::size_t>(worker_count(), 8)));
+                      std::to_string(std::min<std::size_t>(worker_count(), most_jobs)));
   return environment;
 }
 
@@ -149,8 +157,9 @@ void copy_shared_libraries(const fs::path& from, const fs::path& to) {
   fs::create_directories(to);
   for (const auto& entry : fs::directory_iterator(from)) {
     const auto name = entry.path().filename();
-    if (contains(name.string(), ".so"))
+    if (contains(name.string(), ".so")) {
       fs::copy(entry.path(), to / name, fs::copy_options::copy_symlinks);
+    }
   }
 }
 
@@ -190,8 +199,9 @@ void copy_results(const Recipe& recipe, const fs::path& prefix) {
   for (const auto& project : fs::directory_iterator(recipe.sources)) {
     for (const char* notice : {"LICENSE", "NOTICE", "COPYRIGHT", "LGPL"}) {
       const auto file = project.path() / notice;
-      if (fs::is_regular_file(file))
+      if (fs::is_regular_file(file)) {
         copy_tree(file, prefix / "share/doc" / project.path().filename());
+      }
     }
   }
 }

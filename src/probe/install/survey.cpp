@@ -35,7 +35,7 @@ struct Attempt {
 
 Attempt try_to_link(const Toolchain& tools, std::string_view program, const Words& flags,
                     const fs::path& work) {
-  const auto source = work / (tools.language == Language::c ? "survey.c" : "survey.cpp");
+  const auto source = work / (std::string("survey") + facts_of(tools.language).suffix);
   const auto output = work / "survey";
   write_file(source, program);
   Attempt attempt{Command(tools.compiler), {}, {}};
@@ -81,13 +81,14 @@ Release release_from(const std::string& macros, WordList names) {
 // The build runs in other folders, so a relative path will not do. Links stay: a wrapper acts on
 // its name.
 Toolchain with_full_path(Toolchain tools) {
-  if (const auto path = find_program(tools.compiler.front()))
+  if (const auto path = find_program(tools.compiler.front())) {
     tools.compiler.front() = fs::absolute(*path).string();
+  }
   return tools;
 }
 
 Toolchain c_toolchain(const std::string& cc) {
-  return with_full_path(choose_toolchain(Language::c, cc, {}, false, current_environment()));
+  return with_full_path(choose_toolchain(Language::c, {cc}, current_environment()));
 }
 
 // An MPI wrapper's partner comes before CXX, which is usually a plain compiler.
@@ -97,7 +98,7 @@ Toolchain cxx_toolchain(const Toolchain& c, const std::string& named) {
   const auto cray_partner = fs::path(c_compiler).replace_filename("CC").string();
   const auto partner = file_name(c_compiler) == "cc" ? cray_partner : cxx_partner(c_compiler);
   if (cxx.empty() && find_program(partner)) cxx = partner;
-  return with_full_path(choose_toolchain(Language::cxx, {}, cxx, false, current_environment()));
+  return with_full_path(choose_toolchain(Language::cxx, {"", cxx}, current_environment()));
 }
 
 // ---- MPI
@@ -116,17 +117,13 @@ IoLibrary identify_mpi(const std::string& macros) {
                                 {"MPICH_VERSION", "MPICH", {"MPICH"}}};
   for (const auto& [macro, title, families] : kinds) {
     const auto version = macro_value(macros, macro);
-    if (!version.empty()) return {title, families, parse_release(version), {}, {}, {}};
+    if (!version.empty()) return {title, families, parse_release(version)};
   }
   const auto open_mpi =
       release_from(macros, {"OMPI_MAJOR_VERSION", "OMPI_MINOR_VERSION", "OMPI_RELEASE_VERSION"});
-  if (open_mpi.first != 0) return {"Open MPI", {"OPENMPI"}, open_mpi, {}, {}, {}};
-  return {"an unknown MPI of standard",
-          {},
-          release_from(macros, {"MPI_VERSION", "MPI_SUBVERSION"}),
-          {},
-          {},
-          {}};
+  if (open_mpi.first != 0) return {"Open MPI", {"OPENMPI"}, open_mpi};
+  return {
+      "an unknown MPI of standard", {}, release_from(macros, {"MPI_VERSION", "MPI_SUBVERSION"})};
 }
 
 Words mpi_compilers(const SurveyOptions& options) {
@@ -135,8 +132,9 @@ Words mpi_compilers(const SurveyOptions& options) {
   if (!value_of(environment, "MPICC").empty()) return {value_of(environment, "MPICC")};
   // On Cray systems, cc is the wrapper.
   Words compilers{"mpicc", "cc"};
-  if (!value_of(environment, "CC").empty())
+  if (!value_of(environment, "CC").empty()) {
     compilers.insert(compilers.begin(), value_of(environment, "CC"));
+  }
   return compilers;
 }
 
@@ -183,11 +181,13 @@ std::vector<Words> hdf5_places() {
     return Words{"-I" + top + "/include", "-L" + top + "/lib64", "-L" + top + "/lib"};
   };
   const auto environment = current_environment();
-  if (!value_of(environment, "HDF5_ROOT").empty())
+  if (!value_of(environment, "HDF5_ROOT").empty()) {
     return {in_prefix(value_of(environment, "HDF5_ROOT"))};
+  }
   std::vector<Words> places;
-  if (!value_of(environment, "HDF5_DIR").empty())
+  if (!value_of(environment, "HDF5_DIR").empty()) {
     places.push_back(in_prefix(value_of(environment, "HDF5_DIR")));
+  }
   places.emplace_back();  // The compiler may need no flags.
   const std::vector<Words> questions{
       {"h5pcc", "-show"},
@@ -241,21 +241,21 @@ Words find_hdf5(const fs::path& work, Site& site) {
     const bool is_parallel = !macro_value(macros, "H5_HAVE_PARALLEL").empty();
     hdf5.title = is_parallel ? "parallel HDF5" : "HDF5";
     hdf5.release = release_from(macros, {"H5_VERS_MAJOR", "H5_VERS_MINOR", "H5_VERS_RELEASE"});
+    // With MPI, a serial HDF5 is kept only until a parallel one is found.
     if (is_parallel || !site.hdf5) site.hdf5 = hdf5;
     if (is_parallel || !site.mpi) break;
   }
-  tried.erase(std::unique(tried.begin(), tried.end()),
-              tried.end());  // Several places can lead to one library.
+  // Several places can lead to one library.
+  tried.erase(std::unique(tried.begin(), tried.end()), tried.end());
   return tried;
 }
 
 // ---- All together
 
 bool is_system_folder(const fs::path& folder) {
-  const auto top = folder.string();
   const bool is_multiarch = contains(folder.filename().string(), "-linux-");
-  return is_one_of(is_multiarch ? folder.parent_path().string() : top,
-                   {"/lib", "/lib64", "/usr/lib", "/usr/lib64"});
+  const fs::path top = is_multiarch ? folder.parent_path() : folder;
+  return is_one_of(top.string(), {"/lib", "/lib64", "/usr/lib", "/usr/lib64"});
 }
 
 // Links a C++ program with all that DFTracer's core will need.
@@ -281,9 +281,7 @@ void try_together(const fs::path& work, Site& site) {
     if (library.file.path.empty()) continue;
     site.loaded_libraries.push_back(library.file.path);
     const auto folder = fs::absolute(library.file.path).parent_path();
-    const bool is_linked = std::count(linked.begin(), linked.end(), library.name) != 0;
-    const bool is_new = std::count(site.rpath.begin(), site.rpath.end(), folder.string()) == 0;
-    if (is_linked && is_new && !is_system_folder(folder)) site.rpath.push_back(folder.string());
+    if (has_word(linked, library.name) && !is_system_folder(folder)) add_once(site.rpath, folder);
   }
 }
 
@@ -300,7 +298,7 @@ Release parse_release(std::string_view text) {
 
 Site survey(const SurveyOptions& options, const fs::path& work) {
   const auto is_wanted = [&](const char* name) {
-    return options.with.empty() || std::count(options.with.begin(), options.with.end(), name) != 0;
+    return options.with.empty() || has_word(options.with, name);
   };
   Site site;
   site.c = c_toolchain(options.cc);

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "probe/base/evidence.h"
+#include "probe/base/findings.h"
 #include "probe/base/toolchain.h"
 
 namespace dft::probe::installer {
@@ -24,23 +24,29 @@ Release parse_release(std::string_view text);
 // An MPI or an HDF5.
 struct IoLibrary {
   std::string title;  // Such as "Open MPI" or "parallel HDF5".
-  Words families;  // brahma's names for an MPI: its own, then that of the one that it derives from.
-  Release release;
-  std::string path;
-  Words compile_flags;  // These two are what it needs beyond the compiler's own.
-  Words link_flags;
+  // brahma's names for an MPI: its own, and then that of the MPI that it derives from.
+  Words families{};
+  Release release{};
+  std::string path{};
+  // What it needs beyond the compiler's own flags.
+  Words compile_flags{};
+  Words link_flags{};
 
   std::string name() const { return title + " " + release.text(); }
 };
 
+// What the survey found on this machine.
 struct Site {
   Toolchain c;
   Toolchain cxx;
   std::optional<IoLibrary> mpi;
   std::optional<IoLibrary> hdf5;
-  Words loaded_libraries;  // The paths of all that a program with both loads.
-  Words rpath;  // The folders of those that it links, unless the loader searches them by itself.
-  Diagnostics notes;  // Why one of the two is left out.
+  // The paths of all that a program with both loads.
+  Words loaded_libraries;
+  // The folders of the libraries that it links, except those that the loader searches by itself.
+  Words rpath;
+  // Why one of the two is left out.
+  Diagnostics notes;
 };
 
 struct SurveyOptions {

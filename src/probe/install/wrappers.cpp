@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "probe/binary/elf_image.h"
-#include "probe/install/log.h"
 #include "support/files.h"
 
 namespace dft::probe::installer {
@@ -17,6 +16,11 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view binding_macro = "GOTCHA_BINDING_MACRO(";
 
+// brahma writes the release 4.1.6 as 400106.
+constexpr int major_unit = 100000;
+constexpr int minor_unit = 100;
+
+// Where the wrappers for MPI or for HDF5 are declared.
 struct Interface {
   std::string macro_stem;  // MPI or HDF5, as in BRAHMA_MPI_VERSION.
   Words headers;           // They have the same names in brahma and in DFTracer.
@@ -47,14 +51,15 @@ Headers read_headers(const Interface& interface, const fs::path& sources) {
 // The release at which each range starts: BRAHMA_MPI_VERSION >= 400106
 std::vector<Release> range_starts(const Interface& interface, const std::string& text) {
   const auto test = fmt::format("BRAHMA_{}_VERSION >= ", interface.macro_stem);
-  std::set<long> numbers;
+  std::set<int> numbers;
   for (auto at = text.find(test); at != std::string::npos; at = text.find(test, at + 1)) {
-    numbers.insert(std::strtol(text.c_str() + at + test.size(), nullptr, 10));
+    numbers.insert(std::atoi(text.c_str() + at + test.size()));
   }
   std::vector<Release> releases;
   releases.reserve(numbers.size());
-  for (const long number : numbers) {
-    releases.push_back({int(number / 100000), int(number / 100 % 1000), int(number % 100)});
+  for (const int number : numbers) {
+    releases.push_back(
+        {number / major_unit, number % major_unit / minor_unit, number % minor_unit});
   }
   return releases;
 }
@@ -67,9 +72,9 @@ std::optional<std::string> overridden_function(const std::string& statement) {
 }
 
 // Empty if DFTracer wraps a function that brahma does not bind, since that would not compile.
-Names wrapped_functions(const std::string& preprocessed) {
-  Names bound;
-  Names wrapped;
+SymbolNames wrapped_functions(const std::string& preprocessed) {
+  SymbolNames bound;
+  SymbolNames wrapped;
   for (const auto& statement : split(preprocessed, ';')) {
     if (contains(statement, binding_macro)) {
       const auto first_argument = split_command(between(statement, binding_macro, ","));
@@ -77,12 +82,12 @@ Names wrapped_functions(const std::string& preprocessed) {
     }
     if (const auto function = overridden_function(statement)) wrapped.insert(*function);
   }
-  return std::includes(bound.begin(), bound.end(), wrapped.begin(), wrapped.end()) ? wrapped
-                                                                                   : Names();
+  if (!std::includes(bound.begin(), bound.end(), wrapped.begin(), wrapped.end())) return {};
+  return wrapped;
 }
 
-Names exported_functions(const Words& libraries) {
-  Names names;
+SymbolNames exported_functions(const Words& libraries) {
+  SymbolNames names;
   for (const auto& path : libraries) {
     const ElfImage image(path);
     const auto symbols = image.symbols(SHT_DYNSYM);
@@ -94,6 +99,7 @@ Names exported_functions(const Words& libraries) {
   return names;
 }
 
+// Asks the preprocessor which wrappers each release would get.
 class Catalogue {
  public:
   Catalogue(const Interface& interface, const Headers& headers, const Site& site,
@@ -123,16 +129,17 @@ class Catalogue {
   Interface interface_;
   Words compiler_;
   fs::path file_;
-  Names exported_;
+  SymbolNames exported_;
 };
 
 std::string title_of(const WrapperSet& set) {
   return (set.family.empty() ? "HDF5" : set.family) + " " + set.release.text();
 }
 
-std::string some_of(const Names& names) {
+std::string some_of(const SymbolNames& names) {
+  constexpr std::size_t most_shown = 3;
   Words shown(names.begin(), names.end());
-  shown.resize(std::min<std::size_t>(shown.size(), 3));
+  shown.resize(std::min(shown.size(), most_shown));
   return join(shown, ", ") + (names.size() > shown.size() ? ", ..." : "");
 }
 
@@ -158,13 +165,13 @@ Diagnostic substitution(const WrapperSet& set, const IoLibrary& library) {
           {fit}};
 }
 
-Choice choose(const Interface& interface, const IoLibrary& library, const Words& families,
-              const Site& site, const fs::path& sources) {
+WrapperChoice choose(const Interface& interface, const IoLibrary& library, const Words& families,
+                     const Site& site, const fs::path& sources) {
   const auto headers = read_headers(interface, sources);
   const Catalogue catalogue(interface, headers, site, sources);
   if (!families.empty()) {
     const auto own = catalogue.set_for(families.front(), library.release);
-    if (own) return {own, {}};
+    if (own) return {own};
   }
 
   std::vector<WrapperSet> sets;
@@ -175,16 +182,17 @@ Choice choose(const Interface& interface, const IoLibrary& library, const Words&
     }
   }
   const WrapperSet* fit = nearest_fit(sets, library);
-  if (fit == nullptr) return {std::nullopt, {no_fit(sets, library)}};
-  for (const auto& file : headers.brahma_files)
+  if (fit == nullptr) return {std::nullopt, no_fit(sets, library)};
+  for (const auto& file : headers.brahma_files) {
     write_file(file, without_bindings(read_file(file), fit->absent));
-  return {*fit, {substitution(*fit, library)}};
+  }
+  return {*fit, std::nullopt, {substitution(*fit, library)}};
 }
 
 }  // namespace
 
 int release_number(const Release& release) {
-  return release.first * 100000 + release.second * 100 + release.third;
+  return release.first * major_unit + release.second * minor_unit + release.third;
 }
 
 const WrapperSet* nearest_fit(const std::vector<WrapperSet>& sets, const IoLibrary& library) {
@@ -210,7 +218,7 @@ const WrapperSet* nearest_fit(const std::vector<WrapperSet>& sets, const IoLibra
 }
 
 // GOTCHA_BINDING_MACRO(H5close, brahma::HDF5);
-std::string without_bindings(std::string_view header, const Names& functions) {
+std::string without_bindings(std::string_view header, const SymbolNames& functions) {
   std::string text(header);
   for (const auto& function : functions) {
     const auto start = text.find(fmt::format("{}{},", binding_macro, function));
@@ -219,12 +227,12 @@ std::string without_bindings(std::string_view header, const Names& functions) {
   return text;
 }
 
-Choice choose_mpi_wrappers(const Site& site, const fs::path& sources) {
+WrapperChoice choose_mpi_wrappers(const Site& site, const fs::path& sources) {
   const auto& mpi = site.mpi.value();
   return choose({"MPI", {"mpi.h", "mpiio.h"}, "MPI_File_open"}, mpi, mpi.families, site, sources);
 }
 
-Choice choose_hdf5_wrappers(const Site& site, const fs::path& sources) {
+WrapperChoice choose_hdf5_wrappers(const Site& site, const fs::path& sources) {
   return choose({"HDF5", {"hdf5.h"}, "H5Fopen"}, site.hdf5.value(), {""}, site, sources);
 }
 

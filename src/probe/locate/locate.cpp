@@ -1,6 +1,7 @@
 #include "probe/locate/locate.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "support/files.h"
@@ -8,7 +9,7 @@
 namespace dft::probe {
 namespace {
 
-Command resolver_command(const LocateOptions& options, const Words& query) {
+void require_valid(const LocateOptions& options) {
   std::error_code missing;
   if (!options.python.empty() && !find_program(options.python)) {
     throw InputError(DiagnosticId::usage,
@@ -23,20 +24,23 @@ Command resolver_command(const LocateOptions& options, const Words& query) {
     throw InputError(DiagnosticId::usage, "the root " + options.root + " is a file",
                      "name a folder, or an interpreter with --python");
   }
+}
+
+Command resolver_command(const LocateOptions& options, const Words& query) {
+  require_valid(options);
   Command command({options.dft_config});
-  for (const auto& [flag, value] :
-       {std::pair{"--root", &options.root}, std::pair{"--project", &options.project},
-        std::pair{"--python", &options.python}}) {
-    if (!value->empty()) append(command.argv, {flag, *value});
-  }
+  if (!options.root.empty()) append(command.argv, {"--root", options.root});
+  if (!options.project.empty()) append(command.argv, {"--project", options.project});
+  if (!options.python.empty()) append(command.argv, {"--python", options.python});
   append(command.argv, query);
   command.timeout = options.timeout;
   return command;
 }
 
 Diagnostic resolver_failure(const Command& command, const ProcessResult& result) {
-  if (result.ending == Ending::timed_out)
+  if (result.ending == Ending::timed_out) {
     return timed_out("the search for DFTracer", command, result);
+  }
   return {DiagnosticId::kit_incomplete, "dft-config " + result.describe(),
           command_evidence(command, result),
           "install the kit again: dft-config belongs in the same folder as dft-probe"};
@@ -47,37 +51,94 @@ DiagnosticId id_of_problem(const std::string& name) {
   return find_diagnostic(name).value_or(DiagnosticId::kit_incomplete);
 }
 
-// Such as a mistyped hint that the search passed over.
+// Reads the warnings on its standard error, such as for a mistyped hint that it passed over:
+//   warning[wrong-root]: DFTRACER_DIR is passed over: /opt/typo: no such folder
+//     help: correct DFTRACER_DIR, or unset it
 Diagnostics resolver_warnings(const std::string& text) {
   Diagnostics warnings;
   for (const auto& line : split(text, '\n')) {
     if (starts_with(line, "warning[")) {
-      const Diagnostic problem(id_of_problem(between(line, "[", "]")), between(line, "]: "));
+      const Diagnostic problem(id_of_problem(between(line, "[", "]")), after(line, "]: "));
       warnings.push_back(problem.with_severity(Severity::warning));
     }
-    if (starts_with(line, "  help: ") && !warnings.empty())
-      warnings.back().help = between(line, "help: ");
+    if (starts_with(line, "  help: ") && !warnings.empty()) {
+      warnings.back().help = after(line, "help: ");
+    }
   }
   return warnings;
 }
 
+// A line of --list has the status, the origin, the path and the detail, with tabs between them.
+Candidate parse_candidate(const std::string& line) {
+  Words fields = split(line, '\t');
+  fields.resize(4);
+  Candidate candidate{CandidateStatus::rejected, fields[1], fields[2], fields[3]};
+  for (const auto status : {CandidateStatus::taken, CandidateStatus::usable}) {
+    if (fields[0] == name_of(status)) candidate.status = status;
+  }
+  return candidate;
+}
+
+Diagnostics explain_none_taken(const LocateOptions& options,
+                               const std::vector<Candidate>& candidates) {
+  const auto is_taken = [](const Candidate& one) { return one.status == CandidateStatus::taken; };
+  if (std::any_of(candidates.begin(), candidates.end(), is_taken)) return {};
+  Diagnostics reasons = locate_libraries(options).diagnostics;
+  // The evidence would only repeat the candidates.
+  if (!candidates.empty()) {
+    for (Diagnostic& reason : reasons) reason.evidence.clear();
+  }
+  return reasons;
+}
+
+// A root in the environment is easily forgotten, unlike one on the command line.
+Diagnostics explain_root_variable(const std::vector<Candidate>& candidates) {
+  for (const Candidate& candidate : candidates) {
+    if (!is_one_of(candidate.origin, {"DFTRACER_ROOT", "Dftracer_ROOT"})) continue;
+    return {Diagnostic(DiagnosticId::root_is_exclusive,
+                       candidate.origin + " is set, so no other place is searched")};
+  }
+  return {};
+}
+
 }  // namespace
 
+std::string name_of(CandidateStatus status) {
+  constexpr std::array names{"taken", "usable", "rejected"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+// The text has KEY=VALUE lines. A list repeats its key, so that each flag stays whole.
 Location parse_description(std::string_view text) {
   std::map<std::string, Words> values;
-  for (const auto& line : split(text, '\n'))
-    values[line.substr(0, line.find('='))].push_back(between(line, "="));
-  const auto value = [&values](const char* key) { return join(values[key], " "); };
-  if (!value("error").empty()) {
-    return {std::nullopt,
-            {{id_of_problem(value("error")), value("message"), values["evidence"], value("help")}}};
+  for (const auto& line : split(text, '\n')) {
+    values[line.substr(0, line.find('='))].push_back(after(line, "="));
   }
-  if (value("core").empty()) return {};
-  return {Install{value("version"), value("version_exact") == "yes", value("origin"),
-                  value("location"), value("layout"), value("prefix"), value("includedir"),
-                  value("libdir"), value("core"), value("preload"), split(value("features"), ' '),
-                  values["cflag"], values["ldflag"], values["lib"], values["forced"]},
-          {}};
+  const auto value = [&values](const char* key) { return join(values[key], " "); };
+  Location location;
+  if (!value("error").empty()) {
+    location.diagnostics.emplace_back(id_of_problem(value("error")), value("message"),
+                                      values["evidence"], value("help"));
+    return location;
+  }
+  if (value("core").empty()) return location;
+  Install& install = location.install.emplace();
+  install.version = value("version");
+  install.version_exact = value("version_exact") == "yes";
+  install.origin = value("origin");
+  install.location = value("location");
+  install.layout = value("layout");
+  install.prefix = value("prefix");
+  install.includedir = value("includedir");
+  install.libdir = value("libdir");
+  install.core = value("core");
+  install.preload = value("preload");
+  install.features = split(value("features"), ' ');
+  install.cflags = values["cflag"];
+  install.ldflags = values["ldflag"];
+  install.libs = values["lib"];
+  install.forced = values["forced"];
+  return location;
 }
 
 Location locate(const LocateOptions& options, const std::filesystem::path& work_folder) {
@@ -92,9 +153,14 @@ Location locate(const LocateOptions& options, const std::filesystem::path& work_
   return location;
 }
 
+Location locate_libraries(const LocateOptions& options) {
+  const TemporaryFolder work("dft-probe");
+  return locate(options, work.path());
+}
+
 std::string locate_preload(const LocateOptions& options) {
   const auto result = run_captured(resolver_command(options, {"--preload"}));
-  return result.ok() ? result.out.substr(0, result.out.find('\n')) : "";
+  return result.ok() ? first_line(result.out) : "";
 }
 
 Listing list_installs(const LocateOptions& options) {
@@ -103,26 +169,10 @@ Listing list_installs(const LocateOptions& options) {
   if (result.ending != Ending::exited) return {{}, {resolver_failure(command, result)}};
   Listing listing;
   for (const auto& line : split(result.out, '\n')) {
-    auto fields = split(line, '\t');
-    fields.resize(4);
-    listing.candidates.push_back({fields[0], fields[1], fields[2], fields[3]});
+    listing.candidates.push_back(parse_candidate(line));
   }
-  const auto taken = [](const Candidate& candidate) { return candidate.status == "taken"; };
-  if (std::none_of(listing.candidates.begin(), listing.candidates.end(), taken)) {
-    listing.diagnostics = locate(options, TemporaryFolder("dft-probe").path()).diagnostics;
-    // The candidates are the evidence.
-    if (!listing.candidates.empty()) {
-      for (auto& diagnostic : listing.diagnostics) diagnostic.evidence.clear();
-    }
-  }
-  const auto is_root = [](const Candidate& candidate) {
-    return contains(candidate.origin, "_ROOT");
-  };
-  if (const auto root = std::find_if(listing.candidates.begin(), listing.candidates.end(), is_root);
-      root != listing.candidates.end()) {
-    listing.diagnostics.push_back(
-        {DiagnosticId::root_is_exclusive, root->origin + " is set, so no other place is searched"});
-  }
+  listing.diagnostics = explain_none_taken(options, listing.candidates);
+  append(listing.diagnostics, explain_root_variable(listing.candidates));
   return listing;
 }
 

@@ -1,28 +1,45 @@
 // Asks dft-config, the resolver that every build uses, so that the probe proves exactly what a
-// build gets.
+// build gets. Nothing here knows where DFTracer may be, or how an install is laid out.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "probe/base/evidence.h"
+#include "probe/base/findings.h"
 
 namespace dft::probe {
 
+// The features that the resolver reports, and that a user can require.
+inline const Words io_features{"mpi", "hdf5"};
+
+inline constexpr std::chrono::seconds default_timeout{120};
+
+inline std::chrono::milliseconds timeout_in_seconds(double seconds) {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(
+      std::chrono::duration<double>(seconds));
+}
+
 struct LocateOptions {
-  std::string dft_config;  // Its path.
-  std::string root;        // Each of these is passed on unless it is empty.
-  std::string project;
-  std::string python;
-  std::chrono::milliseconds timeout =
-      std::chrono::seconds(120);  // For each program that is started.
+  // The resolver's path.
+  std::string dft_config;
+  // Each of these three is passed on unless it is empty.
+  std::string root{};
+  std::string project{};
+  std::string python{};
+  // The limit for each program that is started.
+  std::chrono::milliseconds timeout = default_timeout;
 };
 
+// The answer of `dft-config --describe`.
 struct Install {
   std::string version;
-  bool version_exact = true;  // Otherwise a lower bound.
+  // Otherwise the version is a lower bound.
+  bool version_exact = true;
+  // The variable or the step of the search that led to `location`.
   std::string origin;
   std::string location;
   std::string layout;
@@ -31,35 +48,49 @@ struct Install {
   std::string libdir;
   std::string core;
   std::string preload;
+  // Those of io_features whose calls the core records.
   Words features;
   Words cflags;
   Words ldflags;
   Words libs;
-  Words forced;  // Linked because the core cannot reach them.
+  // Libraries that a program must link because the core cannot find them unaided.
+  Words forced;
 };
 
 struct Location {
   std::optional<Install> install;
-  Diagnostics diagnostics;  // Why there is none, and warnings.
+  // Why there is no install, and any warnings.
+  Diagnostics diagnostics;
 };
 
 // The flags name a folder that dft-config makes: below `work_folder`, or else in the user's cache.
 Location locate(const LocateOptions& options, const std::filesystem::path& work_folder = {});
-Location parse_description(std::string_view text);
 
-// Quicker than locate, since no flags are worked out. Empty if there is none; locate says why.
+// For a caller that compiles nothing. It leaves no folder behind, so `cflags` are of no use.
+Location locate_libraries(const LocateOptions& options);
+
+// Is quicker than locate, since no flags are worked out. If it returns nothing, locate says why.
 std::string locate_preload(const LocateOptions& options);
 
+Location parse_description(std::string_view text);
+
+enum class CandidateStatus { taken, usable, rejected };
+
+// As the resolver spells it.
+std::string name_of(CandidateStatus status);
+
 struct Candidate {
-  std::string status;  // taken, usable or rejected
+  CandidateStatus status = CandidateStatus::rejected;
   std::string origin;
   std::string path;
-  std::string detail;  // The version, or the reason.
+  // The version, or the reason for the rejection.
+  std::string detail;
 };
 
 struct Listing {
   std::vector<Candidate> candidates;
-  Diagnostics diagnostics;  // Why none is taken.
+  // Why none is taken, or why there are so few.
+  Diagnostics diagnostics;
 };
 
 Listing list_installs(const LocateOptions& options);

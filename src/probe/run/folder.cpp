@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "probe/base/words.h"
 #include "support/diagnostic.h"
@@ -22,6 +23,9 @@ InputError unwritable_folder(const fs::path& folder, int error) {
       "name a folder that you may write with --out"};
 }
 
+// Returns 0 or the errno.
+int make_folder(const fs::path& folder) { return mkdir(folder.c_str(), 0777) == 0 ? 0 : errno; }
+
 // dft-report reads the folders inside a folder too, so any of those could mix another run with this
 // one.
 bool may_hold_a_run(const fs::path& folder) {
@@ -36,20 +40,16 @@ bool may_hold_a_run(const fs::path& folder) {
 
 }  // namespace
 
-TraceFolder::TraceFolder(const fs::path& wanted, bool numbered) : path_(wanted) {
+TraceFolder::TraceFolder(const fs::path& wanted, Placement placement) : path_(wanted) {
   try {
     make_folders(wanted);
-    // Claimed before it is looked at, so that jobs that start together each get their own.
-    const bool claimed = !numbered && claim(wanted);
-    if (claimed && !may_hold_a_run(wanted)) return;
-    if (claimed) unlink(claim_.c_str());
-    claim_.clear();
-    for (int number = numbered ? 1 : 2;; ++number) {
-      path_ = wanted / ("run-" + std::to_string(number));
-      if (mkdir(path_.c_str(), 0777) == 0) break;
-      if (errno != EEXIST) throw unwritable_folder(wanted, errno);
+    if (placement == Placement::numbered) {
+      make_numbered(wanted, 1);
+      return;
     }
-    made_.push_back(path_);
+    claim_if_free(wanted);
+    // What the folder already holds counts as the first run.
+    if (claim_.empty()) make_numbered(wanted, 2);
   } catch (const InputError&) {
     release();
     throw;
@@ -70,22 +70,35 @@ void TraceFolder::make_folders(const fs::path& folder) {
   for (const auto& name : folder) {
     part /= name;
     if (std::error_code ignored; fs::is_directory(part, ignored)) continue;
-    if (mkdir(part.c_str(), 0777) == 0) {
-      made_.push_back(part);
-    } else if (errno != EEXIST) {
-      throw unwritable_folder(folder, errno);
-    }
+    const int error = make_folder(part);
+    if (error == 0) made_.push_back(part);
+    if (error != 0 && error != EEXIST) throw unwritable_folder(folder, error);
   }
 }
 
-bool TraceFolder::claim(const fs::path& folder) {
+// The folder is claimed before it is looked at, so that jobs that start together each get their
+// own.
+void TraceFolder::claim_if_free(const fs::path& folder) {
   const auto marker = folder / ".dft-run";
   const int descriptor = open(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor < 0 && errno != EEXIST) throw unwritable_folder(folder, errno);
-  if (descriptor < 0) return false;
+  if (descriptor < 0) return;
   close(descriptor);
-  claim_ = marker;
-  return true;
+  if (may_hold_a_run(folder)) {
+    unlink(marker.c_str());
+  } else {
+    claim_ = marker;
+  }
+}
+
+void TraceFolder::make_numbered(const fs::path& parent, int first_number) {
+  for (int number = first_number;; ++number) {
+    path_ = parent / ("run-" + std::to_string(number));
+    const int error = make_folder(path_);
+    if (error == 0) break;
+    if (error != EEXIST) throw unwritable_folder(parent, error);
+  }
+  made_.push_back(path_);
 }
 
 }  // namespace dft::probe

@@ -1,4 +1,5 @@
-// A folder that holds the traces of one run and of no other.
+// Reserves a folder that holds the traces of one run and of no other, even when several runs start
+// at the same moment.
 #pragma once
 
 #include <filesystem>
@@ -8,9 +9,15 @@ namespace dft::probe {
 
 class TraceFolder {
  public:
-  // Takes `wanted` itself if it holds no other run and no folder, and else, or if `numbered`, a new
-  // run-N inside it. Throws an InputError if that cannot be written.
-  TraceFolder(const std::filesystem::path& wanted, bool numbered);
+  enum class Placement {
+    // The wanted folder itself, unless it holds another run or any folder.
+    direct_if_free,
+    // Always a new run-N inside it.
+    numbered,
+  };
+
+  // Throws an InputError if the folder cannot be written.
+  TraceFolder(const std::filesystem::path& wanted, Placement placement);
   // Removes the folders that it made, if they are still empty.
   ~TraceFolder();
   TraceFolder(const TraceFolder&) = delete;
@@ -23,10 +30,12 @@ class TraceFolder {
 
  private:
   void make_folders(const std::filesystem::path& folder);
-  bool claim(const std::filesystem::path& folder);
+  void claim_if_free(const std::filesystem::path& folder);
+  void make_numbered(const std::filesystem::path& parent, int first_number);
   void release();
 
   std::filesystem::path path_;
+  // The marker file with which we hold a folder that we did not number.
   std::filesystem::path claim_;
   std::vector<std::filesystem::path> made_;
   bool kept_ = false;

@@ -5,10 +5,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <sstream>
 #include <thread>
 
@@ -17,13 +19,26 @@
 namespace dft::probe {
 namespace {
 
+using namespace std::chrono_literals;
+
+// We give up when all processes have been idle for this long.
+constexpr auto idle_limit = 3s;
+// After this long, only the work of a process that is part of the job keeps us waiting.
+constexpr auto stranger_limit = 1min;
+constexpr auto silent_wait = 1s;
+constexpr auto longest_pause = 250ms;
+
+// The state of a process that waits for storage.
+constexpr char disk_sleep = 'D';
+
 struct Task {
   pid_t pid = 0;
   pid_t parent = 0;
   pid_t session = 0;
   std::string name;
   char state = 0;
-  std::string work;  // Its processor time and its I/O counters: this changes unless it is idle.
+  // Its processor time and its I/O counters. This changes unless it is idle.
+  std::string work;
 };
 
 // Empty if the process has gone.
@@ -33,20 +48,23 @@ std::string proc_file(pid_t pid, const char* name) {
   return text.str();
 }
 
-// proc(5): "PID (NAME) STATE PPID PGRP SESSION ...", with the user and system time 11 and 12 fields
-// after the state.
+// proc(5) gives the format: "PID (NAME) STATE PPID PGRP SESSION ...".
 std::optional<Task> read_task(pid_t pid) {
   const std::string stat = proc_file(pid, "stat");
   const auto name_end = stat.rfind(')');
   if (name_end == std::string::npos) return std::nullopt;
   const Words fields = split(stat.substr(name_end + 1), ' ');
-  if (fields.size() < 13) return std::nullopt;
-  const auto pid_in = [&fields](std::size_t index) {
-    return static_cast<pid_t>(whole_number(fields[index]).value_or(0));
-  };
-  return Task{pid,          pid_in(1),
-              pid_in(3),    between(stat.substr(0, name_end), "("),
-              fields[0][0], fields[11] + " " + fields[12]};
+  // Counted from the field after the name.
+  enum Field { state = 0, parent = 1, session = 3, user_time = 11, system_time = 12 };
+  if (fields.size() <= system_time) return std::nullopt;
+  Task task;
+  task.pid = pid;
+  task.parent = static_cast<pid_t>(whole_number(fields[parent]).value_or(0));
+  task.session = static_cast<pid_t>(whole_number(fields[session]).value_or(0));
+  task.name = after(stat.substr(0, name_end), "(");
+  task.state = fields[state].front();
+  task.work = fields[user_time] + " " + fields[system_time];
+  return task;
 }
 
 bool has_children() {
@@ -64,8 +82,9 @@ std::vector<Task> descendants_except(const std::set<pid_t>& excepted) {
     if (task && excepted.count(task->pid) == 0) by_parent[task->parent].push_back(*task);
   }
   std::vector<Task> found = by_parent[getpid()];
-  for (std::size_t index = 0; index < found.size(); ++index)
+  for (std::size_t index = 0; index < found.size(); ++index) {
     append(found, by_parent[found[index].pid]);
+  }
   for (Task& task : found) task.work += proc_file(task.pid, "io");
   return found;
 }
@@ -89,12 +108,11 @@ Leftovers::Leftovers() {
 
 Words Leftovers::wait(const std::function<void(const Words&)>& announce) const {
   using Clock = std::chrono::steady_clock;
-  using namespace std::chrono_literals;
   const auto start = Clock::now();
   auto last_work = start;
   std::map<pid_t, std::string> work_before;
   bool announced = false;
-  for (auto pause = 1ms;; pause = std::min(pause * 2, 250ms)) {
+  for (auto pause = 1ms;; pause = std::min(pause * 2, longest_pause)) {
     reap_ended_children();
     const auto tasks = descendants_except(earlier_children_);
     if (tasks.empty()) return {};
@@ -102,13 +120,12 @@ Words Leftovers::wait(const std::function<void(const Words&)>& announce) const {
     std::map<pid_t, std::string> work;
     for (const Task& task : tasks) {
       work[task.pid] = task.work;
-      const bool busy =
-          task.state == 'D' || task.work != work_before[task.pid];  // D: it waits for storage.
-      if (busy && (now - start < 1min || is_part_of_the_job(task))) last_work = now;
+      const bool busy = task.state == disk_sleep || task.work != work_before[task.pid];
+      if (busy && (now - start < stranger_limit || is_part_of_the_job(task))) last_work = now;
     }
     work_before = std::move(work);
-    if (now - last_work > 3s) return lines_about(tasks);
-    if (!announced && now - start > 1s) {
+    if (now - last_work > idle_limit) return lines_about(tasks);
+    if (!announced && now - start > silent_wait) {
       announce(lines_about(tasks));
       announced = true;
     }

@@ -1,5 +1,5 @@
-// A command may end before the processes that it started do: a script's `./app &`, or a writer that
-// detaches itself.
+// Waits for the processes that outlive a command, since they may still be writing their traces.
+// Examples are a script's `./app &`, and a writer that detaches itself.
 #pragma once
 
 #include <sys/types.h>
@@ -24,7 +24,8 @@ class Leftovers {
   Words wait(const std::function<void(const Words&)>& announce) const;
 
  private:
-  std::set<pid_t> earlier_children_;  // A shell leaves us some, as for `2> >(tee log)`.
+  // A shell can leave us children that are not the command's, as for `2> >(tee log)`.
+  std::set<pid_t> earlier_children_;
 };
 
 }  // namespace dft::probe

@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "probe/base/settings.h"
 #include "probe/binary/loader.h"
-#include "probe/binary/symbols.h"
-#include "probe/run/forwarding.h"
-#include "support/files.h"
+#include "probe/run/delivery.h"
 #include "support/kit.h"
 
 namespace dft::probe {
@@ -16,12 +12,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The characters at which each reader splits its list of libraries.
+constexpr const char* loader_separators = " :";
+constexpr const char* guard_separators = ":";
+
+Preloads refused(const Diagnostic& fault) { return {{}, {fault}}; }
+
 // A core lies in PREFIX/lib, PREFIX/lib/TRIPLET or SITE-PACKAGES/dftracer.libs.
 std::string root_of_core(const std::string& core) {
   const auto folder = fs::canonical(fs::path(core).parent_path());
-  return (contains(folder.filename().string(), "-linux-") ? folder.parent_path() : folder)
-      .parent_path()
-      .string();
+  const bool is_multiarch = contains(folder.filename().string(), "-linux-");
+  const fs::path libraries = is_multiarch ? folder.parent_path() : folder;
+  return libraries.parent_path().string();
 }
 
 // LD_PRELOAD is split at spaces and colons, with no way to escape one. A link to the folder keeps
@@ -40,17 +42,17 @@ std::string plain_path_to(const std::string& file) {
 }
 
 // The loader would only print a line about a bad library, and run the program untraced.
-Libraries checked(Libraries libraries, const char* separators) {
+Preloads checked(Preloads libraries, const char* separators) {
   for (auto& library : libraries.paths) {
-    if (auto fault = unusable_library(read_elf(library), own_program().machine))
-      return {{}, {*fault}};
+    if (auto fault = unusable_library(read_elf(library), own_program().machine)) {
+      return refused(*fault);
+    }
     library = plain_path_to(library);
     if (library.find_first_of(separators) == std::string::npos) continue;
-    return {{},
-            {{DiagnosticId::unusable_path,
-              "a list of libraries cannot carry the space or colon in " + library,
-              {},
-              "set XDG_CACHE_HOME to a folder with a plain name that you may write"}}};
+    return refused({DiagnosticId::unusable_path,
+                    "a list of libraries cannot carry the space or colon in " + library,
+                    {},
+                    "set XDG_CACHE_HOME to a folder with a plain name that you may write"});
   }
   return libraries;
 }
@@ -63,9 +65,10 @@ Words in_loading_order(const Install& install, const LoadMap& map) {
   if (!install.forced.empty()) {
     const ElfFile& core = map.root;
     for (const Library& library : map.libraries) {
-      const bool named = std::count(core.needed.begin(), core.needed.end(), library.name) != 0;
-      if (named && library.file.loadable() && !is_runtime_library(library.name))
+      const bool named = has_word(core.needed, library.name);
+      if (named && library.file.loadable() && !is_runtime_library(library.name)) {
         paths.push_back(library.file.path);
+      }
     }
   }
   paths.insert(paths.end(), install.forced.rbegin(), install.forced.rend());
@@ -73,19 +76,19 @@ Words in_loading_order(const Install& install, const LoadMap& map) {
   return paths;
 }
 
-Libraries libraries_to_preload(LocateOptions options, const std::string& linked_core) {
+Preloads libraries_to_preload(LocateOptions options, const std::string& linked_core) {
   if (!linked_core.empty()) {
     options.root = root_of_core(linked_core);
     options.python.clear();
     // The program already brings what the preload library needs.
     if (auto library = locate_preload(options); !library.empty()) return {{library}, {}};
   }
-  const auto location = locate(options, TemporaryFolder("dft-probe").path());
+  const auto location = locate_libraries(options);
   if (!location.install) return {{}, location.diagnostics};
   const auto& install = *location.install;
   if (install.preload.empty()) {
-    return {{},
-            {{DiagnosticId::preload_missing, install.prefix + " has no libdftracer_preload.so"}}};
+    return refused(
+        {DiagnosticId::preload_missing, install.prefix + " has no libdftracer_preload.so"});
   }
   // The preload library of a moved prefix cannot find its core either.
   Words libraries{install.preload, install.core};
@@ -104,8 +107,8 @@ KitFiles find_kit_files(const std::string& dft_config) {
   return {plain_path_to((folder / "libdft-guard.so").string()), plain_path_to(forwarder)};
 }
 
-Libraries find_core_to_load(const LocateOptions& options) {
-  const auto location = locate(options, TemporaryFolder("dft-probe").path());
+Preloads find_core_to_load(const LocateOptions& options) {
+  const auto location = locate_libraries(options);
   if (!location.install) {
     const std::string root = value_of(current_environment(), "DFTRACER_ROOT");
     const bool named =
@@ -113,23 +116,20 @@ Libraries find_core_to_load(const LocateOptions& options) {
     return {{}, named ? location.diagnostics : Diagnostics()};
   }
   const auto& install = *location.install;
-  const auto has_events = [](const std::string& feature) {
-    return feature == "mpi" || feature == "hdf5";
-  };
-  if (std::none_of(install.features.begin(), install.features.end(), has_events)) return {};
-  if (auto fault = unusable_library(read_elf(install.core), own_program().machine))
-    return {{}, {*fault}};
+  if (install.features.empty()) return {};
+  const ElfFile core = read_elf(install.core);
+  if (auto fault = unusable_library(core, own_program().machine)) return refused(*fault);
   auto settings = loader_settings(current_environment());
   settings.erase("LD_PRELOAD");
-  const LoadMap map = ask_loader(read_elf(install.core), settings, Binding::libraries_only);
-  Libraries libraries = checked({in_loading_order(install, map), {}}, ":");
+  const LoadMap map = ask_loader(core, settings, Binding::libraries_only);
+  Preloads libraries = checked({in_loading_order(install, map), {}}, guard_separators);
   for (const Library* mpi : map.mpi_libraries()) libraries.needs.push_back(mpi->name);
   for (const Library* hdf5 : map.hdf5_libraries()) libraries.needs.push_back(hdf5->name);
   return libraries;
 }
 
-Libraries find_preload(const LocateOptions& options, const std::string& linked_core) {
-  return checked(libraries_to_preload(options, linked_core), " :");
+Preloads find_preload(const LocateOptions& options, const std::string& linked_core) {
+  return checked(libraries_to_preload(options, linked_core), loader_separators);
 }
 
 }  // namespace dft::probe

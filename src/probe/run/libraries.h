@@ -1,5 +1,5 @@
-// The files that a run loads into a job: the guard or DFTracer's own preload library, and the
-// forwarder.
+// Finds the files that a run loads into a job: the kit's guard and forwarder, and DFTracer's own
+// libraries for programs that are not linked with them.
 #pragma once
 
 #include "probe/locate/locate.h"
@@ -11,24 +11,25 @@ struct KitFiles {
   std::string forwarder;
 };
 
-// Those of the kit that this dft-config belongs to. Where its path has a space or the like, they
-// are named through a link in the user's cache, if that can be made. Throws an InputError if the
-// forwarder is absent.
+// Finds those of the kit that this dft-config belongs to. If its path has a space or the like, they
+// are named through a link in the user's cache. Throws an InputError if the forwarder is absent.
 KitFiles find_kit_files(const std::string& dft_config);
 
-struct Libraries {
-  Words paths;  // In the order of loading.
-  Diagnostics diagnostics;
-  Words needs{};  // The sonames of the MPI and HDF5 libraries that they bring.
+struct Preloads {
+  // In the order of loading.
+  Words paths{};
+  Diagnostics diagnostics{};
+  // The sonames of the MPI and HDF5 libraries that they bring.
+  Words needs{};
 };
 
 // For --preload under the guard: the core and what it cannot find itself, if the install has MPI or
 // HDF5 events. The guard records all else without DFTracer, so finding none is an error only if the
 // user named one.
-Libraries find_core_to_load(const LocateOptions& options);
+Preloads find_core_to_load(const LocateOptions& options);
 
 // For --no-guard: DFTracer's preload library, for LD_PRELOAD. It comes from the install of
 // `linked_core`, so that the program keeps one DFTracer. If that is empty, the usual search runs.
-Libraries find_preload(const LocateOptions& options, const std::string& linked_core);
+Preloads find_preload(const LocateOptions& options, const std::string& linked_core);
 
 }  // namespace dft::probe

@@ -8,8 +8,7 @@
 #include "dftracer/launchers.h"
 #include "dftracer/settings.h"
 #include "probe/base/settings.h"
-#include "probe/run/exports.h"
-#include "probe/run/forwarding.h"
+#include "probe/run/delivery.h"
 #include "probe/run/libraries.h"
 
 namespace dft::probe {
@@ -47,6 +46,8 @@ class Planner {
   }
 
   RunPlan plan() && {
+    require_writable_page(options_.report);
+    plan_.diagnostics = find_absent_sources(options_.report);
     examine_command();
     if (options_.no_guard) {
       use_dftracers_interceptors();
@@ -60,15 +61,29 @@ class Planner {
     plan_.environment =
         with_record_of_changes(deliver(delivery_, kit_.forwarder, users()), users());
     list_exports();
+    if (options_.settings_only) plan_.folder->keep();
     return std::move(plan_);
   }
 
  private:
   const Environment& users() const { return plan_.users_environment; }
 
+  // DFTRACER_INIT=PRELOAD is DFTracer's own way to ask for what --preload does.
+  bool is_preload_wanted() const {
+    return options_.preload || value_of(users(), variable::init) == "PRELOAD";
+  }
+
+  // Null if the command names no program that is linked with DFTracer.
+  const Program* first_linked_program() const {
+    for (const Program& program : plan_.programs) {
+      if (program.linked()) return &program;
+    }
+    return nullptr;
+  }
+
   void examine_command() {
     plan_.programs = find_programs(options_.command, users());
-    plan_.diagnostics = judge_command(options_.command, plan_.programs);
+    append(plan_.diagnostics, judge_command(options_.command, plan_.programs));
     plan_.inside_a_rank = is_one_of_several_ranks(users());
     if (!plan_.inside_a_rank) return;
     plan_.diagnostics.push_back(
@@ -83,7 +98,8 @@ class Planner {
     }
     if (is_plain_path(kit_.guard)) {
       delivery_.list_items["LD_PRELOAD"] = kit_.guard;
-    } else {  // LD_PRELOAD is split at spaces, and the search path is not.
+    } else {
+      // LD_PRELOAD is split at spaces, and the search path is not.
       delivery_.list_items["LD_PRELOAD"] = file_name(kit_.guard);
       delivery_.list_items["LD_LIBRARY_PATH"] = fs::path(kit_.guard).parent_path().string();
     }
@@ -91,8 +107,7 @@ class Planner {
     delivery_.list_items["ASAN_OPTIONS"] = "verify_asan_link_order=0";
     delivery_.settings[variable::run] = plan_.id;
     if (options_.every_call) delivery_.settings[variable::every_call] = "1";
-    // DFTRACER_INIT=PRELOAD is DFTracer's own way to ask for this.
-    plan_.preloaded = options_.preload || value_of(users(), variable::init) == "PRELOAD";
+    plan_.preloaded = is_preload_wanted();
     if (!plan_.preloaded) return;
     delivery_.settings[variable::all] = "1";
     const auto core = find_core_to_load(options_.locate);
@@ -107,28 +122,27 @@ class Planner {
   void use_dftracers_interceptors() {
     plan_.preloaded = preloads_dftracer(users());
     if (plan_.preloaded) return;
-    const auto& programs = plan_.programs;
-    const auto linked =
-        std::find_if(programs.begin(), programs.end(), [](auto& one) { return one.linked(); });
-    const LoadMap* map = linked != programs.end() && linked->map ? &*linked->map : nullptr;
-    const bool needed = map != nullptr && linked->is_first_word && map->root.has_symbols &&
-                        !find_calls(*map).starts_and_ends();
-    if (!options_.preload && !needed && value_of(users(), variable::init) != "PRELOAD") return;
+    const Program* linked = first_linked_program();
+    const LoadMap* map = linked != nullptr && linked->map ? &*linked->map : nullptr;
+    const bool lacks_init_or_fini = map != nullptr && linked->is_first_word &&
+                                    map->root.has_symbols && !find_calls(*map).starts_and_ends();
+    if (!is_preload_wanted() && !lacks_init_or_fini) return;
 
-    const auto preload =
-        find_preload(options_.locate, map != nullptr ? map->core()->file.path : "");
+    const std::string linked_core = map != nullptr ? map->core()->file.path : "";
+    const Preloads preload = find_preload(options_.locate, linked_core);
     append(plan_.diagnostics, preload.diagnostics);
     plan_.preloaded = !preload.paths.empty();
     if (!plan_.preloaded) return;
     delivery_.list_items["LD_PRELOAD"] = join(preload.paths, ":");
     // Without a launcher, Open MPI starts a daemon that would be traced too. Only MPI_Comm_spawn
     // needs it.
-    if (needed) delivery_.settings["OMPI_MCA_ess_singleton_isolated"] = "1";
+    if (lacks_init_or_fini) delivery_.settings["OMPI_MCA_ess_singleton_isolated"] = "1";
   }
 
   void warn_of_settings() {
     auto settings = deliver_here(delivery_, users());
-    settings.erase(variable::log_file);  // Its folder is made.
+    // The log file's folder need not exist yet, since we make it.
+    settings.erase(variable::log_file);
     append(plan_.diagnostics,
            judge_settings(settings, options_.no_guard ? Tracer::dftracer : Tracer::guard));
   }
@@ -140,7 +154,9 @@ class Planner {
     const bool by_default = options_.out.empty() && users_stem.empty();
     fs::path wanted = by_default ? "traces" : options_.out;
     if (wanted.empty()) wanted = users_stem.has_parent_path() ? users_stem.parent_path() : ".";
-    plan_.folder = std::make_unique<TraceFolder>(wanted, by_default);
+    using Placement = TraceFolder::Placement;
+    plan_.folder = std::make_unique<TraceFolder>(
+        wanted, by_default ? Placement::numbered : Placement::direct_if_free);
     const auto& folder = plan_.folder->path();
     if (!by_default && folder != wanted) {
       plan_.diagnostics.push_back(
@@ -148,9 +164,8 @@ class Planner {
            fmt::format("{} holds another run or other folders, so this one goes to {}",
                        wanted.string(), folder.string())});
     }
-    auto stem =
-        (fs::absolute(folder) / (users_stem.has_filename() ? users_stem.filename() : "trace"))
-            .string();
+    const fs::path name = users_stem.has_filename() ? users_stem.filename() : "trace";
+    std::string stem = fs::absolute(folder) / name;
     if (options_.no_guard && breaks_json(stem)) {
       throw InputError(DiagnosticId::unusable_path,
                        "DFTracer would write a broken trace under the name " + stem,
@@ -165,7 +180,7 @@ class Planner {
     auto settings = complete_trace_settings(stem);
     if (options_.no_guard && plan_.preloaded) settings[variable::init] = "PRELOAD";
     for (const auto& [name, value] : users()) {
-      if (starts_with(name, "DFTRACER_") && name != variable::log_file) settings[name] = value;
+      if (starts_with(name, variable::prefix) && name != variable::log_file) settings[name] = value;
     }
     if (!options_.no_guard) settings[variable::stem] = stem;
     delivery_.settings.merge(settings);

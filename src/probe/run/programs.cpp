@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "dftracer/launchers.h"
-#include "probe/binary/features.h"
 
 namespace dft::probe {
 namespace {
@@ -23,8 +22,8 @@ enum class MpiFamily { unknown, open_mpi, mpich };
 // The name mpirun is usually a link to the launcher's real program.
 MpiFamily family_of_launcher(const std::string& word) {
   std::error_code absent;
-  const auto name =
-      std::filesystem::canonical(find_program(word).value_or(""), absent).filename().string();
+  const auto real = std::filesystem::canonical(find_program(word).value_or(""), absent);
+  const std::string name = real.filename();
   if (name == "orterun" || name == "prterun") return MpiFamily::open_mpi;
   return name == "mpiexec.hydra" ? MpiFamily::mpich : MpiFamily::unknown;
 }
@@ -36,8 +35,8 @@ std::optional<Diagnostic> foreign_launcher(const LoadMap& map, MpiFamily launche
   const bool open_mpi = launcher == MpiFamily::open_mpi;
   if (mpi->file.defines("ompi_mpi_comm_world") == open_mpi) return std::nullopt;
   return Diagnostic(DiagnosticId::launcher_mismatch,
-                    "the launcher belongs to another MPI than the program, so each rank would run "
-                    "as a job of its own",
+                    "the launcher belongs to another MPI than the program, "
+                    "so each rank would run as a job of its own",
                     {std::string("the launcher is ") + (open_mpi ? "Open MPI's" : "MPICH's Hydra"),
                      map.root.path + " loads " + mpi->file.path},
                     "use the launcher of the MPI that the program was built with")
@@ -54,8 +53,8 @@ std::vector<Program> find_programs(const Words& command, const Environment& envi
     if (dftracer::find_launcher(file_name(word)) != nullptr) continue;
     const bool is_first_word = &word == &command.front();
     auto path = find_program(word);
-    if (!path && !is_first_word)
-      path = find_program("./" + word);  // Launchers search the working directory too.
+    // Launchers search the working directory too.
+    if (!path && !is_first_word) path = find_program("./" + word);
     if (path) programs.push_back({*path, is_first_word, load_map_of(*path, environment)});
   }
   return programs;
@@ -68,12 +67,12 @@ Diagnostics judge_command(const Words& command, const std::vector<Program>& prog
     if (auto warning = foreign_launcher(*program.map, family_of_launcher(command.front()))) {
       diagnostics.push_back(*warning);
     }
-    if (const auto* core = program.map->core())
-      append(diagnostics, find_static_hdf5(core->file, program.map->root));
+    append(diagnostics, find_static_hdf5(*program.map));
     const auto calls = find_calls(*program.map);
-    const bool takes_fini = calls.init && !calls.fini;
+    // With INIT and no FINI in sight, the program's own finalize() has taken FINI's call.
+    const bool is_sure_harm = calls.init && !calls.fini && program.is_first_word;
     for (auto& clash : find_name_clashes(*program.map, calls)) {
-      if (!takes_fini || !program.is_first_word) clash.severity = Severity::warning;
+      if (!is_sure_harm) clash.severity = Severity::warning;
       diagnostics.push_back(std::move(clash));
     }
   }

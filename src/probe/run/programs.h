@@ -1,5 +1,5 @@
-// The programs that a command names. Which of them it will run is never known, so they serve only
-// for advice.
+// Examines the programs that a command names, before it starts. Which of them the command will
+// really run is never known, so the findings are only advice.
 #pragma once
 
 #include <optional>
@@ -10,8 +10,10 @@ namespace dft::probe {
 
 struct Program {
   std::string path;
-  bool is_first_word = false;  // Only this one is sure to run.
-  std::optional<LoadMap> map;  // Nothing for a script, or a static or foreign program.
+  // Only the first word is sure to run.
+  bool is_first_word = false;
+  // Nothing for a script, and for a static or foreign program.
+  std::optional<LoadMap> map;
 
   bool linked() const { return map && map->core() != nullptr; }
 };

@@ -4,7 +4,11 @@
 
 #include <algorithm>
 
+#include "probe/binary/elf_file.h"
+#include "report/output/document.h"
+#include "report/sources.h"
 #include "support/files.h"
+#include "trace/discover.h"
 
 namespace dft::probe {
 
@@ -12,10 +16,9 @@ Diagnostics find_absent_sources(const ReportOptions& options) {
   Diagnostics warnings;
   for (const std::string& source : options.sources) {
     if (access(source.c_str(), R_OK) == 0) continue;
-    warnings.push_back(
-        unreadable(source, {}, "the job runs all the same; give dft-report the sources later")
-            .diagnostic());
-    warnings.back().severity = Severity::warning;
+    const InputError error =
+        unreadable(source, {}, "the job runs all the same; give dft-report the sources later");
+    warnings.push_back(error.diagnostic().with_severity(Severity::warning));
   }
   return warnings;
 }
@@ -27,22 +30,52 @@ void require_writable_page(const ReportOptions& options) {
     throw unwritable(page, "it is a folder", "name a file, such as report.html");
   }
   const bool exists = access(page.c_str(), F_OK) == 0;
-  if (access((exists ? page : page.parent_path() / ".").c_str(), W_OK) != 0) throw unwritable(page);
-  // As in `--html ./app`, with the page's name forgotten.
-  if (exists && read_elf(page).loadable())
+  const std::filesystem::path written = exists ? page : page.parent_path() / ".";
+  if (access(written.c_str(), W_OK) != 0) throw unwritable(page);
+  // This happens with `--html ./app`, where the page's name was forgotten.
+  if (exists && read_elf(page).loadable()) {
     throw unwritable(page, "it is a program", "name a file, such as report.html");
+  }
 }
 
-std::string next_step(const Run& run, const ReportOptions& options) {
-  const bool has_events = std::any_of(run.processes.begin(), run.processes.end(),
-                                      [](auto& one) { return one.events > 0; });
-  if (!has_events && !run.submitted) return {};
-  const bool annotated = std::any_of(run.processes.begin(), run.processes.end(),
-                                     [](auto& one) { return one.application_events > 0; });
-  Words words{"dft-report", starts_with(run.folder, "-") ? "./" + run.folder : run.folder};
-  for (const std::string& source : !options.wanted() && annotated ? Words{"."} : options.sources) {
-    append(words, {"--source", source});
+std::vector<trace::Process> read_traces(const std::string& folder, const ReportOptions& options,
+                                        RunReport& report) {
+  const auto traces = trace::find_traces_in(folder);
+  const trace::Progress progress = [](std::uint64_t) { throw_if_interrupted(); };
+  if (!options.wanted()) return trace::summarize(traces, progress);
+
+  report::Request request{traces};
+  // The folder is this run's alone, even where its traces have no id.
+  request.merge_runs = true;
+  request.progress = progress;
+  try {
+    report::add_sources(options.sources, request);
+  } catch (const InputError& error) {
+    report.source_fault = error.diagnostic();
   }
+  report.content = report::build_report(request);
+  return report.content->processes();
+}
+
+void write_page(const ReportOptions& options, RunReport& report) {
+  if (options.html.empty() || !report.content) return;
+  try {
+    write_file(options.html, report::html_report(*report.content));
+  } catch (const InputError& error) {
+    report.page_fault = error.diagnostic();
+  }
+}
+
+std::string report_command(const std::string& folder, const std::vector<trace::Process>& processes,
+                           const ReportOptions& options) {
+  const auto is_annotated = [](const trace::Process& one) { return one.application_events > 0; };
+  Words sources = options.sources;
+  if (!options.wanted() && std::any_of(processes.begin(), processes.end(), is_annotated)) {
+    sources = {"."};
+  }
+
+  Words words{"dft-report", starts_with(folder, "-") ? "./" + folder : folder};
+  for (const std::string& source : sources) append(words, {"--source", source});
   if (!options.html.empty()) append(words, {"--html", options.html});
   return shell_join(words);
 }

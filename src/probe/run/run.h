@@ -1,36 +1,42 @@
-// dft-probe run: start a command with everything that a complete trace needs, then judge its
-// traces.
+// dft-probe run: starts a command with everything that a complete trace needs, and then judges its
+// traces. The verdict is that of dft-report, sharpened by what we know of the command and its
+// environment.
 #pragma once
 
 #include <functional>
+#include <string>
+#include <vector>
 
 #include "probe/run/plan.h"
 #include "trace/summary.h"
 
 namespace dft::probe {
 
-struct Run {
-  Words command;
-  ProcessResult result;
+struct RunResult {
+  // How the command ended.
+  ProcessResult command;
   std::string folder;
-  bool submitted = false;  // The command only queued a job, so there is nothing to judge yet.
+  // The command only queued a job, so there is nothing to judge yet.
+  bool submitted = false;
   std::vector<trace::Process> processes{};
-  Diagnostics findings{};  // What only we can know, from the command and its environment.
-  Diagnostics verdict{};   // What the traces show, which dft-report would also say.
+  // What only we can know, from the command and its environment.
+  Diagnostics findings{};
+  // What the traces show, which dft-report would also say.
+  Diagnostics verdict{};
+  // Its content is dropped where traces are lost, since our verdict knows more of the cause.
+  RunReport report{};
+  // The stage run if the command failed, and the stage trace if it started.
+  std::vector<StageResult> stages{};
+  // The dft-report command for the user to type. Empty if there is nothing to show.
+  std::string next_step{};
 
   Diagnostics diagnostics() const;
-  // The command's own status if it failed; else 1 if trace data is missing.
+  // The command's own status if it failed, and else what dft-report's would be.
   int exit_status() const;
 };
 
-// Reads the run's trace files. A caller that wants more than their summaries gets it in the same
-// pass.
-using TraceReader = std::function<std::vector<trace::Process>(
-    const std::vector<std::filesystem::path>&, const trace::Progress&)>;
-
 // The command gets our streams and our signals. `announce_wait` is told of processes that outlive
-// it.
-Run execute(const RunPlan& plan, const std::function<void(const Words&)>& announce_wait,
-            const TraceReader& read_traces = trace::summarize);
+// it. The plan must have a folder.
+RunResult execute(const RunPlan& plan, const std::function<void(const Words&)>& announce_wait);
 
 }  // namespace dft::probe

@@ -4,8 +4,8 @@
 
 #include "dftracer/launchers.h"
 #include "probe/base/words.h"
-#include "probe/run/exports.h"
-#include "probe/run/forwarding.h"
+#include "probe/run/delivery.h"
+#include "support/process.h"
 
 namespace dft::probe {
 namespace {
@@ -22,8 +22,9 @@ TEST(Launchers, AreFoundByTheirProgramsNames) {
   EXPECT_STREQ(dftracer::find_launcher("mpirun.openmpi")->rank, "OMPI_COMM_WORLD_RANK");
   EXPECT_EQ(dftracer::find_launcher("oshrun"), dftracer::find_launcher("mpirun"));
   EXPECT_STREQ(dftracer::find_launcher("ibrun")->rank, "SLURM_PROCID");
-  for (const char* other : {"", "run", "mpirun2", "srun sbatch"})
+  for (const char* other : {"", "run", "mpirun2", "srun sbatch"}) {
     EXPECT_EQ(dftracer::find_launcher(other), nullptr);
+  }
 }
 
 TEST(Forwarding, AnyValueSurvivesTheShellOnTheOtherNode) {
@@ -52,13 +53,13 @@ TEST(Exports, AreUndoneUnlessTheUserHasChangedThemSince) {
   std::mt19937 random(5);
   for (int round = 0; round < 200; ++round) {
     const Environment before{{"CHANGED", awkward_text(random)}, {"SAME", awkward_text(random)}};
-    Environment after = before;
-    after["CHANGED"] = awkward_text(random);
-    after["NEW"] = awkward_text(random);
-    after = with_record_of_changes(after, before);
-    EXPECT_EQ(without_recorded_changes(after), before);
-    after["NEW"] = "the user's";
-    EXPECT_EQ(without_recorded_changes(after).at("NEW"), "the user's");
+    Environment changed = before;
+    changed["CHANGED"] = awkward_text(random);
+    changed["NEW"] = awkward_text(random);
+    changed = with_record_of_changes(changed, before);
+    EXPECT_EQ(without_recorded_changes(changed), before);
+    changed["NEW"] = "the user's";
+    EXPECT_EQ(without_recorded_changes(changed).at("NEW"), "the user's");
   }
 }
 

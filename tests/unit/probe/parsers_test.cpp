@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "probe/base/evidence.h"
+#include "probe/base/findings.h"
 #include "probe/base/toolchain.h"
-#include "probe/binary/loader_search.h"
+#include "probe/binary/unresolved.h"
 #include "probe/locate/locate.h"
 #include "support/files.h"
 
@@ -124,8 +124,9 @@ TEST(LoadMap, AChainEndsEvenInACycle) {
 
 TEST(Evidence, StartsAtTheFirstErrorOfLongOutput) {
   ProcessResult result;
-  for (int line = 0; line < 100; ++line)
+  for (int line = 0; line < 100; ++line) {
     result.err += line == 40 ? "x.c: error: this\n" : "noise\n";
+  }
   const auto evidence = command_evidence(Command({"cc", "a b"}), result);
   EXPECT_EQ(evidence.front(), "$ cc 'a b'");
   EXPECT_EQ(evidence.at(1), "x.c: error: this");

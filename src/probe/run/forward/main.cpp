@@ -1,8 +1,9 @@
 // dft-forward restores a run's settings where a launcher has not passed the environment on.
 //
-//   dft-forward PAYLOAD COMMAND...   As Open MPI's launch agent: runs the command with the
-//   settings. dft-forward                      As Slurm's task prolog: prints them, and then runs
-//   the user's own prolog.
+//   dft-forward PAYLOAD COMMAND...
+//     As Open MPI's launch agent, it runs the command with the settings.
+//   dft-forward
+//     As Slurm's task prolog, it prints the settings, and then runs the user's own prolog.
 //
 // It starts in a bare login's environment, where the compiler's module is not loaded, so it uses
 // only the C library.
@@ -20,6 +21,7 @@ namespace payload = dft::probe::payload;
 
 using Setter = void (*)(const char* name, const char* value);
 
+// Turns each %XX into its byte.
 void decode_in_place(char* text) {
   char* decoded = text;
   while (*text != '\0') {
@@ -37,7 +39,10 @@ void decode_in_place(char* text) {
 
 void put_in_front(const char* name, const char* item, Setter set) {
   const char* list = std::getenv(name);
-  if (list == nullptr || *list == '\0') return set(name, item);
+  if (list == nullptr || *list == '\0') {
+    set(name, item);
+    return;
+  }
   if (std::strstr(list, item) != nullptr) return;
   char* longer = nullptr;
   if (asprintf(&longer, "%s:%s", item, list) < 0) return;
@@ -70,7 +75,8 @@ void tell_slurm(const char* name, const char* value) {
   if (std::strchr(value, '\n') == nullptr) std::printf("export %s=%s\n", name, value);
 }
 
-int become(char** command) {
+// Returns only on failure, with a shell's status for a command that is not found.
+int execute(char** command) {
   execvp(command[0], command);
   std::perror(command[0]);
   return 127;
@@ -81,10 +87,10 @@ int become(char** command) {
 int main(int argc, char** argv) {
   if (argc > 2) {
     restore(argv[1], set_here);
-    return become(argv + 2);
+    return execute(argv + 2);
   }
   if (const char* settings = std::getenv(payload::variable)) restore(settings, tell_slurm);
   std::fflush(stdout);
   char* users_prolog[] = {std::getenv(payload::users_prolog), nullptr};
-  return users_prolog[0] == nullptr ? 0 : become(users_prolog);
+  return users_prolog[0] == nullptr ? 0 : execute(users_prolog);
 }

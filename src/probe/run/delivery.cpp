@@ -1,4 +1,4 @@
-#include "probe/run/forwarding.h"
+#include "probe/run/delivery.h"
 
 #include <fmt/format.h>
 
@@ -10,6 +10,15 @@
 
 namespace dft::probe {
 namespace {
+
+// The record has three shell words for each change: the variable's name, a hash of our value, and
+// either "=" with the earlier value or "-" if there was none.
+constexpr const char* record_variable = "DFT_PROBE_CHANGES";
+constexpr std::size_t words_per_change = 3;
+
+std::string hash_of_value(const std::string& value) {
+  return fmt::format("{:x}", std::hash<std::string>()(value));
+}
 
 std::string percent_encoded(std::string_view text) {
   std::string encoded;
@@ -60,13 +69,13 @@ Environment deliver(const Delivery& delivery, const std::string& forwarder,
   for (const auto& launcher : dftracer::launchers) {
     const auto& [kind, variable, daemon] = launcher.hook;
     if (kind == dftracer::HookKind::none) continue;
-    const std::string users = value_of(environment, variable);
+    const std::string users_hook = value_of(environment, variable);
     if (kind == dftracer::HookKind::launch_agent && is_plain_path(forwarder)) {
-      environment[variable] =
-          fmt::format("{} {} {}", forwarder, settings, users.empty() ? daemon : users);
+      const std::string agent = users_hook.empty() ? daemon : users_hook;
+      environment[variable] = fmt::format("{} {} {}", forwarder, settings, agent);
     } else if (kind == dftracer::HookKind::task_prolog) {
-      if (!users.empty() && file_name(users) != file_name(forwarder))
-        environment[payload::users_prolog] = users;
+      const bool is_ours = file_name(users_hook) == file_name(forwarder);
+      if (!users_hook.empty() && !is_ours) environment[payload::users_prolog] = users_hook;
       environment[variable] = forwarder;
       environment[payload::variable] = settings;
     } else if (kind == dftracer::HookKind::preload_list && !preload.empty()) {
@@ -74,6 +83,35 @@ Environment deliver(const Delivery& delivery, const std::string& forwarder,
     }
   }
   return deliver_here(delivery, std::move(environment));
+}
+
+Environment with_record_of_changes(Environment changed, const Environment& before) {
+  Words record;
+  for (const auto& [name, value] : changed) {
+    const auto earlier = before.find(name);
+    if (earlier != before.end() && earlier->second == value) continue;
+    append(record,
+           {name, hash_of_value(value), earlier == before.end() ? "-" : "=" + earlier->second});
+  }
+  changed[record_variable] = shell_join(record);
+  return changed;
+}
+
+Environment without_recorded_changes(Environment environment) {
+  const Words record = split_command(value_of(environment, record_variable));
+  environment.erase(record_variable);
+  for (std::size_t at = 0; at + words_per_change <= record.size(); at += words_per_change) {
+    const std::string& name = record[at];
+    const std::string& our_hash = record[at + 1];
+    const std::string& earlier = record[at + 2];
+    if (hash_of_value(value_of(environment, name)) != our_hash) continue;
+    if (starts_with(earlier, "=")) {
+      environment[name] = earlier.substr(1);
+    } else {
+      environment.erase(name);
+    }
+  }
+  return environment;
 }
 
 }  // namespace dft::probe

@@ -1,4 +1,4 @@
-#include "probe/install/source.h"
+#include "probe/install/sdist.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -12,9 +12,9 @@ namespace fs = std::filesystem;
 
 std::string offline_advice() {
   return fmt::format(
-      "on a machine with a network, run `pip download --no-deps --no-binary dftracer "
-      "dftracer=={}`, and name the "
-      "file with --sdist",
+      "on a machine with a network, "
+      "run `pip download --no-deps --no-binary dftracer dftracer=={}`, "
+      "and name the file with --sdist",
       usual_release);
 }
 
@@ -27,6 +27,10 @@ Words find_pip() {
   }
   throw InstallError(Diagnostic(DiagnosticId::download_failed,
                                 "there is no pip to download DFTracer with", {}, offline_advice()));
+}
+
+bool is_whole_archive(const fs::path& archive) {
+  return fs::exists(archive) && run_captured(Command({"tar", "-tzf", archive.string()})).ok();
 }
 
 void extract(const fs::path& archive, const fs::path& folder, Log& log) {
@@ -51,8 +55,7 @@ fs::path bundled_archive(const fs::path& dftracer, const std::string& project) {
 
 fs::path download_sdist(const fs::path& cache, Log& log) {
   auto sdist = cache / fmt::format("dftracer-{}.tar.gz", usual_release);
-  if (fs::exists(sdist) && run_captured(Command({"tar", "-tzf", sdist.string()})).ok())
-    return sdist;
+  if (is_whole_archive(sdist)) return sdist;
   log.say("downloading DFTracer's source with pip");
   fs::create_directories(cache);
   const TemporaryFolder download("download", cache);

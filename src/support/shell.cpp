@@ -1,12 +1,11 @@
-// The parts of process.h that do what a shell does around a command: its environment, PATH and
-// quoting.
+#include "support/shell.h"
+
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-
-#include "support/process.h"
 
 namespace dft {
 
@@ -34,8 +33,10 @@ std::optional<std::string> find_program(const std::string& name) {
   const std::string folders = setting != nullptr ? setting : "/bin:/usr/bin";
   for (std::size_t start = 0; start <= folders.size();) {
     const auto end = std::min(folders.find(':', start), folders.size());
-    auto path = end == start ? "." : folders.substr(start, end - start);
-    if (runnable(path.append("/").append(name))) return path;
+    // An empty entry stands for the working directory.
+    const std::string folder = end == start ? "." : folders.substr(start, end - start);
+    std::string path = fmt::format("{}/{}", folder, name);
+    if (runnable(path)) return path;
     start = end + 1;
   }
   return std::nullopt;
