@@ -113,7 +113,7 @@ std::string run_with_report(const RunResult& run, const report::Report& report,
   std::string text = diagnostics_text(run.findings, style);
   text += report::verdict_text(report, style);
   text += diagnostics_text(report.diagnostics, style);
-  text += report::details_text(report, false, style);
+  text += report::details_text(report, report::Length::one_screen, style);
   if (run.report.page_fault) {
     text += render(*run.report.page_fault, style);
   } else if (!page.empty()) {

@@ -4,9 +4,10 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "report/build_report.h"
 #include "report/output/chrome.h"
 #include "report/output/document.h"
-#include "report/output/folded.h"
+#include "report/output/outline.h"
 #include "report/output/text.h"
 #include "support/files.h"
 
@@ -24,8 +25,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   report.comparison = compare(report, report);
   write_chrome_trace(report, chrome);
-  const auto text =
-      verdict_text(report, {}) + details_text(report, true, {}) + folded_text(report.profile.tree);
+  const auto text = verdict_text(report, {}) + details_text(report, Length::every_row, {}) +
+                    folded_text(report.profile.tree);
   if (text.find('\033') != std::string::npos || !nlohmann::json::accept(json_report(report)) ||
       !nlohmann::json::accept(dft::read_file(chrome))) {
     std::abort();

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "probe/binary/elf_file.h"
+#include "report/build_report.h"
 #include "report/output/document.h"
-#include "report/sources.h"
 #include "support/files.h"
 #include "trace/discover.h"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "probe/base/findings.h"
-#include "report/report.h"
+#include "report/analysis/report.h"
 
 namespace dft::probe {
 

@@ -1,9 +1,9 @@
-// The Trace Event Format, which Perfetto and chrome://tracing open.
+// Converts a run to the Trace Event Format, which Perfetto and chrome://tracing open.
 #pragma once
 
 #include <filesystem>
 
-#include "report/report.h"
+#include "report/analysis/report.h"
 
 namespace dft::report {
 

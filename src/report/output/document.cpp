@@ -1,15 +1,36 @@
 #include "report/output/document.h"
 
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "report/output/outline.h"
-#include "report/output/text.h"
 #include "report/page.h"
-#include "report/units.h"
 #include "support/json.h"
+#include "support/units.h"
 
 namespace dft::report {
 namespace {
+
+// On one line. Bytes that are not UTF-8 become U+FFFD.
+std::string compact_text(const Json& json) {
+  constexpr int no_indent = -1;
+  constexpr bool ensure_ascii = false;
+  return json.dump(no_indent, ' ', ensure_ascii, Json::error_handler_t::replace);
+}
+
+// Inside a script element, only "<" can begin markup. JSON has it only in strings, where it can be
+// escaped.
+std::string escaped_for_script(std::string_view json) {
+  std::string escaped;
+  for (const char character : json) {
+    if (character == '<') {
+      escaped += "\\u003c";
+    } else {
+      escaped += character;
+    }
+  }
+  return escaped;
+}
 
 template <typename Value>
 Json or_null(const std::optional<Value>& value) {
@@ -42,7 +63,7 @@ Json label_json(const Label& label) {
   return json;
 }
 
-Json function_json(const Function& function) {
+Json function_json(const FunctionTotals& function) {
   Json json = with_totals(label_json(function.label), function.totals);
   json["summed_ns"] = function.totals.summed;
   json["folded_calls"] = function.totals.folded_calls;
@@ -50,7 +71,7 @@ Json function_json(const Function& function) {
   return json;
 }
 
-Json row_json(const Row& row) {
+Json row_json(const OutlineRow& row) {
   Json json = with_totals(label_json(*row.label), row.totals);
   json["parent"] = row.depth == 0 ? Json() : Json(row.parent);
   json["counts_as"] = row.counts_as;
@@ -68,8 +89,8 @@ Json comp_json(const std::pair<std::string, Totals>& entry) {
           {"bytes_written", totals.bytes_written}};
 }
 
-Json process_json(const Rank& rank) {
-  const trace::Process& process = rank.process;
+Json process_json(const ProcessProfile& profile) {
+  const trace::Process& process = profile.summary;
   return {{"label", process.label()},
           {"state", to_string(process.state)},
           {"file", process.file.string()},
@@ -78,9 +99,9 @@ Json process_json(const Rank& rank) {
           {"pid", or_null(process.pid)},
           {"program", process.program},
           {"command", process.command},
-          {"threads", rank.threads},
+          {"threads", profile.threads},
           {"start_ns", process.start},
-          {"duration_ns", rank.wall_time()},
+          {"duration_ns", profile.wall_time()},
           {"overhead_ns", process.guarded ? Json(process.overhead) : Json()},
           {"signal", process.ending == trace::Ending::signal ? Json(process.signal) : Json()},
           {"events", process.events},
@@ -90,17 +111,18 @@ Json process_json(const Rank& rank) {
           {"lost_events", process.lost_events},
           {"broken_lines", process.health.broken.count},
           {"events_by_category", process.events_by_category},
-          {"in_io_calls_ns", rank.in_io_calls},
-          {"bytes_read", rank.bytes_read},
-          {"bytes_written", rank.bytes_written},
-          {"by_comp", array_of(rank.by_comp, comp_json)}};
+          {"in_io_calls_ns", profile.in_io_calls},
+          {"bytes_read", profile.bytes_read},
+          {"bytes_written", profile.bytes_written},
+          {"by_comp", array_of(profile.by_comp, comp_json)}};
 }
 
-Json imbalance_json(const Imbalance& spread) {
-  return {{"of", spread.of},        {"unit", spread.is_time ? "ns" : "bytes"},
-          {"least", spread.least},  {"mean", spread.mean},
-          {"most", spread.most},    {"most_in", spread.most_in},
-          {"ratio", spread.ratio()}};
+Json imbalance_json(const Imbalance& imbalance) {
+  return {
+      {"of", imbalance.quantity.name()}, {"unit", imbalance.quantity.is_time() ? "ns" : "bytes"},
+      {"least", imbalance.least},        {"mean", imbalance.mean},
+      {"most", imbalance.most},          {"most_in", imbalance.most_in},
+      {"ratio", imbalance.ratio()}};
 }
 
 Json run_json(const Run& run) {
@@ -108,6 +130,12 @@ Json run_json(const Run& run) {
           {"start_ns", run.start},
           {"duration_ns", run.duration()},
           {"processes", run.members.size()}};
+}
+
+Json judged_run_json(const Run& run) {
+  Json json = run_json(run);
+  json["complete"] = run.complete;
+  return json;
 }
 
 Json annotation_json(const Annotation& annotation) {
@@ -130,7 +158,7 @@ Json coverage_json(const Coverage& coverage) {
 }
 
 Json function_or_null(const Report& report, LabelId function) {
-  return function == CallTree::no_function ? Json() : Json(report.function_name(function));
+  return function == CallTree::no_function ? Json() : Json(report.profile.function_name(function));
 }
 
 Json finding_json(const Report& report, const Finding& finding) {
@@ -147,25 +175,25 @@ Json finding_json(const Report& report, const Finding& finding) {
 Json requests_json(const Requests& requests, const Cost& cost) {
   Json sizes = Json::object();
   for (std::size_t bucket = 0; bucket < size_buckets.size(); ++bucket) {
-    if (requests.by_size[bucket] != 0)
-      sizes[std::string(size_buckets[bucket].name)] = requests.by_size[bucket];
+    const std::uint64_t count = requests.by_size[bucket];
+    if (count != 0) sizes[std::string(size_buckets[bucket].name)] = count;
   }
-  return {
-      {"calls", cost.calls},
-      {"time_ns", cost.time},
-      {"sequential", requests.of_known_order == cost.calls ? Json(requests.sequential) : Json()},
-      {"sizes", std::move(sizes)}};
+  const bool order_is_known = requests.of_known_order == cost.calls;
+  return {{"calls", cost.calls},
+          {"time_ns", cost.time},
+          {"sequential", order_is_known ? Json(requests.sequential) : Json()},
+          {"sizes", std::move(sizes)}};
 }
 
 Json cost_json(const Cost& cost) {
   return {{"calls", cost.calls}, {"time_ns", cost.time}, {"bytes", cost.bytes}};
 }
 
-Json files_json(const Report& report, const FileGroup& group) {
+Json file_group_json(const Report& report, const FileGroup& group) {
   const File& file = group.sum;
-  const auto use_json = [&report](const std::pair<LabelId, Cost>& use) {
-    Json json{{"function", function_or_null(report, use.first)}};
-    json.update(cost_json(use.second));
+  const auto function_cost_json = [&report](const std::pair<LabelId, Cost>& entry) {
+    Json json{{"function", function_or_null(report, entry.first)}};
+    json.update(cost_json(entry.second));
     return json;
   };
   return {{"path", file.path},
@@ -185,14 +213,14 @@ Json files_json(const Report& report, const FileGroup& group) {
             {"opens", file.cost({Operation::open}).calls},
             {"stats", file.cost({Operation::stat}).calls},
             {"syncs", file.cost({Operation::sync}).calls}}},
-          {"functions", array_of(cost_by_function(file), use_json)}};
+          {"functions", array_of(cost_by_function(file), function_cost_json)}};
 }
 
-Json each_file_json(const Report& report) {
+Json single_files_json(const Report& report) {
   Json files = Json::array();
   for (const FileGroup& group : report.file_groups) {
     for (const FileId member : group.members) {
-      files.push_back(files_json(report, group_of(report.profile.files, member)));
+      files.push_back(file_group_json(report, group_of(report.profile.files, member)));
       files.back()["group"] = group.sum.path;
     }
   }
@@ -224,8 +252,9 @@ Json timeline_row_json(const TimelineRow& row) {
 Json timeline_json(const Timeline& timeline) {
   const TimeGrid& grid = timeline.grid;
   Json edges = Json::array();
-  for (std::size_t cell = 0; cell <= grid.size(); ++cell)
+  for (std::size_t cell = 0; cell <= grid.size(); ++cell) {
     edges.push_back(grid.start_of(cell) - grid.start());
+  }
   return {{"edges_ns", std::move(edges)},
           {"total", timeline_row_json(timeline.total)},
           {"rows", array_of(timeline.rows, timeline_row_json)}};
@@ -256,34 +285,32 @@ Json comparison_json(const Comparison& comparison) {
           {"files", array_of(comparison.by_file, change_json)}};
 }
 
-std::vector<Function> hot_functions(const Report& report) {
-  std::vector<Function> hot;
-  std::copy_if(report.functions.begin(), report.functions.end(), std::back_inserter(hot),
-               [](const Function& function) {
-                 return function.label.is_annotated() && function.totals.folded_calls != 0;
-               });
+// The annotated functions that were called so often that the guard folded their calls.
+Json hot_functions_json(const Report& report) {
+  Json hot = Json::array();
+  for (const FunctionTotals& function : report.functions) {
+    if (function.label.is_annotated() && function.totals.folded_calls != 0) {
+      hot.push_back(function_json(function));
+    }
+  }
   return hot;
 }
 
-// All but the list of single files, which the page does without.
-Json document_of(const Report& report, const std::vector<Row>& tree) {
+// What the document and the page have in common.
+Json document_of(const Report& report, const std::vector<OutlineRow>& tree) {
   Json document = json_document("dft-report");
   document["complete"] = report.complete();
   document["verdict"] = report.verdict;
   document["summary"] = report.summary;
   document["bytes_are_lower_bound"] = report.bytes_are_lower_bound;
   document["diagnostics"] = report.diagnostics;
-  document["runs"] = array_of(report.runs, [](const Run& run) {
-    Json json = run_json(run);
-    json["complete"] = run.complete;
-    return json;
-  });
+  document["runs"] = array_of(report.runs, judged_run_json);
   document["run_shown"] = or_null(report.run_shown);
   document["run"] = run_json(report.shown);
   document["findings"] =
       array_of(report.findings, [&](const Finding& each) { return finding_json(report, each); });
   document["comparison"] = report.comparison ? comparison_json(*report.comparison) : Json();
-  document["processes"] = array_of(report.profile.ranks, process_json);
+  document["processes"] = array_of(report.profile.processes, process_json);
   document["imbalance"] = array_of(report.imbalances, imbalance_json);
   document["openmp"] = array_of(teams_by_time_lost(report.profile), [&](const auto& entry) {
     return team_json(report, entry.first, entry.second);
@@ -292,15 +319,15 @@ Json document_of(const Report& report, const std::vector<Row>& tree) {
   document["by_comp"] = array_of(report.by_comp, comp_json);
   document["in_io_calls_ns"] = report.in_io_calls;
   document["overhead_ns"] = report.guarded ? Json(report.overhead) : Json();
-  document["file_groups"] =
-      array_of(report.file_groups, [&](const FileGroup& each) { return files_json(report, each); });
+  document["file_groups"] = array_of(
+      report.file_groups, [&](const FileGroup& each) { return file_group_json(report, each); });
   document["request_sizes"] = request_sizes_json(report);
   document["phases"] = array_of(report.timeline.phases, phase_json);
   document["timeline"] = timeline_json(report.timeline);
   document["functions"] = array_of(report.functions, function_json);
   document["tree"] = array_of(tree, row_json);
   document["unannotated_io"] = array_of(report.unannotated_io, function_json);
-  document["hot_functions"] = array_of(hot_functions(report), function_json);
+  document["hot_functions"] = hot_functions_json(report);
   document["coverage"] = report.coverage ? coverage_json(*report.coverage) : Json();
   return document;
 }
@@ -309,7 +336,7 @@ Json document_of(const Report& report, const std::vector<Row>& tree) {
 
 std::string json_report(const Report& report) {
   Json document = document_of(report, outline(report.profile.tree));
-  document["files"] = each_file_json(report);
+  document["files"] = single_files_json(report);
   return json_text(document);
 }
 
@@ -318,28 +345,17 @@ std::string html_report(const Report& report) {
   const auto tree = outline(report.profile.tree, most_frames, deepest_flame);
   Json document = document_of(report, tree);
   document["frames_left_out"] = report.profile.tree.nodes().size() - tree.size();
-  document["remarks"] = remarks_on_time(report);
+  document["remarks"] = report.remarks_on_time;
   for (std::size_t index = 0; index < report.file_groups.size(); ++index) {
     document["file_groups"][index]["prominent"] =
         is_prominent(report.file_groups[index], report.in_io_calls);
   }
 
   constexpr std::string_view slot = "{{report}}";
-  const std::size_t at = page_template.find(slot);
-  std::string page(page_template.substr(0, at));
-  // Inside a script element, only "<" can begin markup. In JSON it occurs in strings alone.
-  for (const char character : document.dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    if (character == '<') {
-      page += "\\u003c";
-    } else {
-      page += character;
-    }
-  }
-  return page.append(page_template.substr(at + slot.size()));
+  std::string page(page_template);
+  return page.replace(page.find(slot), slot.size(), escaped_for_script(compact_text(document)));
 }
 
-std::string json_string(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string json_string(std::string_view text) { return compact_text(Json(text)); }
 
 }  // namespace dft::report

@@ -1,20 +1,21 @@
-// The report as JSON, and as a page that draws that JSON.
+// The report as a JSON document, whose keys docs/report.md lists, and as a page that draws that
+// document with the scripts in src/report/page.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "report/report.h"
+#include "report/analysis/report.h"
 
 namespace dft::report {
 
-// Everything, with times in nanoseconds.
+// Holds everything, with times in nanoseconds.
 std::string json_report(const Report& report);
 
-// One file that needs no network.
+// The page is one file, and needs no network.
 std::string html_report(const Report& report);
 
-// The text as a JSON string.
+// The text as a JSON string, with its quotes.
 std::string json_string(std::string_view text);
 
 }  // namespace dft::report

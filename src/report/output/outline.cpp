@@ -1,80 +1,157 @@
 #include "report/output/outline.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <queue>
 #include <tuple>
 
 #include "report/profile/time_split.h"
+#include "support/terminal.h"
 
 namespace dft::report {
 namespace {
 
+// By node: the nodes below it.
+using Children = std::vector<std::vector<NodeId>>;
+
+// By node: its totals with the bytes of its callees. The root and the asides are no calls, so they
+// also take their calls and time from their children.
 std::vector<Totals> totals_with_callees(const CallTree& tree) {
   const auto& nodes = tree.nodes();
   std::vector<Totals> totals(nodes.size());
   for (auto id = static_cast<NodeId>(nodes.size() - 1); id != CallTree::root; --id) {
-    const Totals& own = totals[id] += nodes[id].totals;
     const NodeId parent = nodes[id].parent;
-    totals[parent] += {0, 0, 0, own.bytes_read, own.bytes_written};
+    totals[id] += nodes[id].totals;
+    totals[parent].add_bytes(totals[id]);
     if (tree.is_aside(parent) || (parent == CallTree::root && !tree.is_aside(id))) {
-      totals[parent] += {own.calls, own.inclusive};
+      totals[parent].calls += totals[id].calls;
+      totals[parent].inclusive += totals[id].inclusive;
     }
   }
   return totals;
 }
 
-}  // namespace
-
-std::vector<Row> outline(const CallTree& tree, std::size_t most_rows, std::size_t most_depth) {
+Children children_down_to(const CallTree& tree, std::size_t most_depth) {
   const auto& nodes = tree.nodes();
-  const std::vector<Totals> totals = totals_with_callees(tree);
-  std::vector<std::vector<NodeId>> children(nodes.size());
+  Children children(nodes.size());
   std::vector<std::size_t> depth(nodes.size());
   for (NodeId id = 1; id < nodes.size(); ++id) {
     depth[id] = depth[nodes[id].parent] + 1;
     if (depth[id] <= most_depth) children[nodes[id].parent].push_back(id);
   }
+  return children;
+}
 
-  const auto quicker = [&](NodeId a, NodeId b) {
-    return std::tie(totals[a].inclusive, tree.label(nodes[b]).name, b) <
-           std::tie(totals[b].inclusive, tree.label(nodes[a]).name, a);
-  };
-  const auto weight = [&](NodeId id) {
-    const auto share = [&](auto part) {
-      return static_cast<double>(totals[id].*part) / (static_cast<double>(totals[0].*part) + 1);
+// Says which of two nodes matters less.
+class NodeOrder {
+ public:
+  NodeOrder(const CallTree& tree, const std::vector<Totals>& totals)
+      : tree_(tree), totals_(totals) {}
+
+  // Of two that took the same time, the later name counts as the quicker.
+  bool is_quicker(NodeId a, NodeId b) const {
+    return std::tie(totals_[a].inclusive, name_of(b), b) <
+           std::tie(totals_[b].inclusive, name_of(a), a);
+  }
+
+  bool is_lighter(NodeId a, NodeId b) const {
+    return weight_of(a) != weight_of(b) ? weight_of(a) < weight_of(b) : is_quicker(a, b);
+  }
+
+ private:
+  const std::string& name_of(NodeId id) const { return tree_.label(tree_.nodes()[id]).name; }
+
+  // The largest share that the node has of the time, the bytes read and the bytes written.
+  double weight_of(NodeId id) const {
+    const auto share_of = [&](std::uint64_t Totals::*part) {
+      const auto whole = static_cast<double>(totals_[CallTree::root].*part);
+      return static_cast<double>(totals_[id].*part) / (whole + 1);
     };
-    return std::max(
-        {share(&Totals::inclusive), share(&Totals::bytes_read), share(&Totals::bytes_written)});
-  };
-  const auto lighter = [&](NodeId a, NodeId b) {
-    return weight(a) != weight(b) ? weight(a) < weight(b) : quicker(a, b);
-  };
-  std::vector<std::vector<NodeId>> shown(nodes.size());
-  std::priority_queue frontier(lighter, children[CallTree::root]);
-  for (std::size_t count = 0; count < most_rows && !frontier.empty(); ++count) {
+    return std::max({share_of(&Totals::inclusive), share_of(&Totals::bytes_read),
+                     share_of(&Totals::bytes_written)});
+  }
+
+  const CallTree& tree_;
+  const std::vector<Totals>& totals_;
+};
+
+// Starts at the root, and each time adds the heaviest node whose parent is already chosen.
+Children choose_heaviest(const CallTree& tree, const Children& children, const NodeOrder& order,
+                         std::size_t most_nodes) {
+  const auto is_lighter = [&order](NodeId a, NodeId b) { return order.is_lighter(a, b); };
+  std::priority_queue frontier(is_lighter, children[CallTree::root]);
+  Children chosen(children.size());
+  for (std::size_t count = 0; count < most_nodes && !frontier.empty(); ++count) {
     const NodeId id = frontier.top();
     frontier.pop();
-    shown[nodes[id].parent].push_back(id);
+    chosen[tree.nodes()[id].parent].push_back(id);
     for (const NodeId child : children[id]) frontier.push(child);
   }
-  for (auto& siblings : shown) std::sort(siblings.rbegin(), siblings.rend(), quicker);
-  auto& top = shown[CallTree::root];
-  std::stable_partition(top.begin(), top.end(), [&](NodeId id) { return !tree.is_aside(id); });
+  return chosen;
+}
 
-  const auto comps = comp_of_nodes(tree);
-  std::vector<Row> rows;
-  std::vector<std::pair<NodeId, std::size_t>> waiting{{CallTree::root, 0}};
-  while (!waiting.empty()) {
-    const auto [id, parent_row] = waiting.back();
-    waiting.pop_back();
-    const bool is_root = id == CallTree::root;
-    for (auto child = shown[id].rbegin(); child != shown[id].rend(); ++child)
-      waiting.emplace_back(*child, rows.size());
-    rows.push_back({&tree.label(nodes[id]), comps[id], parent_row, depth[id], totals[id],
-                    !is_root && (tree.is_aside(id) || rows[parent_row].aside),
-                    is_root || shown[nodes[id].parent].back() == id});
+// The slowest sibling comes first, and the asides come last.
+void sort_siblings(const CallTree& tree, const NodeOrder& order, Children& children) {
+  const auto is_slower = [&order](NodeId a, NodeId b) { return order.is_quicker(b, a); };
+  for (std::vector<NodeId>& siblings : children) {
+    std::sort(siblings.begin(), siblings.end(), is_slower);
+  }
+  std::vector<NodeId>& top = children[CallTree::root];
+  std::stable_partition(top.begin(), top.end(), [&tree](NodeId id) { return !tree.is_aside(id); });
+}
+
+}  // namespace
+
+std::vector<OutlineRow> outline(const CallTree& tree, std::size_t most_rows,
+                                std::size_t most_depth) {
+  const std::vector<Totals> totals = totals_with_callees(tree);
+  const std::vector<std::string_view> comps = comp_of_nodes(tree);
+  const NodeOrder order(tree, totals);
+  Children shown = choose_heaviest(tree, children_down_to(tree, most_depth), order, most_rows);
+  sort_siblings(tree, order, shown);
+
+  // A depth-first walk. The stack has each node that waits, with the index of its parent's row.
+  std::vector<OutlineRow> rows;
+  std::vector<std::pair<NodeId, std::size_t>> stack{{CallTree::root, 0}};
+  while (!stack.empty()) {
+    const auto [id, parent_row] = stack.back();
+    stack.pop_back();
+    const Node& node = tree.nodes()[id];
+    OutlineRow row{&tree.label(node), comps[id], parent_row};
+    row.totals = totals[id];
+    if (id != CallTree::root) {
+      row.depth = rows[parent_row].depth + 1;
+      row.aside = tree.is_aside(id) || rows[parent_row].aside;
+      row.last = shown[node.parent].back() == id;
+    }
+    for (auto child = shown[id].rbegin(); child != shown[id].rend(); ++child) {
+      stack.emplace_back(*child, rows.size());
+    }
+    rows.push_back(row);
   }
   return rows;
+}
+
+std::string folded_text(const CallTree& tree) {
+  std::string text;
+  std::string stack;
+  std::vector<std::size_t> stack_size_at_depth(deepest_flame + 1);
+  for (const OutlineRow& row : outline(tree, unlimited, deepest_flame)) {
+    if (row.depth == 0 || row.aside) continue;
+    std::string frame = printable(row.label->qualified_name());
+    std::replace(frame.begin(), frame.end(), ';', ':');
+    stack.resize(stack_size_at_depth[row.depth - 1]);
+    if (row.depth > 1) stack += ';';
+    stack += frame;
+    stack_size_at_depth[row.depth] = stack.size();
+
+    const Nanoseconds time =
+        row.depth == deepest_flame ? row.totals.inclusive : row.totals.exclusive;
+    const std::uint64_t microseconds = (time + trace::microsecond / 2) / trace::microsecond;
+    if (microseconds != 0) text += fmt::format("{} {}\n", stack, microseconds);
+  }
+  return text;
 }
 
 }  // namespace dft::report

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "report/units.h"
 #include "support/terminal.h"
+#include "support/units.h"
 
 namespace dft::report {
 
@@ -16,22 +16,23 @@ ProgressBar::ProgressBar(std::FILE* stream, std::string_view verb, std::uint64_t
       wanted_(total_bytes != 0 && is_terminal(stream)) {}
 
 ProgressBar::~ProgressBar() {
-  if (drawn_) std::fputs("\r\033[K", stream_);
+  constexpr const char* erase_line = "\r\033[K";
+  if (drawn_) std::fputs(erase_line, stream_);
 }
 
 void ProgressBar::advance(std::uint64_t bytes) {
   constexpr std::size_t width = 30;
+  constexpr std::chrono::milliseconds between_drawings{100};
   if (!wanted_) return;
   const std::lock_guard lock(mutex_);
   done_ = std::min(done_ + bytes, total_);
   if (Clock::now() < next_drawing_) return;
-  next_drawing_ = Clock::now() + std::chrono::milliseconds(100);
+  next_drawing_ = Clock::now() + between_drawings;
   drawn_ = true;
   const std::string bar(done_ * width / total_, '#');
-  std::fputs(fmt::format("\r{} [{:<{}}] {:3}% of {}", verb_, bar, width, done_ * 100 / total_,
-                         bytes_text(total_))
-                 .c_str(),
-             stream_);
+  const std::string line = fmt::format("\r{} [{:<{}}] {:3}% of {}", verb_, bar, width,
+                                       done_ * 100 / total_, bytes_text(total_));
+  std::fputs(line.c_str(), stream_);
 }
 
 }  // namespace dft::report

@@ -12,13 +12,15 @@ namespace dft::report {
 class ProgressBar {
  public:
   ProgressBar(std::FILE* stream, std::string_view verb, std::uint64_t total_bytes);
-  ~ProgressBar();  // Erases it.
+  // Erases the bar.
+  ~ProgressBar();
 
   // May be called from several threads.
   void advance(std::uint64_t bytes);
 
  private:
   using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds before_first_drawing{250};
 
   std::FILE* stream_;
   std::string_view verb_;
@@ -26,7 +28,7 @@ class ProgressBar {
   bool wanted_;
   std::mutex mutex_;
   std::uint64_t done_ = 0;
-  Clock::time_point next_drawing_ = Clock::now() + std::chrono::milliseconds(250);
+  Clock::time_point next_drawing_ = Clock::now() + before_first_drawing;
   bool drawn_ = false;
 };
 

@@ -1,22 +1,18 @@
-// The report for a terminal.
+// The report for a terminal. It is in two parts, so that the diagnostics can stand between them.
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "report/report.h"
+#include "report/analysis/report.h"
+#include "report/output/text_writer.h"
 #include "support/terminal.h"
 
 namespace dft::report {
 
-// What comes before the diagnostics.
 std::string verdict_text(const Report& report, Style style);
 
-// What comes after them. Unless `everything` is set, each list is cut to its most telling rows, and
-// a comparison takes the place of the run's own lists.
-std::string details_text(const Report& report, bool everything, Style style);
-
-// What a reader needs to know to believe the split of time. The page shows these too.
-std::vector<std::string> remarks_on_time(const Report& report);
+// For one screen, each list is cut to its most important rows, and a comparison takes the place of
+// the run's own lists.
+std::string details_text(const Report& report, Length length, Style style);
 
 }  // namespace dft::report

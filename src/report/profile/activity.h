@@ -1,13 +1,19 @@
-// One process's I/O over time, in at most a few hundred cells.
+// One process's I/O over time, in at most a few hundred cells: the bytes that it moved, and how
+// long its threads were inside I/O calls.
+//
+// A record's bytes and time are spread evenly from its start to its end. A folded record does not
+// say when each of its calls ran, so how far threads overlap within one cell is an estimate.
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "trace/event.h"
 
 namespace dft::report {
+
+using trace::Nanoseconds;
 
 // Cells of equal width that cover a stretch of time. The width is a power of two and each cell
 // starts at a multiple of it, so each cell of a process lies within one cell of the whole run.
@@ -16,48 +22,25 @@ class TimeGrid {
   static constexpr std::size_t most_cells = 200;
 
   TimeGrid() = default;
-  TimeGrid(trace::Nanoseconds start, trace::Nanoseconds end)
-      : start_(start), end_(std::max(start, end)) {
-    while ((end_ >> shift_) - (start_ >> shift_) >= most_cells) ++shift_;
-  }
+  TimeGrid(Nanoseconds start, Nanoseconds end);
 
-  trace::Nanoseconds start() const { return start_; }
-  trace::Nanoseconds end() const { return end_; }
-  trace::Nanoseconds cell_width() const { return trace::Nanoseconds{1} << shift_; }
+  Nanoseconds start() const { return start_; }
+  Nanoseconds end() const { return end_; }
+  Nanoseconds cell_width() const { return Nanoseconds{1} << shift_; }
   std::size_t size() const { return cell_at(end_) + 1; }
 
   // A time outside the grid counts for the nearest cell.
-  std::size_t cell_at(trace::Nanoseconds time) const {
-    return (std::clamp(time, start_, end_) >> shift_) - (start_ >> shift_);
-  }
+  std::size_t cell_at(Nanoseconds time) const;
 
-  // The first and the last cell are cut to the grid's stretch. The cell after the last starts at
-  // the end.
-  trace::Nanoseconds start_of(std::size_t cell) const {
-    return cell >= size() ? end_ : std::max(start_, ((start_ >> shift_) + cell) << shift_);
-  }
+  // The first cell starts at the grid's start, and the cell after the last at the grid's end.
+  Nanoseconds start_of(std::size_t cell) const;
 
   // Adds `amount` to `cells`, evenly over the time from `from` to `to`.
-  void spread(double amount, trace::Nanoseconds from, trace::Nanoseconds to,
-              std::vector<double>& cells) const {
-    const std::size_t first = cell_at(from);
-    const std::size_t last = cell_at(to);
-    if (first >= last) {
-      cells[first] += amount;
-      return;
-    }
-    from = std::max(from, start_);
-    to = std::min(to, end_);
-    const double rate = amount / static_cast<double>(to - from);
-    for (std::size_t cell = first; cell <= last; ++cell) {
-      cells[cell] += rate * static_cast<double>(std::min(to, start_of(cell + 1)) -
-                                                std::max(from, start_of(cell)));
-    }
-  }
+  void spread(double amount, Nanoseconds from, Nanoseconds to, std::vector<double>& cells) const;
 
  private:
-  trace::Nanoseconds start_ = 0;
-  trace::Nanoseconds end_ = 0;
+  Nanoseconds start_ = 0;
+  Nanoseconds end_ = 0;
   unsigned shift_ = 0;
 };
 
@@ -70,6 +53,40 @@ struct Activity {
 
   TimeGrid grid{};
   std::vector<Cell> cells{};
+};
+
+// Builds a process's Activity, one thread after the other.
+class ActivityRecorder {
+ public:
+  explicit ActivityRecorder(const TimeGrid& grid);
+
+  void add_bytes(std::uint64_t read, std::uint64_t written, Nanoseconds from, Nanoseconds to);
+
+  // The current thread spent `time` in I/O calls, between `from` and `to`.
+  void add_io_time(Nanoseconds time, Nanoseconds from, Nanoseconds to);
+
+  void end_thread(bool is_main);
+
+  // The wall time in which another thread was inside an I/O call, and the main thread was not.
+  Nanoseconds io_beside_main_thread() const;
+
+  // How many threads were inside an I/O call, on average, while any was. It is at least 1.
+  double io_concurrency() const;
+
+  Activity activity() const;
+
+ private:
+  TimeGrid grid_;
+
+  // These are by cell.
+  std::vector<double> bytes_read_;
+  std::vector<double> bytes_written_;
+  std::vector<double> io_time_;
+  std::vector<double> thread_io_time_;
+  std::vector<double> share_without_io_;  // The part of the cell in which no thread was in I/O.
+
+  double main_thread_io_time_ = 0;
+  double most_thread_io_time_ = 0;
 };
 
 }  // namespace dft::report

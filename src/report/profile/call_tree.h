@@ -1,4 +1,5 @@
-// A calling-context tree: one node for each distinct path of calls.
+// A calling-context tree. It has one node for each distinct path of calls, with the totals of all
+// the calls that took that path.
 #pragma once
 
 #include <cstdint>
@@ -18,15 +19,17 @@ using trace::Nanoseconds;
 using LabelId = std::uint32_t;
 using NodeId = std::uint32_t;
 
-// What was called, as views into an event or a Label.
+// A Label whose texts belong to something else, such as an event.
 struct LabelView {
   std::string_view name;
   std::string_view category{};
   std::string_view comp{};
   Layer layer = Layer::tracer;
-  std::string_view owner{};
+  std::string_view class_name{};
   std::string_view source{};
   std::string_view detail{};
+
+  bool operator==(const LabelView& other) const;
 };
 
 // What was called.
@@ -34,23 +37,31 @@ struct Label {
   std::string name;
   std::string category;
   std::string comp;
-  Layer layer = Layer::tracer;  // The tree's own nodes, such as the root, are the tracer's.
-  // The class and the source file that tell it from its namesakes, if it has any.
-  std::string owner{};
+  // The nodes that stand for no call, such as the root, have the tracer's layer.
+  Layer layer = Layer::tracer;
+  // A function has one of these two if others have the same name.
+  std::string class_name{};
   std::string source{};
-  std::string detail{};  // The side of a copy, or the function that opened an OpenMP region.
+  // The side of a copy, or the function that opened an OpenMP region.
+  std::string detail{};
 
-  LabelView view() const { return {name, category, comp, layer, owner, source, detail}; }
+  LabelView view() const { return {name, category, comp, layer, class_name, source, detail}; }
   bool is_annotated() const { return layer == Layer::application; }
-  bool is_compiled() const {
-    return category == "C_APP" || category == "CPP_APP" || category == "FORTRAN_APP";
-  }
-  std::string qualified_name() const;  // "Mesh::load", "sendfile (read)"
+
+  // Whether it is an annotation in C, C++ or Fortran.
+  bool is_compiled() const;
+
+  // Whether it is one thread's share of an OpenMP region.
+  bool is_omp_thread() const;
+
+  // "Mesh::load", "sendfile (read)"
+  std::string qualified_name() const;
 };
 
 struct Totals {
   std::uint64_t calls = 0;
-  Nanoseconds inclusive = 0;  // Like `exclusive`, without the guard's own time.
+  // With and without the time of callees. Both leave out the guard's own time.
+  Nanoseconds inclusive = 0;
   Nanoseconds exclusive = 0;
   std::uint64_t bytes_read = 0;
   std::uint64_t bytes_written = 0;
@@ -59,6 +70,7 @@ struct Totals {
   std::uint64_t unended_calls = 0;
 
   Totals& operator+=(const Totals& other);
+  void add_bytes(const Totals& other);
 };
 
 struct Node {
@@ -67,39 +79,58 @@ struct Node {
   Totals totals{};  // The bytes are its own, without its callees'.
 };
 
-// A parent comes before its children, so a plain loop visits any depth.
+// A node's id is greater than its parent's. So a loop over the ids visits callers first, a loop
+// backwards visits callees first, and no depth needs recursion.
 class CallTree {
  public:
   static constexpr NodeId root = 0;
   static constexpr LabelId no_function = 0;  // The root's label.
 
   CallTree();
+  // The keys of a copy would still refer to the original's labels, so a tree only moves.
+  CallTree(CallTree&&) = default;
+  CallTree& operator=(CallTree&&) = default;
 
+  // Adds the label if it is new. A reference to a label stays valid.
   LabelId intern(const LabelView& wanted);
   const Label& label(LabelId id) const { return labels_[id]; }
   const Label& label(const Node& node) const { return labels_[node.label]; }
   std::size_t label_count() const { return labels_.size(); }
 
-  NodeId child(NodeId parent, LabelId label);  // Made if need be.
+  // Adds the node if it is new.
+  NodeId child(NodeId parent, LabelId label);
   std::optional<NodeId> find_child(NodeId parent, LabelId label) const;
   const std::vector<Node>& nodes() const { return nodes_; }
   Totals& totals(NodeId node) { return nodes_[node].totals; }
 
-  // A top-level node for calls that have no known place, and whose time may be counted elsewhere
-  // too.
+  // An aside is a top-level node that groups calls without a known caller, such as "(aggregated)".
+  // Their time may be counted elsewhere too, so it is in no total.
   NodeId aside(std::string_view title);
-  bool is_aside(NodeId node) const {
-    return node != root && label(nodes_[node]).layer == Layer::tracer;
-  }
+  bool is_aside(NodeId node) const;
 
   // Returns this tree's id for each of the other's labels.
   std::vector<LabelId> merge(const CallTree& other);
 
  private:
-  std::deque<Label> labels_;  // A reference to a label stays valid.
-  std::unordered_multimap<std::size_t, LabelId> labels_by_hash_;
+  struct LabelHash {
+    std::size_t operator()(const LabelView& label) const;
+  };
+
+  std::deque<Label> labels_;
+  std::unordered_map<LabelView, LabelId, LabelHash> label_ids_;
   std::vector<Node> nodes_;
   std::unordered_map<std::uint64_t, NodeId> children_;
 };
+
+// Whether a call is an I/O call, or a library's call inside one. A function of the program that an
+// I/O library calls back is neither.
+bool is_in_io_call(const Label& called, bool caller_is_in_io_call);
+
+// The same, for each node.
+std::vector<bool> io_call_nodes(const CallTree& tree);
+
+// A flat tree of the outermost I/O calls that no annotated function encloses, each with the bytes
+// of its callees.
+CallTree unannotated_io(const CallTree& tree);
 
 }  // namespace dft::report

@@ -1,7 +1,10 @@
 #include "report/profile/file_calls.h"
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 
+#include "dftracer/format.h"
 #include "support/text.h"
 
 namespace dft::report {
@@ -10,24 +13,38 @@ namespace {
 using dftracer::Effect;
 using dftracer::Size;
 
-// DFTracer's hash of a path is a number in the oldest releases, and text later.
-std::size_t key_of(const trace::Tag& hash) {
-  if (hash.kind != trace::Tag::Kind::text) return static_cast<std::size_t>(hash.integer);
-  return std::hash<std::string_view>()(hash.text);
+// The hash of a path is a number in the oldest releases, and later that number's 16 hexadecimal
+// digits. Any other text gives nothing.
+std::optional<std::uint64_t> number_in_hash(const trace::Tag& hash) {
+  constexpr std::size_t digits = 16;
+  constexpr int hexadecimal = 16;
+  if (hash.kind != trace::Tag::Kind::text) return static_cast<std::uint64_t>(hash.integer);
+  if (hash.text.size() != digits) return std::nullopt;
+  std::uint64_t number = 0;
+  const char* const end = hash.text.data() + digits;
+  const std::from_chars_result parsed = std::from_chars(hash.text.data(), end, number, hexadecimal);
+  if (parsed.ptr != end) return std::nullopt;
+  return number;
 }
 
-// Of a read, a write or a copy that succeeded.
+// For aggregated calls of several sizes, this is the least. The guard's elements are bytes, and its
+// folded records do not say so.
+std::uint64_t element_size_of(const trace::Event& event) {
+  std::optional<std::int64_t> size = event.integer("size_min");
+  if (!size) size = event.integer(dftracer::tag::element_size);
+  if (!size) return event.folded ? 1 : 0;
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(*size, 0));
+}
+
+// The event is that of a read, a write or a copy that succeeded.
 std::uint64_t bytes_moved(const trace::Event& event, Size size) {
   switch (size) {
     case Size::result:
-      return event.total("ret");
-    case Size::result_times_size: {
-      // Aggregated calls of several sizes give only a lower bound. The guard's elements are bytes.
-      const auto element =
-          event.integer("size_min").value_or(event.integer("size").value_or(event.folded ? 1 : 0));
-      return event.total("ret") * static_cast<std::uint64_t>(std::max<std::int64_t>(element, 0));
-    }
+      return event.total(dftracer::tag::result);
+    case Size::result_times_size:
+      return event.total(dftracer::tag::result) * element_size_of(event);
     case Size::one_byte:
+      // Without tags, no other call has bytes either.
       return event.tag_count != 0 ? event.calls : 0;
     case Size::text_read:
       return event.total("ret_len");
@@ -55,72 +72,90 @@ Operation metadata_operation(Effect effect) {
 // Whether the call read the file that its event names, rather than wrote it.
 bool reads_its_file(const trace::Event& event, Effect effect) {
   if (effect != Effect::copy) return effect == Effect::read;
-  const std::string_view direction = event.text("direction");
-  // DFTracer's own record of a copy names the file of the call's first argument.
-  return direction.empty() ? !starts_with(event.name, "sendfile") : direction == "read";
+  const std::string_view direction = event.text(dftracer::tag::direction);
+  if (!direction.empty()) return direction == dftracer::direction::read;
+  // DFTracer's own record of a copy names the file of the call's first argument. That is the
+  // source, except in sendfile.
+  return !starts_with(event.name, "sendfile");
 }
 
 }  // namespace
 
-void FileCalls::add_name(const trace::Event& record) {
-  const trace::Tag* hash = record.tag("value");
-  if (hash == nullptr) return;
-  const auto [entry, added] = files_by_hash_.try_emplace(key_of(*hash));
-  if (added) entry->second = files_.add(record.text("name"));
-}
-
-std::string FileCalls::path_of(const trace::Tag* hash) const {
-  const auto entry = hash != nullptr ? files_by_hash_.find(key_of(*hash)) : files_by_hash_.end();
-  return entry != files_by_hash_.end() ? files_[entry->second].path : "";
-}
-
-const dftracer::Call& FileCalls::call_of(const trace::Event& event, LabelId label) {
-  static constexpr dftracer::Call unlisted{"", Effect::metadata};
-  if (label >= calls_by_label_.size()) calls_by_label_.resize(label + 1);
-  const dftracer::Call*& call = calls_by_label_[label];
-  if (call == nullptr) call = dftracer::find_traced_call(event.name);
-  if (call == nullptr) call = &unlisted;
-  return *call;
-}
-
-FileId FileCalls::file_of(const trace::Event& event) {
-  const trace::Tag* hash = event.tag("fhash");
-  if (hash == nullptr) return no_file;
-  const auto [entry, added] = files_by_hash_.try_emplace(key_of(*hash));
-  // Without the guard, a forked child does not name again the files that it inherits.
-  if (added) entry->second = files_.add("(unnamed " + hash->to_string() + ")");
-  return entry->second;
-}
-
-void FileCalls::add_call(const trace::Event& event, Span& span) {
-  const dftracer::Call& call = call_of(event, span.label);
-  span.file = file_of(event);
-  const bool transfers =
-      call.effect == Effect::read || call.effect == Effect::write || call.effect == Effect::copy;
-  if (!transfers || event.integer("ret").value_or(0) < 0) {
-    span.operation = metadata_operation(call.effect);
-    return;
+// The result is no_file for a new hash, and the caller may set it.
+FileId& FileCallReader::file_with_hash(const trace::Tag& hash) {
+  if (const auto number = number_in_hash(hash)) {
+    return files_by_number_.try_emplace(*number, no_file).first->second;
   }
+  return files_by_text_.try_emplace(std::string(hash.text), no_file).first->second;
+}
 
-  const std::uint64_t bytes = bytes_moved(event, call.size);
+void FileCallReader::add_file_name(const trace::Event& record) {
+  const trace::Tag* hash = record.tag(dftracer::tag::value);
+  if (hash == nullptr) return;
+  FileId& file = file_with_hash(*hash);
+  if (file == no_file) file = files_.add(record.text(dftracer::tag::name));
+}
+
+std::string FileCallReader::path_of(const trace::Tag* hash) {
+  const FileId file = hash != nullptr ? file_with_hash(*hash) : no_file;
+  return file != no_file ? files_[file].path : "";
+}
+
+FileId FileCallReader::file_of(const trace::Event& event) {
+  const trace::Tag* hash = event.tag(dftracer::tag::file_hash);
+  if (hash == nullptr) return no_file;
+  FileId& file = file_with_hash(*hash);
+  // Without the guard, a forked child does not name again the files that it inherits.
+  if (file == no_file) file = files_.add("(unnamed " + hash->to_string() + ")");
+  return file;
+}
+
+// The table of calls is searched once for each label.
+const dftracer::Call& FileCallReader::function_of(const trace::Event& event, LabelId label) {
+  static constexpr dftracer::Call unlisted{"", Effect::metadata};
+  if (label >= functions_by_label_.size()) functions_by_label_.resize(label + 1);
+  const dftracer::Call*& function = functions_by_label_[label];
+  if (function == nullptr) function = dftracer::find_traced_call(event.name);
+  if (function == nullptr) function = &unlisted;
+  return *function;
+}
+
+void FileCallReader::add_call(const trace::Event& event, CallRecord& record) {
+  const dftracer::Call& function = function_of(event, record.label);
+  record.file = file_of(event);
+  const bool failed = event.integer(dftracer::tag::result).value_or(0) < 0;
+  if (dftracer::moves_bytes(function.effect) && !failed) {
+    add_transfer(event, function, record);
+  } else {
+    record.operation = metadata_operation(function.effect);
+  }
+}
+
+void FileCallReader::add_transfer(const trace::Event& event, const dftracer::Call& function,
+                                  CallRecord& record) {
+  const std::uint64_t bytes = bytes_moved(event, function.size);
+  const bool reads = reads_its_file(event, function.effect);
+  // The guard writes one record for each side of a copy, and DFTracer one for both.
+  const bool is_both_sides =
+      function.effect == Effect::copy && event.tag(dftracer::tag::direction) == nullptr;
+  if (reads || is_both_sides) record.bytes_read = bytes;
+  if (!reads || is_both_sides) record.bytes_written = bytes;
+
   // Folded calls all lie in one bucket, so their mean, rounded up, does too.
   const std::uint64_t bytes_each = bytes / event.calls + (bytes % event.calls != 0 ? 1 : 0);
-  const bool reads = reads_its_file(event, call.effect);
-  const bool both_sides = call.effect == Effect::copy && event.tag("direction") == nullptr;
-  if (reads || both_sides) span.bytes_read = bytes;
-  if (!reads || both_sides) span.bytes_written = bytes;
   if (bytes_each < small_request) {
-    span.operation = reads ? Operation::small_read : Operation::small_write;
+    record.operation = reads ? Operation::small_read : Operation::small_write;
   } else {
-    span.operation = reads ? Operation::read : Operation::write;
+    record.operation = reads ? Operation::read : Operation::write;
   }
-  if (span.file == no_file) return;
+  if (record.file == no_file) return;
 
-  Requests& requests = reads ? files_[span.file].reads : files_[span.file].writes;
+  Requests& requests = reads ? files_[record.file].reads : files_[record.file].writes;
   requests.add(event.calls, bytes_each);
-  if (span.depth != 0) {
+  const bool is_from_guard = record.depth != 0;
+  if (is_from_guard) {
     requests.of_known_order += event.calls;
-    requests.sequential += event.total("dft_seq");
+    requests.sequential += event.total(dftracer::tag::sequential);
   }
 }
 

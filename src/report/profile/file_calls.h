@@ -1,40 +1,45 @@
-// Reads the events of POSIX and stdio calls: which file each names, what it did, and how many bytes
-// it moved. MPI-IO and HDF5 events lack the size of their elements, so the bytes are those of the
-// POSIX calls beneath them.
+// Reads the events of POSIX and stdio calls: which file each one names, what it did, and how many
+// bytes it moved. The events of MPI-IO and HDF5 lack the size of their elements, so their bytes are
+// taken from the POSIX calls beneath them.
 #pragma once
 
-#include <optional>
+#include <cstdint>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "dftracer/calls.h"
+#include "report/profile/call_log.h"
 #include "report/profile/file_table.h"
-#include "report/profile/span_log.h"
 #include "trace/event.h"
 
 namespace dft::report {
 
-// For the events of one process, in order.
-class FileCalls {
+// Takes the events of one process, in order.
+class FileCallReader {
  public:
-  explicit FileCalls(FileTable& files) : files_(files) {}
+  explicit FileCallReader(FileTable& files) : files_(files) {}
 
-  // Takes an FH record.
-  void add_name(const trace::Event& record);
+  // Takes the record that gives a path its hash.
+  void add_file_name(const trace::Event& record);
 
-  // The path for which the tag holds the hash; empty if there is no such tag or path.
-  std::string path_of(const trace::Tag* hash) const;
+  // The path for which the tag holds the hash, or empty if there is no such tag or path.
+  std::string path_of(const trace::Tag* hash);
 
-  // Fills in the span's bytes, file and operation, and adds its requests to the file.
-  void add_call(const trace::Event& event, Span& span);
+  // Fills in the record's bytes, file and operation, and adds its requests to the file.
+  void add_call(const trace::Event& event, CallRecord& record);
 
  private:
-  const dftracer::Call& call_of(const trace::Event& event, LabelId label);
+  FileId& file_with_hash(const trace::Tag& hash);
   FileId file_of(const trace::Event& event);
+  const dftracer::Call& function_of(const trace::Event& event, LabelId label);
+  void add_transfer(const trace::Event& event, const dftracer::Call& function, CallRecord& record);
 
   FileTable& files_;
-  std::unordered_map<std::size_t, FileId> files_by_hash_;
-  std::vector<const dftracer::Call*> calls_by_label_;
+  // A process can name millions of files, and a number takes a third of the memory of its text.
+  std::unordered_map<std::uint64_t, FileId> files_by_number_;
+  std::unordered_map<std::string, FileId> files_by_text_;
+  std::vector<const dftracer::Call*> functions_by_label_;
 };
 
 }  // namespace dft::report

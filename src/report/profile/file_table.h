@@ -1,9 +1,11 @@
-// What was done to each file, and by which function.
+// What was done to each file, and by which function. A table holds the files of one process, and
+// after merging those of many.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <initializer_list>
 #include <limits>
 #include <map>
 #include <string>
@@ -35,27 +37,29 @@ constexpr std::size_t operation_count = static_cast<std::size_t>(Operation::othe
 // A request of fewer bytes than this is small.
 constexpr std::uint64_t small_request = 32 << 10;
 
-// A set of operations.
-class Operations {
+class OperationSet {
  public:
-  constexpr Operations(std::initializer_list<Operation> members) {
-    for (const Operation member : members) bits_ |= 1U << static_cast<unsigned>(member);
+  constexpr OperationSet(std::initializer_list<Operation> members) {
+    for (const Operation member : members) bits_ |= bit_of(member);
   }
-  constexpr bool has(Operation operation) const {
-    return (bits_ >> static_cast<unsigned>(operation) & 1U) != 0;
+  constexpr bool has(Operation operation) const { return (bits_ & bit_of(operation)) != 0; }
+  constexpr OperationSet operator|(OperationSet other) const {
+    other.bits_ |= bits_;
+    return other;
   }
 
  private:
+  static constexpr unsigned bit_of(Operation member) { return 1U << static_cast<unsigned>(member); }
+
   unsigned bits_ = 0;
 };
 
-constexpr Operations any_read{Operation::read, Operation::small_read};
-constexpr Operations any_write{Operation::write, Operation::small_write};
-constexpr Operations any_metadata{Operation::open, Operation::close, Operation::stat,
-                                  Operation::sync, Operation::other};
-constexpr Operations any_operation{Operation::read,        Operation::write, Operation::small_read,
-                                   Operation::small_write, Operation::open,  Operation::close,
-                                   Operation::stat,        Operation::sync,  Operation::other};
+constexpr OperationSet any_read{Operation::read, Operation::small_read};
+constexpr OperationSet any_write{Operation::write, Operation::small_write};
+constexpr OperationSet any_transfer = any_read | any_write;
+constexpr OperationSet any_metadata{Operation::open, Operation::close, Operation::stat,
+                                    Operation::sync, Operation::other};
+constexpr OperationSet any_operation = any_transfer | any_metadata;
 
 struct Cost {
   std::uint64_t calls = 0;
@@ -65,24 +69,26 @@ struct Cost {
   Cost& operator+=(const Cost& other);
 };
 
-// Darshan's buckets of request sizes, so that the two tools' figures can be compared.
 struct SizeBucket {
-  std::uint64_t most;  // Bytes, inclusive.
+  std::uint64_t most_bytes;
   std::string_view name;
 };
-constexpr std::array<SizeBucket, 10> size_buckets{
-    {{100, "0-100"},
-     {1 << 10, "100-1K"},
-     {10 << 10, "1K-10K"},
-     {100 << 10, "10K-100K"},
-     {1 << 20, "100K-1M"},
-     {4 << 20, "1M-4M"},
-     {10 << 20, "4M-10M"},
-     {100 << 20, "10M-100M"},
-     {1 << 30, "100M-1G"},
-     {std::numeric_limits<std::uint64_t>::max(), "1G+"}}};
 
-// The pattern of a file's reads, or of its writes.
+// These are Darshan's buckets of request sizes, so that the two tools' figures can be compared.
+constexpr std::array<SizeBucket, 10> size_buckets{{
+    {100, "0-100"},
+    {1 << 10, "100-1K"},
+    {10 << 10, "1K-10K"},
+    {100 << 10, "10K-100K"},
+    {1 << 20, "100K-1M"},
+    {4 << 20, "1M-4M"},
+    {10 << 20, "4M-10M"},
+    {100 << 20, "10M-100M"},
+    {1 << 30, "100M-1G"},
+    {std::numeric_limits<std::uint64_t>::max(), "1G+"},
+}};
+
+// The sizes and the order of a file's reads, or of its writes.
 struct Requests {
   std::array<std::uint64_t, size_buckets.size()> by_size{};
   std::uint64_t sequential = 0;
@@ -92,32 +98,47 @@ struct Requests {
   Requests& operator+=(const Requests& other);
 };
 
-// One file, or a pool of several.
+enum class FileKind {
+  data,
+  library,  // Shared libraries, and Python's imports.
+  system,   // Settings, locales and an MPI library's own files.
+};
+
+std::string_view to_string(FileKind kind);
+
+// One file, or a pool of several that are counted together.
 struct File {
-  std::string path;  // Of a pool, a pattern with '*'.
+  std::string path;  // A pool has a pattern with '*'.
   std::uint64_t count = 0;
   bool is_pool = false;
   Requests reads{};
   Requests writes{};
-  std::map<std::pair<LabelId, Operation>, Cost> uses{};  // By the innermost annotated function.
+  // By the innermost annotated function, and the operation.
+  std::map<std::pair<LabelId, Operation>, Cost> costs{};
 
-  std::uint64_t processes = 0;     // That made any call on it.
-  std::uint64_t transferring = 0;  // Those of them that read or wrote it.
-  std::uint64_t some_process =
-      0;  // A number that stands for one of the latter, else of the former.
-  // The wall time in calls on it, in which threads that work at the same time count once.
-  Nanoseconds busy_time = 0;  // Summed over the processes.
-  Nanoseconds most_time = 0;  // Of one process.
+  // How many processes made any call on it, and how many of those read or wrote it.
+  std::uint64_t processes = 0;
+  std::uint64_t transferring_processes = 0;
+  // The number of one of those processes, and if possible of one that read or wrote it.
+  std::uint64_t some_process = 0;
 
-  Cost cost(Operations operations) const;
+  // The wall time in calls on it, in which threads that work at the same time count once: summed
+  // over the processes, and that of the slowest process.
+  Nanoseconds busy_time = 0;
+  Nanoseconds most_time = 0;
+
+  Cost cost(OperationSet operations) const;
   Cost total_cost() const { return cost(any_operation); }
 
-  // Adds the other's requests and uses. `our_label` translates its functions, unless it is empty.
+  // Goes by the path, and by whether the file was written.
+  FileKind kind() const;
+
+  // Adds the other's requests and costs. `our_label` translates its functions, unless it is empty.
   void add_calls(const File& other, const std::vector<LabelId>& our_label = {});
 };
 
-// Memory is bounded: once `most_files` are listed, further files are pooled with those of the same
-// numbered name, then with those of the same folder, and at last all together.
+// Memory is bounded. Once `most_files` are listed, further files are pooled with those of the same
+// numbered pattern, then with those of the same folder, and at last all together.
 class FileTable {
  public:
   static constexpr std::size_t most_files = 20'000;
@@ -126,17 +147,20 @@ class FileTable {
   FileId add(std::string_view path);
 
   File& operator[](FileId id) { return files_[id]; }
+  const File& operator[](FileId id) const { return files_[id]; }
   const std::deque<File>& files() const { return files_; }
 
-  // Says that all the calls so far are those of one process, in which `concurrency` I/O calls ran
-  // at once on average.
-  void credit_to(std::uint64_t process, double concurrency);
+  // Completes the table of one process, which gets the number 0. `concurrency` is how many of its
+  // I/O calls ran at once, on average.
+  void finish_process(double concurrency);
 
-  // Files without a call are left out.
-  void merge(const FileTable& other, const std::vector<LabelId>& our_label);
+  // The other's processes are numbered on from `first_process`. Its files without a call are left
+  // out.
+  void merge(const FileTable& other, const std::vector<LabelId>& our_label,
+             std::uint64_t first_process);
 
  private:
-  FileId add(std::string_view path, std::uint64_t count, bool is_pool);
+  FileId entry_for(std::string_view path);
   FileId find_or_make(const std::string& path, std::size_t most_entries);
 
   std::deque<File> files_;
@@ -146,7 +170,7 @@ class FileTable {
 // "/out/step12/part-003.dat" gives "/out/step*/part-*.dat".
 std::string numbered_pattern(std::string_view path);
 
-// Of two paths with one numbered pattern: the path with '*' for just those numbers in which they
+// Takes two paths with the same numbered pattern, and puts '*' for just those numbers in which they
 // differ.
 std::string common_pattern(std::string_view first, std::string_view second);
 

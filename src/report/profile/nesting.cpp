@@ -12,208 +12,231 @@ namespace {
 
 struct Frame {
   NodeId node;
-  Span span;
+  CallRecord call;
 };
 
-// The rule is that of docs/traces.md, "Who called whom".
+// Follows the rule under "Who called whom" in docs/traces.md.
 class DepthNester {
  public:
-  DepthNester(const CallTree& tree, Ledger& ledger) : tree_(tree), ledger_(ledger) {}
+  DepthNester(const CallTree& tree, Accumulator& accumulator)
+      : tree_(tree), accumulator_(accumulator) {}
 
   // Whether the regions that the thread works for have their places in the tree.
   bool is_ready_for(const Thread& thread) const {
     return std::all_of(thread.works_for.begin(), thread.works_for.end(),
-                       [this](std::uint64_t region) { return regions_.count(region) != 0; });
+                       [this](std::uint64_t region) { return region_nodes_.count(region) != 0; });
   }
 
   void add_thread(const Thread& thread) {
-    ledger_.begin_thread(thread.is_main);
-    for (SpanLog::Backwards backwards(thread.log); !backwards.done();) enter(backwards.next());
+    accumulator_.begin_thread(thread.is_main);
+    for (CallLog::Backwards backwards(thread.log); !backwards.done();) add(backwards.next());
     stack_.clear();
-    ledger_.end_thread();
+    accumulator_.end_thread();
   }
 
   const IrregularSpans& irregular() const { return irregular_; }
 
  private:
-  static bool encloses(const Span& caller, const Span& span) {
-    if (caller.depth != span.depth) return caller.depth < span.depth;
-    return caller.is(Span::off_stack) && caller.duration != 0 && span.start >= caller.start;
+  static bool encloses(const CallRecord& caller, const CallRecord& call) {
+    if (caller.depth != call.depth) return caller.depth < call.depth;
+    return caller.is(CallRecord::off_stack) && caller.duration != 0 && call.start >= caller.start;
   }
 
-  void enter(Span span) {
-    while (!stack_.empty() && !encloses(stack_.back().span, span)) stack_.pop_back();
-    ledger_.plot(span);
+  // If its caller did not end either, the whole process ended there, which is no fault of the span.
+  static bool was_abandoned(const CallRecord& call, const CallRecord& caller) {
+    return call.is(CallRecord::unended) && !caller.is(CallRecord::unended) &&
+           !caller.is(CallRecord::off_stack);
+  }
+
+  // A worker's share stands under its region, and any other outermost call at the top level.
+  NodeId parent_of_outermost(const CallRecord& call) const {
+    if (!call.is(CallRecord::omp_thread)) return CallTree::root;
+    const auto region = region_nodes_.find(call.region);
+    return region != region_nodes_.end() ? region->second : CallTree::root;
+  }
+
+  void add(CallRecord call) {
+    while (!stack_.empty() && !encloses(stack_.back().call, call)) stack_.pop_back();
+    accumulator_.add_to_activity(call);
     NodeId node = CallTree::root;
     if (stack_.empty()) {
-      const auto region = span.is(Span::omp_thread) ? regions_.find(span.region) : regions_.end();
-      node = ledger_.add(span, region != regions_.end() ? region->second : CallTree::root, false);
+      node = accumulator_.add_outermost(call, parent_of_outermost(call));
     } else {
-      const Span& caller = stack_.back().span;
-      if (!span.is(Span::omp_thread)) span.thread = caller.thread;
-      if (span.is(Span::unended) && !caller.is(Span::unended) && !caller.is(Span::off_stack)) {
-        irregular_.abandoned[tree_.label(span.label).qualified_name()] += span.calls;
+      const Frame& caller = stack_.back();
+      // A barrier belongs to the thread of the share that it is in.
+      if (!call.is(CallRecord::omp_thread)) call.thread = caller.call.thread;
+      if (was_abandoned(call, caller.call)) {
+        irregular_.abandoned[tree_.label(call.label).qualified_name()] += call.calls;
       }
-      node = ledger_.add(span, stack_.back().node);
+      node = accumulator_.add(call, caller.node);
     }
-    if (span.is(Span::omp_parallel)) regions_[span.region] = node;
-    stack_.push_back({node, span});
+    if (call.is(CallRecord::omp_parallel)) region_nodes_[call.region] = node;
+    stack_.push_back({node, call});
   }
 
   const CallTree& tree_;
-  Ledger& ledger_;
+  Accumulator& accumulator_;
   std::vector<Frame> stack_;
-  std::unordered_map<std::uint64_t, NodeId> regions_;
+  std::unordered_map<std::uint64_t, NodeId> region_nodes_;
   IrregularSpans irregular_;
 };
 
-// The positions, from the log's end, of the spans that outlived a span in which they began, and
-// lasted until nothing more began.
-std::unordered_set<std::size_t> find_open_at_fini(const SpanLog& log) {
+// Finds the spans that were never ended, and that DFTracer closed at FINI. Such a span lasts until
+// no further call begins, and it outlives a span in which it began. Returns their positions,
+// counted from the log's end.
+std::unordered_set<std::size_t> find_open_at_fini(const CallLog& log) {
   std::unordered_set<std::size_t> found;
-  std::priority_queue<std::pair<Nanoseconds, std::size_t>> latest_starts;
-  SpanLog::Backwards backwards(log);
+  // The start and position of each span that lasts to the end, with the latest start on top.
+  std::priority_queue<std::pair<Nanoseconds, std::size_t>> candidates;
+  CallLog::Backwards backwards(log);
   for (std::size_t position = 0; !backwards.done(); ++position) {
-    const Span span = backwards.next();
-    for (; !latest_starts.empty() && latest_starts.top().first > span.start; latest_starts.pop()) {
-      if (latest_starts.top().first < span.end()) found.insert(latest_starts.top().second);
+    const CallRecord call = backwards.next();
+    while (!candidates.empty() && candidates.top().first > call.start) {
+      const auto [start, candidate] = candidates.top();
+      if (start < call.end()) found.insert(candidate);
+      candidates.pop();
     }
-    if (span.end() >= log.latest_start()) latest_starts.emplace(span.start, position);
-    if (latest_starts.empty()) break;
+    if (call.end() >= log.latest_start()) candidates.emplace(call.start, position);
+    if (candidates.empty()) break;
   }
   return found;
 }
 
+// A tie is a call that took no time, in the very tick in which an enclosing call began. It may be
+// inside that call, or may have come just before it. Ties are set aside until all is known.
+struct Tie {
+  LabelId label;
+  FileId file;
+  Operation operation;
+  // Its caller is one of the nodes from `innermost` up to `outermost`.
+  NodeId innermost;
+  NodeId outermost;
+  NodeId likeliest;
+
+  auto fields() const { return std::tie(label, file, operation, innermost, outermost, likeliest); }
+  bool operator<(const Tie& other) const { return fields() < other.fields(); }
+};
+
 class TimeNester {
  public:
-  TimeNester(const CallTree& tree, Ledger& ledger) : tree_(tree), ledger_(ledger) {}
+  TimeNester(const CallTree& tree, Accumulator& accumulator)
+      : tree_(tree), accumulator_(accumulator) {}
 
   void add_thread(Thread& thread) {
-    ledger_.begin_thread(thread.is_main);
-    thread.log.put_in_order();
+    accumulator_.begin_thread(thread.is_main);
+    thread.log.sort_by_end();
     const auto open_at_fini = find_open_at_fini(thread.log);
-    SpanLog::Backwards backwards(thread.log);
+    CallLog::Backwards backwards(thread.log);
     for (std::size_t position = 0; !backwards.done(); ++position) {
-      const Span span = backwards.next();
-      if (open_at_fini.empty() || open_at_fini.count(position) == 0) {
-        enter(span);
+      const CallRecord call = backwards.next();
+      if (open_at_fini.count(position) == 0) {
+        add(call);
       } else {
-        ++irregular_.open_at_fini[tree_.label(span.label).name];
-        ledger_.add_aside(span, "(open at FINI)");
+        ++irregular_.open_at_fini[tree_.label(call.label).name];
+        accumulator_.add_aside(call, "(open at FINI)");
       }
     }
     stack_.clear();
-    ledger_.end_thread();
+    accumulator_.end_thread();
   }
 
-  // A tie goes where the same function was certainly called at some other time. Call it after the
-  // last thread.
-  void place_ties() {
-    std::vector<std::pair<const Span*, NodeId>> placed;
-    placed.reserve(ties_.size());
-    for (const auto& [tie, calls] : ties_) {
-      NodeId caller = tie.innermost;
-      while (caller != tie.outermost && !tree_.find_child(caller, tie.label))
-        caller = tree_.nodes()[caller].parent;
-      placed.emplace_back(&calls, tree_.find_child(caller, tie.label) ? caller : tie.likeliest);
-    }
-    for (const auto& [calls, caller] : placed) ledger_.add(*calls, caller);
+  // Call it after the last thread. All callers are chosen first, so that no tie guides another.
+  void add_ties() {
+    std::vector<std::pair<const CallRecord*, NodeId>> with_callers;
+    with_callers.reserve(ties_.size());
+    for (const auto& [tie, calls] : ties_) with_callers.emplace_back(&calls, caller_of(tie));
+    for (const auto& [calls, caller] : with_callers) accumulator_.add(*calls, caller);
   }
 
   const IrregularSpans& irregular() const { return irregular_; }
 
  private:
-  // A call that took no time, in the tick in which its would-be caller began: it may as well have
-  // come just before.
-  struct Tie {
-    LabelId label;
-    FileId file;
-    Operation operation;
-    NodeId innermost;  // It belongs under one of the nodes from here up to `outermost`.
-    NodeId outermost;
-    NodeId likeliest;
-
-    auto fields() const {
-      return std::tie(label, file, operation, innermost, outermost, likeliest);
+  void add(const CallRecord& call) {
+    while (!stack_.empty() && stack_.back().call.start > call.start) {
+      const CallRecord& later = stack_.back().call;
+      if (later.start < call.end()) ++irregular_.crossing[tree_.label(later.label).name];
+      stack_.pop_back();
     }
-    bool operator<(const Tie& other) const { return fields() < other.fields(); }
-  };
-
-  void enter(const Span& span) {
-    for (; !stack_.empty() && stack_.back().span.start > span.start; stack_.pop_back()) {
-      const Span& later = stack_.back().span;
-      if (later.start < span.end()) ++irregular_.crossing[tree_.label(later.label).name];
+    accumulator_.add_to_activity(call);
+    if (call.duration == 0 && !stack_.empty() && stack_.back().call.start == call.start) {
+      keep_tie(call);
+      return;
     }
-    ledger_.plot(span);
-    if (span.duration == 0 && !stack_.empty() && stack_.back().span.start == span.start) {
-      add_tie(span);
-    } else {
-      stack_.push_back(
-          {ledger_.add(span, stack_.empty() ? CallTree::root : stack_.back().node), span});
-    }
+    const NodeId caller = stack_.empty() ? CallTree::root : stack_.back().node;
+    stack_.push_back({accumulator_.add(call, caller), call});
   }
 
-  void add_tie(const Span& span) {
-    const auto [entry, added] = ties_.try_emplace(tie_of(span), span);
+  void keep_tie(const CallRecord& call) {
+    const auto [entry, added] = ties_.try_emplace(tie_of(call), call);
     if (added) return;
-    entry->second.calls += span.calls;
-    entry->second.bytes_read += span.bytes_read;
-    entry->second.bytes_written += span.bytes_written;
+    entry->second.calls += call.calls;
+    entry->second.bytes_read += call.bytes_read;
+    entry->second.bytes_written += call.bytes_written;
   }
 
-  Tie tie_of(const Span& span) const {
-    constexpr int most_candidates = 8;
-    const bool annotated = tree_.label(span.label).is_annotated();
+  bool is_likely_caller(const CallRecord& caller, const CallRecord& call) const {
+    if (caller.duration == 0 || caller.label == call.label) return false;
+    const Layer layer = tree_.label(caller.label).layer;
+    if (layer == Layer::application) return true;
+    // A system call has no callees, and a library's call has no annotated ones.
+    const bool is_system_call = layer == Layer::libc || layer == Layer::process;
+    return !is_system_call && !tree_.label(call.label).is_annotated();
+  }
+
+  Tie tie_of(const CallRecord& call) const {
+    constexpr std::size_t most_candidates = 8;
+    const NodeId innermost = stack_.back().node;
+    NodeId outermost = innermost;
     std::optional<NodeId> likeliest;
-    NodeId outermost = stack_.back().node;
-    auto frame = stack_.rbegin();
-    for (int count = 0;
-         count < most_candidates && frame != stack_.rend() && frame->span.start == span.start;
-         ++count) {
-      // A system call has no callees, and a library's call has no annotated ones.
-      const Layer layer = tree_.label(frame->span.label).layer;
-      const bool may_call = layer == Layer::application ||
-                            (layer != Layer::libc && layer != Layer::process && !annotated);
-      if (!likeliest && may_call && frame->span.duration != 0 && frame->span.label != span.label) {
-        likeliest = frame->node;
-      }
-      outermost = tree_.nodes()[frame->node].parent;
-      ++frame;
+    for (std::size_t up = 0; up < std::min(stack_.size(), most_candidates); ++up) {
+      const Frame& frame = stack_[stack_.size() - 1 - up];
+      if (frame.call.start != call.start) break;
+      if (!likeliest && is_likely_caller(frame.call, call)) likeliest = frame.node;
+      outermost = tree_.nodes()[frame.node].parent;
     }
-    return {span.label,         span.file, span.operation,
-            stack_.back().node, outermost, likeliest.value_or(outermost)};
+    return {call.label, call.file, call.operation,
+            innermost,  outermost, likeliest.value_or(outermost)};
+  }
+
+  // A tie goes where the same function was certainly called at some other time, if it was.
+  NodeId caller_of(const Tie& tie) const {
+    NodeId caller = tie.innermost;
+    while (!tree_.find_child(caller, tie.label)) {
+      if (caller == tie.outermost) return tie.likeliest;
+      caller = tree_.nodes()[caller].parent;
+    }
+    return caller;
   }
 
   const CallTree& tree_;
-  Ledger& ledger_;
+  Accumulator& accumulator_;
   std::vector<Frame> stack_;
-  std::map<Tie, Span> ties_;  // Each span stands for all the calls of its tie.
+  std::map<Tie, CallRecord> ties_;  // Each record stands for all the calls of its tie.
   IrregularSpans irregular_;
 };
 
 }  // namespace
 
-IrregularSpans nest_by_depth(std::vector<Thread*> threads, const CallTree& tree, Ledger& ledger) {
-  DepthNester nester(tree, ledger);
+IrregularSpans nest_by_depth(std::vector<Thread*> threads, const CallTree& tree,
+                             Accumulator& accumulator) {
+  DepthNester nester(tree, accumulator);
+  const auto is_ready = [&nester](const Thread* thread) { return nester.is_ready_for(*thread); };
   // A thread that opens regions goes before its workers. If no thread is ready, as in a cut trace,
-  // the rest go as they are, and a share whose region is unknown stands at the top level.
+  // the rest go as they are.
   while (!threads.empty()) {
-    auto waiting = std::stable_partition(threads.begin(), threads.end(), [&](const Thread* thread) {
-      return nester.is_ready_for(*thread);
-    });
+    auto waiting = std::stable_partition(threads.begin(), threads.end(), is_ready);
     if (waiting == threads.begin()) waiting = threads.end();
-    std::for_each(threads.begin(), waiting,
-                  [&](const Thread* thread) { nester.add_thread(*thread); });
+    for (auto thread = threads.begin(); thread != waiting; ++thread) nester.add_thread(**thread);
     threads.erase(threads.begin(), waiting);
   }
   return nester.irregular();
 }
 
 IrregularSpans nest_by_time(const std::vector<Thread*>& threads, const CallTree& tree,
-                            Ledger& ledger) {
-  TimeNester nester(tree, ledger);
+                            Accumulator& accumulator) {
+  TimeNester nester(tree, accumulator);
   for (Thread* thread : threads) nester.add_thread(*thread);
-  nester.place_ties();
+  nester.add_ties();
   return nester.irregular();
 }
 

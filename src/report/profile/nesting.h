@@ -1,8 +1,9 @@
-// Works out who called whom in one process, and gives each record to the ledger with its caller.
+// Works out who called whom in one process, and gives each call to the accumulator with its caller.
 //
-// The guard writes each record's depth, which settles it. Other traces have only times: a call is
-// inside the call that encloses it, and the clock's tick leaves some doubt about very short ones.
-// Both ways read a thread's log backwards, with a stack of the calls that enclose the current one.
+// The guard writes each call's depth, which settles the question. Other traces have only times.
+// There a call is inside the call that encloses it, and the clock's tick leaves some doubt about
+// very short ones. Both methods read a thread's log backwards, with a stack of the calls that
+// enclose the current one.
 #pragma once
 
 #include <cstdint>
@@ -11,16 +12,16 @@
 #include <string>
 #include <vector>
 
+#include "report/profile/accumulator.h"
+#include "report/profile/call_log.h"
 #include "report/profile/call_tree.h"
-#include "report/profile/ledger.h"
-#include "report/profile/span_log.h"
 
 namespace dft::report {
 
 using CountsByName = std::map<std::string, std::uint64_t>;
 
 struct Thread {
-  SpanLog log{};
+  CallLog log{};
   bool is_main = false;
   std::set<std::uint64_t> works_for{};  // The OpenMP regions that other threads opened for it.
 };
@@ -32,8 +33,10 @@ struct IrregularSpans {
   CountsByName abandoned;     // The guard ended them when their caller ended.
 };
 
-IrregularSpans nest_by_depth(std::vector<Thread*> threads, const CallTree& tree, Ledger& ledger);
+IrregularSpans nest_by_depth(std::vector<Thread*> threads, const CallTree& tree,
+                             Accumulator& accumulator);
+
 IrregularSpans nest_by_time(const std::vector<Thread*>& threads, const CallTree& tree,
-                            Ledger& ledger);
+                            Accumulator& accumulator);
 
 }  // namespace dft::report

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "dftracer/format.h"
-#include "report/units.h"
+#include "support/units.h"
 
 namespace dft::report {
 namespace {
@@ -27,10 +26,10 @@ std::vector<Callees> callees_of_nodes(const CallTree& tree) {
   return callees;
 }
 
-// Whether a function does too little beside the library calls that took `in_calls` for that to be
-// work of its own.
-bool only_wraps(const Totals& function, Nanoseconds in_calls) {
-  constexpr Nanoseconds most_in_one_call = 20'000;
+// Whether a function does so little beside its library calls, which took `in_calls`, that this is
+// no work of its own.
+bool only_wraps_calls(const Totals& function, Nanoseconds in_calls) {
+  constexpr Nanoseconds most_in_one_call = 20 * trace::microsecond;
   return function.exclusive <= in_calls / 4 &&
          function.exclusive <= function.calls * most_in_one_call;
 }
@@ -41,44 +40,59 @@ std::string_view comp_of_own_work(std::string_view tag) {
 
 std::string_view comp_of_function(const Label& label, const Totals& totals,
                                   const Callees& callees) {
-  if (!callees.any_annotated && label.comp == comp::io && only_wraps(totals, callees.io))
-    return comp::io;
-  if (!callees.any_annotated && label.comp == comp::comm && only_wraps(totals, callees.comm))
-    return comp::comm;
+  if (!callees.any_annotated) {
+    if (label.comp == comp::io && only_wraps_calls(totals, callees.io)) return comp::io;
+    if (label.comp == comp::comm && only_wraps_calls(totals, callees.comm)) return comp::comm;
+  }
   return comp_of_own_work(label.comp);
 }
 
-}  // namespace
-
-std::vector<bool> io_call_nodes(const CallTree& tree) {
-  const auto& nodes = tree.nodes();
-  std::vector<bool> in_io_call(nodes.size());
-  for (NodeId id = 1; id < nodes.size(); ++id) {
-    const Label& label = tree.label(nodes[id]);
-    in_io_call[id] =
-        trace::is_io(label.layer) || (in_io_call[nodes[id].parent] && !label.is_annotated());
+// Shrinks the comps other than `io` in proportion, if they do not fit the wall time beside it.
+// Other threads' I/O thus takes its room from whatever the main thread did meanwhile, which is
+// often to wait for them. Returns the wall time that is left over.
+Nanoseconds fit_into_wall_time(TimeSplit& split, Nanoseconds wall) {
+  const Nanoseconds io = std::min(time_of(split, comp::io), wall);
+  Nanoseconds left = wall - io;
+  double others = 0;
+  for (const auto& [name, totals] : split) {
+    if (name != comp::io) others += static_cast<double>(totals.exclusive);
   }
-  return in_io_call;
+  const double scale = others > static_cast<double>(left) ? static_cast<double>(left) / others : 1;
+  for (auto& [name, totals] : split) {
+    if (name == comp::io) {
+      totals.exclusive = io;
+    } else {
+      totals.exclusive = std::min(rounded(static_cast<double>(totals.exclusive) * scale), left);
+      left -= totals.exclusive;
+    }
+  }
+  return left;
 }
+
+void add_time_to(TimeSplit& split, std::string_view name, Nanoseconds time) {
+  if (time != 0) split[std::string(name)].exclusive += time;
+}
+
+}  // namespace
 
 std::vector<std::string_view> comp_of_nodes(const CallTree& tree) {
   const auto& nodes = tree.nodes();
   const std::vector<Callees> callees = callees_of_nodes(tree);
   const std::vector<bool> in_io_call = io_call_nodes(tree);
   std::vector<std::string_view> comps(nodes.size(), comp::other);
-  std::vector<std::string_view> tag_above(nodes.size());
+  // By node: the tag of the innermost annotated function at or above it.
+  std::vector<std::string_view> tags(nodes.size());
   for (NodeId id = 1; id < nodes.size(); ++id) {
     const Label& label = tree.label(nodes[id]);
-    tag_above[id] =
-        label.is_annotated() ? std::string_view(label.comp) : tag_above[nodes[id].parent];
+    tags[id] = label.is_annotated() ? std::string_view(label.comp) : tags[nodes[id].parent];
     if (in_io_call[id]) {
       comps[id] = comp::io;
     } else if (label.is_annotated()) {
       comps[id] = comp_of_function(label, nodes[id].totals, callees[id]);
     } else if (label.layer == Layer::mpi) {
       comps[id] = comp::comm;
-    } else if (label.layer == Layer::openmp && label.name == dftracer::record::omp_thread) {
-      comps[id] = comp_of_own_work(tag_above[id]);
+    } else if (label.is_omp_thread()) {
+      comps[id] = comp_of_own_work(tags[id]);
     } else if (label.layer == Layer::openmp || label.layer == Layer::process) {
       comps[id] = comp::waiting;
     }
@@ -95,29 +109,12 @@ TimeSplit split_time(const CallTree& tree, const ProcessTimes& times) {
     totals.exclusive = times.main_thread[id];
     split[std::string(comps[id])] += totals;
   }
-  if (times.io_beside_main_thread != 0)
-    split[std::string(comp::io)].exclusive += times.io_beside_main_thread;
+  add_time_to(split, comp::io, times.io_beside_main_thread);
 
-  // Other threads' I/O takes its room from whatever the main thread did meanwhile, which is often
-  // to wait for them.
-  const Nanoseconds io = std::min(time_of(split, comp::io), times.wall);
-  Nanoseconds left = times.wall - io;
-  double rest = 0;
-  for (const auto& [name, totals] : split)
-    rest += name == comp::io ? 0 : static_cast<double>(totals.exclusive);
-  const double scale = rest > static_cast<double>(left) ? static_cast<double>(left) / rest : 1;
-  for (auto& [name, totals] : split) {
-    if (name == comp::io) {
-      totals.exclusive = io;
-    } else {
-      totals.exclusive = std::min(rounded(static_cast<double>(totals.exclusive) * scale), left);
-      left -= totals.exclusive;
-    }
-  }
-
+  const Nanoseconds left = fit_into_wall_time(split, times.wall);
   const Nanoseconds tracing = std::min(times.overhead, left);
-  if (tracing != 0) split[std::string(comp::tracing)].exclusive += tracing;
-  if (left != tracing) split[std::string(comp::unexplained)].exclusive += left - tracing;
+  add_time_to(split, comp::tracing, tracing);
+  add_time_to(split, comp::unexplained, left - tracing);
   return split;
 }
 

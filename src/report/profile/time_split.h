@@ -1,9 +1,9 @@
 // Splits a process's wall time by comp, so that the parts add up to it.
 //
 // `io` and `comm` are measured: they are the time inside such calls. A function's tag says what it
-// calls, not what it spends its own time on, so the own time of a function that is tagged `io` or
-// `comm` is `other`, unless the function only wraps those calls. The split follows the main thread;
-// of the other threads it shows only the I/O.
+// calls, not what it spends its own time on. So the own time of a function that is tagged `io` or
+// `comm` is `other`, unless the function only wraps those calls. The split follows the main thread,
+// and of the other threads it shows only the I/O.
 #pragma once
 
 #include <map>
@@ -15,25 +15,22 @@
 
 namespace dft::report {
 
-// The rows that are not a function's tag.
+// The comps that the split itself assigns. Any other is the tag of a function.
 namespace comp {
 inline constexpr std::string_view io = "io";
 inline constexpr std::string_view comm = "comm";
-inline constexpr std::string_view waiting =
-    "waiting";  // For a child process, or for the threads of an OpenMP team.
+// For a child process, or for the other threads of an OpenMP team.
+inline constexpr std::string_view waiting = "waiting";
 inline constexpr std::string_view other = "other";
 inline constexpr std::string_view tracing = "tracing";
 inline constexpr std::string_view unexplained = "unexplained";
 }  // namespace comp
 
-// In each, `exclusive` is the share of the wall time. The calls and bytes are those of all threads.
+// By comp. `exclusive` is its share of the wall time. The calls and bytes are those of all threads.
 using TimeSplit = std::map<std::string, Totals, std::less<>>;
 
-// The comp that each node's exclusive time counts as.
+// By node: the comp that its exclusive time counts as.
 std::vector<std::string_view> comp_of_nodes(const CallTree& tree);
-
-// Whether each node is an I/O call, or a library's call inside one.
-std::vector<bool> io_call_nodes(const CallTree& tree);
 
 struct ProcessTimes {
   Nanoseconds wall = 0;
@@ -44,6 +41,7 @@ struct ProcessTimes {
 
 TimeSplit split_time(const CallTree& tree, const ProcessTimes& times);
 
+// 0 if the split lacks that comp.
 Nanoseconds time_of(const TimeSplit& split, std::string_view comp);
 
 }  // namespace dft::report

@@ -4,9 +4,9 @@
 
 #include "../trace/samples.h"
 #include "dftracer/format.h"
-#include "report/output/folded.h"
+#include "report/build_report.h"
+#include "report/output/outline.h"
 #include "report/output/text.h"
-#include "report/report.h"
 
 namespace dft::report {
 namespace {
@@ -99,7 +99,7 @@ std::map<std::string, std::uint64_t> split_of(const Report& report) {
 }
 
 Totals totals_of(const Report& report, std::string_view name) {
-  for (const Function& function : report.functions) {
+  for (const FunctionTotals& function : report.functions) {
     if (function.label.qualified_name() == name) return function.totals;
   }
   ADD_FAILURE() << "no function " << name;
@@ -125,7 +125,7 @@ TEST(Guarded, FoldedCallsStandUnderTheirCallersAndOverheadUnderNone) {
   EXPECT_EQ(file.cost(any_write).bytes, 409'600);
   EXPECT_THAT(file.writes.by_size, ElementsAre(0, 0, 100, 0, 0, 0, 0, 0, 0, 0));
   EXPECT_EQ(file.writes.sequential, 99);
-  EXPECT_EQ(report.function_name(cost_by_function(file).at(0).first), "put");
+  EXPECT_EQ(report.profile.function_name(cost_by_function(file).at(0).first), "put");
   EXPECT_EQ(report.verdict, "Complete");
 }
 
@@ -187,10 +187,11 @@ TEST(Guarded, WorkersStandUnderTheFunctionThatOpenedTheRegion) {
   EXPECT_EQ(totals_of(report, "solve").exclusive, 90'000);
   EXPECT_EQ(totals_of(report, "solve").inclusive, 700'000);
   const auto [function, team] = teams_by_time_lost(report.profile).at(0);
-  EXPECT_EQ(std::tuple(report.function_name(function), team.threads, team.imbalance()),
+  EXPECT_EQ(std::tuple(report.profile.function_name(function), team.threads, team.imbalance()),
             std::tuple("solve", 2, 1.5));
-  EXPECT_EQ(report.function_name(cost_by_function(report.file_groups.at(0).sum).at(0).first),
-            "solve");
+  EXPECT_EQ(
+      report.profile.function_name(cost_by_function(report.file_groups.at(0).sum).at(0).first),
+      "solve");
 }
 
 TEST(Guarded, AnInheritedSpanIsNotAnotherCall) {
@@ -217,7 +218,7 @@ TEST(Guarded, EachSideOfACopyCountsOnceUnderItsFile) {
                      .io("sendfile", "/from", 1, 5, 9, R"("ret":64,"direction":"read")")
                      .io("sendfile", "/to", 1, 14, 8, R"("ret":64,"direction":"write")")
                      .ended()});
-  const Rank& rank = report.profile.ranks.at(0);
+  const ProcessProfile& rank = report.profile.processes.at(0);
   EXPECT_EQ(std::pair(rank.bytes_read, rank.bytes_written), std::pair(64UL, 64UL));
   EXPECT_EQ(report.file_groups.at(0).sum.cost(any_read).bytes, 64);
   EXPECT_EQ(report.file_groups.at(1).sum.cost(any_write).bytes, 64);
@@ -257,16 +258,18 @@ TEST(Guarded, ALibraryIsKnownByTheTypeOfItsRecords) {
                                        .span("main", 1, 1, 1000)
                                        .ended()});
   EXPECT_THAT(report.diagnostics, IsEmpty());
-  EXPECT_THAT(details_text(report, false, {}), testing::ContainsRegex("HDF5 +[^ ]+ H5Dwrite"));
-  EXPECT_THAT(details_text(report, false, {}), testing::ContainsRegex("MPI +[^ ]+ MPI_Init"));
+  EXPECT_THAT(details_text(report, Length::one_screen, {}),
+              testing::ContainsRegex("HDF5 +[^ ]+ H5Dwrite"));
+  EXPECT_THAT(details_text(report, Length::one_screen, {}),
+              testing::ContainsRegex("MPI +[^ ]+ MPI_Init"));
 }
 
 TEST(Guarded, TracingIsRemarkedOnOnlyWhereItsRowLacksSome) {
   const auto remarks = [](long in_library) {
     GuardedTrace trace;
     trace.library("H5Dwrite", "HDF5", 2, 1, in_library);
-    return fmt::to_string(fmt::join(
-        remarks_on_time(report_on({trace.ended(1001, R"("dft_overhead_ns":300000)")})), ";"));
+    const Report report = report_on({trace.ended(1001, R"("dft_overhead_ns":300000)")});
+    return fmt::to_string(fmt::join(report.remarks_on_time, ";"));
   };
   EXPECT_THAT(remarks(600), Not(HasSubstr("tracing")));
   EXPECT_THAT(remarks(900), HasSubstr("tracing took 300 us in all, 200 us of it"));
@@ -278,7 +281,7 @@ TEST(Guarded, TheShortListOfAWorkflowHasItsBusiestPrograms) {
     const std::string tags = fmt::format(R"("ret":{})", 100 + step);
     traces.push_back(GuardedTrace().io("write", "/d", 1, 5, 10 * step, tags).ended());
   }
-  const std::string text = details_text(report_on(traces), false, {});
+  const std::string text = details_text(report_on(traces), Length::one_screen, {});
   for (const char* written : {"105 B", "106 B", "107 B", "108 B"})
     EXPECT_THAT(text, HasSubstr(written));
 }
@@ -345,7 +348,7 @@ TEST(Files, BeyondTheLimitArePooledWithoutLosingAny) {
     // Half of them are not numbered, and each of those has a folder of its own.
     if (index % 2 != 0)
       std::transform(name.begin(), name.end(), name.begin(), [](char digit) { return digit + 49; });
-    table[table.add("/d/" + name + "/f")].uses[{0, Operation::write}] += {1, 1, 10};
+    table[table.add("/d/" + name + "/f")].costs[{0, Operation::write}] += {1, 1, 10};
   }
   const File sum = sum_of_kind(group_files(table), FileKind::data);
   EXPECT_EQ(std::pair(sum.count, sum.total_cost().bytes), std::pair(count, 10 * count));

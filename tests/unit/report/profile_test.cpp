@@ -6,8 +6,7 @@
 #include <random>
 
 #include "../trace/samples.h"
-#include "report/breakdown.h"
-#include "report/output/folded.h"
+#include "report/analysis/functions.h"
 #include "report/output/outline.h"
 
 namespace dft::report {
@@ -18,9 +17,7 @@ using testing::ElementsAre;
 using testing::Pair;
 
 Profile profile_of(const std::string& events) {
-  return std::move(
-      profile_file(samples::Folder().add(samples::opening() + events + samples::closing()))
-          .front());
+  return read_profile({samples::Folder().add(samples::opening() + events + samples::closing())});
 }
 
 // Calls and exclusive microseconds by path.
@@ -117,7 +114,7 @@ TEST(Profile, TellsUnendedSpansFromCrossingOnes) {
   const Profile profile = profile_of(crossed + unended);
   EXPECT_THAT(profile.irregular.crossing, ElementsAre(Pair("b", 1)));
   EXPECT_THAT(profile.irregular.open_at_fini, ElementsAre(Pair("leak", 2)));
-  EXPECT_EQ(time_of(profile.ranks[0].by_comp, comp::other), 90'000);
+  EXPECT_EQ(time_of(profile.processes[0].by_comp, comp::other), 90'000);
 }
 
 TEST(Profile, CountsTheBytesThatWereMoved) {
@@ -142,16 +139,16 @@ TEST(Profile, CountsTheBytesThatWereMoved) {
   }
 }
 
-TEST(Profile, SeesWrapsOnlyInOffsetsAndSizes) {
-  const auto wraps = [](const char* tags) {
-    return profile_of(call("f", "C_APP", 5, 1, tags)).wrapped.size();
+TEST(Profile, SeesOverflowsOnlyInOffsetsAndSizes) {
+  const auto overflows = [](const char* tags) {
+    return profile_of(call("f", "C_APP", 5, 1, tags)).overflows.size();
   };
-  EXPECT_EQ(wraps(R"("blockSize":-1073741824)"), 1);
-  EXPECT_EQ(wraps(R"("offset":-4096,"size":-1)"), 0);
-  EXPECT_EQ(wraps(R"("checksum":-1073741824)"), 0);
+  EXPECT_EQ(overflows(R"("blockSize":-1073741824)"), 1);
+  EXPECT_EQ(overflows(R"("offset":-4096,"size":-1)"), 0);
+  EXPECT_EQ(overflows(R"("checksum":-1073741824)"), 0);
 }
 
-TEST(Breakdown, UnannotatedIoIsTheOutermostCallWithItsBytes) {
+TEST(Totals, UnannotatedIoIsTheOutermostCallWithItsBytes) {
   const auto tree =
       profile_of(call("pwrite", "POSIX", 12, 2, R"("ret":8)") + call("save", "C_APP", 10, 6) +
                  call("pread", "POSIX", 21, 3, R"("ret":5)") +
@@ -163,21 +160,21 @@ TEST(Breakdown, UnannotatedIoIsTheOutermostCallWithItsBytes) {
   EXPECT_EQ(unannotated[0].totals.bytes_read, 5);
 }
 
-TEST(Breakdown, CountsMutualRecursionOnce) {
+TEST(Totals, CountsMutualRecursionOnce) {
   const auto tree =
       profile_of(call("a", "C_APP", 12, 2) + call("b", "C_APP", 11, 5) +
                  call("a", "C_APP", 10, 10) + call("a", "C_APP", 31, 1) + call("b", "C_APP", 30, 3))
           .tree;
-  const Function a = totals_by_function(tree).front();
+  const FunctionTotals a = totals_by_function(tree).front();
   EXPECT_EQ(std::tuple(a.label.name, a.totals.calls, a.totals.inclusive, a.totals.summed),
             std::tuple("a", 3, 11'000, 13'000));
 }
 
-TEST(Breakdown, WaitingForAChildIsNoIo) {
+TEST(Totals, WaitingForAChildIsNoIo) {
   const Profile profile = profile_of(call("waitpid", "POSIX", 10, 5));
-  EXPECT_EQ(profile.ranks[0].process.io_events, 0);
-  EXPECT_EQ(time_of(profile.ranks[0].by_comp, comp::io), 0);
-  EXPECT_EQ(time_of(profile.ranks[0].by_comp, comp::waiting), 5000);
+  EXPECT_EQ(profile.processes[0].summary.io_events, 0);
+  EXPECT_EQ(time_of(profile.processes[0].by_comp, comp::io), 0);
+  EXPECT_EQ(time_of(profile.processes[0].by_comp, comp::waiting), 5000);
 }
 
 TEST(Outline, KeepsTheRowThatHoldsTheBytes) {
@@ -189,11 +186,11 @@ TEST(Outline, KeepsTheRowThatHoldsTheBytes) {
   EXPECT_EQ(rows[1].label->name + " " + rows[2].label->name, "unlink read");
 }
 
-TEST(SpanLog, ReturnsAnyValuesBackwards) {
+TEST(CallLog, ReturnsAnyValuesBackwards) {
   std::mt19937_64 random(8);
   const auto any = [&] { return (random() >> random() % 64) * (random() % 2 != 0 ? 1000 : 1); };
-  std::vector<Span> spans;
-  SpanLog log;
+  std::vector<CallRecord> spans;
+  CallLog log;
   while (spans.size() < 5000) {
     const auto file = static_cast<FileId>(random() % 1000);
     const auto operation = static_cast<Operation>(random() % operation_count);
@@ -201,12 +198,12 @@ TEST(SpanLog, ReturnsAnyValuesBackwards) {
                      any(), any(), any(), any(), any(), any(), any()});
     log.append(spans.back());
   }
-  const auto fields = [](const Span& s) {
+  const auto fields = [](const CallRecord& s) {
     return std::tuple(s.label, s.start, s.duration, s.bytes_read, s.bytes_written, s.file,
                       s.operation, s.depth, s.flags, s.calls, s.overhead, s.gaps, s.region,
                       s.thread);
   };
-  for (SpanLog::Backwards backwards(log); !backwards.done(); spans.pop_back()) {
+  for (CallLog::Backwards backwards(log); !backwards.done(); spans.pop_back()) {
     ASSERT_EQ(fields(backwards.next()), fields(spans.back()));
   }
   EXPECT_TRUE(spans.empty());

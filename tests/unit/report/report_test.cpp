@@ -1,4 +1,4 @@
-#include "report/report.h"
+#include "report/build_report.h"
 
 #include <gmock/gmock.h>
 #include <pty.h>
@@ -9,7 +9,7 @@
 
 #include "../trace/samples.h"
 #include "report/output/progress.h"
-#include "report/units.h"
+#include "support/units.h"
 
 namespace dft::report {
 namespace {

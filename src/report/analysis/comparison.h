@@ -1,0 +1,39 @@
+// Where two runs differ: by comp, by function and by file.
+//
+// Times are means over a run's processes, so that runs of different sizes can be compared. Calls
+// and bytes are totals. A function is compared as a whole, whoever called it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/analysis/runs.h"
+#include "report/profile/file_table.h"
+
+namespace dft::report {
+
+struct Change {
+  std::string name;
+  Cost before{};
+  Cost after{};
+
+  double time_change() const {
+    return static_cast<double>(after.time) - static_cast<double>(before.time);
+  }
+};
+
+// Each list has the largest change in time first.
+struct Comparison {
+  Run baseline;
+  std::string verdict;  // The baseline's.
+  bool complete = true;
+  std::vector<Change> by_comp{};
+  std::vector<Change> by_function{};  // Exclusive time.
+  std::vector<Change> by_file{};
+};
+
+struct Report;
+
+Comparison compare(const Report& baseline, const Report& report);
+
+}  // namespace dft::report
