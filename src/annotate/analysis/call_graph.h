@@ -1,10 +1,18 @@
-// The project's call graph. Names are resolved without types or link lines, so it errs towards too
-// many edges. Besides functions it has hubs (all definitions of a name; all functions stored in a
-// field), which keep it linear.
+// The project's call graph, and what each function can do through the functions that it reaches.
+//
+// Its nodes are the functions and some hubs. A hub stands for a set of functions, such as all the
+// definitions of a name or all that are stored in one field. A call has one edge to the hub, rather
+// than one to each function, which keeps the graph linear in the size of the project.
+//
+// Names are resolved without types or link lines, so the graph errs towards too many edges. It
+// leaves out the calls that a library makes back into the program, but for the handlers below.
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "annotate/analysis/name_uses.h"
@@ -17,13 +25,23 @@ namespace dft::annotate {
 using LinkGroup = FileIndex;
 
 struct CallEdge {
-  enum class Kind : std::uint8_t { direct, through_field, possible };  // from most to least certain
-  NodeIndex node = 0;
+  // From the most certain to the least.
+  enum class Kind : std::uint8_t {
+    direct,         // by name
+    through_field,  // to a function that is stored in a field of the same name
+    possible,       // to a function that is only mentioned, or that a pointer may point to
+  };
+
+  NodeIndex node = 0;  // at the other end
   Kind kind = Kind::direct;
   bool in_loop = false;
   bool is_guess = false;  // by a method's or a field's name alone
   bool is_rare = false;   // see NameUse
 };
+
+// The result of a search of the graph. For each node, it has the node that it was first reached
+// from. That is the node itself for a seed, and no_index for a node that was not reached.
+using SearchTree = std::vector<NodeIndex>;
 
 class CallGraph {
  public:
@@ -41,21 +59,22 @@ class CallGraph {
 
   LinkGroup link_group_of(const SourceFile& file) const { return link_groups_[file.position]; }
 
-  // Of the library functions that it calls itself.
+  // The traits of the library functions that it calls itself.
   Traits own_traits(NodeIndex node) const { return own_traits_[node]; }
-  // Of those that it reaches: I/O and longjmp also through fields, the rest through direct calls
-  // only.
+  // The traits of all that it reaches. I/O, messages and longjmp pass through fields too, and the
+  // rest only through direct calls.
   Traits traits(NodeIndex node) const { return traits_[node]; }
   // Whether it does I/O or communicates as a rule, unlike a function that now and then flushes a
   // buffer.
   bool usually_transfers(NodeIndex node) const { return usually_transfers_[node]; }
+  // The same as traits(node), for a piece of code.
   Traits traits(const NameUses& calls, const SourceFile& file) const;
+  // Whether it calls, or else reaches, a library function with any of the traits.
+  bool calls(NodeIndex node, Traits any) const { return (own_traits_[node] & any) != 0; }
+  bool reaches(NodeIndex node, Traits any) const { return (traits_[node] & any) != 0; }
 
   const std::vector<NodeIndex>& signal_handlers() const { return signal_handlers_; }
-  // Each handler, and the function that registers it.
-  const std::vector<std::pair<NodeIndex, NodeIndex>>& exit_handlers() const {
-    return exit_handlers_;
-  }
+  const std::vector<NodeIndex>& exit_handlers() const { return exit_handlers_; }
   // What the initialisers and destructors of C++ globals call.
   const std::vector<NodeIndex>& static_objects() const { return static_objects_; }
 
@@ -65,32 +84,41 @@ class CallGraph {
   const std::vector<NodeIndex>& used_by_global_macros() const { return used_by_global_macros_; }
   const std::vector<NodeIndex>& detached_threads() const { return detached_threads_; }
 
-  // For each node, the node that it was first reached from: itself for a seed, no_index if it is
-  // not reached.
-  std::vector<NodeIndex> reach(const std::vector<NodeIndex>& seeds, CallEdge::Kind up_to,
-                               bool backwards = false, bool follows_guesses = true) const;
+  // Breadth-first searches, along the edges that are at least as certain as `up_to`.
+  SearchTree search_callees(const std::vector<NodeIndex>& seeds, CallEdge::Kind up_to) const;
+  SearchTree search_callers(const std::vector<NodeIndex>& seeds, CallEdge::Kind up_to) const;
+  // The same, along the direct calls that are no guesses.
+  SearchTree search_certain_callees(const std::vector<NodeIndex>& seeds) const;
 
  private:
-  // Hub keys that no field can have: functions whose address is taken anywhere, and outside any
-  // named field.
+  // A hub for calls through pointers has a link group, a field and a number of parameters.
+  using HubKey = std::tuple<LinkGroup, std::string_view, std::uint16_t>;
+  // These stand in a HubKey in place of a field, and no field can be so named.
   static constexpr std::string_view taken_anywhere{};
-  static constexpr std::string_view taken_loosely = " ";
-  using HubKey = std::tuple<LinkGroup, std::string_view,
-                            std::uint16_t>;  // link group, field, number of parameters
+  static constexpr std::string_view taken_outside_fields = " ";
+  // A function or a name's hub, the field that its address goes into, if any, and the link group.
+  using TakenAddress = std::tuple<NodeIndex, std::string_view, LinkGroup>;
 
+  // Each name has two hubs, one for its free functions and one for its methods.
   NodeIndex free_hub(const Symbol& symbol) const { return name_hubs_[symbol.index]; }
   NodeIndex method_hub(const Symbol& symbol) const { return name_hubs_[symbol.index] + 1; }
   std::vector<NodeIndex> free_functions(const Symbol& symbol, const SourceFile& file) const;
   void add_methods(const NameUse& use, std::vector<CallEdge>& edges) const;
   static void add_constructors(const NameUse& use, std::vector<CallEdge>& edges);
+  void add_pointer_targets(const NameUse& use, const SourceFile& file,
+                           std::vector<CallEdge>& edges) const;
+  void add_targets(const NameUse& use, const SourceFile& file, std::vector<CallEdge>& edges) const;
+
+  // The steps of the constructor.
   void add_name_hubs(const Symbols& symbols);
-  NodeIndex hub(const HubKey& key);
-  void record_addresses(const NameUses& calls, const SourceFile& file, NodeIndex from);
+  void record_addresses(const NameUses& calls, const SourceFile& file);
   void add_variables(const SourceFile& file, std::vector<NameUses>& variable_calls,
                      const Symbols& symbols);
   void add_object(const Variable& variable, NameUses calls, const SourceFile& file,
                   const Symbols& symbols);
   void add_pointer_hubs();
+  void add_to_pointer_hub(const HubKey& key, NodeIndex target);
+  void add_callers();
   void spread_traits();
   void spread_usual_transfers();
 
@@ -102,11 +130,10 @@ class CallGraph {
   std::vector<Traits> traits_;
   std::vector<bool> usually_transfers_;
   std::vector<NodeIndex> name_hubs_;  // by symbol
-  std::map<HubKey, NodeIndex> hubs_;
-  std::vector<std::tuple<NodeIndex, std::string_view, LinkGroup>>
-      taken_;  // functions and name hubs, with their field and link group
+  std::map<HubKey, NodeIndex> pointer_hubs_;
+  std::vector<TakenAddress> taken_addresses_;
   std::vector<NodeIndex> signal_handlers_;
-  std::vector<std::pair<NodeIndex, NodeIndex>> exit_handlers_;
+  std::vector<NodeIndex> exit_handlers_;
   std::vector<NodeIndex> static_objects_;
   std::vector<NodeIndex> passed_to_registrars_;
   std::vector<NodeIndex> used_by_global_macros_;

@@ -1,5 +1,8 @@
-// Functions that DFTracer's library exports without a prefix, and that a program therefore cannot
-// have too.
+// Finds the program's names that clash with a function that DFTracer's library exports without a
+// prefix. Such a name breaks the compile beside DFTracer's header, or takes over DFTracer's calls.
+//
+// It compares the global names of each file with the list in dftracer/names.h. It does not see
+// names that a macro pastes together, or those of libraries outside the project.
 #pragma once
 
 #include <optional>
@@ -29,8 +32,11 @@ class Clashes {
   bool may_reach(const Function& clash, const SourceFile& file) const;
 
  private:
+  void add_names_of(const SourceFile& file);
+  void add_groups_reached_by(const Function& clash, const Files& files);
+
   const CallGraph& graph_;
-  std::unordered_map<const SourceFile*, Clash> candidates_;  // the first in each file
+  std::unordered_map<const SourceFile*, Clash> first_in_file_;
   std::vector<const Function*> with_library_;
   std::set<std::pair<const Function*, LinkGroup>> reached_groups_;
 };

@@ -6,8 +6,10 @@
 
 namespace dft::annotate {
 namespace {
+
+// The statement of the outer block that begins at the offset, or no_index.
 StatementIndex statement_at(const Variant& body, Offset offset) {
-  for (StatementIndex at = body[0].child; at != no_index; at = body[at].next) {
+  for (StatementIndex at = body[outer_block].child; at != no_index; at = body[at].next) {
     if (body.begin_of(at) == offset) return at;
   }
   return no_index;
@@ -16,20 +18,19 @@ StatementIndex statement_at(const Variant& body, Offset offset) {
 bool follows_dead_end(const Variant& body, StatementIndex statement) {
   const StatementIndex previous = previous_statement(body, statement);
   return previous != no_index &&
-         (body[previous].is_jump() || body[previous].effect.never_continues ||
-          body[previous].kind == Stmt::annotation);
+         (is_dead_end(body[previous]) || body[previous].kind == Stmt::annotation);
 }
 
-// The configurations show every #if arm, but not every combination: one of those may leave out all
-// the returns.
+// The configurations show every #if arm, but not every combination of arms. One of those may leave
+// out all the returns, so that control reaches the closing brace.
 bool may_fall_off_unseen(const Function& function) {
   const Variant& body = function.variants.front();
   if (function.variants.size() == 1 || !returns_void(function, body) || function.has_annotations())
     return false;
   const StatementIndex last = body.size() - 1;
-  const Conditionals& conditionals = function.file->conditionals();
-  return body[last].parent != 0 || !(body[last].is_jump() || body[last].effect.never_continues) ||
-         conditionals.arm_at(body.begin_of(last)) != conditionals.arm_at(function.open_brace);
+  const bool always_leaves = is_in_outer_block(body, last) && is_dead_end(body[last]) &&
+                             is_in_arm_of(function, body.begin_of(last));
+  return !always_leaves;
 }
 
 bool is_end(const Variant& /*body*/, const AnnotationCall& annotation) {
@@ -49,6 +50,8 @@ class EndPlanner {
   // The states in which each way out is reached, in any variant, by its offset.
   using Arrivals = std::map<Offset, States>;
 
+  std::vector<States> span_states(const Function& function, const Variant& body,
+                                  StatementIndex start);
   void plan_variant(const Function& function, const Variant& body, StatementIndex start,
                     Arrivals& arrivals, EndPlacement& plan);
   bool runs_fini(const Function& function, const Variant& body, StatementIndex statement);
@@ -69,45 +72,59 @@ bool EndPlanner::runs_fini(const Function& function, const Variant& body,
   const States before = tracer.at_statement(function, body, statement);
   if ((before & phase_after) == 0) return true;
   // FINI has run on some paths, and this may run it on the others.
-  return (before & phase_within) != 0 &&
-         (project_.graph().traits(scanner_.of_statement(body, statement), file_) & stops_tracer) !=
-             0;
+  if ((before & phase_within) == 0) return false;
+  const Traits traits = project_.graph().traits(scanner_.of_statement(body, statement), file_);
+  return (traits & stops_tracer) != 0;
+}
+
+// The states on arrival at each statement, of a span that opens after `start`.
+std::vector<States> EndPlanner::span_states(const Function& function, const Variant& body,
+                                            StatementIndex start) {
+  const auto leave = [&](StatementIndex at, States states) -> States {
+    if (at == start) return span_open;
+    const bool ends_span = is_own_end(body, at) || runs_fini(function, body, at);
+    if (!ends_span || (states & span_open) == 0) return states;
+    return (states & ~span_open) | span_closed;
+  };
+  return Flow(body).propagate(outer_block, span_unopened, leave);
 }
 
 void EndPlanner::plan_variant(const Function& function, const Variant& body, StatementIndex start,
                               Arrivals& arrivals, EndPlacement& plan) {
-  const Flow flow(body);
-  const std::vector<States> arriving =
-      flow.propagate(0, span_unopened, [&](StatementIndex at, States states) -> States {
-        if (at == start) return span_open;
-        const AnnotationCall* annotation = body.annotation_at(at);
-        const bool ends = (annotation != nullptr && annotation->kind == AnnotationKind::end &&
-                           annotation->region.empty()) ||
-                          runs_fini(function, body, at);
-        return ends && (states & span_open) != 0 ? (states & ~span_open) | span_closed : states;
-      });
-  for (StatementIndex at = 1; at <= flow.end(); ++at) {
-    const bool is_brace = at == flow.end();
-    const bool is_fini = !is_brace && runs_fini(function, body, at);
-    const bool is_return = !is_brace && body[at].kind == Stmt::return_;
+  const std::vector<States> arriving = span_states(function, body, start);
+  const auto add = [&](const ExitPoint& exit_point, States states) {
+    plan.exit_points.push_back(exit_point);
+    arrivals[exit_point.offset()] |= states;
+  };
+  for (StatementIndex at = 1; at < body.size(); ++at) {
+    const bool is_return = body[at].kind == Stmt::return_;
     States states = arriving[at];
     // A label in a macro could lead to a return that seems dead, and an END there costs nothing.
-    if (states == 0 && is_return && start == 0 && !follows_dead_end(body, at)) states = span_open;
+    if (states == 0 && is_return && start == outer_block && !follows_dead_end(body, at))
+      states = span_open;
+    if (states == 0) continue;
     plan.jumps_over_start |= at > start && (states & span_unopened) != 0;
-    const bool is_exit = !is_brace && ends_program(project_, body, at, scanner_);
-    if (states == 0 || !(is_brace || is_fini || is_return || is_exit || is_plain_exit(body, at)))
-      continue;
-    plan.exit_points.push_back(is_fini ? ExitPoint{&body, at} : exit_point_at(body, at, scanner_));
-    arrivals[plan.exit_points.back().offset()] |= states;
-    if (is_fini || is_exit) plan.exits.push_back(plan.exit_points.back());
+    if (runs_fini(function, body, at)) {
+      add({&body, at}, states);
+      plan.exits.push_back(plan.exit_points.back());
+    } else if (ends_program(project_, body, at, scanner_)) {
+      add(exit_point_at(body, at, scanner_), states);
+      plan.exits.push_back(plan.exit_points.back());
+    } else if (is_return || is_plain_exit(body, at)) {
+      add(exit_point_at(body, at, scanner_), states);
+    }
   }
+  const StatementIndex closing_brace = body.size();
+  const States at_brace = arriving[closing_brace];
+  plan.jumps_over_start |= (at_brace & span_unopened) != 0;
+  if (at_brace != 0) add({&body, closing_brace}, at_brace);
 }
 
 EndPlacement EndPlanner::plan_ends(const Function& function, std::optional<Offset> start) {
   EndPlacement plan;
   Arrivals arrivals;
   for (const Variant& body : function.variants) {
-    const StatementIndex statement = start ? statement_at(body, *start) : 0;
+    const StatementIndex statement = start ? statement_at(body, *start) : outer_block;
     plan.jumps_over_start |= statement == no_index;
     if (statement != no_index) plan_variant(function, body, statement, arrivals, plan);
   }
@@ -128,8 +145,8 @@ StatementIndex init_statement(const Variant& body) {
   const auto init =
       std::find_if(body.annotations.rbegin(), body.annotations.rend(),
                    [](auto& annotation) { return annotation.kind == AnnotationKind::init; });
-  return init == body.annotations.rend() || body[init->statement].parent != 0 ? no_index
-                                                                              : init->statement;
+  if (init == body.annotations.rend()) return no_index;
+  return is_in_outer_block(body, init->statement) ? init->statement : no_index;
 }
 
 EndPlacement place_ends_after(const Project& project, const Function& function, Offset start) {

@@ -16,7 +16,7 @@ namespace dft::annotate {
 struct EndPlacement {
   std::vector<ExitPoint> exit_points;  // that are reached only with the span open
   std::vector<ExitPoint> exits;        // those of them that are FINI or exit()
-  bool jumps_over_start = false;
+  bool jumps_over_start = false;       // some path gets past START without running it
 };
 
 // For a span that opens after the statement at the offset `start`.
@@ -30,7 +30,8 @@ std::string_view why_span_does_not_fit(const Project& project, const Function& f
 // The INIT that START has to follow; no_index unless it stands in the outer block.
 StatementIndex init_statement(const Variant& body);
 
-// Of the function's own span, in any variant.
+// Whether `test(body, annotation)` holds for an annotation of the function's own span, in any
+// variant.
 template <typename Test>
 bool has_own_annotation(const Function& function, Test test) {
   return std::any_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {

@@ -1,9 +1,11 @@
 #include "annotate/analysis/exit_points.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
-#include "annotate/analysis/spans.h"
+#include "annotate/analysis/call_patterns.h"
+#include "annotate/analysis/statement_queries.h"
 #include "annotate/syntax/expressions.h"
 #include "annotate/syntax/words.h"
 
@@ -11,7 +13,7 @@ namespace dft::annotate {
 namespace {
 
 bool calls_anything(const NameUses& calls) {
-  const auto is_call = [](const NameUse& use) { return use.kind < NameUse::Kind::mention; };
+  const auto is_call = [](const NameUse& use) { return use.runs_code(); };
   return calls.traits != 0 || std::any_of(calls.uses.begin(), calls.uses.end(), is_call);
 }
 
@@ -20,113 +22,144 @@ bool has_work(const Tokens& tokens, Range range, UseScanner& scanner) {
   return first_call(tokens, range) != no_index || calls_anything(scanner.of_range(tokens, range));
 }
 
-// Whether the tokens from `at` begin with something that is no part of a type; then `at` moves past
-// it.
-bool skip_specifier(const Tokens& tokens, TokenIndex& at, const Symbols& symbols, int depth) {
-  const std::string_view word = tokens[at].text();
-  if (is_one_of(word, {"__attribute__", "__declspec"}) && tokens.is_call(at)) {
-    at = tokens.after(at + 1);
-    return true;
-  }
-  const Symbol* symbol = depth < 4 && tokens[at].is(Tok::name) ? symbols.find(word) : nullptr;
-  const auto is_specifier_macro = [&](const MacroInFile& each) {
+// Macros that stand for specifiers are followed this deep.
+constexpr int deepest_specifier_macro = 4;
+
+TokenIndex after_specifiers(const Tokens& tokens, TokenIndex at, const Symbols& symbols, int depth);
+
+// EXPORT, after `#define EXPORT extern __attribute__((visibility("default")))`
+bool is_specifier_macro(const Token& token, const Symbols& symbols, int depth) {
+  if (depth >= deepest_specifier_macro || !token.is(Tok::name)) return false;
+  const Symbol* symbol = symbols.find(token.text());
+  if (symbol == nullptr || symbol->macros.empty()) return false;
+  return std::all_of(symbol->macros.begin(), symbol->macros.end(), [&](const MacroInFile& each) {
     const Tokens& body = each.macro->body;
-    TokenIndex inner = 0;
-    while (inner < body.size() && skip_specifier(body, inner, symbols, depth + 1)) continue;
-    return !each.macro->takes_arguments && inner == body.size();
-  };
-  if (!is_one_of(word, {"static", "extern", "inline", "__inline", "__inline__", "_Noreturn"}) &&
-      (symbol == nullptr || symbol->macros.empty() ||
-       !std::all_of(symbol->macros.begin(), symbol->macros.end(), is_specifier_macro))) {
-    return false;
+    return !each.macro->takes_arguments &&
+           after_specifiers(body, 0, symbols, depth + 1) == body.size();
+  });
+}
+
+// The token after `static inline __attribute__((cold))`, which is all no part of a type.
+TokenIndex after_specifiers(const Tokens& tokens, TokenIndex at, const Symbols& symbols,
+                            int depth) {
+  while (true) {
+    const std::string_view word = tokens[at].text();
+    if (is_one_of(word, {"__attribute__", "__declspec"}) && tokens.is_call(at)) {
+      at = tokens.after(at + 1);
+    } else if (is_one_of(word,
+                         {"static", "extern", "inline", "__inline", "__inline__", "_Noreturn"}) ||
+               is_specifier_macro(tokens[at], symbols, depth)) {
+      ++at;
+    } else {
+      return at;
+    }
   }
-  ++at;
-  return true;
+}
+
+// `name = x`, `name;`, `name,`, `name[`, or the last parameter in `(Type* name)`
+bool may_declare_variable(const Tokens& tokens, TokenIndex name) {
+  if (is_member(tokens, name)) return false;
+  const Token& before = tokens[name - 1];
+  const Token& next = tokens[name + 1];
+  if (next.closes()) return before.is(Tok::star) || before.is(Tok::name);
+  return next.is(Tok::assign) || next.is(Tok::semicolon) || next.is(Tok::comma) ||
+         next.is(Tok::open_bracket);
 }
 
 // A parameter or local can take the type's name, as in `node *node`.
 bool is_shadowed(const Variant& variant, std::string_view type) {
   const Tokens& tokens = variant.tokens;
-  for (TokenIndex at = tokens.find({variant.head.parameters, tokens.size()}, type); at != no_index;
-       at = tokens.find({at + 1, tokens.size()}, type)) {
-    const Token& before = tokens[at - 1];
-    const Token& next = tokens[at + 1];
-    const bool is_declared = next.is(Tok::assign) || next.is(Tok::semicolon) ||
-                             next.is(Tok::comma) || next.is(Tok::open_bracket) ||
-                             (next.closes() && (before.is(Tok::star) || before.is(Tok::name)));
-    if (is_declared && !before.selects_member()) return true;
+  for (TokenIndex at = variant.head.parameters; at < tokens.size(); ++at) {
+    if (tokens[at].is(type) && may_declare_variable(tokens, at)) return true;
   }
   return false;
 }
 
+// struct name
+bool is_tag_name(const Tokens& tokens, TokenIndex name) {
+  return is_class_key(tokens[name - 1].text());
+}
+
+// Whether the name may stand for void or be a macro, so that no variable can be declared with it.
+bool is_uncertain_type(std::string_view name, const Symbols& symbols) {
+  const Symbol* symbol = symbols.find(name);
+  if (symbol != nullptr && !symbol->macros.empty()) return true;
+  if (symbol == nullptr || symbol->aliases.empty()) return looks_like_macro(name) && name != "FILE";
+  return std::any_of(symbol->aliases.begin(), symbol->aliases.end(), [](const TypeName& alias) {
+    return alias.base == "void" && alias.indirections == 0;
+  });
+}
+
+// The `const char *` of `static const char *name(...)`. It is empty unless the tokens before the
+// function's name are specifiers, stars and just one type.
 std::string result_type_in(const Variant& variant, const Symbols& symbols) {
   if (variant.head.nested_name) return {};
   const Tokens& tokens = variant.tokens;
   std::string type;
-  int names = 0;
-  bool has_builtin = false;
-  for (TokenIndex at = 0; at < variant.head.name.first;) {
-    if (skip_specifier(tokens, at, symbols, 0)) continue;
+  int named_types = 0;
+  bool has_builtin_type = false;
+  for (TokenIndex at = after_specifiers(tokens, 0, symbols, 0); at < variant.head.name.first;
+       at = after_specifiers(tokens, at + 1, symbols, 0)) {
     const std::string_view word = tokens[at].text();
-    if (!tokens[at].is(Tok::name) && !tokens[at].is(Tok::star)) return {};
+    if ((!tokens[at].is(Tok::name) && !tokens[at].is(Tok::star)) || word == "auto") return {};
     if (is_builtin_type(word)) {
-      if (word == "auto") return {};
-      has_builtin |= word != "const" && word != "volatile";
+      has_builtin_type |= word != "const" && word != "volatile";
     } else if (tokens[at].is(Tok::name) && !is_class_key(word)) {
-      const Symbol* symbol = symbols.find(word);
-      const bool may_be_void =
-          symbol != nullptr &&
-          std::any_of(symbol->aliases.begin(), symbol->aliases.end(),
-                      [](auto& alias) { return alias.base == "void" && alias.indirections == 0; });
-      const bool may_be_macro = symbol == nullptr || symbol->aliases.empty()
-                                    ? looks_like_macro(word) && word != "FILE"
-                                    : false;
-      if (may_be_void || may_be_macro || (symbol != nullptr && !symbol->macros.empty())) return {};
-      if (!is_class_key(tokens[at - 1].text()) && is_shadowed(variant, word)) return {};
-      ++names;
+      if (is_uncertain_type(word, symbols)) return {};
+      if (!is_tag_name(tokens, at) && is_shadowed(variant, word)) return {};
+      ++named_types;
     }
     if (!type.empty() && !ends_with(type, "*")) type += ' ';
     type += word;
-    ++at;
   }
-  return names + (has_builtin ? 1 : 0) == 1 ? type : "";
+  const int types = named_types + (has_builtin_type ? 1 : 0);
+  return types == 1 ? type : "";
+}
+
+// do_exit(1), if it leads to exit() and to nothing that could come back to a later END.
+bool calls_exit_wrapper(const Project& project, const Variant& body, StatementIndex statement,
+                        UseScanner& scanner) {
+  const Effect& effect = body[statement].effect;
+  if (effect.may_return || effect.may_goto || effect.may_break || effect.may_continue) return false;
+  const SourceFile& file = *body.function->file;
+  const TokenIndex callee = body.sole_call(statement);
+  if (file.is_cpp() && body.tokens.contains({0, callee}, "try")) return false;
+  // Under any other name, what never returns may be the program's main loop.
+  if (!name_has_word(body.tokens[callee].text(),
+                     {"exit", "quit", "finish", "terminate", "shutdown"}))
+    return false;
+  const Traits traits = project.graph().traits(scanner.of_statement(body, statement), file);
+  return (traits & exits) != 0 && (traits & jumps_out) == 0;
 }
 
 }  // namespace
 
 bool ends_program(const Project& project, const Variant& body, StatementIndex statement,
                   UseScanner& scanner) {
+  if (!body[statement].effect.never_continues || body.has_threads) return false;
   const Tokens& tokens = body.tokens;
-  const TokenIndex callee =
-      body[statement].effect.never_continues ? body.sole_call(statement) : no_index;
-  if (!tokens.is_call(callee) || body.has_threads) return false;
-  const SourceFile& file = *body.function->file;
-  const Range arguments = tokens.inside(callee + 1);
+  const TokenIndex callee = body.sole_call(statement);
+  if (!tokens.is_call(callee)) return false;
+  const bool is_cpp = body.function->file->is_cpp();
+  const Range arguments = arguments_of(tokens, callee);
   // In C++, to evaluate the argument apart would run destructors that exit() skips.
-  const bool is_plain =
-      !has_work(tokens, arguments, scanner) && !(file.is_cpp() && tokens.contains(arguments, "("));
-  if (tokens[callee].is("exit")) return is_plain || !file.is_cpp();
-  // A wrapper may also jump or throw to a later END.
-  const Effect& effect = body[statement].effect;
-  if (effect.may_return || effect.may_goto || effect.may_break || effect.may_continue) return false;
-  if (file.is_cpp() && tokens.contains({0, callee}, "try")) return false;
-  // Under any other name, what never returns may be the program's main loop.
-  return is_plain &&
-         name_has_word(tokens[callee].text(),
-                       {"exit", "quit", "finish", "terminate", "shutdown"}) &&
-         (project.graph().traits(scanner.of_statement(body, statement), file) &
-          (exits | jumps_out)) == exits;
+  const bool has_plain_arguments =
+      !has_work(tokens, arguments, scanner) && !(is_cpp && tokens.contains(arguments, "("));
+  if (tokens[callee].is("exit")) return has_plain_arguments || !is_cpp;
+  return has_plain_arguments && calls_exit_wrapper(project, body, statement, scanner);
 }
 
 ExitPoint exit_point_at(const Variant& body, StatementIndex statement, UseScanner& scanner) {
-  if (statement == body.size()) return {&body, statement};
+  ExitPoint exit_point{&body, statement};
+  if (exit_point.is_brace()) return exit_point;
   if (body[statement].kind == Stmt::return_) {
-    return {&body, statement, has_work(body.tokens, body[statement].expression, scanner)};
+    exit_point.has_work = has_work(body.tokens, body[statement].expression, scanner);
+    return exit_point;
   }
   const TokenIndex callee = body.sole_call(statement);
-  return {&body, statement,
-          body.tokens[callee].is("exit") && !body.function->file->is_cpp() &&
-              has_work(body.tokens, body.tokens.inside(callee + 1), scanner)};
+  if (body.tokens[callee].is("exit") && !body.function->file->is_cpp())
+    exit_point.has_work = has_work(body.tokens, arguments_of(body.tokens, callee), scanner);
+  return exit_point;
 }
 
 bool can_take_lines(const Project& project, const ExitPoint& exit_point) {

@@ -1,9 +1,13 @@
 // The places where control leaves a function: its returns, its calls of exit(), and its closing
 // brace. It also tells at which of them a statement can be added without changing the program.
+//
+// Where the returned expression does work, its value has to wait in a variable while the added
+// statement runs. The type of that variable is copied from the function's head, if that is certain
+// to compile. Returns inside macros, and exceptions, are left out.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "annotate/analysis/project.h"
 #include "annotate/project/symbols.h"
@@ -26,6 +30,7 @@ struct ExitPoint {
 bool ends_program(const Project& project, const Variant& body, StatementIndex statement,
                   UseScanner& scanner);
 
+// `statement` is a return, a call that does not return, or body.size() for the closing brace.
 ExitPoint exit_point_at(const Variant& body, StatementIndex statement, UseScanner& scanner);
 
 // Whether a line can run on this way out, after any work in it, without changing what the function

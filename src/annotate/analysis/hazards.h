@@ -1,5 +1,10 @@
-// Functions in which a span is unsafe, and why. The checker reports them and the rewriter leaves
-// them out.
+// Finds the functions in which a span is unsafe, and says why. The checker reports the spans that
+// they have, and selection gives them no new ones.
+//
+// A hazard comes from the function's own declaration, from a longjmp that it reaches, from its
+// place before INIT or after FINI, or from a caller that runs in a special context, such as a
+// signal handler. Contexts are passed down the call graph, and are less likely where an edge is a
+// guess. A callback that a library runs in such a context is not seen.
 #pragma once
 
 #include <optional>
@@ -12,8 +17,8 @@ namespace dft::annotate {
 
 struct Hazard {
   enum class Kind { before_init, after_fini, context };
-  // The rewriter heeds all three. The checker keeps quiet about what only a guessed call through a
-  // pointer leads to.
+  // Selection heeds all three. The checker keeps quiet about a remote hazard, which is one that
+  // only a guessed call leads to.
   enum class Likelihood { remote, likely, certain };
 
   Kind kind = Kind::context;
@@ -34,25 +39,31 @@ class Hazards {
  public:
   Hazards(const CallGraph& graph, const Symbols& symbols, const Phases& tracer);
 
-  // A function that holds INIT or FINI is judged by its statements instead: see
-  // Phases::at_statement.
-  std::optional<Hazard> of(const Function& function, bool is_guard_only = false) const;
+  // The function's most likely hazard. One that holds INIT or FINI has to be judged by its
+  // statements too: see Phases::at_statement.
+  std::optional<Hazard> of(const Function& function) const;
+  // The same, for a span that is recorded only in a run with the guard.
+  std::optional<Hazard> of_guard_only_span(const Function& function) const;
 
  private:
-  // Everything that some functions lead to shares their hazard.
+  // A hazard of some functions, which everything that they lead to shares.
   struct Source {
     Hazard hazard;
-    std::vector<NodeIndex> by_any_call;  // as CallGraph::reach gives it
-    std::vector<NodeIndex> by_direct_calls;
+    SearchTree by_any_call;
+    SearchTree by_certain_calls;
   };
 
+  void add_context_sources(const Symbols& symbols);
+  void add_early_and_late_sources();
   void add_source(Hazard hazard, const std::vector<NodeIndex>& seeds,
                   CallEdge::Kind up_to = CallEdge::Kind::possible);
-  std::optional<Hazard> of_itself(const Function& function) const;
+
+  template <typename Counts>
+  std::optional<Hazard> most_likely(const Function& function, Counts counts) const;
   std::optional<Hazard> of_jumps(const Function& function) const;
   std::optional<Hazard> of_phase(const Function& function) const;
   std::optional<Hazard> inherited(const Function& function, const Source& source) const;
-  std::string outside_origin(const Function& function) const;
+  std::string describe_outside_call(const Function& function) const;
 
   const CallGraph& graph_;
   const Phases& tracer_;

@@ -1,29 +1,43 @@
 #include "annotate/analysis/phases.h"
 
+#include <utility>
+
+#include "annotate/analysis/statement_queries.h"
+
 namespace dft::annotate {
 namespace {
 
 constexpr std::array<States, 3> plain_phases{phase_before, phase_within, phase_after};
 
-// Moves whatever is not within to the given pair of phases.
-States graded(States states, Phase before, Phase after) {
-  return (states & phase_within) | ((states & any_before) != 0 ? before : 0) |
-         ((states & any_after) != 0 ? after : 0);
+// Replaces each kind of "before" with `before`, and each kind of "after" with `after`.
+States regraded(States states, Phase before, Phase after) {
+  States result = states & phase_within;
+  if ((states & any_before) != 0) result |= before;
+  if ((states & any_after) != 0) result |= after;
+  return result;
 }
 
-States plain(States states) { return graded(states, phase_before, phase_after); }
+// Drops the distinction between certain, maybe and remotely.
+States plain(States states) { return regraded(states, phase_before, phase_after); }
 
+// Turns what is certain into a maybe.
 States as_guess(States states) {
   constexpr States remote = phase_remotely_before | phase_remotely_after;
-  return (states & remote) | graded(states & ~remote, phase_maybe_before, phase_maybe_after);
+  return (states & remote) | regraded(states & ~remote, phase_maybe_before, phase_maybe_after);
 }
 
-States softened(States states) { return (states & phase_within) == 0 ? states : as_guess(states); }
+// If some paths arrive within the pair, a condition may well rule the others out.
+States as_guess_if_mixed(States states) {
+  return (states & phase_within) == 0 ? states : as_guess(states);
+}
 
-int certainty(States states) {
-  if ((states & (phase_before | phase_after)) != 0) return 3;
-  if ((states & (phase_maybe_before | phase_maybe_after)) != 0) return 2;
-  return (states & ~phase_within) != 0 ? 1 : 0;
+// How sure it is that code runs outside the pair.
+enum class Certainty { never, remotely, maybe, certainly };
+
+Certainty certainty(States states) {
+  if ((states & (phase_before | phase_after)) != 0) return Certainty::certainly;
+  if ((states & (phase_maybe_before | phase_maybe_after)) != 0) return Certainty::maybe;
+  return (states & ~phase_within) != 0 ? Certainty::remotely : Certainty::never;
 }
 
 States moved(States states, Phase from, Phase to) {
@@ -47,7 +61,7 @@ Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trai
   }
   summarise(changing);
   for (const Function* function : graph.functions()) {
-    if (function->is_main() && (graph.traits(function->node) & opens) != 0)
+    if (function->is_main() && graph.reaches(function->node, opens))
       enter({function->node}, phase_before, no_index);
   }
   while (!pending_.empty()) {
@@ -65,17 +79,17 @@ void Phases::prepare(const Function& function, const Symbols& symbols, bool has_
     Traits reached = 0;
     for (StatementIndex statement = 0; statement < variant.size(); ++statement) {
       // The outer block stands for a constructor's initialisers.
-      const NameUses calls = statement == 0 && function.file->is_cpp()
+      const NameUses calls = statement == outer_block && function.file->is_cpp()
                                  ? scanner.of_range(variant.tokens, variant.initialisers())
                                  : scanner.of_statement(variant, statement);
       steps.push_back({calls.traits, graph_.callees(calls, *function.file)});
       if (has_switch) reached |= graph_.traits(calls, *function.file);
     }
-    if (has_switch && function.variants.size() > 1 && variant.annotations.empty() &&
-        (reached & (opens_ | closes_)) == 0) {
+    const bool is_untraced = variant.annotations.empty() && (reached & (opens_ | closes_)) == 0;
+    if (has_switch && function.variants.size() > 1 && is_untraced) {
       can_be_switched_off_ = true;
     } else {
-      analyses_.emplace(&variant, Analysis{Flow(variant), std::move(steps), {}});
+      flows_.emplace(&variant, VariantFlow{Flow(variant), std::move(steps), {}});
     }
   }
 }
@@ -88,28 +102,9 @@ void Phases::summarise(const std::vector<NodeIndex>& nodes) {
   for (std::size_t next = 0; next < queue.size(); ++next) {
     const NodeIndex node = queue[next];
     is_queued[node] = false;
-    const Function* function = graph_.function(node);
-    std::array<States, 3> summary = summaries_[node];
-    for (std::size_t phase = 0; phase < summary.size(); ++phase) {
-      const States entry = plain_phases[phase];
-      if (function == nullptr) {
-        for (const CallEdge& edge : graph_.callees(node))
-          summary[phase] |= returned(edge.node, entry);
-      } else if (function->problem) {
-        summary[phase] |= after_step({graph_.traits(node), {}}, entry);
-      } else {
-        for (const Variant& variant : function->variants) {
-          if (analyses_.count(&variant) == 0) continue;
-          const Analysis& analysis = analyses_.at(&variant);
-          const std::vector<States> arriving = run(analysis, entry);
-          summary[phase] |= arriving[analysis.flow.end()];
-          for (StatementIndex at = 0; at < variant.size(); ++at) {
-            if (variant[at].kind != Stmt::return_ && !variant[at].effect.may_return) continue;
-            summary[phase] |= after_step(analysis.steps[at], arriving[at]);
-          }
-        }
-      }
-    }
+    Summary summary = summaries_[node];
+    for (std::size_t phase = 0; phase < summary.size(); ++phase)
+      summary[phase] |= compute_return(node, plain_phases[phase]);
     if (summary == summaries_[node]) continue;
     summaries_[node] = summary;
     for (const CallEdge& caller : graph_.callers(node)) {
@@ -120,6 +115,32 @@ void Phases::summarise(const std::vector<NodeIndex>& nodes) {
   }
 }
 
+// The phases in which the node returns, by the summaries that its callees have so far.
+States Phases::compute_return(NodeIndex node, States entry) const {
+  const Function* function = graph_.function(node);
+  if (function != nullptr && function->problem) return after_step({graph_.traits(node), {}}, entry);
+  States states = 0;
+  if (function == nullptr) {
+    for (const CallEdge& edge : graph_.callees(node)) states |= returned(edge.node, entry);
+  } else {
+    for (const Variant& variant : function->variants) states |= compute_return(variant, entry);
+  }
+  return states;
+}
+
+States Phases::compute_return(const Variant& variant, States entry) const {
+  const auto known = flows_.find(&variant);
+  if (known == flows_.end()) return 0;
+  const std::vector<States> arriving = propagate(known->second, entry);
+  States states = arriving[known->second.flow.end()];
+  for (StatementIndex at = 0; at < variant.size(); ++at) {
+    if (variant[at].kind == Stmt::return_ || variant[at].effect.may_return)
+      states |= after_step(known->second.steps[at], arriving[at]);
+  }
+  return states;
+}
+
+// Looks up in the node's summary in which phases it returns.
 States Phases::returned(NodeIndex node, States entry) const {
   const auto summary = summaries_.find(node);
   if (summary == summaries_.end()) return entry;
@@ -145,16 +166,16 @@ States Phases::after_step(const Step& step, States states) const {
   return states;
 }
 
-std::vector<States> Phases::run(const Analysis& analysis, States entry) const {
-  return analysis.flow.propagate(0, entry, [&](StatementIndex at, States states) {
-    return after_step(analysis.steps[at], states);
+std::vector<States> Phases::propagate(const VariantFlow& variant, States entry) const {
+  return variant.flow.propagate(outer_block, entry, [&](StatementIndex at, States states) {
+    return after_step(variant.steps[at], states);
   });
 }
 
 void Phases::enter(const CallEdge& edge, States states, NodeIndex caller) {
   if (edge.is_guess) states = as_guess(states);
   if (edge.kind == CallEdge::Kind::possible)
-    states = graded(states, phase_remotely_before, phase_remotely_after);
+    states = regraded(states, phase_remotely_before, phase_remotely_after);
   States& entry = entry_[edge.node];
   if ((entry | states) == entry) return;
   if (certainty(states) > certainty(entry)) outside_caller_[edge.node] = caller;
@@ -162,42 +183,46 @@ void Phases::enter(const CallEdge& edge, States states, NodeIndex caller) {
   pending_.push_back(edge.node);
 }
 
+// Passes the phases of a node's entry on to its callees.
 void Phases::visit(NodeIndex node) {
   const Function* function = graph_.function(node);
-  if (function == nullptr || !changes_phase(node) || function->problem) {
-    const bool is_unknown = function != nullptr && changes_phase(node);
-    const States states =
-        is_unknown ? softened(plain(entry_[node]) | phase_within | returned(node, entry_[node]))
-                   : entry_[node];
-    for (const CallEdge& edge : graph_.callees(node)) enter(edge, states, node);
-    return;
+  States states = entry_[node];
+  if (function != nullptr && changes_phase(node)) {
+    if (!function->problem) {
+      for (const Variant& variant : function->variants) visit_statements(variant, node);
+      return;
+    }
+    // The order of its calls is unknown, so each may be made in any phase that it goes through.
+    states = as_guess_if_mixed(plain(states) | phase_within | returned(node, states));
   }
-  for (const Variant& variant : function->variants) {
-    if (analyses_.count(&variant) == 0) continue;
-    Analysis& analysis = analyses_.at(&variant);
-    analysis.arriving = run(analysis, plain(entry_[node]));
-    for (StatementIndex at = 0; at < variant.size(); ++at) {
-      for (const CallEdge& edge : analysis.steps[at].callees) {
-        // A function that is only mentioned here is called later, if at all.
-        if (edge.kind == CallEdge::Kind::possible && changes_phase(edge.node)) continue;
-        enter(edge, softened(analysis.arriving[at]), node);
-      }
+  for (const CallEdge& edge : graph_.callees(node)) enter(edge, states, node);
+}
+
+void Phases::visit_statements(const Variant& variant, NodeIndex node) {
+  const auto entry = flows_.find(&variant);
+  if (entry == flows_.end()) return;
+  VariantFlow& known = entry->second;
+  known.arriving = propagate(known, plain(entry_[node]));
+  for (StatementIndex at = 0; at < variant.size(); ++at) {
+    for (const CallEdge& edge : known.steps[at].callees) {
+      // A function that is only mentioned here is called later, if at all.
+      if (edge.kind == CallEdge::Kind::possible && changes_phase(edge.node)) continue;
+      enter(edge, as_guess_if_mixed(known.arriving[at]), node);
     }
   }
 }
 
 States Phases::at_statement(const Function& function, const Variant& variant,
                             StatementIndex statement) const {
-  const auto analysis = analyses_.find(&variant);
-  if (analysis == analyses_.end() || analysis->second.arriving.empty())
-    return plain(on_entry(function));
-  return analysis->second.arriving[statement];
+  const auto known = flows_.find(&variant);
+  if (known == flows_.end() || known->second.arriving.empty()) return plain(on_entry(function));
+  return known->second.arriving[statement];
 }
 
 States Phases::after_statement(const Variant& variant, StatementIndex statement) const {
-  const auto analysis = analyses_.find(&variant);
-  if (analysis == analyses_.end() || analysis->second.arriving.empty()) return 0;
-  return after_step(analysis->second.steps[statement], analysis->second.arriving[statement]);
+  const auto known = flows_.find(&variant);
+  if (known == flows_.end() || known->second.arriving.empty()) return 0;
+  return after_step(known->second.steps[statement], known->second.arriving[statement]);
 }
 
 }  // namespace dft::annotate

@@ -1,8 +1,6 @@
 // A project's sources, with each analysis of the whole program that the commands share.
 #pragma once
 
-#include <optional>
-
 #include "annotate/analysis/clashes.h"
 #include "annotate/analysis/hazards.h"
 #include "annotate/project/sources.h"

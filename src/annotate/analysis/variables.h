@@ -1,5 +1,9 @@
 // The parameters, local variables and members that tags refer to: their declarations, their types,
 // and the tests that bound their values.
+//
+// Each question is answered when it is asked, by matching the common ways to write a declaration or
+// a comparison. Globals, `auto` and the values of most calls have no known type, and the rules keep
+// quiet about them.
 #pragma once
 
 #include <optional>
@@ -31,11 +35,9 @@ Range without_casts(const Tokens& tokens, Range range);
 
 // Whether the range is a variable, or a chain of members such as `file->state.name`.
 bool is_access_path(const Tokens& tokens, Range range);
-// Where the tokens of `path` occur again in `range`, as a whole; no_index if they do not.
-TokenIndex find_path(const Tokens& tokens, Range range, Range path);
 
-// Of an access path, of `*path` or `path[i]`, or of a call that gives a size or a position.
-// A member's type is known if all visible members of its name agree.
+// The type of an access path, of `*path` or `path[i]`, or of a call that gives a size or a
+// position. A member's type is known if all visible members of its name agree.
 std::optional<TypeName> type_of(const SourceFile& file, const Variant& body,
                                 StatementIndex statement, Range value);
 

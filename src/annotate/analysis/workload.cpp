@@ -24,8 +24,13 @@ std::optional<std::uint32_t> literal_initialiser(std::string_view text) {
   return whole_number(text.substr(first, text.find_last_not_of(space, end - 1) + 1 - first));
 }
 
-// The project's macros, enumerators and constants that stand for a plain number. Of namesakes, the
-// largest counts.
+// name = value
+bool is_initialised(const Tokens& declaration, TokenIndex name) {
+  return declaration[name + 1].is(Tok::assign);
+}
+
+// The project's macros, enumerators and constants that stand for a plain number. If a name has
+// several values, the largest counts.
 class Constants {
  public:
   explicit Constants(const Files& files) {
@@ -33,9 +38,10 @@ class Constants {
       for (const Macro& macro : file->parsed->macros) {
         if (macro.body.size() == 1) add(macro.name, whole_number(macro.body[0].text()));
       }
-      for (const DeclaredName& each : file->parsed->names)
-        add(each.name,
-            literal_initialiser(file->text().bytes().substr(each.offset + each.name.size())));
+      for (const DeclaredName& each : file->parsed->names) {
+        const std::string_view rest = file->text().bytes().substr(each.offset + each.name.size());
+        add(each.name, literal_initialiser(rest));
+      }
     }
     for (const auto& file : files) {
       for (const Variable& variable : file->parsed->variables)
@@ -59,7 +65,7 @@ class Constants {
     const Range all{0, declaration.size()};
     if (declaration.contains(all, "const") || declaration.contains(all, "constexpr")) return;
     for (TokenIndex at = 0; at < declaration.size(); at = declaration.after(at)) {
-      if (declaration[at + 1].is(Tok::assign)) values_.erase(declaration[at].text());
+      if (is_initialised(declaration, at)) values_.erase(declaration[at].text());
     }
   }
 
@@ -84,20 +90,26 @@ bool has_lambda(const Tokens& tokens, Range expression) {
   return false;
 }
 
+// The `condition` of `for (start; condition; step)`; nothing for `for (auto& cell : cells)`.
+std::optional<Range> condition_of_for(const Tokens& tokens, TokenIndex keyword) {
+  const Range head = tokens.inside(keyword + 1);
+  const TokenIndex first = tokens.find_outside_brackets(head, Tok::semicolon);
+  if (first == no_index) return std::nullopt;
+  const TokenIndex second = tokens.find_outside_brackets({first + 1, head.last}, Tok::semicolon);
+  if (second == no_index) return std::nullopt;
+  return Range{first + 1, second};
+}
+
 double rounds_of(const Variant& body, const Statement& loop, const Constants& constants) {
   const Tokens& tokens = body.tokens;
   if (loop.kind == Stmt::macro_head) return rounds_of_counting_loop;
   if (!tokens[loop.tokens.first].is("for")) return rounds_of_other_loop;
-  const Range head = tokens.inside(loop.tokens.first + 1);
-  const TokenIndex start = tokens.find_outside_brackets(head, Tok::semicolon);
-  const TokenIndex end = start == no_index
-                             ? no_index
-                             : tokens.find_outside_brackets({start + 1, head.last}, Tok::semicolon);
-  if (end == no_index) return rounds_of_counting_loop;  // for (auto& cell : cells)
-  const Range condition{start + 1, end};
-  if (condition.size() < 3)
-    return rounds_of_other_loop;  // for (;;) and for (p = list; p; p = p->next)
-  const TokenIndex bound = plain_bound(tokens, condition);
+  const std::optional<Range> condition = condition_of_for(tokens, loop.tokens.first);
+  if (!condition) return rounds_of_counting_loop;
+  // `for (;;)` and `for (p = list; p; p = p->next)` compare nothing.
+  constexpr TokenIndex shortest_comparison = 3;
+  if (condition->size() < shortest_comparison) return rounds_of_other_loop;
+  const TokenIndex bound = plain_bound(tokens, *condition);
   const auto value = bound == no_index ? std::nullopt : constants.value_of(tokens[bound]);
   return value ? *value : rounds_of_counting_loop;
 }
@@ -110,7 +122,14 @@ bool runs_once(const Variant& body, const Statement& loop) {
 
 using NameSet = std::unordered_set<std::string_view>;
 
-// Also adds the names that it calls in two nested loops over data to `called_per_element`.
+void add_called_names(const Tokens& tokens, Range expression, NameSet& names) {
+  for (TokenIndex at = expression.first; at < expression.last; ++at) {
+    if (tokens.is_call(at)) names.insert(tokens[at].text());
+  }
+}
+
+// The number of statements that one call runs. The names that it calls in two nested loops over
+// data are added to `called_per_element`.
 double statements_run(const Variant& body, const Constants& constants,
                       NameSet& called_per_element) {
   constexpr double unbounded = std::numeric_limits<double>::infinity();
@@ -122,14 +141,10 @@ double statements_run(const Variant& body, const Constants& constants,
     const Statement& statement = body[at];
     runs[at] = runs[statement.parent];
     if (counts_as_work(statement)) total += runs[at];
+    const bool is_per_element = runs[at] >= rounds_of_counting_loop * rounds_of_counting_loop;
     // The loops of main are more often over steps and stages than over data.
-    if (runs[at] >= rounds_of_counting_loop * rounds_of_counting_loop &&
-        !body.function->is_main()) {
-      for (TokenIndex token = statement.expression.first; token < statement.expression.last;
-           ++token) {
-        if (body.tokens.is_call(token)) called_per_element.insert(body.tokens[token].text());
-      }
-    }
+    if (is_per_element && !body.function->is_main())
+      add_called_names(body.tokens, statement.expression, called_per_element);
     if (statement.is_loop() && !runs_once(body, statement))
       runs[at] *= rounds_of(body, statement, constants);
     // A lambda is most often the body of a loop, as in std::for_each and Kokkos::parallel_for.
@@ -163,6 +178,7 @@ std::vector<NodeIndex> long_by_themselves(const Project& project) {
   return nodes;
 }
 
+// A function is also long if it usually calls a long one.
 std::vector<bool> long_nodes(const Project& project) {
   const CallGraph& graph = project.graph();
   std::vector<NodeIndex> pending = long_by_themselves(project);
@@ -180,6 +196,7 @@ std::vector<bool> long_nodes(const Project& project) {
   return is_long;
 }
 
+// What is called in a loop or calls itself, and all that this leads to, as far as it is not long.
 std::vector<bool> repeated_nodes(const CallGraph& graph, const std::vector<bool>& is_long) {
   std::vector<NodeIndex> pending;
   for (NodeIndex node = 0; node < graph.size(); ++node) {

@@ -19,11 +19,13 @@ constexpr double rounds_of_counting_loop = 1000;
 // A loop that searches or retries, such as `while (*p != ' ')`.
 constexpr double rounds_of_other_loop = 10;
 
+constexpr std::size_t most_trivial_statements = 4;
+
 struct FunctionSize {
   std::size_t statements = 0;  // not counting blocks, labels and annotations
   bool has_loop = false;
 
-  bool is_trivial() const { return statements < 5 && !has_loop; }
+  bool is_trivial() const { return statements <= most_trivial_statements && !has_loop; }
 };
 
 // The size of the function's text.

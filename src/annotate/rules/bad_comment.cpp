@@ -1,3 +1,6 @@
+// A silencing comment that names no rule silences nothing, though its author believes that it does.
+//
+//   // dft-annotate: ignore end-mising
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

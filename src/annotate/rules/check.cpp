@@ -25,13 +25,15 @@ std::vector<std::size_t> arms_left_out(const Variant& variant, Offset offset) {
   std::vector<std::size_t> lines;
   for (auto arm = std::partition_point(arms.begin(), arms.end(), is_before);
        arm != arms.end() && arm->directive->begin < offset; ++arm) {
-    if (++searched > most_searched) return {};
+    ++searched;
+    if (searched > most_searched) return {};
     const Token* next = std::partition_point(
         variant.tokens.begin(), variant.tokens.end(),
         [&](const Token& token) { return token.begin() < arm->directive->begin; });
     if (arm->dead || arm->tokens.empty() || next == variant.tokens.end()) continue;
-    if (!file.conditionals().is_within(file.conditionals().arm_at(next->begin()),
-                                       static_cast<ArmIndex>(arm - arms.begin())))
+    // The variant has the arm if its next token lies in it.
+    const auto index = static_cast<ArmIndex>(arm - arms.begin());
+    if (!file.conditionals().is_within(file.conditionals().arm_at(next->begin()), index))
       lines.push_back(file.text().line_of(arm->directive->begin));
   }
   return lines;
@@ -47,10 +49,8 @@ void name_configurations(std::vector<Finding>& findings,
   for (std::size_t at = 0; at < variants.size(); ++at) ++counts[{first[at].offset, first[at].rule}];
   for (std::size_t at = 0; at < variants.size(); ++at) {
     Finding& finding = first[at];
-    const Conditionals& conditionals = finding.file->conditionals();
-    if (counts[{finding.offset, finding.rule}] > 1 ||
-        conditionals.arm_at(finding.offset) != conditionals.arm_at(finding.function->open_brace))
-      continue;
+    const bool is_in_several = counts[{finding.offset, finding.rule}] > 1;
+    if (is_in_several || !is_in_arm_of(*finding.function, finding.offset)) continue;
     const std::vector<std::size_t> lines = arms_left_out(*variants[at], finding.offset);
     if (lines.empty() || lines.size() > most_named) continue;
     finding.message +=
@@ -86,6 +86,18 @@ void check_function(FileCheck& check, const Function& function) {
   if (function.variants.size() > 1) name_configurations(check.findings, found_in);
 }
 
+// Variants find the same faults again. Of those, the most severe is kept.
+void sort_and_drop_repeats(std::vector<Finding>& findings) {
+  std::stable_sort(findings.begin(), findings.end(), [](const Finding& left, const Finding& right) {
+    return std::tie(left.offset, left.rule->kind().name, right.severity) <
+           std::tie(right.offset, right.rule->kind().name, left.severity);
+  });
+  const auto same = [](const Finding& left, const Finding& right) {
+    return left.offset == right.offset && left.rule == right.rule;
+  };
+  findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
+}
+
 std::vector<Finding> check_file(const Project& project, const ProjectFacts& facts,
                                 const Settings& settings, const SourceFile& file) {
   FileCheck check{project, facts, settings, file};
@@ -97,16 +109,8 @@ std::vector<Finding> check_file(const Project& project, const ProjectFacts& fact
     if (!function.problem && function.has_annotations()) check_function(check, function);
   }
 
-  // Variants find the same faults again.
   std::vector<Finding>& findings = check.findings;
-  std::stable_sort(findings.begin(), findings.end(), [](const Finding& left, const Finding& right) {
-    return std::tie(left.offset, left.rule->kind().name, right.severity) <
-           std::tie(right.offset, right.rule->kind().name, left.severity);
-  });
-  const auto same = [](const Finding& left, const Finding& right) {
-    return left.offset == right.offset && left.rule == right.rule;
-  };
-  findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
+  sort_and_drop_repeats(findings);
   findings.erase(std::remove_if(findings.begin(), findings.end(),
                                 [&](auto& each) { return is_ignored(each, settings); }),
                  findings.end());

@@ -1,3 +1,9 @@
+// A comp tag that contradicts the settings, or a file system's prefix, makes the report's totals
+// wrong.
+//
+//   int gpfs_prefetch(int fd) {
+//     START();
+//     UPDATE_STR("comp", "cpu");
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

@@ -1,3 +1,8 @@
+// The time of a span without a comp tag belongs to no category in the report.
+//
+//   START();
+//   write(fd, data, size);
+//   END();
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

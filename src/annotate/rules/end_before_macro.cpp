@@ -1,3 +1,9 @@
+// An END before a macro that only sometimes returns stops the span early whenever it does not.
+//
+//   #define CHECK(call) if ((call) < 0) return -1
+//   ...
+//   END();
+//   CHECK(fsync(fd));
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

@@ -1,3 +1,9 @@
+// With DFTracer's own header, releases before 2.1 crash when a span is ended twice.
+//
+//   if (fd < 0) {
+//     END();
+//   }
+//   END();
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

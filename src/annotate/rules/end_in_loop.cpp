@@ -1,3 +1,10 @@
+// An END that a loop repeats stops the span in the first iteration.
+//
+//   START();
+//   for (i = 0; i < count; ++i) {
+//     write(fd, blocks[i], size);
+//     END();
+//   }
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

@@ -1,3 +1,9 @@
+// An END that is indented unlike its return hides which statement it belongs to.
+//
+//   if (fd < 0) {
+//   END();
+//     return -1;
+//   }
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

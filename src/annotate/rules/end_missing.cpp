@@ -1,3 +1,9 @@
+// With DFTracer's own header, releases before 2.1 lose a span that is still open when control
+// leaves its function or block.
+//
+//   START();
+//   if (fd < 0) return -1;
+//   END();
 #include "annotate/analysis/exit_points.h"
 #include "annotate/rules/rule.h"
 
@@ -5,7 +11,7 @@ namespace dft::annotate::rules {
 namespace {
 
 // A function with a result that ends in a call relies on that call not returning.
-bool falls_off_legitimately(const BodyCheck& check) {
+bool can_reach_closing_brace(const BodyCheck& check) {
   const Variant& body = check.body;
   if (returns_void(check.function, body) || check.function.is_main()) return true;
   return std::none_of(body.statements.begin(), body.statements.end(),
@@ -30,48 +36,67 @@ std::vector<bool> scope_of(const BodyCheck& check, const AnnotatedSpan& span) {
     for (StatementIndex at = annotation->statement;
          at < check.body.size() && is_inside(check.body, at, block); ++at)
       scope[at] = true;
-    if (block == 0) scope.back() = true;
+    if (block == outer_block) scope[check.flow.end()] = true;
   }
   return scope;
 }
 
+void report_open(const BodyCheck& check, const AnnotatedSpan& span, Offset offset,
+                 std::string_view where) {
+  check.outer.report(offset, fmt::format("{} can still be open {}", check.describe(span), where),
+                     fmt::format("put {} before it", BodyCheck::end_macro(span)), &check.function);
+}
+
+bool is_return_that_needs_end(const BodyCheck& check, StatementIndex at) {
+  const Variant& body = check.body;
+  if (body[at].kind != Stmt::return_) return false;
+  // After an unbraced END, the rule end-unbraced has said all.
+  const StatementIndex previous = at - 1;
+  const bool is_displaced = body.annotation_at(previous) != nullptr &&
+                            displaces_return(body, previous, check.outer.file.text());
+  return !is_displaced && could_have_end(check, at);
+}
+
+// Reports it if control goes from the statement out of the span's scope, or back to its START.
+// `block` is that of the last START before the statement.
+void check_successors(const BodyCheck& check, const AnnotatedSpan& span,
+                      const std::vector<bool>& scope, StatementIndex block, StatementIndex at) {
+  const Variant& body = check.body;
+  const StatementIndex start = span.start->statement;
+  const bool leaves =
+      check.flow.any_successor(at, [&](StatementIndex next) { return !scope[next]; });
+  const bool restarts =
+      check.flow.any_successor(at, [&](StatementIndex next) { return next == start; });
+  if (!leaves && !restarts) return;
+  if (body[at].is_jump()) {
+    report_open(check, span, body.begin_of(at), fmt::format("at this {}", first_word_of(body, at)));
+  } else if (leaves) {
+    const Offset closing_brace = body.end_of(block) - 1;
+    report_open(check, span, closing_brace, "at the end of its block");
+  } else {
+    report_open(check, span, body.begin_of(start), "when this START runs again");
+  }
+}
+
 void check_exit_points(const BodyCheck& check, const AnnotatedSpan& span) {
   const Variant& body = check.body;
-  const auto report = [&](Offset offset, std::string_view where) {
-    check.outer.report(offset, fmt::format("{} can still be open {}", check.describe(span), where),
-                       fmt::format("put {} before it", BodyCheck::end_macro(span)),
-                       &check.function);
-  };
   const std::vector<bool> scope = scope_of(check, span);
-  StatementIndex block = 0;
+  StatementIndex block = outer_block;
   for (StatementIndex at = 0; at < body.size(); ++at) {
     const AnnotationCall* annotation = body.annotation_at(at);
     const bool is_own = annotation != nullptr && annotation->region == span.region;
     const bool opens = is_own && annotation->opens();
+    const bool closes = is_own && annotation->closes();
     if (opens) block = body[at].parent;
-    if (!scope[at] || !(opens || span.can_be(at, span_open))) continue;
-    // After an unbraced END, end-unbraced has said all.
-    const bool is_displaced = body.annotation_at(at - 1) != nullptr &&
-                              displaces_return(body, at - 1, check.outer.file.text());
-    if (body[at].kind == Stmt::return_ && !is_displaced && could_have_end(check, at))
-      report(body.begin_of(at), "at this return");
-    if (is_own && annotation->closes()) continue;
-    const bool leaves =
-        check.flow.any_successor(at, [&](StatementIndex next) { return !scope[next]; });
-    const bool restarts = check.flow.any_successor(
-        at, [&](StatementIndex next) { return next == span.start->statement; });
-    if (!leaves && !restarts) continue;
-    if (body[at].is_jump()) {
-      report(body.begin_of(at),
-             fmt::format("at this {}", body.tokens[body[at].tokens.first].text()));
-    } else if (leaves) {
-      report(body.end_of(block) - 1, "at the end of its block");
-    } else {
-      report(body.begin_of(span.start->statement), "when this START runs again");
-    }
+    const bool may_be_open = opens || span.can_be(at, span_open);
+    if (!scope[at] || !may_be_open || closes) continue;
+    if (is_return_that_needs_end(check, at))
+      report_open(check, span, body.begin_of(at), "at this return");
+    check_successors(check, span, scope, block, at);
   }
-  if (scope.back() && span.can_be(check.flow.end(), span_open) && falls_off_legitimately(check))
-    report(check.function.close_brace, "at the closing brace");
+  const StatementIndex end = check.flow.end();
+  if (scope[end] && span.can_be(end, span_open) && can_reach_closing_brace(check))
+    report_open(check, span, check.function.close_brace, "at the closing brace");
 }
 
 void check_end_missing(BodyCheck& check) {

@@ -1,3 +1,9 @@
+// An END that is put before an unbraced return pushes it out of the `if`. The return then always
+// runs, and no compiler warns.
+//
+//   if (fd < 0)
+//     END();
+//     return -1;
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -7,19 +13,18 @@ void check_end_unbraced(BodyCheck& check) {
   const Variant& body = check.body;
   for (const AnnotationCall& annotation : body.annotations) {
     const StatementIndex at = annotation.statement;
-    if ((annotation.kind != AnnotationKind::end && annotation.kind != AnnotationKind::fini) ||
-        !body.is_unbraced(at))
-      continue;
-    const Token& before = body.tokens[body[at].tokens.first - 1];
+    const bool is_end = annotation.kind == AnnotationKind::end;
+    if (!is_end && annotation.kind != AnnotationKind::fini) continue;
+    if (!body.is_unbraced(at)) continue;
     const std::string_view keyword =
-        before.is(Tok::kw_else) ? "else" : body.tokens[body[body[at].parent].tokens.first].text();
-    const std::string_view name = annotation.kind == AnnotationKind::end ? "END" : "FINI";
+        follows_else(body, at) ? "else" : first_word_of(body, body[at].parent);
+    const std::string_view name = is_end ? "END" : "FINI";
     if (displaces_return(body, at, check.outer.file.text())) {
       check.report(at,
                    fmt::format("{} is the whole body of this '{}', so the return below always runs",
                                name, keyword),
                    fmt::format("put braces around {} and the return", name));
-    } else if (annotation.kind == AnnotationKind::end && !annotation.is_cpp()) {
+    } else if (is_end && !annotation.is_cpp()) {
       check.report_as(
           Severity::warning, at,
           fmt::format(

@@ -1,3 +1,7 @@
+// An END that follows a jump never runs.
+//
+//   return 0;
+//   END();
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -6,16 +10,14 @@ namespace {
 void check_end_unreachable(BodyCheck& check) {
   check.for_each_annotation(AnnotationKind::end, [&](const AnnotatedSpan&, StatementIndex end) {
     const StatementIndex previous = previous_statement(check.body, end);
-    if (previous == no_index) return;
-    const Statement& jump = check.body[previous];
-    if (!jump.is_jump()) return;
+    if (previous == no_index || !check.body[previous].is_jump()) return;
     // Under an #if, the jump may be absent from another variant.
     const Conditionals& conditionals = check.outer.file.conditionals();
     if (!conditionals.is_within(conditionals.arm_at(check.body.begin_of(end)),
                                 conditionals.arm_at(check.body.begin_of(previous))))
       return;
     check.report(end, fmt::format("this END follows a '{}', and never runs",
-                                  check.body.tokens[jump.tokens.first].text()));
+                                  first_word_of(check.body, previous)));
   });
 }
 

@@ -1,14 +1,17 @@
+// INIT arranges for FINI to run at exit, but _exit() and abort() run no such handler. A run without
+// the guard then leaves a trace that is cut or empty.
+//
+//   INIT(NULL, NULL, NULL);
+//   if (argc < 2) abort();
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
 namespace {
 
-// INIT arranges for FINI to run at exit, but _exit() and abort() run no such handler.
 void check_fini_missing(BodyCheck& check) {
   const Variant& body = check.body;
   // In a function that forks, such an exit is likely the child's.
-  const bool has_child =
-      (check.project.graph().traits(check.function.node) & (forks | shares_stack)) != 0;
+  const bool has_child = check.project.graph().reaches(check.function.node, forks | shares_stack);
   if (!check.function.has_annotation(AnnotationKind::init) || has_child) return;
   for (StatementIndex at = 0; at < body.size(); ++at) {
     if ((check.project.tracer_phases().after_statement(body, at) & phase_within) == 0) continue;

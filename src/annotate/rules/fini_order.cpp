@@ -1,3 +1,7 @@
+// By DFTracer's convention, the trace ends while MPI is still running.
+//
+//   MPI_Finalize();
+//   FINI();
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

@@ -1,3 +1,7 @@
+// A header that includes DFTracer's makes each of its users need DFTracer too.
+//
+//   /* storage.h */
+//   #include <dftracer/dftracer.h>
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

@@ -1,3 +1,7 @@
+// A file that has annotations but not DFTracer's header does not compile.
+//
+//   #include <stdio.h>
+//   void save(void) { START(); ... }
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -6,6 +10,7 @@ namespace {
 void check_include_missing(FileCheck& check) {
   if (check.file.parsed->annotation_offsets.empty() || check.file.dftracer_include() != nullptr)
     return;
+  // The include may be in a header that is not in the project, or in a file that includes this one.
   bool has_unseen_header = check.file.is_shared();
   for (const SourceFile* file : include_closure(check.file)) {
     for (const Include& include : file->includes) {

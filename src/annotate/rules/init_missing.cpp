@@ -1,3 +1,7 @@
+// A program that has spans but never runs INIT traces no I/O by itself.
+//
+//   void save(void) { START(); ... }
+//   int main(void) { save(); }
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -5,7 +9,7 @@ namespace {
 
 void check_init_missing(FileCheck& check) {
   if (check.facts.constructs_tracer) return;
-  const std::vector<NodeIndex>& toward_span = check.facts.reaches_span;
+  const SearchTree& toward_span = check.facts.reaches_span;
   for (const Function& function : check.file.functions) {
     if (!function.is_main() || toward_span[function.node] == no_index) continue;
     if (check.facts.reaches_init[function.node] != no_index) continue;

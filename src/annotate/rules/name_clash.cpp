@@ -1,3 +1,7 @@
+// A function with the name of one of DFTracer's either breaks the compile, or is called by the
+// macros in place of DFTracer's own.
+//
+//   void initialize_region(struct region *region) { ... }
 #include <algorithm>
 
 #include "annotate/rules/rule.h"

@@ -1,3 +1,9 @@
+// Faults go unseen in an annotated function that the parser cannot follow, so it is reported.
+//
+//   #define BEGIN_LOCKED { lock();
+//   ...
+//   START();
+//   BEGIN_LOCKED
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -5,13 +11,7 @@ namespace {
 
 void check_not_understood(FileCheck& check) {
   for (const Function& function : check.file.functions) {
-    if (!function.problem) continue;
-    const auto annotation =
-        std::lower_bound(check.file.parsed->annotation_offsets.begin(),
-                         check.file.parsed->annotation_offsets.end(), function.open_brace);
-    if (annotation == check.file.parsed->annotation_offsets.end() ||
-        *annotation > function.close_brace)
-      continue;
+    if (!function.problem || !has_annotation_in_text(function)) continue;
     check.report(function.problem->offset,
                  fmt::format("'{}' was not checked: {}", function.name, function.problem->reason),
                  {}, &function);

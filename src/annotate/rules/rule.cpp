@@ -9,6 +9,7 @@ void skip(std::string_view& text, std::string_view bytes) {
   text.remove_prefix(std::min(text.find_first_not_of(bytes), text.size()));
 }
 
+// Takes a word such as `end-missing` off the front of the text.
 std::string_view take_word(std::string_view& text) {
   skip(text, " \t");
   const std::string_view before = text;
@@ -46,28 +47,26 @@ const std::vector<const Rule*>& all_rules() {
 }
 
 bool is_rule(std::string_view name) {
-  if (is_one_of(name, {"end-hidden-return", "garbled-call", "tag-bad-string", "tag-dangling",
-                       "tag-unchecked-string"})) {
-    return true;
-  }
+  const bool is_retired = is_one_of(name, {"end-hidden-return", "garbled-call", "tag-bad-string",
+                                           "tag-dangling", "tag-unchecked-string"});
+  if (is_retired) return true;
   const std::optional<DiagnosticId> id = find_diagnostic(name);
   return std::any_of(all_rules().begin(), all_rules().end(),
                      [id](const Rule* rule) { return rule->id == id; });
 }
 
 ProjectFacts::ProjectFacts(const Project& project) {
+  const CallGraph& graph = project.graph();
   std::vector<NodeIndex> spans;
   std::vector<NodeIndex> inits;
-  for (const Function* function : project.graph().functions()) {
+  for (const Function* function : graph.functions()) {
     if (function->opens_spans()) spans.push_back(function->node);
-    if ((project.graph().own_traits(function->node) & starts_tracer) != 0)
-      inits.push_back(function->node);
-    constructs_tracer |=
-        function->is_constructor() && (project.graph().traits(function->node) & starts_tracer) != 0;
+    if (graph.calls(function->node, starts_tracer)) inits.push_back(function->node);
+    constructs_tracer |= function->is_constructor() && graph.reaches(function->node, starts_tracer);
   }
   uses_dftracer = !spans.empty() || !inits.empty();
-  reaches_span = project.graph().reach(spans, CallEdge::Kind::through_field, true);
-  reaches_init = project.graph().reach(inits, CallEdge::Kind::possible, true);
+  reaches_span = graph.search_callers(spans, CallEdge::Kind::through_field);
+  reaches_init = graph.search_callers(inits, CallEdge::Kind::possible);
 }
 
 const AnnotatedSpan* BodyCheck::own_span() const {
@@ -82,17 +81,17 @@ std::string BodyCheck::describe(const AnnotatedSpan& span) const {
 }
 
 std::string BodyCheck::end_macro(const AnnotatedSpan& span) {
-  return span.region.empty()
-             ? "DFTRACER_C_FUNCTION_END();"
-             : fmt::format("DFTRACER_{}_REGION_END({});",
-                           span.annotations.front()->is_cpp() ? "CPP" : "C", span.region);
+  if (span.region.empty()) return "DFTRACER_C_FUNCTION_END();";
+  const char* language = span.annotations.front()->is_cpp() ? "CPP" : "C";
+  return fmt::format("DFTRACER_{}_REGION_END({});", language, span.region);
 }
 
 std::vector<std::string_view> rules_silenced_by(const Comment& comment) {
   constexpr std::string_view opening = "dft-annotate:";
   std::string_view rest = comment.text.substr(comment.text.find(opening) + opening.size());
   std::vector<std::string_view> rules;
-  if (take_word(rest) != "ignore") return rules;
+  const std::string_view command = take_word(rest);
+  if (command != "ignore") return rules;
   for (std::string_view rule = take_word(rest); !rule.empty(); rule = take_word(rest)) {
     rules.push_back(rule);
     if (rest.substr(0, 1) != ",") break;

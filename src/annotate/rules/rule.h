@@ -1,8 +1,13 @@
 // What a rule is, what it is given to look at, and how a comment silences it.
+//
+// Each rule has a file of its own. In the examples there, START, END, UPDATE_INT, UPDATE_STR, INIT
+// and FINI are short for DFTracer's macros, such as DFTRACER_C_FUNCTION_START and DFTRACER_C_INIT.
 #pragma once
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,14 +28,15 @@ struct BodyCheck;
 enum class Repair {
   none,
   place_ends_afresh,  // it takes the function's ENDs out first
-  needs_start_first,  // it must not, while START is wrong
+  needs_start_first,  // it leaves the ENDs alone while START is wrong
 };
 
 struct Rule {
   DiagnosticId id;
   std::string_view summary;
-  void (*check_body)(BodyCheck&) =
-      nullptr;  // called for each variant of each function with annotations
+  // This is called for each variant of each function with annotations.
+  void (*check_body)(BodyCheck&) = nullptr;
+  // This is called once for each target file.
   void (*check_file)(FileCheck&) = nullptr;
   Repair repair = Repair::none;
 
@@ -56,20 +62,22 @@ struct Finding {
 struct ProjectFacts {
   explicit ProjectFacts(const Project& project);
 
-  std::vector<NodeIndex> reaches_span;  // as CallGraph::reach gives it, backwards
-  std::vector<NodeIndex> reaches_init;
+  // For each function, its next callee on the way to a span, and to an INIT.
+  SearchTree reaches_span;
+  SearchTree reaches_init;
   bool uses_dftracer = false;
-  bool constructs_tracer =
-      false;  // INIT is in a constructor, which globals, aliases and members run unseen
+  // INIT is in a constructor, which globals, aliases and members can run unseen.
+  bool constructs_tracer = false;
 };
 
+// One file that is being checked, and the findings in it so far.
 struct FileCheck {
   const Project& project;
   const ProjectFacts& facts;
   const Settings& settings;
   const SourceFile& file;
   std::vector<Finding> findings{};
-  const Rule* rule = nullptr;
+  const Rule* rule = nullptr;  // the one that is running
 
   // Reports a finding of the current rule, with the severity and the fix that its row gives.
   void report(Offset offset, std::string message, std::string help = {},
@@ -84,6 +92,7 @@ struct FileCheck {
   }
 };
 
+// One variant of a function that is being checked.
 struct BodyCheck {
   FileCheck& outer;
   const Project& project;
@@ -109,9 +118,13 @@ struct BodyCheck {
   NameUses calls_of(StatementIndex statement) const {
     return UseScanner(project.symbols(), outer.file).of_statement(body, statement);
   }
+  // The traits of all the library functions that the statement reaches.
+  Traits traits_of(StatementIndex statement) const {
+    return project.graph().traits(calls_of(statement), outer.file);
+  }
   // Whether it is the function's own span, and a FINI may end it.
   bool may_end_at_fini(const AnnotatedSpan& span) const {
-    return span.region.empty() && (project.graph().traits(function.node) & stops_tracer) != 0;
+    return span.region.empty() && project.graph().reaches(function.node, stops_tracer);
   }
   // The function's own span, if it has a START.
   const AnnotatedSpan* own_span() const;
@@ -120,6 +133,7 @@ struct BodyCheck {
   // The END macro that closes it.
   static std::string end_macro(const AnnotatedSpan& span);
 
+  // Calls `visit(span, statement)`.
   template <typename Visit>
   void for_each_annotation(AnnotationKind kind, Visit visit) const {
     for (const AnnotatedSpan& span : spans) {
@@ -128,6 +142,7 @@ struct BodyCheck {
       }
     }
   }
+  // Calls `visit(span, annotation, value)`, with the value stripped of its casts.
   template <typename Visit>
   void for_each_tag(Visit visit) const {
     for (const AnnotatedSpan& span : spans) {

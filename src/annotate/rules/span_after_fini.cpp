@@ -1,3 +1,7 @@
+// A run without the guard loses a span that starts after FINI.
+//
+//   void clean_up(void) { START(); ... }
+//   int main(void) { ... FINI(); clean_up(); }
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

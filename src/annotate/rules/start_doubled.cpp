@@ -1,3 +1,9 @@
+// A second START in the scope of the first declares the span's variable again, which does not
+// compile.
+//
+//   START();
+//   ...
+//   START();
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

@@ -1,3 +1,9 @@
+// A span lasts only as long as the block of its START, so one in a nested block does not cover the
+// function. Outside a function, START does not compile.
+//
+//   if (verbose) {
+//     START();
+//   }
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
@@ -14,24 +20,27 @@ void check_start_misplaced(BodyCheck& check) {
                  "put braces around it and its work");
   }
   const AnnotatedSpan* span = check.own_span();
-  if (span == nullptr || check.body[span->start->statement].parent == 0) return;
+  if (span == nullptr || is_in_outer_block(check.body, span->start->statement)) return;
   check.report_as(span->closes_itself ? Severity::warning : Severity::error, span->start->statement,
                   "START is in a nested statement, so the span does not cover the function",
                   "make it the first statement of the function, or use a named region");
 }
 
-void check_start_misplaced_in_file(FileCheck& check) {
+void check_outside_functions(FileCheck& check) {
   const SourceFile& file = check.file;
+  // In C++ the macro may be in a lambda that initialises a variable, or in a catch clause.
+  if (file.is_cpp()) return;
   auto function = file.functions.begin();
   for (const Offset offset : check.file.parsed->annotation_offsets) {
     while (function != file.functions.end() && function->close_brace < offset) ++function;
-    // In C++ the macro may be in a lambda that initialises a variable, or in a catch clause.
-    if (file.is_cpp() || (function != file.functions.end() && function->open_brace < offset))
-      continue;
+    if (function != file.functions.end() && function->open_brace < offset) continue;
     check.report(offset, "this macro is outside any function body",
                  "annotate definitions only, after their opening brace");
   }
-  for (const Macro& macro : file.parsed->macros) {
+}
+
+void check_macro_bodies(FileCheck& check) {
+  for (const Macro& macro : check.file.parsed->macros) {
     for (const Token& token : macro.body) {
       const auto name = annotation_macro_named(token.text());
       if (!name || name->kind != AnnotationKind::start || name->names_region) continue;
@@ -40,6 +49,11 @@ void check_start_misplaced_in_file(FileCheck& check) {
                       "write START in each function");
     }
   }
+}
+
+void check_start_misplaced_in_file(FileCheck& check) {
+  check_outside_functions(check);
+  check_macro_bodies(check);
 }
 
 }  // namespace

@@ -1,3 +1,11 @@
+// After a jump over START, the span is lost and END reads an unset pointer. clang refuses such a
+// jump.
+//
+//   if (fd < 0) goto out;
+//   START();
+//   ...
+//   out:
+//   END();
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

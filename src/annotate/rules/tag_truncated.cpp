@@ -1,3 +1,8 @@
+// A 64-bit value that is cast to int is wrong from 2 GiB up, and a double loses its fraction.
+//
+//   off_t offset = ...;
+//   UPDATE_INT("offset", (int)offset);
+#include "annotate/analysis/call_patterns.h"
 #include "annotate/analysis/variables.h"
 #include "annotate/rules/rule.h"
 
@@ -19,18 +24,31 @@ std::vector<Range> terms_of(const Tokens& tokens, Range value) {
   return terms;
 }
 
-// A local that only ever holds a short literal or a remainder by one, or a size() of the project's
-// own.
+// The `size` of `object.size()`; empty if the term is no such call.
+std::string_view method_called_by(const Tokens& tokens, Range term) {
+  const TokenIndex close = term.last - 1;
+  const TokenIndex name = close - 2;
+  if (!tokens[close].is(Tok::close_paren) || !is_member(tokens, name)) return {};
+  return tokens[name].text();
+}
+
+// `4096` or `x % 4096`, with a number of so few digits that it fits an int
+bool is_small_value(const Tokens& tokens, Range value) {
+  constexpr std::size_t most_digits = 9;
+  if (value.empty()) return false;
+  const Token& last = tokens[value.last - 1];
+  if (!last.is(Tok::number) || last.text().size() > most_digits) return false;
+  return value.size() == 1 || (value.size() == 3 && tokens[value.first + 1].is("%"));
+}
+
+// Whether the term is a local that only ever holds a small value, or a size() of the project's own,
+// whose type is not known.
 bool may_well_fit(const BodyCheck& check, StatementIndex statement, Range term) {
   const Tokens& tokens = check.body.tokens;
-  if (tokens[term.last - 1].is(Tok::close_paren) && tokens[term.last - 4].selects_member()) {
-    const Symbol* method = check.project.symbols().find(tokens[term.last - 3].text());
-    return method != nullptr && (method->is_declared || !method->functions.empty());
-  }
-  const Range value = sole_value(check.body, statement, term);
-  const Token& last = tokens[value.last - 1];
-  return !value.empty() && last.is(Tok::number) && last.text().size() < 10 &&
-         (value.size() == 1 || (value.size() == 3 && tokens[value.last - 2].is("%")));
+  const std::string_view name = method_called_by(tokens, term);
+  if (name.empty()) return is_small_value(tokens, sole_value(check.body, statement, term));
+  const Symbol* method = check.project.symbols().find(name);
+  return method != nullptr && (method->is_declared || !method->functions.empty());
 }
 
 // `(int)size` or `static_cast<int>(size)`, where `value` is what remains without casts.
@@ -40,35 +58,41 @@ bool is_cast_to_int(const Tokens& tokens, const AnnotationCall& annotation, Rang
          !tokens.contains(cast, "long");
 }
 
+// `term` is part of `value`, and is cast to int.
+void check_cast_term(const BodyCheck& check, StatementIndex statement, Range value, Range term,
+                     const TypeName& type) {
+  if (check.project.symbols().width_of(type) != Width::wider_than_int) return;
+  if (may_well_fit(check, statement, term)) return;
+  if (is_bounded(check.body, statement, term) || is_bounded(check.body, statement, value)) return;
+  // Sizes seldom reach 2 GiB, but offsets do in any large file.
+  const std::string text = check.body.tokens.spell(term);
+  const bool is_offset =
+      name_has_word(text, {"offset", "off"}) || name_has_word(type.base, {"offset", "off"});
+  check.report_as(
+      is_offset ? Severity::error : Severity::warning, statement,
+      fmt::format("'{}' has 64 bits, and the cast makes the tag wrong from 2 GiB up", text),
+      "remove the cast");
+}
+
 void check_tag_truncated(BodyCheck& check) {
   const Tokens& tokens = check.body.tokens;
   check.for_each_tag([&](const AnnotatedSpan&, const AnnotationCall& annotation, Range value) {
     if (annotation.kind == AnnotationKind::update_string || tokens[value.first].is(Tok::string))
       return;
+    const StatementIndex at = annotation.statement;
+    const bool is_cast = value.size() != annotation.value.size();
     for (const Range term : terms_of(tokens, value)) {
-      const auto type = type_of(check.outer.file, check.body, annotation.statement, term);
-      const bool is_cast = value.size() != annotation.value.size();
-      if (type && type->indirections == 0 && is_one_of(type->base, {"double", "float"}) &&
-          !is_cast) {
+      const auto type = type_of(check.outer.file, check.body, at, term);
+      if (!type) continue;
+      const bool has_fraction =
+          type->indirections == 0 && is_one_of(type->base, {"double", "float"});
+      if (has_fraction && !is_cast) {
         check.report(
-            annotation.statement,
+            at,
             fmt::format("'{}' loses its fraction, since a tag is an integer", tokens.spell(term)),
             "scale it, as in (int)(seconds * 1000)");
       }
-      if (!is_cast_to_int(tokens, annotation, value)) continue;
-      if (!type || check.project.symbols().width_of(*type) != Width::wider_than_int) continue;
-      if (may_well_fit(check, annotation.statement, term)) continue;
-      if (is_bounded(check.body, annotation.statement, term) ||
-          is_bounded(check.body, annotation.statement, value))
-        continue;
-      // Sizes seldom reach 2 GiB, but offsets do in any large file.
-      const std::string text = tokens.spell(term);
-      const bool is_offset =
-          name_has_word(text, {"offset", "off"}) || name_has_word(type->base, {"offset", "off"});
-      check.report_as(
-          is_offset ? Severity::error : Severity::warning, annotation.statement,
-          fmt::format("'{}' has 64 bits, and the cast makes the tag wrong from 2 GiB up", text),
-          "remove the cast");
+      if (is_cast_to_int(tokens, annotation, value)) check_cast_term(check, at, value, term, *type);
     }
   });
 }

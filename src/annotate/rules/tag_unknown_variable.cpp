@@ -1,14 +1,24 @@
+// A tag whose value names nothing in scope does not compile.
+//
+//   void save(const char *name) {
+//     START();
+//     UPDATE_STR("path", path);
+#include "annotate/analysis/call_patterns.h"
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {
 namespace {
 
+// Whether the language, the compiler or the C library declares the name.
+bool is_predefined(std::string_view name) {
+  return is_one_of(name, {"errno", "optarg", "optind", "optopt", "daylight", "timezone", "tzname",
+                          "program_invocation_name", "program_invocation_short_name", "nullptr",
+                          "true", "false"}) ||
+         starts_with(name, "__");
+}
+
 bool is_declared_outside(const BodyCheck& check, std::string_view name) {
-  if (is_one_of(name, {"errno", "optarg", "optind", "optopt", "daylight", "timezone", "tzname",
-                       "program_invocation_name", "program_invocation_short_name", "nullptr",
-                       "true", "false"}) ||
-      starts_with(name, "__"))
-    return true;
+  if (is_predefined(name)) return true;
   const Symbol* symbol = check.project.symbols().find(name);
   if (looks_like_macro(name) || (symbol != nullptr && !symbol->macros.empty())) return true;
   for (const SourceFile* file : include_closure(check.outer.file)) {
@@ -22,16 +32,18 @@ bool is_declared_outside(const BodyCheck& check, std::string_view name) {
 bool is_used_by_code(const Variant& body, StatementIndex tag, std::string_view name) {
   if (body.tokens.contains({0, body.open_brace}, name)) return true;
   for (StatementIndex at = 1; at < body.size(); ++at) {
-    const TokenIndex use =
-        body[at].kind == Stmt::annotation ? no_index : body.tokens.find(body[at].expression, name);
-    if (use == no_index || body.tokens[use - 1].selects_member()) continue;
-    const auto local = find_local(body, at + 1 < body.size() ? at + 1 : at, name);
-    return !local || local->statement != at || (at < tag && is_inside(body, tag, body[at].parent));
+    if (body[at].kind == Stmt::annotation) continue;
+    const TokenIndex use = body.tokens.find(body[at].expression, name);
+    if (use == no_index || is_member(body.tokens, use)) continue;
+    // If the first use is a declaration, the tag has to be in its scope.
+    const auto local = find_local(body, std::min(at + 1, body.size() - 1), name);
+    const bool is_declaration = local && local->statement == at;
+    return !is_declaration || (at < tag && is_inside(body, tag, body[at].parent));
   }
   return false;
 }
 
-// A header that is neither the project's nor standard, may declare anything.
+// A header that is neither the project's nor standard may declare anything.
 bool may_be_declared_unseen(const BodyCheck& check) {
   const auto is_foreign = [](const Include& include) {
     return include.file == nullptr && !include.is_dftracer() &&
@@ -45,13 +57,18 @@ bool may_be_declared_unseen(const BodyCheck& check) {
   });
 }
 
+// `name`, `name.member` or `name->member`
+bool starts_with_variable(const Tokens& tokens, Range value) {
+  const Token& first = tokens[value.first];
+  if (!first.is(Tok::name) || first.is("this")) return false;
+  return value.size() <= 1 || tokens[value.first + 1].selects_member();
+}
+
 void check_tag_unknown_variable(BodyCheck& check) {
   const Tokens& tokens = check.body.tokens;
   check.for_each_tag([&](const AnnotatedSpan&, const AnnotationCall& annotation, Range value) {
+    if (!starts_with_variable(tokens, value)) return;
     const Token& first = tokens[value.first];
-    if (!first.is(Tok::name) || (value.size() > 1 && !tokens[value.first + 1].selects_member()) ||
-        first.is("this"))
-      return;
     if (is_used_by_code(check.body, annotation.statement, first.text()) ||
         is_declared_outside(check, first.text()))
       return;

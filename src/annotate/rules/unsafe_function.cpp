@@ -1,3 +1,9 @@
+// A span does not compile in a constexpr or GPU function. In a run without the guard, one in a
+// signal handler or the like can deadlock or corrupt the trace.
+//
+//   void stop(int signal_number) { START(); ... }
+//   ...
+//   signal(SIGINT, stop);
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

@@ -1,3 +1,7 @@
+// A tag that is set after END is lost.
+//
+//   END();
+//   UPDATE_INT("bytes", written);
 #include "annotate/rules/rule.h"
 
 namespace dft::annotate::rules {

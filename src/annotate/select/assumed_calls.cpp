@@ -8,6 +8,7 @@
 
 namespace dft::annotate {
 namespace {
+
 // The tokens of one variant, with code added around some of them. Code is given as string literals,
 // which the new tokens point into.
 class TokenSplicer {

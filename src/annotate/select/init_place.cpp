@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <vector>
+
+#include "annotate/analysis/statement_queries.h"
 
 namespace dft::annotate {
 namespace {
@@ -12,13 +15,8 @@ struct MpiStart {
 };
 
 StatementIndex outermost_statement(const Variant& body, StatementIndex statement) {
-  while (body[statement].parent != 0) statement = body[statement].parent;
+  while (!is_in_outer_block(body, statement)) statement = body[statement].parent;
   return statement;
-}
-
-bool is_in_own_arm(const Function& function, Offset offset) {
-  return function.file->conditionals().arm_at(offset) ==
-         function.file->conditionals().arm_at(function.open_brace);
 }
 
 // In each variant that has one, the first statement that leads to MPI_Init.
@@ -27,9 +25,8 @@ std::vector<MpiStart> mpi_starts(const Project& project, const Function& functio
   std::vector<MpiStart> starts;
   for (const Variant& body : function.variants) {
     for (StatementIndex at = 0; at < body.size(); ++at) {
-      if ((project.graph().traits(scanner.of_statement(body, at), *function.file) & starts_mpi) ==
-          0)
-        continue;
+      const Traits traits = project.graph().traits(scanner.of_statement(body, at), *function.file);
+      if ((traits & starts_mpi) == 0) continue;
       starts.push_back({&body, at});
       break;
     }
@@ -37,6 +34,7 @@ std::vector<MpiStart> mpi_starts(const Project& project, const Function& functio
   return starts;
 }
 
+// The one function of the project through which the statement starts MPI, or null.
 const Function* sole_mpi_starter(const Project& project, const Function& function,
                                  const MpiStart& start) {
   const CallGraph& graph = project.graph();
@@ -47,13 +45,11 @@ const Function* sole_mpi_starter(const Project& project, const Function& functio
   while (!pending.empty()) {
     const CallEdge edge = pending.back();
     pending.pop_back();
-    if (edge.kind != CallEdge::Kind::direct || (graph.traits(edge.node) & starts_mpi) == 0)
-      continue;
+    if (edge.kind != CallEdge::Kind::direct || !graph.reaches(edge.node, starts_mpi)) continue;
     if (const Function* starter = graph.function(edge.node)) {
       starters.insert(starter);
     } else {
-      pending.insert(pending.end(), graph.callees(edge.node).begin(),
-                     graph.callees(edge.node).end());
+      append(pending, graph.callees(edge.node));
     }
   }
   return starters.size() == 1 && (calls.traits & starts_mpi) == 0 ? *starters.begin() : nullptr;
@@ -63,7 +59,7 @@ const Function* sole_mpi_starter(const Project& project, const Function& functio
 // MPI_Finalize.
 bool suits_init(const Project& project, const Function& function, const Variant& body,
                 Offset offset) {
-  StatementIndex next = body[0].child;
+  StatementIndex next = body[outer_block].child;
   while (next != no_index && body.end_of(next) <= offset) next = body[next].next;
   if (next != no_index && body.begin_of(next) < offset) return false;
   const States phases =
@@ -71,6 +67,7 @@ bool suits_init(const Project& project, const Function& function, const Variant&
   return phases != 0 && (phases & phase_after) == 0;
 }
 
+// The first place in the function that follows the start of MPI in every variant.
 std::optional<InitPlace> place_within(const Project& project, const Function& function,
                                       const std::vector<MpiStart>& starts) {
   InitPlace place{&function};
@@ -80,16 +77,15 @@ std::optional<InitPlace> place_within(const Project& project, const Function& fu
       place = {&function, body, outermost, body->end_of(outermost)};
   }
   const Conditionals& conditionals = function.file->conditionals();
-  while (!is_in_own_arm(function, place.offset)) {
+  while (!is_in_arm_of(function, place.offset)) {
     place.offset = conditionals.arm(conditionals.arm_at(place.offset)).group_end;
     place.statement = no_index;
   }
   const auto suits = [&](const Variant& body) {
     return suits_init(project, function, body, place.offset);
   };
-  return std::all_of(function.variants.begin(), function.variants.end(), suits)
-             ? std::optional(place)
-             : std::nullopt;
+  if (!std::all_of(function.variants.begin(), function.variants.end(), suits)) return std::nullopt;
+  return place;
 }
 
 }  // namespace
@@ -99,15 +95,16 @@ std::optional<InitPlace> place_after_mpi_init(
     const std::function<bool(const Function&)>& can_edit) {
   std::optional<InitPlace> deepest;
   std::set<const Function*> visited;
-  for (const Function* function = &program;
-       function != nullptr && can_edit(*function) && visited.insert(function).second;) {
+  const Function* function = &program;
+  while (function != nullptr && can_edit(*function) && visited.count(function) == 0) {
+    visited.insert(function);
     const std::vector<MpiStart> starts = mpi_starts(project, *function);
     if (starts.empty()) break;
     if (const auto place = place_within(project, *function, starts)) deepest = place;
     const auto& [body, statement] = starts.front();
     const bool is_unconditional = starts.size() == function->variants.size() &&
-                                  (*body)[statement].parent == 0 &&
-                                  is_in_own_arm(*function, body->begin_of(statement));
+                                  is_in_outer_block(*body, statement) &&
+                                  is_in_arm_of(*function, body->begin_of(statement));
     function = is_unconditional ? sole_mpi_starter(project, *function, starts.front()) : nullptr;
   }
   return deepest;

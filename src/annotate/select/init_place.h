@@ -1,4 +1,8 @@
-// Where INIT goes in an MPI program.
+// Finds where INIT goes in an MPI program.
+//
+// It starts in main, and descends into the function that starts MPI for as long as there is just
+// one and it is called on every path. The place is after that call, in the outer block and under no
+// #if. Calls through pointers are not followed.
 #pragma once
 
 #include <functional>
@@ -11,8 +15,8 @@ namespace dft::annotate {
 struct InitPlace {
   const Function* function = nullptr;
   const Variant* body = nullptr;
-  StatementIndex statement =
-      no_index;  // INIT follows it; if there is none, INIT goes on a new line at `offset`
+  // INIT follows this statement. If there is none, INIT goes on a new line at `offset`.
+  StatementIndex statement = no_index;
   Offset offset = 0;
 
   // Whether INIT is the first statement instead, as in a program without MPI.

@@ -4,9 +4,10 @@
 #include <set>
 
 #include "annotate/analysis/exit_points.h"
-#include "annotate/analysis/spans.h"
+#include "annotate/analysis/statement_queries.h"
 #include "annotate/select/init_place.h"
 #include "annotate/select/selection.h"
+#include "annotate/syntax/flow.h"
 
 namespace dft::annotate {
 namespace {
@@ -36,25 +37,25 @@ class LifecyclePlanner {
   LifecyclePlan plan() && {
     const std::vector<Program> programs = find_programs();
     for (const Program& program : programs) init_holders_.insert(&program.init_holder());
-    const std::vector<NodeIndex> has_own_init =
-        callers_of([this](auto& each) { return holds_foreign_init(each); });
-    const std::vector<NodeIndex> has_own_fini =
-        callers_of([this](auto& each) { return holds_foreign_fini(each); });
+    const SearchTree leads_to_manual_init =
+        callers_of([this](auto& each) { return holds_manual_init(each); });
+    const SearchTree leads_to_manual_fini =
+        callers_of([this](auto& each) { return holds_manual_fini(each); });
     std::set<const Function*> started;
     std::vector<NodeIndex> mpi_programs;
     for (const Program& program : programs) {
       const NodeIndex node = program.main->node;
-      if (has_own_init[node] != no_index) continue;
+      if (leads_to_manual_init[node] != no_index) continue;
       const bool is_first = started.insert(&program.init_holder()).second;
       if (is_first && !holds(program.init_holder(), starts_tracer)) add_init(program);
-      if (program.uses_mpi && has_own_fini[node] == no_index) mpi_programs.push_back(node);
+      if (program.uses_mpi && leads_to_manual_fini[node] == no_index) mpi_programs.push_back(node);
     }
     add_fini_before_mpi(mpi_programs);
     return std::move(plan_);
   }
 
  private:
-  // Now, or once its file is named.
+  // Whether this run can edit the function, or a later one that names its file.
   bool can_edit(const Function& function) const {
     const SourceFile& file = *function.file;
     const bool can_be_named = !settings_.excludes(file.location());
@@ -62,7 +63,7 @@ class LifecyclePlanner {
            selection_.obstacle_in(file).empty();
   }
   bool holds(const Function& function, Trait trait) const {
-    return (graph_.own_traits(function.node) & trait) != 0;
+    return graph_.calls(function.node, trait);
   }
   LifecycleCalls& planned_in(const Function& function) { return plan_[function.file->position]; }
   NameUses calls_of(const Variant& body, StatementIndex statement) const {
@@ -82,31 +83,31 @@ class LifecyclePlanner {
     for (const Function* function : graph_.functions()) {
       if (!function->is_main() || !can_edit(*function)) continue;
       if (settings_.matches(settings_.exclude_functions, *function)) continue;
-      Program& program = programs.emplace_back(
-          Program{function, (graph_.traits(function->node) & starts_mpi) != 0, {}});
-      if (!program.uses_mpi) continue;
-      program.after_mpi =
-          place_after_mpi_init(project_, *function, [this](auto& each) { return can_edit(each); });
+      Program program{function, graph_.reaches(function->node, starts_mpi), {}};
+      const auto is_editable = [this](const Function& each) { return can_edit(each); };
+      if (program.uses_mpi)
+        program.after_mpi = place_after_mpi_init(project_, *function, is_editable);
+      programs.push_back(program);
     }
     return programs;
   }
 
-  // As CallGraph::reach gives it, backwards from the functions that pass the test.
+  // The functions that pass the test, and all that lead to them by direct calls.
   template <typename Test>
-  std::vector<NodeIndex> callers_of(Test test) const {
+  SearchTree callers_of(Test test) const {
     std::vector<NodeIndex> seeds;
     for (const Function* function : graph_.functions()) {
       if (test(*function)) seeds.push_back(function->node);
     }
-    return graph_.reach(seeds, CallEdge::Kind::direct, true);
+    return graph_.search_callers(seeds, CallEdge::Kind::direct);
   }
 
-  // "Foreign" is what stands where this class would not have put it.
-  bool holds_foreign_init(const Function& function) const {
+  // An INIT or a FINI counts as manual if it stands where this class would not have put it.
+  bool holds_manual_init(const Function& function) const {
     return holds(function, starts_tracer) && init_holders_.count(&function) == 0;
   }
 
-  bool holds_foreign_fini(const Function& function) const {
+  bool holds_manual_fini(const Function& function) const {
     if (!holds(function, stops_tracer)) return false;
     for (const Variant& body : function.variants) {
       for (const AnnotationCall& annotation : body.annotations) {
@@ -116,6 +117,7 @@ class LifecyclePlanner {
           return true;
       }
     }
+    // A FINI that is no annotation of its own is hidden in a macro.
     return !function.has_annotation(AnnotationKind::fini);
   }
 
@@ -135,7 +137,7 @@ class LifecyclePlanner {
     std::vector<ExitPoint> exit_points;
     for (const Variant& body : function.variants) {
       const Flow flow(body);
-      const std::vector<States> reached = flow.reachable_from(0);
+      const std::vector<States> reached = flow.reachable_from(outer_block);
       for (StatementIndex at = 0; at < body.size(); ++at) {
         const bool is_exit = is_plain_exit(body, at) &&
                              (project_.symbols().traits_of_sole_call(body, at) & exits) != 0;
@@ -151,19 +153,18 @@ class LifecyclePlanner {
   // In a function that forks, such an exit is likely the child's, which must leave the parent's
   // trace alone.
   void add_fini_before_abrupt_exits(const Function& function, Offset init) {
-    if ((graph_.traits(function.node) & (forks | shares_stack)) != 0) return;
+    if (graph_.reaches(function.node, forks | shares_stack)) return;
     for (const Variant& body : function.variants) {
       for (StatementIndex at = 0; at < body.size(); ++at) {
-        if (body.begin_of(at) < init || !is_abrupt_exit(body, at) ||
-            !calls_of(body, at).uses.empty())
-          continue;
-        planned_in(function).finis.push_back({&body, at});
+        if (body.begin_of(at) < init || !is_abrupt_exit(body, at)) continue;
+        // A function that is called in the argument would run after FINI.
+        if (calls_of(body, at).uses.empty()) planned_in(function).finis.push_back({&body, at});
       }
     }
   }
 
   void add_fini_before_mpi(const std::vector<NodeIndex>& programs) {
-    const std::vector<NodeIndex> reached = graph_.reach(programs, CallEdge::Kind::direct);
+    const SearchTree reached = graph_.search_callees(programs, CallEdge::Kind::direct);
     for (const Function* function : graph_.functions()) {
       if (reached[function->node] == no_index || !holds(*function, stops_mpi) ||
           !can_edit(*function))
@@ -188,7 +189,7 @@ class LifecyclePlanner {
   const Settings& settings_;
   Selection selection_;
   LifecyclePlan plan_;
-  std::set<const Function*> init_holders_;  // that have INIT's place in some program
+  std::set<const Function*> init_holders_;  // the functions in which some program's INIT belongs
 };
 
 }  // namespace

@@ -12,25 +12,32 @@
 
 namespace dft::annotate {
 namespace {
+
+// The lines of the function's returns, in any variant.
+std::vector<std::size_t> return_lines_of(const Function& function) {
+  std::set<Offset> returns;
+  for (const Variant& body : function.variants) {
+    for (StatementIndex at = 0; at < body.size(); ++at) {
+      if (body[at].kind == Stmt::return_) returns.insert(body.begin_of(at));
+    }
+  }
+  std::vector<std::size_t> lines;
+  lines.reserve(returns.size());
+  for (const Offset offset : returns) lines.push_back(function.file->text().line_of(offset));
+  return lines;
+}
+
 std::vector<ListedFunction> entries_of(const SourceFile& file) {
   std::vector<ListedFunction> entries;
   entries.reserve(file.functions.size());
   for (const Function& function : file.functions) {
     if (function.is_helper()) continue;
-    std::set<Offset> returns;
-    for (const Variant& body : function.variants) {
-      for (StatementIndex at = 0; at < body.size(); ++at) {
-        if (body[at].kind == Stmt::return_) returns.insert(body.begin_of(at));
-      }
-    }
-    ListedFunction& entry =
-        entries.emplace_back(ListedFunction{function.name,
-                                            function.qualified_name(),
-                                            file.place(function.name_offset),
-                                            file.text().line_of(function.close_brace),
-                                            {},
-                                            {}});
-    for (const Offset offset : returns) entry.return_lines.push_back(file.text().line_of(offset));
+    ListedFunction& entry = entries.emplace_back();
+    entry.name = function.name;
+    entry.qualified_name = function.qualified_name();
+    entry.place = file.place(function.name_offset);
+    entry.last_line = file.text().line_of(function.close_brace);
+    entry.return_lines = return_lines_of(function);
   }
   return entries;
 }
@@ -57,10 +64,11 @@ void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnos
   for (const Function* function : project.clashes().with_library())
     reported.emplace(function->file, function->name_offset);
   for (const auto& file : project.files()) {
-    const auto clash = file->is_target && !file->is_header() && !file->functions.empty()
-                           ? project.clashes().with_header(*file)
-                           : std::nullopt;
-    if (!clash || !reported.emplace(clash->file, clash->offset).second) continue;
+    if (!file->is_target || file->is_header() || file->functions.empty()) continue;
+    const std::optional<Clash> clash = project.clashes().with_header(*file);
+    if (!clash) continue;
+    const bool is_new = reported.emplace(clash->file, clash->offset).second;
+    if (!is_new) continue;
     diagnostics.push_back(
         Diagnostic(DiagnosticId::name_clash,
                    fmt::format("DFTracer's header also declares '{}', so the files that "

@@ -1,13 +1,20 @@
-// Which functions get a span, and why.
+// Decides which functions get a span, and gives the reason for each.
+//
+// A function has to be wanted, by the settings or by the default policy. Then its span has to be
+// safe, and it has to be possible to write it. The choice rests on the source alone, never on a
+// run.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 
 #include "annotate/analysis/project.h"
 #include "annotate/analysis/workload.h"
 #include "annotate/project/settings.h"
+#include "annotate/select/comp.h"
 
 namespace dft::annotate {
 
@@ -40,16 +47,26 @@ class Selection {
 
   // Why DFTracer's header cannot go into the file; empty if it can.
   std::string obstacle_in(const SourceFile& file) const;
-  // `obstacle` is obstacle_in() of its file. If the project is only a part of one, `earlier` is
-  // what the whole chose before an edit. That stands, unless the function's own I/O has changed or
-  // the part shows a span to be unsafe.
+  // `obstacle` is obstacle_in() of its file. When only a part of a project is analysed again after
+  // an edit, `earlier` is the choice that was made with the whole. That choice stands, unless the
+  // function's own I/O has changed or the part shows a span to be unsafe.
   Choice choose(const Function& function, const std::string& obstacle,
                 const Choice* earlier = nullptr) const;
   // Whether it is a main that a compiled copy starts with INIT.
   bool needs_init(const Function& function) const;
 
  private:
-  std::pair<bool, std::string> by_policy(const Function& function, const Choice& choice) const;
+  struct Wish {
+    bool is_wanted = false;
+    std::string reason;
+  };
+  static Wish wanted(std::string reason) { return {true, std::move(reason)}; }
+  static Wish unwanted(std::string reason) { return {false, std::move(reason)}; }
+
+  Wish by_settings(const Function& function, const Choice& choice) const;
+  Wish by_default_policy(const Function& function, const Choice& choice) const;
+  std::optional<Hazard> hazard_of(const Function& function) const;
+  bool runs_only_outside_mpi(const Function& function) const;
   std::string why_unsafe(const Function& function) const;
 
   const Project& project_;
@@ -59,11 +76,5 @@ class Selection {
   bool has_c_source_ = false;
   std::unordered_set<const SourceFile*> included_like_headers_;
 };
-
-// Whether its name says that it sets a storage backend up or shuts one down.
-bool is_backend_lifecycle(const Project& project, const Function& function);
-
-// Guesses a function's comp tag from its name and its calls.
-std::string_view infer_comp(const Project& project, const Function& function);
 
 }  // namespace dft::annotate
