@@ -33,6 +33,14 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
   assert_reports 1 'error[wrong-root]'
 }
 
+@test "list shows a venv once, however the search reaches it, and still shows its twin" {
+  ln -s "$VENV" .venv
+  copy_install "$VENV" venv
+  VIRTUAL_ENV=$VENV PATH=$VENV/bin:$PATH dft-probe list --json >out.json
+  usable='[.candidates[] | select(.status != "rejected").origin]'
+  assert_equal "$(jq -c "$usable" out.json)" '["VIRTUAL_ENV","project venv"]'
+}
+
 @test "a hint that the search passes over is reported" {
   DFTRACER_PREFIX=/absent VIRTUAL_ENV=$VENV probe --lang c
   assert_reports 0 'warning[wrong-root]: DFTRACER_PREFIX' 'help: correct DFTRACER_PREFIX' 'trace    ok'

@@ -79,6 +79,17 @@ Candidate parse_candidate(const std::string& line) {
   return candidate;
 }
 
+// An active venv is often also the project's, and python3 then imports from its lib folder.
+bool repeats(const Candidate& later, const Candidate& earlier) {
+  if (later.detail != earlier.detail) return false;
+  if (later.path == earlier.path) return true;
+  std::error_code unreadable;
+  const std::string below = std::filesystem::relative(later.path, earlier.path, unreadable);
+  const bool is_its_package = later.status != CandidateStatus::rejected &&
+                              starts_with_any(below, {"lib/python", "lib64/python"});
+  return below == "." || is_its_package;
+}
+
 Diagnostics explain_none_taken(const LocateOptions& options,
                                const std::vector<Candidate>& candidates) {
   const auto is_taken = [](const Candidate& one) { return one.status == CandidateStatus::taken; };
@@ -169,7 +180,11 @@ Listing list_installs(const LocateOptions& options) {
   if (result.ending != Ending::exited) return {{}, {resolver_failure(command, result)}};
   Listing listing;
   for (const auto& line : split(result.out, '\n')) {
-    listing.candidates.push_back(parse_candidate(line));
+    const Candidate candidate = parse_candidate(line);
+    const auto is_same = [&](const Candidate& earlier) { return repeats(candidate, earlier); };
+    if (std::none_of(listing.candidates.begin(), listing.candidates.end(), is_same)) {
+      listing.candidates.push_back(candidate);
+    }
   }
   listing.diagnostics = explain_none_taken(options, listing.candidates);
   append(listing.diagnostics, explain_root_variable(listing.candidates));

@@ -1,5 +1,5 @@
 // Asks dft-config, the resolver that every build uses, so that the probe proves exactly what a
-// build gets. Nothing here knows where DFTracer may be, or how an install is laid out.
+// build gets.  Nothing here searches for DFTracer, or decides which features it has.
 #pragma once
 
 #include <chrono>
@@ -93,6 +93,7 @@ struct Listing {
   Diagnostics diagnostics;
 };
 
+// A place that the search reaches in several ways is listed once, under the first.
 Listing list_installs(const LocateOptions& options);
 
 }  // namespace dft::probe
