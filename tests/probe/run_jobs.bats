@@ -112,6 +112,25 @@ write_agent() {
   done
 }
 
+@test "layer-not-recorded: --preload on a program that opens MPI later, as Python does" {
+  mpicc.openmpi -shared -fPIC -Dmain=run -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o plugin.so
+  cc -x c - -o host -ldl <<'END'
+#include <dlfcn.h>
+int main(int argc, char** argv) {
+  int (*run)(int, char**) = dlsym(dlopen("./plugin.so", RTLD_NOW | RTLD_GLOBAL), "run");
+  return run(argc, argv);
+}
+END
+  job=(--preload --root "$PREFIX_IN_PLACE" -- mpirun.openmpi -n 1)
+  probe run --out late "${job[@]}" ./host
+  assert_reports 0 'note[layer-not-recorded]'
+  read -ra advice <<<"$(help_after '' | cut -d '`' -f 2)"
+  probe run --out early "${job[@]}" "${advice[@]}" ./host
+  assert_clean
+  refute_contains "$output" layer-not-recorded
+  assert_contains "$(recorded early layers)" mpi
+}
+
 @test "--preload keeps an install's MPI out of a program that has another" {
   mpicc.mpich -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o app
   probe run --preload --root "$PREFIX_IN_PLACE" --out out -- mpirun.mpich -n 2 ./app

@@ -123,7 +123,10 @@ Preloads find_core_to_load(const LocateOptions& options) {
   settings.erase("LD_PRELOAD");
   const LoadMap map = ask_loader(core, settings, Binding::libraries_only);
   Preloads libraries = checked({in_loading_order(install, map), {}}, guard_separators);
-  for (const Library* mpi : map.mpi_libraries()) libraries.needs.push_back(mpi->name);
+  for (const Library* mpi : map.mpi_libraries()) {
+    libraries.needs.push_back(mpi->name);
+    libraries.mpi = mpi->file.path;
+  }
   for (const Library* hdf5 : map.hdf5_libraries()) libraries.needs.push_back(hdf5->name);
   return libraries;
 }

@@ -21,6 +21,8 @@ struct Preloads {
   Diagnostics diagnostics{};
   // The sonames of the MPI and HDF5 libraries that they bring.
   Words needs{};
+  // The path of that MPI library. Empty if they bring none.
+  std::string mpi{};
 };
 
 // For --preload under the guard: the core and what it cannot find itself, if the install has MPI or

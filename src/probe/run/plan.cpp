@@ -113,6 +113,7 @@ class Planner {
     const auto core = find_core_to_load(options_.locate);
     append(plan_.diagnostics, core.diagnostics);
     if (core.paths.empty()) return;
+    plan_.cores_mpi = core.mpi;
     delivery_.settings[variable::core] = join(core.paths, ":");
     delivery_.settings[variable::core_needs] = join(core.needs, ":");
   }

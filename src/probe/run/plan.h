@@ -45,6 +45,9 @@ struct RunPlan {
   std::vector<Program> programs;
   // Programs are traced whether or not they are linked.
   bool preloaded = false;
+  // The MPI library of the core that the guard may load into those programs. Empty if there is
+  // none.
+  std::string cores_mpi;
   // We are ourselves one of a job's several ranks.
   bool inside_a_rank = false;
   // What the user should know before the run.

@@ -55,6 +55,29 @@ Diagnostics find_bypassed_guard(const std::vector<trace::Process>& processes) {
                      first_few(files))};
 }
 
+// The guard loads the core only into a program that starts with the core's MPI, since the core
+// would crash one that has another. A program that opens its MPI later, as Python does, is passed
+// over.
+Diagnostics find_unused_core(const RunPlan& plan, const std::vector<trace::Process>& processes) {
+  const auto is_rank = [](const trace::Process& one) { return one.rank.has_value(); };
+  const auto had_core = [](const trace::Process& one) { return !one.layers.empty(); };
+  const auto links_mpi = [](const Program& one) {
+    return one.map && !one.map->mpi_libraries().empty();
+  };
+  if (plan.cores_mpi.empty()) return {};
+  if (std::none_of(processes.begin(), processes.end(), is_rank)) return {};
+  if (std::any_of(processes.begin(), processes.end(), had_core)) return {};
+  // That program's MPI is another one, and the advice below would crash it.
+  if (std::any_of(plan.programs.begin(), plan.programs.end(), links_mpi)) return {};
+  return {Diagnostic(
+      DiagnosticId::layer_not_recorded,
+      "no rank started with DFTracer's MPI, so any MPI-IO calls are not in the trace",
+      {"a program that opens MPI later, as Python does for mpi4py, does not get DFTracer's core",
+       "the bytes of those calls still count"},
+      fmt::format("if the program uses this very MPI, put `env LD_PRELOAD={}` before it",
+                  shell_quote(plan.cores_mpi)))};
+}
+
 // Audits the programs that the command names, for errors that were not reported before the run.
 Diagnostics faults_in_programs(const RunPlan& plan) {
   Diagnostics faults;
@@ -134,6 +157,8 @@ void judge_traces(const RunPlan& plan, RunResult& run) {
   const bool is_data_lost = has_error(trace::judge(run.processes));
   if (is_data_lost) append(run.findings, faults_in_programs(plan));
   if (!plan.options.no_guard) append(run.findings, find_bypassed_guard(run.processes));
+
+  append(run.findings, find_unused_core(plan, run.processes));
 
   auto processes = run.processes;
   if (plan.inside_a_rank) {
