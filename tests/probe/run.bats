@@ -97,6 +97,13 @@ END
   assert_clean
 }
 
+@test "a setting that hides I/O is named before the job starts" {
+  for name in DFTRACER_DISABLE_IO DFTRACER_DISABLE_POSIX DFTRACER_DISABLE_STDIO; do
+    run env "$name=1" dft-probe run --print-env
+    assert_reports 0 "warning[harmful-setting]: $name=1" "help: unset $name"
+  done
+}
+
 @test "a command that succeeds with a lost trace gives 1" {
   probe run --no-guard -- "$BIN/app" false
   assert_reports 1 'error[empty-trace]'

@@ -95,6 +95,22 @@ write_agent() {
   assert_reports 1 'error[missing-ranks]: 1 of 2 ranks'
 }
 
+@test "the number of ranks is what the ranks are told, whatever the launcher and its options" {
+  # As for jsrun, -n counts resource sets: one, with two ranks.
+  script jsrun 'shift 4; for rank in $STARTED; do env "$RANK=$rank" "$SIZE=2" "$@"; done'
+  cp jsrun site-launcher
+  while read -r launcher RANK SIZE; do
+    export RANK SIZE
+    STARTED='0 1' probe run -- "./$launcher" -n 1 -a 2 "$BIN/link-only"
+    assert_clean
+    STARTED=0 probe run -- "./$launcher" -n 1 -a 2 "$BIN/link-only"
+    assert_reports 1 'error[missing-ranks]'
+  done <<'END'
+jsrun JSM_NAMESPACE_RANK JSM_NAMESPACE_SIZE
+site-launcher FLUX_TASK_RANK FLUX_JOB_SIZE
+END
+}
+
 @test "a rank of one job does not stand in for another job's" {
   script job '$1 -n 2 "$2"; $1 -n 1 "$2" : -n 1 true'
   probe run -- ./job mpirun.openmpi "$BIN/app"

@@ -49,6 +49,12 @@ TEST(Forwarding, DeliveringTwiceListsAnItemOnce) {
   EXPECT_EQ(twice.count("SLURM_DFT_NEXT_PROLOG"), 0);
 }
 
+TEST(Forwarding, JsrunsRanksGetThePreloadedLibraryBeforeTheUsersOwn) {
+  const Delivery delivery{{}, {{"LD_PRELOAD", "/kit/guard.so"}}};
+  const auto environment = deliver(delivery, "/kit/f", {{"OMPI_LD_PRELOAD_PREPEND", "mine.so"}});
+  EXPECT_EQ(environment.at("OMPI_LD_PRELOAD_PREPEND"), "/kit/guard.so:mine.so");
+}
+
 TEST(Exports, AreUndoneUnlessTheUserHasChangedThemSince) {
   std::mt19937 random(5);
   for (int round = 0; round < 200; ++round) {
