@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
-# dft-probe install. scripts/setup has made $PREFIX_IN_PLACE with it, so these tests build nothing more: they examine
-# that install, and stop other runs at their first compile. tests/install/other-sites makes whole installs.
+# dft-probe install. scripts/setup has made $PREFIX_IN_PLACE with it, so these tests build nothing
+# more: they examine that install, and stop other runs at their first compile.
+# tests/install/other-sites makes whole installs.
 load ../probe/probe
 
 SDIST=$DFT_DEPS/cache/dftracer-kit/install/dftracer-2.2.0.tar.gz
@@ -17,10 +18,13 @@ stop_cmake() {
   PATH=$PWD/tools:$PATH
 }
 
-# skip_build [COMMAND]: a cmake that runs COMMAND, and then hands over the set-up's install as what it has built.
+# skip_build [COMMAND]: a cmake that runs COMMAND, and then hands over the set-up's install as what
+# it has built.
 skip_build() {
-  stop_cmake "[ ! -e \"\$TMPDIR/build\" ] || exit 0; ${1:-:}; cd \"\$TMPDIR\" && mkdir -p build/dftracer/lib dependencies &&
-    cp -a '$PREFIX_IN_PLACE/include' build/dftracer && cp -a '$PREFIX_IN_PLACE/include' '$PREFIX_IN_PLACE/lib' dependencies"
+  stop_cmake "[ ! -e \"\$TMPDIR/build\" ] || exit 0; ${1:-:}
+    cd \"\$TMPDIR\" && mkdir -p build/dftracer/lib dependencies &&
+    cp -a '$PREFIX_IN_PLACE/include' build/dftracer &&
+    cp -a '$PREFIX_IN_PLACE/include' '$PREFIX_IN_PLACE/lib' dependencies"
 }
 
 announced_prefix() { sed -n 's/^  prefix  *//p' <<<"$output"; }
@@ -39,7 +43,8 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
   done
   # A program's own yaml-cpp and libuv must not meet the core's.
   assert_equal "$(nm -DC "$PREFIX_IN_PLACE/lib/libdftracer_core.so" | grep -cE ' (YAML::|uv_)')" 0
-  assert_equal "$(ldd "$PREFIX_IN_PLACE/lib/libdftracer_core.so" | grep -cE 'libuv|libyaml|libhdf5')" 0
+  assert_equal "$(ldd "$PREFIX_IN_PLACE/lib/libdftracer_core.so" |
+    grep -cE 'libuv|libyaml|libhdf5')" 0
 }
 
 @test "a second run builds nothing" {
@@ -48,7 +53,8 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
   assert_reports 0 "already installed: DFTracer 2.2.0 with mpi and hdf5 in $PREFIX_IN_PLACE" \
     "export DFTRACER_ROOT=$PREFIX_IN_PLACE"
   install --prefix "$PREFIX_IN_PLACE" --cc mpicc.openmpi --json
-  assert_equal "$(jq -c '[.ok, .was_there, .taken, .features]' <<<"$output")" '[true,true,false,["mpi","hdf5"]]'
+  assert_equal "$(jq -c '[.ok, .was_there, .taken, .features]' <<<"$output")" \
+    '[true,true,false,["mpi","hdf5"]]'
   assert_nothing_left
 }
 
@@ -121,14 +127,16 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
 }
 
 @test "of two runs at once one builds, also through a link to a folder that is yet to be made" {
-  skip_build "echo >>'$PWD/builds'; timeout 60 sh -c 'until grep -q waiting \"\$0\"; do sleep 0.1; done' '$PWD/both.log'"
+  skip_build "echo >>'$PWD/builds'
+    timeout 60 sh -c 'until grep -q waiting \"\$0\"; do sleep 0.1; done' '$PWD/both.log'"
   ln -s scratch/new link
   export CFLAGS=-O0 CXXFLAGS=-O0
   dft-probe install --sdist "$SDIST" --prefix link --cc mpicc.openmpi >>both.log 2>&1 3>&- &
   dft-probe install --sdist "$SDIST" --prefix link --cc mpicc.openmpi >>both.log 2>&1
   wait $!
   assert_equal "$(wc -l <builds)" 1
-  assert_equal "$(grep -oE '^(waiting|installed|already)' both.log | sort | xargs)" 'already installed waiting'
+  assert_equal "$(grep -oE '^(waiting|installed|already)' both.log | sort | xargs)" \
+    'already installed waiting'
   assert_equal "$(ls -A scratch)" new
   dft-config --root link --require mpi,hdf5 --prefix
 }
@@ -153,7 +161,8 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
   echo 'int H5open(void);' >>hdf5/include/hdf5.h
   stop_cmake 'touch configured; exit 1'
   HDF5_ROOT=hdf5 install --prefix new --cc mpicc.openmpi --with mpi,hdf5
-  assert_reports 1 'error[no-wrappers]' 'fit HDF5 2.1.0' 'wrappers for HDF5 1.14.5, it lacks 765 functions'
+  assert_reports 1 'error[no-wrappers]' 'fit HDF5 2.1.0' \
+    'wrappers for HDF5 1.14.5, it lacks 765 functions'
   [[ ! -e configured ]]
   HDF5_ROOT=hdf5 install --prefix new --cc mpicc.openmpi
   assert_reports 1 'warning[no-wrappers]' 'left out: no wrappers fit' 'configuring brahma failed'
@@ -171,7 +180,8 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
 
   mkdir tools
   # shellcheck disable=SC2016 # For the script.
-  script tools/python3 'case $3 in --version) ;; *) echo "ERROR: no route to the index" >&2 && exit 1 ;; esac'
+  script tools/python3 'case $3 in --version) ;;
+    *) echo "ERROR: no route to the index" >&2 && exit 1 ;; esac'
   PATH=$PWD/tools:$PATH probe install --prefix new --cc mpicc.openmpi --with mpi
   assert_reports 1 'error[download-failed]' 'no route' --sdist
   script tools/cmake 'echo cmake version 3.20.2'
@@ -214,9 +224,11 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
   assert_contains "$(dft-config --root site --libs)" dftracer.libs/
 
   # As dftracer-compose does, leave the headers and the wheel's second core as they are.
-  cp -L --remove-destination "$PREFIX_IN_PLACE"/lib/lib{dftracer_core,brahma,gotcha}.so* "$libraries"
+  cp -L --remove-destination "$PREFIX_IN_PLACE"/lib/lib{dftracer_core,brahma,gotcha}.so* \
+    "$libraries"
   printf '%s\n' 'mpi mpi-openmpi-4.1 linked' 'cuda - absent' >"$libraries/dftracer/composition.txt"
-  assert_contains "$(dft-config --root site --require mpi,hdf5 --libs)" "$libraries/libdftracer_core.so"
+  assert_contains "$(dft-config --root site --require mpi,hdf5 --libs)" \
+    "$libraries/libdftracer_core.so"
   probe --root site --require mpi,hdf5 --cc mpicc.openmpi
   assert_reports 0 'with mpi and hdf5'
 }

@@ -5,17 +5,19 @@ load layers
 # build [LAUNCHER]...
 build() {
   # shellcheck disable=SC2046 # Flags.
-  "$@" mpicc.openmpi "$BATS_TEST_DIRNAME/layers.c" -o layers $(pkg-config --cflags --libs hdf5-openmpi)
+  "$@" mpicc.openmpi "$BATS_TEST_DIRNAME/layers.c" -o layers \
+    $(pkg-config --cflags --libs hdf5-openmpi)
 }
 
 @test "H5Dwrite, MPI-IO and POSIX nest in a linked program, and the report counts the bytes once" {
   use "$PREFIX_IN_PLACE"
   build dft-cc
   assert_layers_nest data.h5 mpirun.openmpi -n 2 "$PWD/layers"
-  assert_query '[.[] | select(.name == "CM" and .args.name == "layers").args.value] | unique' '["mpi,hdf5"]'
+  assert_query '[.[] | select(.name == "CM" and .args.name == "layers").args.value] | unique' \
+    '["mpi,hdf5"]'
   dft-report traces --json >report.json
-  assert_equal "$(jq -c '.files | map(select(.path | endswith("/data.h5")).bytes_written)' report.json)" \
-    "[$(awk '{ print $3 }' strace.bytes)]"
+  assert_equal "$(jq -c '.files | map(select(.path | endswith("/data.h5")).bytes_written)' \
+    report.json)" "[$(awk '{ print $3 }' strace.bytes)]"
 }
 
 @test "they nest in a program that is not linked with DFTracer" {
@@ -27,13 +29,15 @@ build() {
 @test "HDF5 is recorded in a plug-in that loads it privately" {
   use "$PREFIX_IN_PLACE"
   # shellcheck disable=SC2046 # Flags.
-  mpicc.openmpi -shared -fPIC -Dmain=run "$BATS_TEST_DIRNAME/layers.c" -o plugin.so $(pkg-config --cflags --libs hdf5-openmpi)
+  mpicc.openmpi -shared -fPIC -Dmain=run "$BATS_TEST_DIRNAME/layers.c" -o plugin.so \
+    $(pkg-config --cflags --libs hdf5-openmpi)
   cat >host.c <<'END'
 #include <dftracer/dftracer.h>
 #include <dlfcn.h>
 int main(int argc, char** argv) {
   DFTRACER_C_INIT(NULL, NULL, NULL);
-  const int status = ((int (*)(int, char**))dlsym(dlopen(argv[1], RTLD_NOW | RTLD_LOCAL), "run"))(argc, argv);
+  int (*run)(int, char**) = dlsym(dlopen(argv[1], RTLD_NOW | RTLD_LOCAL), "run");
+  const int status = run(argc, argv);
   DFTRACER_C_FINI();
   return status;
 }

@@ -13,14 +13,16 @@ assert_fixed_by_building() {
     __attribute__((constructor)) static void mark(void) { fopen("/'"$PWD"'/ran", "w"); }' >mark.c
   build "$CURRENT" app mark.c -s
   dft-probe binary app --json >out.json
-  assert_equal "$(jq -c '[.format, .ok, .kind, .resolves_with_empty_environment, .calls]' out.json)" \
+  assert_equal "$(jq -c '[.format, .ok, .kind, .resolves_with_empty_environment, .calls]' \
+    out.json)" \
     '["dft-probe/binary",true,"program",true,{"init":true,"fini":true,"annotations":true}]'
   assert_equal "$(jq -r .core out.json)" "$(echo "$CURRENT"/dftracer.libs/libdftracer_core-*)"
   [[ ! -e ran ]]
 }
 
 @test "cannot-audit: a loader that is not glibc's is not asked, for root or for a user" {
-  # Root never uses a program's own loader, so this also runs as nobody, who must be able to reach the folder.
+  # Root never uses a program's own loader, so this also runs as nobody, who must be able to reach
+  # the folder.
   public=$(mktemp -d -p /tmp)
   chmod 777 "$public"
   cp "$(command -v dft-probe)" "$public"
@@ -58,7 +60,8 @@ assert_fixed_by_building() {
 
 @test "missing-symbol names what ldd -r names, though the loader binds nothing" {
   library lib/libpart.so 'int lost(void) { return 0; }'
-  echo 'int lost(void), optional(void) __attribute__((weak)); int use(void) { return lost() + optional(); }' >use.c
+  echo 'int lost(void), optional(void) __attribute__((weak));
+    int use(void) { return lost() + optional(); }' >use.c
   build "$CURRENT" app use.c -Llib -lpart "-Wl,-rpath,$PWD/lib"
   probe binary app
   assert_clean
@@ -72,11 +75,12 @@ assert_fixed_by_building() {
   refute_contains "$(<calls)" LD_WARN
 }
 
-@test "relative-rpath: every spelling that the loader takes from the working directory, and no other" {
+@test "relative-rpath: each spelling that leads to the working directory, and no other" {
   library lib/libpart.so 'int part;'
   for folder in . sub "\$ORIGINAL"; do library "elsewhere/$folder/libpart.so" 'int other;'; done
   while IFS='|' read -r tags rpath evidence; do
-    build "$CURRENT" app -Wl,--no-as-needed -Llib -lpart "-Wl,--$tags-new-dtags,-rpath,$rpath:$PWD/lib"
+    build "$CURRENT" app -Wl,--no-as-needed -Llib -lpart \
+      "-Wl,--$tags-new-dtags,-rpath,$rpath:$PWD/lib"
     probe binary app
     picked=$(env -C elsewhere ldd ../app | awk '$1 == "libpart.so" { print $3 }')
     if [ -n "$evidence" ]; then
@@ -97,7 +101,7 @@ enable|$ORIGIN:$ORIGIN/../absent:${ORIGIN}/absent|
 END
 }
 
-@test "relative-rpath: a last empty entry, in a library, a relative name, and in DFTracer's own build" {
+@test "relative-rpath: a last empty entry, a library's, a relative name, and DFTracer's own" {
   library lib/libpart.so 'int part;' -Wl,-rpath,/absent:
   build "$CURRENT" app -Wl,--no-as-needed -Llib -lpart "-Wl,-rpath,$PWD/lib"
   probe binary app
@@ -126,7 +130,8 @@ END
   echo 'int PMPI_Init(void) { return 0; } int PMPI_Get_version(void) { return 0; }' |
     mpicc.openmpi -shared -fPIC -x c - -Wl,--no-as-needed -o lib/libeverything.so
   library lib/libhdf5.so 'int H5open(void) { return 0; }'
-  library lib/libh5tool.so 'int H5open(void) { return 0; }' -Wl,--no-as-needed -Llib -lhdf5 "-Wl,-rpath,$PWD/lib"
+  library lib/libh5tool.so 'int H5open(void) { return 0; }' -Wl,--no-as-needed -Llib -lhdf5 \
+    "-Wl,-rpath,$PWD/lib"
   tools=('-Wl,--no-as-needed' -Llib -ltool -leverything -lh5tool "-Wl,-rpath,$PWD/lib")
   COMPILER=mpicc.openmpi assert_fixed_by_building "$PREFIX_IN_PLACE" app -DWITH_MPI "${tools[@]}"
   COMPILER=mpicc.mpich build "$CURRENT" app -DWITH_MPI
@@ -142,7 +147,8 @@ END
   probe binary app
   assert_reports 1 'error[not-linked]' 'needs  libc.so.6'
   folder=$WHEELS/2.0.3/dftracer/lib
-  cc -DPLAIN "$FIXTURES/app.c" -o app -Wl,--as-needed "-L$folder" "-Wl,-rpath,$folder" -ldftracer_core
+  cc -DPLAIN "$FIXTURES/app.c" -o app -Wl,--as-needed "-L$folder" "-Wl,-rpath,$folder" \
+    -ldftracer_core
   probe binary app
   assert_reports 1 'error[dftracer-dropped]' "rpath  $folder"
   assert_fixed_by_building "$WHEELS/2.0.3" app -DPLAIN -Wl,--as-needed
@@ -159,7 +165,7 @@ END
   assert_fixed_by_building "$CURRENT" app -DNO_FINI
 }
 
-@test "a shared library needs no INIT, but must be linked, and its annotations count for the program" {
+@test "a shared library needs no INIT, but must be linked, and its annotations are the program's" {
   read -ra cflags <<<"$(dft-config --root "$CURRENT" --cflags)"
   cc "${cflags[@]}" -DNO_INIT -DNO_FINI -Dmain=work -shared -fPIC "$FIXTURES/app.c" -o libwork.so
   probe binary libwork.so
@@ -174,7 +180,8 @@ END
 
 @test "name-clash: in the program, hidden, or in a library; a static function is no clash" {
   echo 'void finalize(void) {}' >own.c
-  for flags in -O0 -fvisibility=hidden '-fvisibility=hidden -fuse-ld=lld' '-fvisibility=hidden -fuse-ld=gold'; do
+  for flags in -O0 -fvisibility=hidden '-fvisibility=hidden -fuse-ld=lld' \
+    '-fvisibility=hidden -fuse-ld=gold'; do
     read -ra words <<<"$flags"
     build_unsafe "$CURRENT" app own.c "${words[@]}"
     probe binary app
@@ -208,7 +215,8 @@ END
   cc -I"$PREFIX_MOVED/include" -include stddef.h "$FIXTURES/app.c" -o app -fuse-ld=gold \
     -L"$PREFIX_MOVED/lib" -Wl,-rpath,"$PREFIX_MOVED/lib" -ldftracer_core
   run env -C "$PREFIX_MOVED/lib" dft-probe binary "$PWD/app"
-  assert_reports 1 'error[missing-library]' 'app -> libdftracer_core.so.4.3.0 -> libbrahma.so.1' 'dft-config --libs'
+  assert_reports 1 'error[missing-library]' 'app -> libdftracer_core.so.4.3.0 -> libbrahma.so.1' \
+    'dft-config --libs'
   LD_LIBRARY_PATH=$PREFIX_MOVED/lib probe binary app
   assert_reports 0 'warning[needs-library-path]' 'only with this LD_LIBRARY_PATH'
   assert_fixed_by_building "$PREFIX_MOVED" app
@@ -223,7 +231,8 @@ END
   build "$WHEELS/2.0.3" libpart.so -DPLAIN -shared -fPIC
   build "$CURRENT" app "${part[@]}"
   probe binary app
-  assert_reports 1 'error[two-dftracer-cores]' "$WHEELS/2.0.3/" "$CURRENT/" 'libpart.so -> libdftracer_core-'
+  assert_reports 1 'error[two-dftracer-cores]' "$WHEELS/2.0.3/" "$CURRENT/" \
+    'libpart.so -> libdftracer_core-'
   build "$CURRENT" libpart.so -DPLAIN -shared -fPIC
   assert_fixed_by_building "$CURRENT" app "${part[@]}"
 }

@@ -1,12 +1,14 @@
 #!/usr/bin/env bats
-# Faults up to the link. Each test makes the fault, sees its name and evidence, applies the fix and sees a pass.
+# Faults up to the link. Each test makes the fault, sees its name and evidence, applies the fix and
+# sees a pass.
 load probe
 
 check_c() { probe --lang c "$@"; }
 
 @test "compiler-missing" {
   CC=no-such-cc check_c --root "$CURRENT"
-  assert_reports 1 'error[compiler-missing]' 'no-such-cc could not be started' 'link     skipped  include failed'
+  assert_reports 1 'error[compiler-missing]' 'no-such-cc could not be started' \
+    'link     skipped  include failed'
   CC=no-such-cc check_c --root "$CURRENT" --cc gcc
   assert_clean
 }
@@ -79,8 +81,8 @@ check_c() { probe --lang c "$@"; }
 
 @test "damaged-library: the core or a dependency, cut anywhere, under each linker" {
   copy_install "$CURRENT" site
-  for case in 'libdftracer_core- 0 bfd' 'libdftracer_core- 300000 bfd' 'libbrahma- 40 bfd' 'libbrahma- 0 lld' \
-    'libgotcha- 9000 gold' 'libbrahma- 50000 bfd'; do
+  for case in 'libdftracer_core- 0 bfd' 'libdftracer_core- 300000 bfd' 'libbrahma- 40 bfd' \
+    'libbrahma- 0 lld' 'libgotcha- 9000 gold' 'libbrahma- 50000 bfd'; do
     read -r name size linker <<<"$case"
     file=$(echo "$PWD/site/dftracer.libs/$name"*)
     cut_file "$file" "$size"
@@ -126,7 +128,8 @@ check_c() { probe --lang c "$@"; }
 @test "feature-not-intercepted: an MPI build without wrappers" {
   copy_install "$PREFIX_MOVED" prefix
   # The new name has the same GNU hash as the old, so the library still loads.
-  LC_ALL=C sed 's/DFTracer13MPI_File_openE/DFTracer13MPI_File_opfME/g' "$PREFIX_MOVED/lib/libdftracer_core.so" >core
+  LC_ALL=C sed 's/DFTracer13MPI_File_openE/DFTracer13MPI_File_opfME/g' \
+    "$PREFIX_MOVED/lib/libdftracer_core.so" >core
   for file in prefix/lib/libdftracer_core.so*; do ln -f core "$file"; done
   check_c --root prefix --require mpi
   assert_reports 1 'error[feature-not-intercepted]' 'has no wrappers' 'dft-probe install'

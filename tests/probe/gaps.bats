@@ -14,7 +14,9 @@ assert_lower_bound() { assert_reports 0 'bytes are a lower bound' "$@"; }
   cat >map.c <<'END'
 #include <fcntl.h>
 #include <sys/mman.h>
-int main(void) { return *(char*)mmap(0, 1, PROT_READ, MAP_SHARED, open("map.c", O_RDONLY), 0) != '#'; }
+int main(void) {
+  return *(char*)mmap(0, 1, PROT_READ, MAP_SHARED, open("map.c", O_RDONLY), 0) != '#';
+}
 END
   DFTRACER_ROOT=$CURRENT dft-cc cc map.c -o map
   probe run -- ./map
@@ -61,7 +63,10 @@ END
   echo '#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-int main(int argc, char** argv) { unsetenv("LD_PRELOAD"); return syscall(SYS_execve, argv[1], argv + 1, __environ); }' >bare.c
+int main(int argc, char** argv) {
+  unsetenv("LD_PRELOAD");
+  return syscall(SYS_execve, argv[1], argv + 1, __environ);
+}' >bare.c
   cc bare.c -o bare
   probe run -- ./bare "$BIN/app"
   assert_lower_bound 'warning[guard-bypassed]'
@@ -107,7 +112,8 @@ END
 }
 
 @test "a program's own deflate and crc32 are not taken for zlib's" {
-  printf '#include <stdlib.h>\nint deflate(void) { abort(); }\nint crc32(void) { abort(); }\n' >own.c
+  printf '#include <stdlib.h>\nint deflate(void) { abort(); }\nint crc32(void) { abort(); }\n' \
+    >own.c
   for root in "$CURRENT" "$PREFIX_IN_PLACE"; do
     build "$root" app own.c -rdynamic
     assert_contains "$(nm -D --defined-only app)" deflate

@@ -4,12 +4,12 @@ load probe
 
 @test "--json gives one versioned document with the stages and where each library loads from" {
   dft-probe --root "$PREFIX_MOVED" --lang c --json >out.json
-  assert_equal "$(jq -c '[.format, .format_version, .ok, .install.features, .diagnostics]' out.json)" \
-    '["dft-probe/check",1,true,["mpi","hdf5"],[]]'
+  assert_equal "$(jq -c '[.format, .format_version, .ok, .install.features, .diagnostics]' \
+    out.json)" '["dft-probe/check",1,true,["mpi","hdf5"],[]]'
   assert_equal "$(jq -r '[.stages[] | .name + "=" + .status] | join(" ")' out.json)" \
     'locate=ok include=ok link=ok load=ok run=ok trace=ok'
-  assert_equal "$(jq -r '.languages[0].libraries[] | select(.name | test("brahma")).path' out.json)" \
-    "$PREFIX_MOVED/lib/libbrahma.so.1"
+  assert_equal "$(jq -r '.languages[0].libraries[] | select(.name | test("brahma")).path' \
+    out.json)" "$PREFIX_MOVED/lib/libbrahma.so.1"
 }
 
 @test "after a failure the later stages are skipped, in text and in JSON" {
@@ -24,7 +24,8 @@ load probe
 @test "list says which candidate is taken, and why each other is not" {
   DFTRACER_PREFIX=$PWD VIRTUAL_ENV=$VENV CONDA_PREFIX=$WHEELS/2.0.3 probe list
   assert_status 0
-  assert_equal "$(head -n 3 <<<"$output" | tr -s ' ')" "rejected DFTRACER_PREFIX $PWD: holds no DFTracer
+  assert_equal "$(head -n 3 <<<"$output" | tr -s ' ')" "\
+rejected DFTRACER_PREFIX $PWD: holds no DFTracer
 taken VIRTUAL_ENV $VENV: DFTracer $(dft-config --root "$VENV" --modversion)
 usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
   DFTRACER_ROOT=$VENV probe list
@@ -43,7 +44,8 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
 
 @test "a hint that the search passes over is reported" {
   DFTRACER_PREFIX=/absent VIRTUAL_ENV=$VENV probe --lang c
-  assert_reports 0 'warning[wrong-root]: DFTRACER_PREFIX' 'help: correct DFTRACER_PREFIX' 'trace    ok'
+  assert_reports 0 'warning[wrong-root]: DFTRACER_PREFIX' 'help: correct DFTRACER_PREFIX' \
+    'trace    ok'
 }
 
 @test "--python probes that interpreter's DFTracer and no other" {
@@ -52,9 +54,9 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
 }
 
 @test "wrong usage gives status 2" {
-  for arguments in '--lang fortran' '--require cuda' '--timeout 0' '--cc "gcc' 'binary' 'run' 'frobnicate' \
-    '--root a --python b' 'run --bad -- true' 'run --root a -- true' '--python absent' '--project absent' \
-    "--root $BATS_TEST_FILENAME" --bad; do
+  for arguments in '--lang fortran' '--require cuda' '--timeout 0' '--cc "gcc' \
+    binary run frobnicate '--root a --python b' 'run --bad -- true' 'run --root a -- true' \
+    '--python absent' '--project absent' "--root $BATS_TEST_FILENAME" --bad; do
     read -ra words <<<"$arguments"
     probe "${words[@]}"
     assert_reports 2 'error[usage]'
@@ -75,7 +77,9 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
 
 @test "a compiler that leaves an object file here, as h5cc does, neither litters nor overwrites" {
   # shellcheck disable=SC2016
-  script littering-cc 'for word; do case $word in *.c) : >"$(basename "$word" .c).o" ;; esac; done; exec cc "$@"'
+  script littering-cc 'for word; do
+    case $word in *.c) : >"$(basename "$word" .c).o" ;; esac
+  done; exec cc "$@"'
   echo mine >probe.o
   probe --root "$CURRENT" --lang c --cc ./littering-cc
   assert_clean

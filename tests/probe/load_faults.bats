@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# Faults of loading and running. Each test makes the fault, sees its name and evidence, applies the fix and sees a pass.
+# Faults of loading and running. Each test makes the fault, sees its name and evidence, applies the
+# fix and sees a pass.
 load probe
 
 check_c() { probe --lang c "$@"; }
@@ -10,7 +11,8 @@ check_c() { probe --lang c "$@"; }
   mv site/dftracer.libs/libyaml-cpp-* elsewhere
   for linker in bfd gold; do
     LDFLAGS=-fuse-ld=$linker check_c --root site
-    assert_reports 1 'error[missing-library]' '.so.4.3.0 -> libyaml-cpp-' "looked in $PWD/site/dftracer.libs (" '(cache)'
+    assert_reports 1 'error[missing-library]' '.so.4.3.0 -> libyaml-cpp-' \
+      "looked in $PWD/site/dftracer.libs (" '(cache)'
     refute_contains "$output" glibc-hwcaps
   done
   LD_LIBRARY_PATH=$PWD/elsewhere check_c --root site
@@ -39,7 +41,8 @@ check_c() { probe --lang c "$@"; }
   library old/libstdc++.so.6 'int old;' -Wl,--version-script=versions
   LD_LIBRARY_PATH=$PWD/old check_c --root "$CURRENT"
   assert_reports 1 'error[library-too-old]' 'libstdc++.so.6 is too old' 'GLIBCXX_3.4.' \
-    "picked $PWD/old/libstdc++.so.6 (through LD_LIBRARY_PATH)" "take $PWD/old out of LD_LIBRARY_PATH"
+    "picked $PWD/old/libstdc++.so.6 (through LD_LIBRARY_PATH)" \
+    "take $PWD/old out of LD_LIBRARY_PATH"
   check_c --root "$CURRENT"
   assert_clean
 }
@@ -48,7 +51,8 @@ check_c() { probe --lang c "$@"; }
   copy_install "$CURRENT" site
   LC_ALL=C sed -i 's/GLIBC_2\.1[47]/GLIBC_2.99/' site/dftracer.libs/libdftracer_core-*
   check_c --root site
-  assert_reports 1 'error[library-too-old]' 'libc.so.6 is too old' 'needs GLIBC_2.99' "(the system's copy)"
+  assert_reports 1 'error[library-too-old]' 'libc.so.6 is too old' 'needs GLIBC_2.99' \
+    "(the system's copy)"
   check_c --root "$CURRENT"
   assert_clean
 }
@@ -70,7 +74,8 @@ check_c() { probe --lang c "$@"; }
 
 @test "two-mpi-libraries" {
   check_c --root "$PREFIX_IN_PLACE" --cc mpicc.mpich
-  assert_reports 1 'error[two-mpi-libraries]' '(probe -> libmpich.so' '-> libdftracer_core.so.4.3.0 -> libmpi.so'
+  assert_reports 1 'error[two-mpi-libraries]' '(probe -> libmpich.so' \
+    '-> libdftracer_core.so.4.3.0 -> libmpi.so'
   check_c --root "$PREFIX_IN_PLACE" --cc mpicc.openmpi
   assert_clean
 }
@@ -82,7 +87,8 @@ check_c() { probe --lang c "$@"; }
   own_copy site/dftracer.libs/libdftracer_core-*
   patchelf --add-needed libhdf5.so.310 site/dftracer.libs/libdftracer_core-*
   LIBS="$PWD/other/libhdf5.so.103 -Wl,-rpath,$PWD/other" check_c --root site
-  assert_reports 1 'error[two-hdf5-libraries]' '(probe -> libhdf5.so.103)' '.so.4.3.0 -> libhdf5.so.310)'
+  assert_reports 1 'error[two-hdf5-libraries]' '(probe -> libhdf5.so.103)' \
+    '.so.4.3.0 -> libhdf5.so.310)'
   LIBS=$PWD/site/dftracer.libs/libhdf5.so.310 check_c --root site
   assert_clean
 }
@@ -98,7 +104,9 @@ check_c() { probe --lang c "$@"; }
 @test "other-interceptor: preloaded under any name, or linked as Darshan" {
   library lib/libspy.so '#include <sys/syscall.h>
     long syscall(long, ...);
-    long write(int file, const void *data, long size) { return syscall(SYS_write, file, data, size); }'
+    long write(int file, const void *data, long size) {
+      return syscall(SYS_write, file, data, size);
+    }'
   LD_PRELOAD=$PWD/lib/libspy.so check_c --root "$CURRENT"
   assert_reports 0 'warning[other-interceptor]: libspy.so'
   library lib/libdarshan.so 'int darshan;'
@@ -111,7 +119,9 @@ check_c() { probe --lang c "$@"; }
 
 @test "run-failed" {
   library lib/libcrash.so '#include <stdlib.h>
-    __attribute__((constructor)) static void crash(void) { if (getenv("DFTRACER_ENABLE")) abort(); }'
+    __attribute__((constructor)) static void crash(void) {
+      if (getenv("DFTRACER_ENABLE")) abort();
+    }'
   LD_PRELOAD=$PWD/lib/libcrash.so check_c --root "$CURRENT"
   assert_reports 1 'error[run-failed]' 'killed by signal 6' 'load     ok'
   check_c --root "$CURRENT"
@@ -119,11 +129,13 @@ check_c() { probe --lang c "$@"; }
 }
 
 @test "harmful-setting: the check itself is not misled, and the printed fix silences it" {
-  export DFTRACER_ENABLE=true DFTRACER_INIT=PRELOAD DFTRACER_LOG_FILE=absent/trace DFTRACER_DATA_DIR=/absent \
-    DFTRACER_INC_METADATA=0 DFTRACER_ENABLE_AGGREGATION=1 DFTRACER_DISABLE_IO=1 DFTRACER_DISABLE_POSIX=1 \
-    DFTRACER_CONFIGURATION=absent.yaml
+  export DFTRACER_ENABLE=true DFTRACER_INIT=PRELOAD DFTRACER_LOG_FILE=absent/trace \
+    DFTRACER_DATA_DIR=/absent \
+    DFTRACER_INC_METADATA=0 DFTRACER_ENABLE_AGGREGATION=1 DFTRACER_DISABLE_IO=1 \
+    DFTRACER_DISABLE_POSIX=1 DFTRACER_CONFIGURATION=absent.yaml
   check_c --root "$CURRENT"
-  assert_reports 0 'trace    ok' 'warning[harmful-setting]: DFTRACER_ENABLE=true switches tracing off'
+  assert_reports 0 'trace    ok' \
+    'warning[harmful-setting]: DFTRACER_ENABLE=true switches tracing off'
   assert_equal "$(grep -c '^warning\[harmful-setting]' <<<"$output")" 9
   eval "$(sed -n 's/^  help: //p' <<<"$output")"
   check_c --root "$CURRENT"
@@ -144,9 +156,11 @@ check_c() { probe --lang c "$@"; }
   assert_reports 1 'error[command-not-found]: no-such-run'
   # Nodes that see only the folder "shared".
   # shellcheck disable=SC2016
-  script launch 'case $1 in */shared/*) exec mpirun.mpich -n 2 "$@" ;; esac; echo "node7: $1: not found" >&2; exit 1'
+  script launch 'case $1 in */shared/*) exec mpirun.mpich -n 2 "$@" ;; esac
+    echo "node7: $1: not found" >&2; exit 1'
   check_c --root "$CURRENT" --cc mpicc.mpich --launcher ./launch
-  assert_reports 1 'error[launch-failed]' "node7: $PWD/dft-probe-" "cannot see $PWD, name a shared folder"
+  assert_reports 1 'error[launch-failed]' "node7: $PWD/dft-probe-" \
+    "cannot see $PWD, name a shared folder"
   mkdir shared
   check_c --root "$CURRENT" --cc mpicc.mpich --launcher ./launch --work-dir shared
   assert_clean
@@ -161,7 +175,8 @@ check_c() { probe --lang c "$@"; }
   assert_reports 1 'error[missing-ranks]' 'ranks not seen: 1' 'run      ok'
   SETTING=DFTRACER_INC_METADATA=0 check_c --root "$CURRENT" --cc mpicc.mpich --launcher "$launcher"
   assert_reports 1 'error[events-missing]' 'rank 1: the event dft_probe_write has no comp tag'
-  SETTING=DFTRACER_DISABLE_POSIX=1 check_c --root "$WHEELS/2.0.3" --cc mpicc.mpich --launcher "$launcher"
+  SETTING=DFTRACER_DISABLE_POSIX=1 check_c --root "$WHEELS/2.0.3" --cc mpicc.mpich \
+    --launcher "$launcher"
   assert_reports 1 'error[events-missing]' 'rank 1: no POSIX event'
   SETTING=OTHER=1 check_c --root "$CURRENT" --cc mpicc.mpich --launcher "$launcher"
   assert_clean

@@ -12,7 +12,8 @@ load probe
 
 @test "settings.h names only variables that the current release reads, but for those of the next" {
   core=$(dft-config --root "$CURRENT" --describe | sed -n 's/^core=//p')
-  names=$(sed '/^\/\/ From 2.3/,/^$/d' "$REPO/src/dftracer/settings.h" | grep -o '"DFTRACER_[A-Z_]*"' | tr -d '"')
+  names=$(sed '/^\/\/ From 2.3/,/^$/d' "$REPO/src/dftracer/settings.h" |
+    grep -o '"DFTRACER_[A-Z_]*"' | tr -d '"')
   assert_contains "$names" DFTRACER_ENABLE
   for name in $names; do grep -qa "$name" "$core" || fail "$core does not know $name"; done
 }

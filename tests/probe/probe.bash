@@ -69,7 +69,9 @@ assert_reports() {
 assert_clean() {
   local text
   assert_status 0 || return
-  for text in 'error[' 'warning[' FAIL skipped; do refute_contains "${output-}" "$text" || return; done
+  for text in 'error[' 'warning[' FAIL skipped; do
+    refute_contains "${output-}" "$text" || return
+  done
 }
 
 # The help line's text after PREFIX.

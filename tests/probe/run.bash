@@ -8,7 +8,9 @@ build_programs() {
   build "$CURRENT" "$BIN/link-only" -DPLAIN
   cc -DPLAIN "$FIXTURES/app.c" -o "$BIN/plain"
   COMPILER=mpicc.mpich build "$CURRENT" "$BIN/app.mpich" -DWITH_MPI
-  for mpi in openmpi mpich; do COMPILER=mpicc.$mpi build "$CURRENT" "$BIN/link-only.$mpi" -DPLAIN -DWITH_MPI; done
+  for mpi in openmpi mpich; do
+    COMPILER=mpicc.$mpi build "$CURRENT" "$BIN/link-only.$mpi" -DPLAIN -DWITH_MPI
+  done
 }
 
 setup_file() { build_programs; }
@@ -17,5 +19,7 @@ count_traces() { find "$1" -maxdepth 1 \( -name '*.pfw' -o -name '*.pfw.gz' \) |
 
 # recorded FOLDER NAME: the values of the traces' CM records of that name, sorted, on one line.
 recorded() {
-  zcat -f "$1"/*.pfw* | jq -r --arg name "$2" 'select(.name == "CM" and .args.name == $name).args.value' | sort | paste -sd ' '
+  zcat -f "$1"/*.pfw* |
+    jq -r --arg name "$2" 'select(.name == "CM" and .args.name == $name).args.value' |
+    sort | paste -sd ' '
 }

@@ -11,8 +11,8 @@ load run
 }
 
 @test "streams, arguments and the command's status pass through untouched" {
-  run --separate-stderr -7 dft-probe run -- sh -c 'cat; printf "<%s>" "$@"; echo oops >&2; exit 7' sh \
-    '' 'a b' '[a,b]' -- --json '$HOME' <<<input
+  run --separate-stderr -7 dft-probe run -- sh -c 'cat; printf "<%s>" "$@"; echo oops >&2; exit 7' \
+    sh '' 'a b' '[a,b]' -- --json '$HOME' <<<input
   assert_equal "$output" $'input\n<><a b><[a,b]><--><--json><$HOME>'
   assert_contains "${stderr-}" $'oops\nrun      FAIL     the command exited with status 7'
   [[ ! -e traces ]]
@@ -21,7 +21,8 @@ load run
 }
 
 @test "signals reach the command, and its death by one becomes ours" {
-  script waiter 'trap "echo got >signal; exit 5" USR1 INT; echo $$ >pid; while :; do sleep 0.05; done'
+  script waiter 'trap "echo got >signal; exit 5" USR1 INT; echo $$ >pid
+    while :; do sleep 0.05; done'
   for case in 'USR1 5' 'INT 5' 'TERM 143'; do
     rm -f pid
     env --default-signal=INT dft-probe run -- ./waiter &
@@ -35,9 +36,11 @@ load run
 }
 
 @test "a terminal's Ctrl-C reaches the command once" {
-  script counter 'trap "echo x >>count" INT; : >ready; until [ -s count ]; do sleep 0.05; done; sleep 0.3'
+  script counter 'trap "echo x >>count" INT; : >ready
+    until [ -s count ]; do sleep 0.05; done; sleep 0.3'
   { wait_for test -e ready && printf '\003' && wait_for test -s count && sleep 0.6; } |
-    env --default-signal=INT SHELL=/bin/sh script -qec 'exec dft-probe run -- ./counter' /dev/null >log || :
+    env --default-signal=INT SHELL=/bin/sh script -qec 'exec dft-probe run -- ./counter' /dev/null \
+    >log || :
   assert_equal "$(cat count)" x
   assert_contains "$(cat log)" 'no process was traced'
 }
@@ -74,7 +77,7 @@ load run
   assert_contains "$(cat seen)" :detect_leaks=0
 }
 
-@test "settings that harm DFTracer get a warning under --no-guard, and are harmless under the guard" {
+@test "settings that harm DFTracer get a warning under --no-guard, and the guard is immune" {
   build "$WHEELS/2.0.3" app # Later releases delete a trace that is left with so few events.
   printf 'features:\n  io:\n    enable: true\n' >keyless.yaml
   while read -r setting expected name; do
@@ -107,7 +110,8 @@ END
 @test "a command that succeeds with a lost trace gives 1" {
   probe run --no-guard -- "$BIN/app" false
   assert_reports 1 'error[empty-trace]'
-  DFTRACER_TRACE_COMPRESSION=0 probe run --out cut -- sh -c '"$0" && truncate -s -400 cut/*.pfw' "$BIN/app"
+  DFTRACER_TRACE_COMPRESSION=0 probe run --out cut -- sh -c '"$0" && truncate -s -400 cut/*.pfw' \
+    "$BIN/app"
   assert_reports 1 'error[cut-trace]'
 }
 
@@ -159,7 +163,8 @@ orphan=$(sh -c "sleep 0.1 & echo \$!"); while kill -0 "$orphan" 2>/dev/null; do 
 
 @test "no-trace, and --preload for a program that was never linked" {
   probe run -- "$BIN/plain"
-  assert_reports 1 'error[no-trace]' "$BIN/plain is not linked with DFTracer" 'looked in traces/run-1'
+  assert_reports 1 'error[no-trace]' "$BIN/plain is not linked with DFTracer" \
+    'looked in traces/run-1'
   for root in "$WHEELS/1.0.8" "$VENV" "$PREFIX_MOVED" no; do
     DFTRACER_ROOT=$root probe run --preload -- "$BIN/plain"
     assert_clean
@@ -169,7 +174,7 @@ orphan=$(sh -c "sleep 0.1 & echo \$!"); while kill -0 "$orphan" 2>/dev/null; do 
   assert_reports 1 'error[wrong-root]'
 }
 
-@test "a program without INIT or FINI gets a whole trace on every wheel, with the guard and without" {
+@test "a program without INIT or FINI gets a whole trace on every wheel, guarded or not" {
   for version in $(wheel_versions); do
     build "$WHEELS/$version" app -DNO_INIT -DNO_FINI
     for options in -- '--no-guard --'; do
@@ -204,7 +209,8 @@ orphan=$(sh -c "sleep 0.1 & echo \$!"); while kill -0 "$orphan" 2>/dev/null; do 
 
 @test "--json is one document, whatever the command prints" {
   dft-probe run --json -- "$BIN/app" 'echo noise' >out.json
-  assert_equal "$(jq -c '[.format, .ok, .command_status, .folder, .processes[0].state, .processes[0].application_events]' \
+  assert_equal "$(jq -c '[.format, .ok, .command_status, .folder,
+    .processes[0].state, .processes[0].application_events]' \
     out.json)" '["dft-probe/run",true,0,"traces/run-1","whole",1]'
 }
 

@@ -6,7 +6,8 @@ load run
 # In place of ssh: it runs the command here, with a login's empty environment.
 write_agent() {
   script agent ': >used; shift; exec env -i PATH=/usr/bin:/bin sh -c "$*"'
-  REMOTE=(mpirun.openmpi --mca plm_rsh_agent "$PWD/agent" --mca oob_tcp_if_include lo --host 127.0.0.2:2 -n 2)
+  REMOTE=(mpirun.openmpi --mca plm_rsh_agent "$PWD/agent" --mca oob_tcp_if_include lo --host \
+    127.0.0.2:2 -n 2)
 }
 
 @test "only the ranks are traced, never the launcher or its daemons" {
@@ -26,7 +27,8 @@ write_agent() {
   script show 'printf "<%s>" "$@" >arguments; "$1"'
   probe run -- ./show "$BIN/link-only" --launcher mpirun.openmpi -n 4 : srun true
   assert_clean
-  assert_equal "$(cat arguments)" "<$BIN/link-only><--launcher><mpirun.openmpi><-n><4><:><srun><true>"
+  assert_equal "$(cat arguments)" \
+    "<$BIN/link-only><--launcher><mpirun.openmpi><-n><4><:><srun><true>"
   printf '%s\n' "-n 1 $BIN/link-only" "-n 2 -wdir $TMPDIR $BIN/app" >parts
   script job 'mpirun.openmpi --app parts'
   probe run -- ./job
@@ -34,7 +36,7 @@ write_agent() {
   assert_contains "$output" '3 processes, all whole'
 }
 
-@test "settings reach the ranks that Open MPI starts on another node, beside -x and mca_base_env_list" {
+@test "settings reach Open MPI's ranks on another node, beside -x and mca_base_env_list" {
   write_agent
   probe run --out "it's \$here; 100%" -- "${REMOTE[@]}" "$BIN/link-only.openmpi"
   assert_clean
@@ -54,7 +56,8 @@ write_agent() {
   for launcher in 'mpirun.openmpi -n 1 -x' 'mpirun.mpich -n 1 -genv' env; do
     read -ra words <<<"$launcher"
     rm -f seen
-    probe run -- "${words[@]}" "LD_PRELOAD=$PWD/libmine.so" "$BIN/link-only" 'cp /proc/$PPID/maps seen'
+    probe run -- "${words[@]}" "LD_PRELOAD=$PWD/libmine.so" "$BIN/link-only" \
+      'cp /proc/$PPID/maps seen'
     assert_clean
     assert_contains "$(cat seen)" libmine.so
   done
@@ -62,7 +65,8 @@ write_agent() {
 
 @test "the user's own launch agent still starts Open MPI's daemon" {
   write_agent
-  OMPI_MCA_orte_launch_agent='env MINE=3 orted' probe run -- "${REMOTE[@]}" "$BIN/app" 'echo "$MINE" >>seen'
+  OMPI_MCA_orte_launch_agent='env MINE=3 orted' probe run -- "${REMOTE[@]}" "$BIN/app" \
+    'echo "$MINE" >>seen'
   assert_clean
   assert_equal "$(paste -sd ' ' seen)" '3 3'
 }
@@ -76,7 +80,8 @@ write_agent() {
     assert_clean
     assert_contains "$output" '2 processes, all whole'
   done
-  XDG_CACHE_HOME="$PWD/my cache" run 'my kit/bin/dft-probe' run --out out -- mpirun.mpich -n 2 "$BIN/link-only"
+  XDG_CACHE_HOME="$PWD/my cache" run 'my kit/bin/dft-probe' run --out out -- mpirun.mpich -n 2 \
+    "$BIN/link-only"
   assert_clean
   assert_equal "$(recorded out rank)" '0 1'
   rm 'my kit/lib/dftracer-kit/libdft-guard.so'

@@ -12,10 +12,12 @@ setup_file() {
   mkdir -- '-my src'
   cp "$FIXTURES/app.c" './-my src'
   dft-probe run --out traces -- "$APP"
-  run --separate-stderr dft-probe run --out traces --source './-my src' --html 'my page.html' -- sh -c '"$0"; echo mine' "$APP"
+  run --separate-stderr dft-probe run --out traces --source './-my src' --html 'my page.html' -- \
+    sh -c '"$0"; echo mine' "$APP"
   assert_status 0
   assert_equal "$output" mine
-  for text in ': 1 process, whole' 'Coverage: 1 of 1 annotation fired' 'wrote my page.html' 'traces in traces/run-2'; do
+  for text in ': 1 process, whole' 'Coverage: 1 of 1 annotation fired' 'wrote my page.html' \
+    'traces in traces/run-2'; do
     assert_contains "$stderr" "$text"
   done
   refute_contains "$stderr" several-runs
@@ -23,7 +25,8 @@ setup_file() {
 }
 
 @test "the report is made without another program, and each trace is opened once" {
-  strace -o calls -e trace=openat,execve -e signal=none dft-probe run --out t --html page.html -- "$APP"
+  strace -o calls -e trace=openat,execve -e signal=none dft-probe run --out t --html page.html -- \
+    "$APP"
   refute_contains "$(cat calls)" dft-report
   assert_equal "$(grep -c 'openat.*\.pfw\.gz' calls)" 1
   grep -q '"name":"save"' page.html
@@ -39,7 +42,8 @@ setup_file() {
   probe run --html page.html -- sh -c '"$0"; exit 7' "$APP"
   assert_reports 7 'the command exited with status 7' 'wrote page.html'
   probe run --source "$FIXTURES" --html 'a b.html' -- sh -c '"$0"; kill -9 $$' "$APP"
-  assert_reports 137 'a b.html was not written' "next: dft-report traces/run-2 --source $FIXTURES --html 'a b.html'"
+  assert_reports 137 'a b.html was not written' \
+    "next: dft-report traces/run-2 --source $FIXTURES --html 'a b.html'"
   [ ! -e 'a b.html' ]
 }
 

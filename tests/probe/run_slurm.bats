@@ -14,7 +14,8 @@ setup_file() {
 teardown_file() { stop_slurm "$BATS_FILE_TMPDIR/slurm"; }
 
 @test "srun: each rank on both nodes is traced, and knows its rank and the job's size" {
-  probe run --out out -- srun -N 2 -n 3 sh -c 'echo "$SLURMD_NODENAME" >>nodes; "$0"' "$BIN/link-only"
+  probe run --out out -- srun -N 2 -n 3 sh -c 'echo "$SLURMD_NODENAME" >>nodes; "$0"' \
+    "$BIN/link-only"
   assert_clean
   assert_equal "$(sort -u nodes | paste -sd ' ')" 'n1 n2'
   assert_equal "$(recorded out rank) of $(recorded out ranks)" '0 1 2 of 3 3 3'
@@ -26,14 +27,17 @@ teardown_file() { stop_slurm "$BATS_FILE_TMPDIR/slurm"; }
 @test "srun --export=NONE: tracing reaches the tasks, and nothing else of the user's does" {
   script task 'echo "${PRIVATE-unset} ${FROM_PROLOG-unset} $*" >>seen; "$1"'
   script prolog 'echo export FROM_PROLOG=yes'
-  PRIVATE=1 SLURM_TASK_PROLOG=$PWD/prolog probe run --out 'my tráces, 100%' -- srun --export=NONE -N 2 ./task "$BIN/app" --mode test
+  PRIVATE=1 SLURM_TASK_PROLOG=$PWD/prolog probe run --out 'my tráces, 100%' -- srun --export=NONE \
+    -N 2 ./task "$BIN/app" --mode test
   assert_clean
   assert_contains "$output" '2 processes, all whole'
   assert_equal "$(sort -u seen)" "unset yes $BIN/app --mode test"
   SRUN_EXPORT_ENV=NONE probe run --preload --root "$CURRENT" -- srun -N 2 "$BIN/plain"
   assert_clean
   assert_contains "$output" '2 processes, all whole'
-  probe --root "$CURRENT" --lang c --launcher 'srun --export=NONE -n 1 /usr/bin/env PATH=/usr/bin mpirun.mpich -launcher fork -n 1' --cc mpicc.mpich
+  probe --root "$CURRENT" --lang c --launcher \
+    'srun --export=NONE -n 1 /usr/bin/env PATH=/usr/bin mpirun.mpich -launcher fork -n 1' \
+    --cc mpicc.mpich
   assert_clean
 }
 
@@ -63,7 +67,8 @@ teardown_file() { stop_slurm "$BATS_FILE_TMPDIR/slurm"; }
 }
 
 @test "scancel: a job that is ended leaves whole traces, marked as killed" {
-  # The shell outlasts its parent, which would otherwise see it fail and end before its own signal came.
+  # The shell outlasts its parent, which would otherwise see it fail and end before its own signal
+  # came.
   script linger "trap '' TERM; echo >>ready; while kill -0 \$PPID; do sleep 0.1; done"
   script job "exec dft-probe run --out out -- srun '$BIN/app' 'exec ./linger'"
   id=$(sbatch --parsable -N 2 --output=log job)

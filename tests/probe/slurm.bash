@@ -1,13 +1,14 @@
 # shellcheck shell=bash
-# A real Slurm of two nodes on this machine, for the current user. It has no authentication, so it must listen on
-# loopback alone.
+# A real Slurm of two nodes on this machine, for the current user. It has no authentication, so it
+# must listen on loopback alone.
 
 start_slurm() {
   local folder=$1 host address ports
   host=$(hostname -s)
   # Slurm listens on the address that the host's name has.
   address=$(getent ahostsv4 "$(hostname)" | awk 'NR == 1 { print $1 }')
-  [[ $address == 127.* ]] || fail "the Slurm tests need $host to have a loopback address in /etc/hosts" || return
+  [[ $address == 127.* ]] || fail \
+    "the Slurm tests need $host to have a loopback address in /etc/hosts" || return
   read -ra ports < <(python3 -c '
 import socket, sys
 held = [socket.create_server((sys.argv[1], 0)) for _ in range(3)]

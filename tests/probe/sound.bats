@@ -19,7 +19,8 @@ assert_sound() {
 @test "every reference wheel, with its true release" {
   for version in $(wheel_versions); do
     assert_sound "$WHEELS/$version"
-    assert_equal "$(dft-probe list --json --root "$WHEELS/$version" | jq -r '.candidates[0].detail')" "$version"
+    assert_equal "$(dft-probe list --json --root "$WHEELS/$version" |
+      jq -r '.candidates[0].detail')" "$version"
   done
 }
 
@@ -44,7 +45,8 @@ assert_sound() {
 }
 
 @test "clang++ is taken as clang's partner, and strict flags raise no alarm" {
-  CPPFLAGS='-O2 -Wall -Wextra -Wpedantic -Werror' CFLAGS=-std=c99 CXXFLAGS=-std=c++11 probe --root "$VENV" --cc clang
+  CPPFLAGS='-O2 -Wall -Wextra -Wpedantic -Werror' CFLAGS=-std=c99 CXXFLAGS=-std=c++11 probe \
+    --root "$VENV" --cc clang
   assert_clean
   assert_contains "$output" 'C (clang), C++ (clang++)'
 }
