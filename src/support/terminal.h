@@ -1,4 +1,4 @@
-// Colour, and text that is safe to show on a terminal.
+// Colours text for a terminal, and makes text from elsewhere safe to show there.
 #pragma once
 
 #include <cstdio>
@@ -20,8 +20,8 @@ struct Style {
 // Whether the stream is a terminal that understands escape sequences.
 bool is_terminal(std::FILE* stream);
 
-// Writes control characters (but tab) as \xNN, so that a name from a file cannot drive the
-// terminal.
+// Writes each control character other than tab as \xNN, so that a name from a file cannot drive
+// the terminal.
 std::string printable(std::string_view text);
 
 }  // namespace dft

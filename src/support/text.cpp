@@ -14,21 +14,22 @@ std::optional<std::uint32_t> whole_number(std::string_view text) {
 }
 
 std::string grouped(std::uint64_t number) {
-  return number < 1000 ? std::to_string(number)
-                       : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+  if (number < 1000) return std::to_string(number);
+  return fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
 }
 
 std::string counted(std::uint64_t number, std::string_view singular, std::string_view plural) {
-  if (number != 1 && !plural.empty()) return fmt::format("{} {}", grouped(number), plural);
-  return fmt::format("{} {}{}", grouped(number), singular, number == 1 ? "" : "s");
+  if (number == 1) return fmt::format("1 {}", singular);
+  if (plural.empty()) return fmt::format("{} {}s", grouped(number), singular);
+  return fmt::format("{} {}", grouped(number), plural);
 }
 
 std::vector<std::string> first_few(std::vector<std::string> lines) {
   constexpr std::size_t few = 5;
-  if (const std::size_t all = lines.size(); all > few + 1) {
-    lines.resize(few);
-    lines.push_back(fmt::format("and {} more", grouped(all - few)));
-  }
+  const std::size_t all = lines.size();
+  if (all <= few + 1) return lines;
+  lines.resize(few);
+  lines.push_back(fmt::format("and {} more", grouped(all - few)));
   return lines;
 }
 

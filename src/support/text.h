@@ -1,4 +1,4 @@
-// Questions about text, and numbers as people read them.
+// Small helpers for text: searching it, and writing numbers and lists as people read them.
 #pragma once
 
 #include <algorithm>
@@ -30,16 +30,15 @@ inline bool same_word(std::string_view left, std::string_view right) {
 using WordList = std::initializer_list<std::string_view>;
 
 inline bool is_one_of(std::string_view word, WordList words) {
-  for (const std::string_view each :
-       words) {  // NOLINT(readability-use-anyofallof): gcc inlines only the plain loop
+  for (const std::string_view each : words) {
     if (same_word(word, each)) return true;
   }
   return false;
 }
 
 inline bool starts_with_any(std::string_view text, WordList prefixes) {
-  for (const std::string_view prefix : prefixes) {  // NOLINT(readability-use-anyofallof): as above
-    if (same_word(text.substr(0, prefix.size()), prefix)) return true;
+  for (const std::string_view prefix : prefixes) {
+    if (starts_with(text, prefix)) return true;
   }
   return false;
 }
@@ -49,7 +48,7 @@ inline std::string file_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }
 
-// Nothing unless all of the text is decimal digits that fit.
+// Gives nothing unless all of the text is decimal digits, and the number fits an int.
 std::optional<std::uint32_t> whole_number(std::string_view text);
 
 template <typename Item>
@@ -60,10 +59,10 @@ void append(std::vector<Item>& items, const std::vector<Item>& more) {
 // "1,234,567"
 std::string grouped(std::uint64_t number);
 
-// "1 trace", "2 traces"; the plural adds an s unless it is given.
+// "1 trace", "2 traces". The plural adds an s unless it is given.
 std::string counted(std::uint64_t number, std::string_view singular, std::string_view plural = {});
 
-// The first few lines, and how many more there are.
+// The first five lines, and a last one that says how many more there are. Six lines stay whole.
 std::vector<std::string> first_few(std::vector<std::string> lines);
 
 }  // namespace dft

@@ -1,37 +1,46 @@
-// Findings, the comparison with a baseline, files and request sizes.
+// The sections about I/O: findings, the comparison with a baseline, files and request sizes.
 
 // A path's last two parts, with the whole as its tooltip.
 function shortPath(path) {
   const parts = path.split("/");
-  return Object.assign(element("span", "", parts.length > 3 ? `…/${parts.slice(-2).join("/")}` : path), { title: path });
+  const text = parts.length > 3 ? `…/${parts.slice(-2).join("/")}` : path;
+  return withTitle(element("span", "", text), path);
+}
+
+function findingBox(finding) {
+  const share = percent(finding.cost_ns, report.run.duration_ns);
+  const cost = element("div", "cost", element("b", "", time(finding.cost_ns)));
+  cost.append(element("span", "faint", `${share} of the run`));
+
+  const headline = element("p", "", element("b", "name", finding.name));
+  if (finding.function !== null) headline.append(" in ", element("code", "", finding.function));
+  if (finding.file !== null) {
+    headline.append(element("small", "", shortPath(finding.file), `:${finding.line}`));
+  }
+  const message = element("p", "", finding.message);
+  if (finding.path !== null) message.prepend(element("code", "", shortPath(finding.path)), ": ");
+  const help = element("p", "faint", `Try: ${finding.help}`);
+  return element("div", "finding", cost, element("div", "", headline, message, help));
 }
 
 function drawFindings() {
   $("#findings-section").hidden = report.findings.length === 0;
-  for (const finding of report.findings) {
-    const where = finding.function === null ? [] : [" in ", element("code", "", finding.function)];
-    const place = finding.file === null ? [] : [element("small", "", shortPath(finding.file), `:${finding.line}`)];
-    const subject = finding.path === null ? [] : [element("code", "", shortPath(finding.path)), ": "];
-    const share = percent(finding.cost_ns, report.run.duration_ns);
-    $("#findings-section").append(
-      element(
-        "div",
-        "finding",
-        element("div", "cost", element("b", "", time(finding.cost_ns)), element("span", "faint", `${share} of the run`)),
-        element(
-          "div",
-          "",
-          element("p", "", element("b", "name", finding.name), ...where, ...place),
-          element("p", "", ...subject, finding.message),
-          element("p", "faint", `Try: ${finding.help}`),
-        ),
-      ),
-    );
-  }
+  $("#findings-section").append(...report.findings.map(findingBox));
 }
 
-const signedTime = (ns) => (ns ? `${ns < 0 ? "−" : "+"}${time(Math.abs(ns))}` : "0");
+function signedTime(ns) {
+  if (ns === 0) return "0";
+  return (ns < 0 ? "−" : "+") + time(Math.abs(ns));
+}
 
+// It shows "1,024 → 16", or the one value if both runs have the same.
+function beforeAndAfterColumn(title, key, show) {
+  const showBoth = (_, { baseline, run }) =>
+    baseline[key] === run[key] ? show(run[key]) : `${show(baseline[key])} → ${show(run[key])}`;
+  return numberColumn(title, (change) => change.run[key], showBoth);
+}
+
+// The largest change comes first, and its bar reaches from the middle to the edge.
 function changeTable(changes, subject, showName) {
   const largest = Math.max(Math.abs(changes[0]?.change_ns ?? 0), 1);
   const changeBar = (ns) => {
@@ -39,15 +48,13 @@ function changeTable(changes, subject, showName) {
     piece.style.width = percent(Math.abs(ns) / 2, largest);
     return element("div", "bar change", piece);
   };
-  const bothRuns = (key, show) => (_, { baseline, run }) =>
-    baseline[key] === run[key] ? show(run[key]) : `${show(baseline[key])} → ${show(run[key])}`;
   return table(changes, [
-    [subject, "code", field("name"), showName],
-    ["Change", "number", field("change_ns"), signedTime],
-    ["", "wide", field("change_ns"), changeBar],
-    ["Time", "number", (row) => row.run.time_ns, bothRuns("time_ns", time)],
-    ["Calls", "number", (row) => row.run.calls, bothRuns("calls", grouped)],
-    ["Bytes", "number", (row) => row.run.bytes, bothRuns("bytes", bytes)],
+    codeColumn(subject, field("name"), showName),
+    numberColumn("Change", field("change_ns"), signedTime),
+    barColumn("", field("change_ns"), changeBar),
+    beforeAndAfterColumn("Time", "time_ns", time),
+    beforeAndAfterColumn("Calls", "calls", grouped),
+    beforeAndAfterColumn("Bytes", "bytes", bytes),
   ]);
 }
 
@@ -56,72 +63,90 @@ function drawComparison() {
   const comparison = report.comparison;
   section.hidden = comparison === null;
   if (section.hidden) return;
-  const [before, after] = [comparison.baseline.duration_ns, report.run.duration_ns];
-  section.querySelector("small").textContent = `${time(before)} → ${time(after)} (${signedTime(after - before)})`;
-  const comps = comparison.by_comp.filter(field("change_ns")).map((row) => `${row.name} ${signedTime(row.change_ns)}`);
+
+  const before = comparison.baseline.duration_ns;
+  const after = report.run.duration_ns;
+  const subtitle = `${time(before)} → ${time(after)} (${signedTime(after - before)})`;
+  section.querySelector("small").textContent = subtitle;
+
+  const command = element("code", "", comparison.baseline.command);
+  const verdictClass = comparison.complete ? "status whole" : "status cut";
+  const changedComps = comparison.by_comp
+    .filter((change) => change.change_ns !== 0)
+    .map((change) => `${change.name} ${signedTime(change.change_ns)}`);
+  const byComp = changedComps.join(", ") || "no change";
   section.append(
-    element("p", "", element("code", "", comparison.baseline.command), " ", element("span", `status ${comparison.complete ? "whole" : "cut"}`, comparison.verdict)),
-    element("p", "faint", `Times are means over the processes. By comp: ${comps.join(", ") || "no change"}.`),
+    element("p", "", command, " ", element("span", verdictClass, comparison.verdict)),
+    element("p", "faint", `Times are means over the processes. By comp: ${byComp}.`),
     changeTable(comparison.functions, "Function", String),
     changeTable(comparison.files, "File", shortPath),
   );
 }
 
-function usedBy({ count, sharing, processes }) {
-  const files = count === 1 ? "" : `${grouped(count)} files`;
-  if (sharing === "single") return files;
-  if (sharing === "per-process") return `${files}, ${count === processes ? "one each" : "not shared"}`;
-  return `${files && `${files}, `}shared by ${grouped(processes)}`;
+// "4 files, one each", "shared by 4"
+function sharingOf({ count, sharing, processes }) {
+  const parts = count === 1 ? [] : [`${grouped(count)} files`];
+  if (sharing === "per-process") parts.push(count === processes ? "one each" : "not shared");
+  if (sharing === "shared") parts.push(`shared by ${grouped(processes)}`);
+  return parts.join(", ");
 }
 
 function fileTable(groups) {
   const functionsOf = (group) => group.functions.map(field("function")).filter(Boolean).join(", ");
   return table(groups, [
-    ["File", "code", field("path"), shortPath],
-    ["Sharing", "", usedBy],
+    codeColumn("File", field("path"), shortPath),
+    textColumn("Sharing", sharingOf),
     ...byteColumns,
-    ["Requests", "number", (group) => group.reads.calls + group.writes.calls, grouped],
-    ["Metadata", "number", (group) => group.metadata.calls, grouped],
-    ["Time", "number", field("time_ns"), time],
-    ["Bandwidth", "number", field("bytes_per_second"), bandwidth],
-    ["Functions", "code", functionsOf, (names) => Object.assign(element("span", "", names), { title: names })],
+    numberColumn("Requests", (group) => group.reads.calls + group.writes.calls, grouped),
+    numberColumn("Metadata", (group) => group.metadata.calls, grouped),
+    numberColumn("Time", field("time_ns"), time),
+    numberColumn("Bandwidth", field("bytes_per_second"), bandwidth),
+    codeColumn("Functions", functionsOf, (names) => withTitle(element("span", "", names), names)),
   ]);
 }
 
 function drawFiles() {
   const section = $("#files-section");
   section.hidden = report.file_groups.length === 0;
-  const data = report.file_groups.filter(field("prominent"));
+  const prominent = report.file_groups.filter((group) => group.prominent);
   const others = report.file_groups.filter((group) => !group.prominent);
-  if (data.length !== 0) section.append(fileTable(data));
+  if (prominent.length !== 0) section.append(fileTable(prominent));
   if (others.length === 0) return;
-  const gist = `Libraries, imports, system files and others: ${grouped(sum(others, field("count")))}, in ${time(sum(others, field("time_ns")))}`;
-  section.append(element("details", "", element("summary", "faint", gist), fileTable(others)));
+
+  const count = grouped(sum(others, field("count")));
+  const cost = time(sum(others, field("time_ns")));
+  const summary = `Libraries, imports, system files and others: ${count}, in ${cost}`;
+  section.append(element("details", "", element("summary", "faint", summary), fileTable(others)));
+}
+
+// The two bars of one bucket, such as "1K-10K", above its upper bound.
+function bucketBox(bucket, reads, writes, largestCount) {
+  const barOf = (direction, count) => {
+    const bar = element("i", direction);
+    bar.style.height = count === 0 ? "0" : `max(2px, ${percent(count, largestCount)})`;
+    return bar;
+  };
+  const pair = element("div", "pair", barOf("read", reads), barOf("write", writes));
+  const upperBound = bucket.split("-")[1];
+  const label = element("small", "", upperBound ? `≤${upperBound}` : bucket);
+  const tipLines = () => [`${grouped(reads)} reads`, `${grouped(writes)} writes`];
+  return withTip(element("div", "", pair, label), `${bucket} bytes`, tipLines);
+}
+
+function requestsLegend(direction, { calls, sequential }) {
+  let text = `${grouped(calls)} ${direction}s`;
+  if (calls !== 0 && sequential !== null) text += `, ${percent(sequential, calls)} sequential`;
+  return element("span", "", element("i", `swatch ${direction}`), text);
 }
 
 function drawRequestSizes() {
   const { buckets, reads, writes } = report.request_sizes;
   $("#sizes-section").hidden = reads.calls + writes.calls === 0;
-  const most = Math.max(...Object.values(reads.sizes), ...Object.values(writes.sizes));
-  const column = (requests, direction, bucket) => {
-    const count = requests.sizes[bucket] ?? 0;
-    const piece = element("i", direction);
-    piece.style.height = count === 0 ? "0" : `max(2px, ${percent(count, most)})`;
-    return piece;
-  };
+  const largestCount = Math.max(...Object.values(reads.sizes), ...Object.values(writes.sizes));
   for (const bucket of buckets) {
-    const pair = element("div", "pair", column(reads, "read", bucket), column(writes, "write", bucket));
-    const counts = () => [`${grouped(reads.sizes[bucket] ?? 0)} reads`, `${grouped(writes.sizes[bucket] ?? 0)} writes`];
-    const label = bucket.includes("-") ? `≤${bucket.split("-")[1]}` : bucket;
-    $("#sizes").append(explain(element("div", "", pair, element("small", "", label)), `${bucket} bytes`, counts));
+    const readCount = reads.sizes[bucket] ?? 0;
+    const writeCount = writes.sizes[bucket] ?? 0;
+    $("#sizes").append(bucketBox(bucket, readCount, writeCount, largestCount));
   }
-  for (const [direction, { calls, sequential }] of [["read", reads], ["write", writes]]) {
-    const order = calls === 0 || sequential === null ? "" : `, ${percent(sequential, calls)} sequential`;
-    $("#sizes-legend").append(element("span", "", element("i", `swatch ${direction}`), `${grouped(calls)} ${direction}s${order}`));
-  }
+  $("#sizes-legend").append(requestsLegend("read", reads), requestsLegend("write", writes));
 }
-
-drawFindings();
-drawComparison();
-drawFiles();
-drawRequestSizes();

@@ -1,158 +1,222 @@
-const processes = report.processes;
-const status = (word) => element("span", `status ${word}`, word);
-const callsColumn = ["Calls", "number", field("calls"), grouped];
-const inclusiveColumn = ["Inclusive", "number", field("inclusive_ns"), time];
+// The page's heading, and its sections about time, ranks, coverage and functions.
 
-function drawVerdict() {
+const processes = report.processes;
+
+// The style sheet colours the word: the state of a trace, or whether an annotation fired.
+const statusLabel = (word) => element("span", `status ${word}`, word);
+
+function drawHeading() {
   const command = report.run.command || processes[0].file;
+  const start = new Date(report.run.start_ns / 1e6);
+  const when = start.toLocaleString("en-GB", { dateStyle: "long", timeStyle: "medium" });
   document.title = `${command} – dft-report`;
   $("#command").textContent = command;
-  $("#when").textContent = `of ${new Date(report.run.start_ns / 1e6).toLocaleString("en-GB", { dateStyle: "long", timeStyle: "medium" })}`;
+  $("#when").textContent = `of ${when}`;
+  $("#version").textContent = report.kit_version;
+}
+
+function diagnosticBox({ severity, name, message, evidence, help }) {
+  return element(
+    "div",
+    `diagnostic ${severity}`,
+    element("b", "", name),
+    message,
+    element("pre", "", evidence.join("\n")),
+    element("p", "faint", `Fix: ${help}`),
+  );
+}
+
+function drawVerdict() {
   $("#verdict").className = report.complete ? "complete" : "incomplete";
-  $("#verdict").append(element("b", "", `${report.complete ? "✓" : "✕"} ${report.verdict}`), element("p", "faint", report.summary));
-  for (const { severity, name, message, evidence, help } of report.diagnostics) {
-    const parts = [element("b", "", name), message, element("pre", "", evidence.join("\n")), element("p", "faint", `Fix: ${help}`)];
-    $("#diagnostics").append(element("div", `diagnostic ${severity}`, ...parts));
-  }
+  $("#verdict").append(
+    element("b", "", `${report.complete ? "✓" : "✕"} ${report.verdict}`),
+    element("p", "faint", report.summary),
+  );
+  $("#diagnostics").append(...report.diagnostics.map(diagnosticBox));
+}
+
+function drawKeyFigures() {
+  const ioTime = report.by_comp.find(({ comp }) => comp === "io")?.time_ns ?? 0;
   const figures = {
     Duration: report.run.duration_ns ? time(report.run.duration_ns) : "–",
     Processes: grouped(processes.length),
     Events: grouped(sum(processes, field("events"))),
-    "Wall time in I/O": percent(report.by_comp.find(({ comp }) => comp === "io")?.time_ns ?? 0, report.wall_time_ns),
+    "Wall time in I/O": percent(ioTime, report.wall_time_ns),
     Read: bytes(sum(processes, field("bytes_read"))),
     Written: bytes(sum(processes, field("bytes_written"))),
   };
   for (const [title, value] of Object.entries(figures)) {
-    $("#figures").append(element("div", "figure", element("span", "faint", title), element("b", "", value)));
+    const parts = [element("span", "faint", title), element("b", "", value)];
+    $("#figures").append(element("div", "figure", ...parts));
   }
-  $("footer").textContent = `Made by dft-report ${report.kit_version}. To query single events, use dftracer_view.`;
 }
 
-function drawSplit() {
+// A bar with a piece for each entry of a `by_comp` list. Its full width stands for `wholeTime`.
+function compBar(byComp, wholeTime) {
+  const bar = element("div", "bar");
+  for (const { comp, time_ns } of byComp) {
+    const piece = colouredAs(comp, element("i"));
+    piece.style.width = `${(100 * time_ns) / wholeTime}%`;
+    bar.append(withTip(piece, comp, () => [time(time_ns)]));
+  }
+  return bar;
+}
+
+function compLegendEntry({ comp, time_ns }) {
+  const amount = `${time(time_ns)} · ${percent(time_ns, report.wall_time_ns)}`;
+  return swatch(comp, element("span", "", comp, element("small", "", amount)));
+}
+
+function drawTimeByComp() {
+  const mostLegendEntries = 12;
   const section = $("#split-section");
-  const rows = report.by_comp.filter(field("time_ns"));
-  section.hidden = rows.length === 0;
-  section.querySelector("small").textContent = `${time(report.wall_time_ns)} of wall time, summed over the processes`;
-  const entry = ({ comp, time_ns }) =>
-    swatch(comp, element("span", "", comp, element("small", "", `${time(time_ns)} · ${percent(time_ns, report.wall_time_ns)}`)));
+  const byComp = report.by_comp.filter((entry) => entry.time_ns !== 0);
+  const asSentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
+  section.hidden = byComp.length === 0;
+  section.querySelector("small").textContent =
+    `${time(report.wall_time_ns)} of wall time, summed over the processes`;
   section.append(
-    bar(rows.map(({ comp, time_ns }) => [comp, time_ns]), report.wall_time_ns, time),
-    element("div", "legend", ...rows.slice(0, 12).map(entry)),
-    ...report.remarks.map((text) => element("p", "faint", `${text[0].toUpperCase()}${text.slice(1)}.`)),
+    compBar(byComp, report.wall_time_ns),
+    element("div", "legend", ...byComp.slice(0, mostLegendEntries).map(compLegendEntry)),
+    ...report.remarks.map((remark) => element("p", "faint", asSentence(remark))),
   );
 }
 
-function drawLegend() {
-  const comps = new Set(frames.slice(1).map(field("counts_as")));
-  $("#legend").append(...[...comps].slice(0, 12).map((comp) => swatch(comp)));
-  if (report.frames_left_out) {
-    $("#legend").append(element("span", "faint", `${grouped(report.frames_left_out)} deep or brief frames left out`));
+// Each comp's place in the run's list, which all the bars of the processes follow.
+const compOrder = new Map(report.by_comp.map(({ comp }, index) => [comp, index]));
+
+function processTable() {
+  const wallTimeOf = (process) => sum(process.by_comp, field("time_ns"));
+  const longest = processes.reduce((most, process) => Math.max(most, wallTimeOf(process)), 1);
+  const inRunsOrder = (a, b) => compOrder.get(a.comp) - compOrder.get(b.comp);
+  const showBar = (_, process) => compBar([...process.by_comp].sort(inRunsOrder), longest);
+  const showName = (_, { label, rank, program }) => (rank === null ? `${label} ${program}` : label);
+  return table(processes, [
+    textColumn("Process", (process) => process.rank ?? process.label, showName),
+    textColumn("Trace", field("state"), statusLabel),
+    barColumn("Time", wallTimeOf, showBar),
+    numberColumn("In I/O calls", field("in_io_calls_ns"), time),
+    ...byteColumns,
+  ]);
+}
+
+function imbalanceTable() {
+  const showQuantity = (name) => (compOrder.has(name) ? swatch(name) : name);
+  const showAmount = (value, { unit }) => (unit === "ns" ? time(value) : bytes(value));
+  // If the ratio reads 1.00, no process stands out.
+  const showProcess = (label, { ratio }) => (ratio < 1.005 ? "–" : label);
+  return table(report.imbalance, [
+    textColumn("Imbalance", field("of"), showQuantity),
+    numberColumn("Least", field("least"), showAmount),
+    numberColumn("Mean", field("mean"), showAmount),
+    numberColumn("Most", field("most"), showAmount),
+    textColumn("In", field("most_in"), showProcess),
+    numberColumn("Most / mean", field("ratio"), times),
+  ]);
+}
+
+function drawProcesses() {
+  const section = $("#ranks-section");
+  if (processes[0].rank === null) section.querySelector("h2").firstChild.data = "By process ";
+  section.append(processTable());
+  if (report.imbalance.length !== 0) section.append(imbalanceTable());
+}
+
+function coverageSummary(fired, ambiguous, all, outside) {
+  let text = `${grouped(fired + ambiguous)} of ${grouped(all)} annotations fired`;
+  if (ambiguous !== 0) {
+    text = `up to ${text} (${grouped(fired)} for certain, ${grouped(ambiguous)} by a shared name)`;
   }
-  $("#legend").append(element("span", "faint", filled(element("i", "swatch intercepted"), "other"), "library call"));
+  if (outside !== 0) text += `; ${grouped(outside)} more are not counted`;
+  return text;
 }
 
-function bar(parts, whole, show) {
-  const box = element("div", "bar");
-  for (const [comp, amount] of parts) {
-    const piece = box.appendChild(explain(filled(element("i"), comp), comp, () => [show(amount)]));
-    piece.style.width = `${(100 * amount) / whole}%`;
-  }
-  return box;
-}
-
-function drawRanks() {
-  if (processes[0].rank === null) $("#ranks-section h2").firstChild.textContent = "By process ";
-  const traced = (process) => sum(process.by_comp, field("time_ns"));
-  const longest = processes.reduce((most, process) => Math.max(most, traced(process)), 1);
-  const place = new Map(report.by_comp.map(({ comp }, index) => [comp, index]));
-  const parts = (process) =>
-    process.by_comp.map(({ comp, time_ns }) => [comp, time_ns]).sort(([a], [b]) => place.get(a) - place.get(b));
-  $("#ranks-section").append(
-    table(processes, [
-      ["Process", "", (process) => process.rank ?? process.label, (_, { label, rank, program }) => (rank === null ? `${label} ${program}` : label)],
-      ["Trace", "", field("state"), status],
-      ["Time", "wide", traced, (_, process) => bar(parts(process), longest, time)],
-      ["In I/O calls", "number", field("in_io_calls_ns"), time],
-      ...byteColumns,
-    ]),
-  );
-  if (report.imbalance.length === 0) return;
-  const amount = (value, { unit }) => (unit === "ns" ? time : bytes)(value);
-  $("#ranks-section").append(
-    table(report.imbalance, [
-      ["Imbalance", "", field("of"), (of) => (place.has(of) ? swatch(of) : of)],
-      ["Least", "number", field("least"), amount],
-      ["Mean", "number", field("mean"), amount],
-      ["Most", "number", field("most"), amount],
-      ["In", "", field("most_in"), (label, { ratio }) => (ratio < 1.005 ? "–" : label)],
-      ["Most / mean", "number", field("ratio"), (ratio) => `${ratio.toFixed(2)}×`],
-    ]),
-  );
+function annotationTable(annotations) {
+  const showName = (name, { comp }) => swatch(comp || "other", name);
+  const showPlace = (file, { line, conditional }) => {
+    const text = `${file.split("/").slice(-2).join("/")}:${line}${conditional ? " (in #if)" : ""}`;
+    return withTitle(element("span", "faint", text), file);
+  };
+  // An ambiguous annotation has the totals of all its namesakes, which are an upper bound.
+  const totalColumn = (title, key, show) =>
+    numberColumn(title, field(key), (value, { status }) => {
+      if (status === "never") return "–";
+      return status === "ambiguous" ? `≤ ${show(value)}` : show(value);
+    });
+  return table(annotations, [
+    codeColumn("Annotation", field("qualified_name"), showName),
+    textColumn("Status", field("status"), statusLabel),
+    textColumn("Place", field("file"), showPlace),
+    totalColumn("Calls", "calls", grouped),
+    totalColumn("Inclusive", "inclusive_ns", time),
+  ]);
 }
 
 function drawCoverage() {
   const section = $("#coverage-section");
-  if (!report.coverage) return section.append(element("p", "faint", "Add --source DIR to see which annotations fired."));
-  const annotations = report.coverage.annotations;
-  const outside = report.coverage.not_in_program.length;
-  if (annotations.length + outside === 0) return section.append(element("p", "faint", "The source has no annotations, and the trace none of dft-cc's."));
-  const fired = sum(annotations, (annotation) => annotation.status === "fired");
-  const ambiguous = sum(annotations, (annotation) => annotation.status === "ambiguous");
-  const headline = `${grouped(fired + ambiguous)} of ${grouped(annotations.length)} annotations fired`;
-  section.querySelector("small").textContent = ambiguous
-    ? `up to ${headline} (${grouped(fired)} for certain, ${grouped(ambiguous)} by a shared name)`
-    : headline;
-  if (outside !== 0) section.querySelector("small").append(`; ${grouped(outside)} more are not counted`);
-  const meter = element("div", "bar", element("i"));
-  meter.firstChild.style.cssText = `--fill: var(--good); width: ${percent(fired + ambiguous, annotations.length)}`;
-  const place = (file, { line, conditional }) => {
-    const text = `${file.split("/").slice(-2).join("/")}:${line}${conditional ? " (in #if)" : ""}`;
-    return Object.assign(element("span", "faint", text), { title: file });
-  };
-  const unlessNever = (show) => (value, row) => (row.status === "never" ? "–" : `${row.status === "ambiguous" ? "≤ " : ""}${show(value)}`);
-  section.append(
-    meter,
-    table(annotations, [
-      ["Annotation", "code", field("qualified_name"), (name, { comp }) => swatch(comp || "other", name)],
-      ["Status", "", field("status"), status],
-      ["Place", "", field("file"), place],
-      ["Calls", "number", field("calls"), unlessNever(grouped)],
-      ["Inclusive", "number", field("inclusive_ns"), unlessNever(time)],
-    ]),
-  );
+  const say = (text) => section.append(element("p", "faint", text));
+  if (report.coverage === null) {
+    say("Add --source DIR to see which annotations fired.");
+    return;
+  }
+  const { annotations, not_in_program: outside } = report.coverage;
+  if (annotations.length + outside.length === 0) {
+    say("The source has no annotations, and the trace none of dft-cc's.");
+    return;
+  }
+  const countOf = (status) => annotations.filter((each) => each.status === status).length;
+  const fired = countOf("fired");
+  const ambiguous = countOf("ambiguous");
+  const summary = coverageSummary(fired, ambiguous, annotations.length, outside.length);
+  section.querySelector("small").textContent = summary;
+
+  const meter = element("i");
+  meter.style.setProperty("--fill", "var(--good)");
+  meter.style.width = percent(fired + ambiguous, annotations.length);
+  section.append(element("div", "bar", meter), annotationTable(annotations));
 }
 
 function drawOpenMp() {
   $("#openmp-section").hidden = report.openmp.length === 0;
   $("#openmp-section").append(
     table(report.openmp, [
-      ["Function", "code", (team) => team.function ?? "–"],
-      ["Threads", "number", field("threads"), grouped],
-      ["In regions", "number", field("duration_ns"), time],
-      ["Mean work", "number", field("mean_work_ns"), time],
-      ["Most work", "number", field("most_work_ns"), time],
-      ["Most / mean", "number", field("ratio"), (ratio) => `${ratio.toFixed(2)}×`],
+      codeColumn("Function", (team) => team.function ?? "–"),
+      numberColumn("Threads", field("threads"), grouped),
+      numberColumn("In regions", field("duration_ns"), time),
+      numberColumn("Mean work", field("mean_work_ns"), time),
+      numberColumn("Most work", field("most_work_ns"), time),
+      numberColumn("Most / mean", field("ratio"), times),
     ]),
   );
 }
 
-function drawFunctions() {
-  const naming = [
-    ["Function", "code", field("qualified_name")],
-    ["Category", "", field("category")],
-  ];
-  const comp = ["Comp", "", field("comp"), (text) => text && swatch(text)];
-  const exclusive = ["Exclusive", "number", field("exclusive_ns"), time];
-  $("#functions-section").hidden = report.functions.length === 0;
-  $("#functions-section").append(table(report.functions, [...naming, comp, callsColumn, inclusiveColumn, exclusive, ...byteColumns]));
-  $("#unannotated-section").hidden = report.unannotated_io.length === 0 || sum(processes, field("application_events")) === 0;
-  $("#unannotated-section").append(table(report.unannotated_io, [...naming, callsColumn, inclusiveColumn, ...byteColumns]));
+const functionNameColumns = [
+  codeColumn("Function", field("qualified_name")),
+  textColumn("Category", field("category")),
+];
+const functionCostColumns = [
+  numberColumn("Calls", field("calls"), grouped),
+  numberColumn("Inclusive", field("inclusive_ns"), time),
+];
+
+function drawUnannotatedIo() {
+  // In a program without annotations, this would repeat the list of functions.
+  const isAnnotated = processes.some((process) => process.application_events !== 0);
+  $("#unannotated-section").hidden = report.unannotated_io.length === 0 || !isAnnotated;
+  $("#unannotated-section").append(
+    table(report.unannotated_io, [...functionNameColumns, ...functionCostColumns, ...byteColumns]),
+  );
 }
 
-drawVerdict();
-drawSplit();
-drawLegend();
-drawRanks();
-drawOpenMp();
-drawCoverage();
-drawFunctions();
+function drawFunctions() {
+  $("#functions-section").hidden = report.functions.length === 0;
+  $("#functions-section").append(
+    table(report.functions, [
+      ...functionNameColumns,
+      textColumn("Comp", field("comp"), (comp) => (comp === "" ? "" : swatch(comp))),
+      ...functionCostColumns,
+      numberColumn("Exclusive", field("exclusive_ns"), time),
+      ...byteColumns,
+    ]),
+  );
+}
