@@ -67,12 +67,94 @@ TokenIndex start_of_operand(const Tokens& tokens, TokenIndex name) {
   return has_cast ? tokens.partner(at - 1) : at;
 }
 
-// (*pointer), (object->field) or (object->*method), but not the cast (Type*)
+// void (*name)(int), char *(*name)(int) or Type (*name)(int) = value
+bool declares_function_pointer(const Tokens& tokens, TokenIndex open) {
+  TokenIndex type = open - 1;
+  while (tokens[type].is(Tok::star)) --type;
+  if (is_builtin_type(tokens[type].text())) return true;
+  const TokenIndex parameters = tokens.after(open);
+  return tokens[type].is(Tok::name) && tokens[tokens.after(parameters)].is(Tok::assign);
+}
+
+// (Type*) or (Type* const)
+bool ends_like_pointer_type(const Token& last) {
+  return last.is(Tok::star) ||
+         is_one_of(last.text(), {"const", "volatile", "restrict", "__restrict", "__restrict__"});
+}
+
+// if (...), and so for the loops and switch
+bool opens_condition(const Tokens& tokens, TokenIndex open) {
+  const Token& keyword = tokens[open - 1];
+  return keyword.is(Tok::kw_if) || keyword.is(Tok::kw_while) || keyword.is(Tok::kw_for) ||
+         keyword.is(Tok::kw_switch);
+}
+
+// (*pointer), (object->field) or (object->*method)
 bool is_parenthesised_callee(const Tokens& tokens, TokenIndex close) {
+  const TokenIndex open = tokens.partner(close);
   const TokenIndex last = close - 1;
-  if (tokens[last].is(Tok::star)) return false;
-  const Token& first = tokens[tokens.inside(tokens.partner(close)).first];
-  return first.is(Tok::star) || is_member(tokens, last) || tokens[last - 1].is(Tok::star);
+  const bool dereferences =
+      tokens[open + 1].is(Tok::star) || is_member(tokens, last) || tokens[last - 1].is(Tok::star);
+  return dereferences && !ends_like_pointer_type(tokens[last]) && !opens_condition(tokens, open) &&
+         !declares_function_pointer(tokens, open);
+}
+
+// Whether the token ends the `new (place) scope::Type<T>*` that precedes `[n]`.
+bool ends_type_after_new(const Tokens& tokens, TokenIndex last) {
+  constexpr int most_steps = 16;
+  TokenIndex at = last;
+  for (int step = 0; step < most_steps; ++step) {
+    const Token& token = tokens[at];
+    // In C, `new` can be the name of a table.
+    if (token.is("new")) return at != last;
+    if (token.is(Tok::greater)) {
+      at = skip_template_arguments_backwards(tokens, at);
+    } else if (token.is(Tok::name) || token.is(Tok::scope) || token.is(Tok::star) ||
+               token.is(Tok::close_paren)) {
+      at = tokens.partner(at) - 1;
+    } else {
+      return false;
+    }
+  }
+  return false;
+}
+
+// table[i] or table[i][j], but not `new Type[n]`, `operator[]`, `delete[]` or a lambda's `[&]`
+bool is_subscripted_callee(const Tokens& tokens, TokenIndex close) {
+  if (tokens[close - 1].is(Tok::open_bracket)) return false;
+  TokenIndex table = close;
+  while (tokens[table].is(Tok::close_bracket)) table = tokens.partner(table) - 1;
+  if (!tokens[table].is(Tok::name) && !tokens[table].is(Tok::close_paren)) return false;
+  return !ends_type_after_new(tokens, table);
+}
+
+// `Type name`, `Type*`, `Type&`, `Type::` or `<Type>`
+bool is_used_as_type(const Tokens& tokens, TokenIndex name) {
+  const Token& next = tokens[name + 1];
+  return next.is(Tok::name) || next.is(Tok::star) || next.is(Tok::ampersand) ||
+         next.is(Tok::scope) || next.is(Tok::greater);
+}
+
+// Type name(arguments)
+bool declares_object(const Tokens& tokens, TokenIndex name) {
+  const Token& before = tokens[name - 1];
+  return before.is(Tok::name) && !looks_like_macro(before.text()) &&
+         !is_one_of(before.text(),
+                    {"throw", "co_await", "co_return", "co_yield", "not", "and", "or"});
+}
+
+// The `name` of `: name(x), other{y} {` in a constructor.
+bool initialises_member(const Tokens& tokens, TokenIndex name) {
+  if (!tokens[name - 1].is(Tok::colon) && !tokens[name - 1].is(Tok::comma)) return false;
+  // This bound keeps the time linear in a long list of calls.
+  constexpr int most_members = 200;
+  TokenIndex member = name;
+  for (int count = 0; count < most_members && tokens[member + 1].opens(); ++count) {
+    const TokenIndex next = tokens.after(member + 1);
+    if (!tokens[next].is(Tok::comma)) return tokens[next].is(Tok::open_brace);
+    member = next + 1;
+  }
+  return false;
 }
 
 }  // namespace
@@ -101,15 +183,23 @@ std::string_view class_of_object(const Tokens& tokens, TokenIndex method) {
 
 bool calls_local_variable(const Tokens& tokens, TokenIndex name) {
   const std::string_view word = tokens[name].text();
-  return !is_operator_word(word) && !is_builtin_type(word) &&
-         find_declaration(tokens, name) != no_index;
+  if (is_operator_word(word) || is_builtin_type(word) || qualifier_of(tokens, name)) return false;
+  if (is_one_of(word, {"new", "delete", "operator", "catch", "constexpr", "typeid"})) return false;
+  const TokenIndex declaration = find_declaration(tokens, name);
+  return declaration != no_index && !is_used_as_type(tokens, declaration) &&
+         !declares_object(tokens, name) && !initialises_member(tokens, name);
+}
+
+bool has_unevaluated_operand(std::string_view word) {
+  return is_one_of(word, {"sizeof", "decltype", "typeof", "__typeof", "__typeof__", "alignof",
+                          "_Alignof", "noexcept"});
 }
 
 std::optional<std::string_view> field_of_called_expression(const Tokens& tokens, Range range,
                                                            TokenIndex close) {
   const TokenIndex arguments = close + 1;
   if (!tokens[arguments].is(Tok::open_paren)) return std::nullopt;
-  if (tokens[close].is(Tok::close_bracket)) return "";
+  if (tokens[close].is(Tok::close_bracket) && is_subscripted_callee(tokens, close)) return "";
   if (!tokens[close].is(Tok::close_paren) || arguments >= range.last) return std::nullopt;
   if (!is_parenthesised_callee(tokens, close)) return std::nullopt;
   const TokenIndex last = close - 1;

@@ -38,6 +38,9 @@ std::string_view class_of_object(const Tokens& tokens, TokenIndex method);
 // callback(x), after a parameter or a local variable of that name
 bool calls_local_variable(const Tokens& tokens, TokenIndex name);
 
+// The `sizeof` of `sizeof(f(x))`, where f is not called.
+bool has_unevaluated_operand(std::string_view word);
+
 // If the bracket at `close` ends an expression that is called, the field that the call goes
 // through. That is `open` for `(*backend->open)(x)`, and empty for `(*pointer)(x)` and
 // `table[i](x)`.

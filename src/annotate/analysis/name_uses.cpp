@@ -106,6 +106,8 @@ void UseScanner::scan(const Tokens& tokens, Range range) {
       if (symbol != nullptr && !is_member(tokens, at)) add_mention(tokens, range, at, *symbol);
     } else if (is_member(tokens, at)) {
       add_member_call(tokens, at, symbol);
+    } else if (symbol == nullptr && has_unevaluated_operand(token.text())) {
+      at = arguments_of(tokens, at).last;
     } else {
       add_call(tokens, at, symbol);
     }

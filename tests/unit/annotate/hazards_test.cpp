@@ -1,0 +1,69 @@
+// Which expressions count as calls, and what the hazards that they pass on say and cost.
+#include "fixture.h"
+
+namespace dft::annotate::testing {
+namespace {
+
+Choice choice_for_save(const std::string& code, Destination destination = Destination::in_place) {
+  const Project project(parse({{"a.cpp", code + "\nvoid save(int fd) { fsync(fd); }"}}));
+  const Settings settings;
+  const Function& save = *project.symbols().find("save")->functions.front();
+  return Selection(project, settings, destination).choose(save, "");
+}
+
+bool has_pointer_call(const std::string& code) {
+  const Project project(parse({{"a.cpp", code}}));
+  const Function& function = *project.graph().functions().front();
+  const NameUses found = UseScanner(project.symbols(), *function.file).of_function(function);
+  return std::any_of(found.uses.begin(), found.uses.end(),
+                     [](const NameUse& use) { return use.kind == NameUse::Kind::pointer_call; });
+}
+
+TEST(PointerCalls, AreNotSeenInWhatOnlyLooksLikeOne) {
+  for (const std::string body : {
+           "p = new double[n]();",
+           "p = new unsigned char*[n][4]();",
+           "p = new (std::nothrow) std::pair<int, std::vector<int>>[n]();",
+           "q = new Cell; new (p) Cell();",
+           "delete q; delete (p); delete[] (p);",
+           "auto twice = [&](int i) { return 2 * i; };",
+           "return [](int i) { return i; };",
+           "x = operator[](n);",
+           "void (*task)(int);",
+           "char* (*tasks[2])(int);",
+           "Real (*task)(int) = nullptr;",
+           "p = (char* const)(q);",
+           "size_t a = 1; b = size_t(n);",
+           "std::string a; b = std::string(p);",
+           "{ Cell cell(1); } { Cell cell(2); }",
+           "x = sizeof(table[0](n)) + sizeof((*task)(n));",
+           "decltype(table[0](n)) x;",
+           "each([] { if (*p) (void)x; });",
+       }) {
+    EXPECT_FALSE(has_pointer_call("void f(int n) { " + body + " }")) << body;
+  }
+  EXPECT_FALSE(has_pointer_call("Grid::Grid(int n, int m) : n(n), m(m), cells{0} {}"));
+}
+
+TEST(PointerCalls, AreSeenInEachForm) {
+  for (const std::string body :
+       {"task(1);", "(*task)(1);", "x = 2 * (*task)(1);", "table[n](1);", "table[n][0]();",
+        "x = a > table[n](1);", "p = new double[table[n](1)];", "(*object->open)(1);",
+        "(object->*method)(1);", "return (*task)(1);", "x = a ? b(1) : task(2);", "throw task(1);",
+        "tables()[n](1);", "x = sizeof(int) * task(1);"}) {
+    EXPECT_TRUE(has_pointer_call("void f(Task task) { " + body + " }")) << body;
+  }
+  EXPECT_TRUE(has_pointer_call("Grid::Grid(Task task) : n(task(1)) {}"));
+}
+
+TEST(Hazards, DoNotSpreadFromAGlobalThatAllocatesAnArray) {
+  const Choice choice = choice_for_save(R"(
+struct Array { explicit Array(int n) { p = new double[n](); } };
+Array table(4);
+void nothing() { save(1); }
+void run() { start(&nothing); })");
+  EXPECT_EQ(choice.status, Status::selected) << choice.reason;
+}
+
+}  // namespace
+}  // namespace dft::annotate::testing
