@@ -409,7 +409,8 @@ void CallGraph::add_variables(const SourceFile& file, std::vector<NameUses>& var
     if (variable.kind != Variable::Kind::macro_use) {
       if (file.is_cpp()) add_object(variable, std::move(calls), file, symbols);
     } else if (may_run_outside_main(variable, file, symbols)) {
-      for (const CallEdge& edge : callees(calls, file)) used_by_global_macros_.push_back(edge.node);
+      for (const CallEdge& edge : callees(calls, file))
+        used_by_global_macros_.push_back({edge.node, &variable, &file});
     }
   }
 }
@@ -429,7 +430,7 @@ void CallGraph::add_object(const Variable& variable, NameUses calls, const Sourc
   for (const CallEdge& edge : callees(calls, file)) {
     if (variable.kind == Variable::Kind::global) {
       if (!edge.is_guess || edge.kind == CallEdge::Kind::direct)
-        static_objects_.push_back(edge.node);
+        static_objects_.push_back({edge.node, &variable, &file});
       continue;
     }
     const NodeIndex owner = free_hub(*symbols.find(variable.owner));

@@ -43,6 +43,13 @@ struct CallEdge {
 // from. That is the node itself for a seed, and no_index for a node that was not reached.
 using SearchTree = std::vector<NodeIndex>;
 
+// A function or a hub that is used by a global object or by a macro at file scope.
+struct GlobalUse {
+  NodeIndex node = 0;
+  const Variable* variable = nullptr;
+  const SourceFile* file = nullptr;
+};
+
 class CallGraph {
  public:
   CallGraph(const Files& files, const Symbols& symbols);
@@ -76,12 +83,12 @@ class CallGraph {
   const std::vector<NodeIndex>& signal_handlers() const { return signal_handlers_; }
   const std::vector<NodeIndex>& exit_handlers() const { return exit_handlers_; }
   // What the initialisers and destructors of C++ globals call.
-  const std::vector<NodeIndex>& static_objects() const { return static_objects_; }
+  const std::vector<GlobalUse>& static_objects() const { return static_objects_; }
 
   // Less certain than those above: what goes to a wrapper of atexit() or signal(), to a macro
   // outside any function, or to a thread that is detached.
   const std::vector<NodeIndex>& passed_to_registrars() const { return passed_to_registrars_; }
-  const std::vector<NodeIndex>& used_by_global_macros() const { return used_by_global_macros_; }
+  const std::vector<GlobalUse>& used_by_global_macros() const { return used_by_global_macros_; }
   const std::vector<NodeIndex>& detached_threads() const { return detached_threads_; }
 
   // Breadth-first searches, along the edges that are at least as certain as `up_to`.
@@ -134,9 +141,9 @@ class CallGraph {
   std::vector<TakenAddress> taken_addresses_;
   std::vector<NodeIndex> signal_handlers_;
   std::vector<NodeIndex> exit_handlers_;
-  std::vector<NodeIndex> static_objects_;
+  std::vector<GlobalUse> static_objects_;
   std::vector<NodeIndex> passed_to_registrars_;
-  std::vector<NodeIndex> used_by_global_macros_;
+  std::vector<GlobalUse> used_by_global_macros_;
   std::vector<NodeIndex> detached_threads_;
 };
 

@@ -101,6 +101,14 @@ std::optional<Hazard> hazard_of_declaration(const Function& function) {
   return std::nullopt;
 }
 
+// Gives "'table' at grid.cpp:12". A macro at file scope is named by its first token.
+std::string describe_global(const GlobalUse& use) {
+  const Variable& variable = *use.variable;
+  const Token& first = variable.tokens[0];
+  return fmt::format("'{}' at {}:{}", variable.name.empty() ? first.text() : variable.name,
+                     use.file->path(), use.file->original_line(first.begin()));
+}
+
 Hazard with_guard_covering(Likelihood covered, Hazard hazard) {
   hazard.guard_covers = covered;
   return hazard;
@@ -164,14 +172,14 @@ void Hazards::add_early_and_late_sources() {
   }
 
   add_source({Kind::before_init, Likelihood::certain, "can run before main"}, before_main);
-  add_source(
+  add_global_source(
       {Kind::before_init, Likelihood::likely, "can run when a global object is made or destroyed"},
       graph_.static_objects());
   add_source({Kind::after_fini, Likelihood::likely, "can run at exit"}, at_exit);
   add_source(with_guard_covering(Likelihood::remote, {Kind::after_fini, Likelihood::remote,
                                                       "may run at exit or in a signal handler"}),
              graph_.passed_to_registrars());
-  add_source(
+  add_global_source(
       {Kind::before_init, Likelihood::remote, "may run before main, for a macro at file scope"},
       graph_.used_by_global_macros());
   add_source(with_guard_covering(Likelihood::remote, {Kind::after_fini, Likelihood::remote,
@@ -187,6 +195,15 @@ void Hazards::add_source(Hazard hazard, const std::vector<NodeIndex>& seeds, Cal
   if (seeds.empty()) return;
   sources_.push_back({std::move(hazard), graph_.search_callees(seeds, up_to),
                       graph_.search_certain_callees(seeds)});
+}
+
+void Hazards::add_global_source(Hazard hazard, const std::vector<GlobalUse>& uses) {
+  if (uses.empty()) return;
+  std::vector<NodeIndex> seeds;
+  seeds.reserve(uses.size());
+  for (const GlobalUse& use : uses) seeds.push_back(use.node);
+  add_source(std::move(hazard), seeds);
+  for (const GlobalUse& use : uses) sources_.back().globals.emplace(use.node, use);
 }
 
 template <typename Counts>
@@ -224,8 +241,16 @@ std::optional<Hazard> Hazards::inherited(const Function& function, const Source&
   }
   Hazard hazard = source.hazard;
   if (!is_certain) hazard.likelihood = Likelihood::remote;
-  if (outermost != &function)
-    hazard.reason += fmt::format(" (through {})", outermost->qualified_name());
+  const bool is_indirect = outermost != &function;
+  const auto global = source.globals.find(node);
+  if (global != source.globals.end()) {
+    const std::string through = is_indirect ? ", through " + outermost->qualified_name() : "";
+    hazard.reason += fmt::format(" ({}{})", describe_global(global->second), through);
+  } else if (is_indirect) {
+    hazard.reason +=
+        fmt::format(" (through {}, {}:{})", outermost->qualified_name(), outermost->file->path(),
+                    outermost->file->original_line(outermost->name_offset));
+  }
   return hazard;
 }
 

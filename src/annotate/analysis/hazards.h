@@ -7,6 +7,7 @@
 // guess. A callback that a library runs in such a context is not seen.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,12 +52,15 @@ class Hazards {
     Hazard hazard;
     SearchTree by_any_call;
     SearchTree by_certain_calls;
+    std::map<NodeIndex, GlobalUse> globals{};  // by seed, if globals are the cause
   };
 
   void add_context_sources(const Symbols& symbols);
   void add_early_and_late_sources();
   void add_source(Hazard hazard, const std::vector<NodeIndex>& seeds,
                   CallEdge::Kind up_to = CallEdge::Kind::possible);
+
+  void add_global_source(Hazard hazard, const std::vector<GlobalUse>& uses);
 
   template <typename Counts>
   std::optional<Hazard> most_likely(const Function& function, Counts counts) const;

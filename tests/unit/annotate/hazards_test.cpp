@@ -65,5 +65,17 @@ void run() { start(&nothing); })");
   EXPECT_EQ(choice.status, Status::selected) << choice.reason;
 }
 
+TEST(Hazards, NameTheirCauseAndItsPlace) {
+  EXPECT_EQ(choice_for_save("struct Log { Log() { save(1); } };\nLog journal(2);").reason,
+            "can run when a global object is made or destroyed "
+            "('journal' at a.cpp:2, through Log::Log)");
+  EXPECT_EQ(choice_for_save("int status = (save(1), 0);").reason,
+            "can run when a global object is made or destroyed ('status' at a.cpp:1)");
+  EXPECT_EQ(choice_for_save("#define RUN(f) int ran = f\nRUN(save(1));").reason,
+            "may run before main, for a macro at file scope ('RUN' at a.cpp:2)");
+  EXPECT_EQ(choice_for_save("void stop(int) { save(1); }\nvoid f() { signal(2, stop); }").reason,
+            "can run in a signal handler (through stop, a.cpp:1)");
+}
+
 }  // namespace
 }  // namespace dft::annotate::testing
