@@ -177,8 +177,7 @@ analyses() {
     # With save.o first, make has passed it by the time that it compiles the edit.
     rm ./*.d && sed -i 's/main.o save.o/save.o main.o/' Makefile
     echo '__attribute__((constructor)) void early(void) { save(); }' >>main.c
-    run -0 make
-    assert_contains "$output" "'save' can run before main"
+    quietly make
     assert_equal "$(traced app)" 'main 1'
     make -q
   done
@@ -216,17 +215,18 @@ analyses() {
   cmp save.o provisional.o
 }
 
-@test "in a large project, an edited file keeps out the spans that other files make unsafe" {
+@test "in a large project, an edited file keeps for the guard the spans that other files make unsafe" {
   write_program && make_large
   echo '__attribute__((constructor)) void early(void) { save(); }' >>main.c
   make
   sed -i 's/return (/int local = 0; return local + (/' save.c
   assert_equal "$(analyses make save.o)" 0
-  refute_contains "$(nm save.o)" initialize_region
+  assert_contains "$(nm save.o)" dftkit_decide_mode
+  refute_contains "$(nm save.o)" dftkit_start_unguarded
   # A new call from a function that runs before main makes its callee unsafe too.
   sed -i 's/^int save(void) {/static int more(void) { return fsync(1); }\n& more();/' save.c
   assert_equal "$(analyses make save.o)" 1
-  refute_contains "$(nm save.o)" initialize_region
+  refute_contains "$(nm save.o)" dftkit_start_unguarded
 }
 
 @test "in a large project, main gets no INIT while it leads to the author's own" {

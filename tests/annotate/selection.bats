@@ -143,6 +143,30 @@ END
   assert_equal "$(guarded_calls --no-guard ./app)" 'main 1 recover 20'
 }
 
+@test "what runs before INIT or after FINI has spans under the guard, and costs other runs no I/O" {
+  touch Makefile
+  cat >global.cpp <<'END'
+#include <stdlib.h>
+#include <unistd.h>
+static void early() { (void)access("early", F_OK); }
+static void late() { (void)access("late", F_OK); }
+static void handle() { (void)access("handle", F_OK); }
+struct Log { Log() { early(); } ~Log() { late(); } } journal;
+int main() { atexit(handle); return access("work", F_OK) * 0; }
+END
+  quietly dft-cc --annotate g++ global.cpp -o app
+  assert_equal "$(guarded_calls ./app)" 'Log 1 early 1 handle 1 late 1 main 1 ~Log 1'
+  assert_equal "$(guarded_calls --no-guard ./app)" 'main 1'
+  assert_contains "$(zcat -f traces/*.pfw*)" '"name":"access"'
+
+  sed -i -e '/journal/d' -e '1i #include <dftracer/dftracer.h>' -e '$d' global.cpp
+  echo 'int main() { early(); DFTRACER_CPP_INIT(0, 0, 0); handle(); DFTRACER_CPP_FINI(); late(); }' >>global.cpp
+  quietly dft-cc --annotate g++ global.cpp -o app
+  assert_contains "$(guarded_calls ./app)" 'early 1 handle 1'
+  assert_equal "$(guarded_calls --no-guard ./app)" 'handle 1 main 1'
+  assert_contains "$(zcat -f traces/*.pfw*)" '"name":"access"'
+}
+
 @test "a function with a name of DFTracer's keeps apply out of its own program only" {
   touch Makefile
   mkdir tools

@@ -176,14 +176,12 @@ void Hazards::add_early_and_late_sources() {
       {Kind::before_init, Likelihood::likely, "can run when a global object is made or destroyed"},
       graph_.static_objects());
   add_source({Kind::after_fini, Likelihood::likely, "can run at exit"}, at_exit);
-  add_source(with_guard_covering(Likelihood::remote, {Kind::after_fini, Likelihood::remote,
-                                                      "may run at exit or in a signal handler"}),
+  add_source({Kind::after_fini, Likelihood::remote, "may run at exit or in a signal handler"},
              graph_.passed_to_registrars());
   add_global_source(
       {Kind::before_init, Likelihood::remote, "may run before main, for a macro at file scope"},
       graph_.used_by_global_macros());
-  add_source(with_guard_covering(Likelihood::remote, {Kind::after_fini, Likelihood::remote,
-                                                      "may outlive FINI in a detached thread"}),
+  add_source({Kind::after_fini, Likelihood::remote, "may outlive FINI in a detached thread"},
              graph_.detached_threads());
   // Members and smart pointers hide which destructors run when a function returns after FINI, so
   // any of them may.
@@ -225,6 +223,8 @@ std::optional<Hazard> Hazards::of(const Function& function) const {
 
 std::optional<Hazard> Hazards::of_guard_only_span(const Function& function) const {
   return most_likely(function, [](const Hazard& hazard) {
+    // The guard traces from before the first constructor until after the last destructor.
+    if (hazard.kind != Kind::context) return false;
     return !hazard.guard_covers || hazard.likelihood > *hazard.guard_covers;
   });
 }

@@ -25,7 +25,8 @@ struct Hazard {
   Kind kind = Kind::context;
   Likelihood likelihood = Likelihood::certain;
   std::string reason;  // completes "the function ..."
-  // Up to this likelihood, the span of kit_guard_only.h is safe all the same.
+  // In a special context, the span of kit_guard_only.h is safe up to this likelihood. It is always
+  // safe before INIT and after FINI.
   std::optional<Likelihood> guard_covers = std::nullopt;
 
   // Only what cannot compile is an error. The guard makes the rest safe, but a run may be without

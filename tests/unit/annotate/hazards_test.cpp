@@ -77,5 +77,16 @@ TEST(Hazards, NameTheirCauseAndItsPlace) {
             "can run in a signal handler (through stop, a.cpp:1)");
 }
 
+TEST(Hazards, OutsideMainLeaveACompiledCopyASpanForTheGuard) {
+  for (const char* code : {"struct Log { ~Log() { save(1); } };\nLog journal;",
+                           "__attribute__((constructor)) void early() { save(1); }",
+                           "void late() { save(1); } void f() { atexit(late); }"}) {
+    EXPECT_EQ(choice_for_save(code).status, Status::unsafe) << code;
+    const Choice in_copy = choice_for_save(code, Destination::compiled_copy);
+    EXPECT_EQ(in_copy.status, Status::selected) << code;
+    EXPECT_TRUE(in_copy.is_guard_only) << code;
+  }
+}
+
 }  // namespace
 }  // namespace dft::annotate::testing
