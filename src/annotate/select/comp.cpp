@@ -39,7 +39,8 @@ bool loops_between_transfers(const CallGraph& graph, const Function& function) {
 std::optional<std::string_view> comp_by_own_calls(const CallGraph& graph,
                                                   const Function& function) {
   const NodeIndex node = function.node;
-  if (graph.calls(node, does_remote_io)) return "comm";
+  // A wrapper that has both MPI_File_open and fopen, for builds with and without MPI, is file I/O.
+  if (graph.calls(node, does_remote_io)) return graph.calls(node, does_io) ? "io" : "comm";
   if (graph.calls(node, moves_memory) && names_mapped_transfer(function.name)) return "mem";
   if (graph.calls(node, communicates) && names_communication(function.name)) return "comm";
   if (graph.calls(node, does_io)) return "io";

@@ -71,6 +71,20 @@ TEST(Selection, LeavesWhatIsBrief) {
   }
 }
 
+TEST(Comp, IsIoForAWrapperOfBothMpiIoAndFileCalls) {
+  const Sources sources{{"a.c", R"(
+void either(char* path) {
+#ifdef MPI_PARALLEL
+  MPI_File_open(world, path, mode, info, &file);
+#else
+  file = fopen(path, "rb");
+#endif
+}
+void parallel(void) { if (MPI_File_sync(file)) { fputs("failed", stderr); fflush(stderr); } })"}};
+  EXPECT_EQ(choices_in(list_functions(parse(sources), {})),
+            (Strings{"either: selected, io, does I/O", "parallel: selected, comm, does I/O"}));
+}
+
 // Each procedure's name, with a + if it gets a span.
 std::string outline(const std::string& text, const std::string& file = "a.f90") {
   Strings names;
