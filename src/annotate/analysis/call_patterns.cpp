@@ -128,11 +128,12 @@ bool is_subscripted_callee(const Tokens& tokens, TokenIndex close) {
   return !ends_type_after_new(tokens, table);
 }
 
-// `Type name`, `Type*`, `Type&`, `Type::` or `<Type>`
+// `Type name`, `Type*`, `Type&`, `Type::`, `<Type>` or `new Type`, but not `name UNUSED`
 bool is_used_as_type(const Tokens& tokens, TokenIndex name) {
   const Token& next = tokens[name + 1];
-  return next.is(Tok::name) || next.is(Tok::star) || next.is(Tok::ampersand) ||
-         next.is(Tok::scope) || next.is(Tok::greater);
+  if (next.is(Tok::name)) return !looks_like_macro(next.text()) && !starts_with(next.text(), "__");
+  return next.is(Tok::star) || next.is(Tok::ampersand) || next.is(Tok::scope) ||
+         next.is(Tok::greater) || tokens[name - 1].is("new");
 }
 
 // Type name(arguments)

@@ -92,7 +92,9 @@ void Symbols::add_file(const SourceFile& file) {
     if (variable.kind >= Variable::Kind::member) {
       intern(variable.owner).is_class = true;
     } else if (variable.kind == Variable::Kind::global) {
-      intern(variable.name).is_variable = true;
+      // An array cannot be called, so `name(i)` then means something else of that name.
+      const TypeName type = read_declarator(variable.tokens, {0, variable.tokens.size()}).type;
+      intern(variable.name).is_variable |= !type.is_array;
     }
   }
 }

@@ -28,7 +28,7 @@ struct Symbol {
   Traits traits = 0;          // as a library function
   Attributes attributes = 0;  // from its prototypes
   bool is_declared = false;   // as a function
-  bool is_variable = false;
+  bool is_variable = false;   // a global that may point to a function
   bool is_class = false;
   bool never_returns = false;
   // As a macro, through the macros that it uses too:

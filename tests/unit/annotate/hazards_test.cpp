@@ -43,6 +43,7 @@ TEST(PointerCalls, AreNotSeenInWhatOnlyLooksLikeOne) {
     EXPECT_FALSE(has_pointer_call("void f(int n) { " + body + " }")) << body;
   }
   EXPECT_FALSE(has_pointer_call("Grid::Grid(int n, int m) : n(n), m(m), cells{0} {}"));
+  EXPECT_FALSE(has_pointer_call("int Old::rates[2] = {1, 2}; void New::f() { x = rates(0); }"));
 }
 
 TEST(PointerCalls, AreSeenInEachForm) {
@@ -53,6 +54,8 @@ TEST(PointerCalls, AreSeenInEachForm) {
         "tables()[n](1);", "x = sizeof(int) * task(1);"}) {
     EXPECT_TRUE(has_pointer_call("void f(Task task) { " + body + " }")) << body;
   }
+  EXPECT_TRUE(has_pointer_call("void f(Task task UNUSED) { task(1); }"));
+  EXPECT_TRUE(has_pointer_call("Task task = table[0]; void f() { task(1); }"));
   EXPECT_TRUE(has_pointer_call("Grid::Grid(Task task) : n(task(1)) {}"));
 }
 
@@ -71,7 +74,7 @@ TEST(Hazards, NameTheirCauseAndItsPlace) {
             "('journal' at a.cpp:2, through Log::Log)");
   EXPECT_EQ(choice_for_save("int status = (save(1), 0);").reason,
             "can run when a global object is made or destroyed ('status' at a.cpp:1)");
-  EXPECT_EQ(choice_for_save("#define RUN(f) int ran = f\nRUN(save(1));").reason,
+  EXPECT_EQ(choice_for_save("#define RUN(f) int ran = f(1)\nRUN(save);").reason,
             "may run before main, for a macro at file scope ('RUN' at a.cpp:2)");
   EXPECT_EQ(choice_for_save("void stop(int) { save(1); }\nvoid f() { signal(2, stop); }").reason,
             "can run in a signal handler (through stop, a.cpp:1)");

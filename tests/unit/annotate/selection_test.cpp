@@ -161,12 +161,12 @@ TEST(Fortran, ReadsFixedForm) {
 
 TEST(Fortran, FindsOnlyLinesOfTheFileInDamagedText) {
   std::mt19937 random(1);
-  constexpr std::string_view annotations = "()&'\"!;:=,%\n\t 0#";
+  constexpr std::string_view punctuation = "()&'\"!;:=,%\n\t 0#";
   for (int round = 0; round < 2000; ++round) {
     std::string text = free_form;
     for (int edit = 0; edit < 8; ++edit)
       text.replace(random() % text.size(), random() % 6, 1,
-                   annotations[random() % annotations.size()]);
+                   punctuation[random() % punctuation.size()]);
     const auto lines = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) + 1;
     for (const fortran::Procedure& each :
          fortran::procedures_in(text, round % 2 == 0 ? "a.f" : "a.f90")) {
