@@ -1,6 +1,9 @@
 #include "annotate/commands.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "annotate/project/inputs.h"
 #include "annotate/project/tree.h"
@@ -13,6 +16,7 @@
 namespace dft::annotate {
 namespace {
 
+// Finds the files, and lays the options over the project's settings.
 Workspace open_workspace(const Options& options, CommandResult& result) {
   Workspace workspace =
       find_targets(options.paths.empty() ? std::vector<std::filesystem::path>{"."} : options.paths);
@@ -27,7 +31,8 @@ Workspace open_workspace(const Options& options, CommandResult& result) {
   return workspace;
 }
 
-void deliver(const std::vector<Change>& changes, const Options& options, CommandResult& result) {
+void save_or_diff(const std::vector<Change>& changes, const Options& options,
+                  CommandResult& result) {
   if (options.diff) {
     result.patch = as_patch(changes);
   } else {
@@ -45,26 +50,27 @@ bool defines_match(const ParsedFile& file, const std::string& pattern, const Set
 }
 
 // A pattern that matches nothing is most often a typing error.
-void report_idle_patterns(const LoadedFiles& files, const Options& options,
-                          const Settings& settings, CommandResult& result) {
-  for (const FunctionPatterns* patterns : {&options.only, &options.exclude}) {
-    for (const std::string& pattern : *patterns) {
-      const bool is_used = std::any_of(files.begin(), files.end(), [&](const LoadedFile& file) {
-        return file.is_target && defines_match(*file.parsed, pattern, settings);
-      });
-      if (is_used) continue;
-      const Diagnostic no_match(DiagnosticId::no_match,
-                                fmt::format("no function matches '{}'", pattern));
-      if (patterns == &options.only) throw InputError(no_match.with_severity(Severity::error));
-      result.diagnostics.push_back(no_match);
-    }
+std::vector<Diagnostic> unmatched_options(const FunctionPatterns& patterns,
+                                          const LoadedFiles& files, const Settings& settings) {
+  std::vector<Diagnostic> unmatched;
+  for (const std::string& pattern : patterns) {
+    const auto has_match = [&](const LoadedFile& file) {
+      return file.is_target && defines_match(*file.parsed, pattern, settings);
+    };
+    if (std::any_of(files.begin(), files.end(), has_match)) continue;
+    unmatched.emplace_back(DiagnosticId::no_match,
+                           fmt::format("no function matches '{}'", pattern));
   }
+  return unmatched;
 }
 
+// A pattern of --only that matches nothing is an error; one of --exclude gets a warning.
 LoadedFiles read_for_selection(const Options& options, Workspace& workspace,
                                CommandResult& result) {
   LoadedFiles files = read_with_context(workspace, Context::whole_project);
-  report_idle_patterns(files, options, workspace.settings, result);
+  const std::vector<Diagnostic> errors = unmatched_options(options.only, files, workspace.settings);
+  if (!errors.empty()) throw InputError(errors.front().with_severity(Severity::error));
+  append(result.diagnostics, unmatched_options(options.exclude, files, workspace.settings));
   return files;
 }
 
@@ -92,33 +98,40 @@ void add_findings(const Project& project, const Settings& settings, CommandResul
 bool build_links_dftracer(const std::vector<Change>& changes, const Settings& settings) {
   std::set<std::filesystem::path> folders;
   for (const Change& change : changes) folders.insert(change.location.parent_path());
-  return !folders_built_with(
-              {"dftracer", "Dftracer", "DFTRACER", "DFT_CHECK", "dft-cc", "dft-config"}, folders,
-              settings.root)
-              .empty();
+  const WordList signs{"dftracer", "Dftracer", "DFTRACER", "DFT_CHECK", "dft-cc", "dft-config"};
+  return !folders_built_with(signs, folders, settings.root).empty();
 }
 
-}  // namespace
+Diagnostic left_alone_warning(const ListedFunction& entry) {
+  return {DiagnosticId::not_understood,
+          fmt::format("'{}' was left alone ({})", entry.name, entry.choice.reason),
+          {},
+          "annotate it by hand, or exclude it",
+          entry.place};
+}
 
-int CommandResult::exit_status() const {
-  if (refused_files > 0) return exit_bad_input;
-  const auto fails = [this](const Diagnostic& each) { return each.severity >= failing; };
-  return std::any_of(diagnostics.begin(), diagnostics.end(), fails) ? exit_fault : exit_fine;
+Diagnostic not_linked_note() {
+  const Diagnostic not_linked(
+      DiagnosticId::not_linked,
+      "no build file mentions DFTracer, which the annotated code now needs", {},
+      "build with CC=\"dft-cc cc\", or run `dft-probe vendor` for the lines to add");
+  return not_linked.with_severity(Severity::note);
 }
 
 CommandResult run_check(const Options& options) {
   CommandResult result;
   Workspace workspace = open_workspace(options, result);
-  WorkingCopy working_copy(
-      read_with_context(workspace, options.fix ? Context::whole_project : Context::as_needed));
-  // With --diff nothing is written, so the findings are those of the files as they are.
-  if (!options.fix || options.diff)
-    add_findings(working_copy.project(), workspace.settings, result);
+  const Settings& settings = workspace.settings;
+  const Context context = options.fix ? Context::whole_project : Context::as_needed;
+  WorkingCopy working_copy(read_with_context(workspace, context));
+  // The findings are about the files as the command leaves them on disk.
+  const bool writes_files = options.fix && !options.diff;
+  if (!writes_files) add_findings(working_copy.project(), settings, result);
   if (options.fix) {
-    repair(working_copy, workspace.settings);
-    deliver(working_copy.changes({}), options, result);
-    if (!options.diff) add_findings(working_copy.project(), workspace.settings, result);
+    repair(working_copy, settings);
+    save_or_diff(working_copy.changes(), options, result);
   }
+  if (writes_files) add_findings(working_copy.project(), settings, result);
   result.project = std::move(working_copy).release();
   return result;
 }
@@ -138,24 +151,14 @@ CommandResult run_apply(const Options& options) {
       annotate(read_for_selection(options, workspace, result), workspace.settings);
   const std::vector<Change> changes = std::move(applied.changes);
   add_listing(std::move(applied), workspace.settings, result);
-  deliver(changes, options, result);
+  save_or_diff(changes, options, result);
   for (const ListedFunction& entry : result.entries) {
     if (entry.choice.status == Status::selected && !changes.empty()) ++result.annotated_functions;
-    if (entry.choice.status != Status::not_understood) continue;
-    result.diagnostics.push_back(
-        {DiagnosticId::not_understood,
-         fmt::format("'{}' was left alone ({})", entry.name, entry.choice.reason),
-         {},
-         "annotate it by hand, or exclude it",
-         entry.place});
+    if (entry.choice.status == Status::not_understood)
+      result.diagnostics.push_back(left_alone_warning(entry));
   }
-  if (!changes.empty() && !build_links_dftracer(changes, workspace.settings)) {
-    const Diagnostic not_linked(
-        DiagnosticId::not_linked,
-        "no build file mentions DFTracer, which the annotated code now needs", {},
-        "build with CC=\"dft-cc cc\", or run `dft-probe vendor` for the lines to add");
-    result.diagnostics.push_back(not_linked.with_severity(Severity::note));
-  }
+  if (!changes.empty() && !build_links_dftracer(changes, workspace.settings))
+    result.diagnostics.push_back(not_linked_note());
   return result;
 }
 
@@ -163,10 +166,46 @@ CommandResult run_remove(const Options& options) {
   CommandResult result;
   Workspace workspace = open_workspace(options, result);
   Removal removal = remove_annotations(read_with_context(workspace, Context::as_needed));
-  deliver(removal.changes, options, result);
+  save_or_diff(removal.changes, options, result);
   result.diagnostics = std::move(removal.diagnostics);
   result.refused_files = removal.refused_files;
   return result;
+}
+
+}  // namespace
+
+std::string_view to_string(Subcommand subcommand) {
+  switch (subcommand) {
+    case Subcommand::check:
+      return "check";
+    case Subcommand::list:
+      return "list";
+    case Subcommand::apply:
+      return "apply";
+    case Subcommand::remove:
+      return "remove";
+  }
+  return {};
+}
+
+int CommandResult::exit_status() const {
+  if (refused_files > 0) return exit_bad_input;
+  const auto fails = [this](const Diagnostic& each) { return each.severity >= failing; };
+  return std::any_of(diagnostics.begin(), diagnostics.end(), fails) ? exit_fault : exit_fine;
+}
+
+CommandResult run_subcommand(Subcommand subcommand, const Options& options) {
+  switch (subcommand) {
+    case Subcommand::check:
+      return run_check(options);
+    case Subcommand::list:
+      return run_list(options);
+    case Subcommand::apply:
+      return run_apply(options);
+    case Subcommand::remove:
+      return run_remove(options);
+  }
+  return {};
 }
 
 }  // namespace dft::annotate

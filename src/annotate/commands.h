@@ -10,6 +10,12 @@
 
 namespace dft::annotate {
 
+// The subcommands that work on source files.
+enum class Subcommand { check, list, apply, remove };
+// The name that the user types.
+std::string_view to_string(Subcommand subcommand);
+
+// Each member holds the command-line option of its name.
 struct Options {
   std::vector<std::filesystem::path> paths;
   FunctionPatterns only;
@@ -22,24 +28,26 @@ struct Options {
 
 struct CommandResult {
   std::vector<Diagnostic> diagnostics;
+  // Only `list` and `apply` have these.
   std::vector<ListedFunction> entries;
+  // With Options::diff, these files have not been written, and `patch` has their changes.
   std::vector<std::string> changed_files;
-  std::string patch;  // with Options::diff, in place of writing
+  std::string patch;
+  // The top folder of the project.
   std::filesystem::path root;
-  Severity failing = Severity::error;  // the least that gives exit status 1
+  // The least severity that gives exit status 1.
+  Severity failing = Severity::error;
   std::size_t files = 0;
   std::size_t functions = 0;
   std::size_t annotated_functions = 0;
   std::size_t refused_files = 0;
-  std::shared_ptr<const Project>
-      project;  // Freeing it is a tenth of a run, which a caller that exits can skip.
+  // The analysed sources, from which SARIF takes its columns. `remove` leaves it null.
+  std::shared_ptr<const Project> project;
 
   int exit_status() const;
 };
 
-CommandResult run_check(const Options& options);
-CommandResult run_list(const Options& options);
-CommandResult run_apply(const Options& options);
-CommandResult run_remove(const Options& options);
+// Throws InputError if a path or the settings cannot be used, or if a file cannot be written.
+CommandResult run_subcommand(Subcommand subcommand, const Options& options);
 
 }  // namespace dft::annotate

@@ -14,29 +14,38 @@ namespace {
 
 namespace fs = std::filesystem;
 
-FunctionSummary summary_of(const Function& function) {
-  const SourceFile& file = *function.file;
-  FunctionSummary summary{function.name,
-                          function.qualified_name(),
-                          file.path(),
-                          file.original_line(function.name_offset),
-                          function.is_annotated(),
-                          file.conditionals().arm_at(function.open_brace) != no_index,
-                          std::string(tagged_comp(function)),
-                          {}};
+// A region that several variants of the function have is listed once.
+std::vector<RegionSummary> regions_of(const Function& function) {
+  std::vector<RegionSummary> regions;
   std::set<Offset> seen;
   for (const Variant& variant : function.variants) {
     for (const AnnotationCall& annotation : variant.annotations) {
+      if (!annotation.opens() || annotation.region.empty()) continue;
       const Offset offset = variant.begin_of(annotation.statement);
-      if (!annotation.opens() || annotation.region.empty() || !seen.insert(offset).second) continue;
-      summary.regions.push_back({std::string(annotation.region), file.original_line(offset)});
+      const bool is_new = seen.insert(offset).second;
+      if (is_new)
+        regions.push_back({std::string(annotation.region), function.file->original_line(offset)});
     }
   }
+  return regions;
+}
+
+FunctionSummary summary_of(const Function& function) {
+  const SourceFile& file = *function.file;
+  FunctionSummary summary;
+  summary.name = function.name;
+  summary.qualified_name = function.qualified_name();
+  summary.file = file.path();
+  summary.line = file.original_line(function.name_offset);
+  summary.annotated = function.is_annotated();
+  summary.conditional = file.conditionals().arm_at(function.open_brace) != no_index;
+  summary.comp = tagged_comp(function);
+  summary.regions = regions_of(function);
   return summary;
 }
 
-// Leaves out the paths that hold Fortran alone. One that holds nothing stays, for find_targets() to
-// refuse.
+// Leaves out the paths that hold only Fortran. A path with no source at all stays, so that
+// find_targets() refuses it.
 std::vector<fs::path> with_c_or_cpp(const std::vector<fs::path>& paths) {
   std::vector<fs::path> kept;
   for (const fs::path& path : paths) {
@@ -53,7 +62,8 @@ void add_fortran(const fs::path& path, std::vector<FunctionSummary>& summaries) 
   for (const fs::path& file : fortran::sources_among({path})) {
     for (const fortran::Procedure& procedure : fortran::read_procedures(file)) {
       FunctionSummary& summary = summaries.emplace_back();
-      summary.name = summary.qualified_name = procedure.span_name;
+      summary.name = procedure.span_name;
+      summary.qualified_name = procedure.span_name;
       summary.file = file;
       summary.line = procedure.line;
       summary.annotated = fortran::is_selected(procedure, settings);

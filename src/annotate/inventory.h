@@ -1,4 +1,5 @@
-// The definitions and annotations of a source tree, as plain data for other commands.
+// Lists the functions and annotations of a source tree as plain data, which dft-report compares
+// with a trace.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +15,8 @@ struct RegionSummary {
 };
 
 struct FunctionSummary {
-  std::string name;  // as a trace has it: no class and no namespace, but a Fortran module
+  // The name that a trace has. It lacks a class or namespace, but has a Fortran module.
+  std::string name;
   std::string qualified_name;
   std::string file;
   std::size_t line = 0;

@@ -1,3 +1,4 @@
+// The command dft-annotate: it parses the arguments, runs one subcommand and prints its result.
 #include <iostream>
 
 #include "annotate/commands.h"
@@ -12,20 +13,26 @@ namespace {
 using namespace dft;
 using namespace dft::annotate;
 
+// dft-cc calls this subcommand with a compiler's arguments.
+constexpr const char* compile_subcommand = "compile";
+
 struct Arguments {
+  Subcommand subcommand = Subcommand::check;
   Options options;
   bool json = false;
   bool sarif = false;
 };
 
-CLI::App* add_source_command(CLI::App& app, const char* name, const char* description,
+// Adds a subcommand that works on source files, with the options that all of those share.
+CLI::App& add_source_command(CLI::App& app, Subcommand subcommand, const char* description,
                              Arguments& arguments) {
-  CLI::App* command = app.add_subcommand(name, description);
+  CLI::App& command = *app.add_subcommand(std::string(to_string(subcommand)), description);
+  command.callback([&arguments, subcommand] { arguments.subcommand = subcommand; });
   command
-      ->add_option("PATH", arguments.options.paths,
-                   "Source files, folders or a compile_commands.json (default: .)")
+      .add_option("PATH", arguments.options.paths,
+                  "Source files, folders or a compile_commands.json (default: .)")
       ->type_name("");
-  add_json_flag(*command, arguments.json);
+  add_json_flag(command, arguments.json);
   return command;
 }
 
@@ -47,36 +54,35 @@ void add_selection_options(CLI::App& command, Options& options) {
       ->check(CLI::IsMember({"io", "comm", "mem", "cpu"}).description(""));
 }
 
-void add_commands(CLI::App& app, Arguments& arguments) {
+void add_check_options(CLI::App& check, Arguments& arguments) {
   Options& options = arguments.options;
-  CLI::App* check =
-      add_source_command(app, "check", "Check annotations against the rules", arguments);
   CLI::Option* fix =
-      check->add_flag("--fix", options.fix, "Repair the faults that have one right repair");
-  check->add_flag("--strict", options.strict, "Exit with status 1 for a warning too");
-  CLI::Option* diff = add_diff_flag(*check, options)->needs(fix);
-  check->add_flag("--sarif", arguments.sarif, "Print a SARIF 2.1.0 document instead of text")
+      check.add_flag("--fix", options.fix, "Repair the faults that have one right repair");
+  check.add_flag("--strict", options.strict, "Exit with status 1 for a warning too");
+  CLI::Option* diff = add_diff_flag(check, options)->needs(fix);
+  check.add_flag("--sarif", arguments.sarif, "Print a SARIF 2.1.0 document instead of text")
       ->excludes("--json")
       ->excludes(diff);
+}
 
-  add_selection_options(
-      *add_source_command(app, "list", "List each function: annotated, selected, or why not",
-                          arguments),
-      options);
-  CLI::App* apply = add_source_command(
-      app, "apply", "Annotate the selected functions, and give each program INIT and FINI",
-      arguments);
-  add_selection_options(*apply, options);
-  add_diff_flag(*apply, options);
-  add_diff_flag(*add_source_command(app, "remove", "Take all annotations out", arguments), options);
+void add_source_commands(CLI::App& app, Arguments& arguments) {
+  CLI::App& check =
+      add_source_command(app, Subcommand::check, "Check annotations against the rules", arguments);
+  add_check_options(check, arguments);
 
-  app.add_subcommand("rules", "List the rules that check applies");
-  // These two serve dft-cc, and are left out of the help.
-  for (const char* name : {"compile", "before-link"}) app.add_subcommand(name)->group("");
-  app.require_subcommand(1);
-  app.footer(
-      "Settings: .dft-annotate.toml at the top of the project.\n"
-      "Exit status: 0 no error, 1 a fault was found, 2 wrong usage or unreadable input.");
+  CLI::App& list = add_source_command(
+      app, Subcommand::list, "List each function: annotated, selected, or why not", arguments);
+  add_selection_options(list, arguments.options);
+
+  CLI::App& apply = add_source_command(
+      app, Subcommand::apply,
+      "Annotate the selected functions, and give each program INIT and FINI", arguments);
+  add_selection_options(apply, arguments.options);
+  add_diff_flag(apply, arguments.options);
+
+  CLI::App& remove =
+      add_source_command(app, Subcommand::remove, "Take all annotations out", arguments);
+  add_diff_flag(remove, arguments.options);
 }
 
 int run_compile(const std::vector<std::string>& words) {
@@ -95,25 +101,34 @@ int run_before_link() {
   return exit_fine;
 }
 
-int run_on_sources(const std::string& name, const Arguments& arguments) {
-  const Options& options = arguments.options;
-  const auto run = name == "check"   ? run_check
-                   : name == "list"  ? run_list
-                   : name == "apply" ? run_apply
-                                     : run_remove;
-  static const CommandResult& result =
-      *new CommandResult(run(options));  // Never freed: the exit is faster.
-  if (arguments.json || arguments.sarif) {
-    print(stdout, arguments.json ? result_json(name, result) : result_sarif(result));
-    return result.exit_status();
+void print_result(const CommandResult& result, const Arguments& arguments) {
+  const Subcommand subcommand = arguments.subcommand;
+  if (arguments.json) {
+    print(stdout, result_json(subcommand, result));
+  } else if (arguments.sarif) {
+    print(stdout, result_sarif(result));
+  } else {
+    const bool lists = subcommand == Subcommand::list;
+    print(stdout, lists ? list_text(result, Style::of(stdout)) : result.patch);
+    print(result.diagnostics);
+    print(stderr, summary_text(subcommand, result, arguments.options));
   }
-  print(stdout, name == "list" ? list_text(result, Style::of(stdout)) : result.patch);
-  print(result.diagnostics);
-  if (name != "list")
-    print(stderr, (name == "check"   ? check_summary
-                   : name == "apply" ? apply_summary
-                                     : remove_summary)(result, options));
-  return result.exit_status();
+}
+
+int run_on_sources(const Arguments& arguments) {
+  try {
+    const CommandResult result = run_subcommand(arguments.subcommand, arguments.options);
+    print_result(result, arguments);
+    return result.exit_status();
+  } catch (const InputError& error) {
+    if (arguments.sarif) print(stdout, failure_sarif(error.diagnostic()));
+    throw;
+  }
+}
+
+int run_rules() {
+  print(stdout, rules_text());
+  return exit_fine;
 }
 
 }  // namespace
@@ -121,22 +136,24 @@ int run_on_sources(const std::string& name, const Arguments& arguments) {
 int main(int argc, char** argv) {
   CLI::App app("Checks, adds and removes DFTracer annotations in C and C++ source", "dft-annotate");
   Arguments arguments;
-  add_commands(app, arguments);
-  // The parser would split a compiler's argument that looks like a list, so it sees none of them.
-  const bool compiles = argc > 1 && std::string_view(argv[1]) == "compile";
-  return run_command(app, compiles ? 2 : argc, argv, arguments.json, [&]() -> int {
-    const std::string name = app.get_subcommands().front()->get_name();
-    if (name == "compile") return run_compile({argv + 2, argv + argc});
-    if (name == "before-link") return run_before_link();
-    if (name == "rules") {
-      print(stdout, rules_text());
-      return exit_fine;
-    }
-    try {
-      return run_on_sources(name, arguments);
-    } catch (const InputError& error) {
-      if (arguments.sarif) print(stdout, failure_sarif(error.diagnostic()));
-      throw;
-    }
+  add_source_commands(app, arguments);
+  const CLI::App* rules = app.add_subcommand("rules", "List the rules that check applies");
+  // These two serve dft-cc. An empty group leaves them out of the help.
+  const CLI::App* compile = app.add_subcommand(compile_subcommand)->group("");
+  const CLI::App* before_link = app.add_subcommand("before-link")->group("");
+  app.require_subcommand(1);
+  app.footer(
+      "Settings: .dft-annotate.toml at the top of the project.\n"
+      "Exit status: 0 no error, 1 a fault was found, 2 wrong usage or unreadable input.");
+
+  // The parser would split a compiler's argument that looks like a list, so for `compile` it sees
+  // only the program's name and the subcommand.
+  const bool compiles = argc > 1 && std::string_view(argv[1]) == compile_subcommand;
+  const int parsed_count = compiles ? 2 : argc;
+  return run_command(app, parsed_count, argv, arguments.json, [&]() -> int {
+    if (compile->parsed()) return run_compile({argv + 2, argv + argc});
+    if (before_link->parsed()) return run_before_link();
+    if (rules->parsed()) return run_rules();
+    return run_on_sources(arguments);
   });
 }

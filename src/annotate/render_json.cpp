@@ -1,5 +1,9 @@
 #include "annotate/render_json.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <unordered_map>
@@ -35,6 +39,7 @@ std::string as_uri(std::string_view path) {
   return uri;
 }
 
+// The text of each file, by its path.
 using Texts = std::unordered_map<std::string_view, const Text*>;
 
 // SARIF counts characters, where a compiler counts bytes.
@@ -79,9 +84,11 @@ Json sarif_invocation(int exit_status, const std::vector<Diagnostic>& failures) 
 
 Json sarif_run(int exit_status, const std::vector<Diagnostic>& failures) {
   Json run;
-  Json& driver = run["tool"]["driver"] = {{"name", "dft-annotate"}, {"version", kit_version()}};
+  Json& driver = run["tool"]["driver"];
+  driver = {{"name", "dft-annotate"}, {"version", kit_version()}};
   for (const Rule* rule : all_rules())
     driver["rules"].push_back(sarif_rule(rule->kind().name, rule->summary));
+  // A file that cannot be checked is a result too, and each result needs an entry among the rules.
   std::set<std::string_view> names;
   for (const Diagnostic& failure : failures) names.insert(failure.kind().name);
   for (const std::string_view name : names)
@@ -98,15 +105,16 @@ std::string sarif_text(const Json& run) {
 
 }  // namespace
 
-std::string result_json(std::string_view command, const CommandResult& result) {
-  Json document = json_document(fmt::format("dft-annotate/{}", command));
+std::string result_json(Subcommand subcommand, const CommandResult& result) {
+  Json document = json_document(fmt::format("dft-annotate/{}", to_string(subcommand)));
   document["files"] = result.files;
   document["diagnostics"] = result.diagnostics;
-  if (command != "list") document["changed_files"] = result.changed_files;
+  if (subcommand != Subcommand::list) document["changed_files"] = result.changed_files;
   if (!result.patch.empty()) document["patch"] = result.patch;
-  if (command == "list" || command == "apply") {
-    Json& functions = document["functions"] = Json::array();
+  if (subcommand == Subcommand::list || subcommand == Subcommand::apply) {
+    Json functions = Json::array();
     for (const ListedFunction& entry : result.entries) functions.push_back(entry_json(entry));
+    document["functions"] = std::move(functions);
   }
   return json_text(document);
 }
@@ -118,9 +126,10 @@ std::string result_sarif(const CommandResult& result) {
   run["columnKind"] = "unicodeCodePoints";
   Texts texts;
   for (const auto& file : result.project->files()) texts.emplace(file->path(), &file->text());
-  Json& results = run["results"] = Json::array();
+  Json results = Json::array();
   for (const Diagnostic& diagnostic : result.diagnostics)
     results.push_back(sarif_result(diagnostic, base, texts));
+  run["results"] = std::move(results);
   return sarif_text(run);
 }
 

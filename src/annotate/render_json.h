@@ -1,17 +1,17 @@
-// Results as documents for programs.
+// Renders the results of dft-annotate as documents for programs.
 #pragma once
 
 #include "annotate/commands.h"
 
 namespace dft::annotate {
 
-// `command` is check, list, apply or remove.
-std::string result_json(std::string_view command, const CommandResult& result);
+// The document that --json prints.
+std::string result_json(Subcommand subcommand, const CommandResult& result);
 
-// SARIF 2.1.0, as code-scanning services take it.
+// The result of `check` in SARIF 2.1.0, which code-scanning services take.
 std::string result_sarif(const CommandResult& result);
 
-// For a run that stopped before it checked anything.
+// The SARIF document for a run that stopped before it checked anything.
 std::string failure_sarif(const Diagnostic& failure);
 
 }  // namespace dft::annotate

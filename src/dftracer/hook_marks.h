@@ -11,11 +11,11 @@ namespace dft::dftracer::hook_mark {
 // names it too.
 inline constexpr std::string_view annotated = "dft.annotated";
 
-// Followed by the main program's name, which gfortran does not keep.
+// This is followed by the main program's name, which gfortran does not keep.
 inline constexpr std::string_view program = "dft.program.";
 
-// Followed by a shell pattern for the `module::procedure` to leave out, as two hexadecimal digits
-// for each byte.
+// This is followed by a shell pattern for the `module::procedure` to leave out, as two hexadecimal
+// digits for each byte.
 inline constexpr std::string_view exclude = "dft.exclude.";
 
 }  // namespace dft::dftracer::hook_mark

@@ -33,10 +33,12 @@ calls() {
 # calls_in FOLDER: the same on one line, for the guard's traces.
 calls_in() {
   zcat -f "$1"/*.pfw* | grep -a '_APP"' |
-    jq -rs 'map(select(.cat | endswith("_APP"))) | group_by(.name) | map("\(.[0].name) \(map(.args.dft_cnt // 1) | add)") | join(" ")'
+    jq -rs 'map(select(.cat | endswith("_APP"))) | group_by(.name) |
+    map("\(.[0].name) \(map(.args.dft_cnt // 1) | add)") | join(" ")'
 }
 
-# guarded_calls [OPTION] COMMAND...: runs it with dft-probe run, and leaves its output in the file `stdout`.
+# guarded_calls [OPTION] COMMAND...: runs it with dft-probe run, and leaves its output in the file
+# `stdout`.
 guarded_calls() {
   rm -rf traces
   dft-probe run --out traces "$@" >stdout && calls_in traces

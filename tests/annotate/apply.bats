@@ -1,14 +1,18 @@
 #!/usr/bin/env bats
-# A small real program, annotated in place and at compile time, then built and run against real DFTracer.
+# A small real program, annotated in place and at compile time, then built and run against real
+# DFTracer.
 load annotate
 export DFTRACER_ROOT=$WHEELS/2.2.0
 
-# The sample passes a NULL path, a quoted one, one that it frees, and an offset of 3 GiB; it returns from a macro.
+# The sample passes a NULL path, a quoted one, one that it frees, and an offset of 3 GiB; it returns
+# from a macro.
 assert_traces_sample() {
   rm -rf run
   assert_equal "$(run_traced run "$PWD/app")" "$expected"
   assert_traced run store_open
-  assert_equal "$(events run | jq -c 'select(.name | startswith("store")) | [.name, .args.comp, .args.path // .args.offset // .args.offset64]' | LC_ALL=C sort)" \
+  assert_equal "$(events run |
+    jq -c 'select(.name | startswith("store")) |
+    [.name, .args.comp, .args.path // .args.offset // .args.offset64]' | LC_ALL=C sort)" \
     '["store_open","io","(null)"]
 ["store_open","io","data"]
 ["store_open","io","no/such \"folder\"/file"]
@@ -73,7 +77,8 @@ build_plain() {
   copy_sample
   symbols_of_store() { dft-cc --annotate gcc -Iinclude -c src/store.c && nm store.o; }
   assert_contains "$(symbols_of_store)" initialize_region
-  echo '__attribute__((constructor)) void early(void) { store_write(store_open(""), 0); store_remove(0); store_fail(); }' >>src/app.c
+  echo '__attribute__((constructor)) void early(void) {' \
+    'store_write(store_open(""), 0); store_remove(0); store_fail(); }' >>src/app.c
   refute_contains "$(symbols_of_store)" initialize_region
 
   cp "$BATS_TEST_DIRNAME/sample/src/app.c" src
@@ -97,11 +102,13 @@ build_plain() {
   echo '#define NEAR 2' | tee src/near.h >above.h
   mkdir lib/inner && echo '#define NEAR 3' | tee lib/near.h >lib/above.h
   echo '#include "config.h"' >lib/grid.h
-  printf '%s\n' '#include <stdio.h>' '#include "grid.h"' '#define HAS(name) __has_include(name)' '#if HAS("near.h")' '#include NAME' '#endif' \
+  printf '%s\n' '#include <stdio.h>' '#include "grid.h"' '#define HAS(name) __has_include(name)' \
+    '#if HAS("near.h")' '#include NAME' '#endif' \
     'int main(void) { printf("%d %d\n", CELLS, NEAR); return 0; }' >src/main.c
   for compiler in gcc clang; do
     for name in near.h ../above.h; do
-      dft-cc --annotate "$compiler" -MMD -Ibuild -Ilib -Ilib/inner -DNAME="\"$name\"" src/main.c -o app
+      dft-cc --annotate "$compiler" -MMD -Ibuild -Ilib -Ilib/inner -DNAME="\"$name\"" src/main.c \
+        -o app
       assert_equal "$(./app)" '64 2'
       refute_contains "$(cat app.d)" /dft-cc
     done
@@ -110,7 +117,8 @@ build_plain() {
 }
 
 @test "the added headers build beside a program's own max, abs, random and hidden visibility" {
-  printf '%s\n' '#define max(a, b) ((a) > (b) ? (a) : (b))' '#define abs(x) ((x) < 0 ? -(x) : (x))' >own.h
+  printf '%s\n' '#define max(a, b) ((a) > (b) ? (a) : (b))' \
+    '#define abs(x) ((x) < 0 ? -(x) : (x))' >own.h
   cat >main.c <<'END'
 #include <unistd.h>
 #pragma GCC visibility push(hidden)
@@ -292,7 +300,8 @@ END
   printf '#include <stdio.h>\nint main(void) { return remove("x"); }\n' >m.c
   dft-probe vendor .
   for command in apply remove; do
-    assert_equal "$(dft-annotate "$command" --json . "$(find . -name link_test.c)" | jq -c .changed_files)" '["m.c"]'
+    assert_equal "$(dft-annotate "$command" --json . "$(find . -name link_test.c)" |
+      jq -c .changed_files)" '["m.c"]'
     assert_clean
   done
   dft-probe vendor .
@@ -310,7 +319,10 @@ END
 }
 
 @test "the manual's function comes out as the manual shows it" {
-  example() { awk -v wanted="$1" '/^```/ { inside = $0 == "```c" && ++seen == wanted; next } inside' "$REPO/docs/annotate.md"; }
+  example() {
+    awk -v wanted="$1" '/^```/ { inside = $0 == "```c" && ++seen == wanted; next } inside' \
+      "$REPO/docs/annotate.md"
+  }
   example 1 >store.c
   dft-annotate apply
   assert_equal "$(grep -v '^#include' store.c)" "$(example 2)"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# dft-cc --annotate never breaks a build, skips no source silently, and keeps objects in step with edits.
+# dft-cc --annotate never breaks a build, skips no source silently, and keeps objects in step with
+# edits.
 load annotate
 
 setup() {
@@ -11,10 +12,13 @@ setup() {
 
 # write_program: main calls save, which is in a file of its own.
 write_program() {
-  printf '#include <unistd.h>\nint save(void) { return (access("a", F_OK) + access("c", F_OK) + access("d", F_OK)) * 0; }\n' >save.c
+  printf '%s\n' '#include <unistd.h>' \
+    'int save(void) { return (access("a", F_OK) + access("c", F_OK) + access("d", F_OK)) * 0; }' \
+    >save.c
   printf 'int save(void);\nint main(void) { return save(); }\n' >main.c
   # shellcheck disable=SC2016
-  printf '%s\n' 'CC = dft-cc --annotate gcc' 'app: main.o save.o' $'\t$(CC) $^ -o $@' '-include *.d' >Makefile
+  printf '%s\n' 'CC = dft-cc --annotate gcc' 'app: main.o save.o' $'\t$(CC) $^ -o $@' \
+    '-include *.d' >Makefile
 }
 
 # make_large: from this size on, an edit is annotated without the rest of the project.
@@ -26,15 +30,18 @@ traced() {
   run_traced run "$PWD/$1" >/dev/null && calls run | paste -sd ' '
 }
 
-# analyses COMMAND...: how many times it reads filler.c, which only an analysis of the whole project does.
+# analyses COMMAND...: how many times it reads filler.c, which only an analysis of the whole project
+# does.
 analyses() {
   strace -f -qq -e trace=openat -o ../opened "$@" >&2
   grep -c 'filler\.c"' ../opened || :
 }
 
 @test "-Werror passes wherever it did, and the source is still annotated" {
-  printf '%s\n' '#include <cstdio>' 'namespace { struct Impl { int n; }; }' 'struct Holder { Impl impl; };' \
-    'int main() { Holder holder{{0}}; std::fclose(std::fopen("x", "w")); std::fclose(std::fopen("y", "w")); return holder.impl.n; }' >main.cpp
+  printf '%s\n' '#include <cstdio>' 'namespace { struct Impl { int n; }; }' \
+    'struct Holder { Impl impl; };' \
+    'int main() { Holder holder{{0}}; std::fclose(std::fopen("x", "w"));' \
+    '  std::fclose(std::fopen("y", "w")); return holder.impl.n; }' >main.cpp
   for options in '' -Werror '-Werror -Wframe-larger-than=32'; do
     # shellcheck disable=SC2086
     quietly dft-cc --annotate g++ $options main.cpp -o app
@@ -54,7 +61,8 @@ analyses() {
 @test "a BOM, CRLF, no final newline and an odd path change nothing" {
   mkdir "my é #1" && cd "my é #1" && touch Makefile
   echo '#include <stdio.h>' >near.h
-  printf '\xef\xbb\xbf#include "near.h"\r\n/* \xe9 */\r\nint main(void) { remove("a"); return !printf("%%d %%s", __LINE__, __FILE__); }' >'my main.c'
+  printf '%s' $'\xef\xbb\xbf#include "near.h"\r\n/* \xe9 */\r\n' \
+    'int main(void) { remove("a"); return !printf("%d %s", __LINE__, __FILE__); }' >'my main.c'
   for source in 'my main.c' "$PWD/my main.c"; do
     gcc -MMD "$source" -o app && expected=$(./app && tr -d '\\\n ' <app.d)
     quietly dft-cc --annotate gcc -MMD "$source" -o app
@@ -67,7 +75,8 @@ analyses() {
   printf '#include <unistd.h>\nint main(void) {\n  int unused;\n  return unlink("a");\n}\n' >main.c
   for options in -Wall '-Wall -Werror'; do
     # shellcheck disable=SC2086
-    assert_equal "$(dft-cc --annotate gcc $options -c main.c 2>&1; echo $?)" "$(gcc $options -c main.c 2>&1; echo $?)"
+    assert_equal "$(dft-cc --annotate gcc $options -c main.c 2>&1; echo $?)" \
+      "$(gcc $options -c main.c 2>&1; echo $?)"
   done
 }
 
@@ -117,10 +126,12 @@ analyses() {
   touch Makefile
   printf '%s\n' 'module;' '#include <unistd.h>' 'export module disk;' \
     'export int save() { return access("a", F_OK) * 0; }' >disk.cppm
-  printf '%s\n' 'import disk;' '#include <string>' 'int main() { return save() + save() + std::string().size(); }' >main.cpp
+  printf '%s\n' 'import disk;' '#include <string>' \
+    'int main() { return save() + save() + std::string().size(); }' >main.cpp
   quietly dft-cc --annotate clang++ -std=c++20 -Werror --precompile disk.cppm -o disk.pcm
   quietly dft-cc --annotate clang++ -std=c++20 -Werror -c disk.pcm
-  quietly dft-cc --annotate clang++ -std=c++20 -Werror -fprebuilt-module-path=. disk.o main.cpp -o app
+  quietly dft-cc --annotate clang++ -std=c++20 -Werror -fprebuilt-module-path=. disk.o main.cpp \
+    -o app
   assert_equal "$(traced app)" 'main 1 save 2'
 }
 
@@ -129,8 +140,10 @@ analyses() {
   write_program && rm Makefile
   printf '#include <unistd.h>\nint main(void) { return access("a", F_OK) * 0; }\n' >check.c
   # shellcheck disable=SC2016
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(a C)' 'add_executable(app main.c save.c)' \
-    'try_compile(works ${CMAKE_BINARY_DIR} ${CMAKE_SOURCE_DIR}/check.c COPY_FILE ${CMAKE_BINARY_DIR}/check)' >CMakeLists.txt
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(a C)' \
+    'add_executable(app main.c save.c)' \
+    'try_compile(works ${CMAKE_BINARY_DIR} ${CMAKE_SOURCE_DIR}/check.c' \
+    '  COPY_FILE ${CMAKE_BINARY_DIR}/check)' >CMakeLists.txt
   printf '%s\n' "project('a', 'c')" "executable('app', 'main.c', 'save.c')" >meson.build
   export CC='dft-cc --annotate gcc'
   cmake -G Ninja -B by-cmake -DCMAKE_UNITY_BUILD=ON
@@ -146,10 +159,12 @@ analyses() {
 @test "the user's prefix maps hold for the copy and for the headers beside it" {
   mkdir src && touch Makefile
   echo 'static const char* header(void) { return __FILE__; }' >src/near.h
-  printf '#include <stdio.h>\n#include "near.h"\nint main(void) { remove("a"); return !printf("%%s %%s", __FILE__, header()); }\n' >src/main.c
+  printf '%s\n' '#include <stdio.h>' '#include "near.h"' \
+    'int main(void) { remove("a"); return !printf("%s %s", __FILE__, header()); }' >src/main.c
   unit_name() { readelf --debug-dump=info "$1" | grep -m1 DW_AT_name | sed 's/.*: //'; }
   for compiler in gcc 'clang -gdwarf-4'; do
-    for options in "-ffile-prefix-map=$PWD=/top $PWD/src/main.c" '-ffile-prefix-map=src=/top src/main.c' \
+    for options in "-ffile-prefix-map=$PWD=/top $PWD/src/main.c" \
+      '-ffile-prefix-map=src=/top src/main.c' \
       "-fdebug-prefix-map=$PWD=/top $PWD/src/main.c" '-fmacro-prefix-map=src/=top/ src/main.c'; do
       # shellcheck disable=SC2086
       $compiler -g $options -o plain && dft-cc --annotate $compiler -g $options -o app
@@ -160,7 +175,7 @@ analyses() {
   done
 }
 
-@test "one make follows a change of the settings, and an edit that changes another file's annotations" {
+@test "one make follows new settings, and an edit that changes another file's annotations" {
   for size in small large; do
     mkdir "../$size" && cd "../$size"
     write_program
@@ -186,7 +201,8 @@ analyses() {
 @test "an outdated object in an archive is named, and the next make rebuilds it" {
   write_program
   # shellcheck disable=SC2016
-  printf '%s\n' 'CC = dft-cc --annotate gcc' 'app: libsave.a main.o' $'\t$(CC) main.o -L. -lsave -o $@' \
+  printf '%s\n' 'CC = dft-cc --annotate gcc' 'app: libsave.a main.o' \
+    $'\t$(CC) main.o -L. -lsave -o $@' \
     'libsave.a: save.o' $'\tar rcs $@ $^' >Makefile
   quietly make
   echo '__attribute__((constructor)) void early(void) { save(); }' >>main.c
@@ -232,7 +248,8 @@ analyses() {
 @test "in a large project, main gets no INIT while it leads to the author's own" {
   write_program && make_large
   sed -i 's/save.o/save.o start.o/' Makefile
-  printf '#include <dftracer/dftracer.h>\nint save(void);\nint start(void) {\n  DFTRACER_C_INIT(NULL, NULL, NULL);\n  return save();\n}\n' >start.c
+  printf '%s\n' '#include <dftracer/dftracer.h>' 'int save(void);' 'int start(void) {' \
+    '  DFTRACER_C_INIT(NULL, NULL, NULL);' '  return save();' '}' >start.c
   printf 'int start(void);\nint main(void) {\n  return start();\n}\n' >main.c
   holder_of_init() { nm -A ./*.o | sed -n 's/:.* U initialize_main$//p'; }
   make
@@ -264,5 +281,6 @@ analyses() {
     touch -d "$days days ago" "$CACHE/project-$days"
   done
   make
-  assert_equal "$(cd "$CACHE" && echo project-{?,??} dft-cc-*)" 'project-1 project-2 project-?? dft-cc-*'
+  assert_equal "$(cd "$CACHE" && echo project-{?,??} dft-cc-*)" \
+    'project-1 project-2 project-?? dft-cc-*'
 }

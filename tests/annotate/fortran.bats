@@ -7,7 +7,8 @@ setup() {
   cd "$BATS_TEST_TMPDIR/project" || return
   touch Makefile
   export DFTRACER_ROOT=$VENV XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
-  ALL='fill 1 grid::put 1 grid::relax 2 grid::relax_twice 1 grid::save 1 look_up 1 simulate 1 weather 1'
+  ALL='fill 1 grid::put 1 grid::relax 2 grid::relax_twice 1 grid::save 1'
+  ALL+=' look_up 1 simulate 1 weather 1'
 }
 
 # build OPTION...: compiles each file by itself, and links.
@@ -17,7 +18,7 @@ build() {
   quietly dft-cc --annotate gfortran "$@" grid.o old.o main.o sync.o -o app
 }
 
-@test "procedures of every kind get spans under their own names, and the program's output is the same" {
+@test "procedures of every kind get spans under their own names, and the output is the same" {
   gfortran -O2 grid.f90 old.f main.f90 sync.c -o plain
   build -O2
   assert_equal "$(guarded_calls ./app)" "$ALL"
@@ -37,7 +38,8 @@ build() {
 }
 
 @test "a library from link-time optimisation has its spans under a main in C" {
-  printf 'void fill_(float*, int*);\nint main(void) { float u[9]; int n = 9; fill_(u, &n); }\n' >main.c
+  printf 'void fill_(float*, int*);\nint main(void) { float u[9]; int n = 9; fill_(u, &n); }\n' \
+    >main.c
   quietly dft-cc --annotate gfortran -O2 -flto -fPIC -c old.f
   quietly dft-cc --annotate gfortran -O2 -flto -shared old.o -o libold.so
   quietly dft-cc --annotate gcc main.c "$PWD/libold.so" -o app
@@ -67,7 +69,8 @@ build() {
 }
 
 @test "a compiler without the hooks builds the program all the same, with a warning" {
-  printf '%s\n' '#!/bin/sh' 'case "$*" in *-finstrument*) echo "error: unknown option" >&2; exit 1 ;; esac' \
+  printf '%s\n' '#!/bin/sh' \
+    'case "$*" in *-finstrument*) echo "error: unknown option" >&2; exit 1 ;; esac' \
     'exec gfortran "$@"' >other-fc
   chmod +x other-fc
   run -0 dft-cc --annotate ./other-fc -c old.f
@@ -80,8 +83,12 @@ build() {
   quietly make FC='dft-cc --annotate mpif90.openmpi' FFLAGS='-O2 -Wall -Werror'
   run -0 dft-probe run --out traces --source . -- mpirun.openmpi -n 2 ./heat
   assert_contains "$output" rod::save_checkpoint
-  assert_equal "$(calls_in traces)" 'heat 2 rod::diffuse 400 rod::exchange_ends 400 rod::save_checkpoint 8'
+  assert_equal "$(calls_in traces)" \
+    'heat 2 rod::diffuse 400 rod::exchange_ends 400 rod::save_checkpoint 8'
   run -0 --separate-stderr dft-report traces --source . --json
-  assert_equal "$(jq -c '[.coverage.annotations[] | [.name, .line, .status]] | sort' <<<"$output")" \
-    '[["heat",2,"fired"],["rod::diffuse",32,"fired"],["rod::exchange_ends",10,"fired"],["rod::save_checkpoint",40,"fired"]]'
+  coverage=$(jq -r '.coverage.annotations[] | "\(.name) \(.line) \(.status)"' <<<"$output" | sort)
+  assert_equal "$coverage" 'heat 2 fired
+rod::diffuse 32 fired
+rod::exchange_ends 10 fired
+rod::save_checkpoint 40 fired'
 }

@@ -1,9 +1,11 @@
 #!/usr/bin/env bats
-# Random control flow, annotated and run: the same output, and exactly one event a call. SEEDS="1 2 ..." tries more.
+# Random control flow, annotated and run: the same output, and exactly one event a call.
+# SEEDS="1 2 ..." tries more.
 load annotate
 
 # All those that the plain programs pass.
-WARNINGS=(-Wall -Wextra -Werror -Wno-{unused,unused-parameter,dangling-else,empty-body,misleading-indentation,implicit-fallthrough})
+WARNINGS=(-Wall -Wextra -Werror -Wno-{unused,unused-parameter,dangling-else,empty-body}
+  -Wno-{misleading-indentation,implicit-fallthrough})
 
 # assert_same_run RELEASE DFT_CC_ARGUMENT...
 assert_same_run() {

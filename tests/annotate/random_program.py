@@ -73,7 +73,8 @@ class Function:
         if kind <= 2:
             return "if (coin())" + self.body(depth, in_loop, breaks)
         if kind == 3:
-            return f"if (coin()){self.body(depth, in_loop, breaks)}\nelse{self.body(depth, in_loop, breaks)}"
+            then = self.body(depth, in_loop, breaks)
+            return f"if (coin()){then}\nelse{self.body(depth, in_loop, breaks)}"
         if kind == 4:
             self.loops += 1
             head = self.rng.choice([f"TWICE(i[{self.loops}])", "while (coin())", "for (; coin();)"])
@@ -98,7 +99,8 @@ class Function:
             self.returning() if self.result != "void" or self.rng.random() < 0.5 else "note(2);"
         )
         return (
-            f"static {self.result} f{self.number}(unsigned x) {{\nint i[{self.loops + 1}];\nbox kept = {{0}};\n"
+            f"static {self.result} f{self.number}(unsigned x) {{\n"
+            f"int i[{self.loops + 1}];\nbox kept = {{0}};\n"
             f"++calls[{self.number}];\n{body}\ndone:\n{ending}\n}}\n"
         )
 

@@ -12,13 +12,17 @@ setup() {
 write_library() {
   mkdir include src
   touch Makefile
-  printf '%s\n' '#pragma once' '#include "sum.hpp"' 'struct Mesh {' '  int size() const { return 1000; }' \
-    '  const char* fill(int* to) const { for (int i = 0; i < size(); ++i) to[i] = i; return __FILE__; }' '};' >include/mesh.hpp
+  printf '%s\n' '#pragma once' '#include "sum.hpp"' 'struct Mesh {' \
+    '  int size() const { return 1000; }' \
+    '  const char* fill(int* to) const {' \
+    '    for (int i = 0; i < size(); ++i) to[i] = i; return __FILE__; }' '};' >include/mesh.hpp
   printf '%s\n' '#pragma once' '#include "mesh.hpp"' \
-    'template <class T> T sum(T* of, int n) { T all = __LINE__; for (int i = 0; i < n; ++i) all += of[i]; return all; }' >include/sum.hpp
+    'template <class T> T sum(T* of, int n) { T all = __LINE__;' \
+    '  for (int i = 0; i < n; ++i) all += of[i]; return all; }' >include/sum.hpp
   echo '#include <mesh.hpp>' >src/all.hpp
   printf '%s\n' '#include <cstdio>' '#include "all.hpp"' '#include "../include/sum.hpp"' \
-    'int main() { int cells[1000]; std::puts(Mesh().fill(cells)); std::printf("%d", sum(cells, 1000)); }' >src/main.cpp
+    'int main() { int cells[1000]; std::puts(Mesh().fill(cells));' \
+    '  std::printf("%d", sum(cells, 1000)); }' >src/main.cpp
 }
 
 @test "templates and methods in headers get spans, and nothing shows the copies" {
@@ -27,10 +31,12 @@ write_library() {
   for compiler in g++ 'clang++ -gdwarf-4'; do
     $compiler -Iinclude -MMD -MF plain.d -MT app src/main.cpp -o plain
     # shellcheck disable=SC2086
-    quietly dft-cc --annotate $compiler -g -Wall -Wextra -Werror -Iinclude -MMD -MF app.d -MT app src/main.cpp -o app
+    quietly dft-cc --annotate $compiler -g -Wall -Wextra -Werror -Iinclude -MMD -MF app.d -MT app \
+      src/main.cpp -o app
     assert_equal "$(guarded_calls ./app)" 'fill 1 main 1 sum 1'
     assert_equal "$(<stdout)" "$(./plain)"
-    assert_equal "$(grep -o '[^ ]*pp' app.d | xargs realpath | sort -u)" "$(grep -o '[^ ]*pp' plain.d | xargs realpath | sort -u)"
+    assert_equal "$(grep -o '[^ ]*pp' app.d | xargs realpath | sort -u)" \
+      "$(grep -o '[^ ]*pp' plain.d | xargs realpath | sort -u)"
     refute_contains "$(strings app; cat app.d)" "$XDG_CACHE_HOME"
   done
   assert_equal "$(cat include/* src/*)" "$before"
@@ -57,7 +63,8 @@ write_library() {
 }
 
 @test "a C header outside any project is annotated, even within extern \"C\"" {
-  printf '#include <unistd.h>\nstatic inline int look(void) { return access("a", F_OK) * 0; }\n' >look.h
+  printf '#include <unistd.h>\nstatic inline int look(void) { return access("a", F_OK) * 0; }\n' \
+    >look.h
   printf '#include "look.h"\nint main(void) { return look(); }\n' >main.c
   printf 'extern "C" {\n#include "look.h"\n}\nint main() { return look(); }\n' >other.cpp
   for source in main.c other.cpp; do
@@ -77,7 +84,8 @@ write_library() {
 }
 
 @test "a main that starts MPI in a helper has its span, and so has the helper" {
-  printf '%s\n' '#include <mpi.h>' '#include <unistd.h>' 'static void start(void) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); }' \
+  printf '%s\n' '#include <mpi.h>' '#include <unistd.h>' \
+    'static void start(void) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); }' \
     'int main(void) { start(); MPI_Finalize(); return access("a", F_OK) * 0; }' >main.c
   for DFTRACER_ROOT in "$VENV" "$PREFIX_IN_PLACE"; do
     quietly dft-cc --annotate mpicc.openmpi main.c -o app
@@ -88,7 +96,8 @@ write_library() {
 
 @test "another program's names and signal handlers take nothing from main" {
   echo 'int initialize_region(int size) { return size; }' >other.c
-  printf '%s\n' '#include <signal.h>' 'int main(void);' 'static void restart(int number) { (void)number; main(); }' \
+  printf '%s\n' '#include <signal.h>' 'int main(void);' \
+    'static void restart(int number) { (void)number; main(); }' \
     'void install(void) { signal(SIGHUP, restart); }' >daemon.c
   printf '#include <unistd.h>\nint main(void) { return access("a", F_OK) * 0; }\n' >main.c
   quietly dft-cc --annotate gcc main.c -o app
@@ -112,9 +121,10 @@ write_library() {
   done
 }
 
-@test "spans that longjmp leaves end where it lands, and are for the guard only, like a signal handler's" {
+@test "spans that longjmp leaves end where it lands, and need the guard, like a signal handler's" {
   touch Makefile
-  printf '%s\n' '#include <setjmp.h>' $'#define TRY(landing) \\' '  if (setjmp(landing) == 0)' >try.h
+  printf '%s\n' '#include <setjmp.h>' $'#define TRY(landing) \\' \
+    '  if (setjmp(landing) == 0)' >try.h
   cat >main.c <<'END'
 #include <signal.h>
 #include <unistd.h>
@@ -131,13 +141,15 @@ static void serve(void) {
     recover();
   }
 }
-int main(void) { signal(SIGUSR1, handle); raise(SIGUSR1); serve(); TRY(landing) attempt(); return 0; }
+int main(void) { signal(SIGUSR1, handle); raise(SIGUSR1); serve();
+  TRY(landing) attempt(); return 0; }
 END
   for compiler in 'gcc -O0' 'gcc -O2' 'clang -O2' 'g++ -O2'; do
     # shellcheck disable=SC2086
     quietly dft-cc --annotate $compiler -Wall -Wextra -Wpedantic -Wshadow main.c -o app
     assert_equal "$(guarded_calls ./app)" 'attempt 21 fail 21 handle 1 main 1 recover 20 serve 1'
-    assert_equal "$(events traces | jq -cs 'map(select(.name == "recover").args.dft_depth) | unique')" '[3]'
+    assert_equal "$(events traces |
+      jq -cs 'map(select(.name == "recover").args.dft_depth) | unique')" '[3]'
     assert_equal "$(events traces | jq -s 'any(.args.dft_unended)')" false
   done
   assert_equal "$(guarded_calls --no-guard ./app)" 'main 1 recover 20'
@@ -172,7 +184,8 @@ END
   mkdir tools
   echo 'int initialize_region(int size) { return size; }' >tools/region.c
   printf '#include <unistd.h>\nint main(void) { return access("a", F_OK) * 0; }\n' >main.c
-  printf 'int initialize_region(int);\nint main(void) { return initialize_region(0); }\n' >tools/mesh.c
+  printf 'int initialize_region(int);\nint main(void) { return initialize_region(0); }\n' \
+    >tools/mesh.c
   run -0 dft-annotate apply main.c
   run -1 dft-annotate apply
   assert_contains "$output" name-clash
@@ -213,7 +226,8 @@ static void *work(void *unused) { probe(); close(ends[1]); return unused; }
 int main(void) {
   pthread_t thread;
   char byte;
-  if (pipe(ends) || pthread_create(&thread, 0, work, 0) || pthread_detach(thread) || read(ends[0], &byte, 1)) return 1;
+  if (pipe(ends) || pthread_create(&thread, 0, work, 0) || pthread_detach(thread) ||
+      read(ends[0], &byte, 1)) return 1;
   exit(0);
 }
 END

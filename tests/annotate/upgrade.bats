@@ -37,12 +37,16 @@ run_both() {
   # Only the guard now keeps DFTracer from dropping the argument of the program's fcntl.
   with_release 2.0.3 dft-cc gcc -Wall -Wextra -Werror tool.c -o tool
   assert_equal "$(with_release 2.0.3 dft-probe run --out run -- ./tool 2>/dev/null)" 0
-  assert_equal "$(events run | jq -c 'select(.name == "save") | [.args.path, .args.offset]')" '["data",3221225472]'
+  assert_equal "$(events run | jq -c 'select(.name == "save") | [.args.path, .args.offset]')" \
+    '["data",3221225472]'
 }
 
 @test "apply keeps what was added by hand" {
   cp "$OLD/annotated/tool.c" .
-  sed -i 's/^  struct flock.*/&\n  DFTRACER_C_FUNCTION_UPDATE_INT("mine", fd);/; s/"comp", "io"/"comp", "mem"/' tool.c
+  sed -i 's/^  struct flock.*/&\n  DFTRACER_C_FUNCTION_UPDATE_INT("mine", fd);/
+    s/"comp", "io"/"comp", "mem"/' tool.c
   dft-annotate apply
-  for kept in '"mine", fd' '"comp", "mem"' '"offset", offset'; do assert_contains "$(cat tool.c)" "$kept"; done
+  for kept in '"mine", fd' '"comp", "mem"' '"offset", offset'; do
+    assert_contains "$(cat tool.c)" "$kept"
+  done
 }

@@ -1,6 +1,9 @@
 #!/usr/bin/env python3
-"""Annotates a copy of any source folder, then deletes, doubles or moves one macro at a time, and counts the harmful
-mutants that `dft-annotate check` reports. Whether a mutant is harmful is decided from its text alone, beforehand."""
+"""Counts the harmful mutants that `dft-annotate check` reports.
+
+It annotates a copy of any source folder, then deletes, doubles or moves one macro at a time.
+Whether a mutant is harmful is decided beforehand, from its text alone.
+"""
 
 import argparse
 import random
@@ -105,7 +108,7 @@ def mutate(site: Site, lines: list[str], rng: random.Random) -> tuple[str, bool]
 
 
 def run(folder: Path, count: int, seed: int) -> int:
-    """Returns how many of `count` harmful mutants were reported; none if the unmutated code has a finding."""
+    """How many of `count` harmful mutants are reported; 0 if the original has a finding."""
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch) / "tree"
         shutil.copytree(folder, tree, symlinks=True, ignore=shutil.ignore_patterns(".git"))
@@ -130,7 +133,8 @@ def run(folder: Path, count: int, seed: int) -> int:
                 )
             site.file.write_bytes(original)
     print(
-        f"{folder.name}: {len(unmutated)} findings unmutated; harmful mutants reported: {percent(reported, harmful)}"
+        f"{folder.name}: {len(unmutated)} findings unmutated;",
+        f"harmful mutants reported: {percent(reported, harmful)}",
     )
     return 0 if unmutated else reported
 

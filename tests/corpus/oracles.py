@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Compares the source model with ctags (definitions) and libclang (returns in active code), on any source folders.
+"""Compares the source model with ctags and libclang, on any source folders.
 
-libclang is used for the folders that hold a compile_commands.json, at the top or in a build folder directly below.
+ctags judges the definitions, and libclang the returns in active code. libclang is used for the
+folders that hold a compile_commands.json, at the top or in a build folder directly below.
 """
 
 import argparse
@@ -73,7 +74,8 @@ def compare_definitions(folder: Path, functions: list[Json]) -> None:
             if each["file"] in chosen
         }
         print(
-            f"{folder.name}: {language} definitions of ctags found: {percent(len(ours.keys() & theirs.keys()), len(theirs))};",
+            f"{folder.name}: {language} definitions of ctags found:",
+            f"{percent(len(ours.keys() & theirs.keys()), len(theirs))};",
             f"{len(ours.keys() - theirs.keys())} more that ctags lacks",
         )
         for who, own, other in (("ctags", theirs, ours), ("dft-annotate", ours, theirs)):
@@ -82,7 +84,7 @@ def compare_definitions(folder: Path, functions: list[Json]) -> None:
 
 
 def written_returns(cursor: cindex.Cursor, text: bytes) -> set[int]:
-    """The lines of the returns that stand in the function itself: in no macro, lambda or local class."""
+    """The lines of the function's own returns, which are in no macro, lambda or local class."""
     lines: set[int] = set()
     for child in cursor.get_children():
         if child.kind == cindex.CursorKind.RETURN_STMT and RETURN.match(
@@ -167,10 +169,12 @@ def compare_returns(folder: Path, functions: list[Json], database: Path) -> None
                     agree += 1
                 else:
                     print(
-                        f"  returns differ: {path}:{cursor.location.line} {cursor.spelling} {sorted(theirs ^ lines)}"
+                        f"  returns differ: {path}:{cursor.location.line}",
+                        f"{cursor.spelling} {sorted(theirs ^ lines)}",
                     )
     print(
-        f"{folder.name}: bodies and returns as libclang has them: {percent(agree, total)}, with {returns} returns"
+        f"{folder.name}: bodies and returns as libclang has them:",
+        f"{percent(agree, total)}, with {returns} returns",
     )
 
 

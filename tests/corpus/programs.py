@@ -119,7 +119,7 @@ def tracing_into(folder: Path) -> dict[str, str]:
 
 
 def judge_traces(folder: Path) -> tuple[bool, str]:
-    """A process that its test kills, or that calls exec, leaves no closing record: those are counted, not failed."""
+    """A process that is killed or calls exec has no closing record, and is only counted."""
     files = whole = events = broken = 0
     for trace in folder.iterdir():
         files += 1

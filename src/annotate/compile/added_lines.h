@@ -5,27 +5,22 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
-
-#include "annotate/syntax/lexer.h"
 
 namespace dft::annotate {
 
-// Whole lines, between markers that renumber_lines() looks for.
+// Puts whole lines between markers that renumber_lines() looks for.
 std::string as_added_lines(std::string_view block);
 
-// Where each such block begins and ends, with its markers.
-std::vector<std::pair<Offset, Offset>> added_lines_in(const Lexed& lexed);
-
-// Replaces the markers with #line directives.
+// Replaces the markers with #line directives, so that the other lines keep their numbers.
 std::string renumber_lines(std::string edited);
 
 // Nothing may precede a module unit's `module;`, and only included files may declare anything
 // between that and the module's name.
 struct ModuleUnit {
-  std::string text;    // without its `module;`, which the caller must write on the very first line
-  std::string header;  // the lines that annotating had added, which `text` now includes before the
-                       // module's name
+  // The unit without its `module;`, which the caller must write on the very first line.
+  std::string text;
+  // The lines that annotating had added, which `text` now includes before the module's name.
+  std::string header;
 };
 
 // `annotated` has the markers of as_added_lines(), and so has the result. Nothing if it is no

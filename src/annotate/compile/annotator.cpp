@@ -24,8 +24,8 @@ bool is_below(const fs::path& folder, const fs::path& file) {
 Diagnostic outside_project(const fs::path& source, const fs::path& root) {
   return {DiagnosticId::not_annotated,
           fmt::format("{} is compiled without annotations", source.native()),
-          {fmt::format("it is not among the sources of {}: it is in a build tree or a hidden "
-                       "folder, git ignores it, "
+          {fmt::format("it is not among the sources of {}: "
+                       "it is in a build tree or a hidden folder, git ignores it, "
                        "or its name is not that of a C or C++ file",
                        root.native())},
           "if that is right, name it in exclude-files in .dft-annotate.toml"};
@@ -36,33 +36,42 @@ Diagnostic outside_project(const fs::path& source, const fs::path& root) {
 AnnotatedText Annotator::source_text(const fs::path& source) {
   const fs::path location = fs::canonical(source);
   const std::optional<fs::path> root = project_root(location.parent_path());
-  std::optional<SourceResult> result;
-  if (root) {
-    result = result_in_project(*root, location);
-    const bool is_skipped = !result && !projects_.at(*root).settings().excludes(location);
-    if (is_skipped && defines_functions(location))
+  if (!root) return loose_source_text(location);
+
+  std::optional<SourceResult> result = result_in_project(*root, location);
+  const bool is_excluded = projects_.at(*root).settings().excludes(location);
+  if (!result) {
+    if (!is_excluded && defines_functions(location))
       warnings_.push_back(outside_project(source, *root));
-  } else {
-    loose_files_ = analyse_project(loose_files_beside(location));
-    result = loose_files_.at(location);
+    return {};
   }
-  if (!result) return {};
   append(warnings_, result->warnings);
-  const bool is_excluded = root && projects_.at(*root).settings().excludes(location);
-  return {std::move(result->text), !is_excluded && !result->has_obstacle};
+  const bool follows_headers = !is_excluded && !result->has_obstacle;
+  return {std::move(result->text), follows_headers};
+}
+
+AnnotatedText Annotator::loose_source_text(const fs::path& location) {
+  loose_files_ = analyse_project(loose_files_beside(location));
+  const SourceResult& result = loose_files_.at(location);
+  append(warnings_, result.warnings);
+  const bool follows_headers = !result.has_obstacle;
+  return {result.text, follows_headers};
 }
 
 AnnotatedText Annotator::header_text(const fs::path& location) {
-  if (const auto loose = loose_files_.find(location); loose != loose_files_.end())
-    return {loose->second.text, true};
+  constexpr bool follows_headers = true;
+  const auto loose = loose_files_.find(location);
+  if (loose != loose_files_.end()) return {loose->second.text, follows_headers};
   for (auto& [root, project] : projects_) {
     if (!is_below(root, location)) continue;
+    // A header without annotations is recorded too, since a later edit may give it some.
     const Digest digest = project.text_digest(location);
     used_sources_.push_back({root, location, digest});
-    std::optional<SourceResult> result = digest == 0 ? std::nullopt : project.result_for(location);
-    if (result) return {std::move(result->text), true};
+    if (digest == 0) continue;
+    std::optional<SourceResult> result = project.result_for(location);
+    if (result) return {std::move(result->text), follows_headers};
   }
-  return {std::nullopt, true};
+  return {std::nullopt, follows_headers};
 }
 
 bool Annotator::is_in_project(const fs::path& location) const {
@@ -75,12 +84,14 @@ bool Annotator::is_in_project(const fs::path& location) const {
 
 std::optional<SourceResult> Annotator::result_in_project(const fs::path& root,
                                                          const fs::path& location) {
-  // First, so that mending a fault in them rebuilds what it has left unannotated.
+  // The settings are recorded before they are read. If they have a fault, mending it then rebuilds
+  // what it has left unannotated.
   if (fs::exists(root / settings_file_name)) settings_files_.insert(root / settings_file_name);
   ProjectCache& project = projects_.try_emplace(root, root).first->second;
-  if (exactness_ == Exactness::always ||
-      (exactness_ == Exactness::unless_edited && !project.was_edited(location)))
-    project.make_exact();
+  const bool must_be_exact =
+      exactness_ == Exactness::always ||
+      (exactness_ == Exactness::unless_edited && !project.was_edited(location));
+  if (must_be_exact) project.make_exact();
   std::optional<SourceResult> result = project.result_for(location);
   if (result) used_sources_.push_back({root, location, project.text_digest(location)});
   return result;

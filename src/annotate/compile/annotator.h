@@ -1,4 +1,6 @@
-// The annotated text of any source or header that a compile needs, whichever project it belongs to.
+// Gives the annotated text of any source or header that one compile needs, whichever project it
+// belongs to, and remembers which texts it gave. A file that is in no project is analysed with the
+// files beside it, and is not cached.
 #pragma once
 
 #include <filesystem>
@@ -12,11 +14,15 @@
 
 namespace dft::annotate {
 
-// When a provisional cache will not do; see project_cache.h.
+// When the annotations must be exact, so that a provisional cache will not do (see
+// project_cache.h).
 enum class Exactness {
-  at_link,        // the link will rebuild the object, should its annotations turn out to differ
-  unless_edited,  // the object is new, and so may be all the others, which the link should not have
-                  // to rebuild
+  // Not before the link, which rebuilds the object if its annotations turn out to differ.
+  at_link,
+  // Now, unless the source is the edited one. The object is new, and so may be all the others,
+  // which
+  // the link should not have to rebuild.
+  unless_edited,
   always,
 };
 
@@ -28,8 +34,10 @@ struct UsedSource {
 };
 
 struct AnnotatedText {
-  std::optional<std::string> text;  // nothing if the file gets no annotation
-  bool follows_headers = false;     // whether the headers that it includes may be annotated
+  // Nothing if the file gets no annotation.
+  std::optional<std::string> text;
+  // Whether the headers that it includes may be annotated.
+  bool follows_headers = false;
 };
 
 class Annotator {
@@ -40,16 +48,17 @@ class Annotator {
   // If the source gets no annotation, a warning gives the reason, unless it needs none or the
   // settings say so.
   AnnotatedText source_text(const std::filesystem::path& source);
-  // For the projects of the sources so far:
+  // These two know only the projects of the sources that have been asked for.
   AnnotatedText header_text(const std::filesystem::path& location);
   bool is_in_project(const std::filesystem::path& location) const;
 
-  // Of the calls so far:
+  // What the calls so far have used.
   const std::vector<UsedSource>& used_sources() const { return used_sources_; }
   const std::set<std::filesystem::path>& settings_files() const { return settings_files_; }
   const std::map<std::filesystem::path, ProjectCache>& projects() const { return projects_; }
 
  private:
+  AnnotatedText loose_source_text(const std::filesystem::path& location);
   std::optional<SourceResult> result_in_project(const std::filesystem::path& root,
                                                 const std::filesystem::path& location);
 

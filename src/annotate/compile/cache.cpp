@@ -22,7 +22,8 @@ constexpr std::uintmax_t largest_cache = std::uintmax_t{1} << 30U;
 constexpr std::chrono::hours longest_unused{30 * 24};
 
 std::uintmax_t bytes_in(const fs::path& entry) {
-  std::error_code gone;  // Other compiles come and go meanwhile.
+  // Other compiles add and remove files meanwhile.
+  std::error_code gone;
   const auto size_of = [&gone](const fs::path& file) -> std::uintmax_t {
     if (!fs::is_regular_file(fs::symlink_status(file, gone))) return 0;
     const std::uintmax_t size = fs::file_size(file, gone);
@@ -46,7 +47,8 @@ std::optional<fs::path> annotation_cache() {
   const fs::path cache = *kit / "annotate";
   std::error_code unwritable;
   fs::create_directories(*kit, unwritable);
-  mkdir(cache.c_str(), S_IRWXU);  // It holds the user's source.
+  // It is private, since it holds the user's source.
+  mkdir(cache.c_str(), S_IRWXU);
   return access(cache.c_str(), W_OK | X_OK) == 0 ? std::optional(cache) : std::nullopt;
 }
 
@@ -57,6 +59,7 @@ void prune_cache(const fs::path& cache, const fs::path& in_use) {
     const fs::file_time_type used = fs::last_write_time(entry.path(), gone);
     if (!gone && entry.path() != in_use) entries.emplace_back(used, entry.path());
   }
+  // The most recently used come first.
   std::sort(entries.rbegin(), entries.rend());
   const fs::file_time_type oldest = fs::file_time_type::clock::now() - longest_unused;
   std::uintmax_t kept = bytes_in(in_use);
@@ -67,6 +70,27 @@ void prune_cache(const fs::path& cache, const fs::path& in_use) {
     } else {
       kept += bytes;
     }
+  }
+}
+
+std::string encode(const nlohmann::json& value) {
+  std::string bytes;
+  nlohmann::json::to_cbor(value, bytes);
+  return as_hex(digest_of(bytes)) + bytes;
+}
+
+nlohmann::json decode_json(std::string_view bytes) {
+  const std::string_view checksum = bytes.substr(0, as_hex(0).size());
+  bytes.remove_prefix(checksum.size());
+  if (checksum != as_hex(digest_of(bytes))) return nullptr;
+  return nlohmann::json::from_cbor(bytes);
+}
+
+void write_encoded(const std::filesystem::path& file, const nlohmann::json& value) {
+  try {
+    write_file(file, encode(value));
+  } catch (const InputError&) {
+    return;
   }
 }
 
@@ -88,7 +112,8 @@ ScratchFolder::ScratchFolder(std::string_view key) {
       if (errno != EEXIST) break;
     }
   }
-  path_ = outside_cache_.emplace("dft-cc").path();
+  outside_cache_.emplace("dft-cc");
+  path_ = outside_cache_->path();
 }
 
 ScratchFolder::~ScratchFolder() {

@@ -1,6 +1,7 @@
 #include "annotate/compile/compile.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,17 +33,18 @@ Words joined(std::initializer_list<Words> parts) {
 ProcessResult run_holding_messages(const Words& command) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> messages(std::tmpfile(), std::fclose);
   if (!messages) return run_attached(Command(command));
-  const int own = dup(STDERR_FILENO);
+  const int saved_stderr = dup(STDERR_FILENO);
   dup2(fileno(messages.get()), STDERR_FILENO);
   ProcessResult result = run_attached(Command(command));
-  dup2(own, STDERR_FILENO);
-  close(own);
+  dup2(saved_stderr, STDERR_FILENO);
+  close(saved_stderr);
   result.err.resize(static_cast<std::size_t>(lseek(fileno(messages.get()), 0, SEEK_END)));
   std::rewind(messages.get());
   result.err.resize(std::fread(result.err.data(), 1, result.err.size(), messages.get()));
   return result;
 }
 
+// A compiler that a signal has ended, as after Ctrl-C, is not tried again.
 bool has_failed(const ProcessResult& result) {
   return result.ending == Ending::exited && result.code != 0;
 }
@@ -54,8 +56,8 @@ Words lines_of(const std::string& text) {
   return lines;
 }
 
-// A long trail of includes often comes before the first error. In another language than English, it
-// is shown.
+// Skips the long trail of includes that often comes before the first error. If the compiler does
+// not speak English, the trail is shown.
 Words first_errors(const std::string& messages) {
   Words lines = lines_of(messages);
   const auto error =
@@ -70,12 +72,13 @@ Words explanation_of(const std::exception& error) {
 }
 
 Exactness exactness_for(const CompilerCall& call) {
-  // A cache outside would keep a provisional object for good.
+  // A program is never checked again, and a compiler cache would keep a provisional object for
+  // good.
   if (!call.stops_before_link || call.is_cached_outside) return Exactness::always;
   const std::vector<fs::path> objects = call.objects();
   std::error_code missing;
-  return !objects.empty() && fs::exists(objects.front(), missing) ? Exactness::at_link
-                                                                  : Exactness::unless_edited;
+  const bool is_rebuild = !objects.empty() && fs::exists(objects.front(), missing);
+  return is_rebuild ? Exactness::at_link : Exactness::unless_edited;
 }
 
 class AnnotatedCompile {
@@ -90,7 +93,7 @@ class AnnotatedCompile {
     ProcessResult result = is_plain ? run_attached(Command(plain_command())) : compile_copies();
     result.err = copies_->paths().restore_in_text(std::move(result.err));
     std::fwrite(result.err.data(), 1, result.err.size(), stderr);
-    // After a failure too, or make would look for a copy that is gone.
+    // This is done after a failure too, or make would look for a copy that is gone.
     mend_side_outputs();
     if (result.ok()) {
       record_objects(call_, annotator_);
@@ -118,7 +121,9 @@ class AnnotatedCompile {
     }
     // clang's compiled modules refer to their sources, and the copies will be gone.
     const Words embed{"-Xclang", "-fmodules-embed-all-files"};
-    if (copies_->has_module_unit() && compiler_takes(embed)) append(arguments_, embed);
+    if (!copies_->has_module_unit()) return;
+    const bool takes_embed = compiler_takes(embed);
+    if (takes_embed) append(arguments_, embed);
   }
 
   void plan_hooks() {
@@ -140,13 +145,18 @@ class AnnotatedCompile {
     return joined({call_.driver, first, call_.flags, arguments_, hooks_.options, maps});
   }
 
-  ProcessResult compile_copies() {
+  // It is made again without our options if the compiler turns out not to take them.
+  ProcessResult first_attempt() {
     const Words colour = Style::of(stderr).colour ? Words{"-fdiagnostics-color=always"} : Words();
-    ProcessResult annotated = run_holding_messages(annotated_command(colour));
-    if (has_failed(annotated) && !compiler_takes({"-ffile-prefix-map=a=b"})) {
-      takes_gcc_options_ = false;
-      annotated = run_holding_messages(annotated_command({}));
-    }
+    ProcessResult result = run_holding_messages(annotated_command(colour));
+    if (!has_failed(result)) return result;
+    takes_gcc_options_ = compiler_takes({"-ffile-prefix-map=a=b"});
+    if (takes_gcc_options_) return result;
+    return run_holding_messages(annotated_command({}));
+  }
+
+  ProcessResult compile_copies() {
+    ProcessResult annotated = first_attempt();
     if (!has_failed(annotated)) return annotated;
 
     // The original tells whose fault it is, and has the messages that the user should see.
@@ -162,6 +172,11 @@ class AnnotatedCompile {
       annotated = compile_without_header_copies(evidence);
       if (!has_failed(annotated)) return annotated;
     }
+    return compile_originals(evidence);
+  }
+
+  // `evidence` is what the compiler said of the copies.
+  ProcessResult compile_originals(const Words& evidence) {
     for (const std::string& source : copied_) {
       warn(source, joined({{"its annotated copy does not compile:"}, evidence}),
            "name the function in exclude-functions in .dft-annotate.toml");
@@ -171,15 +186,17 @@ class AnnotatedCompile {
            joined({{"it does not compile with gfortran's options for function hooks:"}, evidence}),
            "build with gfortran, or name the file in exclude-files in .dft-annotate.toml");
     }
-    // The failure has removed the output.
-    plain = run_holding_messages(plain_command());
+    // The original has been compiled before, and its messages have been shown, but the failure
+    // since then has removed the output.
+    ProcessResult plain = run_holding_messages(plain_command());
     if (plain.ok()) plain.err.clear();
     return plain;
   }
 
   ProcessResult compile_without_header_copies(const Words& evidence) {
     const Words sources = copied_;
-    warnings_.clear();  // They are about to be found again.
+    // make_copies() finds the warnings again.
+    warnings_.clear();
     make_copies(Copies::Headers::original);
     ProcessResult result = run_holding_messages(annotated_command({"-w"}));
     if (has_failed(result)) return result;
@@ -191,7 +208,7 @@ class AnnotatedCompile {
     return result;
   }
 
-  // It has to be asked: behind a wrapper there may be any compiler, such as nvcc.
+  // The compiler has to be asked, since behind a wrapper there may be any compiler, such as nvcc.
   bool compiler_takes(const Words& options) const {
     const TemporaryFolder folder("dft-cc");
     const fs::path empty = folder.path() / "empty.c";
@@ -205,10 +222,11 @@ class AnnotatedCompile {
                          std::move(evidence), std::move(help)});
   }
 
+  // Makes the dependency files and JSON files name the originals, and the former the settings too.
   void mend_side_outputs() const {
-    for (const fs::path& file : call_.rules_files()) {
+    for (const fs::path& file : call_.depfiles()) {
       mend(file, [this](std::string rules) {
-        rules = copies_->paths().restore_in_rules(std::move(rules));
+        rules = copies_->paths().restore_in_depfile(std::move(rules));
         for (const fs::path& settings : annotator_.settings_files())
           rules = with_prerequisite(rules, settings);
         for (const fs::path& settings : hooks_.settings_files)
@@ -235,8 +253,10 @@ class AnnotatedCompile {
   Annotator annotator_;
   std::optional<Copies> copies_;
   Hooks hooks_;
-  Words arguments_;  // with copies in place of sources
-  Words copied_;     // those sources
+  // The user's arguments, with copies in place of sources.
+  Words arguments_;
+  // The sources that have copies.
+  Words copied_;
   bool takes_gcc_options_ = true;
 };
 

@@ -1,5 +1,8 @@
 // `dft-cc --annotate`: compiles annotated copies in such a way that every output still names the
 // originals, and that whatever compiles without annotations compiles with them too.
+//
+// If the copies do not compile, the original is tried, then the copies without warnings, and then
+// the copies with the original headers. The last resort is the original, with a warning.
 #pragma once
 
 #include <vector>

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "annotate/fortran/source_form.h"
-#include "annotate/project/source_file.h"
+#include "annotate/syntax/parsed_file.h"
+#include "support/diagnostic.h"
+#include "support/text.h"
 
 namespace dft::annotate {
 namespace {
@@ -16,7 +18,7 @@ InputError not_from_launcher() {
           "run dft-cc --annotate COMPILER ARGUMENT..."};
 }
 
-// POSITION:LANGUAGE
+// Reads POSITION:LANGUAGE.
 CompilerInput read_compiler_input(std::string_view value, std::size_t argument_count) {
   const std::size_t colon = value.find(':');
   const auto position = whole_number(value.substr(0, colon));
@@ -64,9 +66,9 @@ std::vector<CompilerInput> CompilerCall::fortran_sources() const {
   return sources_of(*this, is_fortran);
 }
 
-std::vector<fs::path> CompilerCall::rules_files() const {
-  std::vector<fs::path> files(named_rules_files.begin(), named_rules_files.end());
-  if (!writes_rules || !files.empty()) return files;
+std::vector<fs::path> CompilerCall::depfiles() const {
+  std::vector<fs::path> files(named_depfiles.begin(), named_depfiles.end());
+  if (!writes_depfile || !files.empty()) return files;
   // The default name differs between compilers, and with whether they link.
   if (!output.empty()) files.push_back(fs::path(output).replace_extension(".d"));
   for (const CompilerInput& input : inputs) {
@@ -91,7 +93,7 @@ CompilerCall read_compiler_call(std::vector<std::string> words) {
   const std::map<std::string_view, std::vector<std::string>*> lists{
       {"--driver", &call.driver},
       {"--flag", &call.flags},
-      {"--rules-file", &call.named_rules_files},
+      {"--rules-file", &call.named_depfiles},
       {"--json-file", &call.json_files},
       {"--quote-folder", &call.quote_folders},
       {"--include-folder", &call.include_folders},
@@ -100,7 +102,7 @@ CompilerCall read_compiler_call(std::vector<std::string> words) {
   const std::map<std::string_view, bool*> switches{{"--stops-before-link", &call.stops_before_link},
                                                    {"--cached-outside", &call.is_cached_outside},
                                                    {"--lto", &call.uses_lto},
-                                                   {"--writes-rules", &call.writes_rules}};
+                                                   {"--writes-rules", &call.writes_depfile}};
   const auto end = std::find(words.begin(), words.end(), "--");
   if (end == words.end()) throw not_from_launcher();
   call.arguments.assign(end + 1, words.end());

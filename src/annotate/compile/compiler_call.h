@@ -15,32 +15,37 @@ struct CompilerInput {
 };
 
 struct CompilerCall {
-  std::vector<std::string> words;  // all that dft-cc passed, from which the call can be repeated
+  // All that dft-cc passed, from which the call can be repeated.
+  std::vector<std::string> words;
 
-  std::vector<std::string> driver;     // launchers such as ccache, then the compiler
-  std::vector<std::string> flags;      // DFTracer's
-  std::vector<std::string> arguments;  // the user's, with response files expanded
+  // Any launchers such as ccache, then the compiler.
+  std::vector<std::string> driver;
+  // The flags that DFTracer needs.
+  std::vector<std::string> flags;
+  // The user's arguments, with response files expanded. The other members say what is in them.
+  std::vector<std::string> arguments;
   std::vector<CompilerInput> inputs;
-  std::string output;
-  bool stops_before_link = false;
-  bool is_cached_outside = false;  // a compiler cache runs dft-cc, and keeps what it makes
-  bool uses_lto = false;
-  bool writes_rules = false;  // -MD, with or without a name for the file
-  std::vector<std::string> named_rules_files;
-  std::vector<std::string> json_files;  // as from -MJ
-  std::vector<std::string> quote_folders;
-  std::vector<std::string> include_folders;
-  std::vector<std::string> forced_includes;  // from -include
+  std::string output;                        // -o
+  bool stops_before_link = false;            // -c or -S
+  bool uses_lto = false;                     // -flto
+  bool writes_depfile = false;               // -MD, with or without a name for the file
+  std::vector<std::string> named_depfiles;   // -MF
+  std::vector<std::string> json_files;       // -MJ
+  std::vector<std::string> quote_folders;    // -iquote
+  std::vector<std::string> include_folders;  // -I
+  std::vector<std::string> forced_includes;  // -include
   std::vector<std::string> prefix_maps;      // whole options, such as -ffile-prefix-map=OLD=NEW
+  // Whether a compiler cache runs dft-cc, and keeps what it makes.
+  bool is_cached_outside = false;
 
   const std::string& name_of(const CompilerInput& input) const { return arguments[input.position]; }
-  // The inputs in C or C++. None for a configure test, which must see how the compiler behaves on
-  // its own program.
+  // These give the inputs in C or C++, and in Fortran. There are none in a configure test, which
+  // must see how the compiler behaves on its own program.
   std::vector<CompilerInput> sources() const;
   std::vector<CompilerInput> fortran_sources() const;
-  // Every file that the compiler may write make rules to.
-  std::vector<std::filesystem::path> rules_files() const;
-  // Empty if it goes on to link.
+  // Every dependency file that the compiler may write.
+  std::vector<std::filesystem::path> depfiles() const;
+  // The files that it writes. There are none if it goes on to link.
   std::vector<std::filesystem::path> objects() const;
 };
 

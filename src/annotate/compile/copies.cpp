@@ -26,10 +26,10 @@ constexpr std::string_view main_file_pragma =
 // them.
 constexpr int mirrored_folders = 3;
 
-// With its final slash; empty for a bare name.
+// The result ends in a slash, and is empty for a bare name.
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
-// Absolute, but under the file's own name even if it is a link.
+// An absolute path that keeps the file's own name, even if that is a link.
 fs::path original_path(const std::string& name) {
   return fs::canonical(folder_of(name) + ".") / file_name(name);
 }
@@ -47,23 +47,30 @@ bool is_source_file(const std::string& name) {
   return is_compiled_name(name) && !is_header_name(name);
 }
 
-// __has_include or __has_embed with a quoted or computed name, or a macro that may stand for it.
+// `__has_include("name")` or `__has_embed(MACRO)`, but not `__has_include(<name>)`
+bool is_quoted_probe(const std::vector<Token>& words, std::size_t at) {
+  const bool is_probe = words[at].is("__has_include") || words[at].is("__has_embed");
+  return is_probe && at + 2 < words.size() && !words[at + 2].is(Tok::less);
+}
+
+// Whether the directive may test for a file beside its own. A string in an #if may be the argument
+// of a macro that stands for __has_include.
 bool probes_quoted_name(const Directive& directive) {
+  const bool is_condition = is_one_of(directive.name, {"if", "elif"});
   const std::vector<Token>& words = directive.operands;
   for (std::size_t at = 0; at < words.size(); ++at) {
-    if (words[at].is(Tok::string) && is_one_of(directive.name, {"if", "elif"})) return true;
-    const bool is_probe = words[at].is("__has_include") || words[at].is("__has_embed");
-    if (is_probe && at + 2 < words.size() && !words[at + 2].is(Tok::less)) return true;
+    if ((is_condition && words[at].is(Tok::string)) || is_quoted_probe(words, at)) return true;
   }
   return false;
 }
 
-// The file that an #include or #embed names. Empty if a macro gives the name, and for any other
-// directive.
+// The file that an #include or #embed names. The name is empty if a macro gives it, and for any
+// other directive.
 struct IncludedName {
   std::string name;
   bool is_quoted = false;
-  Offset begin = 0;  // of the opening quote or angle bracket
+  // These take in the quotes or angle brackets.
+  Offset begin = 0;
   Offset end = 0;
 };
 
@@ -84,16 +91,17 @@ std::string lines_before_source() {
   return as_added_lines(fmt::format("#include <dftracer/kit_macros.h>\n{}", main_file_pragma));
 }
 
-fs::path last_folders(const fs::path& folder) {
+fs::path last_folders(fs::path folder) {
   fs::path tail;
-  fs::path at = folder;
-  for (int level = 0; level < mirrored_folders && at.has_relative_path();
-       ++level, at = at.parent_path())
-    tail = tail.empty() ? at.filename() : at.filename() / tail;
+  for (int level = 0; level < mirrored_folders && folder.has_relative_path(); ++level) {
+    tail = tail.empty() ? folder.filename() : folder.filename() / tail;
+    folder = folder.parent_path();
+  }
   return tail;
 }
 
-// For names that only the preprocessor knows, which it looks up from the copy's folder.
+// Surrounds the copy with links to the original's neighbours. The preprocessor then finds the names
+// that only it knows, which it looks up from the copy's folder.
 void link_neighbours(fs::path original, fs::path copy) {
   for (int level = 0; level < mirrored_folders && original.has_relative_path(); ++level) {
     std::error_code unreadable;
@@ -109,18 +117,24 @@ void link_neighbours(fs::path original, fs::path copy) {
 }  // namespace
 
 std::optional<std::string> Copies::copy_of(const std::string& source) {
-  const File& file = add_file(source, true);
+  const File& file = add_file(source, Role::source);
   for (const std::string& name : call_.forced_includes) {
-    if (const auto header = find_included(name, true, "")) keep_original(*header);
+    const std::optional<std::string> header = find_included(name, /*is_quoted=*/true, "");
+    if (header) keep_original(*header);
   }
-  for (; !unread_.empty(); unread_.pop_front()) read_includes(*unread_.front());
+  while (!unread_.empty()) {
+    read_includes(*unread_.front());
+    unread_.pop_front();
+  }
   for (const File* each : place_copies(source)) write_copy(*each);
   return file.copy.empty() ? std::nullopt : std::optional(file.copy.native());
 }
 
-Copies::File& Copies::add_file(const std::string& name, bool is_source) {
+Copies::File& Copies::add_file(const std::string& name, Role role) {
   const fs::path location = fs::canonical(name);
-  if (const auto known = files_.find(location); known != files_.end()) return known->second;
+  const auto known = files_.find(location);
+  if (known != files_.end()) return known->second;
+  const bool is_source = role == Role::source;
   File file;
   file.name = name;
   file.is_source = is_source;
@@ -144,6 +158,7 @@ void Copies::read_includes(File& file) {
   const Text text(file.text);
   const Lexed lexed = lex(text.bytes()).first;
   const std::string folder = folder_of(file.name);
+  // Only the first include of a source, before any code, can be a precompiled header.
   bool is_first = file.is_source;
   for (const Directive& directive : lexed.directives) {
     if (directive.name != "include") continue;
@@ -158,9 +173,10 @@ void Copies::read_includes(File& file) {
     }
     if (!path) continue;
     const bool is_source = is_source_file(*path);
-    if (!is_source && !(file.follows_headers && annotator_.is_in_project(fs::canonical(*path))))
-      continue;
-    File& target = add_file(*path, is_source);
+    const bool is_followed =
+        is_source || (file.follows_headers && annotator_.is_in_project(fs::canonical(*path)));
+    if (!is_followed) continue;
+    File& target = add_file(*path, is_source ? Role::source : Role::header);
     file.includes.emplace(directive.begin, &target);
     target.includers.push_back(&file);
   }
@@ -173,7 +189,7 @@ void Copies::keep_original(const std::string& name) {
   while (!pending.empty()) {
     const std::string header = pending.back();
     pending.pop_back();
-    File& file = add_file(header, false);
+    File& file = add_file(header, Role::header);
     if (file.stays_original) continue;
     file.stays_original = true;
     const Text text(file.text);
@@ -187,8 +203,8 @@ void Copies::keep_original(const std::string& name) {
   }
 }
 
-// Returns the files that have been given a place. All have one before any is written, since headers
-// can include each other.
+// Gives a path to the copy of each file that is annotated or includes a copy, and returns those
+// files. All have their path before any is written, since headers can include each other.
 std::vector<Copies::File*> Copies::place_copies(const std::string& source) {
   std::vector<File*> pending;
   for (auto& [location, file] : files_) {
@@ -204,47 +220,49 @@ std::vector<Copies::File*> Copies::place_copies(const std::string& source) {
     if (!scratch_) scratch_.emplace(original_path(source).native());
     // The copy keeps its name, from which the compiler derives those of its outputs.
     const fs::path original = original_path(file.name);
-    file.copy = scratch_->path() / std::to_string(placed_++) /
-                last_folders(original.parent_path()) / original.filename();
-    has_header_ |= !file.is_source;
+    file.copy = scratch_->path() / std::to_string(placed_) / last_folders(original.parent_path()) /
+                original.filename();
+    ++placed_;
+    if (!file.is_source) has_header_ = true;
     placed.push_back(&file);
     append(pending, file.includers);
   }
   return placed;
 }
 
-// Spells out the names that are found beside the original. -iquote would do so for every header's
-// includes too, and could change which files they get. Sets `needs_neighbours` if some name is
-// known to the preprocessor alone.
-std::string Copies::with_includes_redirected(const File& file, bool& needs_neighbours) {
+// Points each include at the file's copy, or spells out its path if it is found beside the
+// original. -iquote would do the latter for every header's includes too, and could change which
+// files they get.
+Copies::RedirectedText Copies::with_includes_redirected(const File& file) {
   const std::string folder = folder_of(file.name);
   // The "/./" sets these paths apart from any that the user gave.
-  const std::string anchor = starts_with(folder, "/")
-                                 ? folder
-                                 : fmt::format("{}/./{}", fs::current_path().native(), folder);
+  const std::string absolute_folder =
+      starts_with(folder, "/") ? folder
+                               : fmt::format("{}/./{}", fs::current_path().native(), folder);
   const Text text(file.text);
   const Lexed lexed = lex(text.bytes()).first;
   Edits edits(text);
+  // A byte order mark is allowed only at the very start, where the #line will be.
   edits.replace(0, text.start(), "");
   if (file.is_source)
     edits.insert(std::max(text.start(), file.precompiled_header_end), lines_before_source());
-  needs_neighbours = !fits_in_quotes(anchor);
+  bool needs_neighbours = !fits_in_quotes(absolute_folder);
   for (const Directive& directive : lexed.directives) {
-    needs_neighbours |= probes_quoted_name(directive);
+    if (probes_quoted_name(directive)) needs_neighbours = true;
     if (!is_one_of(directive.name, {"include", "embed"})) continue;
     const IncludedName included = name_in(text, directive);
-    needs_neighbours |= included.name.empty();
+    if (included.name.empty()) needs_neighbours = true;
     const auto target = file.includes.find(directive.begin);
-    const bool is_beside =
-        included.is_quoted && !starts_with(included.name, "/") && is_file(anchor + included.name);
+    const bool is_beside = included.is_quoted && !starts_with(included.name, "/") &&
+                           is_file(absolute_folder + included.name);
     if (target != file.includes.end() && !target->second->copy.empty()) {
       edits.replace(included.begin, included.end, '"' + target->second->copy.native() + '"');
-    } else if (is_beside && fits_in_quotes(anchor)) {
-      edits.insert(included.begin + 1, anchor);
-      if (anchor != folder) paths_.add(anchor, folder);
+    } else if (is_beside && fits_in_quotes(absolute_folder)) {
+      edits.insert(included.begin + 1, absolute_folder);
+      if (absolute_folder != folder) paths_.add(absolute_folder, folder);
     }
   }
-  return edits.apply();
+  return {edits.apply(), needs_neighbours};
 }
 
 std::optional<std::string> Copies::find_included(const std::string& name, bool is_quoted,
@@ -264,20 +282,20 @@ std::optional<std::string> Copies::find_included(const std::string& name, bool i
 }
 
 void Copies::write_copy(const File& file) {
-  bool needs_neighbours = false;
-  std::string text = with_includes_redirected(file, needs_neighbours);
+  auto [text, needs_neighbours] = with_includes_redirected(file);
   const std::string folder = file.copy.parent_path() / "";
   fs::create_directories(folder);
   if (needs_neighbours) link_neighbours(original_path(file.name), file.copy);
   // A header's #line is enough for the compiler, and options for hundreds of them would not fit in
   // its environment.
+  const bool needs_option = file.is_source || needs_neighbours;
   paths_.add(folder, folder_of(file.name),
-             file.is_source || needs_neighbours ? PathMap::everywhere : PathMap::in_files);
+             needs_option ? PathMap::Reach::everywhere : PathMap::Reach::outputs_only);
 
   std::string_view first_lines;
   const std::string header = file.copy.native() + ".dft.h";
-  if (std::optional<ModuleUnit> unit =
-          file.is_source ? as_module_unit(text, header) : std::nullopt) {
+  std::optional<ModuleUnit> unit = file.is_source ? as_module_unit(text, header) : std::nullopt;
+  if (unit) {
     has_module_unit_ = true;
     first_lines = "module;\n";
     text = std::move(unit->text);
@@ -286,7 +304,8 @@ void Copies::write_copy(const File& file) {
   }
   write_file(file.copy, fmt::format("{}#line 1 {}\n{}", first_lines, as_c_string(file.name),
                                     renumber_lines(std::move(text))));
-  fs::last_write_time(file.copy, fs::last_write_time(file.name));  // for __TIMESTAMP__
+  // __TIMESTAMP__ must give the time of the original.
+  fs::last_write_time(file.copy, fs::last_write_time(file.name));
 }
 
 }  // namespace dft::annotate

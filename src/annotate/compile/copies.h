@@ -12,6 +12,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "annotate/compile/annotator.h"
 #include "annotate/compile/compiler_call.h"
@@ -37,32 +38,46 @@ class Copies {
   bool has_header() const { return has_header_; }
 
  private:
+  enum class Role { source, header };
+
   struct File {
-    std::string name;  // as the compiler would spell it
+    // Its path, as the compiler would spell it.
+    std::string name;
     std::string text;
     bool is_source = false;
     bool is_annotated = false;
+    // Whether the headers that it includes may be annotated.
     bool follows_headers = false;
     bool stays_original = false;
-    Offset precompiled_header_end = 0;  // if its first include is one
-    std::map<Offset, File*> includes;   // by the start of the directive
+    // If its first include is a precompiled header, nothing may be added before this offset.
+    Offset precompiled_header_end = 0;
+    // The key is the offset at which the directive begins.
+    std::map<Offset, File*> includes;
     std::vector<File*> includers;
-    std::filesystem::path copy;  // empty if it needs none
+    // It is empty if the file needs no copy.
+    std::filesystem::path copy;
   };
 
-  File& add_file(const std::string& name, bool is_source);
+  struct RedirectedText {
+    std::string text;
+    // Whether only the preprocessor knows some name that it will look up from the copy's folder.
+    bool needs_neighbours = false;
+  };
+
+  File& add_file(const std::string& name, Role role);
   void read_includes(File& file);
   void keep_original(const std::string& name);
   std::optional<std::string> find_included(const std::string& name, bool is_quoted,
                                            const std::string& folder) const;
   std::vector<File*> place_copies(const std::string& source);
-  std::string with_includes_redirected(const File& file, bool& needs_neighbours);
+  RedirectedText with_includes_redirected(const File& file);
   void write_copy(const File& file);
 
   const CompilerCall& call_;
   Annotator& annotator_;
   Headers headers_;
   std::map<std::filesystem::path, File> files_;  // by location
+  // The files whose includes have yet to be followed.
   std::deque<File*> unread_;
   std::optional<ScratchFolder> scratch_;
   std::size_t placed_ = 0;

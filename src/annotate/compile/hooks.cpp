@@ -1,6 +1,7 @@
 #include "annotate/compile/hooks.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -23,9 +24,9 @@ std::string exclusion_mark(std::string_view pattern) {
   return symbol;
 }
 
-// gcc leaves out whatever has one of these texts anywhere in its name, so each must spare all the
-// `wanted` names.
-Names sparing(const Names& unwanted, const Names& wanted) {
+// gcc leaves out whatever has an excluded text anywhere in its name. So this keeps only the
+// `unwanted` texts that are part of no `wanted` name, and that fit in a list with commas.
+Names safe_to_exclude(const Names& unwanted, const Names& wanted) {
   const std::string all_wanted = fmt::format("{}", fmt::join(wanted, "\n"));
   Names safe;
   for (const std::string& name : unwanted) {
@@ -49,17 +50,21 @@ class HookPlanner {
     // Its procedures may all be in included files.
     bool needs_hooks = procedures.empty() && !settings.excludes(location);
     for (const fortran::Procedure& procedure : procedures) {
-      const bool is_selected = fortran::is_selected(procedure, settings);
-      needs_hooks |= is_selected;
-      (is_selected ? wanted_ : unwanted_).insert(procedure.name);
+      if (fortran::is_selected(procedure, settings)) {
+        needs_hooks = true;
+        wanted_.insert(procedure.name);
+      } else {
+        unwanted_.insert(procedure.name);
+      }
       if (fortran::is_excluded(procedure, settings))
         excluded_.emplace(procedure.name, procedure.span_name);
       if (!procedure.is_program) continue;
       program_ = procedure.name;
+      // These warnings go with the main program, so that a build shows them once.
       if (root) append(hooks_.warnings, idle_patterns_below(*root));
     }
     if (needs_hooks) hooks_.sources.push_back(source);
-    // For the procedures that only the compiler sees.
+    // The guard applies these patterns to the procedures that only the compiler sees.
     for (const std::string& pattern : settings.exclude_functions) {
       if (!names_file(pattern)) marks_.insert(exclusion_mark(pattern));
     }
@@ -69,7 +74,7 @@ class HookPlanner {
     if (hooks_.sources.empty()) return std::move(hooks_);
     hooks_.options.emplace_back("-finstrument-functions");
     // Without its hooks, a procedure can be inlined and vectorised as ever.
-    const Names without_hooks = sparing(unwanted_, wanted_);
+    const Names without_hooks = safe_to_exclude(unwanted_, wanted_);
     add_list("-finstrument-functions-exclude-function-list", without_hooks);
     add_list("-finstrument-functions-exclude-file-list", c_file_patterns());
     for (const auto& [name, span_name] : excluded_) {
@@ -90,7 +95,7 @@ class HookPlanner {
     Names patterns;
     for (const CompilerInput& input : call_.sources())
       patterns.insert({call_.name_of(input), ".h", "/include/c++/"});
-    return sparing(patterns, {hooks_.sources.begin(), hooks_.sources.end()});
+    return safe_to_exclude(patterns, {hooks_.sources.begin(), hooks_.sources.end()});
   }
 
   void add_marks() {
@@ -110,8 +115,8 @@ class HookPlanner {
   Hooks hooks_;
   Names wanted_;
   Names unwanted_;
-  std::set<std::pair<std::string, std::string>>
-      excluded_;  // by the settings: each name, and that of its span
+  // The name and the span name of each procedure that the settings exclude.
+  std::set<std::pair<std::string, std::string>> excluded_;
   Names marks_;
   std::string program_;
 };

@@ -1,6 +1,7 @@
 #include "annotate/compile/instrument.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "annotate/rewrite/edits.h"
 #include "annotate/rewrite/tags.h"
@@ -9,7 +10,8 @@
 namespace dft::annotate {
 namespace {
 
-// Directly after the opening brace, or after an INIT that the author has put in the outer block.
+// A span starts directly after the opening brace, or after an INIT that the author has put in the
+// outer block.
 Offset start_of_span(const Function& function) {
   const Variant& body = function.variants.front();
   Offset start = body.tokens[body.open_brace].end();
@@ -19,27 +21,32 @@ Offset start_of_span(const Function& function) {
   return start;
 }
 
-std::string start_line(bool is_cpp, bool is_guard_only) {
-  if (is_guard_only)
-    return fmt::format("DFTKIT_GUARD_ONLY_START(\"{}\");", is_cpp ? "CPP_APP" : "C_APP");
-  return is_cpp ? "DFTRACER_CPP_FUNCTION();" : "DFTRACER_C_FUNCTION_START();";
-}
-
+// The span that only the guard records has the C macros in both languages.
 Lines span_lines(const Function& function, const Choice& choice, const Symbols& symbols) {
-  const Dialect dialect =
-      function.file->is_cpp() && !choice.is_guard_only ? Dialect::cpp : Dialect::c;
-  Lines lines{start_line(function.file->is_cpp(), choice.is_guard_only),
-              comp_line(dialect, choice.comp)};
-  if (auto line = scope_line(function, symbols, dialect, Reader::compiler))
-    lines.push_back(std::move(*line));
+  const Dialect dialect = choice.is_guard_only ? Dialect::c : dialect_of(*function.file);
+  Lines lines;
+  if (choice.is_guard_only) {
+    const char* category = function.file->is_cpp() ? "CPP_APP" : "C_APP";
+    lines.push_back(fmt::format("DFTKIT_GUARD_ONLY_START(\"{}\");", category));
+  } else {
+    lines.push_back(start_line(dialect));
+  }
+  lines.push_back(comp_line(dialect, choice.comp));
+  append(lines, scope_tags(function, symbols, dialect, Reader::compiler));
   // After INIT, a parameter may no longer have the value that it came with.
-  if (choice.comp != "cpu" && !function.has_annotation(AnnotationKind::init) &&
-      !function.is_main() && !function.problem)
+  const bool may_follow_init = function.is_main() || function.has_annotation(AnnotationKind::init);
+  if (choice.comp != "cpu" && !may_follow_init && !function.problem)
     append(lines, parameter_tags(function, symbols, dialect));
   return lines;
 }
 
-// exit(status), ::exit(status) or std::exit(status), but no method and no declaration
+// The parentheses of `name(...)`.
+std::pair<TokenIndex, TokenIndex> parentheses_of_call(const Tokens& tokens, TokenIndex name) {
+  return {name + 1, tokens.partner(name + 1)};
+}
+
+// `exit(status)`, `::exit(status)` or `std::exit(status)`, but not `app.exit(1)` or `void
+// exit(int)`
 bool calls_exit(const Tokens& tokens, TokenIndex name) {
   if (!tokens[name].is("exit") || !tokens.is_call(name) || tokens.inside(name + 1).empty())
     return false;
@@ -48,8 +55,16 @@ bool calls_exit(const Tokens& tokens, TokenIndex name) {
   return !before.selects_member() && !before.is(Tok::name);
 }
 
+// `setjmp(buffer)` and its like, but not `std::setjmp(buffer)` or `object.setjmp(buffer)`
+bool calls_setjmp(const Tokens& tokens, TokenIndex name) {
+  if (!tokens.is_call(name) || !is_one_of(tokens[name].text(), {"setjmp", "_setjmp", "sigsetjmp"}))
+    return false;
+  const Token& before = tokens[name - 1];
+  return !before.is(Tok::scope) && !before.selects_member();
+}
+
 // Without the guard, DFTracer ends the trace inside exit(), and drops the spans that are still
-// open.
+// open. So they are closed once the status has been evaluated.
 void close_spans_at_exits(const Function& function, const Symbols& symbols, Edits& edits) {
   const Symbol* own_exit = symbols.find("exit");
   if (own_exit != nullptr && (!own_exit->functions.empty() || !own_exit->macros.empty())) return;
@@ -58,10 +73,11 @@ void close_spans_at_exits(const Function& function, const Symbols& symbols, Edit
   const Range all = body.body_tokens();
   for (TokenIndex at = all.first; at < all.last; ++at) {
     if (!calls_exit(body.tokens, at)) continue;
-    // Were it const, gcc would fold a literal status and warn that the variable is unused.
-    edits.insert(body.tokens[at + 1].end(), "__extension__({ int dftkit_status = (");
-    edits.insert(body.tokens[body.tokens.partner(at + 1)].begin(),
-                 "); dftkit_close_open_spans(); dftkit_status; })");
+    const auto [open, close] = parentheses_of_call(body.tokens, at);
+    // If the variable were const, gcc would fold a literal status and warn that the variable is
+    // unused.
+    edits.insert(body.tokens[open].end(), "__extension__({ int dftkit_status = (");
+    edits.insert(body.tokens[close].begin(), "); dftkit_close_open_spans(); dftkit_status; })");
   }
 }
 
@@ -69,14 +85,11 @@ void close_spans_at_exits(const Function& function, const Symbols& symbols, Edit
 // them.
 void close_spans_at_landings(const Tokens& tokens, Range range, Edits& edits) {
   for (TokenIndex at = range.first; at < range.last; ++at) {
-    if (!tokens.is_call(at) || !is_one_of(tokens[at].text(), {"setjmp", "_setjmp", "sigsetjmp"}))
-      continue;
-    const TokenIndex close = tokens.partner(at + 1);
-    const bool is_qualified =
-        at > 0 && (tokens[at - 1].is(Tok::scope) || tokens[at - 1].selects_member());
-    if (is_qualified || close >= range.last) continue;
-    // In parentheses, C cannot declare it implicitly: a header that lacks it fails the copy, and
-    // not the link.
+    if (!calls_setjmp(tokens, at)) continue;
+    const TokenIndex close = parentheses_of_call(tokens, at).second;
+    if (close >= range.last) continue;
+    // C cannot declare a name in parentheses implicitly. So with a front header that lacks the
+    // function, it is the copy that fails, and not the link.
     edits.insert(tokens[at].begin(), "(dftkit_land)(");
     edits.insert(tokens[close].end(), ", __extension__ __func__)");
   }
@@ -90,9 +103,7 @@ std::optional<std::string> instrumented(const SourceFile& file, const std::vecto
   for (std::size_t index = 0; index < choices.size(); ++index) {
     const Function& function = file.functions[index];
     Lines lines;
-    if (selection.needs_init(function))
-      lines.emplace_back(file.is_cpp() ? "DFTRACER_CPP_INIT(NULL, NULL, NULL);"
-                                       : "DFTRACER_C_INIT(NULL, NULL, NULL);");
+    if (selection.needs_init(function)) lines.push_back(init_line(dialect_of(file)));
     if (choices[index].status == Status::selected)
       append(lines, span_lines(function, choices[index], project.symbols()));
     if (!lines.empty())

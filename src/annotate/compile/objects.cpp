@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "annotate/compile/encoding.h"
+#include "annotate/compile/cache.h"
 #include "annotate/project/tree.h"
 #include "support/kit.h"
 #include "support/parallel.h"
@@ -17,11 +17,14 @@ namespace dft::annotate {
 
 struct ObjectRecord {
   std::string object;
-  std::string version;  // see version_of()
+  // See version_of().
+  std::string version;
   std::vector<UsedSource> sources;
+  // The working folder and the CompilerCall::words of the call that made it.
   std::string directory;
-  std::vector<std::string> words;  // of the CompilerCall
+  std::vector<std::string> words;
   bool is_backdated = false;
+  // Whether a warning has named it as outdated.
   bool is_reported = false;
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UsedSource, root, location, text)
@@ -32,14 +35,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Tells the object that was recorded from one that was made later in another way. Empty if there is
-// none.
+// The size and time, which tell the object that was recorded from one that was made later in
+// another way. The result is empty if there is no such file.
 std::string version_of(const fs::path& object) {
   struct stat status {};
-  const bool exists = stat(object.c_str(), &status) == 0 && S_ISREG(status.st_mode);
-  return exists ? fmt::format("{} {} {}", status.st_size, status.st_mtim.tv_sec,
-                              status.st_mtim.tv_nsec)
-                : "";
+  const int failure = stat(object.c_str(), &status);
+  if (failure != 0 || !S_ISREG(status.st_mode)) return {};
+  return fmt::format("{} {} {}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 // The records of a project's objects, a file for each.
@@ -64,8 +66,8 @@ class ObjectRecords {
     std::vector<ObjectRecord> records;
     std::error_code missing;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_, missing)) {
-      if (std::optional<ObjectRecord> record = read_current(entry.path()))
-        records.push_back(std::move(*record));
+      std::optional<ObjectRecord> record = read_current(entry.path());
+      if (record) records.push_back(std::move(*record));
     }
     return records;
   }
@@ -88,7 +90,8 @@ class ObjectRecords {
     return folder_ / as_hex(digest_of(object.native()));
   }
 
-  // Drops the record of an object that is gone.
+  // Nothing unless the record is that of the object as it is now. If the object is gone, the record
+  // is deleted.
   static std::optional<ObjectRecord> read_current(const fs::path& file) {
     std::optional<ObjectRecord> record = read_encoded<ObjectRecord>(file);
     if (!record || record->version == version_of(record->object)) return record;
@@ -100,29 +103,32 @@ class ObjectRecords {
   fs::path folder_;
 };
 
-// One whose own source is newer is left to the build tool, which knows of that.
+// Whether the annotations of one of the object's sources have changed. If that source itself has
+// been edited since, the object is left to the build tool, which knows of the edit.
 bool is_outdated(const ObjectRecord& record, const ProjectCache& project) {
   return std::any_of(record.sources.begin(), record.sources.end(), [&](const UsedSource& source) {
-    if (source.root != project.settings().root ||
-        source.text == project.text_digest(source.location))
-      return false;
+    if (source.root != project.settings().root) return false;
+    if (source.text == project.text_digest(source.location)) return false;
     std::error_code gone;
     const fs::file_time_type edited = fs::last_write_time(source.location, gone);
     return !gone && (record.is_backdated || edited <= fs::last_write_time(record.object, gone));
   });
 }
 
-// To the start of 1971: to ninja, the time 0 means that a file is missing.
+// Under libtool, make's target is a small file beside the object, or beside its folder .libs.
+fs::path libtool_target_of(const fs::path& object) {
+  fs::path folder = object.parent_path();
+  if (folder.filename() == ".libs") folder = folder.parent_path();
+  return folder / (object.stem().native() + ".lo");
+}
+
+// Sets the object's time to the start of 1971. To ninja, the time 0 would mean that it is missing.
 void backdate(ObjectRecord& record) {
   constexpr timespec long_ago{365L * 24 * 60 * 60, 0};
   const std::array times{long_ago, long_ago};
   const fs::path object = record.object;
   utimensat(AT_FDCWD, object.c_str(), times.data(), 0);
-  // Under libtool, make's target is a small file beside the object or its folder .libs.
-  const fs::path folder = object.parent_path();
-  const fs::path target =
-      (folder.filename() == ".libs" ? folder.parent_path() : folder) / object.stem() += ".lo";
-  utimensat(AT_FDCWD, target.c_str(), times.data(), 0);
+  utimensat(AT_FDCWD, libtool_target_of(object).c_str(), times.data(), 0);
   record.version = version_of(object);
   record.is_backdated = true;
 }
@@ -138,13 +144,14 @@ std::vector<fs::path> objects_among(const std::vector<std::string>& arguments) {
   return objects;
 }
 
-// The projects that a link takes objects from. For one of libraries alone, the working folder has
-// to tell.
+// The projects that a link takes objects from. If it names only libraries, the project of the
+// working folder is taken.
 std::set<fs::path> roots_behind(const std::vector<fs::path>& objects, const fs::path& cache) {
   std::set<fs::path> roots;
-  if (const std::optional<fs::path> root = project_root(fs::current_path())) {
-    if (objects.empty() && ObjectRecords(*ProjectCache::folder_for(*root)).exist())
-      roots.insert(*root);
+  if (objects.empty()) {
+    const std::optional<fs::path> root = project_root(fs::current_path());
+    if (root && ObjectRecords(*ProjectCache::folder_for(*root)).exist()) roots.insert(*root);
+    return roots;
   }
   for (const fs::directory_entry& entry : fs::directory_iterator(cache)) {
     const ObjectRecords records(entry.path());
@@ -174,8 +181,10 @@ void compile_again(const std::vector<ObjectRecord>& outdated) {
                [&](std::size_t index, std::size_t) { run_attached(commands[index]); });
 }
 
-void refresh_in_project(const fs::path& root, const std::vector<fs::path>& objects,
-                        std::vector<std::string>& left) {
+// Compiles the outdated ones among `objects` again. Returns the project's other outdated objects,
+// which are only backdated.
+std::vector<std::string> refresh_in_project(const fs::path& root,
+                                            const std::vector<fs::path>& objects) {
   const ObjectRecords records(*ProjectCache::folder_for(root));
   ProjectCache project(root);
   project.make_exact();
@@ -187,16 +196,19 @@ void refresh_in_project(const fs::path& root, const std::vector<fs::path>& objec
     if (record && is_outdated(*record, project)) outdated.push_back(std::move(*record));
   }
   compile_again(outdated);
-  if (records.were_checked_against(project)) return;
-  // First, so that a compile that ends meanwhile with older annotations takes the mark away again.
+  if (records.were_checked_against(project)) return {};
+  // The mark is set before the check, so that a compile that ends meanwhile with older annotations
+  // takes it away again.
   records.mark_checked_against(project);
+  std::vector<std::string> backdated;
   for (ObjectRecord& record : records.read_all()) {
     if (record.is_reported || !is_outdated(record, project)) continue;
     backdate(record);
     record.is_reported = true;
     records.write(record);
-    left.push_back(record.object);
+    backdated.push_back(record.object);
   }
+  return backdated;
 }
 
 }  // namespace
@@ -226,22 +238,22 @@ std::vector<Diagnostic> refresh_objects(const std::vector<std::string>& link_arg
   const std::optional<fs::path> cache = annotation_cache();
   if (!cache) return {};
   const std::vector<fs::path> objects = objects_among(link_arguments);
-  std::vector<std::string> left;
+  std::vector<std::string> backdated;
   try {
     for (const fs::path& root : roots_behind(objects, *cache))
-      refresh_in_project(root, objects, left);
+      append(backdated, refresh_in_project(root, objects));
   } catch (const std::exception& error) {
     return {{DiagnosticId::stale_annotations,
              "the objects' annotations could not be checked",
              {error.what()}}};
   }
-  if (left.empty()) return {};
-  std::sort(left.begin(), left.end());
+  if (backdated.empty()) return {};
+  std::sort(backdated.begin(), backdated.end());
   return {{DiagnosticId::stale_annotations,
            fmt::format(
                "an edit elsewhere has changed the annotations of {} that this link does not name",
-               counted(left.size(), "object")),
-           first_few(left), "run the build once more: they are now marked as out of date"}};
+               counted(backdated.size(), "object")),
+           first_few(backdated), "run the build once more: they are now marked as out of date"}};
 }
 
 }  // namespace dft::annotate

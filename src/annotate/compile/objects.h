@@ -3,7 +3,7 @@
 // the call that made it.
 #pragma once
 
-#include <filesystem>
+#include <string>
 #include <vector>
 
 #include "annotate/compile/annotator.h"
@@ -11,12 +11,12 @@
 
 namespace dft::annotate {
 
-// After a compile that succeeded. If it had to analyse a project, the objects that this has
-// outdated are backdated, so that the build tool makes them again.
+// Call this after a compile that succeeded. If it had to analyse a project, the objects that this
+// has outdated are backdated, so that the build tool makes them again.
 void record_objects(const CompilerCall& call, const Annotator& annotator);
 
-// Before a link with these arguments. Compiles its outdated objects again. Other outdated objects,
-// such as those in an archive, are backdated and named in a warning.
+// Call this before a link with these arguments. It compiles the link's outdated objects again.
+// Other outdated objects, such as those in an archive, are backdated and named in a warning.
 std::vector<Diagnostic> refresh_objects(const std::vector<std::string>& link_arguments);
 
 }  // namespace dft::annotate

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "support/text.h"
 
@@ -25,11 +26,26 @@ std::string as_make_word(const std::string& path) {
   return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
 }
 
+// Replaces the longest prefixes first. `spell` escapes a path as the text does.
 template <typename Spell>
 std::string restore_prefixes(std::string text, const Prefixes& prefixes, Spell spell) {
   for (auto prefix = prefixes.rbegin(); prefix != prefixes.rend(); ++prefix)
     text = replace_all(std::move(text), spell(prefix->first), spell(prefix->second));
   return text;
+}
+
+struct PrefixMap {
+  std::string from;
+  std::string to;
+};
+
+// Reads `-ffile-prefix-map=FROM=TO`, or the same with `kind` in place of "file".
+std::optional<PrefixMap> read_prefix_map(const std::string& option, std::string_view kind) {
+  const std::size_t first = option.find('=');
+  const std::size_t last = option.rfind('=');
+  const bool is_of_kind = starts_with_any(option, {"-ffile-", fmt::format("-f{}-", kind)});
+  if (!is_of_kind || first == last) return std::nullopt;
+  return PrefixMap{option.substr(first + 1, last - first - 1), option.substr(last + 1)};
 }
 
 // OLD=NEW pairs that take `given` where the user's maps of one kind, such as "debug", take
@@ -39,25 +55,34 @@ std::vector<std::string> through_users_maps(const std::string& given, const std:
                                             std::string_view kind) {
   std::vector<std::string> pairs{given + '=' + original};
   for (const std::string& option : users_maps) {
-    const std::size_t first = option.find('=');
-    const std::size_t last = option.rfind('=');
-    if (first == last || !starts_with_any(option, {"-ffile-", fmt::format("-f{}-", kind)}))
-      continue;
-    const std::string from = option.substr(first + 1, last - first - 1);
-    const std::string to = option.substr(last + 1);
-    if (starts_with(original, from)) {
+    const std::optional<PrefixMap> map = read_prefix_map(option, kind);
+    if (!map) continue;
+    const auto& [from, to] = *map;
+    // An empty `original` is the working folder, and stands for relative paths only.
+    const bool covers_some_paths =
+        original.empty() ? !starts_with(from, "/") : starts_with(from, original);
+    const bool covers_all_paths = starts_with(original, from);
+    if (covers_all_paths) {
       pairs = {fmt::format("{}={}{}", given, to, original.substr(from.size()))};
-    } else if (starts_with(from, original) && !(original.empty() && starts_with(from, "/"))) {
+    } else if (covers_some_paths) {
       pairs.push_back(fmt::format("{}{}={}", given, from.substr(original.size()), to));
     }
   }
   return pairs;
 }
 
+// The first line break that no backslash continues.
+std::size_t end_of_first_rule(const std::string& rules) {
+  std::size_t end = rules.find('\n');
+  while (end != std::string::npos && end > 0 && rules[end - 1] == '\\')
+    end = rules.find('\n', end + 1);
+  return end;
+}
+
 }  // namespace
 
 void PathMap::add(std::string given, std::string original, Reach reach) {
-  if (reach == in_files) kept_from_compiler_.insert(given);
+  if (reach == Reach::outputs_only) kept_from_compiler_.insert(given);
   std::pair prefix(std::move(given), std::move(original));
   if (std::find(prefixes_.begin(), prefixes_.end(), prefix) != prefixes_.end()) return;
   const auto longer = std::find_if(prefixes_.begin(), prefixes_.end(), [&](const auto& each) {
@@ -92,7 +117,7 @@ std::string PathMap::restore_in_text(std::string text) const {
   return restore_prefixes(std::move(text), prefixes_, [](const std::string& path) { return path; });
 }
 
-std::string PathMap::restore_in_rules(std::string rules) const {
+std::string PathMap::restore_in_depfile(std::string rules) const {
   return restore_prefixes(std::move(rules), prefixes_, as_make_word);
 }
 
@@ -104,11 +129,10 @@ std::string as_c_string(const std::string& text) { return '"' + with_c_escapes(t
 
 std::string with_prerequisite(std::string rules, const std::string& path) {
   const std::string word = as_make_word(path);
-  std::size_t end = rules.find('\n');
-  while (end != std::string::npos && end > 0 && rules[end - 1] == '\\')
-    end = rules.find('\n', end + 1);
+  const std::size_t end = end_of_first_rule(rules);
   if (end == std::string::npos || contains(rules, word)) return rules;
   rules.insert(end, " \\\n " + word);
+  // An empty rule for the file keeps make going if it is deleted.
   return fmt::format("{}\n{}:\n", rules, word);
 }
 

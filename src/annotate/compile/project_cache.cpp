@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 #include <set>
+#include <tuple>
 
-#include "annotate/compile/encoding.h"
 #include "support/files.h"
 
 namespace dft::annotate {
@@ -21,10 +21,19 @@ constexpr std::uintmax_t small_project_bytes = 2U << 20U;
 // better bargain.
 constexpr std::size_t most_edits = 16;
 
-// Location, then the fields of a Record.
+// Each edit adds to the file of results, and only an analysis of the whole project clears it out.
+// That is done when it is this many times the size of the sources.
+constexpr std::uintmax_t largest_results_ratio = 8;
+
+constexpr const char* index_name = "index";
+constexpr const char* results_name = "results";
+constexpr const char* lock_name = "lock";
+
+// A source's location, then the members of its Entry. Every compile reads all rows, so they carry
+// no names.
 using IndexRow =
     std::tuple<std::string, Digest, Digest, bool, std::uint64_t, std::uint64_t, Digest>;
-// The basis, whether the cache is provisional, and the rows.
+// The cache's key, whether the cache is provisional, and the rows.
 using IndexFile = std::tuple<Digest, bool, std::vector<IndexRow>>;
 
 struct FileState {
@@ -40,144 +49,160 @@ FileState state_of(const fs::path& file) {
           static_cast<std::uintmax_t>(status.st_size)};
 }
 
-Digest basis_of(const fs::path& root) {
+Digest key_of(const fs::path& root) {
   return digest_of(fmt::format("{} {}", state_of("/proc/self/exe").stamp,
                                state_of(root / settings_file_name).stamp));
 }
 
 }  // namespace
 
-ProjectCache::ProjectCache(const fs::path& root)
-    : folder_(folder_for(root)), basis_(basis_of(root)) {
+ProjectCache::ProjectCache(const fs::path& root) : folder_(folder_for(root)), key_(key_of(root)) {
   workspace_ = whole_project(root);
   if (folder_) {
     std::error_code unwritable;
     fs::create_directory(*folder_, unwritable);
-    fs::last_write_time(*folder_, fs::file_time_type::clock::now(),
-                        unwritable);  // for prune_cache()
+    // This tells prune_cache() that the project is in use.
+    fs::last_write_time(*folder_, fs::file_time_type::clock::now(), unwritable);
   }
-  update(false);
+  update(Need::safe);
 }
 
 std::optional<fs::path> ProjectCache::folder_for(const fs::path& root) {
   const std::optional<fs::path> cache = annotation_cache();
-  return cache ? std::optional(*cache / ("project-" + as_hex(digest_of(root.native()))))
-               : std::nullopt;
+  if (!cache) return std::nullopt;
+  return *cache / ("project-" + as_hex(digest_of(root.native())));
 }
 
 void ProjectCache::make_exact() {
-  if (is_provisional_) update(true);
+  if (is_provisional_) update(Need::exact);
 }
 
 bool ProjectCache::was_edited(const fs::path& location) const {
-  const auto record = records_.find(location);
-  return record != records_.end() && record->second.was_edited;
+  const auto entry = entries_.find(location);
+  return entry != entries_.end() && entry->second.was_edited;
 }
 
 Digest ProjectCache::text_digest(const fs::path& location) const {
-  const auto record = records_.find(location);
-  return record == records_.end() ? 0 : record->second.text;
+  const auto entry = entries_.find(location);
+  return entry == entries_.end() ? 0 : entry->second.text;
 }
 
 Digest ProjectCache::all_texts_digest() const {
   std::string digests;
-  for (const auto& [location, record] : records_) digests += as_hex(record.text);
+  for (const auto& [location, entry] : entries_) digests += as_hex(entry.text);
   return digest_of(digests);
 }
 
 std::optional<SourceResult> ProjectCache::result_for(const fs::path& location) {
-  if (records_.count(location) == 0) return std::nullopt;
-  if (std::optional<SourceResult> result = read_result(location)) return result;
+  if (entries_.count(location) == 0) return std::nullopt;
+  std::optional<SourceResult> result = read_result(location);
+  if (result) return result;
   // Another process is replacing the results, or else they are damaged.
-  const FileLock lock(folder_ ? *folder_ / "lock" : fs::path());
+  const FileLock lock(file_named(lock_name));
   load();
-  if (std::optional<SourceResult> result = read_result(location)) return result;
-  analyse(survey().stamps);
+  result = read_result(location);
+  if (result) return result;
+  analyse(take_snapshot().stamps);
   return read_result(location);
 }
 
-ProjectCache::Survey ProjectCache::survey() const {
-  Survey survey;
+ProjectCache::Snapshot ProjectCache::take_snapshot() const {
+  Snapshot snapshot;
   std::size_t known = 0;
   for (const Input& input : workspace_.inputs) {
     const FileState state = state_of(input.location);
-    const auto record = records_.find(input.location);
-    if (record != records_.end()) ++known;
-    if (record == records_.end() || record->second.stamp != state.stamp)
-      survey.edited.push_back(survey.stamps.size());
-    survey.stamps.push_back(state.stamp);
-    survey.bytes += state.size;
+    const auto entry = entries_.find(input.location);
+    if (entry != entries_.end()) ++known;
+    if (entry == entries_.end() || entry->second.stamp != state.stamp)
+      snapshot.edited.push_back(snapshot.stamps.size());
+    snapshot.stamps.push_back(state.stamp);
+    snapshot.bytes += state.size;
   }
-  survey.has_lost_files = known < records_.size();
-  return survey;
+  snapshot.has_lost_files = known < entries_.size();
+  return snapshot;
 }
 
-void ProjectCache::update(bool must_be_exact) {
-  const auto is_current = [&](const Survey& files) {
-    return files.edited.empty() && !files.has_lost_files && !(must_be_exact && is_provisional_);
-  };
+bool ProjectCache::is_current(const Snapshot& sources, Need need) const {
+  if (need == Need::exact && is_provisional_) return false;
+  return sources.edited.empty() && !sources.has_lost_files;
+}
+
+void ProjectCache::update(Need need) {
   // Most compiles find nothing to do, and need not wait for each other to see that.
   load();
-  Survey files = survey();
-  if (is_current(files)) return;
-  const FileLock lock(folder_ ? *folder_ / "lock" : fs::path());
-  if (folder_ && state_of(*folder_ / "index").stamp != loaded_index_) {
+  Snapshot sources = take_snapshot();
+  if (is_current(sources, need)) return;
+
+  const FileLock lock(file_named(lock_name));
+  // Another process may have done the work while this one waited for the lock.
+  if (folder_ && state_of(file_named(index_name)).stamp != loaded_index_stamp_) {
     load();
-    files = survey();
-    if (is_current(files)) return;
+    sources = take_snapshot();
+    if (is_current(sources, need)) return;
   }
 
-  // Each edit adds to the file of results, and only an analysis of the whole project clears it out.
-  const bool is_bloated = folder_ && state_of(*folder_ / "results").size > 8 * files.bytes;
-  bool is_done = !records_.empty() && !files.has_lost_files && !is_bloated &&
-                 files.bytes > small_project_bytes && files.edited.size() <= most_edits;
-  for (const std::size_t index : files.edited) {
-    if (is_done) is_done = annotate_edit(workspace_.inputs[index], files.stamps[index]);
+  if (can_annotate_edits_alone(sources)) {
+    const bool is_safe = annotate_edits(sources);
+    if (is_safe && (need == Need::safe || !is_provisional_)) {
+      save();
+      return;
+    }
   }
-  if (is_done && !(must_be_exact && is_provisional_)) {
-    save(false);
-  } else {
-    analyse(files.stamps);
-  }
+  analyse(sources.stamps);
 }
 
-// Returns whether that could be done without the rest of the project.
-bool ProjectCache::annotate_edit(const Input& input, Digest stamp) {
-  const bool is_new = records_.count(input.location) == 0;
-  const std::optional<SourceResult> earlier = is_new ? SourceResult() : read_result(input.location);
-  if (!earlier) return false;
-  std::optional<SourceResult> result = analyse_edit(part_around(input, *earlier), *earlier);
-  if (!result) return false;
-  is_provisional_ |= result->shape != earlier->shape;
-  remember(input.location, stamp, std::move(*result));
-  records_.at(input.location).was_edited = true;
+bool ProjectCache::can_annotate_edits_alone(const Snapshot& sources) const {
+  if (entries_.empty() || sources.has_lost_files) return false;
+  const bool is_bloated =
+      state_of(file_named(results_name)).size > largest_results_ratio * sources.bytes;
+  return !is_bloated && sources.bytes > small_project_bytes && sources.edited.size() <= most_edits;
+}
+
+// Returns false at the first edit that needs the rest of the project.
+bool ProjectCache::annotate_edits(const Snapshot& sources) {
+  for (const std::size_t index : sources.edited) {
+    const Input& input = workspace_.inputs[index];
+    const bool is_new = entries_.count(input.location) == 0;
+    const std::optional<SourceResult> earlier =
+        is_new ? SourceResult() : read_result(input.location);
+    if (!earlier) return false;
+    std::optional<SourceResult> result = analyse_edit(part_around(input, *earlier), *earlier);
+    if (!result) return false;
+    if (result->token_digest != earlier->token_digest) is_provisional_ = true;
+    remember(input.location, sources.stamps[index], std::move(*result));
+    entries_.at(input.location).was_edited = true;
+  }
   return true;
 }
 
+// The edited file, and the files that analyse_edit() needs beside it.
 Workspace ProjectCache::part_around(const Input& input, const SourceResult& earlier) {
-  Workspace part{workspace_.settings, true, true, true, {input}};
+  Workspace part;
+  part.settings = workspace_.settings;
+  part.inputs.push_back(input);
   std::set<std::string> seen{input.location};
-  const auto add = [&](const std::vector<std::string>& locations, bool are_targets) {
-    for (const std::string& location : locations) {
-      const bool is_unseen = seen.insert(location).second;
-      if (is_unseen)
-        part.inputs.push_back(
-            {location, location, are_targets && !part.settings.excludes(location)});
-    }
+  const auto add = [&](const std::string& location, bool is_target) {
+    const bool is_new = seen.insert(location).second;
+    if (is_new) part.inputs.push_back({location, location, is_target});
   };
-  add(earlier.partners, true);
-  add(earlier.includes, false);
+  const auto add_as_context = [&](const std::vector<std::string>& locations) {
+    for (const std::string& location : locations) add(location, /*is_target=*/false);
+  };
+  for (const std::string& location : earlier.lifecycle_files)
+    add(location, !part.settings.excludes(location));
+  add_as_context(earlier.includes);
+  // The list grows as the includes of each file in it are added.
   for (std::size_t next = 1; next < part.inputs.size(); ++next) {
-    if (const std::optional<SourceResult> header = read_result(part.inputs[next].location))
-      add(header->includes, false);
+    const std::optional<SourceResult> header = read_result(part.inputs[next].location);
+    if (header) add_as_context(header->includes);
   }
-  add(earlier.namesakes, false);
+  add_as_context(earlier.namesake_files);
   return part;
 }
 
 void ProjectCache::analyse(const std::vector<Digest>& stamps) {
   std::map<std::string, SourceResult> results = analyse_project(workspace_);
-  records_.clear();
+  entries_.clear();
   unsaved_.clear();
   for (std::size_t index = 0; index < stamps.size(); ++index) {
     const std::string& location = workspace_.inputs[index].location.native();
@@ -185,68 +210,77 @@ void ProjectCache::analyse(const std::vector<Digest>& stamps) {
   }
   is_provisional_ = false;
   has_analysed_ = true;
-  save(true);
-  if (folder_) prune_cache(folder_->parent_path(), *folder_);
+  if (!folder_) return;
+  std::error_code gone;
+  fs::remove(file_named(results_name), gone);
+  save();
+  prune_cache(folder_->parent_path(), *folder_);
 }
 
 void ProjectCache::remember(const std::string& location, Digest stamp, SourceResult result) {
-  records_[location] = {stamp, result.text ? digest_of(*result.text) : 0};
+  entries_[location] = {stamp, result.text ? digest_of(*result.text) : 0};
   unsaved_[location] = std::move(result);
 }
 
 std::optional<SourceResult> ProjectCache::read_result(const std::string& location) {
-  if (const auto unsaved = unsaved_.find(location); unsaved != unsaved_.end())
-    return unsaved->second;
-  const auto found = records_.find(location);
-  if (found == records_.end()) return std::nullopt;
-  const Record& record = found->second;
-  std::string bytes(record.size, '\0');
+  const auto unsaved = unsaved_.find(location);
+  if (unsaved != unsaved_.end()) return unsaved->second;
+  const auto found = entries_.find(location);
+  if (found == entries_.end()) return std::nullopt;
+  const Entry& entry = found->second;
+  std::string bytes(entry.size, '\0');
   results_.clear();
-  results_.seekg(static_cast<std::streamoff>(record.offset));
+  results_.seekg(static_cast<std::streamoff>(entry.offset));
   results_.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  return digest_of(bytes) == record.checksum ? decode<SourceResult>(bytes) : std::nullopt;
+  return digest_of(bytes) == entry.checksum ? decode<SourceResult>(bytes) : std::nullopt;
+}
+
+fs::path ProjectCache::file_named(const char* name) const {
+  return folder_ ? *folder_ / name : fs::path();
 }
 
 void ProjectCache::load() {
-  records_.clear();
+  entries_.clear();
   unsaved_.clear();
   if (!folder_) return;
-  loaded_index_ = state_of(*folder_ / "index").stamp;
-  const std::optional<IndexFile> index = read_encoded<IndexFile>(*folder_ / "index");
-  if (!index || std::get<0>(*index) != basis_) return;
-  is_provisional_ = std::get<1>(*index);
-  for (const auto& [location, stamp, text, was_edited, offset, size, checksum] :
-       std::get<2>(*index))
-    records_.emplace_hint(records_.end(), location,
-                          Record{stamp, text, was_edited, offset, size, checksum});
-  results_ = std::ifstream(*folder_ / "results", std::ios::binary);
+  loaded_index_stamp_ = state_of(file_named(index_name)).stamp;
+  const std::optional<IndexFile> index = read_encoded<IndexFile>(file_named(index_name));
+  if (!index) return;
+  const auto& [key, is_provisional, rows] = *index;
+  if (key != key_) return;
+  is_provisional_ = is_provisional;
+  for (const auto& [location, stamp, text, was_edited, offset, size, checksum] : rows) {
+    entries_.emplace_hint(entries_.end(), location,
+                          Entry{stamp, text, was_edited, offset, size, checksum});
+  }
+  results_ = std::ifstream(file_named(results_name), std::ios::binary);
 }
 
-// What cannot be saved, as on a full disk, stays in memory.
-void ProjectCache::save(bool replaces_results) {
+// Appends the new results, and writes the index. What cannot be saved, as on a full disk, stays in
+// memory.
+void ProjectCache::save() {
   if (!folder_) return;
-  const fs::path file = *folder_ / "results";
-  std::error_code gone;
-  if (replaces_results) fs::remove(file, gone);
+  const fs::path file = file_named(results_name);
+
   std::uint64_t end = state_of(file).size;
   std::ofstream stream(file, std::ios::binary | std::ios::app);
   for (const auto& [location, result] : unsaved_) {
     const std::string bytes = encode(result);
-    Record& record = records_.at(location);
-    record.offset = end;
-    record.size = bytes.size();
-    record.checksum = digest_of(bytes);
+    Entry& entry = entries_.at(location);
+    entry.offset = end;
+    entry.size = bytes.size();
+    entry.checksum = digest_of(bytes);
     stream << bytes;
     end += bytes.size();
   }
   stream.close();
+  if (!stream) return;
   std::vector<IndexRow> rows;
-  rows.reserve(records_.size());
-  for (const auto& [location, each] : records_)
+  rows.reserve(entries_.size());
+  for (const auto& [location, each] : entries_)
     rows.emplace_back(location, each.stamp, each.text, each.was_edited, each.offset, each.size,
                       each.checksum);
-  if (stream)
-    write_encoded(*folder_ / "index", IndexFile(basis_, is_provisional_, std::move(rows)));
+  write_encoded(file_named(index_name), IndexFile(key_, is_provisional_, std::move(rows)));
 }
 
 }  // namespace dft::annotate

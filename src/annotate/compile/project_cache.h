@@ -1,12 +1,18 @@
-// A project's annotations, kept between compiles. What is safe in one file depends on all the
-// others, so the project is analysed as a whole, by one process while the others wait. After an
-// edit in a large project only the edited files are annotated again, and the cache is then
-// *provisional* until something needs it exact.
+// Keeps a project's annotations between compiles.
+//
+// What is safe in one file depends on all the others, so the project is analysed as a whole, by one
+// process while the others wait. After an edit in a large project, only the edited files are
+// annotated again. The cache is then *provisional*: its spans are safe, but a full analysis might
+// select other functions. It stays so until something needs it *exact*.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "annotate/compile/source_result.h"
 
@@ -29,52 +35,64 @@ class ProjectCache {
 
   // Nothing for a file that is not among the project's sources.
   std::optional<SourceResult> result_for(const std::filesystem::path& location);
-  // Of the file's annotated text; 0 if it has none.
+  // The digest of the file's annotated text, or 0 if it has none.
   Digest text_digest(const std::filesystem::path& location) const;
   Digest all_texts_digest() const;
   const Settings& settings() const { return workspace_.settings; }
 
  private:
-  // The file `index` has one for each source. The results themselves are in the file `results`, one
-  // after another.
-  struct Record {
-    Digest stamp = 0;  // of what stat() says
+  enum class Need { safe, exact };
+
+  // The file `index` has an entry for each source. The results themselves are in the file
+  // `results`, one after another.
+  struct Entry {
+    // The digest of what stat() says of the source, which changes with every edit.
+    Digest stamp = 0;
     Digest text = 0;
     bool was_edited = false;
+    // Where its result is. The checksum shows whether another process has replaced that file.
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
-    Digest checksum = 0;  // another process may have replaced the results
+    Digest checksum = 0;
   };
 
-  // The sources as they are now. It is taken before they are read, so that an edit in between is
-  // noticed next time.
-  struct Survey {
-    std::vector<Digest> stamps;  // of each input
-    std::vector<std::size_t>
-        edited;  // positions of those that are new, or differ from their records
+  // The state of the sources on disk. It is taken before they are read, so that an edit in between
+  // is noticed next time.
+  struct Snapshot {
+    // A stamp for each input.
+    std::vector<Digest> stamps;
+    // The positions of the inputs that are new, or differ from their entries.
+    std::vector<std::size_t> edited;
     bool has_lost_files = false;
     std::uintmax_t bytes = 0;
   };
 
-  Survey survey() const;
-  void update(bool must_be_exact);
-  bool annotate_edit(const Input& input, Digest stamp);
+  Snapshot take_snapshot() const;
+  bool is_current(const Snapshot& sources, Need need) const;
+  void update(Need need);
+  bool can_annotate_edits_alone(const Snapshot& sources) const;
+  bool annotate_edits(const Snapshot& sources);
   Workspace part_around(const Input& input, const SourceResult& earlier);
   void analyse(const std::vector<Digest>& stamps);
   void remember(const std::string& location, Digest stamp, SourceResult result);
   std::optional<SourceResult> read_result(const std::string& location);
+  // The path is empty if the user has no cache.
+  std::filesystem::path file_named(const char* name) const;
   void load();
-  void save(bool replaces_results);
+  void save();
 
   Workspace workspace_;
   std::optional<std::filesystem::path> folder_;
-  Digest basis_ = 0;         // of this program and the settings
-  Digest loaded_index_ = 0;  // its stamp
+  // The stamps of this program and of the settings. A cache with another key is not used.
+  Digest key_ = 0;
+  Digest loaded_index_stamp_ = 0;
   bool is_provisional_ = false;
   bool has_analysed_ = false;
-  std::map<std::string, Record> records_;
+  // Both are by location.
+  std::map<std::string, Entry> entries_;
   std::map<std::string, SourceResult> unsaved_;
-  std::ifstream results_;  // stays readable when another process replaces the file
+  // It stays readable when another process replaces the file.
+  std::ifstream results_;
 };
 
 }  // namespace dft::annotate

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "annotate/compile/instrument.h"
@@ -14,36 +15,38 @@ namespace dft::annotate {
 namespace {
 
 constexpr Traits init_or_fini = starts_tracer | stops_tracer;
-// Of namesakes, and of partners: each is parsed again after an edit.
-constexpr std::size_t most_companions = 8;
+// This limits the namesake files and the lifecycle files, since each is parsed after an edit.
+constexpr std::size_t most_related_files = 8;
 
 // Gives a file's functions, taken in order, keys that survive edits elsewhere in the file.
 class FunctionKeys {
  public:
   std::string next(const Function& function) {
     const std::string name = function.qualified_name();
-    return fmt::format("{} {}", name, seen_[name]++);
+    const int number = seen_[name]++;
+    return fmt::format("{} {}", name, number);
   }
 
  private:
   std::unordered_map<std::string, int> seen_;
 };
 
-Digest shape_of(std::string_view text) {
+Digest token_digest_of(std::string_view text) {
   const auto [lexed, tokens] = lex(text);
-  std::string shape;
+  std::string significant;
   for (const Token& token : tokens) {
-    // The control flow depends on the 0 or 1 in a loop's condition.
+    // A single digit is kept, since control flow depends on the 0 or 1 in a loop's condition.
     const bool is_literal = token.is(Tok::string) || token.is(Tok::character) ||
                             (token.is(Tok::number) && token.text().size() > 1);
-    shape.append(is_literal ? "\"" : token.text()).push_back(' ');
+    significant += is_literal ? "\"" : token.text();
+    significant += ' ';
   }
   for (const Directive& directive : lexed.directives) {
-    shape.append(std::to_string(directive.next_token));
-    shape.append(text.substr(directive.begin, directive.end - directive.begin));
+    significant.append(std::to_string(directive.next_token));
+    significant.append(text.substr(directive.begin, directive.end - directive.begin));
   }
-  for (const Comment& comment : lexed.tool_comments) shape.append(comment.text);
-  return digest_of(shape);
+  for (const Comment& comment : lexed.tool_comments) significant.append(comment.text);
+  return digest_of(significant);
 }
 
 FunctionFacts facts_of(const Project& project, const Function& function, const Choice& choice) {
@@ -53,33 +56,37 @@ FunctionFacts facts_of(const Project& project, const Function& function, const C
       if (variant.tokens.is_call(at)) calls.append(variant.tokens[at].text()).push_back(' ');
     }
   }
-  const Traits reached = project.graph().traits(function.node);
-  return {choice, project.graph().own_traits(function.node) & init_or_fini,
-          (reached & init_or_fini) != 0 || project.hazards().of(function).has_value(),
-          digest_of(calls)};
+  const CallGraph& graph = project.graph();
+  FunctionFacts facts;
+  facts.choice = choice;
+  facts.lifecycle = graph.own_traits(function.node) & init_or_fini;
+  facts.affects_safety = (graph.traits(function.node) & init_or_fini) != 0 ||
+                         project.hazards().of(function).has_value();
+  facts.calls = digest_of(calls);
+  return facts;
 }
 
 // Functions that share a name get a tag to tell them apart, so an edited file is annotated beside
-// such namesakes.
-std::vector<std::string> namesakes_of(const SourceFile& file, const Symbols& symbols) {
-  std::vector<const SourceFile*> found;
-  for (const Function& function : file.functions) {
-    const std::vector<const Function*>& all = symbols.find(function.name)->functions;
-    const auto other = std::find_if(all.begin(), all.end(),
-                                    [&](const Function* each) { return each->file != &file; });
-    if (function.is_helper() || other == all.end() || found.size() == most_companions) continue;
-    if (std::find(found.begin(), found.end(), (*other)->file) == found.end())
-      found.push_back((*other)->file);
-  }
+// one other file for each such name.
+std::vector<std::string> namesake_files_of(const SourceFile& file, const Symbols& symbols) {
+  const auto is_elsewhere = [&file](const Function* each) { return each->file != &file; };
   std::vector<std::string> locations;
-  locations.reserve(found.size());
-  for (const SourceFile* each : found) locations.push_back(each->location());
+  for (const Function& function : file.functions) {
+    if (locations.size() == most_related_files) break;
+    if (function.is_helper()) continue;
+    const std::vector<const Function*>& all = symbols.find(function.name)->functions;
+    const auto other = std::find_if(all.begin(), all.end(), is_elsewhere);
+    if (other == all.end()) continue;
+    const std::string& location = (*other)->file->location().native();
+    if (std::count(locations.begin(), locations.end(), location) == 0)
+      locations.push_back(location);
+  }
   return locations;
 }
 
 // A main that leads to the author's own INIT gets none, so a file at either end is annotated beside
-// those on the way.
-std::vector<std::string> partners_of(const SourceFile& file, const CallGraph& graph) {
+// those on the way. They are found by a short breadth-first search along direct calls.
+std::vector<std::string> lifecycle_files_of(const SourceFile& file, const CallGraph& graph) {
   constexpr std::size_t most_visited = 64;
   std::vector<NodeIndex> nodes;
   for (const Function& function : file.functions) {
@@ -90,13 +97,12 @@ std::vector<std::string> partners_of(const SourceFile& file, const CallGraph& gr
     for (const CallEdge& edge : edges) {
       const bool is_on_way =
           edge.kind == CallEdge::Kind::direct && (graph.traits(edge.node) & init_or_fini) != 0;
-      if (is_on_way && nodes.size() < most_visited &&
-          std::count(nodes.begin(), nodes.end(), edge.node) == 0)
-        nodes.push_back(edge.node);
+      const bool is_new = std::count(nodes.begin(), nodes.end(), edge.node) == 0;
+      if (is_on_way && is_new && nodes.size() < most_visited) nodes.push_back(edge.node);
     }
   };
   std::set<std::string> locations;
-  for (std::size_t next = 0; next < nodes.size() && locations.size() < most_companions; ++next) {
+  for (std::size_t next = 0; next < nodes.size() && locations.size() < most_related_files; ++next) {
     const Function* function = graph.function(nodes[next]);
     if (function != nullptr && function->file != &file)
       locations.insert(function->file->location());
@@ -115,7 +121,13 @@ Diagnostic lack_of_span(const Function& function, const Choice& choice) {
           function.file->place(function.name_offset)};
 }
 
-// Empty if the file gets a span, or if none of its functions is worth one.
+Diagnostic lack_of_annotations(const SourceFile& file, const std::vector<std::string>& reasons) {
+  return {DiagnosticId::not_annotated,
+          fmt::format("{} is compiled without annotations", file.path()), first_few(reasons),
+          "remove the cause, or name the file in exclude-files in .dft-annotate.toml"};
+}
+
+// There are none if the file gets a span, or if none of its functions is worth one.
 std::vector<std::string> reasons_for_no_span(const SourceFile& file,
                                              const std::vector<Choice>& choices) {
   std::vector<std::string> reasons;
@@ -136,7 +148,7 @@ class ResultBuilder {
 
   const Project& project() const { return project_; }
 
-  // From any thread. The file's functions keep the choices of `earlier`, as far as
+  // Any thread may call this. The file's functions keep the choices of `earlier`, as far as
   // Selection::choose allows.
   SourceResult result_for(const SourceFile& file, const SourceResult& earlier = {}) const {
     SourceResult result;
@@ -145,7 +157,7 @@ class ResultBuilder {
     }
     if (file.is_target) annotate(file, earlier, result);
     if (!file.parsed->refusal)
-      result.shape = shape_of(result.text ? *result.text : file.text().bytes());
+      result.token_digest = token_digest_of(result.text ? *result.text : file.text().bytes());
     return result;
   }
 
@@ -154,15 +166,30 @@ class ResultBuilder {
     if (file.parsed->refusal) {
       result.warnings.push_back(file.parsed->refusal->with_severity(Severity::warning));
       result.warnings.back().message += ", so the file is compiled without annotations";
+      return;
     }
     if (file.functions.empty()) {
       // Its macros may call setjmp.
-      if (!file.parsed->refusal) result.text = instrumented(file, {}, project_, selection_);
+      result.text = instrumented(file, {}, project_, selection_);
       return;
     }
-    result.namesakes = namesakes_of(file, project_.symbols());
-    result.partners = partners_of(file, project_.graph());
+    result.namesake_files = namesake_files_of(file, project_.symbols());
+    result.lifecycle_files = lifecycle_files_of(file, project_.graph());
     const std::string obstacle = selection_.obstacle_in(file);
+    const std::vector<Choice> choices = record_choices(file, obstacle, earlier, result);
+    result.has_obstacle = !obstacle.empty();
+    if (result.has_obstacle) {
+      result.warnings.push_back(lack_of_annotations(file, {obstacle}));
+      return;
+    }
+    result.text = instrumented(file, choices, project_, selection_);
+    const std::vector<std::string> reasons = reasons_for_no_span(file, choices);
+    if (!reasons.empty()) result.warnings.push_back(lack_of_annotations(file, reasons));
+  }
+
+  // Returns the choice for each function of the file, and puts its facts into `result`.
+  std::vector<Choice> record_choices(const SourceFile& file, const std::string& obstacle,
+                                     const SourceResult& earlier, SourceResult& result) const {
     FunctionKeys keys;
     std::vector<Choice> choices;
     for (const Function& function : file.functions) {
@@ -170,21 +197,13 @@ class ResultBuilder {
       const auto before = earlier.functions.find(key);
       const Choice* earlier_choice =
           before == earlier.functions.end() ? nullptr : &before->second.choice;
-      const Choice& choice =
-          choices.emplace_back(selection_.choose(function, obstacle, earlier_choice));
+      Choice choice = selection_.choose(function, obstacle, earlier_choice);
       result.functions.emplace(std::move(key), facts_of(project_, function, choice));
       if (choice.status == Status::not_understood)
         result.warnings.push_back(lack_of_span(function, choice));
+      choices.push_back(std::move(choice));
     }
-    result.has_obstacle = !obstacle.empty();
-    if (obstacle.empty()) result.text = instrumented(file, choices, project_, selection_);
-    const std::vector<std::string> reasons =
-        obstacle.empty() ? reasons_for_no_span(file, choices) : std::vector{obstacle};
-    if (reasons.empty()) return;
-    result.warnings.push_back(
-        {DiagnosticId::not_annotated,
-         fmt::format("{} is compiled without annotations", file.path()), first_few(reasons),
-         "remove the cause, or name the file in exclude-files in .dft-annotate.toml"});
+    return choices;
   }
 
   Project project_;
@@ -196,30 +215,85 @@ bool has_main(const SourceFile& file) {
                      [](const Function& each) { return each.is_main(); });
 }
 
+// Whether the edit has added, moved or removed no INIT or FINI, and has changed no call that bears
+// on the safety of other spans.
 bool keeps_spans_safe(const SourceResult& earlier, const SourceResult& edited) {
-  const auto is_unmoved = [&](const auto& before) {
-    const auto after = edited.functions.find(before.first);
-    if (after == edited.functions.end()) return before.second.lifecycle == 0;
-    return after->second.lifecycle == before.second.lifecycle &&
-           (!before.second.is_delicate || after->second.calls == before.second.calls);
+  for (const auto& [key, before] : earlier.functions) {
+    const auto after = edited.functions.find(key);
+    const bool is_removed = after == edited.functions.end();
+    if (is_removed && before.lifecycle != 0) return false;
+    if (is_removed) continue;
+    if (after->second.lifecycle != before.lifecycle) return false;
+    if (before.affects_safety && after->second.calls != before.calls) return false;
+  }
+  const auto adds_lifecycle = [&earlier](const auto& after) {
+    return earlier.functions.count(after.first) == 0 && after.second.lifecycle != 0;
   };
-  const auto is_known_or_plain = [&](const auto& after) {
-    return earlier.functions.count(after.first) > 0 || after.second.lifecycle == 0;
-  };
-  return std::all_of(earlier.functions.begin(), earlier.functions.end(), is_unmoved) &&
-         std::all_of(edited.functions.begin(), edited.functions.end(), is_known_or_plain);
+  return std::none_of(edited.functions.begin(), edited.functions.end(), adds_lifecycle);
+}
+
+nlohmann::json warning_to_json(const Diagnostic& warning) {
+  nlohmann::json json{{"id", warning.id},
+                      {"message", warning.message},
+                      {"evidence", warning.evidence},
+                      {"help", warning.help}};
+  if (warning.place)
+    json["place"] = std::tie(warning.place->file, warning.place->line, warning.place->column);
+  return json;
+}
+
+Diagnostic warning_from_json(const nlohmann::json& json) {
+  Diagnostic warning(json.at("id").get<DiagnosticId>(), json.at("message"), json.at("evidence"),
+                     json.at("help"));
+  warning.severity = Severity::warning;
+  if (json.contains("place")) {
+    const auto [file, line, column] =
+        json.at("place").get<std::tuple<std::string, std::size_t, std::size_t>>();
+    warning.place = Place{file, line, column};
+  }
+  return warning;
 }
 
 }  // namespace
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Choice, status, reason, comp, does_io, is_guard_only)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionFacts, choice, lifecycle, affects_safety, calls)
+
+void to_json(nlohmann::json& json, const SourceResult& result) {
+  json = {{"token_digest", result.token_digest},
+          {"functions", result.functions},
+          {"includes", result.includes},
+          {"namesake_files", result.namesake_files},
+          {"lifecycle_files", result.lifecycle_files},
+          {"has_obstacle", result.has_obstacle},
+          {"warnings", nlohmann::json::array()}};
+  if (result.text) json["text"] = *result.text;
+  for (const Diagnostic& warning : result.warnings)
+    json["warnings"].push_back(warning_to_json(warning));
+}
+
+void from_json(const nlohmann::json& json, SourceResult& result) {
+  json.at("token_digest").get_to(result.token_digest);
+  json.at("functions").get_to(result.functions);
+  json.at("includes").get_to(result.includes);
+  json.at("namesake_files").get_to(result.namesake_files);
+  json.at("lifecycle_files").get_to(result.lifecycle_files);
+  json.at("has_obstacle").get_to(result.has_obstacle);
+  if (json.contains("text")) result.text = json.at("text").get<std::string>();
+  for (const nlohmann::json& warning : json.at("warnings"))
+    result.warnings.push_back(warning_from_json(warning));
+}
+
 std::map<std::string, SourceResult> analyse_project(Workspace workspace) {
   LoadedFiles inputs = read_with_context(workspace, Context::whole_project);
   // A source outside any project still has the headers near it.
-  for (auto& file : inputs) file.is_target |= !workspace.has_root && file.is_header();
+  for (LoadedFile& file : inputs) {
+    if (!workspace.has_root && file.is_header()) file.is_target = true;
+  }
   const ResultBuilder builder(std::move(inputs), workspace.settings);
   const Files& files = builder.project().files();
   std::vector<SourceResult> results(files.size());
-  // They are given once in a build, with main.
+  // These warnings go with main, so that a build shows them once.
   const std::vector<Diagnostic> about_settings =
       idle_patterns(builder.project(), workspace.settings);
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
@@ -245,11 +319,12 @@ std::optional<SourceResult> analyse_edit(const Workspace& part, const SourceResu
   }
   // The part does not show all that the project did.
   edited.includes = earlier.includes;
-  edited.namesakes = earlier.namesakes;
-  edited.partners = earlier.partners;
+  edited.namesake_files = earlier.namesake_files;
+  edited.lifecycle_files = earlier.lifecycle_files;
   for (auto& [key, facts] : edited.functions) {
     const auto before = earlier.functions.find(key);
-    facts.is_delicate |= before != earlier.functions.end() && before->second.is_delicate;
+    if (before != earlier.functions.end() && before->second.affects_safety)
+      facts.affects_safety = true;
   }
   return edited;
 }

@@ -1,8 +1,14 @@
 // Annotates sources for the compiler: a whole project, or one edited file with what is remembered
 // of the rest.
+//
+// Beside its annotated text, each file's result keeps what the whole project said of its functions,
+// and which other files bear on it. After an edit, only those few files are parsed. That cannot see
+// how the edit changes what other files' functions are worth, but it does notice when their spans
+// may have become unsafe.
 #pragma once
 
 #include <map>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,29 +22,42 @@ namespace dft::annotate {
 // What the whole project says of one function.
 struct FunctionFacts {
   Choice choice;
-  Traits lifecycle = 0;  // which of INIT and FINI it calls itself
-  // Whether a new call in it could make a span unsafe elsewhere: it runs outside INIT and FINI,
-  // say, or in a handler.
-  bool is_delicate = false;
-  Digest calls = 0;  // of the names that it calls, in order
+  // Which of INIT and FINI it calls itself.
+  Traits lifecycle = 0;
+  // Whether a new call in it could make a span unsafe elsewhere, because it leads to INIT or FINI,
+  // runs outside them, or runs in a signal handler or the like.
+  bool affects_safety = false;
+  // The digest of the names that it calls, in order.
+  Digest calls = 0;
 };
 
 struct SourceResult {
-  std::optional<std::string> text;   // annotated; nothing if it needs no annotation
-  std::vector<Diagnostic> warnings;  // why it lacks annotations that the user would expect
-  // Of its tokens, annotated. It is the same after an edit that only changes layout, comments or
-  // literals.
-  Digest shape = 0;
+  // The annotated text; nothing if the file needs no annotation.
+  std::optional<std::string> text;
+  // Why it lacks annotations that the user would expect.
+  std::vector<Diagnostic> warnings;
+  // The digest of its tokens, with the annotations. It is the same after an edit that changes only
+  // layout, comments or literals.
+  Digest token_digest = 0;
 
-  // For analyse_edit():
-  std::map<std::string, FunctionFacts> functions;  // by name, and number among those of that name
-  std::vector<std::string> includes;               // the project's files that it includes itself
-  std::vector<std::string> namesakes;  // some files whose functions share names with its own
-  std::vector<std::string> partners;   // some files on the way from main to an INIT or FINI
-  bool has_obstacle = false;           // something outside it keeps all annotations out
+  // The other members serve analyse_edit(). A function's key is its name and its number among those
+  // of that name.
+  std::map<std::string, FunctionFacts> functions;
+  // The project's files that it includes directly.
+  std::vector<std::string> includes;
+  // Some files whose functions share names with its own.
+  std::vector<std::string> namesake_files;
+  // Some files on the way from main to an INIT or a FINI.
+  std::vector<std::string> lifecycle_files;
+  // Whether something outside the file keeps all annotations out of it.
+  bool has_obstacle = false;
 };
 
-// By location, for every input.
+// These let the cache store a result.
+void to_json(nlohmann::json& json, const SourceResult& result);
+void from_json(const nlohmann::json& json, SourceResult& result);
+
+// Returns the result of every input, by its location.
 std::map<std::string, SourceResult> analyse_project(Workspace workspace);
 
 // The first input of `part` has been edited since it gave `earlier`; the others are the files that

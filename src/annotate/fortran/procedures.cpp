@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
+#include <optional>
+#include <set>
 
 #include "annotate/fortran/scope.h"
 #include "annotate/project/tree.h"
+#include "annotate/syntax/words.h"
 #include "support/files.h"
 
 namespace dft::annotate::fortran {
@@ -12,15 +16,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Far beyond what the language allows. It bounds the search for a name in a file that is no
+// This is far beyond what the language allows. It bounds the search for a name in a file that is no
 // Fortran.
 constexpr std::size_t deepest_nesting = 64;
 
-// The position of the name in `pure real(8) function area(r)`, `subroutine step` or `REAL*8
-// FUNCTION F(X)`.
-std::optional<std::size_t> procedure_name_in(const SourceStatement& statement) {
+// The name in `subroutine step`, `pure real(8) function area(r)` or `REAL*8 FUNCTION F(X)`.
+std::optional<WordIndex> procedure_name_in(const SourceStatement& statement) {
   if (statement[0] == "end") return std::nullopt;
-  for (std::size_t at = 0; at < statement.size(); at = statement.after(at)) {
+  for (WordIndex at = 0; at < statement.size(); at = statement.after(at)) {
     if (is_one_of(statement[at], {"=", "::", ","})) break;
     if (is_one_of(statement[at], {"subroutine", "function"}) && statement.is_name(at + 1))
       return at + 1;
@@ -28,28 +31,48 @@ std::optional<std::size_t> procedure_name_in(const SourceStatement& statement) {
   return std::nullopt;
 }
 
-// end, end subroutine step, or endmodule
+// The name in `module procedure step`.
+std::optional<WordIndex> module_procedure_name_in(const SourceStatement& statement) {
+  constexpr WordIndex name = 2;
+  if (statement[0] != "module" || statement[1] != "procedure" || !statement.is_name(name))
+    return std::nullopt;
+  return name;
+}
+
+// `module grid` or `program heat`
+bool begins_named_unit(const SourceStatement& statement, std::string_view keyword) {
+  return statement.size() == 2 && statement[0] == keyword && statement.is_name(1);
+}
+
+// The `grid` of `submodule (grid) io`, after which its procedures are named.
+std::string ancestor_of_submodule(const SourceStatement& statement) {
+  return std::string(statement[2]);
+}
+
+// `end`, `end subroutine step` or `endmodule`
 bool ends_unit(const SourceStatement& statement) {
-  if (!starts_with(statement[0], "end") || statement.find("=") < statement.size()) return false;
-  const std::string_view kind = statement[0] == "end" ? statement[1] : statement[0].substr(3);
+  constexpr std::string_view end = "end";
+  if (!starts_with(statement[0], end) || statement.has("=")) return false;
+  const std::string_view kind =
+      statement[0] == end ? statement[1] : statement[0].substr(end.size());
   return is_one_of(kind, {"", "subroutine", "function", "procedure", "program", "module",
                           "submodule", "interface"});
 }
 
-// interface, abstract interface, or interface operator(+)
+// `interface`, `abstract interface` or `interface operator(+)`
 bool begins_interface(const SourceStatement& statement) {
-  return statement[statement[0] == "abstract" ? 1 : 0] == "interface" &&
-         statement.find("=") == statement.size();
+  const WordIndex keyword = statement[0] == "abstract" ? 1 : 0;
+  return statement[keyword] == "interface" && !statement.has("=");
 }
 
-// bind(c) or bind(c, name="Step")
-std::optional<std::string> name_in_c(const SourceStatement& statement, std::size_t name) {
-  const std::size_t bind = statement.find("bind", name + 1);
+// The `Step` of `subroutine step() bind(c, name="Step")`. With a bare `bind(c)`, it is the
+// procedure's own name.
+std::optional<std::string> name_in_c(const SourceStatement& statement, WordIndex name) {
+  const WordIndex bind = statement.find("bind", name + 1);
   if (bind == statement.size()) return std::nullopt;
-  const std::string_view label = statement[bind + 6];
-  return statement[bind + 4] == "name" && label.size() > 2
-             ? std::string(label.substr(1, label.size() - 2))
-             : statement.words[name];
+  const std::string_view quoted = statement[bind + 6];
+  if (statement[bind + 4] != "name" || quoted.size() <= 2) return statement.words[name];
+  return std::string(quoted.substr(1, quoted.size() - 2));
 }
 
 // A call that ends the program says nothing of the caller's usual work.
@@ -63,27 +86,29 @@ class ProcedureReader {
 
   void read(const SourceStatement& statement) {
     const bool in_interface = !open_.empty() && open_.back()->kind == Kind::interface;
-    const bool is_named = statement.is_name(1) && statement.size() == 2;
+    const std::optional<WordIndex> procedure = procedure_name_in(statement);
+    const std::optional<WordIndex> module_procedure = module_procedure_name_in(statement);
     if (ends_unit(statement)) {
       if (!open_.empty()) open_.pop_back();
-    } else if (const auto name = procedure_name_in(statement)) {
-      begin_procedure(statement, *name);
-    } else if (statement[0] == "module" && statement[1] == "procedure" && statement.is_name(2)) {
-      if (!in_interface) begin_procedure(statement, 2);
-    } else if (statement[0] == "module" && is_named) {
-      begin(Kind::module, statement.words[1]);
+    } else if (procedure) {
+      begin_procedure(statement, *procedure);
+    } else if (module_procedure) {
+      // In an interface block, it only lists a procedure under a generic name.
+      if (!in_interface) begin_procedure(statement, *module_procedure);
+    } else if (begins_named_unit(statement, "module")) {
+      begin(Kind::module, statement.words.back());
     } else if (statement[0] == "submodule" && open_.empty()) {
-      begin(Kind::module, std::string(statement[2]));  // submodule (parent) name
-    } else if (statement[0] == "program" && is_named) {
-      begin_program(statement, statement.words[1]);
+      begin(Kind::module, ancestor_of_submodule(statement));
+    } else if (begins_named_unit(statement, "program")) {
+      begin_program(statement, statement.words.back());
     } else if (begins_interface(statement)) {
       begin(Kind::interface, {});
     } else if (open_.empty()) {
       read_outside_units(statement);
     } else {
       Unit& unit = *open_.back();
-      unit.has_contains |= statement[0] == "contains";
-      unit.procedure.is_offloaded |= statement[0] == offload_directive;
+      if (statement[0] == "contains") unit.has_contains = true;
+      if (statement[0] == offload_directive) unit.procedure.is_offloaded = true;
       unit.scope.read(statement);
     }
   }
@@ -104,15 +129,16 @@ class ProcedureReader {
   struct Unit {
     Kind kind;
     Scope scope;
-    Procedure procedure;  // for any other kind, only its name
+    // For any other kind of unit, only the name counts.
+    Procedure procedure;
     bool has_contains = false;
     bool is_elemental = false;
   };
 
   Unit& begin(Kind kind, std::string name) {
     if (open_.size() == deepest_nesting) open_.clear();
-    Unit& unit =
-        units_.emplace_back(Unit{kind, Scope(open_.empty() ? nullptr : &open_.back()->scope), {}});
+    const Scope* host = open_.empty() ? nullptr : &open_.back()->scope;
+    Unit& unit = units_.emplace_back(Unit{kind, Scope(host), {}});
     unit.procedure.location = location_;
     unit.procedure.span_name = name;
     unit.procedure.name = std::move(name);
@@ -136,7 +162,7 @@ class ProcedureReader {
     }
   }
 
-  void begin_procedure(const SourceStatement& statement, std::size_t name) {
+  void begin_procedure(const SourceStatement& statement, WordIndex name) {
     // Two arms of an #if may each have a first line for one procedure.
     const bool is_other_arm =
         !open_.empty() && open_.back()->kind == Kind::procedure && !open_.back()->has_contains;
@@ -157,25 +183,33 @@ class ProcedureReader {
     unit.scope.read({statement.line, {}, {"real", procedure.name}});
   }
 
-  // A subroutine of another file may take any time. A function of another file is most often an
-  // intrinsic.
-  void mark_long_units() {
+  // The units that are long by their own work, or by a subroutine of another file, which may take
+  // any time. A function of another file is most often an intrinsic.
+  std::vector<Unit*> directly_long_units() {
     std::set<std::string> defined;
-    std::multimap<std::string, Unit*> callers;
-    for (Unit& unit : units_) {
+    for (const Unit& unit : units_) {
       if (unit.kind == Kind::procedure) defined.insert(unit.procedure.name);
-      for (const std::string& name : unit.scope.called_subroutines()) callers.emplace(name, &unit);
-      for (const std::string& name : unit.scope.called_functions()) callers.emplace(name, &unit);
     }
     const auto may_take_long = [&](const std::string& name) {
       return defined.count(name) == 0 && !reports_error(name);
     };
-    std::vector<Unit*> pending;
+    std::vector<Unit*> long_units;
     for (Unit& unit : units_) {
       const std::set<std::string>& called = unit.scope.called_subroutines();
       if (unit.scope.runs_long() || std::any_of(called.begin(), called.end(), may_take_long))
-        pending.push_back(&unit);
+        long_units.push_back(&unit);
     }
+    return long_units;
+  }
+
+  // Marks those, and all that call them.
+  void mark_long_units() {
+    std::multimap<std::string, Unit*> callers;
+    for (Unit& unit : units_) {
+      for (const std::string& name : unit.scope.called_subroutines()) callers.emplace(name, &unit);
+      for (const std::string& name : unit.scope.called_functions()) callers.emplace(name, &unit);
+    }
+    std::vector<Unit*> pending = directly_long_units();
     while (!pending.empty()) {
       Unit& unit = *pending.back();
       pending.pop_back();
@@ -188,7 +222,9 @@ class ProcedureReader {
   }
 
   fs::path location_;
-  std::deque<Unit> units_;  // they never move, since scopes point to their hosts
+  // The units must never move, since scopes point to their hosts.
+  std::deque<Unit> units_;
+  // The units that have begun and not ended, the innermost last.
   std::vector<Unit*> open_;
 };
 

@@ -1,4 +1,8 @@
-// The procedures of a Fortran file, and which of them get a span.
+// Finds the procedures of a Fortran file, and says which of them get a span.
+//
+// It follows the statements that begin and end program units, and has a Scope estimate the work of
+// each. A procedure is long if its own work is, if it calls a subroutine of another file, or if it
+// calls a long procedure of this one.
 //
 // The compiler's function hooks make the spans, so nothing here has to be exact: a procedure that
 // is overlooked keeps its hooks. Included files are not read.
@@ -16,18 +20,20 @@ struct Procedure {
   std::filesystem::path location;
   std::size_t line = 0;
   std::string name;
-  std::string
-      span_name;  // module::name for a module's procedure; for one with bind(C), its name in C
+  // This is module::name for a module's procedure. For one with bind(C), it is its name in C.
+  std::string span_name;
   bool is_program = false;
-  bool is_offloaded = false;  // it is compiled for a GPU too, where there are no hooks
-  bool is_long = false;       // see analysis/workload.h
+  // Whether it is compiled for a GPU too, where there are no hooks.
+  bool is_offloaded = false;
+  // Whether a call is likely to take long enough for a span.
+  bool is_long = false;
 
-  FunctionName as_named() const { return {location, name, span_name, true}; }
+  FunctionName as_named() const { return {location, name, span_name, /*ignores_case=*/true}; }
 };
 
 std::vector<Procedure> procedures_in(std::string_view text, const std::filesystem::path& location);
 
-// None for a file that cannot be read.
+// There are none in a file that cannot be read.
 std::vector<Procedure> read_procedures(const std::filesystem::path& file);
 
 // The Fortran files among the paths, and below those that are folders.

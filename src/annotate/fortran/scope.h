@@ -4,6 +4,7 @@
 // of unknown size counts as a long loop when it is used whole or by sections.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -20,10 +21,10 @@ class Scope {
   explicit Scope(const Scope* host)
       : host_(host), uses_modules_(host != nullptr && host->uses_modules_) {}
 
-  // Any statement but those that begin or end a scope.
+  // Takes any statement but those that begin or end a scope.
   void read(const SourceStatement& statement);
 
-  // By its own loops, array operations and file I/O.
+  // Whether its own loops, array operations or file I/O make it worth a span.
   bool runs_long() const;
   const std::set<std::string>& called_subroutines() const { return subroutines_; }
   // The names that are followed by a bracket, and so may be those of functions.
@@ -31,23 +32,29 @@ class Scope {
 
  private:
   struct Declared {
-    bool is_large = false;  // an array, unless its size is a small constant
+    // An array is large unless its size is a small constant.
+    bool is_large = false;
+    // Only a constant has this.
     std::optional<std::uint32_t> value;
   };
   struct Loop {
     std::string end_label;
-    double runs = 1;  // with the loops around it
+    // How often its body runs, counting the loops around it.
+    double runs = 1;
   };
 
   const Declared* find(std::string_view name) const;
   std::optional<std::uint32_t> value_of(std::string_view word) const;
-  bool is_large_shape(const SourceStatement& statement, std::size_t open) const;
-  void read_by_keyword(const SourceStatement& statement, std::size_t first);
+  bool is_large_shape(const SourceStatement& statement, WordIndex open) const;
+  double rounds_of(const SourceStatement& statement, WordIndex keyword) const;
+  void read_by_keyword(const SourceStatement& statement, WordIndex first);
   void read_declaration(const SourceStatement& statement);
   void read_constants(const SourceStatement& statement);
-  void read_loop(const SourceStatement& statement, std::size_t keyword);
-  void read_action(const SourceStatement& statement, std::size_t first);
-  void read_operands(const SourceStatement& statement, std::size_t first);
+  void read_loop(const SourceStatement& statement, WordIndex keyword);
+  void read_action(const SourceStatement& statement, WordIndex first);
+  void read_assignment(const SourceStatement& statement, WordIndex first);
+  void read_operands(const SourceStatement& statement, WordIndex first);
+  // How often the statement that is being read runs.
   double runs() const { return loops_.empty() ? 1 : loops_.back().runs; }
 
   const Scope* host_;

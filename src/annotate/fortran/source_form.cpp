@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view blanks = " \t";
-// In fixed form, counted from 0. The columns before the continuation mark hold a label.
+// These are the columns of fixed form, counted from 0. The columns before the continuation mark
+// hold a label.
 constexpr std::size_t continuation_column = 5;
 constexpr std::size_t sequence_number_column = 72;
 constexpr std::size_t card_width = 80;
@@ -31,18 +32,23 @@ bool has_fixed_form_extension(const std::filesystem::path& path) {
   return is_one_of(to_lower(path.extension().native()), {".f", ".for", ".ftn", ".fpp", ".f77"});
 }
 
-// Preprocessor lines come back empty.
+// In the column of the continuation mark, a `#` continues a line of fixed form.
+bool begins_directive(std::string_view line) {
+  const std::size_t first = line.find_first_not_of(blanks);
+  return first != npos && first != continuation_column && line[first] == '#';
+}
+
+// Splits the text into lines. Those of the preprocessor come back empty.
 std::vector<std::string_view> lines_of(std::string_view text) {
-  if (starts_with(text, "\xEF\xBB\xBF")) text.remove_prefix(3);
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   std::vector<std::string_view> lines;
   bool continues_directive = false;
   while (!text.empty()) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     if (ends_with(line, "\r")) line.remove_suffix(1);
-    const std::size_t first = line.find_first_not_of(blanks);
-    const bool is_directive = continues_directive ||
-                              (first != npos && first != continuation_column && line[first] == '#');
+    const bool is_directive = continues_directive || begins_directive(line);
     continues_directive = is_directive && ends_with(line, "\\");
     lines.push_back(is_directive ? std::string_view() : line);
   }
@@ -51,24 +57,65 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 
 bool is_fixed_form_comment(std::string_view line) { return line.find_first_of("cCdD*!") == 0; }
 
-bool is_fixed_form(const std::vector<std::string_view>& lines, const std::filesystem::path& path) {
-  bool seems_fixed = has_fixed_form_extension(path);
-  for (const std::string_view line : lines) {
-    if (is_fixed_form_comment(line)) {
-      seems_fixed |= starts_with_any(line, {"C ", "*"});
-      continue;
-    }
-    const std::size_t first = line.find_first_not_of(' ');
-    const std::string_view code =
-        trimmed(line.substr(0, std::min(line.find('!'), sequence_number_column)));
-    if (first < continuation_column && is_letter(line[first])) return false;
-    if (code.size() > 1 && ends_with(code, "&")) return false;
-    seems_fixed |= first == continuation_column && line[first] == '&';
-  }
-  return seems_fixed;
+// A statement that begins in the columns of a label, or one that ends in `&`
+bool needs_free_form(std::string_view line) {
+  if (is_fixed_form_comment(line)) return false;
+  const std::size_t first = line.find_first_not_of(' ');
+  if (first < continuation_column && is_letter(line[first])) return true;
+  const std::string_view code =
+      trimmed(line.substr(0, std::min(line.find('!'), sequence_number_column)));
+  return code.size() > 1 && ends_with(code, "&");
 }
 
-// !$omp declare target, or !$acc routine seq
+// `C comment`, `* comment`, or an `&` in the column of the continuation mark
+bool suggests_fixed_form(std::string_view line) {
+  if (starts_with_any(line, {"C ", "*"})) return true;
+  return line.find_first_not_of(' ') == continuation_column && line[continuation_column] == '&';
+}
+
+bool is_fixed_form(const std::vector<std::string_view>& lines, const std::filesystem::path& path) {
+  if (std::any_of(lines.begin(), lines.end(), needs_free_form)) return false;
+  return has_fixed_form_extension(path) ||
+         std::any_of(lines.begin(), lines.end(), suggests_fixed_form);
+}
+
+// Where the code begins on a line of fixed form that continues the one before; npos on any other.
+std::size_t continued_code_column(std::string_view line) {
+  // A tab stands for the label's columns, and a digit after it for the continuation mark.
+  const std::size_t tab = line.substr(0, continuation_column + 1).find('\t');
+  const std::size_t column = tab == npos ? continuation_column : tab + 1;
+  if (column >= line.size() || line[column] == '0') return npos;
+  const bool is_mark = tab == npos ? line[column] != ' ' : is_digit(line[column]);
+  return is_mark ? column + 1 : npos;
+}
+
+// The size of the string, operator, name, number or single mark that the code begins with.
+std::size_t word_size(std::string_view code) {
+  if (code.front() == '"' || code.front() == '\'') {
+    const std::size_t closing_quote = code.find(code.front(), 1);
+    return closing_quote == npos ? code.size() : closing_quote + 1;
+  }
+  if (starts_with_any(code, {"::", "==", "=>", "<=", ">=", "/="})) return 2;
+  if (!is_word_part(code.front())) return 1;
+  return std::find_if_not(code.begin(), code.end(), is_word_part) - code.begin();
+}
+
+SourceStatement split_into_words(std::string_view code, std::size_t line) {
+  SourceStatement statement;
+  statement.line = line;
+  for (std::string_view rest = trimmed(code); !rest.empty();) {
+    const std::string_view word = rest.substr(0, word_size(rest));
+    if (statement.words.empty() && is_digit(word.front())) {
+      statement.label = word;
+    } else {
+      statement.words.push_back(is_letter(word.front()) ? to_lower(word) : std::string(word));
+    }
+    rest = trimmed(rest.substr(word.size()));
+  }
+  return statement;
+}
+
+// `!$omp declare target` or `!$acc routine seq`
 bool is_offload_directive(std::string_view line) {
   const std::string_view text = trimmed(line);
   if (text.size() < 2 || text[1] != '$') return false;
@@ -77,12 +124,13 @@ bool is_offload_directive(std::string_view line) {
          (starts_with(directive, "acc") && contains(directive, " routine"));
 }
 
+// Takes the lines of a file in order, each with its number, and joins them into statements.
 class StatementJoiner {
  public:
   void add_free_line(std::string_view line, std::size_t number) {
     const std::string_view text = trimmed(line);
     if (text.empty() || text.front() == '!') return;
-    if (!is_continued_) start(number);
+    if (!is_continued_) begin_statement(number);
     add_code(is_continued_ && text.front() == '&' ? text.substr(1) : line, number);
     const std::size_t last = code_.find_last_not_of(blanks);
     is_continued_ = last != npos && code_[last] == '&';
@@ -91,29 +139,28 @@ class StatementJoiner {
 
   void add_fixed_line(std::string_view line, std::size_t number) {
     const std::size_t first = line.find_first_not_of(blanks);
-    if (first == npos || is_fixed_form_comment(line) ||
-        (line[first] == '!' && first != continuation_column))
-      return;
+    if (first == npos || is_fixed_form_comment(line)) return;
+    if (line[first] == '!' && first != continuation_column) return;
     // Compilers can be told to read wider lines, so only what looks like a card's sequence number
     // is cut off.
     if (line.size() == card_width && is_digit(line.back()))
       line = line.substr(0, sequence_number_column);
-    // A tab stands for the label's columns, and a digit after it for the continuation mark.
-    const std::size_t tab = line.substr(0, continuation_column + 1).find('\t');
-    const std::size_t mark = tab == npos ? continuation_column : tab + 1;
-    const char letter = mark < line.size() ? line[mark] : ' ';
-    const bool continues = letter != '0' && (tab == npos ? letter != ' ' : is_digit(letter));
-    if (!continues) start(number);
-    add_code(continues ? line.substr(mark + 1) : line, number);
+    const std::size_t code_column = continued_code_column(line);
+    if (code_column == npos) {
+      begin_statement(number);
+      add_code(line, number);
+    } else {
+      add_code(line.substr(code_column), number);
+    }
   }
 
   void add_offload_directive(std::size_t number) {
-    start(number);
+    begin_statement(number);
     statements_.push_back({number, {}, {std::string(offload_directive)}});
   }
 
   std::vector<SourceStatement> finish() && {
-    start(0);
+    begin_statement(0);
     return std::move(statements_);
   }
 
@@ -122,7 +169,7 @@ class StatementJoiner {
     for (const char letter : text) {
       if (quote_ == 0 && letter == '!') return;
       if (quote_ == 0 && letter == ';') {
-        start(number);
+        begin_statement(number);
         continue;
       }
       code_.push_back(letter);
@@ -134,26 +181,9 @@ class StatementJoiner {
     }
   }
 
-  static std::size_t word_size(std::string_view code) {
-    if (code.front() == '"' || code.front() == '\'')
-      return std::min(code.find(code.front(), 1), code.size() - 1) + 1;
-    if (starts_with_any(code, {"::", "==", "=>", "<=", ">=", "/="})) return 2;
-    return std::max<std::size_t>(
-        1, std::find_if_not(code.begin(), code.end(), is_word_part) - code.begin());
-  }
-
-  // Ends the statement so far.
-  void start(std::size_t number) {
-    SourceStatement statement{line_, {}, {}};
-    for (std::string_view rest = trimmed(code_); !rest.empty();) {
-      const std::string_view word = rest.substr(0, word_size(rest));
-      if (statement.words.empty() && is_digit(word.front())) {
-        statement.label = word;
-      } else {
-        statement.words.push_back(is_letter(word.front()) ? to_lower(word) : std::string(word));
-      }
-      rest = trimmed(rest.substr(word.size()));
-    }
+  // Ends the statement so far, and begins one on the line of that number.
+  void begin_statement(std::size_t number) {
+    SourceStatement statement = split_into_words(code_, line_);
     if (!statement.words.empty()) statements_.push_back(std::move(statement));
     code_.clear();
     quote_ = 0;
@@ -163,27 +193,28 @@ class StatementJoiner {
   std::vector<SourceStatement> statements_;
   std::string code_;
   std::size_t line_ = 0;
-  char quote_ = 0;  // of the string that `code_` ends in
+  // The quote that opened the string in which `code_` ends, or 0.
+  char quote_ = 0;
   bool is_continued_ = false;
 };
 
 }  // namespace
 
-bool SourceStatement::is_name(std::size_t index) const {
-  return index < size() && is_letter(words[index].front());
+bool SourceStatement::is_name(WordIndex at) const {
+  return at < size() && is_letter(words[at].front());
 }
 
-std::size_t SourceStatement::after(std::size_t index) const {
+WordIndex SourceStatement::after(WordIndex at) const {
   int depth = 0;
-  for (; index < size(); ++index) {
-    if (is_one_of(words[index], {"(", "["})) ++depth;
-    if (is_one_of(words[index], {")", "]"})) --depth;
-    if (depth <= 0) return index + 1;
+  for (; at < size(); ++at) {
+    if (is_one_of(words[at], {"(", "["})) ++depth;
+    if (is_one_of(words[at], {")", "]"})) --depth;
+    if (depth <= 0) return at + 1;
   }
   return size();
 }
 
-std::size_t SourceStatement::find(std::string_view word, std::size_t first) const {
+WordIndex SourceStatement::find(std::string_view word, WordIndex first) const {
   while (first < size() && words[first] != word) first = after(first);
   return std::min(first, size());
 }

@@ -14,6 +14,9 @@ namespace dft::annotate::fortran {
 // The one word of the statement that stands for `!$omp declare target` or `!$acc routine`.
 constexpr std::string_view offload_directive = "!offload";
 
+// The position of a word in a statement.
+using WordIndex = std::size_t;
+
 struct SourceStatement {
   std::size_t line = 0;
   std::string label;
@@ -22,15 +25,16 @@ struct SourceStatement {
   std::vector<std::string> words;
 
   // Any index is valid, and past the end the word is empty.
-  std::string_view operator[](std::size_t index) const {
-    return index < words.size() ? std::string_view(words[index]) : std::string_view();
+  std::string_view operator[](WordIndex at) const {
+    return at < words.size() ? std::string_view(words[at]) : std::string_view();
   }
-  std::size_t size() const { return words.size(); }
-  bool is_name(std::size_t index) const;
-  // The next word, or the one after the group that a bracket at `index` opens.
-  std::size_t after(std::size_t index) const;
+  WordIndex size() const { return words.size(); }
+  bool is_name(WordIndex at) const;
+  // The next word, or the one after the group that a bracket at `at` opens.
+  WordIndex after(WordIndex at) const;
   // The first such word from `first` on that is outside brackets; size() if there is none.
-  std::size_t find(std::string_view word, std::size_t first = 0) const;
+  WordIndex find(std::string_view word, WordIndex first = 0) const;
+  bool has(std::string_view word) const { return find(word) < size(); }
 };
 
 bool is_fortran_name(const std::filesystem::path& path);

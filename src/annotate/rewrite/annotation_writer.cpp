@@ -6,14 +6,18 @@
 #include "annotate/analysis/project.h"
 #include "annotate/analysis/spans.h"
 #include "annotate/rules/rule.h"
-#include "annotate/syntax/words.h"
+#include "support/text.h"
 
 namespace dft::annotate {
 namespace {
 
 const Lines end_line{"DFTRACER_C_FUNCTION_END();"};
 
-const AnnotationCall* own_start(const Variant& body) {
+// The START of the function's own span, as opposed to a named region's. It is null if there is
+// none, or if the function is not understood.
+const AnnotationCall* own_start(const Function& function) {
+  if (function.problem) return nullptr;
+  const Variant& body = function.variants.front();
   const auto start = std::find_if(
       body.annotations.begin(), body.annotations.end(),
       [](auto& annotation) { return annotation.opens() && annotation.region.empty(); });
@@ -24,8 +28,19 @@ Dialect dialect_of(const AnnotationCall& start) {
   return start.kind == AnnotationKind::start ? Dialect::c : Dialect::cpp;
 }
 
-// The start of a line above `first` and outside any construct, compiled whenever `first` or `last`
-// is.
+// The last of the tags that directly follow a START, or the START itself.
+StatementIndex last_opening_tag(const Variant& body, StatementIndex start) {
+  StatementIndex last = start;
+  for (StatementIndex at = body[start].next; at != no_index; at = body[at].next) {
+    const AnnotationCall* annotation = body.annotation_at(at);
+    if (annotation == nullptr || !annotation->updates()) break;
+    last = at;
+  }
+  return last;
+}
+
+// Finds a line for the include that the annotations from `first` to `last` need. The line is above
+// them, outside any function or namespace, and compiled whenever they are.
 class IncludePlacer {
  public:
   IncludePlacer(const SourceFile& file, Offset first, Offset last)
@@ -33,21 +48,25 @@ class IncludePlacer {
 
   Offset after_last_include() const {
     for (auto include = file_.includes.rbegin(); include != file_.includes.rend(); ++include) {
-      if (const auto line = after(*include->directive)) return *line;
+      const std::optional<Offset> line = after(*include->directive);
+      if (line) return *line;
     }
     // With no include to follow, go below the opening comment.
     const Lexed& lexed = file_.parsed->lexed;
-    const Offset code =
-        std::min(file_.parsed->first_token,
-                 lexed.directives.empty() ? first_ : lexed.directives.front().begin);
+    const Offset first_directive =
+        lexed.directives.empty() ? first_ : lexed.directives.front().begin;
+    const Offset code = std::min(file_.parsed->first_token, first_directive);
     return file_.text().starts_line(code) ? file_.text().line_begin(code) : file_.text().start();
   }
 
+  // The line after the directive, or after the #if groups around it that leave out an annotation.
+  // Nothing if that line will not do.
   std::optional<Offset> after(const Directive& directive) const {
     Offset line = directive.end;
     while (line < first_ && !covers_changes(conditionals_.arm_at(line)))
       line = conditionals_.arm(conditionals_.arm_at(line)).group_end;
-    return line < first_ && !file_.parsed->is_enclosed(line) ? std::optional(line) : std::nullopt;
+    if (line >= first_ || file_.parsed->is_enclosed(line)) return std::nullopt;
+    return line;
   }
 
  private:
@@ -62,6 +81,15 @@ class IncludePlacer {
   Offset last_;
 };
 
+// A header that includes DFTracer's may also define its macros for builds without it, so the file
+// must not include DFTracer's itself.
+bool gets_dftracer_from_header(const SourceFile& file) {
+  const std::vector<const SourceFile*> closure = include_closure(file);
+  return std::any_of(closure.begin(), closure.end(), [&file](const SourceFile* each) {
+    return each != &file && each->is_header() && each->dftracer_include() != nullptr;
+  });
+}
+
 // Adds DFTracer's include, if the file lacks it, above the file's annotations and everything that
 // `editor` has added.
 void add_include(const SourceFile& file, Editor& editor) {
@@ -72,18 +100,14 @@ void add_include(const SourceFile& file, Editor& editor) {
     first = std::min(first, function.open_brace);
     last = std::max(last, function.close_brace);
   }
-  if (first > last) return;
+  const bool has_annotations = first <= last;
+  if (!has_annotations) return;
 
   const IncludePlacer placer(file, first, last);
   for (const Include& include : file.includes) {
     if (include.is_dftracer() && placer.after(*include.directive)) return;
   }
-  // A header that includes DFTracer's may also define its macros for builds without it.
-  const auto closure = include_closure(file);
-  const auto brings_it = [](const SourceFile* each) {
-    return each->is_header() && each->dftracer_include() != nullptr;
-  };
-  if (std::any_of(closure.begin() + 1, closure.end(), brings_it)) return;
+  if (gets_dftracer_from_header(file)) return;
   editor.add_block(placer.after_last_include(), "#include <dftracer/dftracer.h>\n");
 }
 
@@ -99,6 +123,7 @@ void AnnotationWriter::add_at_exit(const ExitPoint& exit_point, const Lines& lin
     editor_.within_return(body, exit_point.statement,
                           result_type_of(*body.function, project_.symbols()), lines);
   } else {
+    // It is a call of exit(), whose argument is an int.
     editor_.within_return(body, exit_point.statement, "int", lines);
   }
 }
@@ -109,9 +134,9 @@ void AnnotationWriter::add_ends(const std::vector<ExitPoint>& exit_points) {
 }
 
 void AnnotationWriter::add_lifecycle(const LifecycleCalls& calls) {
-  const Lines init{file_.is_cpp() ? "DFTRACER_CPP_INIT(NULL, NULL, NULL);"
-                                  : "DFTRACER_C_INIT(NULL, NULL, NULL);"};
-  const Lines fini{file_.is_cpp() ? "DFTRACER_CPP_FINI();" : "DFTRACER_C_FINI();"};
+  const Dialect dialect = dialect_of(file_);
+  const Lines init{init_line(dialect)};
+  const Lines fini{fini_line(dialect)};
   for (const InitPlace& place : calls.inits) {
     if (place.opens_function()) {
       editor_.at_start(*place.body, init);
@@ -132,10 +157,8 @@ void AnnotationWriter::add_span(const Function& function, std::string_view comp)
 
   // DFTracer's C++ macro has no END, which exit() and FINI need.
   const Dialect dialect = file_.is_cpp() && plan.exits.empty() ? Dialect::cpp : Dialect::c;
-  Lines lines{dialect == Dialect::cpp ? "DFTRACER_CPP_FUNCTION();" : "DFTRACER_C_FUNCTION_START();",
-              comp_line(dialect, comp)};
-  if (auto line = scope_line(function, project_.symbols(), dialect, Reader::people))
-    lines.push_back(std::move(*line));
+  Lines lines{start_line(dialect), comp_line(dialect, comp)};
+  append(lines, scope_tags(function, project_.symbols(), dialect, Reader::people));
   // After INIT, a parameter may no longer have the value that it came with.
   if (comp != "cpu" && !has_init)
     append(lines, parameter_tags(function, project_.symbols(), dialect));
@@ -149,10 +172,13 @@ void AnnotationWriter::add_span(const Function& function, std::string_view comp)
 
 void AnnotationWriter::complete_span(const Function& function, std::string_view comp) {
   const Variant& body = function.variants.front();
-  const AnnotationCall* start = function.problem ? nullptr : own_start(body);
-  if (start == nullptr || body[start->statement].parent != 0) return;
-  if (start->kind == AnnotationKind::start &&
-      !function.has_annotation(AnnotationKind::end_on_return)) {
+  const AnnotationCall* start = own_start(function);
+  if (start == nullptr) return;
+  const bool is_in_outer_block = body[start->statement].parent == 0;
+  if (!is_in_outer_block) return;
+  const bool needs_ends = start->kind == AnnotationKind::start &&
+                          !function.has_annotation(AnnotationKind::end_on_return);
+  if (needs_ends) {
     EndPlacement plan = place_ends_after(project_, function, body.begin_of(start->statement));
     if (plan.jumps_over_start) return;
     drop_exit_points(plan.exit_points, [this](const ExitPoint& exit_point) {
@@ -167,21 +193,19 @@ void AnnotationWriter::complete_span(const Function& function, std::string_view 
 
 void AnnotationWriter::complete_tags(const Function& function) {
   const Variant& body = function.variants.front();
-  const AnnotationCall* start = function.problem ? nullptr : own_start(body);
+  const AnnotationCall* start = own_start(function);
   if (start == nullptr) return;
-  StatementIndex last = start->statement;
-  while (body.annotation_at(body[last].next) != nullptr &&
-         body.annotation_at(body[last].next)->updates())
-    last = body[last].next;
+  const StatementIndex last = last_opening_tag(body, start->statement);
   const std::string_view text = file_.text().between(function.open_brace, function.close_brace);
   for (const std::string& line : parameter_tags(function, project_.symbols(), dialect_of(*start))) {
     if (!contains(text, line)) editor_.after(body, last, {line});
   }
 }
 
-std::optional<std::string> AnnotationWriter::finish() {
+std::optional<Revision> AnnotationWriter::finish() {
   add_include(file_, editor_);
-  return editor_.empty() ? std::nullopt : std::optional(editor_.finish());
+  if (editor_.empty()) return std::nullopt;
+  return Revision{editor_.finish()};
 }
 
 }  // namespace dft::annotate

@@ -8,6 +8,7 @@
 
 #include "annotate/analysis/exit_points.h"
 #include "annotate/rewrite/tags.h"
+#include "annotate/rewrite/working_copy.h"
 #include "annotate/select/lifecycle.h"
 
 namespace dft::annotate {
@@ -25,9 +26,9 @@ class AnnotationWriter {
   // Adds the parameters' tags that an annotated function lacks.
   void complete_tags(const Function& function);
 
-  // The file with its new spans and its include; nothing if it stays as it is.
-  std::optional<std::string> finish();
-  // After finish(); see Edits.
+  // The file with its new annotations and its include; nothing if it stays as it is.
+  std::optional<Revision> finish();
+  // Valid after finish(); see Edits::original_lines().
   std::vector<std::size_t> original_lines() const { return editor_.original_lines(); }
 
  private:

@@ -8,43 +8,45 @@
 #include "annotate/rewrite/annotation_writer.h"
 #include "annotate/rewrite/upgrade.h"
 #include "annotate/select/lifecycle.h"
-#include "support/parallel.h"
 
 namespace dft::annotate {
 namespace {
 
-// May change files that are not targets. WorkingCopy::changes leaves those out.
-void write_lifecycle(WorkingCopy& working_copy, const Settings& settings) {
-  const Project& project = working_copy.project();
+// This may change files that are not targets. WorkingCopy::changes() leaves those out.
+Revisions with_lifecycle(const Project& project, const Settings& settings) {
   const LifecyclePlan plan = plan_lifecycle(project, settings);
-  NewTexts texts(plan.size());
-  LineMaps lines(plan.size());
-  parallel_for(plan.size(), [&](std::size_t index, std::size_t) {
-    if (plan[index].empty()) return;
-    AnnotationWriter writer(project, *project.files()[index]);
-    writer.add_lifecycle(plan[index]);
-    texts[index] = writer.finish();
-    lines[index] = writer.original_lines();
+  return revise_files(project, [&](const SourceFile& file) -> std::optional<Revision> {
+    const LifecycleCalls& calls = plan[file.position];
+    if (calls.empty()) return std::nullopt;
+    AnnotationWriter writer(project, file);
+    writer.add_lifecycle(calls);
+    std::optional<Revision> revision = writer.finish();
+    if (revision) revision->original_lines = writer.original_lines();
+    return revision;
   });
-  working_copy.advance(std::move(texts), std::move(lines));
 }
 
-std::optional<std::string> write_spans(const Project& project, const SourceFile& file,
-                                       const std::vector<Choice>& choices,
-                                       const std::set<std::string>& untagged) {
+// `choices` has one for each of the file's functions.
+std::optional<Revision> with_spans(const Project& project, const SourceFile& file,
+                                   const std::vector<Choice>& choices,
+                                   const std::set<std::string>& untagged) {
   AnnotationWriter writer(project, file);
   for (std::size_t index = 0; index < choices.size(); ++index) {
     const Function& function = file.functions[index];
     const Choice& choice = choices[index];
     if (function.is_helper()) continue;
-    if (choice.status == Status::selected) writer.add_span(function, choice.comp);
-    if (choice.status != Status::annotated) continue;
-    writer.complete_span(function, choice.comp);
-    if (untagged.count(function.qualified_name()) > 0) writer.complete_tags(function);
+    if (choice.status == Status::selected) {
+      writer.add_span(function, choice.comp);
+    } else if (choice.status == Status::annotated) {
+      writer.complete_span(function, choice.comp);
+      if (untagged.count(function.qualified_name()) > 0) writer.complete_tags(function);
+    }
   }
   return writer.finish();
 }
 
+// Says why the annotated files have no INIT: they are a library, INIT belongs in a file that was
+// not named, or main was not understood.
 Diagnostic lack_of_init(const Project& project) {
   Diagnostic missing{DiagnosticId::init_missing,
                      "these files got no INIT, without which only `dft-probe run` traces any I/O",
@@ -68,10 +70,18 @@ Diagnostic lack_of_init(const Project& project) {
   return missing;
 }
 
-bool has_init(const Project& project, bool in_targets) {
+bool has_init(const Project& project) {
   const auto& functions = project.graph().functions();
-  return std::any_of(functions.begin(), functions.end(), [in_targets](const Function* each) {
-    return (each->file->is_target || !in_targets) && each->has_annotation(AnnotationKind::init);
+  return std::any_of(functions.begin(), functions.end(), [](const Function* each) {
+    return each->has_annotation(AnnotationKind::init);
+  });
+}
+
+// The files that are not targets get their INIT only in memory, so it does not count here.
+bool has_init_in_targets(const Project& project) {
+  const auto& functions = project.graph().functions();
+  return std::any_of(functions.begin(), functions.end(), [](const Function* each) {
+    return each->file->is_target && each->has_annotation(AnnotationKind::init);
   });
 }
 
@@ -80,25 +90,24 @@ bool has_init(const Project& project, bool in_targets) {
 AppliedAnnotations annotate(LoadedFiles files, const Settings& settings) {
   WorkingCopy working_copy(std::move(files));
   ListingBuilder listing(working_copy.project());
-  const bool had_init = has_init(working_copy.project(), false);
-  const Untagged untagged = erase_old_helpers(working_copy);
-  write_lifecycle(working_copy, settings);
+  const bool had_init = has_init(working_copy.project());
+  const UntaggedFunctions untagged = erase_old_helpers(working_copy);
+  working_copy.advance(with_lifecycle(working_copy.project(), settings));
 
   const Project& project = working_copy.project();
   const Selection selection(project, settings);
-  NewTexts texts(project.files().size());
-  parallel_for(texts.size(), [&](std::size_t index, std::size_t) {
-    const SourceFile& file = *project.files()[index];
-    if (!file.is_target || file.parsed->refusal) return;
+  Revisions spans = revise_files(project, [&](const SourceFile& file) -> std::optional<Revision> {
+    if (!can_rewrite(file)) return std::nullopt;
     const std::string obstacle = selection.obstacle_in(file);
     const std::vector<Choice> choices = listing.choose(selection, file, obstacle);
-    if (obstacle.empty()) texts[index] = write_spans(project, file, choices, untagged[index]);
+    if (!obstacle.empty()) return std::nullopt;
+    return with_spans(project, file, choices, untagged[file.position]);
   });
 
-  AppliedAnnotations result{std::move(listing).finish(), working_copy.changes(std::move(texts))};
+  AppliedAnnotations result{std::move(listing).finish(), working_copy.changes(std::move(spans))};
   if (!result.changes.empty()) {
-    // Files that are not targets now have INIT where it belongs too, but only in memory.
-    if (!had_init && !has_init(project, true)) result.diagnostics.push_back(lack_of_init(project));
+    if (!had_init && !has_init_in_targets(project))
+      result.diagnostics.push_back(lack_of_init(project));
     append(result.diagnostics, spans_before_init(project));
   }
   result.project = std::move(working_copy).release();

@@ -1,5 +1,6 @@
-// Annotates a project: first INIT and FINI, then a span for each selected function that runs
-// between them.
+// `apply`: annotates a project in three passes. The first takes out the helpers of release 0.1.0.
+// The second adds INIT and FINI. The third selects functions, which depends on where those two
+// stand, and gives each its span.
 #pragma once
 
 #include "annotate/rewrite/working_copy.h"

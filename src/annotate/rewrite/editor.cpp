@@ -10,24 +10,33 @@
 namespace dft::annotate {
 namespace {
 
-// Of the statements in a function's outer block.
+constexpr const char* default_indentation_step = "  ";
+
+Offset closing_brace_of(const Variant& body) { return body.end_of(0) - 1; }
+
+// The `)` of `if (x) statement`, or the `;` of `other; statement`.
+const Token& token_before(const Variant& body, StatementIndex statement) {
+  return body.tokens[body[statement].tokens.first - 1];
+}
+
+// The indentation of the statements in a function's outer block.
 std::string body_indentation(const Variant& body) {
   const Text& text = body.function->file->text();
   for (StatementIndex at = body[0].child; at != no_index; at = body[at].next) {
     if (!body[at].is_label() && text.starts_line(body.begin_of(at)))
       return std::string(text.indentation(body.begin_of(at)));
   }
-  return std::string(text.indentation(body.end_of(0) - 1)) +
-         (contains(text.bytes(), "\n\t") ? "\t" : "  ");
+  const bool uses_tabs = contains(text.bytes(), "\n\t");
+  return std::string(text.indentation(closing_brace_of(body))) +
+         (uses_tabs ? "\t" : default_indentation_step);
 }
 
 // What one more level of indentation adds.
 std::string indentation_step(const Variant& body) {
-  const Text& text = body.function->file->text();
   const std::string inner = body_indentation(body);
-  const std::string_view outer = text.indentation(body.end_of(0) - 1);
-  return inner.size() > outer.size() && starts_with(inner, outer) ? inner.substr(outer.size())
-                                                                  : "  ";
+  const std::string_view outer = body.function->file->text().indentation(closing_brace_of(body));
+  const bool is_deeper = inner.size() > outer.size() && starts_with(inner, outer);
+  return is_deeper ? inner.substr(outer.size()) : default_indentation_step;
 }
 
 // Whether most of the file's `if` statements have their brace on a line of its own.
@@ -43,28 +52,69 @@ bool breaks_before_braces(const SourceFile& file) {
   return majority > 0;
 }
 
-// Each line, preceded by a space.
-std::string on_one_line(const Lines& lines) {
+// These two put all the lines on one, to follow other code or to precede it.
+std::string as_suffix(const Lines& lines) {
   std::string text;
   for (const std::string& line : lines) text += ' ' + line;
   return text;
 }
 
-bool follows_directive(const Text& text, const Variant& body, StatementIndex statement) {
-  return contains(
-      text.between(body.tokens[body[statement].tokens.first - 1].end(), body.begin_of(statement)),
-      "#");
+std::string as_prefix(const Lines& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += line + ' ';
+  return text;
 }
 
-// Whether an `if`, an `else` or a loop ends at a directive, so that what it governs depends on the
-// configuration.
-bool has_loose_governor(const Function& function) {
+bool follows_directive(const Text& text, const Variant& body, StatementIndex statement) {
+  return contains(text.between(token_before(body, statement).end(), body.begin_of(statement)), "#");
+}
+
+// Whether the head of an `if`, an `else` or a loop is followed by a directive, so that its body
+// depends on the configuration.
+bool has_conditional_body(const Function& function) {
   return std::any_of(function.variants.begin(), function.variants.end(), [&](const Variant& body) {
     for (StatementIndex at = 1; at < body.size(); ++at) {
       if (body.is_unbraced(at) && follows_directive(function.file->text(), body, at)) return true;
     }
     return false;
   });
+}
+
+// Whether the statement may be the whole body of something, which must then cover the added lines
+// too. A pragma such as `omp critical` has a body as an `if` has. And the parsed configurations
+// show every #if arm, but not every combination of arms.
+bool may_be_sole_body(const Text& text, const Variant& body, StatementIndex statement) {
+  if (body.is_unbraced(statement)) return true;
+  return follows_directive(text, body, statement) &&
+         (body.has_threads || has_conditional_body(*body.function));
+}
+
+// Whether a variable can be declared in the statement's place without a block of its own. In every
+// configuration it must follow no label, and nothing may follow it in its scope.
+bool can_declare_at(const Text& text, const Variant& body, StatementIndex statement) {
+  const std::string_view rest_of_block =
+      text.between(body.end_of(statement), body.end_of(body[statement].parent));
+  const bool is_last = body[statement].next == no_index && !contains(rest_of_block, "#");
+  const StatementIndex previous = previous_statement(body, statement);
+  const bool follows_label = previous != no_index && body[previous].is_label();
+  return is_last && !follows_label && !follows_directive(text, body, statement);
+}
+
+// Where the `if`, `else` or loop begins that has this statement as its whole body.
+Offset head_of(const Variant& body, StatementIndex statement) {
+  const Token& previous = token_before(body, statement);
+  return previous.is(Tok::kw_else) ? previous.begin() : body.begin_of(body[statement].parent);
+}
+
+// `log(), value` or `MACRO(x)`. In a declaration, such a comma would start the next declarator.
+bool may_hold_comma_operator(const Tokens& tokens, Range expression) {
+  return tokens.find_outside_brackets(expression, Tok::comma) != no_index ||
+         looks_like_macro(tokens[expression.first].text());
+}
+
+// `int dftkit_result` or `char *dftkit_result`
+std::string result_declaration(const std::string& type) {
+  return fmt::format("{}{}{}", type, ends_with(type, "*") ? "" : " ", result_variable);
 }
 
 void add_once(Lines& lines, const Lines& added) {
@@ -82,22 +132,20 @@ void Editor::note_change(Offset offset) {
 Editor::Site& Editor::site_of(const Variant& body, StatementIndex statement) {
   note_change(body.begin_of(statement));
   Site& site = sites_[body.begin_of(statement)];
-  if (site.body == nullptr ||
-      (body.is_unbraced(statement) && !site.body->is_unbraced(site.statement))) {
+  // Of the variants that ask, one in which the statement is unbraced decides the layout.
+  const bool is_new = site.body == nullptr;
+  if (is_new || (body.is_unbraced(statement) && !site.body->is_unbraced(site.statement))) {
     site.body = &body;
     site.statement = statement;
   }
-  // A pragma such as `omp critical` governs the next statement as an `if` does. And the
-  // configurations show every #if arm, but not every combination of them.
-  site.needs_braces |=
-      body.is_unbraced(statement) || (follows_directive(text_, body, statement) &&
-                                      (body.has_threads || has_loose_governor(*body.function)));
+  if (may_be_sole_body(text_, body, statement)) site.needs_braces = true;
   return site;
 }
 
 void Editor::before(const Variant& body, StatementIndex statement, const Lines& lines) {
   add_once(site_of(body, statement).before, lines);
 }
+
 void Editor::after(const Variant& body, StatementIndex statement, const Lines& lines) {
   add_once(site_of(body, statement).after, lines);
 }
@@ -107,15 +155,7 @@ void Editor::within_return(const Variant& body, StatementIndex statement, const 
   Site& site = site_of(body, statement);
   site.result_type = type;
   add_once(site.after, lines);
-  // The variable must follow no label, and nothing may follow it in its scope, in any
-  // configuration.
-  const StatementIndex previous = previous_statement(body, statement);
-  const bool is_last =
-      body[statement].next == no_index &&
-      !contains(text_.between(body.end_of(statement), body.end_of(body[statement].parent)), "#");
-  const bool may_follow_label = follows_directive(text_, body, statement) ||
-                                (previous != no_index && body[previous].is_label());
-  site.needs_braces |= type != "void" && (!is_last || may_follow_label);
+  if (type != "void" && !can_declare_at(text_, body, statement)) site.needs_braces = true;
 }
 
 void Editor::at_start(const Variant& body, const Lines& lines) {
@@ -124,22 +164,23 @@ void Editor::at_start(const Variant& body, const Lines& lines) {
   if (text_.ends_line(inside)) {
     edits_.insert(text_.next_line(inside), as_lines(lines, body_indentation(body), inside));
   } else {
-    edits_.insert(inside, on_one_line(lines));
+    edits_.insert(inside, as_suffix(lines));
   }
 }
 
 void Editor::at_end(const Variant& body, const Lines& lines) {
-  const Offset brace = body.end_of(0) - 1;
+  const Offset brace = closing_brace_of(body);
+  const bool ends_unbraced = body.size() > 1 && body.is_unbraced(body.size() - 1);
   note_change(brace);
   if (text_.starts_line(brace)) {
     closings_.emplace_back(text_.line_begin(brace), as_lines(lines, body_indentation(body), brace));
-  } else if (body.size() > 1 && body.is_unbraced(body.size() - 1)) {
+  } else if (ends_unbraced) {
     // On the line of an unbraced `if`, compilers would call it misleading.
     closings_.emplace_back(brace, std::string(text_.line_break(brace)) +
                                       as_lines(lines, body_indentation(body), brace) +
                                       std::string(text_.indentation(brace)));
   } else {
-    closings_.emplace_back(brace, on_one_line(lines).substr(1) + ' ');
+    closings_.emplace_back(brace, as_prefix(lines));
   }
 }
 
@@ -151,6 +192,7 @@ void Editor::at_line(const Variant& body, Offset line, const Lines& lines) {
 void Editor::add_block(Offset line, std::string_view block) {
   const std::string_view line_break = text_.line_break(line);
   std::string converted;
+  // The last line of a file may lack its line break.
   if (line > text_.start() && text_.line_begin(line) != line) converted = line_break;
   for (const char c : block) {
     converted += c == '\n' ? line_break : std::string_view(&c, 1);
@@ -160,11 +202,13 @@ void Editor::add_block(Offset line, std::string_view block) {
 
 std::string Editor::finish() {
   breaks_before_braces_ = breaks_before_braces(file_);
-  for (auto& entry : sites_) {
-    Site& site = entry.second;
-    const bool is_return = (*site.body)[site.statement].kind == Stmt::return_;
-    if (!site.result_type.empty() && is_return) keep_result(site);
-    if (!site.result_type.empty() && !is_return) keep_status(site);
+  for (auto& [offset, site] : sites_) {
+    const bool is_split = !site.result_type.empty();
+    if (is_split && (*site.body)[site.statement].kind == Stmt::return_) {
+      split_return(site);
+    } else if (is_split) {
+      split_exit(site);
+    }
     if (site.needs_braces) {
       render_braced(site);
     } else {
@@ -175,90 +219,101 @@ std::string Editor::finish() {
   return edits_.apply();
 }
 
-void Editor::keep_result(Site& site) {
+// `return value;` becomes `T dftkit_result = value;`, and the added lines end with the return.
+void Editor::split_return(Site& site) {
   const Variant& body = *site.body;
-  const TokenIndex value = body[site.statement].expression.first;
-  const Token& keyword = body.tokens[value - 1];
-  const bool is_adjacent = is_blank(text_.between(keyword.end(), body.tokens[value].begin()));
-  const Offset end = is_adjacent ? body.tokens[value].begin() : keyword.end();
+  const Range value = body[site.statement].expression;
+  const Token& keyword = body.tokens[body[site.statement].tokens.first];
+  const Offset value_begin = body.tokens[value.first].begin();
+  // A comment or a line break after the keyword stays.
+  const bool is_adjacent = is_blank(text_.between(keyword.end(), value_begin));
+  const Offset keyword_end = is_adjacent ? value_begin : keyword.end();
   if (site.result_type == "void") {
-    edits_.replace(keyword.begin(), end, "");
+    edits_.replace(keyword.begin(), keyword_end, "");
     site.after.emplace_back("return;");
     return;
   }
-  const std::string declaration = site.result_type + (ends_with(site.result_type, "*") ? "" : " ") +
-                                  std::string(result_variable);
-  // In a declaration, a comma would start the next declarator. A macro may hold one too.
-  const Range expression = body[site.statement].expression;
-  const bool has_comma = body.tokens.find_outside_brackets(expression, Tok::comma) != no_index ||
-                         looks_like_macro(body.tokens[value].text());
-  edits_.replace(keyword.begin(), end,
-                 declaration + (has_comma     ? " = ("
-                                : is_adjacent ? " = "
-                                              : " ="));
-  if (has_comma) edits_.insert(body.end_of(site.statement) - 1, ")");
-  site.after.push_back("return " + std::string(result_variable) + ";");
+  std::string declaration = result_declaration(site.result_type) + " =";
+  if (may_hold_comma_operator(body.tokens, value)) {
+    declaration += " (";
+    const Offset semicolon = site.end() - 1;
+    edits_.insert(semicolon, ")");
+  } else if (is_adjacent) {
+    declaration += ' ';
+  }
+  edits_.replace(keyword.begin(), keyword_end, declaration);
+  site.after.push_back(fmt::format("return {};", result_variable));
 }
 
-void Editor::keep_status(Site& site) {
+// `exit(status);` becomes `int dftkit_result = (status);`, and the added lines end with the call.
+void Editor::split_exit(Site& site) {
   const Variant& body = *site.body;
-  const Offset begin = body.begin_of(site.statement);
   const TokenIndex name = body.sole_call(site.statement);
-  const Offset end = body.tokens[name].end();
   const std::string callee = body.tokens.spell({body[site.statement].tokens.first, name + 1});
-  edits_.replace(begin, end, fmt::format("{} {} = ", site.result_type, result_variable));
+  edits_.replace(site.begin(), body.tokens[name].end(),
+                 result_declaration(site.result_type) + " = ");
   site.after.push_back(fmt::format("{}({});", callee, result_variable));
 }
 
 void Editor::render_plain(const Site& site) {
-  const Variant& body = *site.body;
-  const Offset begin = body.begin_of(site.statement);
-  const Offset end = body.end_of(site.statement);
+  const Offset begin = site.begin();
+  const Offset end = site.end();
   const bool starts_line = text_.starts_line(begin);
   if (starts_line) {
     edits_.insert(text_.line_begin(begin), as_lines(site.before, text_.indentation(begin), begin));
   } else if (!site.before.empty()) {
-    edits_.insert(begin, on_one_line(site.before).substr(1) + ' ');
+    edits_.insert(begin, as_prefix(site.before));
   }
   if (starts_line && text_.ends_line(end)) {
     edits_.insert(text_.next_line(end), as_lines(site.after, text_.indentation(begin), end));
   } else {
-    edits_.insert(end, on_one_line(site.after));
+    edits_.insert(end, as_suffix(site.after));
   }
 }
 
+// A statement in the middle of other code gets its braces and its additions on the same line.
 void Editor::render_braced(const Site& site) {
   const Variant& body = *site.body;
-  const Offset begin = body.begin_of(site.statement);
-  const Offset end = body.end_of(site.statement);
-  const Token& previous = body.tokens[body[site.statement].tokens.first - 1];
-  const bool is_governed = body.is_unbraced(site.statement);
-  const bool shares_line = is_governed && is_blank(text_.between(previous.end(), begin));
-  if (!text_.ends_line(end) || (!text_.starts_line(begin) && !shares_line)) {
-    edits_.insert(begin, '{' + on_one_line(site.before) + ' ');
-    edits_.insert(end, on_one_line(site.after) + " }");
-    return;
-  }
-  const std::string line_break(text_.line_break(begin));
-  const Offset governor = !is_governed                ? begin
-                          : previous.is(Tok::kw_else) ? previous.begin()
-                                                      : body.begin_of(body[site.statement].parent);
-  const std::string outer(text_.indentation(governor));
-  const std::string inner = is_governed && !shares_line ? std::string(text_.indentation(begin))
-                                                        : outer + indentation_step(body);
-  const std::string before = as_lines(site.before, inner, begin);
-  const bool joins_governor =
-      is_governed && !breaks_before_braces_ && !follows_directive(text_, body, site.statement);
-  const std::string brace_line = outer + '{' + line_break;
-  if (shares_line) {
-    edits_.replace(previous.end(), begin,
-                   (joins_governor ? " {" + line_break : line_break + brace_line) + before + inner);
+  const Offset head_end = token_before(body, site.statement).end();
+  // if (x) return;
+  const bool shares_line =
+      body.is_unbraced(site.statement) && is_blank(text_.between(head_end, site.begin()));
+  if (text_.ends_line(site.end()) && (shares_line || text_.starts_line(site.begin()))) {
+    render_braced_on_lines(site, shares_line);
   } else {
-    if (joins_governor) edits_.insert(previous.end(), " {");
-    edits_.insert(text_.line_begin(begin), (joins_governor ? "" : brace_line) + before);
-    if (!is_governed) edits_.insert(begin, indentation_step(body));
+    edits_.insert(site.begin(), '{' + as_suffix(site.before) + ' ');
+    edits_.insert(site.end(), as_suffix(site.after) + " }");
   }
-  edits_.insert(text_.next_line(end), as_lines(site.after, inner, end) + outer + '}' + line_break);
+}
+
+// `shares_line` says that the statement stands on the line of its `if`, `else` or loop.
+void Editor::render_braced_on_lines(const Site& site, bool shares_line) {
+  const Variant& body = *site.body;
+  const Offset begin = site.begin();
+  const Offset head_end = token_before(body, site.statement).end();
+  const bool has_head = body.is_unbraced(site.statement);
+  const bool is_indented = has_head && !shares_line;
+  const std::string outer(text_.indentation(has_head ? head_of(body, site.statement) : begin));
+  const std::string inner =
+      is_indented ? std::string(text_.indentation(begin)) : outer + indentation_step(body);
+  const std::string line_break(text_.line_break(begin));
+  const std::string brace_line = outer + '{' + line_break;
+  const std::string before = as_lines(site.before, inner, begin);
+  const bool brace_joins_head =
+      has_head && !breaks_before_braces_ && !follows_directive(text_, body, site.statement);
+
+  if (shares_line) {
+    const std::string opening = brace_joins_head ? " {" + line_break : line_break + brace_line;
+    edits_.replace(head_end, begin, opening + before + inner);
+  } else if (brace_joins_head) {
+    edits_.insert(head_end, " {");
+    edits_.insert(text_.line_begin(begin), before);
+  } else {
+    edits_.insert(text_.line_begin(begin), brace_line + before);
+    if (!has_head) edits_.insert(begin, indentation_step(body));
+  }
+  const std::string after = as_lines(site.after, inner, site.end());
+  edits_.insert(text_.next_line(site.end()), after + outer + '}' + line_break);
 }
 
 std::string Editor::as_lines(const Lines& lines, std::string_view indentation, Offset near) const {

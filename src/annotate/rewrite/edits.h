@@ -1,4 +1,5 @@
-// Replacements of byte ranges in a file.
+// Collects replacements of byte ranges in a text, and then makes them all at once. So every offset
+// refers to the text as it was.
 #pragma once
 
 #include <string>
@@ -19,11 +20,10 @@ class Edits {
   // Takes the whole lines if nothing else is on them, and otherwise one adjoining space.
   void erase(Offset begin, Offset end);
 
-  // An edit that starts inside an earlier one is dropped, as are those that several variants of a
-  // function repeat.
+  // Returns the edited text. An edit that starts inside an earlier one is dropped, so several
+  // variants of a function may ask for the same replacement.
   std::string apply() const;
-  // For each line of that result, from the first, the number of the line that it came from or was
-  // added at.
+  // For each line of the edited text, the number of the line that it came from or was added at.
   std::vector<std::size_t> original_lines() const;
 
  private:
@@ -31,6 +31,8 @@ class Edits {
     Offset begin;
     Offset end;
     std::string replacement;
+
+    bool is_insertion() const { return begin == end; }
   };
 
   // Calls keep(begin, end) and add(replacement, offset) for the pieces of the result, in order.

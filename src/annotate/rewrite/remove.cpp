@@ -7,7 +7,6 @@
 #include "annotate/rewrite/upgrade.h"
 #include "annotate/syntax/expressions.h"
 #include "annotate/syntax/words.h"
-#include "support/parallel.h"
 
 namespace dft::annotate {
 namespace {
@@ -21,48 +20,71 @@ bool is_annotation(const Variant& body, StatementIndex statement) {
                       [](const Token& token) { return changes_operand(token.text()); });
 }
 
-// `T dftkit_result = value; END; return dftkit_result;` becomes `return value;` again, and likewise
-// for exit().
-void restore_return(const Variant& body, StatementIndex statement, Edits& edits) {
-  const Range range = body[statement].expression;
-  const TokenIndex name = body[statement].kind == Stmt::expression
-                              ? body.tokens.find(range, result_variable)
-                              : no_index;
-  if (name == no_index || !body.tokens[name + 1].is(Tok::assign)) return;
-  StatementIndex jump = body[statement].next;
+// The variable in `T dftkit_result = value;`, or no_index for any other statement.
+TokenIndex declared_result(const Variant& body, StatementIndex statement) {
+  if (body[statement].kind != Stmt::expression) return no_index;
+  const TokenIndex name = body.tokens.find(body[statement].expression, result_variable);
+  return name != no_index && body.tokens[name + 1].is(Tok::assign) ? name : no_index;
+}
+
+// `return dftkit_result;`
+bool returns_result(const Variant& body, StatementIndex statement) {
+  return body[statement].kind == Stmt::return_ &&
+         body.tokens.spell(body[statement].expression) == result_variable;
+}
+
+// The `std::exit` of `std::exit(dftkit_result);`. It is empty for any other statement.
+std::string callee_of_result(const Variant& body, StatementIndex statement) {
+  const TokenIndex name = body.sole_call(statement);
+  if (name == no_index || !body.tokens[name + 2].is(result_variable)) return {};
+  return body.tokens.spell({body[statement].tokens.first, name + 1});
+}
+
+// `T dftkit_result = value; END; return dftkit_result;` becomes `return value;` again, and
+// `int dftkit_result = (status); END; exit(dftkit_result);` becomes `exit(status);`.
+void restore_return(const Variant& body, StatementIndex declaration, Edits& edits) {
+  const TokenIndex name = declared_result(body, declaration);
+  if (name == no_index) return;
+  const Token& equals = body.tokens[name + 1];
+  const Token& value = body.tokens[name + 2];
+  StatementIndex jump = body[declaration].next;
   while (jump != no_index && body[jump].kind == Stmt::annotation) jump = body[jump].next;
   if (jump == no_index) return;
-  if (body[jump].kind == Stmt::return_ &&
-      body.tokens.spell(body[jump].expression) == result_variable) {
-    edits.replace(body.begin_of(statement), body.tokens[name + 1].end(), "return");
-  } else if (const TokenIndex callee = body.sole_call(jump);
-             callee != no_index && body.tokens[callee + 2].is(result_variable)) {
-    edits.replace(body.begin_of(statement),
-                  std::min(body.tokens[name + 1].end() + 1, body.tokens[name + 2].begin()),
-                  body.tokens.spell({body[jump].tokens.first, callee + 1}));
+  if (returns_result(body, jump)) {
+    edits.replace(body.begin_of(declaration), equals.end(), "return");
   } else {
-    return;
+    const std::string callee = callee_of_result(body, jump);
+    if (callee.empty()) return;
+    const Offset past_one_space = std::min(equals.end() + 1, value.begin());
+    edits.replace(body.begin_of(declaration), past_one_space, callee);
   }
   edits.erase(body.begin_of(jump), body.end_of(jump));
 }
 
-void erase_in_functions(const SourceFile& file, Edits& edits) {
-  for (const Function& function : file.functions) {
-    if (function.problem || function.is_helper() || !function.has_annotations()) continue;
-    for (const Variant& body : function.variants) {
-      TokenIndex erased_until = 0;
-      for (StatementIndex at = 1; at < body.size(); ++at) {
-        if (body[at].tokens.first < erased_until) continue;
-        restore_return(body, at, edits);
-        if (!is_annotation(body, at)) continue;
-        erase_statement(file, body, at, edits);
-        erased_until = body[at].tokens.last;
-      }
-    }
+void erase_annotations(const Variant& body, Edits& edits) {
+  // The statements inside an `if` go with it.
+  TokenIndex erased_until = 0;
+  for (StatementIndex at = 1; at < body.size(); ++at) {
+    if (body[at].tokens.first < erased_until) continue;
+    restore_return(body, at, edits);
+    if (!is_annotation(body, at)) continue;
+    erase_statement(body, at, edits);
+    erased_until = body[at].tokens.last;
   }
 }
 
-// A DFTracer macro that erase_in_functions() could not take: in a lambda, a macro, or code that is
+std::optional<Revision> without_annotations(const SourceFile& file) {
+  if (!can_rewrite(file)) return std::nullopt;
+  Edits edits(file.text());
+  for (const Function& function : file.functions) {
+    if (function.problem || function.is_helper() || !function.has_annotations()) continue;
+    for (const Variant& body : function.variants) erase_annotations(body, edits);
+  }
+  if (edits.empty()) return std::nullopt;
+  return Revision{edits.apply()};
+}
+
+// A DFTracer macro that without_annotations() could not take: in a lambda, a macro, or code that is
 // not understood.
 std::optional<Offset> remaining_annotation(const SourceFile& file) {
   for (const Macro& macro : file.parsed->macros) {
@@ -70,82 +92,85 @@ std::optional<Offset> remaining_annotation(const SourceFile& file) {
       if (annotation_macro_named(token.text())) return token.begin();
     }
   }
-  return file.parsed->annotation_offsets.empty()
-             ? std::nullopt
-             : std::optional(file.parsed->annotation_offsets.front());
+  if (file.parsed->annotation_offsets.empty()) return std::nullopt;
+  return file.parsed->annotation_offsets.front();
 }
 
-void erase_include(const SourceFile& file, Edits& edits) {
+std::optional<Revision> without_include(const SourceFile& file) {
+  if (!can_rewrite(file) || file.dftracer_include() == nullptr) return std::nullopt;
+  if (remaining_annotation(file)) return std::nullopt;
+  Edits edits(file.text());
   for (const Include& include : file.includes) {
     if (include.is_dftracer())
       edits.replace(file.text().line_begin(include.directive->begin), include.directive->end, "");
   }
+  return Revision{edits.apply()};
 }
 
-template <typename Erase>
-NewTexts erase_everywhere(const Project& project, Erase erase) {
-  NewTexts texts(project.files().size());
-  parallel_for(texts.size(), [&](std::size_t index, std::size_t) {
-    const SourceFile& file = *project.files()[index];
-    if (!file.is_target || file.parsed->refusal) return;
-    Edits edits(file.text());
-    erase(file, index, edits);
-    if (!edits.empty()) texts[index] = edits.apply();
-  });
-  return texts;
+std::vector<Diagnostic> remaining_annotation_warnings(const Project& project) {
+  std::vector<Diagnostic> warnings;
+  for (const auto& file : project.files()) {
+    if (!can_rewrite(*file)) continue;
+    const std::optional<Offset> remaining = remaining_annotation(*file);
+    if (!remaining) continue;
+    warnings.push_back({DiagnosticId::not_understood,
+                        "this annotation stays, and so does the file's include",
+                        {},
+                        "remove it by hand, then run this command again",
+                        file->place(*remaining)});
+  }
+  return warnings;
+}
+
+// Whether nothing but annotations stands between a label and the end of its block, as in
+// `done: END; }`.
+bool is_last_after_label(const Variant& body, StatementIndex statement) {
+  const StatementIndex previous = previous_statement(body, statement);
+  if (previous == no_index || !body[previous].is_label()) return false;
+  StatementIndex next = body[statement].next;
+  while (next != no_index && is_annotation(body, next)) next = body[next].next;
+  return next == no_index;
 }
 
 }  // namespace
 
 bool holds_only_tags(const Variant& body, StatementIndex statement) {
-  const StatementIndex block = body[statement].child;
-  if (body[statement].kind != Stmt::branch || body[block].next != no_index) return false;
-  const StatementIndex first = body[block].kind == Stmt::block ? body[block].child : block;
+  if (body[statement].kind != Stmt::branch) return false;
+  const StatementIndex then = body[statement].child;
+  const bool has_else = body[then].next != no_index;
+  if (has_else) return false;
+  const StatementIndex first = body[then].kind == Stmt::block ? body[then].child : then;
   for (StatementIndex at = first; at != no_index; at = body[at].next) {
-    if (body.annotation_at(at) == nullptr || !body.annotation_at(at)->updates()) return false;
+    const AnnotationCall* annotation = body.annotation_at(at);
+    if (annotation == nullptr || !annotation->updates()) return false;
   }
   return first != no_index;
 }
 
-void erase_statement(const SourceFile& file, const Variant& body, StatementIndex statement,
-                     Edits& edits) {
-  const StatementIndex previous = previous_statement(body, statement);
-  StatementIndex next = body[statement].next;
-  while (next != no_index && is_annotation(body, next)) next = body[next].next;
-  const bool ends_label = previous != no_index && body[previous].is_label() && next == no_index;
-  const bool is_last_of_body =
-      body.is_unbraced(statement) && !displaces_return(body, statement, file.text());
-  if (ends_label || is_last_of_body) {
-    edits.replace(body.begin_of(statement), body.end_of(statement), ends_label ? ";" : "{}");
+void erase_statement(const Variant& body, StatementIndex statement, Edits& edits) {
+  const Offset begin = body.begin_of(statement);
+  const Offset end = body.end_of(statement);
+  // In `if (x) END; return;`, the return was the body before the END came, and will be again.
+  const bool is_whole_body = body.is_unbraced(statement) &&
+                             !displaces_return(body, statement, body.function->file->text());
+  if (is_last_after_label(body, statement)) {
+    edits.replace(begin, end, ";");
+  } else if (is_whole_body) {
+    edits.replace(begin, end, "{}");
   } else {
-    edits.erase(body.begin_of(statement), body.end_of(statement));
+    edits.erase(begin, end);
   }
 }
 
 Removal remove_annotations(LoadedFiles files) {
   WorkingCopy working_copy(std::move(files));
-  Removal removal{{}, refusals(working_copy.project())};
+  Removal removal;
+  removal.diagnostics = refusals(working_copy.project());
   removal.refused_files = removal.diagnostics.size();
   erase_old_helpers(working_copy);
-  working_copy.advance(erase_everywhere(
-      working_copy.project(),
-      [](auto& file, std::size_t, Edits& edits) { erase_in_functions(file, edits); }));
-
-  const Files& stripped = working_copy.project().files();
-  std::vector<std::optional<Offset>> remaining(stripped.size());
-  removal.changes = working_copy.changes(
-      erase_everywhere(working_copy.project(), [&](auto& file, std::size_t index, Edits& edits) {
-        remaining[index] = remaining_annotation(file);
-        if (!remaining[index]) erase_include(file, edits);
-      }));
-  for (std::size_t index = 0; index < stripped.size(); ++index) {
-    if (!remaining[index]) continue;
-    removal.diagnostics.push_back({DiagnosticId::not_understood,
-                                   "this annotation stays, and so does the file's include",
-                                   {},
-                                   "remove it by hand, then run this command again",
-                                   stripped[index]->place(*remaining[index])});
-  }
+  working_copy.advance(revise_files(working_copy.project(), without_annotations));
+  removal.changes = working_copy.changes(revise_files(working_copy.project(), without_include));
+  append(removal.diagnostics, remaining_annotation_warnings(working_copy.project()));
   return removal;
 }
 

@@ -1,4 +1,8 @@
-// Takes annotations out again.
+// `remove`: takes annotations out again, whoever wrote them.
+//
+// One pass erases the statements, and turns each return that `apply` has split back into one. The
+// next erases the include, unless a DFTracer macro is left in a lambda, a macro or a function that
+// is not understood. Braces that `apply` has added stay.
 #pragma once
 
 #include "annotate/rewrite/edits.h"
@@ -15,11 +19,10 @@ struct Removal {
 // Changes nothing on disk.
 Removal remove_annotations(LoadedFiles files);
 
-// `if (...) { TAG... }`, with no `else`.
+// Whether the statement is `if (...) { TAG... }`, with no `else`.
 bool holds_only_tags(const Variant& body, StatementIndex statement);
 
-// Leaves an empty statement where the grammar needs one.
-void erase_statement(const SourceFile& file, const Variant& body, StatementIndex statement,
-                     Edits& edits);
+// Erases the statement, but leaves an empty one where the grammar needs it.
+void erase_statement(const Variant& body, StatementIndex statement, Edits& edits);
 
 }  // namespace dft::annotate

@@ -1,4 +1,8 @@
-// `check --fix`: misplaced and missing ENDs, a missing comp tag or include.
+// `check --fix`: repairs misplaced and missing ENDs, a missing comp tag and a missing include.
+//
+// One pass takes all ENDs out of each function that has a faulty one. The next adds what is then
+// missing, as `apply` would. A START, an INIT or a FINI is never moved, since only the author knows
+// where it belongs.
 #pragma once
 
 #include "annotate/project/settings.h"

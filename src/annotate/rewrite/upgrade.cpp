@@ -5,19 +5,20 @@
 #include "annotate/analysis/spans.h"
 #include "annotate/rewrite/remove.h"
 #include "annotate/rewrite/tags.h"
-#include "support/parallel.h"
+#include "support/text.h"
 
 namespace dft::annotate {
 namespace {
 
-// Of each helper block's guard, and of each renamed call.
+// The include guard of each block of helpers begins with this, and so does each renamed call.
 constexpr std::string_view macro_prefix = "DFTKIT_";
-constexpr std::string_view int_mask = "0x7fffffff";
+// The end of the test that stood around the tag of a wide integer.
+constexpr std::string_view range_test_end = "& 0x7fffffff)) {";
 
 bool has_old_code(const SourceFile& file) {
   const std::string_view text = file.text().bytes();
   return file.parsed->mentions_dftracer() &&
-         (contains(text, macro_prefix) || contains(text, "& 0x7fffffff)) {"));
+         (contains(text, macro_prefix) || contains(text, range_test_end));
 }
 
 bool is_helper_name(const Token& token) {
@@ -30,28 +31,45 @@ bool opens_helper_block(const Directive& directive) {
          starts_with(directive.operands[0].text(), macro_prefix);
 }
 
-// dftkit_record_rank();   atexit(dftkit_fini);   char dftkit_tag_path[256]; DFTRACER_KIT_END_NOW();
+// `dftkit_record_rank();`, `char dftkit_tag_path[256];` or `atexit(dftkit_fini);`
+bool begins_with_helper(const Tokens& tokens, TokenIndex first) {
+  if (tokens[first].is("char")) return is_helper_name(tokens[first + 1]);
+  if (tokens[first].is("atexit")) return is_helper_name(tokens[first + 2]);
+  return is_helper_name(tokens[first]);
+}
+
+// One of those statements, or a macro of the helpers such as `DFTRACER_KIT_END_NOW();`
 bool uses_helper(const Variant& body, StatementIndex statement) {
-  if (const AnnotationCall* annotation = body.annotation_at(statement)) {
+  const AnnotationCall* annotation = body.annotation_at(statement);
+  if (annotation != nullptr) {
     return annotation->kind == AnnotationKind::end_on_return ||
            annotation->kind == AnnotationKind::end_now;
   }
-  const Token* token = &body.tokens[body[statement].tokens.first];
   return body[statement].kind == Stmt::expression &&
-         (is_helper_name(token[0]) || (token[0].is("char") && is_helper_name(token[1])) ||
-          (token[0].is("atexit") && is_helper_name(token[2])));
+         begins_with_helper(body.tokens, body[statement].tokens.first);
 }
 
-// if (size == (size & 0x7fffffff)) { TAG }   if (dftkit_copy_text(dftkit_tag_path, path)) { TAG }
+// `size == (size & 0x7fffffff)`
+bool is_range_test(const Tokens& tokens, Range condition) {
+  constexpr TokenIndex token_count = 7;
+  const TokenIndex name = condition.first;
+  return condition.size() == token_count && tokens[name + 1].is("==") &&
+         tokens[name + 3].is(tokens[name].text()) && tokens[name + 5].is("0x7fffffff");
+}
+
+// `if (size == (size & 0x7fffffff)) { TAG }` or
+// `if (dftkit_copy_text(dftkit_tag_path, path)) { TAG }`
 bool is_guarded_tag(const Variant& body, StatementIndex statement) {
   if (!holds_only_tags(body, statement)) return false;
   Range condition = body[statement].expression;
   if (body.tokens[condition.first].is(Tok::open_paren))
     condition = body.tokens.inside(condition.first);
-  const Token* token = &body.tokens[condition.first];
-  if (is_helper_name(token[0])) return true;
-  return condition.size() == 7 && token[1].is("==") && token[3].is(token[0].text()) &&
-         token[5].is(int_mask);
+  return is_helper_name(body.tokens[condition.first]) || is_range_test(body.tokens, condition);
+}
+
+bool is_inside_guarded_tag(const Variant& body, StatementIndex statement) {
+  const StatementIndex block = body[statement].parent;
+  return block != 0 && is_guarded_tag(body, body[block].parent);
 }
 
 // DFTKIT_execl(...) becomes execl(...).
@@ -67,11 +85,10 @@ void restore_calls(const Variant& body, Edits& edits) {
 // A parameter's tag among those that open the span, exactly as `apply` writes it.
 bool is_plain_tag(const Variant& body, const AnnotationCall& annotation, const Symbols& symbols) {
   const StatementIndex at = annotation.statement;
-  const StatementIndex previous =
-      annotation.updates() && body[at].parent == 0 ? previous_statement(body, at) : no_index;
-  if (previous == no_index ||
-      !(body[previous].kind == Stmt::annotation || is_guarded_tag(body, previous)))
-    return false;
+  if (!annotation.updates() || body[at].parent != 0) return false;
+  const StatementIndex previous = previous_statement(body, at);
+  if (previous == no_index) return false;
+  if (body[previous].kind != Stmt::annotation && !is_guarded_tag(body, previous)) return false;
   const Lines written =
       parameter_tags(*body.function, symbols, annotation.is_cpp() ? Dialect::cpp : Dialect::c);
   const std::string_view text =
@@ -91,13 +108,13 @@ void convert_to_c_span(const Variant& body, const Symbols& symbols, Edits& edits
     if (!annotation.region.empty()) continue;
     if (annotation.kind == AnnotationKind::scoped_start)
       renamed.emplace_back(annotation.statement, "DFTRACER_C_FUNCTION_START");
-    if (annotation.kind != AnnotationKind::update || is_plain_tag(body, annotation, symbols))
-      continue;
-    const StatementIndex block = body[annotation.statement].parent;
-    if (block != 0 && is_guarded_tag(body, body[block].parent)) continue;
-    if (annotation.macro != "DFTRACER_CPP_FUNCTION_UPDATE" ||
-        !literal_text(body.tokens, annotation.value))
-      return;
+    if (annotation.kind != AnnotationKind::update) continue;
+    const bool will_be_erased = is_plain_tag(body, annotation, symbols) ||
+                                is_inside_guarded_tag(body, annotation.statement);
+    if (will_be_erased) continue;
+    const bool is_string_literal = annotation.macro == "DFTRACER_CPP_FUNCTION_UPDATE" &&
+                                   literal_text(body.tokens, annotation.value);
+    if (!is_string_literal) return;
     renamed.emplace_back(annotation.statement, "DFTRACER_C_FUNCTION_UPDATE_STR");
   }
   for (const auto& [statement, macro] : renamed) {
@@ -106,15 +123,15 @@ void convert_to_c_span(const Variant& body, const Symbols& symbols, Edits& edits
   }
 }
 
-// Returns whether that took any tag. The plain ones go too, so that all can be written in the
-// parameters' order.
+// Erases the uses of helpers and the tags of parameters, and returns whether there was such a tag.
+// The plain tags go too, so that all can be written again in the order of the parameters.
 bool erase_old_statements(const Variant& body, const Symbols& symbols, Edits& edits) {
   bool erased_tag = false;
   for (StatementIndex at = 1; at < body.size(); ++at) {
     const AnnotationCall* annotation = body.annotation_at(at);
     const bool is_tag = is_guarded_tag(body, at) ||
                         (annotation != nullptr && is_plain_tag(body, *annotation, symbols));
-    if (is_tag || uses_helper(body, at)) erase_statement(*body.function->file, body, at, edits);
+    if (is_tag || uses_helper(body, at)) erase_statement(body, at, edits);
     erased_tag |= is_tag;
   }
   return erased_tag;
@@ -128,38 +145,42 @@ bool can_upgrade(const SourceFile& file) {
   });
 }
 
+void erase_helper_blocks(const SourceFile& file, Edits& edits) {
+  const Conditionals& conditionals = file.conditionals();
+  for (const Directive& directive : file.parsed->lexed.directives) {
+    if (!opens_helper_block(directive)) continue;
+    const Arm& block = conditionals.arm(conditionals.arm_at(directive.end));
+    edits.replace(directive.begin, block.group_end, "");
+  }
+}
+
+// Adds the functions that lose their tags to `untagged`.
+std::optional<Revision> without_old_code(const SourceFile& file, const Symbols& symbols,
+                                         std::set<std::string>& untagged) {
+  if (!can_rewrite(file) || !has_old_code(file) || !can_upgrade(file)) return std::nullopt;
+  Edits edits(file.text());
+  erase_helper_blocks(file, edits);
+  for (const Function& function : file.functions) {
+    if (function.is_helper()) continue;
+    for (const Variant& body : function.variants) {
+      restore_calls(body, edits);
+      convert_to_c_span(body, symbols, edits);
+      const bool erased_tag = erase_old_statements(body, symbols, edits);
+      if (erased_tag) untagged.insert(function.qualified_name());
+    }
+  }
+  if (edits.empty()) return std::nullopt;
+  return Revision{edits.apply(), edits.original_lines()};
+}
+
 }  // namespace
 
-Untagged erase_old_helpers(WorkingCopy& working_copy) {
+UntaggedFunctions erase_old_helpers(WorkingCopy& working_copy) {
   const Project& project = working_copy.project();
-  Untagged untagged(project.files().size());
-  NewTexts texts(untagged.size());
-  LineMaps lines(untagged.size());
-  parallel_for(texts.size(), [&](std::size_t index, std::size_t) {
-    const SourceFile& file = *project.files()[index];
-    if (!file.is_target || file.parsed->refusal || !has_old_code(file) || !can_upgrade(file))
-      return;
-    Edits edits(file.text());
-    for (const Directive& directive : file.parsed->lexed.directives) {
-      if (!opens_helper_block(directive)) continue;
-      edits.replace(directive.begin,
-                    file.conditionals().arm(file.conditionals().arm_at(directive.end)).group_end,
-                    "");
-    }
-    for (const Function& function : file.functions) {
-      if (function.is_helper()) continue;
-      for (const Variant& body : function.variants) {
-        restore_calls(body, edits);
-        convert_to_c_span(body, project.symbols(), edits);
-        const bool erased_tag = erase_old_statements(body, project.symbols(), edits);
-        if (erased_tag) untagged[index].insert(function.qualified_name());
-      }
-    }
-    if (edits.empty()) return;
-    texts[index] = edits.apply();
-    lines[index] = edits.original_lines();
-  });
-  working_copy.advance(std::move(texts), std::move(lines));
+  UntaggedFunctions untagged(project.files().size());
+  working_copy.advance(revise_files(project, [&](const SourceFile& file) {
+    return without_old_code(file, project.symbols(), untagged[file.position]);
+  }));
   return untagged;
 }
 

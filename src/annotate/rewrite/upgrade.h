@@ -13,10 +13,10 @@ namespace dft::annotate {
 
 // For each file of the project, the functions that have lost the tags of their parameters, by
 // qualified name.
-using Untagged = std::vector<std::set<std::string>>;
+using UntaggedFunctions = std::vector<std::set<std::string>>;
 
 // Changes the target files. Their spans may then lack ENDs and tags, which
 // AnnotationWriter::complete_span adds.
-Untagged erase_old_helpers(WorkingCopy& working_copy);
+UntaggedFunctions erase_old_helpers(WorkingCopy& working_copy);
 
 }  // namespace dft::annotate

@@ -26,9 +26,9 @@ void require_writable(const Change& change) {
   const auto permissions = std::filesystem::status(change.location).permissions();
   const bool is_read_only =
       (permissions & std::filesystem::perms::owner_write) == std::filesystem::perms::none;
-  if (!is_read_only && access(change.location.c_str(), W_OK) == 0 &&
-      access(change.location.parent_path().c_str(), W_OK) == 0)
-    return;
+  const bool may_write = access(change.location.c_str(), W_OK) == 0 &&
+                         access(change.location.parent_path().c_str(), W_OK) == 0;
+  if (may_write && !is_read_only) return;
   throw InputError(
       DiagnosticId::unwritable_file,
       fmt::format("{} or its folder is read-only, so nothing was changed", change.path),
@@ -41,7 +41,8 @@ std::vector<const Change*> one_for_each_file(const std::vector<Change>& changes)
   std::set<std::pair<dev_t, ino_t>> seen;
   for (const Change& change : changes) {
     struct stat status {};
-    if (stat(change.location.c_str(), &status) != 0) throw unreadable(change.location);
+    const int failure = stat(change.location.c_str(), &status);
+    if (failure != 0) throw unreadable(change.location);
     const bool is_new = seen.emplace(status.st_dev, status.st_ino).second;
     if (is_new) distinct.push_back(&change);
   }
@@ -51,8 +52,10 @@ std::vector<const Change*> one_for_each_file(const std::vector<Change>& changes)
 // To replace a file would part it from its other names. Such a file is overwritten, and put back if
 // that fails.
 void write_keeping_links(const Change& change) {
-  if (std::filesystem::hard_link_count(change.location) == 1)
-    return write_file(change.location, change.after);
+  if (std::filesystem::hard_link_count(change.location) == 1) {
+    write_file(change.location, change.after);
+    return;
+  }
   try {
     overwrite_file(change.location, change.after);
   } catch (const InputError&) {
@@ -61,42 +64,58 @@ void write_keeping_links(const Change& change) {
   }
 }
 
+// Parses a revision of `old`. Its line numbers lead back through all passes to the user's file.
+LoadedFile parse_revision(const LoadedFile& old, Revision revision) {
+  const std::vector<std::size_t>& earlier = old.original_lines;
+  if (!earlier.empty()) {
+    for (std::size_t& line : revision.original_lines)
+      line = earlier[std::min(line, earlier.size()) - 1];
+  }
+  return {parse_source(old.path(), old.location(), std::move(revision.text)), old.is_target,
+          std::move(revision.original_lines)};
+}
+
 }  // namespace
 
-void WorkingCopy::advance(NewTexts texts, LineMaps lines) {
-  if (std::none_of(texts.begin(), texts.end(), [](const auto& text) { return text.has_value(); }))
-    return;
+Revisions revise_files(const Project& project,
+                       const std::function<std::optional<Revision>(const SourceFile&)>& revise) {
+  Revisions revisions(project.files().size());
+  parallel_for(revisions.size(), [&](std::size_t index, std::size_t) {
+    revisions[index] = revise(*project.files()[index]);
+  });
+  return revisions;
+}
+
+void WorkingCopy::advance(Revisions revisions) {
+  const auto is_revised = [](const std::optional<Revision>& each) { return each.has_value(); };
+  if (std::none_of(revisions.begin(), revisions.end(), is_revised)) return;
   LoadedFiles files = project_->loaded_files();
+  // The old analysis goes first, so that two are never in memory at once.
   project_.reset();
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
-    if (!texts[index]) return;
-    const LoadedFile old = std::move(files[index]);
-    if (!originals_[index]) originals_[index] = old.text().bytes();
-    files[index] = {parse_source(old.path(), old.location(), std::move(*texts[index])),
-                    old.is_target};
-    if (lines.empty()) return;
-    if (!old.original_lines.empty()) {
-      for (std::size_t& line : lines[index])
-        line = old.original_lines[std::min(line, old.original_lines.size()) - 1];
-    }
-    files[index].original_lines = std::move(lines[index]);
+    std::optional<Revision>& revision = revisions[index];
+    if (!revision) return;
+    if (!originals_[index]) originals_[index] = files[index].text().bytes();
+    files[index] = parse_revision(files[index], std::move(*revision));
   });
   project_ = std::make_unique<Project>(std::move(files));
 }
 
-std::vector<Change> WorkingCopy::changes(NewTexts texts) const {
+std::vector<Change> WorkingCopy::changes(Revisions last_pass) const {
   const Files& files = project_->files();
   std::vector<Change> changes(files.size());
-  texts.resize(files.size());
+  last_pass.resize(files.size());
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     const SourceFile& file = *files[index];
-    if (!file.is_target || (!texts[index] && !originals_[index])) return;
-    changes[index] = {file.path(), file.location(),
-                      originals_[index] ? *originals_[index] : std::string(file.text().bytes()),
-                      texts[index] ? std::move(*texts[index]) : std::string(file.text().bytes())};
+    const std::optional<std::string>& original = originals_[index];
+    std::optional<Revision>& revision = last_pass[index];
+    if (!file.is_target || (!revision && !original)) return;
+    const std::string_view current = file.text().bytes();
+    changes[index] = {file.path(), file.location(), original ? *original : std::string(current),
+                      revision ? std::move(revision->text) : std::string(current)};
   });
-  const auto is_idle = [](const Change& change) { return change.after == change.before; };
-  changes.erase(std::remove_if(changes.begin(), changes.end(), is_idle), changes.end());
+  const auto is_unchanged = [](const Change& change) { return change.after == change.before; };
+  changes.erase(std::remove_if(changes.begin(), changes.end(), is_unchanged), changes.end());
   return changes;
 }
 
@@ -126,7 +145,8 @@ std::string as_patch(const std::vector<Change>& changes) {
     const std::string name = std::filesystem::proximate(changes[index].location).native() + '\t';
     ProcessResult diff = run_captured(Command({"diff", "-u", "--label", "a/" + name, "--label",
                                                "b/" + name, changes[index].location, after}));
-    if (diff.shell_status() != 1)
+    constexpr int files_differ = 1;
+    if (diff.shell_status() != files_differ)
       throw InputError(DiagnosticId::diff_failed, fmt::format("diff {}", diff.describe()));
     patches[index] = std::move(diff.out);
   });

@@ -1,13 +1,19 @@
-// The files of a project while they are being rewritten in memory, in passes that each see the
-// result of the last; and how the changes are then saved or shown.
+// Holds the files of a project while they are rewritten in memory, in passes that each see the
+// result of the one before. Only save() writes to the user's files.
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "annotate/analysis/project.h"
 
 namespace dft::annotate {
 
+// A file's text before and after. `path` is as shown to the user, and `location` is absolute.
 struct Change {
   std::string path;
   std::filesystem::path location;
@@ -15,11 +21,22 @@ struct Change {
   std::string after;
 };
 
-// New texts, by the position of their files in the project.
-using NewTexts = std::vector<std::optional<std::string>>;
+// The outcome of one pass for one file.
+struct Revision {
+  std::string text;
+  // See Edits::original_lines(). If it is empty, messages count the lines of the new text.
+  std::vector<std::size_t> original_lines{};
+};
 
-// Likewise, for SourceFile::original_lines.
-using LineMaps = std::vector<std::vector<std::size_t>>;
+// A revision for each file that a pass changes, at the file's position in the project.
+using Revisions = std::vector<std::optional<Revision>>;
+
+// Calls `revise` for each file of the project, on several threads.
+Revisions revise_files(const Project& project,
+                       const std::function<std::optional<Revision>(const SourceFile&)>& revise);
+
+// Whether the user has named the file, and it could be parsed.
+inline bool can_rewrite(const SourceFile& file) { return file.is_target && !file.parsed->refusal; }
 
 class WorkingCopy {
  public:
@@ -29,17 +46,18 @@ class WorkingCopy {
 
   const Project& project() const { return *project_; }
   std::shared_ptr<const Project> release() && { return std::move(project_); }
-  // Parses the new texts, and analyses the project again. What referred to the old project is
-  // invalid.
-  void advance(NewTexts texts, LineMaps lines = {});
-  // Nothing if the file has not changed.
-  const std::optional<std::string>& original(std::size_t index) const { return originals_[index]; }
-  // Every target file that differs from its original, with `texts` as the last pass.
-  std::vector<Change> changes(NewTexts texts) const;
+  // Parses the revised files, and analyses the project again. Every reference into the old project
+  // is then invalid.
+  void advance(Revisions revisions);
+  // The text that was read from disk, if the file has changed since.
+  const std::optional<std::string>& original(FileIndex file) const { return originals_[file]; }
+  // Every target file that differs from its original. A last pass can be given here in place of
+  // advance(), which spares parsing its result.
+  std::vector<Change> changes(Revisions last_pass = {}) const;
 
  private:
   std::unique_ptr<Project> project_;
-  NewTexts originals_;  // of the files that have changed
+  std::vector<std::optional<std::string>> originals_;
 };
 
 // Each file is replaced atomically, unless it has hard links. Throws InputError, before the first

@@ -1,4 +1,5 @@
-CFLAGS = -O2 -g -Wall -Wextra -Wshadow -Wconversion -Wcast-qual -Wstrict-prototypes -Wdeclaration-after-statement -Werror
+CFLAGS = -O2 -g -Wall -Wextra -Wshadow -Wconversion -Wcast-qual \
+  -Wstrict-prototypes -Wdeclaration-after-statement -Werror
 objects = src/main.o src/app.o src/store.o
 
 app: $(objects)

@@ -34,8 +34,15 @@ TEST(PathMap, RulesKeepMakesEscapes) {
   PathMap paths;
   paths.add("/my cache/", "a $b/");
   EXPECT_EQ(
-      with_prerequisite(paths.restore_in_rules("x.o: /my\\ cache/x.c \\\n y.h\ny.h:\n"), "/#1"),
+      with_prerequisite(paths.restore_in_depfile("x.o: /my\\ cache/x.c \\\n y.h\ny.h:\n"), "/#1"),
       "x.o: a\\ $$b/x.c \\\n y.h \\\n /\\#1\ny.h:\n\n/\\#1:\n");
+}
+
+TEST(Renumber, RestoresLinesAfterArmsThatMayBeSkipped) {
+  EXPECT_EQ(
+      renumber_lines("#if A\n" + as_added_lines("x\n" + as_added_lines("y\n")) +
+                     "a\n#else\nb\n#endif\nc\n#line 70\nd\n" + as_added_lines("z\n")),
+      "#if A\nx\ny\n#line 2\na\n#else\n#line 4\nb\n#endif\n#line 6\nc\n#line 70\nd\nz\n#line 71\n");
 }
 
 TEST(ModuleUnit, AddedLinesMoveIntoAHeaderBeforeTheModulesName) {

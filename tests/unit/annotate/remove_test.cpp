@@ -39,7 +39,7 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
   for (const auto& [code, expected] : cases) {
     WorkingCopy working_copy(parse({{"a.c", code}}));
     repair(working_copy, {});
-    const Sources result = with_changes({{"a.c", code}}, working_copy.changes({}));
+    const Sources result = with_changes({{"a.c", code}}, working_copy.changes());
     EXPECT_EQ(code_of(result.front().second), expected);
     EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
   }
@@ -53,8 +53,7 @@ TEST(Repair, LeavesWhatItCouldBreak) {
                "void f() {\n#ifdef TRACE\n$START $CPU $END\n#endif\n}\n"}) {
     WorkingCopy working_copy(parse({{"a.c", code}}));
     repair(working_copy, {});
-    const std::string result =
-        with_changes({{"a.c", code}}, working_copy.changes({})).front().second;
+    const std::string result = with_changes({{"a.c", code}}, working_copy.changes()).front().second;
     EXPECT_EQ(result, code);
     EXPECT_THAT(findings_in({{"a.c", result}}), ::testing::Not(::testing::IsEmpty()));
   }
