@@ -9,7 +9,7 @@ endif()
 
 option(DFT_BUILD_TESTS "Build the unit tests" OFF)
 option(DFT_BUILD_PYTHON "Build the Python module, as pip install does" OFF)
-option(DFT_SELF_CONTAINED "Link the C++ runtime, fmt and zlib into each program, as the manylinux wheel does" OFF)
+option(DFT_SELF_CONTAINED "Link the C++ runtime, fmt and zlib statically, as the wheel does" OFF)
 option(CMAKE_UNITY_BUILD "Compile each part as one file: much faster from scratch, slower after an edit" ON)
 option(DFT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(DFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -27,7 +27,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Libraries from conda or a module must still be found once that environment is gone.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-# Otherwise CMake pads the build's rpath with empty entries, which the loader reads as the working directory.
+# Otherwise CMake pads the build's rpath with empty entries, which the loader reads as the working
+# directory.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # The commands find each other and their data by these relative places, so a prefix can move.
@@ -44,9 +45,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 foreach(part support guard trace probe annotate report)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")
-    add_subdirectory(src/${part})
-  endif()
+  add_subdirectory(src/${part})
 endforeach()
 
 if(DFT_BUILD_PYTHON)

@@ -1,14 +1,15 @@
-# The libraries that the kit's own programs are built on: the system's where present, else a pinned upstream release.
+# The libraries that the kit's own programs are built on: the system's where present, else a pinned
+# upstream release.
 include(FetchContent)
-option(DFT_FETCH_DEPENDENCIES "Fetch every library that can be fetched, even where the system has it" OFF)
+option(DFT_FETCH_DEPENDENCIES "Fetch the libraries even where the system has them" OFF)
 
 # dft_fetch(<name> <GitHub repository> <commit>)
-# Static, and kept out of the install.
+# Builds a library from its source. It is static, and is kept out of the install.
 function(dft_fetch name repository commit)
   string(TOUPPER "FETCHCONTENT_SOURCE_DIR_${name}" local_copy)
   if(NOT ${local_copy})
-    message(STATUS "Fetching ${name} from GitHub. If that is out of reach, use the kit's wheel, install ${name}, or set "
-                   "${local_copy} to its source (see docs/install.md)")
+    message(STATUS "Fetching ${name} from GitHub. If that is out of reach, use the kit's wheel, "
+                   "install ${name}, or set ${local_copy} to its source (see docs/install.md)")
   endif()
   set(BUILD_SHARED_LIBS OFF)
   set(CMAKE_UNITY_BUILD OFF)
@@ -28,6 +29,7 @@ function(dft_fetch name repository commit)
 endfunction()
 
 # dft_dependency(<package> <least version> <GitHub repository> <commit>)
+# Finds a CMake package, or else fetches it.
 macro(dft_dependency package version repository commit)
   if(NOT DFT_FETCH_DEPENDENCIES)
     find_package(${package} ${version} QUIET)
@@ -44,14 +46,15 @@ macro(dft_dependency package version repository commit)
 endmacro()
 
 # dft_plain_library(<target> <header> <library>)
-# For a library that has no CMake package. Defines nothing if the system lacks it.
+# Imports a library that has no CMake package. Defines nothing if the system lacks it.
 function(dft_plain_library target header library)
   find_path(DFT_${library}_INCLUDE_DIR ${header})
   find_library(DFT_${library}_LIBRARY ${library})
   if(DFT_${library}_INCLUDE_DIR AND DFT_${library}_LIBRARY)
     add_library(${target} UNKNOWN IMPORTED)
-    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${DFT_${library}_LIBRARY}"
-                                               INTERFACE_INCLUDE_DIRECTORIES "${DFT_${library}_INCLUDE_DIR}")
+    set_target_properties(${target} PROPERTIES
+      IMPORTED_LOCATION "${DFT_${library}_LIBRARY}"
+      INTERFACE_INCLUDE_DIRECTORIES "${DFT_${library}_INCLUDE_DIR}")
   endif()
 endfunction()
 
@@ -66,9 +69,11 @@ dft_dependency(CLI11 2.1 CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9
 dft_dependency(fmt 9.0 fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281) # 10.2.1
 dft_dependency(nlohmann_json 3.11 nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03) # v3.11.3
 dft_dependency(simdjson 3.0 simdjson/simdjson 0c0ce1bd48baa0677dc7c0945ea7cd1e8b52b297) # v3.13.0
-dft_dependency(tomlplusplus 3.3 marzer/tomlplusplus 30172438cee64926dc41fdd9c11fb3ba5b2ba9de) # v3.4.0
+dft_dependency(tomlplusplus 3.3 marzer/tomlplusplus
+               30172438cee64926dc41fdd9c11fb3ba5b2ba9de) # v3.4.0
 
-# The guard has a copy of zlib inside it. Loading the shared one would decide which zlib the traced program gets.
+# The guard has a copy of zlib inside it. Loading the shared one would decide which zlib the traced
+# program gets.
 if(NOT DFT_FETCH_DEPENDENCIES)
   dft_plain_library(zlib::static zlib.h libz.a)
 endif()

@@ -1,4 +1,4 @@
-# Everything but the compiled commands: scripts, adapters, headers, manual pages and completion.
+# Installs all but the compiled commands: scripts, adapters, headers, manual pages and completion.
 
 set(kit "${DFT_DATADIR}/dftracer-kit")
 install(PROGRAMS scripts/dft-config scripts/dft-cc DESTINATION "${DFT_BINDIR}")
@@ -10,24 +10,33 @@ install(FILES autotools/m4/dftracer.m4 DESTINATION "${DFT_DATADIR}/aclocal")
 install(FILES share/dftracer-kit-config.cmake DESTINATION "${DFT_DATADIR}/cmake/dftracer-kit")
 
 # The build folder has the same shape as a prefix, through links.
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin" "${PROJECT_BINARY_DIR}/share/dftracer-kit" "${PROJECT_BINARY_DIR}/man")
+set(built_commands "${PROJECT_BINARY_DIR}/bin")
+set(built_kit "${PROJECT_BINARY_DIR}/share/dftracer-kit")
+file(MAKE_DIRECTORY "${built_commands}" "${built_kit}" "${PROJECT_BINARY_DIR}/man")
 foreach(script dft-config dft-cc)
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/scripts/${script}" "${PROJECT_BINARY_DIR}/bin/${script}" SYMBOLIC)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/scripts/${script}" "${built_commands}/${script}" SYMBOLIC)
 endforeach()
 foreach(part LICENSE autotools cmake include make meson scripts)
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${part}" "${PROJECT_BINARY_DIR}/share/dftracer-kit/${part}" SYMBOLIC)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${part}" "${built_kit}/${part}" SYMBOLIC)
 endforeach()
 
-foreach(command dft-config dft-cc dft-probe dft-annotate dft-report)
-  install(FILES share/completion.bash DESTINATION "${DFT_DATADIR}/bash-completion/completions" RENAME ${command})
-  if(NOT CMAKE_CROSSCOMPILING)
+set(commands dft-config dft-cc dft-probe dft-annotate dft-report)
+foreach(command IN LISTS commands)
+  install(FILES share/completion.bash DESTINATION "${DFT_DATADIR}/bash-completion/completions"
+          RENAME ${command})
+endforeach()
+
+# A manual page is made from the command's --help, which a cross build cannot run.
+set(pages "")
+if(NOT CMAKE_CROSSCOMPILING)
+  foreach(command IN LISTS commands)
     set(page "${PROJECT_BINARY_DIR}/man/${command}.1")
     add_custom_command(OUTPUT "${page}"
-                       COMMAND sh "${PROJECT_SOURCE_DIR}/scripts/man-page" "${PROJECT_BINARY_DIR}/bin/${command}" "${page}"
-                       DEPENDS "${PROJECT_BINARY_DIR}/bin/${command}" scripts/man-page $<TARGET_NAME_IF_EXISTS:${command}>
-                       VERBATIM)
+      COMMAND sh "${PROJECT_SOURCE_DIR}/scripts/man-page" "${built_commands}/${command}" "${page}"
+      DEPENDS "${built_commands}/${command}" scripts/man-page $<TARGET_NAME_IF_EXISTS:${command}>
+      VERBATIM)
     list(APPEND pages "${page}")
-  endif()
-endforeach()
+  endforeach()
+endif()
 add_custom_target(manual ALL DEPENDS ${pages})
 install(FILES ${pages} DESTINATION "${DFT_DATADIR}/man/man1")

@@ -1,9 +1,12 @@
 # How each part under src/ becomes a library, its unit tests and a command.
 
+# Every target of the kit links this one, for its compiler and linker options.
 add_library(dft_options INTERFACE)
 target_include_directories(dft_options INTERFACE "${PROJECT_SOURCE_DIR}/src")
-target_compile_options(dft_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -ffunction-sections -fdata-sections
-                                             $<$<BOOL:${DFT_WARNINGS_AS_ERRORS}>:-Werror>)
+target_compile_options(dft_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -ffunction-sections -fdata-sections
+  $<$<BOOL:${DFT_WARNINGS_AS_ERRORS}>:-Werror>)
+
 # gcc 8 keeps std::filesystem in a library of its own, also for a clang that uses its C++ library.
 include(CheckCXXSourceCompiles)
 check_cxx_source_compiles("#include <filesystem>
@@ -14,22 +17,27 @@ int main() {}" DFT_FILESYSTEM_BUILT_IN)
 if(NOT DFT_FILESYSTEM_BUILT_IN)
   target_link_libraries(dft_options INTERFACE stdc++fs)
 endif()
-# gcc 8 would otherwise measure each string literal at run time, on every comparison with a string_view.
+
+# gcc 8, which builds the wheel, would otherwise measure a string literal at run time whenever it is
+# compared with a string_view. That takes 30% of dft-report's time.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)
   target_compile_options(dft_options INTERFACE --param=early-inlining-insns=40)
 endif()
+
 if(DFT_SELF_CONTAINED)
-  # Hidden, so that the Python module's copy of the runtime does not mix with another in the same process.
-  target_link_options(dft_options INTERFACE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+  # The runtime is hidden, so that the Python module's copy does not mix with another one.
+  target_link_options(dft_options INTERFACE
+    -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
 endif()
+
 if(DFT_SANITIZE)
   target_compile_options(dft_options INTERFACE -fsanitize=${DFT_SANITIZE} -fno-sanitize-recover=all)
   target_link_options(dft_options INTERFACE -fsanitize=${DFT_SANITIZE})
 endif()
 
 # dft_add_library(<part> <library>...)
-# Makes dft_<part> from every source below the current folder but main.cpp, <part>_tests from tests/unit/<part>,
-# and <part>_fuzz from tests/fuzz.
+# Makes dft_<part> from every source below the current folder but main.cpp, <part>_tests from
+# tests/unit/<part>, and <part>_fuzz from tests/fuzz.
 function(dft_add_library part)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -42,7 +50,8 @@ function(dft_add_library part)
     target_link_libraries(${part}_tests PRIVATE dft_${part} GTest::gmock GTest::gtest_main)
     # Optimising GoogleTest's macros costs far more than it saves.
     target_compile_options(${part}_tests PRIVATE -O0)
-    set_target_properties(${part}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+    set_target_properties(${part}_tests PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   endif()
 
   set(fuzzer "${PROJECT_SOURCE_DIR}/tests/fuzz/${part}_fuzz.cpp")
@@ -60,6 +69,8 @@ function(dft_add_command part)
   # main.cpp is mostly CLI11, which runs once and is slow to optimise.
   target_compile_options(dft-${part} PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_options(dft-${part} PRIVATE LINKER:--gc-sections LINKER:--as-needed)
-  set_target_properties(dft-${part} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin" UNITY_BUILD OFF)
+  set_target_properties(dft-${part} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+    UNITY_BUILD OFF)
   install(TARGETS dft-${part} DESTINATION "${DFT_BINDIR}")
 endfunction()

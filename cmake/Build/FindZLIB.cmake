@@ -1,3 +1,4 @@
-# dft-probe install has seen that the compiler finds zlib. A search would miss one that comes through CPATH.
+# dft-probe install has seen that the compiler finds zlib. A search would miss one that comes
+# through CPATH.
 set(ZLIB_FOUND TRUE)
 set(ZLIB_LIBRARIES z)

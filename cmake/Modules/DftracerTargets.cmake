@@ -1,16 +1,26 @@
-# Makes the imported targets from the resolver's answer, the dft_* variables. FindDftracer.cmake includes this file.
+# Makes the imported targets from the resolver's answer, the dft_* variables. FindDftracer.cmake
+# includes this file.
 # Part of dftracer-kit. SPDX-License-Identifier: MIT
 include_guard(GLOBAL)
 
+# Sets <out> to the folders of a list of -I flags.
+function(_dftracer_include_folders flags out)
+  list(TRANSFORM flags REPLACE "^-I(.*)" "\\1")
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
 function(_dftracer_set_includes target flags)
-  list(TRANSFORM flags REPLACE "^-I(.*)" "\\1" OUTPUT_VARIABLE folders)
+  _dftracer_include_folders("${flags}" folders)
   if(CMAKE_VERSION VERSION_LESS 3.23)
-    # These versions can only write -isystem for an imported target, which loses to another DFTracer in CPATH.
+    # These versions can only write -isystem for an imported target, which loses to another DFTracer
+    # in CPATH.
     set_target_properties(${target} PROPERTIES INTERFACE_COMPILE_OPTIONS "${flags}")
   elseif(CMAKE_VERSION VERSION_LESS 3.25)
-    set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}" IMPORTED_NO_SYSTEM ON)
+    set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}"
+                                               IMPORTED_NO_SYSTEM ON)
   else()
-    set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}" SYSTEM OFF)
+    set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}"
+                                               SYSTEM OFF)
   endif()
 endfunction()
 
@@ -22,22 +32,26 @@ endfunction()
 
 # _dftracer_define_core(<target> [GLOBAL])
 #
-# CMake ends its own build rpath with a colon, and at install time cuts that rpath out. An rpath after it would be left
-# with an empty entry, which means the working directory. So ours is a link option, which comes before CMake's.
-# DftracerUsers.cmake sets _DFTRACER_RPATH_LAST on a target whose own rpath must come first.
+# CMake ends its own build rpath with a colon, and at install time cuts that rpath out. An rpath
+# after it would be left with an empty entry, which means the working directory. So ours is a link
+# option, which comes before CMake's. DftracerUsers.cmake sets _DFTRACER_RPATH_LAST on a target
+# whose own rpath must come first.
 function(_dftracer_define_core target)
   set(options "")
   set(type UNKNOWN)
   if(dft_ldflag AND NOT dft_wheel_rpath)
-    list(TRANSFORM dft_ldflag REPLACE "^-Wl,(.*)" "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_DFTRACER_RPATH_LAST>>>:LINKER:\\1>"
+    set(rpath_comes_first "$<NOT:$<BOOL:$<TARGET_PROPERTY:_DFTRACER_RPATH_LAST>>>")
+    list(TRANSFORM dft_ldflag REPLACE "^-Wl,(.*)" "$<${rpath_comes_first}:LINKER:\\1>"
          OUTPUT_VARIABLE options)
-    set(type STATIC) # Only so that CMake adds no build rpath, and no colon, for this file.
+    # CMake adds no build rpath, and so no colon, for a file that it takes for a static library.
+    set(type STATIC)
   endif()
   if(NOT TARGET ${target})
     add_library(${target} ${type} IMPORTED ${ARGN})
   endif()
   _dftracer_quote_flags("${dft_lib}" libraries)
-  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${dft_core}" INTERFACE_LINK_LIBRARIES "${libraries}"
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${dft_core}"
+                                             INTERFACE_LINK_LIBRARIES "${libraries}"
                                              INTERFACE_LINK_OPTIONS "${options}")
   _dftracer_set_includes(${target} "${dft_cflag}")
 endfunction()
@@ -48,7 +62,8 @@ function(_dftracer_define_annotations)
   endif()
   if(TARGET dftracer::dftracer_core)
     _dftracer_set_includes(dftracer::annotations "")
-    set_target_properties(dftracer::annotations PROPERTIES INTERFACE_LINK_LIBRARIES dftracer::dftracer_core)
+    set_target_properties(dftracer::annotations
+                          PROPERTIES INTERFACE_LINK_LIBRARIES dftracer::dftracer_core)
   else()
     _dftracer_set_includes(dftracer::annotations "${dft_off_cflag}")
   endif()
@@ -79,7 +94,8 @@ function(_dftracer_define_exportable found out)
   set(${out} "$<BUILD_INTERFACE:${answer}>" PARENT_SCOPE)
 endfunction()
 
-# Sets <out> to the value of Dftracer_LDFLAGS: the flags of the answer that Dftracer_ANNOTATIONS names.
+# Sets <out> to the value of Dftracer_LDFLAGS: the flags of the answer that Dftracer_ANNOTATIONS
+# names.
 function(_dftracer_plain_flags out)
   set(flags "")
   set(answer "")
@@ -88,7 +104,8 @@ function(_dftracer_plain_flags out)
   endif()
   if(answer)
     get_property(wheel_rpath TARGET ${answer} PROPERTY _DFTRACER_WHEEL_RPATH)
-    if(NOT wheel_rpath) # A wheel's build environment is deleted, so no rpath may name it.
+    # A wheel's build environment is deleted, so no rpath may name it.
+    if(NOT wheel_rpath)
       get_property(flags TARGET ${answer} PROPERTY _DFTRACER_RPATH_FLAGS)
       _dftracer_quote_flags("${flags}" flags)
     endif()
@@ -99,6 +116,8 @@ function(_dftracer_plain_flags out)
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
+# Records the target <answer> for DftracerUsers.cmake, with its include folders and the command that
+# copies its headers. The first call arranges for that file to act at the end of the project.
 function(_dftracer_register answer root cflags)
   get_property(answers GLOBAL PROPERTY _DFTRACER_ANSWERS)
   if(NOT answers)
@@ -108,7 +127,7 @@ function(_dftracer_register answer root cflags)
   if(NOT answer IN_LIST answers)
     set_property(GLOBAL APPEND PROPERTY _DFTRACER_ANSWERS ${answer})
   endif()
-  list(TRANSFORM cflags REPLACE "^-I(.*)" "\\1" OUTPUT_VARIABLE folders)
+  _dftracer_include_folders("${cflags}" folders)
   set_property(GLOBAL PROPERTY _DFTRACER_FOLDERS_${answer} "${folders}")
   set_property(GLOBAL PROPERTY _DFTRACER_COPY_${answer}
                sh "${dft_kit}/scripts/dft-config" --root "${root}" --optional --copy-headers)

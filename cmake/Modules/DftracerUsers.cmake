@@ -1,8 +1,13 @@
-# Completes the targets that use DFTracer, at the end of the project, with what an imported target cannot give them:
-#   - a static library hands on the rpath, which CMake drops behind a PRIVATE link unless policy CMP0099 is set;
-#   - a target with an rpath of its own gets DFTracer's after it;
-#   - a library linked to ${Dftracer_ANNOTATIONS} exports plain flags, and headers that are installed with it;
-#   - a module in a wheel gets an install rpath that starts at its own folder.
+# Completes the targets that use DFTracer, at the end of the project, with what an imported target
+# cannot give them:
+#   - A static library hands on the rpath, which CMake drops behind a PRIVATE link unless policy
+#     CMP0099 is set.
+#   - A target with an rpath of its own gets DFTracer's after it.
+#   - A library that links ${Dftracer_ANNOTATIONS} exports plain flags, and headers that are
+#     installed with it.
+#   - A module in a wheel gets an install rpath that starts at its own folder.
+#
+# An <answer> is the global imported target that stands for one result of find_package(Dftracer).
 # Part of dftracer-kit. SPDX-License-Identifier: MIT
 
 function(_dftracer_at_end_of_project)
@@ -31,7 +36,8 @@ function(_dftracer_gather directory name out)
   set(${out} "${values}" PARENT_SCOPE)
 endfunction()
 
-# Sets <out> to the names in a link property of <target>, within generator expressions too, with aliases resolved.
+# Sets <out> to the names in a link property of <target>, within generator expressions too, with
+# aliases resolved.
 function(_dftracer_linked_names target property out)
   get_property(items TARGET ${target} PROPERTY ${property})
   string(REGEX MATCHALL "[-A-Za-z0-9_.+/]+(::[-A-Za-z0-9_.+]+)*" words "${items}")
@@ -46,8 +52,8 @@ function(_dftracer_linked_names target property out)
   set(${out} "${names}" PARENT_SCOPE)
 endfunction()
 
-# Defines <prefix><name> in the caller for each of <names>, and for each of <targets> that hands one of them on to its
-# users, directly or not.
+# Defines <prefix><name> in the caller for each of <names>, and for each of <targets> that hands one
+# of them on to its users, directly or not.
 function(_dftracer_mark_carriers targets names prefix)
   foreach(target IN LISTS targets)
     _dftracer_linked_names(${target} INTERFACE_LINK_LIBRARIES linked)
@@ -76,6 +82,7 @@ function(_dftracer_links_marked target prefix out)
   endforeach()
 endfunction()
 
+# Adds the rpath of <answer> to the interface of <target>.
 function(_dftracer_hand_on_rpath answer target)
   get_property(wanted TARGET ${answer} PROPERTY INTERFACE_LINK_OPTIONS)
   get_property(present TARGET ${target} PROPERTY INTERFACE_LINK_OPTIONS)
@@ -86,8 +93,9 @@ function(_dftracer_hand_on_rpath answer target)
   endforeach()
 endfunction()
 
-# DFTracer's prefix may hold other libraries, even an older copy of the project's, and these must not win. Since the
-# install rpath is not empty now, cutting out the build rpath leaves no empty entry.
+# DFTracer's prefix may hold other libraries, even an older copy of the project's, and these must
+# not win. Since the install rpath is not empty now, cutting out the build rpath leaves no empty
+# entry.
 function(_dftracer_put_rpath_last target flags)
   list(TRANSFORM flags REPLACE "^-Wl,-rpath,(.*)" "\\1" OUTPUT_VARIABLE folders)
   _dftracer_quote_flags("${flags}" flags)
@@ -96,6 +104,7 @@ function(_dftracer_put_rpath_last target flags)
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${folders})
 endfunction()
 
+# Gives the rpath of <answer> to each of <targets> that links it, in the way that its type needs.
 function(_dftracer_give_rpath answer targets)
   get_property(flags TARGET ${answer} PROPERTY _DFTRACER_RPATH_FLAGS)
   get_property(wheel_rpath TARGET ${answer} PROPERTY _DFTRACER_WHEEL_RPATH)
@@ -108,8 +117,8 @@ function(_dftracer_give_rpath answer targets)
   endforeach()
   _dftracer_mark_carriers("${targets}" "${shared}" shared:)
   # The last two are the names of DFTracer's own package, which the shim serves.
-  _dftracer_mark_carriers("${targets}" "${answer};dftracer::annotations;dftracer::dftracer_core;dftracer_core;dftracer"
-                          traced:)
+  set(names ${answer} dftracer::annotations dftracer::dftracer_core dftracer_core dftracer)
+  _dftracer_mark_carriers("${targets}" "${names}" traced:)
 
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
@@ -128,7 +137,8 @@ function(_dftracer_give_rpath answer targets)
   endforeach()
 endfunction()
 
-# Installs the headers of <answer> in <destination>, if the project installs an export that could name them.
+# Installs the headers of <answer> in <destination>, if the project installs an export that could
+# name them.
 function(_dftracer_install_headers answer destination)
   string(MAKE_C_IDENTIFIER ${answer} name)
   set(copy "${CMAKE_BINARY_DIR}/CMakeFiles/Dftracer/${name}")
@@ -154,7 +164,8 @@ function(_dftracer_install_headers answer destination)
         return()
       endif()
 
-      # file(INSTALL) and the users' builds go by times alone, and the off switch may be as old as the real header.
+      # file(INSTALL) and the users' builds go by times alone, and the off switch may be as old as
+      # the real header.
       file(GLOB_RECURSE headers RELATIVE "${copy}" "${copy}/*")
       foreach(header IN LISTS headers)
         set(installed "$ENV{DESTDIR}${destination}/${header}")
@@ -179,9 +190,11 @@ function(_dftracer_make_exportable answer targets)
   get_property(options TARGET ${answer} PROPERTY INTERFACE_LINK_OPTIONS)
   if(libraries AND NOT options)
     get_property(core TARGET ${answer} PROPERTY IMPORTED_LOCATION)
-    list(APPEND libraries "$<BUILD_INTERFACE:${core}>") # For CMake's own build rpath.
+    # CMake makes its own build rpath only for a library that is named by its path.
+    list(APPEND libraries "$<BUILD_INTERFACE:${core}>")
   endif()
-  # The marker may stand inside a generator expression, whose argument the commas in a flag would end.
+  # The marker may stand inside a generator expression, whose argument the commas in a flag would
+  # end.
   string(REPLACE "," "$<COMMA>" libraries "${libraries}")
   get_property(folders GLOBAL PROPERTY _DFTRACER_FOLDERS_${answer})
   list(TRANSFORM folders REPLACE "^(.+)$" "$<BUILD_INTERFACE:\\1>")
@@ -195,8 +208,8 @@ function(_dftracer_make_exportable answer targets)
   set(headers_needed FALSE)
   foreach(target IN LISTS targets)
     get_property(interface TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
-    string(FIND "${interface}" "${marker}" at)
-    if(at EQUAL -1)
+    string(FIND "${interface}" "${marker}" position)
+    if(position EQUAL -1)
       continue()
     endif()
     # Flags need no LINK_ONLY, and what remains of the marker outside one is a public use.

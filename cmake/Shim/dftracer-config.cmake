@@ -1,12 +1,14 @@
-# Serves find_package(dftracer) with the targets and variables of DFTracer's own package, through FindDftracer.cmake.
-# The folder that `dft-config --cmakedir` prints includes this file, with _dftracer_shim_root set.
+# Serves find_package(dftracer) with the targets and variables of DFTracer's own package, through
+# FindDftracer.cmake. The folder that `dft-config --cmakedir` prints includes this file, with
+# _dftracer_shim_root set.
 # Part of dftracer-kit. SPDX-License-Identifier: MIT
 
-# A function, so that the root and the module's request stay out of the caller's scope.
+# This is a function so that the root and the module's request stay out of the caller's scope.
 function(_dftracer_shim here)
   set(Dftracer_ROOT "${_dftracer_shim_root}")
   set(Dftracer_FIND_QUIETLY TRUE)
-  # The version file has judged the version. Components are ignored, as some projects pass a stray IMPORTED.
+  # The version file has judged the version. Components are ignored, as some projects pass a stray
+  # IMPORTED.
   foreach(request REQUIRED VERSION VERSION_RANGE COMPONENTS)
     unset(Dftracer_FIND_${request})
   endforeach()
@@ -15,7 +17,7 @@ function(_dftracer_shim here)
   set(${CMAKE_FIND_PACKAGE_NAME}_FOUND ${Dftracer_FOUND} PARENT_SCOPE)
   set(DFTRACER_FOUND ${Dftracer_FOUND} PARENT_SCOPE)
   if(NOT Dftracer_FOUND)
-    set(${CMAKE_FIND_PACKAGE_NAME}_NOT_FOUND_MESSAGE "${_dftracer_fault}" PARENT_SCOPE)
+    set(${CMAKE_FIND_PACKAGE_NAME}_NOT_FOUND_MESSAGE "${_dftracer_failure_reason}" PARENT_SCOPE)
     return()
   endif()
   get_target_property(core dftracer::dftracer_core IMPORTED_LOCATION)
@@ -25,7 +27,8 @@ function(_dftracer_shim here)
     set(library "${core}")
     if(target MATCHES "preload$")
       set(library "${Dftracer_PRELOAD_LIBRARY}")
-      set(type UNKNOWN) # It lies in another folder than a wheel's core, so it needs CMake's own rpath.
+      # It lies in another folder than a wheel's core, so it needs CMake's own rpath.
+      set(type UNKNOWN)
     endif()
     if(library AND NOT TARGET ${target})
       add_library(${target} ${type} IMPORTED)

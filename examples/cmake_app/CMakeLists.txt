@@ -1,4 +1,6 @@
-# cmake -S . -B build -DCMAKE_MODULE_PATH=<kit>/cmake/Modules && cmake --build build && cmake --install build
+# cmake -S . -B build -DCMAKE_MODULE_PATH=<kit>/cmake/Modules
+# cmake --build build
+# cmake --install build
 cmake_minimum_required(VERSION 3.16...3.31)
 project(notes LANGUAGES C CXX)
 

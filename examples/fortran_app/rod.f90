@@ -1,4 +1,4 @@
-! One rank's part of a rod. The first and the last element of each array mirror the neighbours' cells.
+! One rank's part of a rod. The first and last elements of each array mirror the neighbours' cells.
 module rod
   use mpi
   implicit none
@@ -15,9 +15,11 @@ contains
     last = size(temperature)
     left = modulo(rank - 1, ranks)
     right = modulo(rank + 1, ranks)
-    call MPI_Sendrecv(temperature(2), 1, MPI_REAL8, left, 0, temperature(last), 1, MPI_REAL8, right, 0, &
+    call MPI_Sendrecv(temperature(2), 1, MPI_REAL8, left, 0, &
+                      temperature(last), 1, MPI_REAL8, right, 0, &
                       MPI_COMM_WORLD, MPI_STATUS_IGNORE, status)
-    call MPI_Sendrecv(temperature(last - 1), 1, MPI_REAL8, right, 1, temperature(1), 1, MPI_REAL8, left, 1, &
+    call MPI_Sendrecv(temperature(last - 1), 1, MPI_REAL8, right, 1, &
+                      temperature(1), 1, MPI_REAL8, left, 1, &
                       MPI_COMM_WORLD, MPI_STATUS_IGNORE, status)
   end subroutine exchange_ends
 
@@ -34,7 +36,8 @@ contains
     integer :: last
 
     last = size(temperature)
-    temperature(2:last - 1) = smoothed(temperature(:last - 2), temperature(2:last - 1), temperature(3:))
+    temperature(2:last - 1) = smoothed(temperature(:last - 2), temperature(2:last - 1), &
+                                       temperature(3:))
   end subroutine diffuse
 
   subroutine save_checkpoint(temperature, rank)

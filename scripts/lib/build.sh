@@ -1,20 +1,33 @@
 # shellcheck shell=sh
-# Builds the kit for the repository's scripts. The caller has read places.sh.
+# Helps the repository's scripts to report and to build the kit. The caller has read places.sh.
 
-step() { printf '\n== %s\n' "$*" >&2; }
+# Announces the next step.
+step() {
+  printf '\n== %s\n' "$*" >&2
+}
 
-# quietly COMMAND...: shows the output only if the command fails.
+# die STATUS MESSAGE
+die() {
+  printf '%s\n' "$2" >&2
+  exit "$1"
+}
+
+# quietly COMMAND...: shows the output only if the command fails. Leaves it in $output.
 quietly() {
-  output=$("$@" 2>&1) || { printf '%s\n' "$output" >&2 && return 1; }
+  if ! output=$("$@" 2>&1); then
+    printf '%s\n' "$output" >&2
+    return 1
+  fi
 }
 
 # build_kit FOLDER TARGETS [CMAKE_OPTION]...
 build_kit() {
   folder=$1 targets=$2
   shift 2
-  # shellcheck disable=SC2086
-  quietly cmake -S "$REPO" -B "$folder" "$@" && cmake --build "$folder" --parallel "$DFT_JOBS" --target $targets
+  quietly cmake -S "$REPO" -B "$folder" "$@" || return
+  # shellcheck disable=SC2086 # There may be several targets.
+  cmake --build "$folder" --parallel "$DFT_JOBS" --target $targets
 }
 
-# Only for a new build folder: one that the user has made keeps its generator.
+# This applies to a new build folder. One that the user has made keeps its generator.
 export CMAKE_GENERATOR=Ninja

@@ -3,7 +3,8 @@
 #pragma GCC system_header
 
 /* DFTracer's header for them needs C99. */
-#if __has_include(<dftracer/core/common/entity.h>) && (defined(__cplusplus) || defined(__STDC_VERSION__))
+#if __has_include(<dftracer/core/common/entity.h>) && \
+    (defined(__cplusplus) || defined(__STDC_VERSION__))
 #include <stdint.h>
 
 #include "kit_macros.h"

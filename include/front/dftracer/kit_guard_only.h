@@ -1,6 +1,6 @@
 /* The spans that dft-cc --annotate gives to functions that longjmp can leave, or that may run in a
- * signal handler, in a detached thread or in the program's own malloc. Part of dftracer-kit.
- * SPDX-License-Identifier: MIT
+ * signal handler, in a detached thread or in the program's own malloc.
+ * Part of dftracer-kit. SPDX-License-Identifier: MIT
  *
  * DFTracer allocates and takes locks, so in a run without the guard such a span does nothing. */
 #ifndef DFTRACER_KIT_GUARD_ONLY_H

@@ -1,5 +1,6 @@
 /* The macros that every release supports. This file needs no header of the C library, so it can
- * precede _GNU_SOURCE. Part of dftracer-kit. SPDX-License-Identifier: MIT
+ * precede _GNU_SOURCE.
+ * Part of dftracer-kit. SPDX-License-Identifier: MIT
  *
  * A macro brings its own semicolon where DFTracer's does, so that the same code compiles with
  * either header. */

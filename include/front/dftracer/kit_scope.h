@@ -1,5 +1,6 @@
 /* A C++ span, which ends with its scope. It needs no more than C++98, and may be included within
- * extern "C". Part of dftracer-kit. SPDX-License-Identifier: MIT */
+ * extern "C".
+ * Part of dftracer-kit. SPDX-License-Identifier: MIT */
 #if defined(__cplusplus) && !defined(DFTRACER_KIT_SCOPE_H)
 #define DFTRACER_KIT_SCOPE_H
 #pragma GCC system_header

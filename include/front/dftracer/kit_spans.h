@@ -1,5 +1,6 @@
 /* What the macros expand to. Under the guard each is one test and one call, and the guard does the
- * rest. Part of dftracer-kit. SPDX-License-Identifier: MIT */
+ * rest.
+ * Part of dftracer-kit. SPDX-License-Identifier: MIT */
 #ifndef DFTRACER_KIT_SPANS_H
 #define DFTRACER_KIT_SPANS_H
 #pragma GCC system_header

@@ -1,5 +1,6 @@
 /* Wheels from 2.1.0.post21 include this header but omit it. DFTracer's own headers need only the
- * levels. Part of dftracer-kit. SPDX-License-Identifier: MIT */
+ * levels.
+ * Part of dftracer-kit. SPDX-License-Identifier: MIT */
 #pragma GCC system_header
 
 #if __has_include_next(<cpp-logger/logger.h>)

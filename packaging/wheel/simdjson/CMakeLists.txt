@@ -1,4 +1,5 @@
-# Installs simdjson's two-file release, from the folder SOURCE, as a static library with a CMake package.
+# Installs simdjson's two-file release, from the folder SOURCE, as a static library with a CMake
+# package.
 cmake_minimum_required(VERSION 3.16...3.31)
 project(simdjson VERSION 3.12.3 LANGUAGES CXX)
 
