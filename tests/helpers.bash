@@ -7,10 +7,12 @@ export REPO
 # shellcheck source=scripts/lib/places.sh
 . "$REPO/scripts/lib/places.sh"
 
-export WHEELS=$DFT_DEPS/wheels VENV=$DFT_DEPS/venv PREFIX_IN_PLACE=$DFT_DEPS/prefix PREFIX_MOVED=$DFT_DEPS/prefix-moved
+export WHEELS=$DFT_DEPS/wheels VENV=$DFT_DEPS/venv
+export PREFIX_IN_PLACE=$DFT_DEPS/prefix PREFIX_MOVED=$DFT_DEPS/prefix-moved
 export PATH=$DFT_BUILD/bin:$PATH
 export XDG_CACHE_HOME=$BATS_RUN_TMPDIR/cache
-unset VIRTUAL_ENV CONDA_PREFIX CMAKE_PREFIX_PATH LD_LIBRARY_PATH CC CXX CFLAGS CXXFLAGS LDFLAGS "${!DFTRACER_@}"
+unset VIRTUAL_ENV CONDA_PREFIX CMAKE_PREFIX_PATH LD_LIBRARY_PATH CC CXX CFLAGS CXXFLAGS LDFLAGS \
+  "${!DFTRACER_@}"
 
 # Prints the reference releases, oldest first; each is a folder in $WHEELS.
 wheel_versions() {
@@ -40,19 +42,25 @@ assert_status() {
 }
 
 # run_traced FOLDER [NAME=VALUE]... PROGRAM [ARGUMENT]...
-# Runs an absolute PROGRAM inside FOLDER, with nothing in its environment but the settings for a plain-text trace.
+# Runs an absolute PROGRAM inside FOLDER, with nothing in its environment but the settings for a
+# plain-text trace.
 run_traced() {
   local folder=$1
   shift
   mkdir -p "$folder"
-  (cd "$folder" && env -i LD_BIND_NOW=1 DFTRACER_ENABLE=1 DFTRACER_INIT=FUNCTION DFTRACER_LOG_FILE="$PWD/trace" \
-    DFTRACER_DATA_DIR=all DFTRACER_INC_METADATA=1 DFTRACER_ENABLE_AGGREGATION=0 DFTRACER_TRACE_COMPRESSION=0 "$@")
+  (cd "$folder" && env -i LD_BIND_NOW=1 DFTRACER_ENABLE=1 DFTRACER_INIT=FUNCTION \
+    DFTRACER_LOG_FILE="$PWD/trace" DFTRACER_DATA_DIR=all DFTRACER_INC_METADATA=1 \
+    DFTRACER_ENABLE_AGGREGATION=0 DFTRACER_TRACE_COMPRESSION=0 "$@")
 }
 
-# assert_traced FOLDER EVENT: a trace there holds the program's own EVENT, a POSIX event and its closing record.
+# assert_traced FOLDER EVENT: a trace there holds the program's own EVENT, a POSIX event and its
+# closing record.
 assert_traced() {
   local wanted
   for wanted in "\"name\":\"$2\",\"cat\":\"C\(PP\)\?_APP\"" '"cat":"POSIX"' '"name":"end"'; do
-    zgrep -q "$wanted" "$1"/*.pfw* || fail "no $wanted in the traces in $1" "$(ls -l "$1")" || return
+    if ! zgrep -q "$wanted" "$1"/*.pfw*; then
+      fail "no $wanted in the traces in $1" "$(ls -l "$1")"
+      return
+    fi
   done
 }

@@ -14,9 +14,10 @@ greet_traces() {
   assert_traced run save_greeting
 }
 
-@test "a Makefile that ignores CFLAGS and LDFLAGS builds with no edit, and clang has nothing to say" {
+@test "a Makefile that ignores CFLAGS and LDFLAGS builds with no edit, and clang is silent" {
   # shellcheck disable=SC2016
-  printf 'greet: libgreet.a\n\t$(CC) -Werror -o $@ -L. -lgreet\nlibgreet.a:\n\t$(CC) -Werror -c greet.c\n\tar rcs $@ greet.o\n' >Makefile
+  printf '%b\n' 'greet: libgreet.a' '\t$(CC) -Werror -o $@ -L. -lgreet' \
+    'libgreet.a:' '\t$(CC) -Werror -c greet.c' '\tar rcs $@ greet.o' >Makefile
   for compiler in gcc clang 'ccache mpicc.mpich'; do
     make -B CC="dft-cc $compiler"
     greet_traces
@@ -24,7 +25,8 @@ greet_traces() {
 }
 
 @test "CMake's launcher variables" {
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(a C)' 'add_executable(greet greet.c)' >CMakeLists.txt
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(a C)' \
+    'add_executable(greet greet.c)' >CMakeLists.txt
   cmake -G Ninja -B build -DCMAKE_C_COMPILER_LAUNCHER=dft-cc -DCMAKE_C_LINKER_LAUNCHER=dft-cc
   ninja -C build
   greet_traces build/greet
@@ -32,15 +34,17 @@ greet_traces() {
 
 @test "CC for CMake, Meson and configure" {
   export CC='dft-cc cc'
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(a C)' 'add_executable(greet greet.c)' >CMakeLists.txt
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(a C)' \
+    'add_executable(greet greet.c)' >CMakeLists.txt
   printf '%s\n' "project('a', 'c')" "executable('greet', 'greet.c')" >meson.build
   cmake -G Ninja -B cmake && ninja -C cmake
   greet_traces cmake/greet
   meson setup meson && ninja -C meson
   greet_traces meson/greet
 
-  printf '%s\n' 'AC_INIT([a], [1])' AC_PROG_CC AC_PROG_CPP 'AC_CHECK_FUNCS([pwrite no_such_function])' \
-    'AC_CHECK_HEADERS([no_such_header.h])' 'AC_CHECK_SIZEOF([long])' 'cp confdefs.h found.h' >configure.ac
+  printf '%s\n' 'AC_INIT([a], [1])' AC_PROG_CC AC_PROG_CPP \
+    'AC_CHECK_FUNCS([pwrite no_such_function])' 'AC_CHECK_HEADERS([no_such_header.h])' \
+    'AC_CHECK_SIZEOF([long])' 'cp confdefs.h found.h' >configure.ac
   autoconf
   ./configure && mv found.h launched.h
   ./configure CC=cc
@@ -58,8 +62,9 @@ greet_traces() {
 @test "steps that do not link get the header and no library" {
   echo '-c greet.c' >arguments
   echo '#include <dftracer/dftracer.h>' >all.h
-  for step in '-E greet.c' '-M greet.c' '-S greet.c' '-c greet.s' '-fsyntax-only greet.c' @arguments '-r greet.o -o partial.o' \
-    '--analyze greet.c' 'all.h -o all.gch' '-x c-header greet.c -o greet.gch'; do
+  for step in '-E greet.c' '-M greet.c' '-S greet.c' '-c greet.s' '-fsyntax-only greet.c' \
+    @arguments '-r greet.o -o partial.o' '--analyze greet.c' 'all.h -o all.gch' \
+    '-x c-header greet.c -o greet.gch'; do
     # shellcheck disable=SC2086
     run -0 --separate-stderr dft-cc clang $step
     # shellcheck disable=SC2154
@@ -74,7 +79,7 @@ greet_traces() {
   run -1 dft-cc cc -c missing.c
 }
 
-@test "a wrong root fails the compile, the root no builds without DFTracer, and no compiler is wrong usage" {
+@test "a wrong root fails, the root no builds without DFTracer, and no compiler is wrong usage" {
   DFTRACER_ROOT=/nowhere run -1 dft-cc cc greet.c
   assert_contains "$output" 'error[wrong-root]'
   DFTRACER_ROOT=OFF dft-cc --annotate cc greet.c
@@ -88,11 +93,14 @@ greet_traces() {
   printf '%s\n' 'open(9, file="fortran.txt")' 'write(9, *) "hello"' 'close(9)' end >hello.f90
   dft-cc gfortran -Wall -Werror hello.f90 -o hello
   env -i "$DFT_BUILD/bin/dft-probe" run --out traces -- ./hello
-  for wanted in fortran.txt '"name":"write","cat":"POSIX"' '"name":"end"'; do zgrep -q "$wanted" traces/*.pfw*; done
+  for wanted in fortran.txt '"name":"write","cat":"POSIX"' '"name":"end"'; do
+    zgrep -q "$wanted" traces/*.pfw*
+  done
 }
 
 @test "an option's value is never taken for an option or an input" {
-  for options in '-Xlinker -S' '-Xlinker -E' '--for-linker -S' '-z now -u main' '-Xassembler -L -MT -c -MD'; do
+  for options in '-Xlinker -S' '-Xlinker -E' '--for-linker -S' '-z now -u main' \
+    '-Xassembler -L -MT -c -MD'; do
     # shellcheck disable=SC2086
     dft-cc gcc $options greet.c -o greet
     greet_traces
@@ -105,7 +113,7 @@ greet_traces() {
   done
 }
 
-@test "response files are read as gcc reads them: nested, quoted, with CRLF, and not at all if missing" {
+@test "response files are read as gcc reads them: nested, quoted, with CRLF, or missing" {
   printf '%s\r\n' "'-c'" >inner
   printf '%s' '"-DTEXT=a -shared b" @inner gre\et.c' >outer
   run -0 --separate-stderr dft-cc clang @outer
@@ -122,8 +130,11 @@ greet_traces() {
 @test "random response files give the words that gcc itself reads from them" {
   echo 'int value;' >plain.c
   # shellcheck disable=SC2016
-  pieces=(a ' -Db' $'\t-Dc' $'\r\n-Dd' '\ ' '\"' "\\'" "\\\\" '"x y"' "'x \"y'" '"\"\z"' '""' '*' '$HOME' $'\xe9' $'"\n"')
-  words() { LC_ALL=C "$@" '-###' -c plain.c @words 2>&1 | LC_ALL=C sed -z 's/.*\(FIRST.*LAST\).*/\1/'; }
+  pieces=(a ' -Db' $'\t-Dc' $'\r\n-Dd' '\ ' '\"' "\\'" "\\\\" '"x y"' "'x \"y'" '"\"\z"' '""' '*' \
+    '$HOME' $'\xe9' $'"\n"')
+  words() {
+    LC_ALL=C "$@" '-###' -c plain.c @words 2>&1 | LC_ALL=C sed -z 's/.*\(FIRST.*LAST\).*/\1/'
+  }
   RANDOM=1
   for _ in {1..20}; do
     text=-DFIRST=
@@ -161,7 +172,8 @@ END
 
 # Builds and runs a program with COMPILER..., which leads to nvcc.
 assert_builds_with_nvcc() {
-  printf '#include <unistd.h>\nstatic int save() { return access("a", F_OK); }\nint main() { save(); }\n' >main.cpp
+  printf '%s\n' '#include <unistd.h>' 'static int save() { return access("a", F_OK); }' \
+    'int main() { save(); }' >main.cpp
   run -0 dft-cc --annotate "$@" -c main.cpp
   refute_contains "$output" not-annotated
   dft-cc "$@" main.o -o app
@@ -174,7 +186,12 @@ assert_builds_with_nvcc() {
   mkdir bin
   cat >bin/nvcc <<'END'
 #!/bin/bash
-for word; do [[ $word != @(-Wl,*|-f*) ]] || { echo "nvcc fatal: Unknown option '$word'" >&2; exit 1; }; done
+for word; do
+  if [[ $word == @(-Wl,*|-f*) ]]; then
+    echo "nvcc fatal: Unknown option '$word'" >&2
+    exit 1
+  fi
+done
 exec g++ "${@/#-Xlinker=/-Wl,}"
 END
   chmod +x bin/nvcc
@@ -185,12 +202,19 @@ END
 }
 
 # cache_hits: how many compiles ccache has answered.
-cache_hits() { ccache --print-stats | awk '/^(direct|preprocessed)_cache_hit/ { hits += $2 } END { print hits }'; }
+cache_hits() {
+  ccache --print-stats | awk '/^(direct|preprocessed)_cache_hit/ { hits += $2 } END { print hits }'
+}
 
 @test "a compiler cache, before or after dft-cc, hits on a repeat and follows every setting" {
   printf '#include <unistd.h>\nint noisy(void) { return unlink("a"); }\n' >noisy.c
   echo 'int noisy(void); int main(void) { return noisy(); }' >main.c
-  spans() { rm -f noisy.o && "${launch[@]}" -MD -c noisy.c -o noisy.o && { nm noisy.o | grep -c initialize_region || :; }; }
+  ignore_file_times=include_file_ctime,include_file_mtime
+  spans() {
+    rm -f noisy.o
+    "${launch[@]}" -MD -c noisy.c -o noisy.o || return
+    nm noisy.o | grep -c initialize_region || true
+  }
   while IFS='|' read -r hits command; do
     read -ra launch <<<"env $command"
     export CCACHE_DIR=$PWD/ccache$((++round))
@@ -206,25 +230,27 @@ cache_hits() { ccache --print-stats | awk '/^(direct|preprocessed)_cache_hit/ { 
     assert_equal "$(spans)" 1
     echo 'exclude-functions = ["noisy"]' >>.dft-annotate.toml
     assert_equal "$(spans)" 0
-  done <<'END'
+  done <<END
 1|dft-cc --annotate ccache gcc
 1|ccache dft-cc --annotate gcc
-1|CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime ccache dft-cc --annotate clang
-any|CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime,time_macros ccache dft-cc --annotate gcc
-0|CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime CCACHE_DEPEND=1 ccache dft-cc --annotate gcc
+1|CCACHE_SLOPPINESS=$ignore_file_times ccache dft-cc --annotate clang
+any|CCACHE_SLOPPINESS=$ignore_file_times,time_macros ccache dft-cc --annotate gcc
+0|CCACHE_SLOPPINESS=$ignore_file_times CCACHE_DEPEND=1 ccache dft-cc --annotate gcc
 END
 }
 
-@test "a cache before plain dft-cc follows DFTRACER_ROOT and the compiler, and refuses dft-cc as its prefix" {
+@test "a cache before plain dft-cc follows the root and the compiler; dft-cc cannot be its prefix" {
   export CCACHE_DIR=$PWD/ccache CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime
   assert_contains "$(ccache dft-cc gcc -c greet.c && nm greet.o)" initialize_region
   refute_contains "$(DFTRACER_ROOT=no ccache dft-cc gcc -c greet.c && nm greet.o)" initialize_region
   mkdir bin && echo 'int plain;' >plain.c
   for version in 1 2; do
     # shellcheck disable=SC2016
-    printf '#!/bin/sh\n[ "$1" != --version ] || exec echo %s\nexec gcc -Wa,--defsym,version%s=1 "$@"\n' $version $version >bin/site-cc
+    printf '%s\n' '#!/bin/sh' "[ \"\$1\" != --version ] || exec echo $version" \
+      "exec gcc -Wa,--defsym,version$version=1 \"\$@\"" >bin/site-cc
     chmod +x bin/site-cc
-    assert_contains "$(PATH=$PWD/bin:$PATH ccache dft-cc site-cc -c plain.c && nm plain.o)" version$version
+    assert_contains "$(PATH=$PWD/bin:$PATH ccache dft-cc site-cc -c plain.c && nm plain.o)" \
+      version$version
   done
   CCACHE_PREFIX=dft-cc run -2 ccache gcc -c plain.c
   assert_contains "$output" 'error[ccache-prefix]'
@@ -239,10 +265,13 @@ assert_plain_rpath() {
 
 @test "libtool: make CC=dft-cc gives a shared library that traces after both trees are gone" {
   mkdir -p source/lib
-  printf '#include <unistd.h>\nint store(void) { return access("a", F_OK) * 0; }\n' >source/lib/store.c
-  printf '#include <unistd.h>\nextern "C" int fetch() { return access("b", F_OK) * 0; }\n' >source/lib/fetch.cpp
-  printf '%s\n' 'AC_INIT([store], [1])' 'AM_INIT_AUTOMAKE([foreign])' AC_PROG_CC AC_PROG_CXX 'LT_INIT([disable-static])' \
-    'AC_CONFIG_FILES([Makefile lib/Makefile])' AC_OUTPUT >source/configure.ac
+  printf '#include <unistd.h>\nint store(void) { return access("a", F_OK) * 0; }\n' \
+    >source/lib/store.c
+  printf '#include <unistd.h>\nextern "C" int fetch() { return access("b", F_OK) * 0; }\n' \
+    >source/lib/fetch.cpp
+  printf '%s\n' 'AC_INIT([store], [1])' 'AM_INIT_AUTOMAKE([foreign])' AC_PROG_CC AC_PROG_CXX \
+    'LT_INIT([disable-static])' 'AC_CONFIG_FILES([Makefile lib/Makefile])' AC_OUTPUT \
+    >source/configure.ac
   echo 'SUBDIRS = lib' >source/Makefile.am
   printf '%s\n' 'lib_LTLIBRARIES = libstore.la libfetch.la' 'libstore_la_SOURCES = store.c' \
     'libfetch_la_SOURCES = fetch.cpp' 'libfetch_la_LIBADD = libstore.la' >source/lib/Makefile.am
@@ -272,9 +301,11 @@ assert_plain_rpath() {
   assert_plain_rpath greet
   assert_contains "$(readelf -d greet)" :/opt/site/lib
   echo 'int own(void) { return 0; }' >own.c
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(a C)' 'add_library(own SHARED own.c)' \
-    'add_executable(greet greet.c)' 'target_link_libraries(greet own)' 'install(TARGETS greet own)' >CMakeLists.txt
-  CC='dft-cc cc' cmake -G Ninja -B build -DCMAKE_INSTALL_PREFIX="$PWD/prefix" -DCMAKE_INSTALL_LIBDIR=lib
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(a C)' \
+    'add_library(own SHARED own.c)' 'add_executable(greet greet.c)' \
+    'target_link_libraries(greet own)' 'install(TARGETS greet own)' >CMakeLists.txt
+  CC='dft-cc cc' cmake -G Ninja -B build -DCMAKE_INSTALL_PREFIX="$PWD/prefix" \
+    -DCMAKE_INSTALL_LIBDIR=lib
   ninja -C build install
   assert_plain_rpath prefix/bin/greet
   assert_plain_rpath prefix/lib/libown.so
@@ -286,7 +317,8 @@ assert_plain_rpath() {
   ln -s ../checkout/scripts/dft-cc alone
   ln -s "$PWD"/checkout/scripts/dft-{cc,config} view
   echo 'greet.c -o greet' >arguments
-  for launcher in checkout/scripts/dft-cc alone/dft-cc view/dft-cc 'bash alone/dft-cc' 'busybox sh alone/dft-cc'; do
+  for launcher in checkout/scripts/dft-cc alone/dft-cc view/dft-cc 'bash alone/dft-cc' \
+    'busybox sh alone/dft-cc'; do
     rm -f greet
     PATH=${PATH#"$DFT_BUILD/bin:"} $launcher cc @arguments
     greet_traces

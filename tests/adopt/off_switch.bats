@@ -7,13 +7,15 @@ setup() {
   USES=$BATS_TEST_DIRNAME/every_macro.c
 }
 
-# The annotation macros that the header behind these flags defines, each with a comma for each further parameter.
+# The annotation macros that the header behind these flags defines, each with a comma for each
+# further parameter.
 macros() {
   echo '#include <dftracer/dftracer.h>' | c++ "$@" -x c++ -dM -E - |
-    sed -nE 's/^#define (DFTRACER_C(PP)?_[A-Z_]*(\([^)]*\))?).*/\1/p' | tr -d '[:lower:]' | sed -E 's/([(,])_+/\1/g' | sort
+    sed -nE 's/^#define (DFTRACER_C(PP)?_[A-Z_]*(\([^)]*\))?).*/\1/p' | tr -d '[:lower:]' |
+    sed -E 's/([(,])_+/\1/g' | sort
 }
 
-@test "it and the front header have exactly the macros of the reference wheels, with the same parameters" {
+@test "it and the front header have exactly the macros and parameters of the reference wheels" {
   for version in $(wheel_versions); do
     mapfile -t flags < <(dft-config --root "$WHEELS/$version" --cflags --lines)
     macros -I"$WHEELS/$version/dftracer/include" "${flags[@]}"
@@ -25,7 +27,9 @@ macros() {
 }
 
 @test "the sample uses every macro, and is sound code for the front header and for DFTracer's" {
-  for name in $(macros "$OFF" | cut -d '(' -f 1); do grep -qw "$name" "$USES" || fail "$name is not used"; done
+  for name in $(macros "$OFF" | cut -d '(' -f 1); do
+    grep -qw "$name" "$USES" || fail "$name is not used"
+  done
   for language in c c++; do
     newest=$WHEELS/$(wheel_versions | tail -n 1)
     DFTRACER_ROOT=$newest dft-cc cc -x $language -Wall -Wextra -Werror -fsyntax-only "$USES"
@@ -34,7 +38,8 @@ macros() {
 }
 
 @test "it is silent, evaluates nothing and leaves no code" {
-  for compiler in 'gcc -x c -std=c99' 'clang -x c -std=c99' 'g++ -x c++ -std=c++11' 'clang++ -x c++ -std=c++20'; do
+  for compiler in 'gcc -x c -std=c99' 'clang -x c -std=c99' 'g++ -x c++ -std=c++11' \
+    'clang++ -x c++ -std=c++20'; do
     $compiler "$OFF" -Wall -Wextra -Wpedantic -Wshadow -Werror -O0 "$USES" -o program
     ./program
     $compiler "$OFF" -O2 -c "$USES" -o annotated.o

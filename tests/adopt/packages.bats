@@ -2,11 +2,12 @@
 # The kit as users install it, away from the checkout.
 load ../helpers
 
-# One build proves that gcc 8 compiles the kit without a warning, and that the source archive and the wheel are whole.
-# It is unoptimised, to save time.
+# One build proves that gcc 8 compiles the kit without a warning, and that the source archive and
+# the wheel are whole. It is unoptimised, to save time.
 setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
-  DFT_DIST=$PWD/dist SKBUILD_CMAKE_BUILD_TYPE=None CMAKE_ARGS=-DDFT_WARNINGS_AS_ERRORS=ON "$REPO/scripts/build-wheel"
+  DFT_DIST=$PWD/dist SKBUILD_CMAKE_BUILD_TYPE=None CMAKE_ARGS=-DDFT_WARNINGS_AS_ERRORS=ON \
+    "$REPO/scripts/build-wheel"
   new_venv from-wheel --no-index dist/*.whl
 }
 
@@ -28,7 +29,8 @@ setup() {
   PYTHON=$BATS_FILE_TMPDIR/from-wheel/bin/python
 }
 
-# The commands under PREFIX probe, annotate, build, trace and report; and each build system finds its adapter.
+# The commands under PREFIX probe, annotate, build, trace and report; and each build system finds
+# its adapter.
 kit_works() {
   export PATH=$1/bin:$PATH
   for name in dft-config dft-cc dft-probe dft-annotate dft-report; do
@@ -49,8 +51,8 @@ kit_works() {
   run_traced annotated-traces "$PWD/annotated"
   assert_traced annotated-traces save_greeting
 
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(a C)' 'find_package(dftracer-kit REQUIRED)' \
-    'find_package(Dftracer REQUIRED)' >app/CMakeLists.txt
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(a C)' \
+    'find_package(dftracer-kit REQUIRED)' 'find_package(Dftracer REQUIRED)' >app/CMakeLists.txt
   cmake -S app -B build
   printf '%s\n' 'AC_INIT([a], [1])' DFT_CHECK >app/configure.ac
   (cd app && ACLOCAL_PATH=$1/share/aclocal autoreconf && ./configure --with-dftracer)
@@ -67,10 +69,12 @@ kit_works() {
   [ "${BASH_REMATCH[1]}" -le 28 ]
 
   python3 -m zipfile --extract "$wheel" files
-  for file in files/*.data/{scripts/dft-{probe,annotate,report},data/lib/dftracer-kit/{libdft-guard.so,dft-forward}} files/dft_probe/_native*.so; do
+  for file in files/*.data/scripts/dft-{probe,annotate,report} \
+    files/*.data/data/lib/dftracer-kit/{libdft-guard.so,dft-forward} files/dft_probe/_native*.so; do
     assert_contains "$(readelf -p .comment "$file")" ') 8.5.0'
     assert_equal "$(patchelf --print-rpath "$file")" ''
-    assert_equal "$(patchelf --print-needed "$file" | grep -vE '^(lib(c|m|dl|rt|pthread)\.so|ld-linux)')" ''
+    assert_equal \
+      "$(patchelf --print-needed "$file" | grep -vE '^(lib(c|m|dl|rt|pthread)\.so|ld-linux)')" ''
   done
   grep -q '^== simdjson' files/*.dist-info/licenses/LICENSE-THIRD-PARTY
 }
@@ -102,12 +106,14 @@ kit_works() {
 @test "pip install git+file://" {
   # The working tree as a repository, so that uncommitted changes are tested too.
   mkdir source
-  git -C "$REPO" ls-files -z --cached --others --exclude-standard | tar -C "$REPO" --null -T - --ignore-failed-read -c | tar -C source -x
+  git -C "$REPO" ls-files -z --cached --others --exclude-standard |
+    tar -C "$REPO" --null -T - --ignore-failed-read -c | tar -C source -x
   git -C source init -q
   git -C source add .
   git -C source -c user.name=test -c user.email=test@example.org commit -qm test
   # As the kit was built for these tests, so that the compiler's cache serves.
-  CMAKE_ARGS='-DDFT_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_COMPILER=c++' new_venv from-git "git+file://$PWD/source"
+  CMAKE_ARGS='-DDFT_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_COMPILER=c++' \
+    new_venv from-git "git+file://$PWD/source"
   kit_works "$PWD/from-git"
 }
 
@@ -157,7 +163,8 @@ END
   run -1 "$DFT_DEPS/tools/bin/mypy" --python-executable "$PYTHON" wrong.py
   assert_contains "$output" 'expression has type "str"'
   "$PYTHON" -c 'from importlib import metadata, resources
-(point,) = [point for point in metadata.distribution("dftracer-kit").entry_points if point.group == "cmake.module"]
+points = metadata.distribution("dftracer-kit").entry_points
+(point,) = [point for point in points if point.group == "cmake.module"]
 assert (resources.files(point.value) / "FindDftracer.cmake").is_file()'
 }
 

@@ -8,19 +8,23 @@ setup() {
 }
 
 # printed FILE: the lines that dft-probe vendor says to add to FILE.
-printed() { dft-probe vendor --json | jq -r --arg file "$1" '.edits[] | select(.file == $file).lines[]'; }
+printed() {
+  dft-probe vendor --json | jq -r --arg file "$1" '.edits[] | select(.file == $file).lines[]'
+}
 
-# A PATH with a shell, its usual tools, a C compiler and the given programs: no Python, no C++ and no kit.
+# A PATH with a shell, its usual tools, a C compiler and the given programs: no Python, no C++ and
+# no kit.
 bare_path() {
   mkdir -p ../bare
-  for tool in sh awk sed grep tr cat rm mkdir ln ls mv cp chmod expr sort uniq cksum env dirname basename sleep touch \
-    uname install cut diff rmdir cc as ld "$@"; do
+  for tool in sh awk sed grep tr cat rm mkdir ln ls mv cp chmod expr sort uniq cksum env dirname \
+    basename sleep touch uname install cut diff rmdir cc as ld "$@"; do
     ln -sf "$(command -v "$tool")" ../bare
   done
   echo "$BATS_TEST_TMPDIR/bare"
 }
 
-# both_ways BUILD_COMMAND PROGRAM [TOOL]...: in a bare environment, it builds without DFTracer, and traces with it.
+# both_ways BUILD_COMMAND PROGRAM [TOOL]...: in a bare environment, it builds without DFTracer, and
+# traces with it.
 both_ways() {
   local path
   path=$(bare_path "${@:3}")
@@ -36,8 +40,9 @@ both_ways() {
   printf '%s\r\n' 'dnl AC_CONFIG_MACRO_DIR([wrong])' 'AC_CONFIG_MACRO_DIR( [config] )' >configure.ac
   printf '%s\n' 'bin_PROGRAMS = greet' >Makefile.am
   printed Makefile.am >lines && cat lines >>Makefile.am
-  printf '%s\n' 'AC_INIT([greet], [1])' 'AC_CONFIG_MACRO_DIR([config])' 'AM_INIT_AUTOMAKE([foreign])' AC_PROG_CC \
-    "$(printed configure.ac)" 'AC_CONFIG_FILES([Makefile])' AC_OUTPUT >configure.ac
+  printf '%s\n' 'AC_INIT([greet], [1])' 'AC_CONFIG_MACRO_DIR([config])' \
+    'AM_INIT_AUTOMAKE([foreign])' AC_PROG_CC "$(printed configure.ac)" \
+    'AC_CONFIG_FILES([Makefile])' AC_OUTPUT >configure.ac
   [ -f config/dftracer.m4 ]
   autoreconf -i
   ./configure
@@ -51,7 +56,8 @@ both_ways() {
 
 @test "Autoconf alone, with no macro folder" {
   echo 'AC_INIT([greet], [1])' >configure.ac
-  printf '%s\n' 'AC_INIT([greet], [1])' AC_PROG_CC "$(printed configure.ac)" 'AC_CONFIG_FILES([build])' AC_OUTPUT >configure.ac
+  printf '%s\n' 'AC_INIT([greet], [1])' AC_PROG_CC "$(printed configure.ac)" \
+    'AC_CONFIG_FILES([build])' AC_OUTPUT >configure.ac
   echo '@CC@ @CPPFLAGS@ @LDFLAGS@ greet.c -o greet @LIBS@' >build.in
   autoconf
   both_ways './configure; sh build' greet
@@ -60,8 +66,8 @@ both_ways() {
 @test "CMake: an existing module folder is used" {
   mkdir -p cmake/modules
   touch CMakeLists.txt
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(greet C)' "$(printed CMakeLists.txt)" \
-    'add_executable(greet greet.c)' >CMakeLists.txt
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(greet C)' \
+    "$(printed CMakeLists.txt)" 'add_executable(greet greet.c)' >CMakeLists.txt
   [ -f cmake/modules/FindDftracer.cmake ]
   both_ways 'rm -rf build; cmake -B build; make -C build' build/greet cmake make
 }
@@ -69,7 +75,8 @@ both_ways() {
 @test "Meson: the meson dist tarball builds" {
   touch meson.build
   mapfile -t added < <(printed meson.build)
-  printf '%s\n' "project('greet', 'c', version: '1')" "${added[0]}" "executable('greet', 'greet.c', ${added[1]})" >meson.build
+  printf '%s\n' "project('greet', 'c', version: '1')" "${added[0]}" \
+    "executable('greet', 'greet.c', ${added[1]})" >meson.build
   git init -q . && git add . && git -c user.name=test -c user.email=test@example.org commit -qm test
   meson setup build
   meson dist -C build --no-tests --formats gztar
@@ -85,10 +92,10 @@ both_ways() {
   mv greet.c 'my, project'
   cd 'my, project'
   touch CMakeLists.txt configure.ac
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(greet C)' "$(printed CMakeLists.txt)" \
-    'add_executable(greet greet.c)' >CMakeLists.txt
-  printf '%s\n' 'AC_INIT([greet], [1])' "$(printed configure.ac)" 'AC_CHECK_FUNC([write], [], [exit 9])' \
-    'AC_CONFIG_FILES([compile])' AC_OUTPUT >configure.ac
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(greet C)' \
+    "$(printed CMakeLists.txt)" 'add_executable(greet greet.c)' >CMakeLists.txt
+  printf '%s\n' 'AC_INIT([greet], [1])' "$(printed configure.ac)" \
+    'AC_CHECK_FUNC([write], [], [exit 9])' 'AC_CONFIG_FILES([compile])' AC_OUTPUT >configure.ac
   echo '@CC@ @CPPFLAGS@ @LDFLAGS@ greet.c -o greet @LIBS@' >compile.in
   autoconf
   for root in no "$VENV"; do
@@ -123,11 +130,14 @@ both_ways() {
     'install(EXPORT a DESTINATION lib/cmake/a FILE aConfig.cmake)' >CMakeLists.txt
   mkdir user
   echo 'int unused;' >user/empty.c
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(user C)' 'find_package(a REQUIRED)' \
-    'add_executable(greet empty.c)' 'target_link_libraries(greet all_of_it)' >user/CMakeLists.txt
-  # Each way starts with an empty prefix: CMake does not replace a file by one that was built within a second of it.
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(user C)' \
+    'find_package(a REQUIRED)' 'add_executable(greet empty.c)' \
+    'target_link_libraries(greet all_of_it)' >user/CMakeLists.txt
+  # Each way starts with an empty prefix: CMake does not replace a file by one that was built within
+  # a second of it.
   # shellcheck disable=SC2016
-  both_ways 'rm -rf build user/build p; cmake -B build -DCMAKE_INSTALL_PREFIX=p; make -C build install
+  both_ways 'rm -rf build user/build p; cmake -B build -DCMAKE_INSTALL_PREFIX=p
+    make -C build install
     unset VIRTUAL_ENV; cmake -S user -B user/build -DCMAKE_PREFIX_PATH=$PWD/p; make -C user/build' \
     user/build/greet cmake make ar ranlib
 }
@@ -151,7 +161,8 @@ both_ways() {
   echo '*.m4' >.gitignore
   run -0 dft-probe vendor
   assert_contains "$output" 'up to date'
-  assert_contains "$output" 'warning[vendored-file-ignored]: git ignores vendored files, such as conf/dftracer.m4'
+  assert_contains "$output" \
+    'warning[vendored-file-ignored]: git ignores vendored files, such as conf/dftracer.m4'
 }
 
 @test "only what the project needs is copied, each file with its version and licence" {
@@ -186,7 +197,8 @@ print(text.format("%08x" % zlib.crc32(text.format("").encode())))' "$@"
   touch CMakeLists.txt configure.ac meson.build
   cp -r . ../fresh
   dft-probe vendor ../fresh
-  headers=(front/dftracer/dftracer.h link_test.c missing/cpp-logger/logger.h off/dftracer/{dftracer,off_types}.h program.map
+  headers=(front/dftracer/dftracer.h link_test.c missing/cpp-logger/logger.h \
+    off/dftracer/{dftracer,off_types}.h program.map
     missing/dftracer/core/common/{cpp_typedefs,datastructure}.h)
   files=(cmake/FindDftracer.cmake m4/dftracer.m4 subprojects/dftracer/meson{.build,_options.txt})
   for file in LICENSE scripts/dft-config "${headers[@]/#/include/}"; do
@@ -202,7 +214,8 @@ print(text.format("%08x" % zlib.crc32(text.format("").encode())))' "$@"
   touch CMakeLists.txt
   dft-probe vendor
   rm cmake/dftracer-kit/LICENSE
-  for content in "$(cat cmake/FindDftracer.cmake && echo '# mine')" '# mine' "$(stamp 10.0.0 newer)"; do
+  for content in "$(cat cmake/FindDftracer.cmake && echo '# mine')" '# mine' \
+    "$(stamp 10.0.0 newer)"; do
     echo "$content" >cmake/FindDftracer.cmake
     run -1 dft-probe vendor
     assert_contains "$output" 'error[vendored-file-'

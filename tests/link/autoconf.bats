@@ -12,7 +12,8 @@ setup_file() {
 AC_INIT([app], [1])
 AM_INIT_AUTOMAKE([foreign no-dependencies])
 LT_INIT([disable-static])
-AS_IF([test -z "$SKIP"], [DFT_CHECK([2.0], [echo "found [[$CPPFLAGS$LDFLAGS$LIBS]]"], [echo "absent"])])
+AS_IF([test -z "$SKIP"],
+  [DFT_CHECK([2.0], [echo "found [[$CPPFLAGS$LDFLAGS$LIBS]]"], [echo "absent"])])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 END
@@ -30,14 +31,15 @@ END
   autoreconf -i
   cd ../plain || return
   # shellcheck disable=SC2016
-  printf '%s\n' 'AC_INIT([app], [1])' DFT_CHECK 'echo "result: [[$CPPFLAGS]]"; cat confdefs.h' AC_OUTPUT >configure.ac
+  printf '%s\n' 'AC_INIT([app], [1])' DFT_CHECK 'echo "result: [[$CPPFLAGS]]"; cat confdefs.h' \
+    AC_OUTPUT >configure.ac
   autoreconf -i
 }
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 configure() { "$BATS_FILE_TMPDIR/$1/configure" "${@:2}"; }
 
-@test "libtool links a library and a program against a moved prefix; an action leaves the flags alone" {
+@test "libtool links against a moved prefix; an action leaves the flags alone" {
   run -0 configure libtool --with-dftracer="$PREFIX_MOVED" --prefix="$PWD/p"
   assert_contains "$output" 'found []'
   make install

@@ -11,11 +11,13 @@ setup() {
 
 # project LANGUAGES LINE...
 project() {
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' "project(app LANGUAGES $1)" "${@:2}" >CMakeLists.txt
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' "project(app LANGUAGES $1)" "${@:2}" \
+    >CMakeLists.txt
 }
 
 configure() {
-  "$CMAKE" -G Ninja -B build -S "${SOURCE:-.}" -DCMAKE_MODULE_PATH="$REPO/cmake/Modules" -DCMAKE_INSTALL_PREFIX="$PWD/p" "$@"
+  "$CMAKE" -G Ninja -B build -S "${SOURCE:-.}" -DCMAKE_MODULE_PATH="$REPO/cmake/Modules" \
+    -DCMAKE_INSTALL_PREFIX="$PWD/p" "$@"
 }
 
 GREET='add_executable(greet greet.c)
@@ -44,13 +46,15 @@ installed_greet_traces() {
 
 @test "versions, ranges and components" {
   # shellcheck disable=SC2016
-  project C 'foreach(request 2.0 2.3 "2.2.0;EXACT" "2.1.0;EXACT" 2.0...<3 1...<2.2 "COMPONENTS;MPI" "COMPONENTS;HDF5"' \
-    '  "OPTIONAL_COMPONENTS;HDF5" "COMPONENTS;Typo")' 'find_package(Dftracer ${request} QUIET)' \
-    'string(APPEND answers " ${Dftracer_FOUND}")' 'endforeach()' 'message("found:${answers} ${Dftracer_VERSION}")'
+  project C 'foreach(request 2.0 2.3 "2.2.0;EXACT" "2.1.0;EXACT" 2.0...<3 1...<2.2' \
+    '  "COMPONENTS;MPI" "COMPONENTS;HDF5" "OPTIONAL_COMPONENTS;HDF5" "COMPONENTS;Typo")' \
+    'find_package(Dftracer ${request} QUIET)' 'string(APPEND answers " ${Dftracer_FOUND}")' \
+    'endforeach()' 'message("found:${answers} ${Dftracer_VERSION}")'
   run -0 configure -DDftracer_ROOT="$PREFIX_IN_PLACE"
   assert_contains "$output" 'found: TRUE FALSE TRUE FALSE TRUE FALSE TRUE TRUE TRUE FALSE 2.2.0'
   run -0 configure -DDftracer_ROOT="$WHEELS/2.2.0.post8.dev0"
-  assert_contains "$output" 'found: TRUE FALSE TRUE FALSE TRUE FALSE FALSE FALSE TRUE FALSE 2.2.0.post8.dev0'
+  assert_contains "$output" \
+    'found: TRUE FALSE TRUE FALSE TRUE FALSE FALSE FALSE TRUE FALSE 2.2.0.post8.dev0'
   refute_contains "$output" Dftracer
 }
 
@@ -89,8 +93,9 @@ installed_greet_traces() {
 
 @test "the caller's variables are left alone" {
   # shellcheck disable=SC2016
-  project C 'get_cmake_property(before VARIABLES)' 'find_package(Dftracer REQUIRED)' 'get_cmake_property(after VARIABLES)' \
-    'list(REMOVE_ITEM after before ${before})' 'list(FILTER after EXCLUDE REGEX "[Dd]ftracer")' 'message("new: [${after}]")'
+  project C 'get_cmake_property(before VARIABLES)' 'find_package(Dftracer REQUIRED)' \
+    'get_cmake_property(after VARIABLES)' 'list(REMOVE_ITEM after before ${before})' \
+    'list(FILTER after EXCLUDE REGEX "[Dd]ftracer")' 'message("new: [${after}]")'
   run -0 configure -DDftracer_ROOT="$VENV"
   assert_contains "$output" 'new: []'
 }
@@ -99,24 +104,28 @@ installed_greet_traces() {
   cp greet.c greet.cpp
   project CXX 'find_package(Dftracer REQUIRED)' 'add_library(all_of_it STATIC greet.cpp)' \
     'target_link_libraries(all_of_it PRIVATE dftracer::dftracer_core)' 'file(TOUCH empty.cpp)' \
-    'add_executable(greet empty.cpp)' 'target_link_libraries(greet all_of_it)' 'install(TARGETS greet DESTINATION bin)'
+    'add_executable(greet empty.cpp)' 'target_link_libraries(greet all_of_it)' \
+    'install(TARGETS greet DESTINATION bin)'
   configure -DDftracer_ROOT="$PREFIX_MOVED"
   installed_greet_traces
 }
 
-@test "no empty rpath entry is left beside other shared libraries, through any chain, with any linker" {
+@test "no empty rpath entry is left beside other libraries, through any chain, with any linker" {
   mkdir lib
   touch empty.c
-  printf '%s\n' 'find_package(Dftracer REQUIRED)' 'add_library(inner STATIC ../greet.c)' 'add_library(my::inner ALIAS inner)' \
+  printf '%s\n' 'find_package(Dftracer REQUIRED)' 'add_library(inner STATIC ../greet.c)' \
+    'add_library(my::inner ALIAS inner)' \
     'target_link_libraries(inner PRIVATE dftracer::annotations)' >lib/CMakeLists.txt
-  project C 'add_subdirectory(lib)' 'add_library(own SHARED empty.c)' 'add_library(outer STATIC empty.c)' \
-    'target_link_libraries(outer PRIVATE my::inner)' 'add_executable(greet empty.c)' 'add_executable(with_own empty.c)' \
-    "target_link_libraries(greet outer $PREFIX_IN_PLACE/lib/libcpp-logger.so)" 'target_link_libraries(with_own outer own)' \
-    'install(TARGETS greet with_own DESTINATION bin)'
+  project C 'add_subdirectory(lib)' 'add_library(own SHARED empty.c)' \
+    'add_library(outer STATIC empty.c)' 'target_link_libraries(outer PRIVATE my::inner)' \
+    'add_executable(greet empty.c)' 'add_executable(with_own empty.c)' \
+    "target_link_libraries(greet outer $PREFIX_IN_PLACE/lib/libcpp-logger.so)" \
+    'target_link_libraries(with_own outer own)' 'install(TARGETS greet with_own DESTINATION bin)'
   linkers=(lld gold bfd)
   for CMAKE in "$DFT_DEPS"/build-systems/cmake-*/cmake/data/bin/cmake cmake; do
     rm -rf build p
-    configure -DDftracer_ROOT="$VENV" -DCMAKE_EXE_LINKER_FLAGS="-fuse-ld=${linkers[0]} -Wl,--as-needed"
+    configure -DDftracer_ROOT="$VENV" \
+      -DCMAKE_EXE_LINKER_FLAGS="-fuse-ld=${linkers[0]} -Wl,--as-needed"
     installed_greet_traces
     assert_sound_rpath p/bin/with_own
     run_traced run/own "$PWD/p/bin/with_own"
@@ -132,8 +141,10 @@ installed_greet_traces() {
   touch empty.c
   cc -shared empty.c -o 'the prefix/lib/libown.so'
   # shellcheck disable=SC2016
-  project C 'find_package(Dftracer REQUIRED)' "$GREET" 'add_library(own SHARED empty.c)' 'target_link_libraries(greet own)' \
-    'set_target_properties(greet PROPERTIES INSTALL_RPATH $ORIGIN)' 'install(TARGETS own DESTINATION bin)'
+  project C 'find_package(Dftracer REQUIRED)' "$GREET" 'add_library(own SHARED empty.c)' \
+    'target_link_libraries(greet own)' \
+    'set_target_properties(greet PROPERTIES INSTALL_RPATH $ORIGIN)' \
+    'install(TARGETS own DESTINATION bin)'
   configure -DDftracer_ROOT="$PWD/the prefix" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--no-as-needed
   installed_greet_traces
   build/greet
@@ -145,7 +156,8 @@ installed_greet_traces() {
 found() {
   rm -rf build
   # shellcheck disable=SC2016
-  project NONE 'find_package(Dftracer QUIET)' 'file(WRITE ${CMAKE_BINARY_DIR}/found "${Dftracer_VERSION}")'
+  project NONE 'find_package(Dftracer QUIET)' \
+    'file(WRITE ${CMAKE_BINARY_DIR}/found "${Dftracer_VERSION}")'
   configure "$@" >/dev/null && grep . build/found || echo none
 }
 
@@ -163,7 +175,8 @@ found() {
   assert_equal "$(found -DCMAKE_FIND_ROOT_PATH=/nowhere)" 2.1.0
   assert_equal "$(found -DCMAKE_FIND_ROOT_PATH=/nowhere $mode=ONLY)" none
   assert_equal "$(found -DCMAKE_FIND_ROOT_PATH="$WHEELS/1.0.8" $mode=ONLY)" 1.0.8
-  assert_equal "$(found -DCMAKE_FIND_ROOT_PATH=/nowhere $mode=ONLY -DDftracer_ROOT="$WHEELS/2.0.0")" 2.0.0
+  assert_equal \
+    "$(found -DCMAKE_FIND_ROOT_PATH=/nowhere $mode=ONLY -DDftracer_ROOT="$WHEELS/2.0.0")" 2.0.0
 }
 
 @test "ignored prefixes and folders are passed over, however they are reached" {
@@ -183,14 +196,17 @@ found() {
   assert_equal "$(DFTRACER_PREFIX=$VENV found "-DDftracer_ROOT=/nowhere;/elsewhere")" none
 }
 
-@test "CMAKE_DISABLE_FIND_PACKAGE_Dftracer gives the off switch, from an installed and a vendored kit" {
+@test "CMAKE_DISABLE_FIND_PACKAGE_Dftracer gives the off switch, installed or vendored" {
   cmake --install "$DFT_BUILD" --prefix kit
   touch CMakeLists.txt
-  for lines in $'find_package(dftracer-kit REQUIRED)\nfind_package(Dftracer)\nlink_libraries(dftracer::annotations)' \
-    "$(dft-probe vendor --json | jq -r '.edits[].lines[]')"; do
+  for_installed_kit='find_package(dftracer-kit REQUIRED)
+    find_package(Dftracer)
+    link_libraries(dftracer::annotations)'
+  for lines in "$for_installed_kit" "$(dft-probe vendor --json | jq -r '.edits[].lines[]')"; do
     rm -rf build
     project C "$lines" 'add_executable(greet greet.c)'
-    VIRTUAL_ENV=$VENV configure -DCMAKE_MODULE_PATH= -DCMAKE_PREFIX_PATH="$PWD/kit" -DCMAKE_DISABLE_FIND_PACKAGE_Dftracer=ON
+    VIRTUAL_ENV=$VENV configure -DCMAKE_MODULE_PATH= -DCMAKE_PREFIX_PATH="$PWD/kit" \
+      -DCMAKE_DISABLE_FIND_PACKAGE_Dftracer=ON
     ninja -C build
     refute_contains "$(ldd build/greet)" libdftracer
   done
@@ -211,7 +227,8 @@ found() {
 
 @test "a target that also holds Fortran" {
   printf 'subroutine idle()\nend subroutine\n' >idle.f90
-  project 'C Fortran' 'find_package(Dftracer REQUIRED)' "$GREET" 'target_sources(greet PRIVATE idle.f90)'
+  project 'C Fortran' 'find_package(Dftracer REQUIRED)' "$GREET" \
+    'target_sources(greet PRIVATE idle.f90)'
   configure -DDftracer_ROOT="$VENV" -DCMAKE_Fortran_FLAGS='-Wall -Werror'
   installed_greet_traces
 }
@@ -219,7 +236,8 @@ found() {
 @test "compile flags are plain -I, which the CUDA and Fortran compilers take too" {
   project C 'find_package(Dftracer REQUIRED)' "$GREET"
   configure -DDftracer_ROOT="$VENV" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-  flags=$(jq -r '.[].command' build/compile_commands.json | grep -oE ' -[A-Za-z]' | LC_ALL=C sort -u | xargs)
+  flags=$(jq -r '.[].command' build/compile_commands.json | grep -oE ' -[A-Za-z]' |
+    LC_ALL=C sort -u | xargs)
   assert_equal "$flags" '-I -c -o'
 }
 
@@ -243,7 +261,9 @@ found() {
 
 @test "add_subdirectory and FetchContent give the module and build nothing" {
   for line in "add_subdirectory($REPO kit)" \
-    "include(FetchContent)"$'\n'"FetchContent_Declare(kit SOURCE_DIR $REPO)"$'\n''FetchContent_MakeAvailable(kit)'; do
+    "include(FetchContent)
+     FetchContent_Declare(kit SOURCE_DIR $REPO)
+     FetchContent_MakeAvailable(kit)"; do
     rm -rf build
     project C "$line" 'find_package(Dftracer REQUIRED)' "$GREET"
     configure -DDftracer_ROOT="$VENV" -DCMAKE_MODULE_PATH=
@@ -258,14 +278,17 @@ found() {
     'find_package(dftracer REQUIRED IMPORTED)' \
     'if(NOT dftracer_FOUND OR NOT DFTRACER_FOUND OR NOT IS_DIRECTORY "${DFTRACER_LIBRARY_DIRS}")' \
     'message(FATAL_ERROR "a variable is missing")' 'endif()' \
-    'add_library(objects OBJECT greet.c)' 'target_include_directories(objects PRIVATE ${DFTRACER_INCLUDE_DIRS})' \
+    'add_library(objects OBJECT greet.c)' \
+    'target_include_directories(objects PRIVATE ${DFTRACER_INCLUDE_DIRS})' \
     'add_executable(greet $<TARGET_OBJECTS:objects>)' 'install(TARGETS greet DESTINATION bin)' \
     'target_link_libraries(greet ${DFTRACER_LIBRARIES})' \
     'add_custom_target(files ALL ls $<TARGET_FILE:dftracer_core> $<TARGET_FILE:dftracer_preload>)' \
-    'foreach(name dftracer_core dftracer::dftracer_core)' 'string(MAKE_C_IDENTIFIER ${name} program)' \
-    'add_executable(with_${program} greet.c)' 'target_link_libraries(with_${program} ${name})' 'endforeach()'
+    'foreach(name dftracer_core dftracer::dftracer_core)' \
+    'string(MAKE_C_IDENTIFIER ${name} program)' 'add_executable(with_${program} greet.c)' \
+    'target_link_libraries(with_${program} ${name})' 'endforeach()'
   for version in $(wheel_versions); do
-    configure -DCMAKE_MODULE_PATH= -Ddftracer_DIR="$(dft-config --root "$WHEELS/$version" --cmakedir)"
+    configure -DCMAKE_MODULE_PATH= \
+      -Ddftracer_DIR="$(dft-config --root "$WHEELS/$version" --cmakedir)"
     installed_greet_traces
     assert_contains "$(ldd p/bin/greet)" "$WHEELS/$version/"
   done

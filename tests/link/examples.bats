@@ -43,10 +43,11 @@ both_ways() {
   assert_traced on "$3"
 }
 
-# two_ranks FOLDER ARGUMENT...: Open MPI's launcher alone gets the little that it needs of an environment.
+# two_ranks FOLDER ARGUMENT...: Open MPI's launcher alone gets the little that it needs of an
+# environment.
 two_ranks() {
-  run_traced "$1" PATH=/usr/bin:/bin /usr/bin/mpirun.openmpi --allow-run-as-root --oversubscribe -n 2 \
-    "$PWD/p/bin/mini-ior" -b 1m -t 256k "${@:2}"
+  run_traced "$1" PATH=/usr/bin:/bin /usr/bin/mpirun.openmpi --allow-run-as-root --oversubscribe \
+    -n 2 "$PWD/p/bin/mini-ior" -b 1m -t 256k "${@:2}"
 }
 
 @test "the CMake example" { both_ways cmake notes journal_append; }

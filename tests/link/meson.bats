@@ -6,7 +6,7 @@ EXAMPLE=$REPO/examples/meson_app
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
-@test "the oldest and newest upstream Meson build the example against a moved prefix, without a warning" {
+@test "the oldest and newest Meson build the example against a moved prefix, without a warning" {
   for release in "$DFT_DEPS"/build-systems/meson-*; do
     rm -rf build p run
     export PYTHONPATH=$release
@@ -39,15 +39,18 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
   ln -s "$REPO/meson" third/party/dftracer
   ln -s "$VENV" .venv
   echo "project('top', 'c', subproject_dir: 'third/party')"$'\n'"subproject('inner')" >meson.build
-  echo "project('inner', 'c')"$'\n'"subproject('dftracer')"$'\n'"dependency('dftracer')" >third/party/inner/meson.build
+  echo "project('inner', 'c')"$'\n'"subproject('dftracer')"$'\n'"dependency('dftracer')" \
+    >third/party/inner/meson.build
   meson setup build
 }
 
-@test "dependency('dftracer') alone finds the subproject, and DFTRACER_RPATH=no leaves the rpath out" {
+@test "dependency('dftracer') alone finds the subproject, and DFTRACER_RPATH=no drops the rpath" {
   mkdir subprojects
   ln -s "$REPO/meson" subprojects/dftracer
   cp "$EXAMPLE/greet.c" greet.cpp
-  printf '%s\n' "project('a', 'cpp')" "executable('greet', 'greet.cpp', dependencies: dependency('dftracer'), install: true)" >meson.build
+  printf '%s\n' "project('a', 'cpp')" \
+    "executable('greet', 'greet.cpp', dependencies: dependency('dftracer'), install: true)" \
+    >meson.build
   meson setup build --prefix="$PWD/p" -Ddftracer:DFTRACER_ROOT="$VENV" -Ddftracer:DFTRACER_RPATH=no
   meson install -C build
   run -0 readelf -d p/bin/greet

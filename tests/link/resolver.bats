@@ -18,7 +18,8 @@ environment() {
     expected=$(dft-config --root "$WHEELS/$version" --describe)
     assert_contains "$expected" "version=$version"$'\nversion_exact=yes'
     for shell in dash bash 'busybox sh'; do
-      assert_equal "$($shell "$REPO/scripts/dft-config" --root "$WHEELS/$version" --describe)" "$expected"
+      assert_equal "$($shell "$REPO/scripts/dft-config" --root "$WHEELS/$version" --describe)" \
+        "$expected"
     done
   done
 }
@@ -34,8 +35,10 @@ environment() {
 
 @test "a root may be a venv, its site-packages or the package, absolute or relative" {
   environment env 2.0.3
-  for root in env "$PWD/env/" env/lib/python3.11/site-packages ./env/lib/python3.11/site-packages/dftracer; do
-    assert_equal "$(dft-config --root "$root" --prefix)" "$PWD/env/lib/python3.11/site-packages/dftracer"
+  for root in env "$PWD/env/" env/lib/python3.11/site-packages \
+    ./env/lib/python3.11/site-packages/dftracer; do
+    assert_equal "$(dft-config --root "$root" --prefix)" \
+      "$PWD/env/lib/python3.11/site-packages/dftracer"
   done
 }
 
@@ -54,7 +57,7 @@ environment() {
   assert_equal "$(dft-config --modversion)" 1.0.8
 }
 
-@test "the user site is found through python3, and a dftracer folder in the working directory is not" {
+@test "python3 finds the user site, and not a dftracer folder in the working directory" {
   environment home/.local 2.1.0 "$(python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])')"
   mkdir dftracer
   touch dftracer/__init__.py
@@ -114,7 +117,8 @@ environment() {
   assert_equal "$(grep ^Libs.private pc/dftracer.pc)" \
     "Libs.private: $PREFIX_MOVED/lib/libbrahma.so.1 $PREFIX_MOVED/lib/libgotcha.so.2"
   # Neither the user's LD_LIBRARY_PATH nor the core's relative rpath may hide the need.
-  assert_contains "$(cd "$PREFIX_MOVED/include" && LD_LIBRARY_PATH=$PREFIX_MOVED/lib dft-config --root .. --libs)" brahma
+  assert_contains "$(cd "$PREFIX_MOVED/include" &&
+    LD_LIBRARY_PATH=$PREFIX_MOVED/lib dft-config --root .. --libs)" brahma
 }
 
 @test "a dependency that is nowhere is named" {
@@ -134,7 +138,7 @@ environment() {
   assert_contains "$output" 'error[feature-missing]'
 }
 
-@test "a broken install in the active venv stops the search; one along a search path is passed over" {
+@test "a broken install in the active venv stops the search; one on a search path does not" {
   mkdir half
   cp -a "$WHEELS/2.2.0/dftracer/include" half
   VIRTUAL_ENV=$PWD/half CONDA_PREFIX=$VENV run -1 dft-config --cflags
@@ -149,7 +153,8 @@ environment() {
 }
 
 @test "--list gives each candidate with its verdict" {
-  DFTRACER_DIR=/nowhere VIRTUAL_ENV=$WHEELS/2.1.0 CONDA_PREFIX=$PREFIX_IN_PLACE run -0 dft-config --list
+  DFTRACER_DIR=/nowhere VIRTUAL_ENV=$WHEELS/2.1.0 CONDA_PREFIX=$PREFIX_IN_PLACE \
+    run -0 dft-config --list
   assert_equal "${lines[0]}" $'rejected\tDFTRACER_DIR\t/nowhere\tno such folder'
   assert_equal "${lines[1]}" $'taken\tVIRTUAL_ENV\t'"$WHEELS/2.1.0"$'\t2.1.0'
   assert_equal "${lines[2]}" $'usable\tCONDA_PREFIX\t'"$PREFIX_IN_PLACE"$'\t2.2.0, with mpi hdf5'
@@ -197,8 +202,9 @@ environment() {
 }
 
 @test "wrong usage gives 2" {
-  for arguments in '' --flags --root '--require cuda --libs' '--min-version new --libs' '--optional --prefix' \
-    '--min-version 2,3 --libs' '--write-pc --cflags' '--python /nowhere --optional --cflags' '--project /nowhere --libs'; do
+  for arguments in '' --flags --root '--require cuda --libs' '--min-version new --libs' \
+    '--optional --prefix' '--min-version 2,3 --libs' '--write-pc --cflags' \
+    '--python /nowhere --optional --cflags' '--project /nowhere --libs'; do
     # shellcheck disable=SC2086
     run -2 dft-config $arguments
     assert_contains "$output" 'error[usage]'
@@ -206,5 +212,6 @@ environment() {
 }
 
 @test "the scripts and the programs have one version" {
-  assert_equal "$(dft-config --version)" "dft-config $(sed -n 's/^project(dftracer-kit VERSION \([^ ]*\).*/\1/p' "$REPO/CMakeLists.txt")"
+  version=$(sed -n 's/^project(dftracer-kit VERSION \([^ ]*\).*/\1/p' "$REPO/CMakeLists.txt")
+  assert_equal "$(dft-config --version)" "dft-config $version"
 }

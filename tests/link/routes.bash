@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# The five routes to DFTracer. Each has a configure_ROUTE and an install_ROUTE, which work in a copy of project/ and
-# take their root, if any, from $ROOT, the least version from $MIN_VERSION, and a kit other than the checkout from $KIT.
+# The five routes to DFTracer. Each has a configure_ROUTE and an install_ROUTE, which work in a copy
+# of project/ and take their root, if any, from $ROOT, the least version from $MIN_VERSION, and a
+# kit other than the checkout from $KIT.
 
 ROUTES='cmake autoconf meson pkgconfig make'
 
@@ -23,33 +24,41 @@ enter_project() {
 }
 
 configure_cmake() {
-  cmake -G Ninja -B build-cmake -DCMAKE_MODULE_PATH="${KIT:-$REPO}/cmake/Modules" ${ROOT:+"-DDftracer_ROOT=$ROOT"} \
-    -DMIN_VERSION="$MIN_VERSION" -DCMAKE_INSTALL_PREFIX="$BATS_TEST_TMPDIR/cmake"
+  cmake -G Ninja -B build-cmake -DCMAKE_MODULE_PATH="${KIT:-$REPO}/cmake/Modules" \
+    ${ROOT:+"-DDftracer_ROOT=$ROOT"} -DMIN_VERSION="$MIN_VERSION" \
+    -DCMAKE_INSTALL_PREFIX="$BATS_TEST_TMPDIR/cmake"
 }
 install_cmake() { ninja -C build-cmake install; }
 
 configure_autoconf() (
   mkdir -p build-autoconf
   cd build-autoconf || return
-  ../configure "--with-dftracer=${ROOT:-yes}" MIN_VERSION="$MIN_VERSION" --prefix="$BATS_TEST_TMPDIR/autoconf"
+  ../configure "--with-dftracer=${ROOT:-yes}" MIN_VERSION="$MIN_VERSION" \
+    --prefix="$BATS_TEST_TMPDIR/autoconf"
 )
 install_autoconf() { make -C build-autoconf install; }
 
 configure_meson() {
-  meson setup build-meson ${ROOT:+"-Ddftracer:DFTRACER_ROOT=$ROOT"} -Dmin_version="${MIN_VERSION:-0}" \
-    --prefix="$BATS_TEST_TMPDIR/meson" --wrap-mode=nodownload
+  meson setup build-meson ${ROOT:+"-Ddftracer:DFTRACER_ROOT=$ROOT"} \
+    -Dmin_version="${MIN_VERSION:-0}" --prefix="$BATS_TEST_TMPDIR/meson" --wrap-mode=nodownload
 }
 install_meson() { meson install -C build-meson; }
 
-configure_pkgconfig() { dft-config --root "$ROOT" --min-version "$MIN_VERSION" --write-pc build-pkgconfig; }
+configure_pkgconfig() {
+  dft-config --root "$ROOT" --min-version "$MIN_VERSION" --write-pc build-pkgconfig
+}
 install_pkgconfig() {
-  PKG_CONFIG_PATH=$PWD/build-pkgconfig make -f by-hand.mk QUERY='pkg-config dftracer' PREFIX="$BATS_TEST_TMPDIR/pkgconfig"
+  PKG_CONFIG_PATH=$PWD/build-pkgconfig make -f by-hand.mk QUERY='pkg-config dftracer' \
+    PREFIX="$BATS_TEST_TMPDIR/pkgconfig"
 }
 
 configure_make() { dft-config --root "$ROOT" --min-version "$MIN_VERSION" --cflags --libs; }
-install_make() { DFTRACER_ROOT=$ROOT make -f by-hand.mk QUERY=dft-config PREFIX="$BATS_TEST_TMPDIR/make"; }
+install_make() {
+  DFTRACER_ROOT=$ROOT make -f by-hand.mk QUERY=dft-config PREFIX="$BATS_TEST_TMPDIR/make"
+}
 
-# assert_sound_rpath FILE: no entry is empty or relative, which the loader would take from the working directory.
+# assert_sound_rpath FILE: no entry is empty or relative, which the loader would take from the
+# working directory.
 assert_sound_rpath() {
   local rpath
   rpath=$(readelf -d "$1" | sed -n 's/.*(R[UN]*PATH).*\[\(.*\)\]$/:\1:/p')
@@ -71,7 +80,8 @@ assert_route_works() {
     assert_equal "$(run_traced "$folder" "$program")" "$(<"$BATS_FILE_TMPDIR/system-versions")"
     assert_traced "$folder" save
     assert_sound_rpath "$program"
-    assert_equal "$(ldd "$program" | grep -oE '^\s*lib(dftracer|brahma|gotcha|cpp-logger)' | sort | uniq -d)" ''
+    assert_equal "$(ldd "$program" | grep -oE '^\s*lib(dftracer|brahma|gotcha|cpp-logger)' | sort |
+      uniq -d)" ''
   done
 }
 
@@ -81,7 +91,8 @@ every_route_works() {
   for route in $ROUTES; do assert_route_works "$route"; done
 }
 
-# every_route_stops ROOT TEXT...: the configure fails and says each TEXT, though a sound DFTracer is at hand.
+# every_route_stops ROOT TEXT...: the configure fails and says each TEXT, though a sound DFTracer is
+# at hand.
 every_route_stops() {
   local route text
   ROOT=$1
@@ -92,7 +103,8 @@ every_route_stops() {
     # shellcheck disable=SC2154 # Set by run.
     [[ $status != 0 ]] || fail "$route went on" "$output"
     for text in "$@"; do
-      tr -s ' \n' ' ' <<<"$output" | grep -qE -- "$text" || fail "$route did not say: $text" "$output"
+      tr -s ' \n' ' ' <<<"$output" | grep -qE -- "$text" ||
+        fail "$route did not say: $text" "$output"
     done
   done
 }

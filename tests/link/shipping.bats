@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# The recipes of docs/shipping.md, taken from the page. Each library is installed, its trees are deleted, and a program
-# is built against it with no kit at hand.
+# The recipes of docs/shipping.md, taken from the page. Each library is installed, its trees are
+# deleted, and a program is built against it with no kit at hand.
 load ../helpers
 load routes
 
@@ -11,8 +11,10 @@ setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
   mkdir -p public/{cmake,autoconf,meson,make,pkgconfig,python}
   # shellcheck disable=SC2016
-  awk '/^```/ { to = sub(/.* file=/, "") ? "public/" $0 : ""; next } to { print >to }' "$REPO/docs/shipping.md"
-  sed '/^include /{r public/pkgconfig/lines.mk'$'\n''d}' public/make/Makefile >public/pkgconfig/Makefile
+  awk '/^```/ { to = sub(/.* file=/, "") ? "public/" $0 : ""; next } to { print >to }' \
+    "$REPO/docs/shipping.md"
+  sed '/^include /{r public/pkgconfig/lines.mk'$'\n''d}' public/make/Makefile \
+    >public/pkgconfig/Makefile
   for route in $ROUTES; do
     cp "$SOURCES"/store.[ch] "public/$route"
     [ "$route" = pkgconfig ] || dft-probe vendor "public/$route"
@@ -38,7 +40,8 @@ setup() {
 
 # Each ship_ROUTE builds and installs a library of the kind $1, static or shared.
 ship_cmake() {
-  "$CMAKE" -G Ninja -B ../build -DCMAKE_INSTALL_PREFIX="$P" -DBUILD_SHARED_LIBS="$([ "$1" = static ] || echo ON)"
+  "$CMAKE" -G Ninja -B ../build -DCMAKE_INSTALL_PREFIX="$P" \
+    -DBUILD_SHARED_LIBS="$([ "$1" = static ] || echo ON)"
   ninja -C ../build install
 }
 ship_autoconf() {
@@ -52,7 +55,10 @@ ship_meson() {
   meson setup ../build --prefix="$P" --libdir=lib --default-library="$1"
   meson install -C ../build
 }
-ship_make() { make install PREFIX="$P" LIBRARY="libstore.$([ "$1" = static ] && echo a || echo so)"; }
+ship_make() {
+  local -A suffixes=([static]=a [shared]=so)
+  make install PREFIX="$P" LIBRARY="libstore.${suffixes[$1]}"
+}
 ship_pkgconfig() {
   dft-config --optional --write-pc pc
   PKG_CONFIG_PATH=$PWD/pc ship_make "$1"
@@ -72,8 +78,9 @@ ship() {
 # use_by_cmake PACKAGE_FOLDER
 use_by_cmake() {
   mkdir -p user
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(use C)' 'find_package(store REQUIRED)' \
-    "add_executable(use $SOURCES/use.c)" 'target_link_libraries(use PRIVATE store)' 'install(TARGETS use DESTINATION .)' \
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(use C)' \
+    'find_package(store REQUIRED)' "add_executable(use $SOURCES/use.c)" \
+    'target_link_libraries(use PRIVATE store)' 'install(TARGETS use DESTINATION .)' \
     >user/CMakeLists.txt
   "$CMAKE" -G Ninja -S user -B user/build -Dstore_DIR="$1" -DCMAKE_INSTALL_PREFIX="$PWD" \
     -DCMAKE_INSTALL_RPATH="$([ ! -e "$P/lib/libstore.so" ] || echo "$P/lib")"
@@ -84,7 +91,8 @@ use_by_cmake() {
 use_by_pc() {
   # shellcheck disable=SC2046
   cc "$SOURCES/use.c" -o use -Wl,-rpath,"$P/lib" \
-    $(PKG_CONFIG_PATH=$P/lib/pkgconfig pkg-config --cflags --libs $([ "$1" = shared ] || echo --static) store)
+    $(PKG_CONFIG_PATH=$P/lib/pkgconfig pkg-config --cflags --libs \
+      $([ "$1" = shared ] || echo --static) store)
 }
 
 # assert_use_works USE ROOT
@@ -144,13 +152,15 @@ recipe_works() {
 @test "the copied headers of every wheel stand alone, in C and C++" {
   for version in $(wheel_versions); do
     dft-config --root "$WHEELS/$version" --copy-headers "$version"
-    for language in c c++; do cc -x $language -Wall -Werror -fsyntax-only -I"$version" "$SOURCES/store.c"; done
+    for language in c c++; do
+      cc -x $language -Wall -Werror -fsyntax-only -I"$version" "$SOURCES/store.c"
+    done
   done
   dft-config --root "$VENV" --copy-headers venv
   [ ! -e venv/dftracer/utils ]
 }
 
-@test "export(EXPORT) serves from the build tree, and a project that exports nothing installs no headers" {
+@test "export(EXPORT) serves from the build tree; with no export, no headers are installed" {
   for root in no "$VENV"; do
     rm -rf run user use # CMake would not replace a file that is less than a second older.
     cmake -G Ninja -S "$BATS_FILE_TMPDIR/public/cmake" -B build -DDftracer_ROOT="$root"
@@ -164,7 +174,7 @@ recipe_works() {
   assert_equal "$(ls "$P/include")" store.h
 }
 
-@test "CMake installs the other headers over the first when DFTracer is switched on or off, whatever their times" {
+@test "switching DFTracer on or off replaces CMake's installed headers, whatever their times" {
   cp -a "$BATS_FILE_TMPDIR/public/cmake" source
   find source -exec touch -d 2020-01-01 {} +
   header=stage/usr/include/dftracer-kit/store/dftracer/dftracer.h
@@ -187,13 +197,14 @@ recipe_works() {
   assert_use_works private "$PREFIX_MOVED"
 }
 
-@test "the Make and pkg-config recipes carry a space and an accent in the source tree and the prefix" {
+@test "the Make and pkg-config recipes carry a space and an accent in the source and the prefix" {
   prefix="$PWD/my café"
   for route in make pkgconfig; do
     cp -a "$BATS_FILE_TMPDIR/public/$route" 'my sourcé'
     (cd 'my sourcé' && P=$prefix DFTRACER_ROOT=$VENV "ship_$route" static)
     rm -r 'my sourcé'
-    PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs store | LC_ALL=C xargs cc "$SOURCES/use.c" -o use
+    PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs store |
+      LC_ALL=C xargs cc "$SOURCES/use.c" -o use
     assert_use_works public "$VENV"
     rm -r "$prefix" run
   done
@@ -232,7 +243,8 @@ module_imports() {
   assert_sound_rpath "$(find "$1" -name '_store*.so')"
   refute_contains "$(readelf -d "$(find "$1" -name '_store*.so')")" build-env
   rm -rf run
-  run_traced run PYTHONPATH="$PWD/$1" "$(python3 -c 'import sys; print(sys.executable)')" -c "import $2"
+  run_traced run PYTHONPATH="$PWD/$1" "$(python3 -c 'import sys; print(sys.executable)')" \
+    -c "import $2"
   assert_traced run store_save
 }
 
@@ -257,7 +269,7 @@ END
   module_imports site store.native._store
 }
 
-@test "in a wheel's build environment, Meson and --lines give the same rpath, and the other routes stop" {
+@test "in a wheel's build environment, Meson and --lines give one rpath, and other routes stop" {
   mkdir -p pip-build-env-x/site project/subprojects by-meson by-lines/store
   cp -a "$WHEELS"/2.2.0/*dftracer* pip-build-env-x/site
   export DFTRACER_ROOT=$PWD/pip-build-env-x/site
@@ -265,14 +277,17 @@ END
 
   ln -s "$REPO/meson" project/subprojects/dftracer
   cp "$SOURCES"/{store.[ch],module.c} project
-  printf '%s\n' "project('store', 'c')" "shared_module('_store', 'store.c', 'module.c', c_args: '-I$python_headers'," \
-    "name_prefix: '', dependencies: dependency('dftracer'), install: true, install_dir: '$PWD/by-meson')" >project/meson.build
+  printf '%s\n' "project('store', 'c')" \
+    "shared_module('_store', 'store.c', 'module.c', c_args: '-I$python_headers'," \
+    "name_prefix: '', dependencies: dependency('dftracer'), install: true," \
+    "install_dir: '$PWD/by-meson')" >project/meson.build
   meson setup build project
   meson install -C build
   mapfile -t flags < <(dft-config --cflags --libs --lines)
   cc -shared -fPIC "${flags[@]}" -I"$python_headers" project/*.c -o by-lines/store/_store.so
 
-  for command in 'dft-config --libs' 'dft-config --write-pc pc' "$BATS_FILE_TMPDIR/public/autoconf/configure"; do
+  for command in 'dft-config --libs' 'dft-config --write-pc pc' \
+    "$BATS_FILE_TMPDIR/public/autoconf/configure"; do
     # shellcheck disable=SC2086
     run -1 $command
     assert_contains "$output" 'use dft-config --lines'

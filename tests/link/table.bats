@@ -25,7 +25,8 @@ copy_wheel() {
 @test "wheel 2.2.0.post8.dev0" { every_route_works "$WHEELS/2.2.0.post8.dev0"; }
 
 @test "the table has every reference wheel" {
-  assert_equal "$(sed -n 's/^@test "wheel \([^"]*\)".*/\1/p' "$BATS_TEST_FILENAME")" "$(wheel_versions)"
+  assert_equal "$(sed -n 's/^@test "wheel \([^"]*\)".*/\1/p' "$BATS_TEST_FILENAME")" \
+    "$(wheel_versions)"
 }
 
 @test "a plain pip install, found through the active venv, beside its own zlib, zstd and libuv" {
@@ -33,7 +34,9 @@ copy_wheel() {
   VIRTUAL_ENV=$VENV every_route_works
 }
 
-@test "a source prefix with Open MPI" { CC=mpicc.openmpi CXX=mpicxx.openmpi every_route_works "$PREFIX_IN_PLACE"; }
+@test "a source prefix with Open MPI" {
+  CC=mpicc.openmpi CXX=mpicxx.openmpi every_route_works "$PREFIX_IN_PLACE"
+}
 @test "a moved source prefix" { every_route_works "$PREFIX_MOVED"; }
 
 @test "a moved prefix with its dependencies in prefixes of their own, linked by gold" {
@@ -49,7 +52,9 @@ copy_wheel() {
   CC=clang CXX=clang++ LDFLAGS=-fuse-ld=lld every_route_works "$WHEELS/1.0.8"
 }
 
-@test "clang and lld with a moved prefix" { CC=clang CXX=clang++ LDFLAGS=-fuse-ld=lld every_route_works "$PREFIX_MOVED"; }
+@test "clang and lld with a moved prefix" {
+  CC=clang CXX=clang++ LDFLAGS=-fuse-ld=lld every_route_works "$PREFIX_MOVED"
+}
 
 @test "another DFTracer's headers on the default include path and in CPATH" {
   for folder in default cpath; do
@@ -58,8 +63,8 @@ copy_wheel() {
       echo '#error the wrong header' >"../$folder/dftracer/$header"
     done
   done
-  CPATH=$BATS_TEST_TMPDIR/cpath C_INCLUDE_PATH=$BATS_TEST_TMPDIR/default CPLUS_INCLUDE_PATH=$BATS_TEST_TMPDIR/default \
-    every_route_works "$WHEELS/2.0.2"
+  CPATH=$BATS_TEST_TMPDIR/cpath C_INCLUDE_PATH=$BATS_TEST_TMPDIR/default \
+    CPLUS_INCLUDE_PATH=$BATS_TEST_TMPDIR/default every_route_works "$WHEELS/2.0.2"
 }
 
 @test "a venv inside the source tree, with its libraries in LIBRARY_PATH" {
@@ -70,7 +75,8 @@ copy_wheel() {
 @test "a space and an accent in the path: carried, or refused in favour of a link" {
   copy_wheel 2.2.0 "../my café (1)"
   ROUTES='cmake meson make' every_route_works "$BATS_TEST_TMPDIR/my café (1)"
-  ROUTES='autoconf pkgconfig' every_route_stops "$BATS_TEST_TMPDIR/my café (1)" 'holds a space' 'symbolic link'
+  ROUTES='autoconf pkgconfig' every_route_stops "$BATS_TEST_TMPDIR/my café (1)" 'holds a space' \
+    'symbolic link'
   ln -s "my café (1)" ../café
   ROUTES='autoconf pkgconfig' every_route_works "$BATS_TEST_TMPDIR/café"
 }
@@ -97,7 +103,7 @@ link_files() {
   cp -rs "$1"/. "$2"
 }
 
-@test "the kit and a wheel as uv links them: each file leads into a cache, where the folders lie apart" {
+@test "the kit and a wheel as uv links them, file by file, into a cache with scattered folders" {
   cmake --install "$DFT_BUILD" --prefix ../cache/data
   mv ../cache/data/bin ../cache/scripts
   env=$BATS_TEST_TMPDIR/env KIT=$BATS_TEST_TMPDIR/env/share/dftracer-kit
@@ -127,7 +133,7 @@ link_files() {
   every_route_works "/nowhere:$BATS_TEST_TMPDIR/runtime"
 }
 
-@test "after an upgrade that keeps old file times, CMake and Meson builds configure and compile again" {
+@test "after an upgrade that keeps old file times, CMake and Meson configure and compile again" {
   copy_wheel 2.0.2 ../site
   for route in cmake meson; do
     ROOT=$BATS_TEST_TMPDIR/site "configure_$route"
@@ -145,10 +151,13 @@ link_files() {
 }
 
 @test "a wrapper of the other MPI stops" {
-  CC=mpicc.mpich CXX=mpicxx.mpich ROUTES='cmake autoconf meson' every_route_stops "$PREFIX_IN_PLACE" 'two MPI libraries'
+  CC=mpicc.mpich CXX=mpicxx.mpich ROUTES='cmake autoconf meson' \
+    every_route_stops "$PREFIX_IN_PLACE" 'two MPI libraries'
 }
 
-@test "a wrong root stops" { every_route_stops "$BATS_TEST_TMPDIR/typo" wrong-root 'no such folder' help:; }
+@test "a wrong root stops" {
+  every_route_stops "$BATS_TEST_TMPDIR/typo" wrong-root 'no such folder' help:
+}
 
 @test "pydftracer alone stops" {
   mkdir -p ../site/dftracer
@@ -176,5 +185,6 @@ link_files() {
 @test "a cut library fails each adapter's own link test" {
   copy_wheel 2.2.0 ../cut
   truncate -s 4096 ../cut/dftracer.libs/libdftracer_core-*
-  ROUTES='cmake autoconf meson pkgconfig' every_route_stops "$BATS_TEST_TMPDIR/cut" link-failed dft-probe
+  ROUTES='cmake autoconf meson pkgconfig' \
+    every_route_stops "$BATS_TEST_TMPDIR/cut" link-failed dft-probe
 }
