@@ -10,7 +10,6 @@ endif()
 option(DFT_BUILD_TESTS "Build the unit tests" OFF)
 option(DFT_BUILD_PYTHON "Build the Python module, as pip install does" OFF)
 option(DFT_SELF_CONTAINED "Link the C++ runtime, fmt and zlib statically, as the wheel does" OFF)
-option(CMAKE_UNITY_BUILD "Compile each part as one file: much faster from scratch, slower after an edit" ON)
 option(DFT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(DFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -24,6 +23,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# With -DCMAKE_UNITY_BUILD=ON, which suits a build that is made only once, each part is one unit.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Libraries from conda or a module must still be found once that environment is gone.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)

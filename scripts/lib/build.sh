@@ -24,6 +24,11 @@ quietly() {
 build_kit() {
   folder=$1 targets=$2
   shift 2
+  # Someone waits for these builds, which mostly start from scratch, and a unity build does that
+  # much faster. A build folder that the user has made keeps its own setting.
+  if [ ! -f "$folder/CMakeCache.txt" ]; then
+    set -- -DCMAKE_UNITY_BUILD=ON "$@"
+  fi
   quietly cmake -S "$REPO" -B "$folder" "$@" || return
   # shellcheck disable=SC2086 # There may be several targets.
   cmake --build "$folder" --parallel "$DFT_JOBS" --target $targets

@@ -2,12 +2,12 @@
 # The kit as users install it, away from the checkout.
 load ../helpers
 
-# One build proves that gcc 8 compiles the kit without a warning, and that the source archive and
-# the wheel are whole. It is unoptimised, to save time.
+# One build proves that gcc 8 compiles each file of the kit by itself and without a warning, and
+# that the source archive and the wheel are whole. It is unoptimised, to save time.
 setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
-  DFT_DIST=$PWD/dist SKBUILD_CMAKE_BUILD_TYPE=None CMAKE_ARGS=-DDFT_WARNINGS_AS_ERRORS=ON \
-    "$REPO/scripts/build-wheel"
+  DFT_DIST=$PWD/dist SKBUILD_CMAKE_BUILD_TYPE=None \
+    CMAKE_ARGS='-DDFT_WARNINGS_AS_ERRORS=ON -DCMAKE_UNITY_BUILD=OFF' "$REPO/scripts/build-wheel"
   new_venv from-wheel --no-index dist/*.whl
 }
 
@@ -77,6 +77,14 @@ kit_works() {
       "$(patchelf --print-needed "$file" | grep -vE '^(lib(c|m|dl|rt|pthread)\.so|ld-linux)')" ''
   done
   grep -q '^== simdjson' files/*.dist-info/licenses/LICENSE-THIRD-PARTY
+}
+
+@test "each file of the wheel's commands was compiled by itself" {
+  for name in dft-probe dft-annotate dft-report; do
+    units=$(readelf --wide --syms "$BATS_FILE_TMPDIR/from-wheel/bin/$name" | grep -w FILE)
+    assert_contains "$units" main.cpp
+    refute_contains "$units" unity_
+  done
 }
 
 @test "gcc 8's own std::filesystem leaves build folders out of a search" {

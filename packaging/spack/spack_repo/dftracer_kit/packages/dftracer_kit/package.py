@@ -42,5 +42,9 @@ class DftracerKit(CMakePackage):
     ]
 
     def cmake_args(self) -> list:
-        # A library that Spack has not supplied must be an error, never a download.
-        return [self.define("FETCHCONTENT_FULLY_DISCONNECTED", True)]
+        return [
+            # A library that Spack has not supplied must be an error, never a download.
+            self.define("FETCHCONTENT_FULLY_DISCONNECTED", True),
+            # Spack builds once, from scratch, and a unity build does that much faster.
+            self.define("CMAKE_UNITY_BUILD", True),
+        ]
