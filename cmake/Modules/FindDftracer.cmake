@@ -55,7 +55,8 @@ Without a root, ``dft-config`` tries ``DFTRACER_PREFIX``, ``DFTRACER_DIR``,
 ``DFTRACER_INSTALL_DIR``, ``CMAKE_PREFIX_PATH``, the active environment, the project's ``.venv``,
 ``python3`` and the system. A build folder keeps the install that it found until one of these CMake
 variables changes or a root is given. The search honours ``CMAKE_FIND_ROOT_PATH``,
-``CMAKE_IGNORE_PREFIX_PATH`` and their relatives as ``find_library`` does.
+``CMAKE_IGNORE_PREFIX_PATH`` and their relatives as ``find_library`` does. In particular, with
+``CMAKE_FIND_USE_PACKAGE_ROOT_PATH`` off, every root but ``no`` is ignored.
 
 Example
 ^^^^^^^
@@ -102,15 +103,29 @@ function(_dftracer_find_resolver here out)
   set(${out} "${Dftracer_CONFIG_EXECUTABLE}" PARENT_SCOPE)
 endfunction()
 
+# Sets <out> to whether the project ignores <root>. A false constant, such as "no", names no place
+# to search, so it still switches DFTracer off.
+function(_dftracer_ignores_root root out)
+  set(${out} FALSE PARENT_SCOPE)
+  if(DEFINED CMAKE_FIND_USE_PACKAGE_ROOT_PATH AND NOT CMAKE_FIND_USE_PACKAGE_ROOT_PATH)
+    if(root OR root STREQUAL "")
+      set(${out} TRUE PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
 # Sets <out> to the root that a CMake variable names. The resolver reads the environment's itself.
 function(_dftracer_root out)
   list(JOIN Dftracer_ROOT ":" root)
   if(root STREQUAL "")
     list(JOIN DFTRACER_ROOT ":" root)
   endif()
+  _dftracer_ignores_root("${root}" ignored)
   if(CMAKE_DISABLE_FIND_PACKAGE_Dftracer)
     # find_package skips this file then, so the project has included it for the off switch.
     set(root no)
+  elseif(ignored)
+    set(root "")
   endif()
   set(${out} "${root}" PARENT_SCOPE)
 endfunction()
@@ -121,6 +136,12 @@ function(_dftracer_search_environment out)
   foreach(hint DFTRACER_PREFIX DFTRACER_DIR DFTRACER_INSTALL_DIR)
     if(${hint})
       list(APPEND settings "${hint}=${${hint}}")
+    endif()
+  endforeach()
+  foreach(variable Dftracer_ROOT DFTRACER_ROOT)
+    _dftracer_ignores_root("$ENV{${variable}}" ignored)
+    if(ignored)
+      list(APPEND settings ${variable}=)
     endif()
   endforeach()
   if(DEFINED CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH AND NOT CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH)

@@ -6,6 +6,8 @@
 # This is a function so that the root and the module's request stay out of the caller's scope.
 function(_dftracer_shim here)
   set(Dftracer_ROOT "${_dftracer_shim_root}")
+  # This root is where the package was found, whatever the project thinks of other roots.
+  set(CMAKE_FIND_USE_PACKAGE_ROOT_PATH TRUE)
   set(Dftracer_FIND_QUIETLY TRUE)
   # The version file has judged the version. Components are ignored, as some projects pass a stray
   # IMPORTED.

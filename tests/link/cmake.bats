@@ -196,6 +196,24 @@ found() {
   assert_equal "$(DFTRACER_PREFIX=$VENV found "-DDftracer_ROOT=/nowhere;/elsewhere")" none
 }
 
+@test "CMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF ignores every root but no" {
+  export VIRTUAL_ENV=$WHEELS/2.1.0
+  no_roots=-DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF
+  for root in {Dftracer,DFTRACER}_ROOT="$WHEELS/2.0.3"; do
+    assert_equal "$(found "-D$root" -DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=ON)" 2.0.3
+    assert_equal "$(found "-D$root" $no_roots)" 2.1.0
+    assert_equal "$(export "${root?}" && found $no_roots)" 2.1.0
+  done
+  assert_equal "$(found -DDftracer_ROOT=no $no_roots)" none
+  assert_equal "$(DFTRACER_ROOT=no found $no_roots)" none
+
+  # The package that dftracer_DIR names still gives its own install.
+  # shellcheck disable=SC2016
+  project NONE 'find_package(dftracer REQUIRED)' 'message("release ${DFTRACER_VERSION}")'
+  run -0 configure $no_roots -Ddftracer_DIR="$(dft-config --root "$WHEELS/2.0.3" --cmakedir)"
+  assert_contains "$output" 'release 2.0.3'
+}
+
 @test "CMAKE_DISABLE_FIND_PACKAGE_Dftracer gives the off switch, installed or vendored" {
   cmake --install "$DFT_BUILD" --prefix kit
   touch CMakeLists.txt
