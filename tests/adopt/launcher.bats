@@ -277,7 +277,9 @@ assert_plain_rpath() {
     'libfetch_la_SOURCES = fetch.cpp' 'libfetch_la_LIBADD = libstore.la' >source/lib/Makefile.am
   autoreconf -i source
   mkdir build && (cd build && ../source/configure --prefix="$OLDPWD/prefix")
+  sources=$(find source -type f -exec cksum {} + | sort)
   make -C build -j2 install CC='dft-cc --annotate gcc' CXX='dft-cc --annotate g++'
+  assert_equal "$(find source -type f -exec cksum {} + | sort)" "$sources"
   # Without dft-cc, the same tree builds as it did.
   make -C build clean && make -C build
   refute_contains "$(readelf -d build/lib/.libs/lib{store,fetch}.so)" dftracer
