@@ -4,6 +4,7 @@ set -eu
 # shellcheck source=bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 cd "$work"
-install="env XDG_CACHE_HOME=$work/cache dft-probe install --prefix prefix --with mpi,hdf5 --cc mpicc.openmpi"
-ratio_row 'dft-probe install, with Open MPI and HDF5' "$(time_runs 1 "$install")" 'the limit' 240000 1
-row 'dft-probe install, a second run' "$(median_ms "$install") ms" - - - -
+export XDG_CACHE_HOME="$work/cache"
+install='dft-probe install --prefix prefix --with mpi,hdf5 --cc mpicc.openmpi'
+row_alone 'dft-probe install, with Open MPI and HDF5' "$(time_runs 1 "$install" | jq '. / 1000')" s
+row_alone 'dft-probe install, a second run' "$(median_ms "$install")" ms

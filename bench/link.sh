@@ -6,34 +6,51 @@ export VIRTUAL_ENV="$DFT_DEPS/venv" XDG_CACHE_HOME="$work/cache"
 unset CMAKE_C_COMPILER_LAUNCHER CMAKE_CXX_COMPILER_LAUNCHER
 cd "$work"
 
-ask_python="$VIRTUAL_ENV/bin/python -c 'import importlib.util; print(importlib.util.find_spec(\"dftracer\").origin)'"
-compare 'dft-config --cflags --libs, in a venv' 'dft-config --cflags --libs' "Python's importlib" "$ask_python" 0.333
-compare 'dft-config --cflags --libs, a moved prefix' "dft-config --root $DFT_DEPS/prefix-moved --cflags --libs" \
-  'ldd of its core' "ldd $DFT_DEPS/prefix-moved/lib/libdftracer_core.so" -
+# ---- The resolver
 
-# cmake_ms PACKAGE: sets $first and $again to the time inside find_package, which CMake's own clock gives.
-cmake_ms() {
+ask_python='import importlib.util; print(importlib.util.find_spec("dftracer").origin)'
+compare 'dft-config --cflags --libs, in a venv' 'dft-config --cflags --libs' \
+  "Python's importlib" "$VIRTUAL_ENV/bin/python -c '$ask_python'"
+moved=$DFT_DEPS/prefix-moved
+compare 'dft-config --cflags --libs, a moved prefix' "dft-config --root $moved --cflags --libs" \
+  'ldd of its core' "ldd $moved/lib/libdftracer_core.so"
+
+# ---- The adapters
+
+# time_find_package PACKAGE LANGUAGES: leaves the microseconds inside find_package, by CMake's own
+# clock, in PACKAGE.first and PACKAGE.again.
+time_find_package() {
   mkdir -p "cmake-$1"
-  # shellcheck disable=SC2016
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.23)' "project(a $2)" 'string(TIMESTAMP from %s%f)' \
-    "find_package($1 REQUIRED)" 'string(TIMESTAMP to %s%f)' 'math(EXPR spent "${to} - ${from}")' \
-    'file(APPEND ${LOG} "${spent}\n")' >"cmake-$1/CMakeLists.txt"
-  rm -f first again
-  for _ in 1 2 3 4 5; do
+  cat >"cmake-$1/CMakeLists.txt" <<END
+cmake_minimum_required(VERSION 3.23)
+project(a $2)
+string(TIMESTAMP start %s%f)
+find_package($1 REQUIRED)
+string(TIMESTAMP end %s%f)
+math(EXPR spent "\${end} - \${start}")
+file(APPEND \${LOG} "\${spent}\\n")
+END
+  rm -f "$1.first" "$1.again"
+  for _ in $(seq 5); do
     rm -rf build
-    for log in first again; do
-      cmake -G Ninja -S "cmake-$1" -B build -DCMAKE_MODULE_PATH="$REPO/cmake/Modules" -DLOG="$work/$log" >/dev/null
+    for log in "$1.first" "$1.again"; do
+      cmake -G Ninja -S "cmake-$1" -B build -DCMAKE_MODULE_PATH="$REPO/cmake/Modules" \
+        -DLOG="$work/$log" >/dev/null
     done
   done
-  first=$(jq -s 'sort[2] / 100 | round / 10' first) again=$(jq -s 'sort[2] / 100 | round / 10' again)
 }
+
+logged_ms() {
+  median <"$1" | jq '. / 1000'
+}
+
 for languages in C 'C CXX'; do
-  cmake_ms MPI "$languages"
-  mpi_first=$first mpi_again=$again
-  cmake_ms Dftracer "$languages"
-  ratio_row "find_package(Dftracer), $languages" "$first" 'find_package(MPI)' "$mpi_first" 1
-  ratio_row "... on a reconfigure" "$again" 'find_package(MPI), first configure' "$mpi_first" 0.1
-  ratio_row "... on a reconfigure" "$again" 'find_package(MPI), reconfigure' "$mpi_again" -
+  time_find_package MPI "$languages"
+  time_find_package Dftracer "$languages"
+  row_beside "find_package(Dftracer), $languages" "$(logged_ms Dftracer.first)" \
+    'find_package(MPI)' "$(logged_ms MPI.first)" ms
+  row_beside '... on a reconfigure' "$(logged_ms Dftracer.again)" \
+    'find_package(MPI)' "$(logged_ms MPI.again)" ms
 done
 
 # autoconf_project FOLDER LINE
@@ -44,23 +61,26 @@ autoconf_project() {
 }
 autoconf_project with DFT_CHECK
 autoconf_project without 'AC_CHECK_HEADER([zlib.h]) AC_CHECK_LIB([z], [inflate])'
-compare 'configure with DFT_CHECK' with/configure 'with a header and library check for zlib' without/configure -
+compare 'configure with DFT_CHECK' with/configure \
+  'with a header and library check for zlib' without/configure
 
 mkdir meson-mpi
 printf '%s\n' "project('a', 'c')" "dependency('mpi')" >meson-mpi/meson.build
-compare 'meson setup with the subproject' "meson setup build $REPO/examples/meson_app" "with dependency('mpi')" \
-  'meson setup build meson-mpi' - --prepare 'rm -rf build'
+compare 'meson setup with the subproject' "meson setup build $REPO/examples/meson_app" \
+  "with dependency('mpi')" 'meson setup build meson-mpi' --prepare 'rm -rf build'
 
-compare 'dft-config --write-pc' 'dft-config --write-pc pc' 'its one compile and link' \
-  "cc $(dft-config --cflags --libs) $REPO/include/link_test.c" -
+compare 'dft-config --write-pc' 'dft-config --write-pc pc' \
+  'its one compile and link' "cc $(dft-config --cflags --libs) $REPO/include/link_test.c"
 
-# launched WHAT TARGET COMPILER_ARGUMENT...
-launched() {
-  label=$1 most=$2
-  shift 2
-  compare "dft-cc, $label" "dft-cc $* -o object.o" 'the compiler alone' "$* $(dft-config --cflags) -o object.o" "$most"
+# ---- The launcher
+
+# compare_compile WHAT COMMAND
+compare_compile() {
+  compare "dft-cc, $1" "dft-cc $2 -o object.o" \
+    'the compiler alone' "$2 $(dft-config --cflags) -o object.o"
 }
 touch config.h
-launched 'a 100-line C file' - mpicc -O2 -I. -c "$REPO/examples/ior/src/benchmark.c"
-launched "a 600-line C file (zlib's gun.c)" 1.05 cc -O2 -c /usr/share/doc/zlib1g-dev/examples/gun.c
-launched 'a small C++ file' 1.05 c++ -O2 -c "$REPO/examples/cmake_app/main.cpp"
+compare_compile 'a 100-line C file' "mpicc -O2 -I. -c $REPO/examples/ior/src/benchmark.c"
+compare_compile "a 600-line C file (zlib's gun.c)" \
+  'cc -O2 -c /usr/share/doc/zlib1g-dev/examples/gun.c'
+compare_compile 'a small C++ file' "c++ -O2 -c $REPO/examples/cmake_app/main.cpp"

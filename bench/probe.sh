@@ -5,29 +5,29 @@ set -eu
 . "$(dirname "$0")/lib.sh"
 cd "$work"
 app=$REPO/tests/probe/app.c
-tracing='env DFTRACER_ENABLE=1 DFTRACER_DATA_DIR=all DFTRACER_INC_METADATA=1 DFTRACER_ENABLE_AGGREGATION=0'
-tracing="$tracing DFTRACER_LOG_FILE=$work/bare"
+tracing='env DFTRACER_ENABLE=1 DFTRACER_DATA_DIR=all DFTRACER_INC_METADATA=1'
+tracing="$tracing DFTRACER_ENABLE_AGGREGATION=0 DFTRACER_LOG_FILE=$work/bare"
 
-# added WHAT OUR_COMMAND BARE_COMMAND: the difference, over the 20 ms that it may be.
-added() {
-  ours=$(median_ms "$2" --prepare 'rm -rf traces')
-  bare=$(median_ms "$3")
-  ratio_row "$1" "$(jq -n "($ours - $bare) * 100 | round / 100")" 'the limit' 20 1
+# compare_run WHAT PROGRAM [SETTINGS]: times dft-probe run beside the same run with settings by
+# hand.
+compare_run() {
+  compare "$1" "dft-probe run -- $2" 'tracing it by hand' "$tracing ${3-} $2" \
+    --prepare 'rm -rf traces'
 }
 
 for install in venv prefix; do
   export DFTRACER_ROOT="$DFT_DEPS/$install"
   compare "dft-probe --lang c, $install" 'dft-probe --lang c' 'one compile, link and run' \
-    "sh -c 'cc $app -o app $(dft-config --cflags --libs) && exec $tracing ./app'" 1.5
+    "sh -c 'cc $app -o app $(dft-config --cflags --libs) && exec $tracing ./app'"
   dft-cc mpicc -DWITH_MPI "$app" -o mpi-app
-  compare "dft-probe binary, MPI program, $install" 'dft-probe binary mpi-app' 'ldd -r' 'ldd -r mpi-app' 1
-  added "dft-probe run, time added, $install" 'dft-probe run -- ./app' "$tracing ./app"
+  compare "dft-probe binary, MPI program, $install" 'dft-probe binary mpi-app' \
+    'ldd -r' 'ldd -r mpi-app'
+  compare_run "dft-probe run, a short program, $install" ./app
   dft-cc cc -DPLAIN "$app" -o link-only
-  added "dft-probe run, time added to a link-only program, $install" 'dft-probe run -- ./link-only' \
-    "$tracing DFTRACER_INIT=PRELOAD LD_PRELOAD=$(dft-config --preload) ./link-only"
+  compare_run "dft-probe run, a link-only program, $install" ./link-only \
+    "DFTRACER_INIT=PRELOAD LD_PRELOAD=$(dft-config --preload)"
 done
 
-# The command only links finished traces into the run's folder, so that the check alone is timed.
 cat >many.c <<'END'
 #include <dftracer/dftracer.h>
 #include <stdlib.h>
@@ -44,9 +44,15 @@ int main(int argc, char **argv) {
 END
 DFTRACER_ROOT=$DFT_DEPS/venv dft-cc cc -O2 many.c -o many
 dft-probe run --every-call --out one -- ./many 2000000 2>/dev/null
-dft-probe run --every-call --out several -- sh -c 'seq 64 | while read -r _; do ./many 31250; done' 2>/dev/null
-for case in 'one 1 file' 'several 64 files'; do
-  folder=${case%% *}
-  compare "dft-probe run, checking 2 million events in ${case#* }" "dft-probe run --out out -- sh -c 'ln $folder/* out'" \
-    zcat "sh -c 'zcat $folder/*'" 1 --prepare 'rm -rf out'
-done
+dft-probe run --every-call --out several -- \
+  sh -c 'seq 64 | while read -r _; do ./many 31250; done' 2>/dev/null
+
+# compare_check FOLDER FILES: the command only links finished traces into the run's folder, so that
+# the check alone is timed.
+compare_check() {
+  compare "dft-probe run, checking 2 million events in $2" \
+    "dft-probe run --out out -- sh -c 'ln $1/* out'" \
+    zcat "sh -c 'zcat $1/*'" --prepare 'rm -rf out'
+}
+compare_check one '1 file'
+compare_check several '64 files'

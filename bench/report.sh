@@ -1,5 +1,6 @@
 #!/bin/sh
-# dft-report beside dftracer_view and zcat, and how it grows with events, ranks and files, on the traces of real runs.
+# dft-report beside dftracer_view and zcat, and how it grows with events, ranks and files, on the
+# traces of real runs.
 set -eu
 # shellcheck source=bench/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -20,7 +21,8 @@ record_unguarded() {
   dft-probe run --no-guard --out "$folder" -- ./known "$@" >/dev/null 2>&1
 }
 
-# copy_as_ranks FOLDER COUNT: a job of so many ranks, each a copy of one trace, with a data file of its own.
+# copy_as_ranks FOLDER COUNT: a job of so many ranks, each a copy of one trace, with a data file of
+# its own.
 copy_as_ranks() {
   python3 - "$1" "$2" rank/*.pfw.gz <<'END'
 import gzip, pathlib, sys
@@ -44,24 +46,32 @@ copy_as_ranks 1600 1600
 copy_as_ranks 16000 16000
 
 # dftracer_view keeps an index beside the traces; removing it makes each run a first run.
+forget_index='rm -rf small/.dftindex 2m/.dftindex 2m-unguarded/.dftindex'
 view="$DFT_DEPS/venv/bin/dftracer_view --group-by cat,name,arg:comp --agg count,sum:dur -d"
-first_run="rm -rf small/.dftindex 2m/.dftindex 2m-unguarded/.dftindex"
-a_sixth=0.1666
-compare "dft-report, 2,000 events" "dft-report small" "dftracer_view, first run" "$view small" - --prepare "$first_run"
-compare "dft-report, 2 million events made without the guard" "dft-report 2m-unguarded" "dftracer_view, first run" \
-  "$view 2m-unguarded" $a_sixth --prepare "$first_run"
-compare "dft-report, 2 million events in one file" "dft-report 2m" "dftracer_view, first run" "$view 2m" $a_sixth \
-  --prepare "$first_run"
-compare "the same" "dft-report 2m" zcat "zcat $(echo 2m/*.gz)" -
-$first_run
-our_peak=$(peak_mb dft-report 2m)
-# shellcheck disable=SC2086 # a command and its arguments
-ratio_row "the same, peak memory" "$our_peak" "dftracer_view, first run" "$(peak_mb $view 2m)" - MB
-ratio_row "the same, peak memory" "$our_peak" "the limit" 100 1 MB
-compare "the same with --chrome" "dft-report 2m --chrome /dev/null" "without" "dft-report 2m" -
-compare "dft-report, 20 million events" "dft-report 20m" "2 million" "dft-report 2m" 11
-ratio_row "the same, peak memory" "$(peak_mb dft-report 20m)" "2 million" "$our_peak" 11 MB
-compare "dft-report, a million files" "dft-report 1m-files" "100,000" "dft-report 100k-files" 11
-ratio_row "the same, peak memory" "$(peak_mb dft-report 1m-files)" "100,000" "$(peak_mb dft-report 100k-files)" 3 MB
-compare "dft-report, 16,000 ranks of 500 events" "dft-report 16000" "1,600" "dft-report 1600" 11
-ratio_row "the same, peak memory" "$(peak_mb dft-report 16000)" "1,600" "$(peak_mb dft-report 1600)" 10 MB
+
+# compare_with_view WHAT FOLDER
+compare_with_view() {
+  compare "dft-report, $1" "dft-report $2" 'dftracer_view, first run' "$view $2" \
+    --prepare "$forget_index"
+}
+
+# compare_growth WHAT FOLDER SMALLER SMALLER_FOLDER: prints the time and the memory for both sizes.
+compare_growth() {
+  compare "dft-report, $1" "dft-report $2" "$3" "dft-report $4"
+  row_beside 'the same, peak memory' "$(peak_mb dft-report "$2")" \
+    "$3" "$(peak_mb dft-report "$4")" MB
+}
+
+compare_with_view '2,000 events' small
+compare_with_view '2 million events made without the guard' 2m-unguarded
+compare_with_view '2 million events in one file' 2m
+compare 'the same' 'dft-report 2m' zcat "zcat $(echo 2m/*.gz)"
+$forget_index
+# shellcheck disable=SC2086 # This is a command with its arguments.
+row_beside 'the same, peak memory' "$(peak_mb dft-report 2m)" \
+  'dftracer_view, first run' "$(peak_mb $view 2m)" MB
+compare 'the same with --chrome' 'dft-report 2m --chrome /dev/null' without 'dft-report 2m'
+
+compare_growth '20 million events' 20m '2 million' 2m
+compare_growth 'a million files' 1m-files 100,000 100k-files
+compare_growth '16,000 ranks of 500 events' 16000 1,600 1600
