@@ -31,9 +31,9 @@ void update_relation(struct DFTracerData*, EntityRelation, EntityID);
 DFTKIT_FUNCTION void dftkit_relate(void* dft_span, EntityRelation dft_relation,
                                    EntityID dft_entity) {
   if (dft_span && DFTKIT_MODE() == dftkit_guarded)
-    update_relation((struct DFTracerData*)dft_span, dft_relation, dft_entity);
+    DFTKIT_CALL(update_relation, ((struct DFTracerData*)dft_span, dft_relation, dft_entity));
   if (dftkit_handle_of(dft_span))
-    update_relation(dftkit_handle_of(dft_span), dft_relation, dft_entity);
+    DFTKIT_CALL(update_relation, (dftkit_handle_of(dft_span), dft_relation, dft_entity));
 }
 
 #ifdef __cplusplus

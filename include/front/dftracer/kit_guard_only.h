@@ -56,7 +56,7 @@ DFTKIT_RARE void dftkit_decide_mode(void) {
 DFTKIT_INLINE void* dftkit_start_if_guarded(const char* dft_name, const char* dft_category) {
   if (DFTKIT_MODE() == dftkit_undecided) dftkit_decide_mode();
   if (DFTKIT_MODE() != dftkit_guarded) return NULL;
-  return initialize_region(dft_name, dft_category, DF_DATA_EVENT);
+  return DFTKIT_CALL(initialize_region, (dft_name, dft_category, DF_DATA_EVENT));
 }
 
 /* Ends the spans that began deeper in the stack. Those of inlined callees have the same frame, but
@@ -70,8 +70,10 @@ DFTKIT_RARE void dftkit_end_spans_below(const char* dft_frame, const char* dft_n
       dftkit_open_v1.dft_names[dft_kept] == dft_name)
     ++dft_kept;
   if (dft_kept == dft_listed) return;
-  while (dft_listed > dft_kept)
-    finalize_region((struct DFTracerData*)dftkit_open_v1.dft_spans[--dft_listed]);
+  while (dft_listed > dft_kept) {
+    --dft_listed;
+    DFTKIT_CALL(finalize_region, ((struct DFTracerData*)dftkit_open_v1.dft_spans[dft_listed]));
+  }
   dftkit_open_v1.dft_count = dft_kept;
 }
 

@@ -30,9 +30,9 @@
 #endif
 
 #define DFTRACER_C_INIT(log_file, data_dirs, process_id) \
-  (initialize_main(log_file, data_dirs, process_id), dftkit_after_init("C_APP"));
+  dftkit_init(log_file, data_dirs, process_id, "C_APP");
 #define DFTRACER_C_INIT_NO_BIND(log_file, data_dirs, process_id) \
-  (initialize_no_bind(log_file, data_dirs, process_id), dftkit_after_init("C_APP"));
+  dftkit_init_no_bind(log_file, data_dirs, process_id, "C_APP");
 #define DFTRACER_C_FINI() dftkit_finish()
 #define DFTRACER_C_MARK_USED(name) dftkit_mark_used(name);
 #define DFTRACER_C_APP_METADATA_INT(key, value) dftkit_describe_with_number(key, value);
@@ -65,9 +65,9 @@
 
 #ifdef __cplusplus
 #define DFTRACER_CPP_INIT(log_file, data_dirs, process_id) \
-  (initialize_main(log_file, data_dirs, process_id), dftkit_after_init("CPP_APP"));
+  dftkit_init(log_file, data_dirs, process_id, "CPP_APP");
 #define DFTRACER_CPP_INIT_NO_BIND(log_file, data_dirs, process_id) \
-  (initialize_no_bind(log_file, data_dirs, process_id), dftkit_after_init("CPP_APP"));
+  dftkit_init_no_bind(log_file, data_dirs, process_id, "CPP_APP");
 #define DFTRACER_CPP_FINI() dftkit_finish()
 #define DFTRACER_CPP_MARK_USED(name) dftkit_mark_used(name);
 #define DFTRACER_CPP_APP_METADATA_INT(key, value) dftkit_describe_with_number(key, value);

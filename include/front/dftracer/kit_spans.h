@@ -21,7 +21,7 @@ __extension__ typedef long long dftkit_number;
 /* A span is the guard's handle, or a dftkit_record, or null once it has ended. */
 DFTKIT_INLINE void* dftkit_start(const char* dft_name, const char* dft_category) {
   if (DFTKIT_MODE() == dftkit_guarded || dftkit_is_guarded()) {
-    return initialize_region(dft_name, dft_category, DF_DATA_EVENT);
+    return DFTKIT_CALL(initialize_region, (dft_name, dft_category, DF_DATA_EVENT));
   }
   return dftkit_start_unguarded(dft_name, dft_category);
 }
@@ -29,7 +29,7 @@ DFTKIT_INLINE void* dftkit_start(const char* dft_name, const char* dft_category)
 DFTKIT_INLINE void dftkit_end(void** dft_span) {
   if (!*dft_span) return;
   if (DFTKIT_MODE() == dftkit_guarded) {
-    finalize_region((struct DFTracerData*)*dft_span);
+    DFTKIT_CALL(finalize_region, ((struct DFTracerData*)*dft_span));
   } else {
     dftkit_end_unguarded(*dft_span);
   }
@@ -40,7 +40,7 @@ DFTKIT_INLINE void dftkit_end(void** dft_span) {
 DFTKIT_INLINE void dftkit_tag_text(void* dft_span, const char* dft_key, const char* dft_text,
                                    int dft_type) {
   if (DFTKIT_MODE() == dftkit_guarded) {
-    update_metadata_string((struct DFTracerData*)dft_span, dft_key, dft_text);
+    DFTKIT_CALL(update_metadata_string, ((struct DFTracerData*)dft_span, dft_key, dft_text));
   } else {
     dftkit_tag_text_unguarded(dft_span, dft_key, dft_text, dft_type);
   }
@@ -82,35 +82,42 @@ DFTKIT_INLINE void dftkit_tag_number(void* dft_span, const char* dft_key, dftkit
   if (__builtin_expect(dft_value != (int)dft_value, 0)) {
     dftkit_tag_wide(dft_span, dft_key, dft_value, dft_type);
   } else if (DFTKIT_MODE() == dftkit_guarded) {
-    update_metadata_int((struct DFTracerData*)dft_span, dft_key, (int)dft_value);
+    DFTKIT_CALL(update_metadata_int, ((struct DFTracerData*)dft_span, dft_key, (int)dft_value));
   } else {
     dftkit_tag_int_unguarded(dft_span, dft_key, (int)dft_value, dft_type);
   }
 }
 
-/* A record of its own, with a key and a value. */
+/* Writes a record of its own, with a key and a value. */
 DFTKIT_RARE void dftkit_write_metadata(const char* dft_key, const char* dft_text) {
   struct dftkit_copy dft_copy;
-  if (dftkit_is_guarded()) {
-    finalize_region(initialize_region(dft_key, dft_text, DF_METADATA_EVENT));
-  } else if (dft_key && DFTKIT_MODE() != dftkit_finished) {
+  struct DFTracerData* dft_handle;
+  if (!dftkit_is_guarded()) {
+    if (!dft_key || DFTKIT_MODE() == dftkit_finished) return;
+    dftkit_fill_table();
     dftkit_escape(dft_copy.dft_key, sizeof dft_copy.dft_key, dft_key);
     dftkit_escape(dft_copy.dft_text, sizeof dft_copy.dft_text, dft_text ? dft_text : "(null)");
-    finalize_region(initialize_region(dft_copy.dft_key, dft_copy.dft_text, DF_METADATA_EVENT));
+    dft_key = dft_copy.dft_key;
+    dft_text = dft_copy.dft_text;
   }
+  dft_handle = DFTKIT_CALL(initialize_region, (dft_key, dft_text, DF_METADATA_EVENT));
+  DFTKIT_CALL(finalize_region, (dft_handle));
 }
 
 /* The next three add to the trace's closing record, in the releases that can. */
 DFTKIT_RARE void dftkit_describe_with_text(const char* dft_key, const char* dft_text) {
-  if (dft_key && dftkit_set_app_string)
-    dftkit_set_app_string(dft_key, dft_text ? dft_text : "(null)");
+  typedef void (*dft_Setter)(const char*, const char*);
+  const dft_Setter dft_set = (dft_Setter)dftkit_library_function("set_app_metadata_string");
+  if (dft_set && dft_key) dft_set(dft_key, dft_text ? dft_text : "(null)");
 }
 
 DFTKIT_RARE void dftkit_describe_with_number(const char* dft_key, dftkit_number dft_value) {
+  typedef void (*dft_Setter)(const char*, int);
+  const dft_Setter dft_set = (dft_Setter)dftkit_library_function("set_app_metadata_int");
   struct dftkit_wide_tag dft_tag;
-  if (!dft_key || !dftkit_set_app_int) return;
+  if (!dft_set || !dft_key) return;
   if (dft_value == (int)dft_value) {
-    dftkit_set_app_int(dft_key, (int)dft_value);
+    dft_set(dft_key, (int)dft_value);
   } else {
     dftkit_spell(&dft_tag, dft_key, dft_value);
     dftkit_describe_with_text(dft_tag.dft_key, dft_tag.dft_text);
@@ -122,7 +129,7 @@ DFTKIT_RARE void dftkit_mark_used(const char* dft_name) {
   if (dft_function && dft_name) dft_function(dft_name);
 }
 
-/* FINI. A second one does nothing. */
+/* This is FINI. A second one does nothing. */
 DFTKIT_RARE void dftkit_finish(void) {
   void (*dft_function)(void) = (void (*)(void))dftkit_library_function("finalize");
   if (!dftkit_is_guarded()) {
@@ -137,13 +144,27 @@ DFTKIT_RARE void dftkit_finish(void) {
   }
 }
 
-/* The rest of INIT. Without the guard, only FINI completes the trace, so it has to run wherever the
- * program exits. */
+/* This follows DFTracer's own INIT. Without the guard, only FINI completes the trace, so it has to
+ * run wherever the program exits. */
 DFTKIT_RARE void dftkit_after_init(const char* dft_category) {
   dftkit_mark_used(dft_category);
   if (dftkit_is_guarded()) return;
   DFTKIT_SET_MODE(dftkit_unguarded);
   dftkit_atexit(dftkit_finish);
+}
+
+DFTKIT_INLINE void dftkit_init(const char* dft_log_file, const char* dft_data_dirs,
+                               int* dft_process_id, const char* dft_category) {
+  dftkit_fill_table();
+  DFTKIT_CALL(initialize_main, (dft_log_file, dft_data_dirs, dft_process_id));
+  dftkit_after_init(dft_category);
+}
+
+DFTKIT_INLINE void dftkit_init_no_bind(const char* dft_log_file, const char* dft_data_dirs,
+                                       int* dft_process_id, const char* dft_category) {
+  dftkit_fill_table();
+  DFTKIT_CALL(initialize_no_bind, (dft_log_file, dft_data_dirs, dft_process_id));
+  dftkit_after_init(dft_category);
 }
 
 #ifdef __cplusplus

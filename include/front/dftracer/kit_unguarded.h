@@ -75,7 +75,8 @@ DFTKIT_RARE void* dftkit_start_unguarded(const char* dft_name, const char* dft_c
   if (DFTKIT_MODE() == dftkit_finished) return NULL;
   dft_record = (struct dftkit_record*)__builtin_malloc(sizeof *dft_record);
   if (!dft_record) return NULL;
-  dft_record->dft_handle = initialize_region(dft_name, dft_category, DF_DATA_EVENT);
+  dftkit_fill_table();
+  dft_record->dft_handle = DFTKIT_CALL(initialize_region, (dft_name, dft_category, DF_DATA_EVENT));
   dft_record->dft_copies = NULL;
   dft_record->dft_outer = dftkit_innermost_v1;
   dftkit_innermost_v1 = dft_record;
@@ -90,7 +91,7 @@ DFTKIT_FUNCTION struct DFTracerData* dftkit_handle_of(void* dft_span) {
 }
 
 DFTKIT_FUNCTION void dftkit_close(struct dftkit_record* dft_record) {
-  if (dftkit_handle_of(dft_record)) finalize_region(dft_record->dft_handle);
+  if (dftkit_handle_of(dft_record)) DFTKIT_CALL(finalize_region, (dft_record->dft_handle));
   dft_record->dft_handle = NULL;
 }
 
@@ -167,6 +168,8 @@ DFTKIT_FUNCTION const char* dftkit_intern(const char* dft_text) {
 
 DFTKIT_RARE void dftkit_tag_text_unguarded(void* dft_span, const char* dft_key,
                                            const char* dft_text, int dft_type) {
+  typedef void (*dft_Update)(struct DFTracerData*, const char*, const char*, int);
+  const dft_Update dft_update_with_type = (dft_Update)DFTKIT_ENTRY(update_metadata_string_type);
   struct DFTracerData* dft_handle = dftkit_handle_of(dft_span);
   struct dftkit_copy* dft_copy;
   char dft_escaped[dftkit_key_size];
@@ -179,23 +182,25 @@ DFTKIT_RARE void dftkit_tag_text_unguarded(void* dft_span, const char* dft_key,
   dftkit_escape(dft_copy->dft_text, sizeof dft_copy->dft_text, dft_text ? dft_text : "(null)");
   dft_text = dftkit_may_aggregate() ? dftkit_intern(dft_copy->dft_text) : dft_copy->dft_text;
   if (!dft_text) return;
-  if (dft_type != 0 && dftkit_update_string_type) {
-    dftkit_update_string_type(dft_handle, dft_copy->dft_key, dft_text, dft_type);
+  if (dft_type != 0 && dft_update_with_type) {
+    dft_update_with_type(dft_handle, dft_copy->dft_key, dft_text, dft_type);
   } else {
-    update_metadata_string(dft_handle, dft_copy->dft_key, dft_text);
+    DFTKIT_CALL(update_metadata_string, (dft_handle, dft_copy->dft_key, dft_text));
   }
 }
 
 DFTKIT_RARE void dftkit_tag_int_unguarded(void* dft_span, const char* dft_key, int dft_value,
                                           int dft_type) {
+  typedef void (*dft_Update)(struct DFTracerData*, const char*, int, int);
+  const dft_Update dft_update_with_type = (dft_Update)DFTKIT_ENTRY(update_metadata_int_type);
   struct DFTracerData* dft_handle = dftkit_handle_of(dft_span);
   char dft_escaped[dftkit_key_size];
   if (!dft_handle || !dft_key) return;
   dftkit_escape(dft_escaped, sizeof dft_escaped, dft_key);
-  if (dft_type != 0 && dftkit_update_int_type) {
-    dftkit_update_int_type(dft_handle, dft_escaped, dft_value, dft_type);
+  if (dft_type != 0 && dft_update_with_type) {
+    dft_update_with_type(dft_handle, dft_escaped, dft_value, dft_type);
   } else {
-    update_metadata_int(dft_handle, dft_escaped, dft_value);
+    DFTKIT_CALL(update_metadata_int, (dft_handle, dft_escaped, dft_value));
   }
 }
 
