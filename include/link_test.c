@@ -1,5 +1,6 @@
 /* The program that each adapter links, as C or C++. Run with no argument, it shows that the
- * libraries load. Part of dftracer-kit. SPDX-License-Identifier: MIT */
+ * libraries load.
+ * Part of dftracer-kit. SPDX-License-Identifier: MIT */
 #include <dftracer/dftracer.h>
 
 /* Two MPIs link without a word, and then abort the traced job. The C++ name of DFTracer's wrapper

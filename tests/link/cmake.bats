@@ -197,7 +197,7 @@ found() {
 }
 
 @test "CMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF ignores every root but no" {
-  export VIRTUAL_ENV=$WHEELS/2.1.0
+  ln -s "$WHEELS/2.1.0" .venv
   no_roots=-DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF
   for root in {Dftracer,DFTRACER}_ROOT="$WHEELS/2.0.3"; do
     assert_equal "$(found "-D$root" -DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=ON)" 2.0.3
