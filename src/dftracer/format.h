@@ -67,6 +67,7 @@ inline constexpr const char* value = "value";
 inline constexpr const char* program_hash = "exec_hash";
 inline constexpr const char* command_hash = "cmd_hash";
 inline constexpr const char* working_folder_hash = "cwd";
+inline constexpr const char* parent_pid = "ppid";
 inline constexpr const char* event_count = "num_events";
 inline constexpr const char* ending = "ending";
 inline constexpr const char* signal = "signal";

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <iterator>
 #include <unordered_map>
 
@@ -129,6 +128,7 @@ class Summarizer {
   void add_start_record(const Event& event) {
     has_ended_ = false;
     process_.tags_off = event.tag_count == 0;
+    process_.parent_pid = event.integer(tag::parent_pid);
     process_.program = strings_by_hash_[event.as_text(tag::program_hash)];
     // DFTracer joins the arguments with semicolons.
     process_.command = strings_by_hash_[event.as_text(tag::command_hash)];
@@ -249,8 +249,6 @@ std::string_view to_string(State state) {
   if (state == State::whole) return "whole";
   return state == State::cut ? "cut" : "empty";
 }
-
-bool Process::was_killed() const { return ending == Ending::signal && signal != SIGPIPE; }
 
 std::string Process::label() const {
   if (rank) return fmt::format("rank {}", *rank);

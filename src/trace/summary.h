@@ -40,6 +40,7 @@ struct Process {
   FileHealth health{};
 
   std::optional<std::int64_t> pid{};
+  std::optional<std::int64_t> parent_pid{};
   std::optional<std::uint32_t> rank{};
   std::optional<std::uint32_t> ranks{};  // The size of its MPI job.
   std::string host{};
@@ -81,9 +82,6 @@ struct Process {
   std::map<std::string, std::uint64_t, std::less<>> events_by_category{};
   // Use this to ask what was recorded: the categories of MPI and HDF5 differ between releases.
   std::set<Layer> layers_called{};
-
-  // Whether a signal ended it early. SIGPIPE does not count: it is how `yes | head` ends.
-  bool was_killed() const;
 
   // "rank 3", else "host:pid", else the file's name.
   std::string label() const;

@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <functional>
+#include <map>
 #include <system_error>
 
 #include "support/text.h"
@@ -69,7 +71,6 @@ std::string first_broken_line_of(const Process& process) {
 }
 
 std::string fatal_signal_of(const Process& process) {
-  if (!process.was_killed()) return {};
   return fmt::format("signal {} ({})", process.signal, strsignal(process.signal));
 }
 
@@ -151,8 +152,34 @@ void judge_ranks(const Processes& processes, const Expectation& expected, Diagno
   if (auto uneven = uneven_ranks(processes)) found.push_back(std::move(*uneven));
 }
 
+// Whether the process is a worker that its parent stopped, as Python's multiprocessing does with
+// the workers of a pool. Such a parent runs the same program, and goes on to exit by itself. A
+// scheduler ends the parent too, and `timeout` or a launcher is another program.
+bool was_stopped_by(const Process& parent, const Process& worker) {
+  return worker.signal == SIGTERM && parent.program == worker.program &&
+         parent.ending == Ending::exit && parent.start <= worker.start && worker.end <= parent.end;
+}
+
+// The processes that a signal ended, unless that is part of the program's normal course.
+Processes killed_early(const Processes& processes) {
+  std::multimap<std::pair<std::string_view, std::optional<std::int64_t>>, const Process*> by_pid;
+  for (const Process& process : processes) by_pid.insert({{process.host, process.pid}, &process});
+
+  Processes killed;
+  for (const Process& process : processes) {
+    // SIGPIPE is how a pipeline such as `yes | head` ends.
+    if (process.ending != Ending::signal || process.signal == SIGPIPE) continue;
+    const auto [first, last] = by_pid.equal_range({process.host, process.parent_pid});
+    const auto stopped_it = [&](const auto& entry) {
+      return was_stopped_by(*entry.second, process);
+    };
+    if (std::none_of(first, last, stopped_it)) killed.push_back(process);
+  }
+  return killed;
+}
+
 void judge_signals(const Processes& processes, Diagnostics& found) {
-  const std::vector<std::string> lines = evidence_of(processes, fatal_signal_of);
+  const std::vector<std::string> lines = evidence_of(killed_early(processes), fatal_signal_of);
   if (lines.empty()) return;
   found.emplace_back(DiagnosticId::killed,
                      counted(lines.size(), "process was", "processes were") +
@@ -226,7 +253,7 @@ std::string describe_states(const Processes& processes) {
       parts.push_back(fmt::format("{} {}", how_many, to_string(state)));
     }
   }
-  const std::uint64_t killed = sum_over(processes, &Process::was_killed);
+  const std::size_t killed = killed_early(processes).size();
   if (killed != 0) parts.push_back(grouped(killed) + " killed");
   return fmt::to_string(fmt::join(parts, ", "));
 }

@@ -133,3 +133,29 @@ assert_finding() {
   assert_equal "$(PATH=$VENV/bin:$PATH bash -c "${queries[0]}" | jq -c 'select(.file_name == "part.0") | .sum_ret')" 8497152
   assert_equal "$(PATH=$VENV/bin:$PATH bash -c "${queries[1]}" | jq -rs 'map(.name) | unique | join(" ")')" 'open'
 }
+
+@test "the workers that a Python pool stops do not end the run early, but a time limit does" {
+  cat >pool.py <<'END'
+import multiprocessing, os, signal, sys, time
+def work(number):
+    with open(f"part.{number}", "w") as file:
+        file.write("x")
+    time.sleep(60)
+if __name__ == "__main__":
+    with multiprocessing.get_context(sys.argv[1]).Pool(1) as pool:
+        pool.apply_async(work, [os.getpid()])
+        while not os.path.exists(f"part.{os.getpid()}"):
+            time.sleep(0.01)
+        if sys.argv[2:]:
+            os.killpg(0, signal.SIGTERM)
+END
+  export DFTRACER_ROOT=$WHEELS/2.2.0
+  for method in fork spawn forkserver; do
+    run record --preload -- "$VENV/bin/python" pool.py "$method"
+    refute_contains "$output" killed
+    assert_equal "$method $(query '[.verdict, [.processes[].signal | values]]')" \
+      "$method [\"Complete\",[15]]"
+  done
+  run record --preload -- setsid --wait "$VENV/bin/python" pool.py fork with-time-limit
+  assert_equal "$(query .verdict)" 'Complete, but a signal ended it early'
+}

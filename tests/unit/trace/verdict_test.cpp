@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "samples.h"
 #include "trace/discover.h"
 #include "trace/gaps.h"
@@ -142,6 +144,25 @@ TEST(Verdict, NamesEachFaultUnderTheGuard) {
   for (const auto& [traces, expected] : cases) {
     EXPECT_EQ(names_in(judge(processes_of(traces))), expected) << testing::PrintToString(traces);
   }
+}
+
+TEST(Verdict, AWorkerThatItsParentStopsIsNotKilledEarly) {
+  const auto verdict_after = [](const std::function<void(Process&, Process&)>& change) {
+    auto processes = processes_of({guarded(), guarded("", R"("ending":"signal","signal":15)")});
+    processes[1].parent_pid = processes[0].pid;
+    processes[1].pid = 8;
+    change(processes[0], processes[1]);
+    return names_in(judge(processes));
+  };
+  EXPECT_EQ(verdict_after([](Process&, Process&) {}), "");
+  const std::vector<std::function<void(Process&, Process&)>> other_causes{
+      [](Process&, Process& worker) { worker.signal = SIGSEGV; },
+      [](Process&, Process& worker) { worker.parent_pid = 1; },
+      [](Process& parent, Process&) { parent.host = "elsewhere"; },
+      [](Process& parent, Process&) { parent.program = "timeout"; },
+      [](Process& parent, Process&) { parent.ending = Ending::signal; },
+      [](Process& parent, Process& worker) { parent.end = worker.end - 1; }};
+  for (const auto& cause : other_causes) EXPECT_EQ(verdict_after(cause), "warning[killed]");
 }
 
 TEST(Verdict, CallsBytesALowerBoundUnlessTheGuardSawThemAll) {
