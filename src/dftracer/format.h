@@ -85,6 +85,8 @@ inline constexpr const char* until = "dft_until";
 // Of a call on a file.
 inline constexpr const char* file_hash = "fhash";
 inline constexpr const char* result = "ret";
+inline constexpr const char* error = "errno";
+inline constexpr const char* open_flags = "flags";
 inline constexpr const char* count = "count";
 inline constexpr const char* offset = "offset";
 inline constexpr const char* element_size = "size";

@@ -159,3 +159,35 @@ END
   run record --preload -- setsid --wait "$VENV/bin/python" pool.py fork with-time-limit
   assert_equal "$(query .verdict)" 'Complete, but a signal ended it early'
 }
+
+@test "folders, and paths that do not exist, are not counted as files" {
+  cat >paths.c <<'END'
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+int main(void) {
+  struct stat status;
+  mkdir("made", 0777);
+  closedir(opendir("listed"));
+  close(open("opened", O_RDONLY | O_DIRECTORY));
+  stat("parent", &status);
+  stat("parent/empty", &status);
+  stat("part.1", &status);
+  return write(open("part.0", O_WRONLY | O_CREAT, 0666), "x", 1) != 1;
+}
+END
+  cc paths.c -o paths
+  mkdir listed opened parent
+  touch parent/empty
+  DFTRACER_ROOT=$WHEELS/2.2.0 record --preload -- ./paths
+  assert_equal "$(query '[.file_groups[] | "\(.type) \(.path | sub(".*/"; ""))"] | sort[]')" \
+    'file empty
+file part.0
+folder listed
+folder made
+folder opened
+folder parent
+missing part.1'
+  assert_equal "$(dft-report t --all | grep -c ' 1 folder$')" 4
+}

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <tuple>
 
 #include "support/units.h"
 
@@ -38,7 +39,8 @@ void find_sharing(const FileTable& table, FileGroup& group) {
 }
 
 FileGroup make_group(const FileTable& table, std::vector<FileId> members) {
-  FileGroup group{sum_of_files(table, members), table[members.front()].kind()};
+  const File& first = table[members.front()];
+  FileGroup group{sum_of_files(table, members), first.kind(), first.type()};
   group.members = std::move(members);
   find_sharing(table, group);
   return group;
@@ -64,9 +66,10 @@ double FileGroup::bandwidth() const {
 FileGroup group_of(const FileTable& table, FileId file) { return make_group(table, {file}); }
 
 std::vector<FileGroup> group_files(const FileTable& table) {
-  std::map<std::pair<FileKind, std::string>, std::vector<FileId>> members_by_key;
+  std::map<std::tuple<FileKind, PathType, std::string>, std::vector<FileId>> members_by_key;
   for (FileId id = 0; id < table.files().size(); ++id) {
-    members_by_key[{table[id].kind(), numbered_pattern(table[id].path)}].push_back(id);
+    const File& file = table[id];
+    members_by_key[{file.kind(), file.type(), numbered_pattern(file.path)}].push_back(id);
   }
   std::vector<FileGroup> groups;
   groups.reserve(members_by_key.size());

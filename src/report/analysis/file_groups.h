@@ -1,5 +1,6 @@
 // Groups files as a person thinks of them. Files whose paths differ only in their numbers are one
-// group, and data is kept apart from libraries and the system's files.
+// group. Data is kept apart from libraries and the system's files, and files from folders and from
+// paths that do not exist.
 //
 // A file keeps a count of its processes but not a list, so a group knows only the least number of
 // processes that can have used it.
@@ -25,6 +26,7 @@ std::string_view to_string(Sharing sharing);
 struct FileGroup {
   File sum;  // Its path is the members' common pattern.
   FileKind kind = FileKind::data;
+  PathType type = PathType::file;
   Sharing sharing = Sharing::single;
   // How many read or wrote the files. If none did, how many made any call on them.
   std::uint64_t processes = 1;

@@ -76,7 +76,7 @@ bool is_repeated(const FileGroup& group, Operation operation) {
 std::optional<Finding> find_repeated_metadata(const FileGroup& group) {
   const auto message = [&group](Operation operation, std::string_view noun) {
     return fmt::format("{} of {}", counted(group.sum.cost({operation}).calls, noun),
-                       counted(group.sum.count, "file"));
+                       counted_paths(group.sum.count, group.type));
   };
   if (is_repeated(group, Operation::open)) {
     // Without the opens, the closes and the stats that come with them would go too.

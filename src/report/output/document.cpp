@@ -198,6 +198,7 @@ Json file_group_json(const Report& report, const FileGroup& group) {
   };
   return {{"path", file.path},
           {"kind", to_string(group.kind)},
+          {"type", to_string(group.type)},
           {"count", file.count},
           {"sharing", to_string(group.sharing)},
           {"processes", group.processes},

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "support/text.h"
 #include "support/units.h"
@@ -20,9 +21,10 @@ std::string path_cell(const std::string& path, const TextWriter& out) {
   return slash == std::string::npos || slash == 0 ? path : "..." + path.substr(slash);
 }
 
-// "4 files, one each", "shared by 4"
+// "4 files, one each", "shared by 4", "1 folder"
 std::string sharing_cell(const FileGroup& group) {
-  std::string text = group.sum.count == 1 ? "" : counted(group.sum.count, "file");
+  const bool is_one_file = group.sum.count == 1 && group.type == PathType::file;
+  std::string text = is_one_file ? "" : counted_paths(group.sum.count, group.type);
   if (group.sharing == Sharing::per_process) {
     text += group.sum.count == group.processes ? ", one each" : ", not shared";
   } else if (group.sharing == Sharing::shared) {
@@ -50,6 +52,25 @@ std::vector<Cell> cost_cells(const File& file) {
   return {bytes_cell(file.cost(any_read).bytes), bytes_cell(file.cost(any_write).bytes),
           grouped(file.cost(any_transfer).calls), grouped(file.cost(any_metadata).calls),
           duration_text(file.total_cost().time)};
+}
+
+// One row for all the groups that have none of their own.
+std::vector<Cell> row_of_others(const std::vector<const FileGroup*>& groups) {
+  File sum;
+  std::map<PathType, std::uint64_t> count_by_type;
+  for (const FileGroup* group : groups) {
+    sum.add_calls(group->sum);
+    count_by_type[group->type] += group->sum.count;
+  }
+  std::vector<std::string> counts;
+  counts.reserve(count_by_type.size());
+  for (const auto& [type, count] : count_by_type) counts.push_back(counted_paths(count, type));
+  // All counts but the first go into the last column, where they widen no other row.
+  const std::string rest = fmt::to_string(fmt::join(counts.begin() + 1, counts.end(), ", "));
+  std::vector<Cell> cells = cost_cells(sum);
+  append(cells,
+         {"", "(libraries, system, other)", counts.front(), rest.empty() ? "" : "+ " + rest});
+  return cells;
 }
 
 void add_requests_row(const char* title, const Requests& requests,
@@ -126,13 +147,12 @@ void write_files(const Report& report, TextWriter& out) {
   constexpr std::size_t usual_rows = 4;
   if (report.file_groups.empty()) return;
   std::vector<const FileGroup*> listed;
-  File others;
+  std::vector<const FileGroup*> others;
   for (const FileGroup& group : report.file_groups) {
     if (out.shows_every_row() || is_prominent(group, report.in_io_calls)) {
       listed.push_back(&group);
     } else {
-      others.count += group.sum.count;
-      others.add_calls(group.sum);
+      others.push_back(&group);
     }
   }
 
@@ -149,11 +169,7 @@ void write_files(const Report& report, TextWriter& out) {
                    sharing_cell(group), functions_cell(report.profile, group.sum, out)});
     table.add_row(std::move(cells));
   }
-  if (others.count != 0) {
-    std::vector<Cell> cells = cost_cells(others);
-    append(cells, {"", "(libraries, system, other)", counted(others.count, "file")});
-    table.add_row(std::move(cells));
-  }
+  if (!others.empty()) table.add_row(row_of_others(others));
   out.add_table(table, listed.size() - shown);
 }
 

@@ -83,9 +83,25 @@ function drawComparison() {
   );
 }
 
-// "4 files, one each", "shared by 4"
-function sharingOf({ count, sharing, processes }) {
-  const parts = count === 1 ? [] : [`${grouped(count)} files`];
+const nounsByPathType = { file: "file", folder: "folder", missing: "missing path" };
+
+function countedPaths(count, type) {
+  return `${grouped(count)} ${nounsByPathType[type]}${count === 1 ? "" : "s"}`;
+}
+
+// "12 files, 3 folders"
+function countsByType(groups) {
+  const parts = [];
+  for (const type of Object.keys(nounsByPathType)) {
+    const count = sum(groups.filter((group) => group.type === type), field("count"));
+    if (count !== 0) parts.push(countedPaths(count, type));
+  }
+  return parts.join(", ");
+}
+
+// "4 files, one each", "shared by 4", "1 folder"
+function sharingOf({ count, type, sharing, processes }) {
+  const parts = count === 1 && type === "file" ? [] : [countedPaths(count, type)];
   if (sharing === "per-process") parts.push(count === processes ? "one each" : "not shared");
   if (sharing === "shared") parts.push(`shared by ${grouped(processes)}`);
   return parts.join(", ");
@@ -113,7 +129,7 @@ function drawFiles() {
   if (prominent.length !== 0) section.append(fileTable(prominent));
   if (others.length === 0) return;
 
-  const count = grouped(sum(others, field("count")));
+  const count = countsByType(others);
   const cost = time(sum(others, field("time_ns")));
   const summary = `Libraries, imports, system files and others: ${count}, in ${cost}`;
   section.append(element("details", "", element("summary", "faint", summary), fileTable(others)));

@@ -1,6 +1,9 @@
 #include "report/profile/file_calls.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <optional>
 
@@ -54,6 +57,31 @@ std::uint64_t bytes_moved(const trace::Event& event, Size size) {
   return 0;
 }
 
+bool has_failed(const trace::Event& event) {
+  return event.integer(dftracer::tag::result).value_or(0) < 0;
+}
+
+bool works_only_on_folders(const trace::Event& event) {
+  // O_TMPFILE includes O_DIRECTORY, but opens a file.
+  const std::int64_t flags = event.integer(dftracer::tag::open_flags).value_or(0);
+  if (starts_with(event.name, "open") && (flags & O_TMPFILE) == O_DIRECTORY) return true;
+  return is_one_of(event.name, {"opendir", "readdir", "closedir", "chdir", "mkdir", "mkdirat",
+                                "mkdtemp", "rmdir"});
+}
+
+void note_type_of_path(const trace::Event& event, File& file) {
+  if (!has_failed(event)) {
+    file.exists = true;
+    if (works_only_on_folders(event)) file.used_as_folder = true;
+    return;
+  }
+  // DFTracer's own records do not say why a call failed.
+  const std::int64_t error = event.integer(dftracer::tag::error).value_or(ENOENT);
+  if (error != ENOENT && error != ENOTDIR) file.exists = true;
+  // That is how a program makes sure of a folder.
+  if (error == EEXIST && works_only_on_folders(event)) file.used_as_folder = true;
+}
+
 Operation metadata_operation(Effect effect) {
   switch (effect) {
     case Effect::open:
@@ -96,9 +124,12 @@ void FileCallReader::add_file_name(const trace::Event& record) {
   if (file == no_file) file = files_.add(record.text(dftracer::tag::name));
 }
 
-std::string FileCallReader::path_of(const trace::Tag* hash) {
-  const FileId file = hash != nullptr ? file_with_hash(*hash) : no_file;
-  return file != no_file ? files_[file].path : "";
+std::string FileCallReader::add_working_folder(const trace::Event& record) {
+  const trace::Tag* hash = record.tag(dftracer::tag::working_folder_hash);
+  const FileId folder = hash != nullptr ? file_with_hash(*hash) : no_file;
+  if (folder == no_file) return "";
+  files_[folder].used_as_folder = true;
+  return files_[folder].path;
 }
 
 FileId FileCallReader::file_of(const trace::Event& event) {
@@ -123,11 +154,11 @@ const dftracer::Call& FileCallReader::function_of(const trace::Event& event, Lab
 void FileCallReader::add_call(const trace::Event& event, CallRecord& record) {
   const dftracer::Call& function = function_of(event, record.label);
   record.file = file_of(event);
-  const bool failed = event.integer(dftracer::tag::result).value_or(0) < 0;
-  if (dftracer::moves_bytes(function.effect) && !failed) {
+  if (dftracer::moves_bytes(function.effect) && !has_failed(event)) {
     add_transfer(event, function, record);
   } else {
     record.operation = metadata_operation(function.effect);
+    if (record.file != no_file) note_type_of_path(event, files_[record.file]);
   }
 }
 

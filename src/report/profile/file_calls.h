@@ -23,8 +23,8 @@ class FileCallReader {
   // Takes the record that gives a path its hash.
   void add_file_name(const trace::Event& record);
 
-  // The path for which the tag holds the hash, or empty if there is no such tag or path.
-  std::string path_of(const trace::Tag* hash);
+  // Takes the start record. Returns the path of the working folder, or empty if that is unknown.
+  std::string add_working_folder(const trace::Event& record);
 
   // Fills in the record's bytes, file and operation, and adds its requests to the file.
   void add_call(const trace::Event& event, CallRecord& record);

@@ -102,6 +102,15 @@ std::string_view to_string(FileKind kind) {
   return kind == FileKind::library ? "library" : "system";
 }
 
+std::string_view to_string(PathType type) {
+  if (type == PathType::file) return "file";
+  return type == PathType::folder ? "folder" : "missing";
+}
+
+std::string counted_paths(std::uint64_t count, PathType type) {
+  return counted(count, type == PathType::missing ? "missing path" : to_string(type));
+}
+
 Cost File::cost(OperationSet operations) const {
   Cost sum;
   for (const auto& [key, part] : costs) {
@@ -118,6 +127,12 @@ FileKind File::kind() const {
   if (cost(any_write).bytes != 0) return FileKind::data;
   if (is_library(path)) return FileKind::library;
   return belongs_to_system(path) ? FileKind::system : FileKind::data;
+}
+
+PathType File::type() const {
+  if (cost(any_transfer).calls != 0) return PathType::file;
+  if (!exists) return PathType::missing;
+  return used_as_folder ? PathType::folder : PathType::file;
 }
 
 void File::add_calls(const File& other, const std::vector<LabelId>& our_label) {
@@ -179,6 +194,8 @@ void FileTable::merge(const FileTable& other, const std::vector<LabelId>& our_la
     if (theirs.costs.empty()) continue;
     File& ours = files_[entry_for(theirs.path)];
     if (theirs.is_pool) ours.is_pool = true;
+    if (theirs.exists) ours.exists = true;
+    if (theirs.used_as_folder) ours.used_as_folder = true;
     count_files(ours, theirs.path, theirs.count);
     ours.add_calls(theirs, our_label);
     if (ours.transferring_processes == 0) ours.some_process = first_process + theirs.some_process;
@@ -186,6 +203,18 @@ void FileTable::merge(const FileTable& other, const std::vector<LabelId>& our_la
     ours.transferring_processes += theirs.transferring_processes;
     ours.busy_time += theirs.busy_time;
     ours.most_time = std::max(ours.most_time, theirs.most_time);
+  }
+}
+
+void FileTable::mark_parent_folders() {
+  for (const File& file : files_) {
+    std::string above = file.path;
+    while (above != "/" && contains(above, "/")) {
+      // The root keeps its slash.
+      above.resize(std::max<std::size_t>(above.rfind('/'), 1));
+      const auto entry = ids_.find(above);
+      if (entry != ids_.end()) files_[entry->second].used_as_folder = true;
+    }
   }
 }
 

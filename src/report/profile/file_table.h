@@ -106,11 +106,22 @@ enum class FileKind {
 
 std::string_view to_string(FileKind kind);
 
+// A program also makes calls on folders, and looks for files that do not exist.
+enum class PathType { file, folder, missing };
+
+std::string_view to_string(PathType type);
+
+// "1 file", "2 folders", "3 missing paths"
+std::string counted_paths(std::uint64_t count, PathType type);
+
 // One file, or a pool of several that are counted together.
 struct File {
   std::string path;  // A pool has a pattern with '*'.
   std::uint64_t count = 0;
   bool is_pool = false;
+  // What the calls have shown about the path.
+  bool exists = false;
+  bool used_as_folder = false;
   Requests reads{};
   Requests writes{};
   // By the innermost annotated function, and the operation.
@@ -132,6 +143,9 @@ struct File {
 
   // Goes by the path, and by whether the file was written.
   FileKind kind() const;
+
+  // A folder passes for a file if the program only asked for its status, and used no path in it.
+  PathType type() const;
 
   // Adds the other's requests and costs. `our_label` translates its functions, unless it is empty.
   void add_calls(const File& other, const std::vector<LabelId>& our_label = {});
@@ -158,6 +172,9 @@ class FileTable {
   // out.
   void merge(const FileTable& other, const std::vector<LabelId>& our_label,
              std::uint64_t first_process);
+
+  // Notes of each path that it is a folder, if another path lies below it.
+  void mark_parent_folders();
 
  private:
   FileId entry_for(std::string_view path);

@@ -121,7 +121,7 @@ void Profiler::add_tracer_record(const trace::Event& event) {
   if (event.name == dftracer::record::file_name) {
     file_calls_.add_file_name(event);
   } else if (event.name == dftracer::record::start) {
-    working_folder_ = file_calls_.path_of(event.tag(tag::working_folder_hash));
+    working_folder_ = file_calls_.add_working_folder(event);
   } else if (event.name == dftracer::record::metadata) {
     add_fact(event.text(tag::name), event.text(tag::value));
   }

@@ -340,6 +340,19 @@ TEST(Files, AreGroupedByNumberAndKeptApartFromLibraries) {
                           "system /etc/hosts x1 shared 3"));
 }
 
+TEST(Files, TheLastRowCountsFoldersAndMissingPathsApart) {
+  const Report report =
+      report_on({GuardedTrace()
+                     .io("read", "/etc/app/settings", 1, 5, 1, R"("ret":8)")
+                     .io("stat", "/etc/app", 1, 10, 1, R"("ret":0)")
+                     .io("opendir", "/etc/other", 1, 15, 1, R"("ret":3)")
+                     .io("opendir", "/etc/absent", 1, 20, 1, R"("ret":-1,"errno":2)")
+                     .io("open", "/etc/forbidden", 1, 25, 1, R"("ret":-1,"errno":13)")
+                     .ended()});
+  EXPECT_THAT(details_text(report, Length::one_screen, {}),
+              HasSubstr("  2 files  + 2 folders, 1 missing path\n"));
+}
+
 TEST(Files, BeyondTheLimitArePooledWithoutLosingAny) {
   FileTable table;
   const std::size_t count = 3 * FileTable::most_files;
