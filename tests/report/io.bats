@@ -191,3 +191,14 @@ folder parent
 missing part.1'
   assert_equal "$(dft-report t --all | grep -c ' 1 folder$')" 4
 }
+
+@test "a baseline's one data file is paired with this run's, whatever their paths" {
+  export DFTRACER_ROOT=$WHEELS/2.2.0
+  mkdir old new
+  record --preload -- dd if=/dev/zero of=old/small.dat bs=1k count=64
+  mv t before
+  record --preload -- dd if=/dev/zero of=new/large.bin bs=64k count=1
+  moved='.comparison.files[] | select(.run.bytes == 65536) | [.baseline_name, .baseline.bytes]'
+  assert_equal "$(query "$moved" --baseline before)" "[\"$(pwd -P)/old/small.dat\",65536]"
+  assert_contains "$(dft-report t --baseline before)" 'new/large.bin (was small.dat)'
+}

@@ -1,117 +1,222 @@
 #include "report/analysis/comparison.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <functional>
 #include <map>
-#include <set>
+#include <optional>
+#include <tuple>
 
 #include "report/analysis/report.h"
-#include "support/text.h"
 
 namespace dft::report {
 namespace {
-
-// One run's side of a list, by the key under which it meets the other run's.
-struct Entry {
-  std::string name;
-  Cost cost{};
-};
-using Side = std::map<std::string, Entry>;
-
-void add(Side& side, const std::string& key, const std::string& name, const Cost& cost) {
-  side.try_emplace(key, Entry{name}).first->second.cost += cost;
-}
 
 Cost cost_of(const Totals& totals) {
   return {totals.calls, totals.exclusive, totals.bytes_read + totals.bytes_written};
 }
 
-Side comps_of(const Report& report) {
-  Side side;
-  for (const auto& [comp, totals] : report.by_comp) add(side, comp, comp, cost_of(totals));
-  return side;
+// Each run, with the member of a Change that is its own.
+using RunSides = std::vector<std::pair<const Report*, Cost Change::*>>;
+
+template <typename Key>
+std::vector<Change> values_of(std::map<Key, Change> by_key) {
+  std::vector<Change> changes;
+  changes.reserve(by_key.size());
+  for (auto& [key, change] : by_key) changes.push_back(std::move(change));
+  return changes;
 }
 
-Side functions_of(const Report& report) {
-  Side side;
-  for (const auto& [label, totals] : report.functions) {
-    const std::string name = label.qualified_name();
-    add(side, name + '\n' + label.category + '\n' + label.source, name, cost_of(totals));
-  }
-  return side;
-}
-
-// Runs often write into folders of their own, so a file's name is enough where neither run has it
-// in two folders.
-std::set<std::string> names_in_several_folders(const Report& baseline, const Report& report) {
-  std::set<std::string> repeated;
-  for (const Report* run : {&baseline, &report}) {
-    std::set<std::string> seen;
-    for (const FileGroup& group : run->file_groups) {
-      if (group.kind != FileKind::data) continue;
-      const std::string name = numbered_pattern(file_name(group.sum.path));
-      if (seen.count(name) != 0) repeated.insert(name);
-      seen.insert(name);
+std::vector<Change> changes_by_comp(const RunSides& runs) {
+  std::map<std::string, Change> by_comp;
+  for (const auto& [run, side] : runs) {
+    for (const auto& [comp, totals] : run->by_comp) {
+      by_comp[comp].name = comp;
+      by_comp[comp].*side += cost_of(totals);
     }
   }
-  return repeated;
+  return values_of(std::move(by_comp));
 }
 
-Side files_of(const Report& report, const std::set<std::string>& repeated_names) {
-  Side side;
-  for (const FileGroup& group : report.file_groups) {
-    const File& files = group.sum;
-    if (group.kind == FileKind::data) {
-      const std::string name = numbered_pattern(file_name(files.path));
-      add(side, repeated_names.count(name) != 0 ? numbered_pattern(files.path) : name, files.path,
-          files.total_cost());
-    } else {
-      const std::string title = "(" + std::string(to_string(group.kind)) + " files)";
-      add(side, title, title, files.total_cost());
+// A function's comp is not part of its identity, since that may have changed between the runs.
+std::vector<Change> changes_by_function(const RunSides& runs) {
+  std::map<std::tuple<std::string, std::string, std::string>, Change> by_function;
+  for (const auto& [run, side] : runs) {
+    for (const auto& [label, totals] : run->functions) {
+      Change& change = by_function[{label.qualified_name(), label.category, label.source}];
+      change.name = label.qualified_name();
+      change.*side += cost_of(totals);
     }
   }
-  return side;
+  return values_of(std::move(by_function));
 }
 
-// Wrapper scripts and helpers would dilute the mean.
-std::size_t processes_in(const Report& report) {
-  return std::max<std::size_t>(comparable_processes(report.profile.processes).size(), 1);
-}
-
-std::vector<Change> changes(const Side& before, std::size_t processes_before, const Side& after,
-                            std::size_t processes_after) {
-  std::map<std::string, Change> by_key;
-  for (const auto& [key, entry] : before) by_key[key] = {entry.name, entry.cost};
-  for (const auto& [key, entry] : after) {
-    by_key[key].name = entry.name;
-    by_key[key].after = entry.cost;
+// The last parts of a path, with its numbers left out: "step*/out.h*".
+std::string last_parts_of(const std::string& path, std::size_t parts) {
+  std::size_t start = path.size();
+  for (std::size_t count = 0; count < parts; ++count) {
+    if (start == 0 || start == std::string::npos) break;
+    start = path.rfind('/', start - 1);
   }
-  std::vector<Change> list;
-  list.reserve(by_key.size());
-  for (auto& [key, change] : by_key) {
+  return numbered_pattern(start == std::string::npos ? path : path.substr(start + 1));
+}
+
+// Whether the group was read, written or both. Nothing if it moved no bytes.
+std::optional<std::string> role_of(const FileGroup& group) {
+  const bool was_read = group.sum.cost(any_read).bytes != 0;
+  const bool was_written = group.sum.cost(any_write).bytes != 0;
+  if (was_read && was_written) return "both";
+  if (was_read) return "input";
+  if (was_written) return "output";
+  return std::nullopt;
+}
+
+// Finds for each group of data files in one run the group that stands for it in the other.
+class FilePairing {
+ public:
+  // Nothing means that the group cannot be paired by this key.
+  using KeyOf = std::function<std::optional<std::string>(const FileGroup&)>;
+
+  FilePairing(const Report& baseline, const Report& report)
+      : before_(data_groups_of(baseline)), after_(data_groups_of(report)) {}
+
+  // Of the groups that are not yet paired, pairs those whose key occurs once in each run.
+  void pair_by(const KeyOf& key_of) {
+    std::map<std::string, std::pair<Groups, Groups>> by_key;
+    Groups before_left;
+    Groups after_left;
+    for (const FileGroup* group : before_) {
+      const std::optional<std::string> key = key_of(*group);
+      Groups& list = key ? by_key[*key].first : before_left;
+      list.push_back(group);
+    }
+    for (const FileGroup* group : after_) {
+      const std::optional<std::string> key = key_of(*group);
+      Groups& list = key ? by_key[*key].second : after_left;
+      list.push_back(group);
+    }
+    for (const auto& [key, groups] : by_key) {
+      const auto& [before, after] = groups;
+      if (before.size() == 1 && after.size() == 1) {
+        const File& was = before.front()->sum;
+        const File& is = after.front()->sum;
+        pairs_.push_back({is.path, was.total_cost(), is.total_cost(), was.path});
+      } else {
+        before_left.insert(before_left.end(), before.begin(), before.end());
+        after_left.insert(after_left.end(), after.begin(), after.end());
+      }
+    }
+    before_ = std::move(before_left);
+    after_ = std::move(after_left);
+  }
+
+  // The pairs, and then the groups that only one run has.
+  std::vector<Change> changes() const {
+    std::vector<Change> changes = pairs_;
+    for (const FileGroup* group : before_) {
+      changes.push_back({group->sum.path, group->sum.total_cost(), {}});
+    }
+    for (const FileGroup* group : after_) {
+      changes.push_back({group->sum.path, {}, group->sum.total_cost()});
+    }
+    return changes;
+  }
+
+ private:
+  using Groups = std::vector<const FileGroup*>;
+
+  static Groups data_groups_of(const Report& run) {
+    Groups groups;
+    for (const FileGroup& group : run.file_groups) {
+      if (group.kind == FileKind::data) groups.push_back(&group);
+    }
+    return groups;
+  }
+
+  Groups before_;
+  Groups after_;
+  std::vector<Change> pairs_;
+};
+
+bool has_one_data_file(const Report& run) {
+  const auto moved_data = [](const FileGroup& group) {
+    return group.kind == FileKind::data && role_of(group).has_value();
+  };
+  return std::count_if(run.file_groups.begin(), run.file_groups.end(), moved_data) == 1;
+}
+
+std::vector<Change> changes_by_data_file(const Report& baseline, const Report& report) {
+  FilePairing pairing(baseline, report);
+
+  // Runs often work in folders of their own, so the longest end that two paths share pairs them.
+  constexpr std::size_t whole_path = std::string::npos;
+  for (const std::size_t parts : std::vector<std::size_t>{whole_path, 6, 5, 4, 3, 2, 1}) {
+    pairing.pair_by([parts](const FileGroup& group) {
+      return fmt::format("{} {}", to_string(group.type), last_parts_of(group.sum.path, parts));
+    });
+  }
+
+  // What is left has another name in the other run, if it is there at all.
+  pairing.pair_by([](const FileGroup& group) -> std::optional<std::string> {
+    const std::optional<std::string> role = role_of(group);
+    if (!role) return std::nullopt;
+    return *role + std::filesystem::path(group.sum.path).extension().string();
+  });
+  pairing.pair_by(role_of);
+  if (has_one_data_file(baseline) && has_one_data_file(report)) {
+    pairing.pair_by([](const FileGroup& group) -> std::optional<std::string> {
+      if (!role_of(group)) return std::nullopt;
+      return "any role";
+    });
+  }
+  return pairing.changes();
+}
+
+// The libraries are one row, and so are the system's files.
+std::vector<Change> changes_by_file(const Report& baseline, const Report& report) {
+  std::vector<Change> changes = changes_by_data_file(baseline, report);
+  for (const FileKind kind : {FileKind::library, FileKind::system}) {
+    const Change change{fmt::format("({} files)", to_string(kind)),
+                        sum_of_kind(baseline.file_groups, kind).total_cost(),
+                        sum_of_kind(report.file_groups, kind).total_cost()};
+    if (change.before.calls + change.after.calls != 0) changes.push_back(change);
+  }
+  return changes;
+}
+
+// Wrapper scripts and helpers would dilute the mean, so they are not counted.
+std::size_t processes_in(const Report& run) {
+  return std::max<std::size_t>(comparable_processes(run.profile.processes).size(), 1);
+}
+
+// Turns the times into means over each run's processes, and puts the largest change first.
+void average_and_sort(std::vector<Change>& changes, const Report& baseline, const Report& report) {
+  const std::size_t processes_before = processes_in(baseline);
+  const std::size_t processes_after = processes_in(report);
+  for (Change& change : changes) {
     change.before.time /= processes_before;
     change.after.time /= processes_after;
-    list.push_back(std::move(change));
   }
-  std::stable_sort(list.begin(), list.end(), [](const Change& a, const Change& b) {
+  std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
     return std::abs(a.time_change()) > std::abs(b.time_change());
   });
-  return list;
 }
 
 }  // namespace
 
 Comparison compare(const Report& baseline, const Report& report) {
-  const std::size_t before = processes_in(baseline);
-  const std::size_t after = processes_in(report);
-  const std::set<std::string> repeated_names = names_in_several_folders(baseline, report);
-  return {
-      baseline.shown,
-      baseline.verdict,
-      baseline.complete(),
-      changes(comps_of(baseline), before, comps_of(report), after),
-      changes(functions_of(baseline), before, functions_of(report), after),
-      changes(files_of(baseline, repeated_names), before, files_of(report, repeated_names), after)};
+  const RunSides runs{{&baseline, &Change::before}, {&report, &Change::after}};
+  Comparison comparison{baseline.shown, baseline.verdict, baseline.complete()};
+  comparison.by_comp = changes_by_comp(runs);
+  comparison.by_function = changes_by_function(runs);
+  comparison.by_file = changes_by_file(baseline, report);
+  for (auto* changes : {&comparison.by_comp, &comparison.by_function, &comparison.by_file}) {
+    average_and_sort(*changes, baseline, report);
+  }
+  return comparison;
 }
 
 }  // namespace dft::report

@@ -2,6 +2,9 @@
 //
 // Times are means over a run's processes, so that runs of different sizes can be compared. Calls
 // and bytes are totals. A function is compared as a whole, whoever called it.
+//
+// Data files are paired by the ends of their paths, without the numbers. Those that are left are
+// paired if each run has just one such input or output, going first by the extension.
 #pragma once
 
 #include <string>
@@ -16,6 +19,8 @@ struct Change {
   std::string name;
   Cost before{};
   Cost after{};
+  // For data files that both runs have, their path in the baseline. `name` is that in this run.
+  std::string baseline_name{};
 
   double time_change() const {
     return static_cast<double>(after.time) - static_cast<double>(before.time);

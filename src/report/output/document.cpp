@@ -277,13 +277,19 @@ Json change_json(const Change& change) {
           {"run", cost_json(change.after)}};
 }
 
+Json file_change_json(const Change& change) {
+  Json json = change_json(change);
+  json["baseline_name"] = change.baseline_name.empty() ? Json() : Json(change.baseline_name);
+  return json;
+}
+
 Json comparison_json(const Comparison& comparison) {
   return {{"baseline", run_json(comparison.baseline)},
           {"complete", comparison.complete},
           {"verdict", comparison.verdict},
           {"by_comp", array_of(comparison.by_comp, change_json)},
           {"functions", array_of(comparison.by_function, change_json)},
-          {"files", array_of(comparison.by_file, change_json)}};
+          {"files", array_of(comparison.by_file, file_change_json)}};
 }
 
 // The annotated functions that were called so often that the guard folded their calls.

@@ -96,6 +96,14 @@ std::string before_and_after(const std::string& before, const std::string& after
   return before == after ? after : before + " -> " + after;
 }
 
+// A file that had another name in the baseline shows that too.
+std::string subject_cell(const Change& change, const TextWriter& out) {
+  std::string text = path_cell(change.name, out);
+  const std::string old_name = file_name(change.baseline_name);
+  if (!old_name.empty() && old_name != file_name(change.name)) text += " (was " + old_name + ")";
+  return text;
+}
+
 // `subject` is "function" or "file".
 void write_changes(const std::string& subject, const std::vector<Change>& changes,
                    std::size_t usual_rows, TextWriter& out) {
@@ -113,7 +121,7 @@ void write_changes(const std::string& subject, const std::vector<Change>& change
                    duration_text(after.time),
                    before_and_after(grouped(before.calls), grouped(after.calls)),
                    before_and_after(bytes_cell(before.bytes), bytes_cell(after.bytes)),
-                   path_cell(change.name, out)});
+                   subject_cell(change, out)});
   }
   out.add_table(table, changes.size() - shown);
 }

@@ -58,6 +58,15 @@ function changeTable(changes, subject, showName) {
   ]);
 }
 
+// A file that had another path in the baseline shows that too.
+function changedFile(path, { baseline_name: oldPath }) {
+  const node = shortPath(path);
+  if (oldPath !== null && oldPath !== path) {
+    node.append(element("small", "", "was ", shortPath(oldPath)));
+  }
+  return node;
+}
+
 function drawComparison() {
   const section = $("#comparison-section");
   const comparison = report.comparison;
@@ -79,7 +88,7 @@ function drawComparison() {
     element("p", "", command, " ", element("span", verdictClass, comparison.verdict)),
     element("p", "faint", `Times are means over the processes. By comp: ${byComp}.`),
     changeTable(comparison.functions, "Function", String),
-    changeTable(comparison.files, "File", shortPath),
+    changeTable(comparison.files, "File", changedFile),
   );
 }
 

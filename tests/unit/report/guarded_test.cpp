@@ -438,6 +438,45 @@ TEST(Findings, OneOfTwoRanksIsAStragglerIfTheOthersWaitIsRecorded) {
   EXPECT_THAT(report_on(traces).findings.at(0).message, HasSubstr("rank 1 took 501 ms"));
 }
 
+// Each call is "read PATH" or "write PATH".
+Report report_on_calls(const std::vector<std::string>& calls) {
+  GuardedTrace trace;
+  long start = 0;
+  for (const std::string& call : calls) {
+    const std::size_t space = call.find(' ');
+    start += 10;
+    trace.io(call.substr(0, space), call.substr(space + 1), 1, start, 5, R"("ret":8)");
+  }
+  return report_on({trace.ended()});
+}
+
+// "BASELINE_PATH=PATH" for each pair, and the one path for any other file.
+std::set<std::string> file_pairs(const std::vector<std::string>& before,
+                                 const std::vector<std::string>& after) {
+  std::set<std::string> rows;
+  for (const Change& change : compare(report_on_calls(before), report_on_calls(after)).by_file) {
+    rows.insert(change.baseline_name.empty() ? change.name
+                                             : change.baseline_name + "=" + change.name);
+  }
+  return rows;
+}
+
+TEST(Comparison, PairsFilesWhoseFoldersOrNamesDiffer) {
+  EXPECT_THAT(file_pairs({"write /old/a/out", "write /old/b/out"},
+                         {"write /new/b/out", "write /new/a/out"}),
+              ElementsAre("/old/a/out=/new/a/out", "/old/b/out=/new/b/out"));
+  EXPECT_THAT(file_pairs({"read /mesh", "write /slow.nc", "write /slow.log"},
+                         {"read /grid", "write /fast.log", "write /fast.nc"}),
+              ElementsAre("/mesh=/grid", "/slow.log=/fast.log", "/slow.nc=/fast.nc"));
+  EXPECT_THAT(file_pairs({"write /a"}, {"write /b", "read /b"}), ElementsAre("/a=/b"));
+}
+
+TEST(Comparison, LeavesFilesUnpairedWhereThatIsInDoubt) {
+  EXPECT_THAT(file_pairs({"write /a", "write /b"}, {"write /c"}), ElementsAre("/a", "/b", "/c"));
+  EXPECT_THAT(file_pairs({"write /out", "read /a"}, {"write /out", "write /b"}),
+              ElementsAre("/a", "/b", "/out=/out"));
+}
+
 TEST(Comparison, PutsTheLargestChangeFirstAndMeetsFilesAcrossFolders) {
   const auto run = [](const std::string& folder, long write_time, long solve_time) {
     return report_on({GuardedTrace()
