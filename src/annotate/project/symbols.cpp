@@ -21,6 +21,16 @@ bool same_definition(const Macro& left, const Macro& right) {
                     [](const Token& a, const Token& b) { return a.text() == b.text(); });
 }
 
+// Not `int name[8]` or `Real name = 3e-17`. Beside those, `name(i)` means something else.
+bool may_be_called(const Tokens& declaration) {
+  const Range all{0, declaration.size()};
+  if (read_declarator(declaration, all).type.is_array) return false;
+  const TokenIndex sign = declaration.find_outside_brackets(all, Tok::assign);
+  if (sign == no_index) return true;
+  const Token& value = declaration[sign + 1];
+  return !value.is(Tok::number) || value.is("0");
+}
+
 }  // namespace
 
 Symbols::Symbols(const Files& files) {
@@ -92,9 +102,7 @@ void Symbols::add_file(const SourceFile& file) {
     if (variable.kind >= Variable::Kind::member) {
       intern(variable.owner).is_class = true;
     } else if (variable.kind == Variable::Kind::global) {
-      // An array cannot be called, so `name(i)` then means something else of that name.
-      const TypeName type = read_declarator(variable.tokens, {0, variable.tokens.size()}).type;
-      intern(variable.name).is_variable |= !type.is_array;
+      intern(variable.name).is_variable |= may_be_called(variable.tokens);
     }
   }
 }

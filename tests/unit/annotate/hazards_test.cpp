@@ -44,6 +44,7 @@ TEST(PointerCalls, AreNotSeenInWhatOnlyLooksLikeOne) {
   }
   EXPECT_FALSE(has_pointer_call("Grid::Grid(int n, int m) : n(n), m(m), cells{0} {}"));
   EXPECT_FALSE(has_pointer_call("int Old::rates[2] = {1, 2}; void New::f() { x = rates(0); }"));
+  EXPECT_FALSE(has_pointer_call("Real Old::rate = 3e-17; void New::f() { x = rate(0); }"));
 }
 
 TEST(PointerCalls, AreSeenInEachForm) {
