@@ -1,13 +1,15 @@
-# Files, findings and comparisons, from real runs under the guard of programs whose patterns are known.
+# Files, findings and comparisons, from guarded runs of programs whose patterns are known.
 load ../helpers
 load report
 
 setup_file() {
   # A copy, so that the repository's other programs are not taken for parts of this one.
   export SOURCE=$BATS_FILE_TMPDIR/src
+  export DFTRACER_ROOT=$WHEELS/2.2.0
   mkdir "$SOURCE"
   cp "$REPO/tests/report/patterns/patterns.c" "$SOURCE"
-  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate mpicc.openmpi "$SOURCE/patterns.c" -o "$BATS_FILE_TMPDIR/patterns"
+  dft-cc --annotate mpicc.openmpi "$SOURCE/patterns.c" -o \
+    "$BATS_FILE_TMPDIR/patterns"
 }
 
 setup() {
@@ -33,9 +35,11 @@ assert_finding() {
 @test "a run that is fine has no finding, and its report fits a screen" {
   record -- mpirun.openmpi -n 3 "$patterns" fine
   assert_equal "$(query '[.verdict, .findings, .diagnostics]')" '["Complete",[],[]]'
-  assert_equal "$(query '.file_groups[0] | [.path, .count, .sharing, .bytes_written, .writes.sizes, .functions[0].function]')" \
+  assert_equal "$(query '.file_groups[0] |
+    [.path, .count, .sharing, .bytes_written, .writes.sizes, .functions[0].function]')" \
     "[\"$(pwd -P)/part.*\",3,\"per-process\",6291456,{\"100K-1M\":6},\"write_large\"]"
-  assert_equal "$(query '[.files[] | select(.kind == "data" and .bytes_written > 0) | .bytes_written]')" \
+  assert_equal \
+    "$(query '[.files[] | select(.kind == "data" and .bytes_written > 0) | .bytes_written]')" \
     "$(stat -c %s part.* | jq -sc .)"
   (($(dft-report t --source "$SOURCE" | wc -l) <= 48))
 }
@@ -43,7 +47,8 @@ assert_finding() {
 @test "small writes are found, and folding changes no count" {
   record -- "$patterns" small-writes
   assert_finding small-requests write_small
-  counts='.files[] | select(.kind == "data") | [.bytes_written, .writes.sizes, .writes.sequential, .metadata.calls]'
+  counts='.files[] | select(.kind == "data") |
+    [.bytes_written, .writes.sizes, .writes.sequential, .metadata.calls]'
   assert_equal "$(query "$counts")" '[8497152,{"0-100":100000,"100K-1M":2},100002,4]'
   assert_equal "$(query '.functions[] | select(.name == "write") | .folded_calls > 90000')" true
   folded=$(query "$counts" && call_paths)
@@ -87,8 +92,10 @@ assert_finding() {
 @test "the time adds up to the wall time, and tracing is in no function's" {
   record --every-call -- "$patterns" stats
   assert_equal "$(query '[.by_comp[].time_ns] | add')" "$(query .run.duration_ns)"
-  assert_equal "$(query '.overhead_ns > 1e6 and .tree[0].inclusive_ns + .overhead_ns < 1.02 * .run.duration_ns')" true
-  assert_equal "$(query '.functions[] | select(.name == "poll_size") | .summed_ns - .inclusive_ns > 1e6')" true
+  assert_equal "$(query \
+    '.overhead_ns > 1e6 and .tree[0].inclusive_ns + .overhead_ns < 1.02 * .run.duration_ns')" true
+  assert_equal \
+    "$(query '.functions[] | select(.name == "poll_size") | .summed_ns - .inclusive_ns > 1e6')" true
 }
 
 @test "a workflow's programs are one run, which a baseline is compared with" {
@@ -96,10 +103,13 @@ assert_finding() {
   mv t before
   record -- sh -c "'$patterns' fine && sleep 0.1 && '$patterns' stats"
   assert_equal "$(query '[(.runs | length), (.processes | length)]')" '[1,2]'
-  assert_equal "$(query '.comparison.functions[0] | [.name, .baseline.calls, .run.calls]' --baseline before)" '["stat",0,50000]'
-  assert_equal "$(query '.comparison.files[0] | [.name, .baseline.bytes, .run.bytes]' --baseline before)" \
+  assert_equal "$(query '.comparison.functions[0] | [.name, .baseline.calls, .run.calls]' \
+    --baseline before)" '["stat",0,50000]'
+  assert_equal \
+    "$(query '.comparison.files[0] | [.name, .baseline.bytes, .run.bytes]' --baseline before)" \
     "[\"$(pwd -P)/part.0\",2097152,4194304]"
-  assert_contains "$(dft-report t --baseline before | grep -A 2 'Changes by function' | tail -n 1)" '0 -> 50,000'
+  assert_contains \
+    "$(dft-report t --baseline before | grep -A 2 'Changes by function' | tail -n 1)" '0 -> 50,000'
   mkdir nothing
   assert_verdict 2 usage --baseline nothing
   truncate -s -20 before/*.gz
@@ -110,16 +120,17 @@ assert_finding() {
 
 @test "OpenMP workers stand under the function that opened the region, and their imbalance shows" {
   cp "$REPO/tests/report/patterns/team.c" .
-  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate cc -fopenmp team.c -o team
+  dft-cc --annotate cc -fopenmp team.c -o team
   record -- ./team
   assert_contains "$(call_paths)" 'main;solve;omp parallel;omp thread;write 1 0 4'
   assert_equal "$(query '[.openmp[] | [.function, .threads, .ratio > 2.5]]')" '[["solve",3,true]]'
-  assert_equal "$(query '.summary | [scan("([0-9]+) [aIo]")[] | tonumber] | add')" "$(query '.processes[0].events')"
+  assert_equal "$(query '.summary | [scan("([0-9]+) [aIo]")[] | tonumber] | add')" \
+    "$(query '.processes[0].events')"
 }
 
 @test "MPI-IO that a wheel cannot record is named, with the command that mends it" {
   touch config.h
-  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc mpicc.openmpi -I. "$REPO"/examples/ior/src/*.c -o ior
+  dft-cc mpicc.openmpi -I. "$REPO"/examples/ior/src/*.c -o ior
   record -- mpirun.openmpi -n 2 ./ior -a MPIIO -b 1m -t 256k
   assert_verdict 0 layer-not-recorded
   assert_contains "$output" 'dft-probe install'
@@ -130,8 +141,10 @@ assert_finding() {
   mv t traces
   mapfile -t queries < <(grep '^dftracer_view ' "$REPO/docs/report.md")
   assert_equal "${#queries[@]}" 2
-  assert_equal "$(PATH=$VENV/bin:$PATH bash -c "${queries[0]}" | jq -c 'select(.file_name == "part.0") | .sum_ret')" 8497152
-  assert_equal "$(PATH=$VENV/bin:$PATH bash -c "${queries[1]}" | jq -rs 'map(.name) | unique | join(" ")')" 'open'
+  assert_equal "$(PATH=$VENV/bin:$PATH bash -c "${queries[0]}" |
+    jq -c 'select(.file_name == "part.0") | .sum_ret')" 8497152
+  assert_equal "$(PATH=$VENV/bin:$PATH bash -c "${queries[1]}" |
+    jq -rs 'map(.name) | unique | join(" ")')" 'open'
 }
 
 @test "the workers that a Python pool stops do not end the run early, but a time limit does" {
@@ -149,7 +162,6 @@ if __name__ == "__main__":
         if sys.argv[2:]:
             os.killpg(0, signal.SIGTERM)
 END
-  export DFTRACER_ROOT=$WHEELS/2.2.0
   for method in fork spawn forkserver; do
     run record --preload -- "$VENV/bin/python" pool.py "$method"
     refute_contains "$output" killed
@@ -180,7 +192,7 @@ END
   cc paths.c -o paths
   mkdir listed opened parent
   touch parent/empty
-  DFTRACER_ROOT=$WHEELS/2.2.0 record --preload -- ./paths
+  record --preload -- ./paths
   assert_equal "$(query '[.file_groups[] | "\(.type) \(.path | sub(".*/"; ""))"] | sort[]')" \
     'file empty
 file part.0
@@ -193,7 +205,6 @@ missing part.1'
 }
 
 @test "a baseline's one data file is paired with this run's, whatever their paths" {
-  export DFTRACER_ROOT=$WHEELS/2.2.0
   mkdir old new
   record --preload -- dd if=/dev/zero of=old/small.dat bs=1k count=64
   mv t before

@@ -2,13 +2,15 @@
 # Shared by the tests of dft-report.
 
 # build_known VERSION: prints the path of known.c built against that wheel, compiling it only once.
-# It has DFTracer's own macros, since the front header would mend the faults that the report must cope with.
+# It has DFTracer's own macros, since the front header would mend the faults that the report
+# must cope with.
 build_known() {
   local program=$BATS_RUN_TMPDIR/report-known-$1
   (
     flock 9
     read -ra libraries <<<"$(dft-config --root "$WHEELS/$1" --libs)"
-    [[ -x $program ]] || cc -I"$WHEELS/$1/dftracer/include" -fopenmp -pthread "$REPO/tests/report/known/known.c" \
+    [[ -x $program ]] ||
+      cc -I"$WHEELS/$1/dftracer/include" -fopenmp -pthread "$REPO/tests/report/known/known.c" \
       -o "$program" "${libraries[@]}"
   ) 9>"$program.lock" >&2 && echo "$program"
 }
@@ -35,11 +37,13 @@ query() {
 # Each path of calls in t's tree, with its calls and the bytes read and written at or below it.
 call_paths() {
   # shellcheck disable=SC2016 # jq's variables
-  query '.tree as $tree | def path: if .depth == 1 then .name else ($tree[.parent] | path) + ";" + .name end;
+  query '.tree as $tree |
+    def path: if .depth == 1 then .name else ($tree[.parent] | path) + ";" + .name end;
     .tree[1:][] | "\(path) \(.calls) \(.bytes_read) \(.bytes_written)"' | LC_ALL=C sort
 }
 
-# assert_verdict STATUS DIAGNOSTICS [ARGUMENT]...: of the report on t; DIAGNOSTICS are names, separated by spaces.
+# assert_verdict STATUS DIAGNOSTICS [ARGUMENT]...: of the report on t. DIAGNOSTICS are names,
+# separated by spaces.
 assert_verdict() {
   local expected=$1 names=$2
   shift 2

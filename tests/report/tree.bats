@@ -25,7 +25,8 @@ worker;compute 10 0 0'
       play "$version" DFTRACER_TRACE_COMPRESSION=$compression tree
       [[ $compression == 0 ]] || gzip -q t/*.pfw 2>/dev/null || true
       assert_equal "$version $(call_paths)" "$version $known_tree"
-      assert_equal "$version $(query '[.complete, .diagnostics, .processes[0].threads]')" "$version [true,[],3]"
+      assert_equal "$version $(query '[.complete, .diagnostics, .processes[0].threads]')" \
+        "$version [true,[],3]"
     done
   done
 }
@@ -36,8 +37,10 @@ worker;compute 10 0 0'
     play "$version" DFTRACER_TRACE_COMPRESSION=0 tree
     play "$version" DFTRACER_TRACE_COMPRESSION=0 busy 3000
     gzip t/*.pfw
-    ours=$(query '.functions[] | [(.category | ascii_downcase), .name, .comp, .calls, .summed_ns / 1000]' --run all | sort)
-    theirs=$("$VENV/bin/dftracer_view" -d t --group-by cat,name,arg:comp --agg count,sum:dur --log-level off |
+    ours=$(query '.functions[] | [(.category |
+      ascii_downcase), .name, .comp, .calls, .summed_ns / 1000]' --run all | sort)
+    theirs=$("$VENV/bin/dftracer_view" -d t --group-by cat,name,arg:comp --agg count,sum:dur \
+      --log-level off |
       jq -c 'select(.cat != "dftracer") | [.cat, .name, .comp // "", .count, .sum_dur]' | sort)
     assert_contains "$ours" '["posix","pwrite","",1000,'
     assert_equal "$version $ours" "$version $theirs"
@@ -49,17 +52,21 @@ worker;compute 10 0 0'
   total=$(query '.tree[0].inclusive_ns')
   assert_equal "$(query '[.tree[].exclusive_ns] | add')" "$total"
   assert_equal "$(query '[.by_comp[].time_ns] | add')" "$(query .run.duration_ns)"
-  assert_equal "$(dft-report t | grep -A 1 '^Time by comp' | grep -o '[0-9]*%' | tr -d % | jq -s add)" 100
-  assert_equal "$(dft-report t --folded | awk '{ sum += $2 } END { print sum * 1000 }' OFMT=%.0f)" "$total"
+  assert_equal \
+    "$(dft-report t | grep -A 1 '^Time by comp' | grep -o '[0-9]*%' | tr -d % | jq -s add)" 100
+  assert_equal "$(dft-report t --folded | awk '{ sum += $2 } END { print sum * 1000 }' OFMT=%.0f)" \
+    "$total"
   assert_contains "$(dft-report t --folded)" $'\nmain;save;write '
-  assert_equal "$(query '.by_comp[] | select(.comp == "cpu") | [.calls, .time_ns >= 3e6]')" '[13,true]'
+  assert_equal "$(query '.by_comp[] | select(.comp == "cpu") | [.calls, .time_ns >= 3e6]')" \
+    '[13,true]'
 }
 
 @test "a trace in nanoseconds gives the same times" {
   play 2.2.0 DFTRACER_TIME_METRIC=NS tree
   assert_contains "$(zcat t/*.gz)" '"value":"NS"'
   assert_equal "$(call_paths)" "$known_tree"
-  assert_equal "$(query '.functions[] | select(.name == "compute") | .inclusive_ns | . >= 13e6 and . < 13e9')" true
+  assert_equal "$(query \
+    '.functions[] | select(.name == "compute") | .inclusive_ns | . >= 13e6 and . < 13e9')" true
 }
 
 @test "OpenMP threads nest each by itself" {
@@ -75,7 +82,8 @@ worker;compute 10 0 0'
     rm -rf t
     play "$version" DFTRACER_ENABLE_AGGREGATION=1 busy 3000
     assert_verdict 0 aggregated-events
-    assert_equal "$(query '[.functions[] | select(.name == "pwrite")] | map([.calls, .bytes_written])')" '[[1000,64000]]'
+    assert_equal "$(query '[.functions[] | select(.name == "pwrite")] |
+      map([.calls, .bytes_written])')" '[[1000,64000]]'
     assert_contains "$(call_paths)" '(aggregated);fill '
   done
 }
@@ -89,16 +97,20 @@ worker;compute 10 0 0'
   assert_status 0
   assert_contains "${output: -2000}" '[100002] compute'
   assert_contains "$(dft-report t 2>/dev/null | grep descend)" '100,000 '
-  assert_equal "$(query '.run.duration_ns as $run | [.functions[] | select(.inclusive_ns > $run)]')" '[]'
-  assert_equal "$(dft-report t --folded | awk -F ';' 'NF > most { most = NF } END { print most }')" 256
+  assert_equal \
+    "$(query '.run.duration_ns as $run | [.functions[] | select(.inclusive_ns > $run)]')" '[]'
+  assert_equal \
+    "$(dft-report t --folded | awk -F ';' 'NF > most { most = NF } END { print most }')" 256
 }
 
 @test "ranks are compared" {
   play 2.2.0 tree 1 0 2
   play 2.2.0 tree 3 1 2
   assert_verdict 0 ''
-  assert_equal "$(query '[.processes[] | [.label, .bytes_written]]')" '[["rank 0",16384],["rank 1",49152]]'
-  assert_equal "$(query '.imbalance[] | select(.of == "bytes written") | [.ratio, .most_in]')" '[1.5,"rank 1"]'
+  assert_equal "$(query '[.processes[] | [.label, .bytes_written]]')" \
+    '[["rank 0",16384],["rank 1",49152]]'
+  assert_equal "$(query '.imbalance[] | select(.of == "bytes written") | [.ratio, .most_in]')" \
+    '[1.5,"rank 1"]'
   assert_contains "$output" '1.00x     1.50x'
 }
 
@@ -120,8 +132,10 @@ worker;compute 10 0 0'
   dft-report t --chrome chrome.json
   events() { jq -c "[.traceEvents[] | $1] | $2" chrome.json; }
   assert_equal "$(events 'select(.ph == "X")' length)" "$(query '[.processes[].events] | add')"
-  assert_equal "$(events 'select(.ph == "X") | .dur' add)" "$(query '[.functions[].inclusive_ns] | add / 1000')"
-  assert_equal "$(events 'select(.name == "process_name") | .args.name[:6]' .)" '["rank 0","rank 1"]'
+  assert_equal "$(events 'select(.ph == "X") | .dur' add)" \
+    "$(query '[.functions[].inclusive_ns] | add / 1000')"
+  assert_equal "$(events 'select(.name == "process_name") | .args.name[:6]' .)" \
+    '["rank 0","rank 1"]'
   assert_equal "$(events 'select(.name == "thread_name") | [.pid, .tid]' unique)" \
     "$(events 'select(.ph == "X") | [.pid, .tid]' unique)"
   assert_equal "$(events 'select(.name == "thread_name")' length)" 6

@@ -4,12 +4,13 @@ load report
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
-@test "a sound run without the guard is complete as far as it goes, fits a screen and leaves the folder alone" {
+@test "a sound run without the guard is complete, fits a screen and leaves the folder alone" {
   play 2.2.0 tree
   before=$(find . -printf '%p %s %T@\n')
   run dft-report t
   assert_status 0
-  assert_equal "${lines[0]}" 'Complete, but bytes are a lower bound: 1 process, whole; 42 events: 20 application, 22 I/O'
+  assert_equal "${lines[0]}" \
+    'Complete, but bytes are a lower bound: 1 process, whole; 42 events: 20 application, 22 I/O'
   ((${#lines[@]} < 32))
   refute_contains "$output" $'\e'
   assert_equal "$(find . -printf '%p %s %T@\n')" "$before"
@@ -57,7 +58,8 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
   play 2.2.0 DIE=1 tree 1 1 3
   play 2.2.0 tree 1 2 3
   assert_verdict 1 empty-trace
-  assert_equal "$(query '[.processes[] | [.label, .state]]')" '[["rank 0","whole"],["rank 1","empty"],["rank 2","whole"]]'
+  assert_equal "$(query '[.processes[] | [.label, .state]]')" \
+    '[["rank 0","whole"],["rank 1","empty"],["rank 2","whole"]]'
 }
 
 @test "a rank that exits inside main is noticed, although its trace is closed" {
@@ -133,7 +135,8 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
   for case in 3:-1073741824 4:0 5:1073741824; do
     play 2.2.0 far "${case%:*}"
     assert_verdict 0 wrapped-offsets
-    assert_contains "$output" "transfer: \"offset\" is ${case#*:} where the I/O call had $((${case%:*} << 30))"
+    assert_contains "$output" \
+      "transfer: \"offset\" is ${case#*:} where the I/O call had $((${case%:*} << 30))"
     rm -r t
   done
   play 2.2.0 far 1
@@ -196,7 +199,8 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 @test "written files are named on stderr, and --help explains comp" {
   play 2.2.0 tree
-  assert_equal "$(dft-report t --html page.html --chrome chrome.json 2>&1 >/dev/null)" $'wrote page.html\nwrote chrome.json'
+  assert_equal "$(dft-report t --html page.html --chrome chrome.json 2>&1 >/dev/null)" \
+    $'wrote page.html\nwrote chrome.json'
   assert_contains "$(dft-report --help)" 'comp is the tag'
 }
 
