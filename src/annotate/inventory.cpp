@@ -1,5 +1,6 @@
 #include "annotate/inventory.h"
 
+#include <map>
 #include <set>
 
 #include "annotate/analysis/project.h"
@@ -55,20 +56,21 @@ std::vector<fs::path> with_c_or_cpp(const std::vector<fs::path>& paths) {
   return kept;
 }
 
-void add_fortran(const fs::path& path, std::vector<FunctionSummary>& summaries) {
-  const fs::path folder =
-      fs::is_directory(path) ? fs::canonical(path) : fs::canonical(path).parent_path();
-  const Settings settings = read_settings(project_root(folder).value_or(folder));
-  for (const fs::path& file : fortran::sources_among({path})) {
-    for (const fortran::Procedure& procedure : fortran::read_procedures(file)) {
-      FunctionSummary& summary = summaries.emplace_back();
-      summary.name = procedure.span_name;
-      summary.qualified_name = procedure.span_name;
-      summary.file = file;
-      summary.line = procedure.line;
-      summary.annotated = fortran::is_selected(procedure, settings);
-    }
+std::vector<FunctionSummary> fortran_summaries(const std::vector<fs::path>& paths) {
+  std::vector<FunctionSummary> summaries;
+  std::map<fs::path, Settings> settings_by_folder;
+  for (const fortran::Procedure& procedure : fortran::procedures_among(paths)) {
+    const fs::path folder = procedure.source.parent_path();
+    if (settings_by_folder.count(folder) == 0)
+      settings_by_folder.emplace(folder, read_settings(project_root(folder).value_or(folder)));
+    FunctionSummary& summary = summaries.emplace_back();
+    summary.name = procedure.span_name;
+    summary.qualified_name = procedure.span_name;
+    summary.file = procedure.path;
+    summary.line = procedure.line;
+    summary.annotated = fortran::is_selected(procedure, settings_by_folder.at(folder));
   }
+  return summaries;
 }
 
 }  // namespace
@@ -87,8 +89,7 @@ std::vector<FunctionSummary> inventory(const std::vector<fs::path>& paths) {
 }
 
 std::vector<FunctionSummary> inventory_as_compiled(const std::vector<fs::path>& paths) {
-  std::vector<FunctionSummary> summaries;
-  for (const fs::path& path : paths) add_fortran(path, summaries);
+  std::vector<FunctionSummary> summaries = fortran_summaries(paths);
   const std::vector<fs::path> c_paths = with_c_or_cpp(paths);
   if (c_paths.empty()) return summaries;
   Workspace workspace = find_targets(c_paths);

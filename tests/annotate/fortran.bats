@@ -68,6 +68,29 @@ build() {
   refute_contains "$output" "'relax'"
 }
 
+@test "procedures and statements in included files count as part of their source" {
+  mkdir -p ../parts/{src,inc} && cd ../parts && touch Makefile
+  printf '%s\n' 'module disk' 'contains' '#include "load.f90"' "include 'more.inc'" \
+    'subroutine store' '#  include <store.h90>' 'end subroutine' 'end module' >src/disk.F90
+  printf '%s\n' 'subroutine load' "open (10, file='data')" 'end subroutine' >src/load.f90
+  printf '%s\n' 'subroutine shut' 'close (10)' 'end subroutine' \
+    'subroutine brief' 'end subroutine' >inc/more.inc
+  printf '%s\n' 'write (10, *) 1' '#if 0' '#include "store.h90"' '#endif' >inc/store.h90
+  printf '%s\n' 'program job' 'use disk' 'call load; call store; call shut; call brief' 'end' \
+    >src/job.f90
+  for source in disk.F90 job.f90; do quietly dft-cc --annotate gfortran -Iinc -c src/$source; done
+  quietly dft-cc --annotate gfortran disk.o job.o -o app
+  assert_equal "$(guarded_calls ./app)" 'disk::load 1 disk::shut 1 disk::store 1 job 1'
+
+  run -0 --separate-stderr dft-report traces --source . --json
+  assert_equal "$(jq -c .coverage.not_in_source <<<"$output")" '[]'
+  coverage=$(jq -r '.coverage.annotations[] | "\(.name) \(.file):\(.line)"' <<<"$output" | sort)
+  assert_equal "$coverage" 'disk::load src/load.f90:1
+disk::shut inc/more.inc:1
+disk::store src/disk.F90:5
+job src/job.f90:1'
+}
+
 @test "a compiler without the hooks builds the program all the same, with a warning" {
   printf '%s\n' '#!/bin/sh' \
     'case "$*" in *-finstrument*) echo "error: unknown option" >&2; exit 1 ;; esac' \

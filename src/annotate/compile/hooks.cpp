@@ -46,8 +46,12 @@ class HookPlanner {
     if (fs::exists(settings.root / settings_file_name))
       hooks_.settings_files.insert(settings.root / settings_file_name);
 
-    const std::vector<fortran::Procedure> procedures = fortran::read_procedures(source);
-    // Its procedures may all be in included files.
+    fortran::IncludeSearch search;
+    search.folders.assign(call_.quote_folders.begin(), call_.quote_folders.end());
+    search.folders.insert(search.folders.end(), call_.include_folders.begin(),
+                          call_.include_folders.end());
+    const std::vector<fortran::Procedure> procedures = fortran::read_procedures(source, search);
+    // Its procedures may all be in included files that were not found.
     bool needs_hooks = procedures.empty() && !settings.excludes(location);
     for (const fortran::Procedure& procedure : procedures) {
       if (fortran::is_selected(procedure, settings)) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "annotate/fortran/scope.h"
 #include "annotate/project/tree.h"
@@ -80,9 +81,13 @@ bool reports_error(std::string_view subroutine) {
   return name_has_word(subroutine, {"abort", "exit", "stop", "error", "fatal", "assert"});
 }
 
+fs::path location_of(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
 class ProcedureReader {
  public:
-  explicit ProcedureReader(fs::path location) : location_(std::move(location)) {}
+  explicit ProcedureReader(const std::vector<fs::path>& files) : files_(files) {
+    for (const fs::path& file : files) locations_.push_back(location_of(file));
+  }
 
   void read(const SourceStatement& statement) {
     const bool in_interface = !open_.empty() && open_.back()->kind == Kind::interface;
@@ -139,17 +144,24 @@ class ProcedureReader {
     if (open_.size() == deepest_nesting) open_.clear();
     const Scope* host = open_.empty() ? nullptr : &open_.back()->scope;
     Unit& unit = units_.emplace_back(Unit{kind, Scope(host), {}});
-    unit.procedure.location = location_;
+
     unit.procedure.span_name = name;
     unit.procedure.name = std::move(name);
     open_.push_back(&unit);
     return unit;
   }
 
+  void set_place(Procedure& procedure, const SourceStatement& first) const {
+    procedure.path = files_[first.file].lexically_normal();
+    procedure.location = locations_[first.file];
+    procedure.source = locations_.front();
+    procedure.line = first.line;
+  }
+
   void begin_program(const SourceStatement& statement, std::string name) {
     open_.clear();
     Procedure& program = begin(Kind::procedure, std::move(name)).procedure;
-    program.line = statement.line;
+    set_place(program, statement);
     program.is_program = true;
   }
 
@@ -175,7 +187,7 @@ class ProcedureReader {
     Unit& unit = begin(is_declared ? Kind::declaration : Kind::procedure, statement.words[name]);
     unit.is_elemental = statement.find("elemental") < name;
     Procedure& procedure = unit.procedure;
-    procedure.line = statement.line;
+    set_place(procedure, statement);
     if (host != nullptr && host->kind == Kind::module)
       procedure.span_name = host->procedure.name + "::" + procedure.name;
     procedure.span_name = name_in_c(statement, name).value_or(procedure.span_name);
@@ -221,43 +233,85 @@ class ProcedureReader {
     }
   }
 
-  fs::path location_;
+  const std::vector<fs::path>& files_;
+  std::vector<fs::path> locations_;
   // The units must never move, since scopes point to their hosts.
   std::deque<Unit> units_;
   // The units that have begun and not ended, the innermost last.
   std::vector<Unit*> open_;
 };
 
-}  // namespace
-
-std::vector<Procedure> procedures_in(std::string_view text, const fs::path& location) {
-  ProcedureReader reader(location);
-  for (const SourceStatement& statement : statements_of(text, location)) reader.read(statement);
+std::vector<Procedure> procedures_of(const ExpandedSource& source) {
+  ProcedureReader reader(source.files);
+  for (const SourceStatement& statement : source.statements) reader.read(statement);
   return std::move(reader).finish();
 }
 
-std::vector<Procedure> read_procedures(const fs::path& file) {
+// The result is empty for a file that cannot be read.
+ExpandedSource read_expanded(const fs::path& file, const IncludeSearch& search) {
   try {
-    return procedures_in(read_file(file, max_file_size), fs::weakly_canonical(fs::absolute(file)));
+    return expand_includes(read_file(file, max_file_size), file, search);
   } catch (const InputError&) {
     return {};
   }
 }
 
-std::vector<fs::path> sources_among(const std::vector<fs::path>& paths) {
+std::vector<fs::path> files_among(const std::vector<fs::path>& paths, NameTest is_wanted) {
   std::vector<fs::path> files;
   for (const fs::path& path : paths) {
     std::error_code missing;
-    if (fs::is_regular_file(path, missing) && is_fortran_name(path)) files.push_back(path);
+    if (fs::is_regular_file(path, missing) && is_wanted(path)) files.push_back(path);
     if (!fs::is_directory(path, missing)) continue;
-    for (const FoundSource& source : sources_below(path, is_fortran_name))
+    for (const FoundSource& source : sources_below(path, is_wanted))
       files.push_back((path / source.name).lexically_normal());
   }
   return files;
 }
 
+}  // namespace
+
+std::vector<Procedure> procedures_in(std::string_view text, const fs::path& path) {
+  return procedures_of(expand_includes(text, path, {}));
+}
+
+std::vector<Procedure> read_procedures(const fs::path& file, const IncludeSearch& search) {
+  return procedures_of(read_expanded(file, search));
+}
+
+std::vector<fs::path> sources_among(const std::vector<fs::path>& paths) {
+  return files_among(paths, is_fortran_name);
+}
+
+std::vector<Procedure> procedures_among(const std::vector<fs::path>& paths) {
+  const std::vector<fs::path> sources = sources_among(paths);
+  if (sources.empty()) return {};
+  // An included file may have any name.
+  IncludeSearch search;
+  search.files = files_among(paths, [](const fs::path&) { return true; });
+
+  std::vector<Procedure> all;
+  std::set<fs::path> included;
+  for (const fs::path& file : sources) {
+    const ExpandedSource source = read_expanded(file, search);
+    append(all, procedures_of(source));
+    for (std::size_t index = 1; index < source.files.size(); ++index)
+      included.insert(location_of(source.files[index]));
+  }
+
+  // Several versions of one module may include the same file.
+  std::vector<Procedure> distinct;
+  std::set<std::tuple<fs::path, std::size_t, std::string>> seen;
+  for (Procedure& procedure : all) {
+    if (included.count(procedure.source) > 0) continue;
+    const bool is_new =
+        seen.emplace(procedure.location, procedure.line, procedure.span_name).second;
+    if (is_new) distinct.push_back(std::move(procedure));
+  }
+  return distinct;
+}
+
 bool is_excluded(const Procedure& procedure, const Settings& settings) {
-  return settings.excludes(procedure.location) ||
+  return settings.excludes(procedure.location) || settings.excludes(procedure.source) ||
          settings.matches(settings.exclude_functions, procedure.as_named());
 }
 

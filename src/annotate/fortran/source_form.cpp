@@ -38,7 +38,19 @@ bool begins_directive(std::string_view line) {
   return first != npos && first != continuation_column && line[first] == '#';
 }
 
-// Splits the text into lines. Those of the preprocessor come back empty.
+// The `name` of `#include "name"` or `#include <name>`. It is empty for any other line.
+std::string_view name_included_by(std::string_view line) {
+  constexpr std::string_view keyword = "include";
+  if (!begins_directive(line)) return {};
+  const std::string_view directive = trimmed(line.substr(line.find('#') + 1));
+  if (!starts_with(directive, keyword)) return {};
+  const std::string_view operand = trimmed(directive.substr(keyword.size()));
+  const std::size_t close = operand.find_first_of("\">", 1);
+  if (!starts_with_any(operand, {"\"", "<"}) || close == npos) return {};
+  return operand.substr(1, close - 1);
+}
+
+// Splits the text into lines. Those of the preprocessor come back empty, except for an #include.
 std::vector<std::string_view> lines_of(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
@@ -50,7 +62,8 @@ std::vector<std::string_view> lines_of(std::string_view text) {
     if (ends_with(line, "\r")) line.remove_suffix(1);
     const bool is_directive = continues_directive || begins_directive(line);
     continues_directive = is_directive && ends_with(line, "\\");
-    lines.push_back(is_directive ? std::string_view() : line);
+    const bool is_kept = !is_directive || !name_included_by(line).empty();
+    lines.push_back(is_kept ? line : std::string_view());
   }
   return lines;
 }
@@ -159,6 +172,12 @@ class StatementJoiner {
     statements_.push_back({number, {}, {std::string(offload_directive)}});
   }
 
+  void add_include(std::string_view name, std::size_t number) {
+    if (is_continued_) return;
+    begin_statement(number);
+    statements_.push_back({number, {}, {"include", '"' + std::string(name) + '"'}});
+  }
+
   std::vector<SourceStatement> finish() && {
     begin_statement(0);
     return std::move(statements_);
@@ -230,7 +249,10 @@ std::vector<SourceStatement> statements_of(std::string_view text,
   const bool is_fixed = is_fixed_form(lines, path);
   StatementJoiner joiner;
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    if (is_offload_directive(lines[index])) {
+    const std::string_view included = name_included_by(lines[index]);
+    if (!included.empty()) {
+      joiner.add_include(included, index + 1);
+    } else if (is_offload_directive(lines[index])) {
       joiner.add_offload_directive(index + 1);
     } else if (is_fixed) {
       joiner.add_fixed_line(lines[index], index + 1);

@@ -1,7 +1,8 @@
 // Splits Fortran source into statements, in free and in fixed form.
 //
 // It joins continued lines and drops comments and preprocessor lines, so it sees every #if arm at
-// once. Blanks always separate words, although fixed form would allow `sub routine`.
+// once. Only an #include is kept, as the statement `include "name"`. Blanks always separate words,
+// although fixed form would allow `sub routine`.
 #pragma once
 
 #include <filesystem>
@@ -23,6 +24,8 @@ struct SourceStatement {
   // Names in lower case, numbers, strings with their quotes, `::`, `==`, `=>`, and single
   // punctuation marks.
   std::vector<std::string> words;
+  // Its file, among those of an ExpandedSource (see includes.h).
+  std::size_t file = 0;
 
   // Any index is valid, and past the end the word is empty.
   std::string_view operator[](WordIndex at) const {

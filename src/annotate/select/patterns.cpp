@@ -62,11 +62,7 @@ class PatternChecker {
   }
 
   std::vector<const fortran::Procedure*> procedures_for(const std::string& pattern) {
-    if (!procedures_) {
-      procedures_.emplace();
-      for (const fs::path& file : fortran::sources_among({settings_.root}))
-        append(*procedures_, fortran::read_procedures(file));
-    }
+    if (!procedures_) procedures_ = fortran::procedures_among({settings_.root});
     std::vector<const fortran::Procedure*> found;
     for (const fortran::Procedure& procedure : *procedures_) {
       if (settings_.matches({pattern}, procedure.as_named())) found.push_back(&procedure);
