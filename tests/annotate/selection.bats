@@ -34,6 +34,7 @@ write_library() {
     quietly dft-cc --annotate $compiler -g -Wall -Wextra -Werror -Iinclude -MMD -MF app.d -MT app \
       src/main.cpp -o app
     assert_equal "$(guarded_calls ./app)" 'fill 1 main 1 sum 1'
+    assert_contains "$(dft-report traces)" Mesh::fill
     assert_equal "$(<stdout)" "$(./plain)"
     assert_equal "$(grep -o '[^ ]*pp' app.d | xargs realpath | sort -u)" \
       "$(grep -o '[^ ]*pp' plain.d | xargs realpath | sort -u)"

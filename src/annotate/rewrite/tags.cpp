@@ -150,12 +150,10 @@ bool is_macro_name(std::string_view name, const Symbols& symbols) {
   return symbol != nullptr && !symbol->macros.empty();
 }
 
-// Whether a function of the same name is in another class or, if this one has none, another file.
+// Whether another file or a class has a function of the same name as this free one.
 bool has_namesake(const Function& function, const Symbols& symbols) {
   const auto is_elsewhere = [&function](const Function* other) {
-    if (other->name != function.name) return false;
-    return other->owner != function.owner ||
-           (function.owner.empty() && other->file != function.file);
+    return other->name == function.name && (!other->owner.empty() || other->file != function.file);
   };
   const auto& candidates = symbols.find(function.name)->functions;
   return std::any_of(candidates.begin(), candidates.end(), is_elsewhere);
@@ -189,8 +187,7 @@ std::string comp_line(Dialect dialect, std::string_view comp) {
 
 Lines scope_tags(const Function& function, const Symbols& symbols, Dialect dialect, Reader reader) {
   const bool has_class = !function.owner.empty();
-  if (!has_class && reader == Reader::people) return {};
-  if (!has_namesake(function, symbols)) return {};
+  if (!has_class && (reader == Reader::people || !has_namesake(function, symbols))) return {};
   const std::string scope =
       has_class ? std::string(function.owner) : function.file->location().filename().native();
   if (!needs_no_escape(scope)) return {};

@@ -25,8 +25,9 @@ std::string fini_line(Dialect dialect);
 std::string start_line(Dialect dialect);
 std::string comp_line(Dialect dialect, std::string_view comp);
 
-// An event has only a bare name. Where other functions share it, this tags it with its class or, in
-// a copy that only the compiler reads, with its file. It gives one line or none.
+// An event has only a bare name, so this tags it with the function's class or namespace. A function
+// without one is tagged with its file if others share its name, but only in a copy that the
+// compiler alone reads. The result is one line or none.
 Lines scope_tags(const Function& function, const Symbols& symbols, Dialect dialect, Reader reader);
 
 // A line for each parameter that matters for I/O, by its name, and that can be read safely when the

@@ -234,6 +234,7 @@ TEST(Apply, UsesTheScopeMacroInCpp) {
  int S::f(const std::string& path) {
 +  $SCOPE
 +  $TAG("comp", "io");
++  $TAG("class", "S");
 +  $TAG("path", path.c_str());
    return ::open(path.c_str(), 0);
  }
@@ -339,14 +340,15 @@ TEST(Apply, TakesOnlyAnExitWrapperForAnExit) {
   EXPECT_THAT(caller_of("serve_forever"), Not(HasSubstr("$END serve_forever();")));
 }
 
-TEST(Apply, TagsTheClassOfMethodsThatShareAName) {
+TEST(Apply, TagsEveryMethodWithItsClass) {
   const std::string text =
-      applied({{"a.cpp", "void A::f() {}\nvoid B::f() {}\nvoid B::g() {}\nvoid B::g(int) {}\n"}})
+      applied({{"a.cpp", "void A::f() {}\nvoid B::f() {}\nvoid B::g() {}\nvoid h() {}\n"}})
           .front()
           .second;
   EXPECT_THAT(text, HasSubstr(R"(void A::f() { $SCOPE $TAG("comp", "cpu"); $TAG("class", "A");})"));
   EXPECT_THAT(text, HasSubstr(R"(void B::f() { $SCOPE $TAG("comp", "cpu"); $TAG("class", "B");})"));
-  EXPECT_THAT(text, HasSubstr(R"(void B::g() { $SCOPE $TAG("comp", "cpu");})"));
+  EXPECT_THAT(text, HasSubstr(R"(void B::g() { $SCOPE $TAG("comp", "cpu"); $TAG("class", "B");})"));
+  EXPECT_THAT(text, HasSubstr(R"(void h() { $SCOPE $TAG("comp", "cpu");})"));
 }
 
 TEST(Apply, CallsALoopThatSeldomFlushesCpu) {
