@@ -117,7 +117,10 @@ void print_result(const CommandResult& result, const Arguments& arguments) {
 
 int run_on_sources(const Arguments& arguments) {
   try {
-    const CommandResult result = run_subcommand(arguments.subcommand, arguments.options);
+    // The result is left for the exit to reclaim. Freeing its many small parts, on one thread, adds
+    // about 5% to the processor time of `check`. It is static so that leak checkers can reach it.
+    static const CommandResult& result =
+        *new CommandResult(run_subcommand(arguments.subcommand, arguments.options));
     print_result(result, arguments);
     return result.exit_status();
   } catch (const InputError& error) {
