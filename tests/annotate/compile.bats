@@ -231,7 +231,7 @@ analyses() {
   cmp save.o provisional.o
 }
 
-@test "in a large project, an edited file keeps for the guard the spans that other files make unsafe" {
+@test "in a large project, an edited file keeps guard-only spans that other files make unsafe" {
   write_program && make_large
   echo '__attribute__((constructor)) void early(void) { save(); }' >>main.c
   make

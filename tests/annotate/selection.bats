@@ -173,7 +173,8 @@ END
   assert_contains "$(zcat -f traces/*.pfw*)" '"name":"access"'
 
   sed -i -e '/journal/d' -e '1i #include <dftracer/dftracer.h>' -e '$d' global.cpp
-  echo 'int main() { early(); DFTRACER_CPP_INIT(0, 0, 0); handle(); DFTRACER_CPP_FINI(); late(); }' >>global.cpp
+  echo 'int main() { early(); DFTRACER_CPP_INIT(0, 0, 0); handle();' \
+    'DFTRACER_CPP_FINI(); late(); }' >>global.cpp
   quietly dft-cc --annotate g++ global.cpp -o app
   assert_contains "$(guarded_calls ./app)" 'early 1 handle 1'
   assert_equal "$(guarded_calls --no-guard ./app)" 'handle 1 main 1'

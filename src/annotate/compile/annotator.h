@@ -20,8 +20,7 @@ enum class Exactness {
   // Not before the link, which rebuilds the object if its annotations turn out to differ.
   at_link,
   // Now, unless the source is the edited one. The object is new, and so may be all the others,
-  // which
-  // the link should not have to rebuild.
+  // which the link should not have to rebuild.
   unless_edited,
   always,
 };

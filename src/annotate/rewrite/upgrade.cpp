@@ -132,7 +132,7 @@ bool erase_old_statements(const Variant& body, const Symbols& symbols, Edits& ed
     const bool is_tag = is_guarded_tag(body, at) ||
                         (annotation != nullptr && is_plain_tag(body, *annotation, symbols));
     if (is_tag || uses_helper(body, at)) erase_statement(body, at, edits);
-    erased_tag |= is_tag;
+    if (is_tag) erased_tag = true;
   }
   return erased_tag;
 }

@@ -125,9 +125,8 @@ Strings reading_of(const std::string& text) {
 
 TEST(Property, ALineContinuationAnywhereChangesNoToken) {
   const std::string clean =
-      "#define A(x) x##y /* } */\nint f(S* s) { /*/ { */ // }\n if (s->a <= 1'000.5 && n::b == "
-      "'c') return "
-      "g(\"a\\\"}\"); /**/ }\n";
+      "#define A(x) x##y /* } */\nint f(S* s) { /*/ { */ // }\n"
+      " if (s->a <= 1'000.5 && n::b == 'c') return g(\"a\\\"}\"); /**/ }\n";
   const Strings expected = reading_of(clean);
   for (const char* splice : {"\\\n", "\\\r\n", "\\ \n", "\\\n\\\n"}) {
     for (std::size_t at = 0; at < clean.size(); ++at) {

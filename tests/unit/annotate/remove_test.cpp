@@ -23,18 +23,16 @@ TEST(Remove, LeavesValidCode) {
 TEST(Repair, FixesWhatHasOneRightRepair) {
   const Sources cases{
       {"int f() {\n  $START\n  $CPU\n  if (a)\n    $END\n    return 1;\n  $END\n  return 0;\n}\n",
-       "int f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return 1;\n  }\n  $END\n  return "
-       "0;\n}\n"},
+       "int f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return 1;\n  }\n  $END\n"
+       "  return 0;\n}\n"},
       {"int f() {\n  $START\n  return 0;\n  $END\n}\n",
        "int f() {\n  $START\n  $CPU\n  $END\n  return 0;\n}\n"},
       {"#define OK if (a) return\nvoid f() {\n  $START\n  $CPU\n  $END\n  OK;\n  $END\n}\n",
        "#define OK if (a) return\nvoid f() {\n  $START\n  $CPU\n  OK;\n  $END\n}\n"},
-      {"void f() {\n  $START\n  $CPU\n  if (a) {\n    return;\n  }\n  $END\n  sleep(1); // "
-       "dft-annotate: ignore "
-       "end-before-work\n}\n",
-       "void f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return;\n  }\n  $END\n  sleep(1); "
-       "// dft-annotate: "
-       "ignore end-before-work\n}\n"},
+      {"void f() {\n  $START\n  $CPU\n  if (a) {\n    return;\n  }\n  $END\n"
+       "  sleep(1); // dft-annotate: ignore end-before-work\n}\n",
+       "void f() {\n  $START\n  $CPU\n  if (a) {\n    $END\n    return;\n  }\n  $END\n"
+       "  sleep(1); // dft-annotate: ignore end-before-work\n}\n"},
   };
   for (const auto& [code, expected] : cases) {
     WorkingCopy working_copy(parse({{"a.c", code}}));
@@ -48,8 +46,8 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
 TEST(Repair, LeavesWhatItCouldBreak) {
   for (const std::string& code :
        Strings{"$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (a) $END return 1;\n}\n",
-               "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n  if (b) { if (a) $END return 1; }\n  "
-               "$END\n  return 0;\n}\n",
+               "$INCLUDE\nint f(int a) {\n  $START\n  $CPU\n"
+               "  if (b) { if (a) $END return 1; }\n  $END\n  return 0;\n}\n",
                "void f() {\n#ifdef TRACE\n$START $CPU $END\n#endif\n}\n"}) {
     WorkingCopy working_copy(parse({{"a.c", code}}));
     repair(working_copy, {});

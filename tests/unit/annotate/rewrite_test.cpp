@@ -311,8 +311,8 @@ TEST(Apply, LeavesASpanThatMayHaveEndedToFini) {
     EXPECT_EQ(applied(result), result);
   }
   const std::string in_callee =
-      "void stop(void) { MPI_Finalize(); }\nint main(void) { MPI_Init(0, 0); if (a) stop(); g(); "
-      "stop(); }";
+      "void stop(void) { MPI_Finalize(); }\n"
+      "int main(void) { MPI_Init(0, 0); if (a) stop(); g(); stop(); }";
   EXPECT_THAT(applied({{"a.c", in_callee}}).front().second,
               HasSubstr("if (a) { $END stop(); } g(); stop();"));
 }
@@ -334,8 +334,8 @@ TEST(Apply, TakesOnlyAnExitWrapperForAnExit) {
   };
   EXPECT_THAT(caller_of("do_exit"), HasSubstr("$END do_exit();"));
   const Sources jumping{{"a.c",
-                         "#define QUIT() do { if (a) exit(1); goto out; } while (0)\nvoid f(void) "
-                         "{ QUIT(); out: g(); }"}};
+                         "#define QUIT() do { if (a) exit(1); goto out; } while (0)\n"
+                         "void f(void) { QUIT(); out: g(); }"}};
   EXPECT_THAT(applied(jumping).front().second, HasSubstr("$CPU QUIT(); out: g(); $END }"));
   EXPECT_THAT(caller_of("serve_forever"), Not(HasSubstr("$END serve_forever();")));
 }
