@@ -8,8 +8,7 @@ setup_file() {
   export DFTRACER_ROOT=$WHEELS/2.2.0
   mkdir "$SOURCE"
   cp "$REPO/tests/report/patterns/patterns.c" "$SOURCE"
-  dft-cc --annotate mpicc.openmpi "$SOURCE/patterns.c" -o \
-    "$BATS_FILE_TMPDIR/patterns"
+  dft-cc --annotate mpicc.openmpi "$SOURCE/patterns.c" -o "$BATS_FILE_TMPDIR/patterns"
 }
 
 setup() {

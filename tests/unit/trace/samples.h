@@ -19,11 +19,10 @@ inline std::string call(std::string_view name, std::string_view category, long s
 }
 
 inline std::string record(std::string_view table, std::string_view key, std::string_view value) {
-  return fmt::format(
-      R"({{"name":"{}","cat":"dftracer","pid":7,"tid":7,"ph":4,)"
-      R"("args":{{"name":"{}","value":"{}"}}}})"
-      "\n",
-      table, key, value);
+  return fmt::format(R"({{"name":"{}","cat":"dftracer","pid":7,"tid":7,"ph":4,)"
+                     R"("args":{{"name":"{}","value":"{}"}}}})"
+                     "\n",
+                     table, key, value);
 }
 
 inline std::string opening(long time = 1) {
