@@ -31,7 +31,7 @@ void start_tracing() {
   CallStack::calibrate();
   const bool follows_streams = hook_streams();
   if (!follows_streams)
-    records::write_fact("unseen_stdio", "the C library's streams are not glibc's");
+    records::write_unseen(unseen::stdio, "the C library's streams are not glibc's");
   redirect_direct_calls();
   watch_signals();
   open_gate();

@@ -129,12 +129,12 @@ void release_pages(void* pages, std::size_t size);
   extern "C" __attribute__((visibility("default"))) Result wrap_##name parameters __asm__(#name); \
   Result wrap_##name parameters
 
-#define DFT_DECLARE_NEXT(name)                                                                     \
-  __attribute__((section("dft_next_symbols"), used)) static ::dft::guard::NextSymbol next_##name { \
-#name                                                                                          \
-  }
+// Defines next_NAME, in the section that NextSymbols walks.
+#define DFT_DECLARE_NEXT(name)                                                                    \
+  __attribute__((section("dft_next_symbols"), used)) static ::dft::guard::NextSymbol next_##name( \
+      #name)
 
-// The same, for a function whose body calls the one it hides, as DFT_NEXT(name)(arguments).
+// DFT_EXPORT for a function whose body calls the one it hides, as DFT_NEXT(name)(arguments).
 #define DFT_WRAP(Result, name, parameters) \
   DFT_DECLARE_NEXT(name);                  \
   DFT_EXPORT(Result, name, parameters)

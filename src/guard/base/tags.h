@@ -19,6 +19,12 @@ void add_tag(Text& tags, std::string_view key, std::int64_t value);
 void add_tag(Text& tags, std::string_view key, std::string_view value);
 void add_hash_tag(Text& tags, std::string_view key, std::uint64_t hash);
 
+// The same at compile time: a tag up to its value, and a tag whose value is a text.
+constexpr ConstantText start_of_tag(std::string_view key) { return {",\"", key, "\":"}; }
+constexpr ConstantText constant_tag(std::string_view key, std::string_view value) {
+  return {start_of_tag(key).view(), "\"", value, "\""};
+}
+
 // The whole tag that begins with `start`, such as `,"comp":`; empty if there is none.
 std::string_view find_tag(std::string_view tags, std::string_view start);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -24,6 +25,9 @@ constexpr bool starts_with(std::string_view text, std::string_view start) {
 }
 constexpr bool ends_with(std::string_view text, std::string_view end) {
   return text.size() >= end.size() && from(text, text.size() - end.size()) == end;
+}
+constexpr std::string_view without_end(std::string_view text, std::string_view end) {
+  return ends_with(text, end) ? before(text, text.size() - end.size()) : text;
 }
 constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -100,6 +104,24 @@ class FixedText : public Text {
 
  private:
   char storage_[capacity];
+};
+
+// A short text that is joined from constants at compile time.
+class ConstantText {
+ public:
+  constexpr ConstantText(std::initializer_list<std::string_view> parts) {
+    for (const std::string_view part : parts) {
+      for (const char letter : part) letters_[size_++] = letter;
+    }
+    letters_[size_] = '\0';  // A text that is too long does not compile.
+  }
+
+  constexpr std::string_view view() const { return {letters_, size_}; }
+  constexpr const char* c_str() const { return letters_; }
+
+ private:
+  char letters_[32] = {};
+  std::size_t size_ = 0;
 };
 
 }  // namespace dft::guard

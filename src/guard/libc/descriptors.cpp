@@ -30,7 +30,7 @@ auto with_stream_mode(const char* mode) {
     const std::string_view letters = before(mode, std::string_view(mode).find(','));
     if (made.error == 0 && contains(letters, "m") && starts_with(letters, "r") &&
         !contains(letters, "+")) {
-      note_unseen(thread, "unseen_mmap", static_cast<int>(made.result));
+      note_unseen(thread, unseen::mmap, static_cast<int>(made.result));
       note_closed(static_cast<int>(made.result));
     }
   };

@@ -3,7 +3,6 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include <cstdarg>
 #include <cstdlib>
 #include <new>
 
@@ -23,7 +22,9 @@ void flush_streams_and_end(int, void*) {
 }
 
 // fork is made inside the gate, so that no signal handler runs in the child while it still has its
-// parent's state. These handlers were registered first, so no other one runs between them.
+// parent's state. The gate is entered in one pthread_atfork handler and left in another, so it
+// needs storage that outlasts both. The guard's handlers were registered first, so no handler of
+// the program's runs between them.
 alignas(Gate) DFT_THREAD_LOCAL char gate_during_fork[sizeof(Gate)];
 
 void before_fork() { new (gate_during_fork) Gate; }
@@ -61,7 +62,7 @@ int run_cloned_child(void* data) {
   return status;
 }
 
-// The trace may be out of reach afterwards.
+// For a process that is about to give up rights, after which it may be unable to open its trace.
 void save_trace_so_far() {
   if (const Gate gate; gate) {
     gate->stack.write_folds();
@@ -83,8 +84,8 @@ void watch_process() {
   static std::atomic<bool> is_watching{false};
   const bool was_watching = is_watching.exchange(true);
   if (was_watching || !settings.enabled) return;
-  // Handlers run in reverse, and these are registered before the loader's, which runs every
-  // library's destructors.
+  // Exit handlers run in reverse order. These are registered before the one that runs every
+  // library's destructors, so they run after it.
   ::on_exit(flush_streams_and_end, nullptr);
   at_quick_exit(end_at_exit);
   pthread_atfork(before_fork, leave_gate_after_fork, after_fork_in_child);
@@ -92,7 +93,8 @@ void watch_process() {
 
 void end_at_exit() {
   record_pending_io();
-  TraceEnding(ending::exit).make_final();
+  TraceEnding trace_ending(ending::exit);
+  trace_ending.make_final();
 }
 
 void continue_in_child() {
@@ -118,9 +120,9 @@ DFT_WRAP(int, clone,
          (int (*function)(void*), void* stack, int flags, void* argument, Word parent_id,
           Word storage, Word child_id)) {
   ClonedChild child{function, argument};
-  const bool is_like_fork =
-      is_tracing() && function != nullptr && (flags & (CLONE_VM | CLONE_SETTLS)) == 0;
-  if (is_like_fork) {
+  // Such a child has its own copy of our memory, including `child` and the thread-local data.
+  const bool is_like_fork = (flags & (CLONE_VM | CLONE_SETTLS)) == 0;
+  if (is_like_fork && is_tracing() && function != nullptr) {
     function = run_cloned_child;
     argument = &child;
   }
@@ -135,6 +137,8 @@ DFT_WRAP(int, on_exit, (void (*handler)(int, void*), void* argument)) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
+
+// Each of these takes up to three integers or pointers.
 #define DFT_GIVE_UP_RIGHTS(name)                  \
   DFT_WRAP(int, name, (Word a, Word b, Word c)) { \
     save_trace_so_far();                          \
@@ -160,6 +164,7 @@ DFT_WRAP(void, _exit, (int status)) {
 
 DFT_EXPORT(void, _Exit, (int status)) { wrap__exit(status); }
 
+// Waiting for a child is recorded, so that its time is not taken for the caller's own work.
 DFT_WRAP(pid_t, wait, (int* status)) {
   return record_call(DFT_CALL(wait), DFT_REAL(wait, (status)), NoTags());
 }

@@ -158,6 +158,9 @@ auto transfer(const Call& call, const Request& request, Real real) {
   return result;
 }
 
+constexpr ConstantText reading_label = constant_tag(tag::direction, dftracer::direction::read);
+constexpr ConstantText writing_label = constant_tag(tag::direction, dftracer::direction::write);
+
 // One side of a copy may be a socket or a pipe, so this is made outside the gate.
 template <typename Real>
 auto copy_between(const Call& call, int from_fd, int to_fd, std::int64_t count, Real real) {
@@ -175,9 +178,8 @@ auto copy_between(const Call& call, int from_fd, int to_fd, std::int64_t count, 
       writing.start = reading.end;
     }
     record_transfer(*gate, reading, source,
-                    {from_fd, count, LibcCall::none, R"(,"direction":"read")"});
-    record_transfer(*gate, writing, target,
-                    {to_fd, count, LibcCall::none, R"(,"direction":"write")"});
+                    {from_fd, count, LibcCall::none, reading_label.c_str()});
+    record_transfer(*gate, writing, target, {to_fd, count, LibcCall::none, writing_label.c_str()});
   }
   return result;
 }

@@ -78,7 +78,8 @@ void take_default_action(int signal, siginfo_t* details) {
   // A fault arrives as this handler returns, so that a core dump shows the faulting instruction.
   if (is_fault(signal, *details)) return;
   unblock_signals(set_of(signal));
-  adopt_action(signal);  // The first process of a container is not ended by it.
+  // Only the first process of a container gets here, since default actions do not end it.
+  adopt_action(signal);
 }
 
 void on_signal(int signal, siginfo_t* details, void* context) {
@@ -88,7 +89,10 @@ void on_signal(int signal, siginfo_t* details, void* context) {
   }
   const ProgramAction& action = program_actions[signal];
   const Handler handler = action.handler;
-  if (handler == SIG_DFL) return take_default_action(signal, details);
+  if (handler == SIG_DFL) {
+    take_default_action(signal, details);
+    return;
+  }
   if ((action.flags & SA_RESETHAND) != 0) {
     restore_default(signal);
     adopt_action(signal);

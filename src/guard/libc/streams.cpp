@@ -18,7 +18,7 @@ off64_t (*libc_seek)(FILE*, off64_t, int);
 int (*libc_close)(FILE*);
 
 // DFTracer's tags for fread and fwrite give the bytes as `size` times `ret`.
-constexpr const char* bytewise = R"(,"size":1)";
+constexpr ConstantText bytewise{start_of_tag(tag::element_size).view(), "1"};
 
 // The descriptor of a stream that the guard has taken over from DFTracer. To glibc, only -1 means
 // closed.
@@ -33,6 +33,13 @@ void stop_buffering(FILE* stream) {
   stream->_IO_buf_end = stream->_IO_buf_base + 1;
 }
 
+// Depending on the release, a trace opens with a bracket, a gzip header or the host's record.
+bool is_start_of_trace(std::string_view text) {
+  static constexpr ConstantText host_record{R"("name":")", dftracer::record::host_name, "\""};
+  constexpr std::size_t head_size = 32;
+  return text == "[\n" || is_gzip(text) || contains(before(text, head_size), host_record.view());
+}
+
 // DFTracer writes its first record as soon as it has opened its file. That file and its descriptor
 // are given up then.
 void take_over_if_tracers(FILE* stream, std::string_view text) {
@@ -43,9 +50,8 @@ void take_over_if_tracers(FILE* stream, std::string_view text) {
   if (!gate || file_of(*gate, fd) != tracer_output) return;
   const SavedErrno saved;
   Text& path = gate->scratch.path;
-  const bool opens_a_trace =
-      text == "[\n" || is_gzip(text) || contains(before(text, 32), R"("name":"HH")");
-  if (!opens_a_trace || !read_descriptor_target(fd, path)) return;
+  if (!is_start_of_trace(text)) return;
+  if (!read_descriptor_target(fd, path)) return;
   note_tracer_output(path.view());
   raw_syscall(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
   note_closed(fd);
@@ -55,7 +61,7 @@ void take_over_if_tracers(FILE* stream, std::string_view text) {
 }
 
 ssize_t read_hook(FILE* stream, void* data, ssize_t size) {
-  return transfer(DFT_CALL(fread), {stream->_fileno, size, LibcCall::none, bytewise},
+  return transfer(DFT_CALL(fread), {stream->_fileno, size, LibcCall::none, bytewise.c_str()},
                   [&] { return libc_read(stream, data, size); });
 }
 
@@ -68,7 +74,7 @@ ssize_t write_hook(FILE* stream, const void* data, ssize_t size) {
   }
   // glibc's function returns the bytes that it wrote, also when it fails.
   ssize_t written = 0;
-  transfer(DFT_CALL(fwrite), {stream->_fileno, size, LibcCall::none, bytewise}, [&] {
+  transfer(DFT_CALL(fwrite), {stream->_fileno, size, LibcCall::none, bytewise.c_str()}, [&] {
     written = libc_write(stream, data, size);
     return written == 0 && size != 0 ? -1 : written;
   });

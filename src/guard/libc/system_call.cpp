@@ -44,7 +44,9 @@ class SystemCall {
 long call_and_note(const SystemCall& call) {
   const long result = call();
   if (result == -1) return result;
-  if (call.number() == SYS_mmap) note_mapping(call.integer(4), call.integer(2), call.integer(3));
+  if (call.number() == SYS_mmap) {
+    note_mapping(/*fd=*/call.integer(4), /*protection=*/call.integer(2), /*flags=*/call.integer(3));
+  }
   if (call.number() == SYS_io_submit)
     note_kernel_requests(reinterpret_cast<iocb* const*>(call.word(2)), result);
   if (call.number() == number_of_io_uring_setup) note_new_ring();

@@ -36,7 +36,7 @@ void note_use_of(std::string_view library) {
 void note_mapping(int fd, int protection, int flags) {
   if (!maps_a_file(fd, flags) || (protection & PROT_EXEC) != 0) return;  // Code is not data.
   const Gate gate;
-  if (gate && !is_nameless_shared_memory(*gate, fd)) note_unseen(*gate, "unseen_mmap", fd);
+  if (gate && !is_nameless_shared_memory(*gate, fd)) note_unseen(*gate, unseen::mmap, fd);
 }
 
 void note_kernel_requests(iocb* const* blocks, long count) {
@@ -47,7 +47,7 @@ void note_kernel_requests(iocb* const* blocks, long count) {
     // Naming a file takes a system call, so it is done only when the file changes.
     static DFT_THREAD_LOCAL FileHash last_file = 0;
     const FileHash file = file_of(*gate, fd);
-    if (file != last_file) note_unseen(*gate, "unseen_libaio", fd);
+    if (file != last_file) note_unseen(*gate, unseen::libaio, fd);
     last_file = file;
   }
 }

@@ -65,13 +65,19 @@ void on_task_schedule(ToolData*, int status, ToolData*) {
 
 void on_wait(int kind, int endpoint, ToolData*, ToolData* task, const void* code) {
   if (kind == task_wait || kind == task_group || task == nullptr || task->value == 0) return;
-  if (endpoint != scope_begin) return end_openmp_span(share.barrier);
+  if (endpoint != scope_begin) {
+    end_openmp_span(share.barrier);
+    return;
+  }
   // A worker hears of its region's end only when the next one starts, so its share ends at the last
   // barrier.
   const bool is_last =
       kind == barrier_at_end_of_region || (kind == implicit_barrier && code == nullptr);
-  if (is_last) return end_openmp_span(share.span);
-  begin_barrier();
+  if (is_last) {
+    end_openmp_span(share.span);
+  } else {
+    begin_barrier();
+  }
 }
 
 int start_tool(void* (*look_up)(const char*), int, ToolData*) {

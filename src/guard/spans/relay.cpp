@@ -10,10 +10,12 @@ namespace {
 void relay_metadata(Thread& thread, const TracerLine& line) {
   // The provenance tables have tags of their own in place of a name and a value.
   const bool is_provenance = line.name == "EH" || line.name == "ET" || line.name == "ER";
-  if (!is_provenance)
-    return records::write_metadata(line.name, line.entry_name(), line.entry_value());
-  line.copy_tags(thread.scratch.tags);
-  records::write_metadata(line.name, thread.scratch.tags.view());
+  if (is_provenance) {
+    line.copy_tags(thread.scratch.tags);
+    records::write_metadata(line.name, thread.scratch.tags.view());
+  } else {
+    records::write_metadata(line.name, line.entry_name(), line.entry_value());
+  }
 }
 
 void relay_line(Thread& thread, const TracerLine& line) {

@@ -1,47 +1,19 @@
 #include "guard/trace/call_stack.h"
 
+#include <algorithm>
 #include <new>
 
 #include "dftracer/size_classes.h"
 #include "guard/base/interpose.h"
-#include "guard/base/settings.h"
+#include "guard/trace/folding.h"
 
 namespace dft::guard {
 namespace {
 
-// Writing a record takes a microsecond or two. So calls that are this far apart, or this long, are
-// worth one.
-constexpr Nanoseconds worthwhile_interval = 100 * microsecond;
-// A node's first calls are written however close they are, which keeps small runs whole.
-constexpr std::int64_t calls_before_folding = 100;
-// All of that holds only while records have taken no more than this allowance, plus a share of the
-// thread's time.
-constexpr Nanoseconds allowance = 10 * millisecond;
-constexpr Nanoseconds share_divisor = 100;
-// A call this long is written regardless.
-constexpr Nanoseconds always_slow = millisecond;
-// A fold covers no more time than this, which is the resolution of a timeline.
-constexpr Nanoseconds fold_window = 20 * millisecond;
-
-// Two readings of the clock would distort a span whose own time is less than this. Of such spans,
-// one in `sample_period` is timed. The others count as their callees' time plus the usual own time.
-// The period is a prime, so as not to keep step with a loop.
-constexpr double sampled_below = 2 * microsecond;
-constexpr std::int32_t sample_period = 61;
-// After any sign of a slow call among the short ones, so many are all timed.
-constexpr std::int32_t timed_calls_after_a_slow_one = 200'000;
-
 // A thread takes memory only as it needs it, since batch systems limit the address space.
 constexpr std::size_t frames_at_a_time = 8;
 
-struct Costs {
-  double clock = 0;         // One reading, which every measured duration includes.
-  double timed_call = 0;    // Of a folded call.
-  double skipped_call = 0;  // Of one that is not timed.
-  Nanoseconds tick = 0;     // Of the coarse clock.
-};
-
-Costs costs;
+Nanoseconds coarse_tick = 0;  // The resolution of the coarse clock.
 
 // The least time for one step, over a few batches: a batch that was interrupted does not count.
 template <typename Step>
@@ -59,36 +31,20 @@ double time_of(Step step) {
 
 // A call of any length can meet one tick of the coarse clock.
 bool is_surely_slow(Nanoseconds coarse_duration) {
-  return coarse_duration > costs.tick + costs.tick / 2;
+  return coarse_duration > coarse_tick + coarse_tick / 2;
 }
 
 double without_clock_cost(Nanoseconds start, Nanoseconds end) {
   return std::max(static_cast<double>(end - start) - costs.clock, 0.0);
 }
 
-void stop_sampling(Node& node) {
-  node.calls_to_skip = 0;
-  node.calls_to_time = timed_calls_after_a_slow_one;
-}
-
-// Adds a folded call to the moving average of the node's own time. If that average has settled and
-// is short, the next calls are not timed.
-void learn_own_time(Node& node, double own_time) {
-  constexpr std::int64_t calls_in_average = 64;
-  const std::int64_t measured =
-      std::clamp<std::int64_t>(node.timed_calls - calls_before_folding, 1, calls_in_average);
-  node.usual_own_time += (own_time - node.usual_own_time) / static_cast<double>(measured);
-  if (node.calls_to_time > 0) --node.calls_to_time;
-  const bool has_settled = measured == calls_in_average && node.calls_to_time == 0;
-  if (has_settled && node.usual_own_time < sampled_below) node.calls_to_skip = sample_period - 1;
-}
-
 }  // namespace
 
+// Makes calls on a stack of its own, which writes nothing.
 void CallStack::calibrate() {
   timespec tick{};
   clock_getres(CLOCK_REALTIME_COARSE, &tick);
-  costs.tick = to_nanoseconds(tick);
+  coarse_tick = to_nanoseconds(tick);
   auto* stack = static_cast<CallStack*>(allocate_pages(sizeof(CallStack)));
   if (stack == nullptr) return;
   if (!stack->start(CallWriter::no_thread)) return;
@@ -118,13 +74,13 @@ bool CallStack::start(int thread) {
   frames_[0]->handle = handle_count;  // No span has it.
   frames_[0]->must_write = true;
   folded_time_ = 0;
-  restart_accounts();
+  restart_clocks();
   return rebuild_tree(0);
 }
 
 void CallStack::continue_in_forked_child(int thread) {
   writer_.set_thread(thread);
-  restart_accounts();
+  restart_clocks();
   for (std::uint32_t depth = 1; depth <= depth_; ++depth) {
     Frame& frame = *frames_[depth];
     frame.timed = true;
@@ -147,8 +103,8 @@ void CallStack::record(const LibcCall& call) {
   const Nanoseconds end = std::max(call.start, call.end);
   const double duration = without_clock_cost(call.start, end);
   clock_ = end;
-  const bool folding = count_and_choose_folding(*node, call.start);
-  if (!folding || stands_out(*node, call.start, end)) {
+  const bool folding = count_and_choose_folding(*node, call.start, overhead_);
+  if (!folding || stands_out(*node, call.start, end, overhead_)) {
     write_folds_before(call.start);
     writer_.write_call(call, depth_ + 1);
     charge_since(end);
@@ -161,36 +117,22 @@ void CallStack::record(const LibcCall& call) {
     fold.most_bytes = std::max(fold.most_bytes, call.result);
     fold.sequential += call.is_sequential ? 1 : 0;
   }
-  overhead_ += costs.timed_call;
+  overhead_.add(costs.timed_call);
   // Finding the file behind a path takes far longer than the rest.
-  if (call.fd == LibcCall::none) overhead_ += static_cast<double>(now() - end);
+  if (call.fd == LibcCall::none) overhead_.add(static_cast<double>(now() - end));
 }
 
 void CallStack::record(Event event) {
   const Nanoseconds time = now();
   write_folds_before(std::min(event.start * microsecond, time));
-  const double overhead = overhead_since(event.start * microsecond);
-  checkpoints_[checkpoint_count_++ % std::size(checkpoints_)] = {time, overhead_};
+  const double overhead = overhead_.since(event.start * microsecond);
+  overhead_.add_checkpoint(time);
   writer_.write_relayed(event, overhead, depth_ + 1);
   // DFTracer's interceptors format a record right after the call ends, which is the cost of tracing
   // too.
   const Nanoseconds call_end = (event.start + event.duration) * microsecond + microsecond / 2;
   const bool was_intercepted = event.type == RecordType::mpi || event.type == RecordType::hdf5;
   charge_since(was_intercepted ? std::min(call_end, time) : time);
-}
-
-// DFTracer tells of a call only once it has ended, so the overhead inside it is found by looking
-// back over the records that it relayed since. A call with more callees than are remembered gets
-// the overhead of the latest.
-double CallStack::overhead_since(Nanoseconds start) const {
-  double overhead_then = overhead_;
-  for (std::size_t age = 1; age <= std::min(checkpoint_count_, std::size(checkpoints_)); ++age) {
-    const Checkpoint& checkpoint =
-        checkpoints_[(checkpoint_count_ - age) % std::size(checkpoints_)];
-    if (checkpoint.time < start + microsecond) break;
-    overhead_then = checkpoint.overhead;
-  }
-  return overhead_ - overhead_then;
 }
 
 SpanHandle CallStack::begin_span(const SpanKind& kind, const void* stack_pointer) {
@@ -213,6 +155,7 @@ SpanHandle CallStack::begin_span(const SpanKind& kind, const void* stack_pointer
     time_new_span();
   }
   if (depth_ < max_depth) return frame.handle;
+  // The last frame stays free, so that a span that is too deep can still be counted.
   pop(SpanEnd::reached);
   return no_span;
 }
@@ -222,17 +165,18 @@ DFT_NOINLINE void CallStack::time_new_span() {
   frame.start = now();
   clock_ = frame.start;
   frame.timed = true;
-  frame.folding = count_and_choose_folding(*frame.node, frame.start);
+  frame.folding = count_and_choose_folding(*frame.node, frame.start, overhead_);
 }
 
 DFT_NOINLINE bool CallStack::add_frames() {
   auto* const frames =
       static_cast<Frame*>(records::allocate_or_stop(frames_at_a_time * sizeof(Frame)));
   if (frames == nullptr) return false;
-  for (Frame* frame = frames; frame != frames + frames_at_a_time && frames_made_ <= max_depth;
-       ++frame, ++frames_made_) {
-    frames_[frames_made_] = new (frame) Frame;
+  for (std::size_t index = 0; index < frames_at_a_time && frames_made_ <= max_depth; ++index) {
+    Frame* frame = new (frames + index) Frame;
     frame->handle = frames_made_;
+    frames_[frames_made_] = frame;
+    ++frames_made_;
   }
   return true;
 }
@@ -240,13 +184,13 @@ DFT_NOINLINE bool CallStack::add_frames() {
 CallStack::Frame& CallStack::push(Node* node, const void* stack_pointer) {
   ++depth_;
   Frame& frame = *frames_[depth_];
-  // The remainder names the frame. The rest changes with each use, so that a stale handle does not
-  // match.
+  // Modulo max_depth, a frame's handle is always the same, and no other frame's. The quotient
+  // changes with each use, so that the handle of a span that has ended does not match.
   frame.handle = (frame.handle + max_depth) % handle_count;
   frame.node = node;
   frame.must_write = false;
   frame.inherited = false;
-  frame.overhead_at_start = overhead_;
+  frame.overhead_at_start = overhead_.total();
   frame.folded_time_at_start = folded_time_;
   frame.stack_pointer = stack_pointer;
   frame.tags.clear();
@@ -254,8 +198,11 @@ CallStack::Frame& CallStack::push(Node* node, const void* stack_pointer) {
 }
 
 void CallStack::end_span(SpanHandle span, const void* stack_pointer) {
-  if (frames_[depth_]->handle != span) return end_outer_span(span, stack_pointer);
-  pop(SpanEnd::reached);
+  if (frames_[depth_]->handle == span) {
+    pop(SpanEnd::reached);
+  } else {
+    end_outer_span(span, stack_pointer);
+  }
 }
 
 DFT_NOINLINE void CallStack::end_outer_span(SpanHandle span, const void* stack_pointer) {
@@ -265,12 +212,16 @@ DFT_NOINLINE void CallStack::end_outer_span(SpanHandle span, const void* stack_p
   // overlap this one.
   while (frames_[depth_] != frame && frames_[depth_]->stack_pointer < stack_pointer)
     pop(SpanEnd::missing);
-  if (frames_[depth_] != frame) return remove_outer_span(frame, now());
-  pop(SpanEnd::reached);
+  if (frames_[depth_] == frame) {
+    pop(SpanEnd::reached);
+  } else {
+    remove_outer_span(frame, now());
+  }
 }
 
 void CallStack::end_span_at(SpanHandle span, Nanoseconds end) {
-  if (const Frame* frame = find_frame(span)) remove_outer_span(frame, end);
+  const Frame* frame = find_frame(span);
+  if (frame != nullptr) remove_outer_span(frame, end);
 }
 
 void CallStack::end_all_spans() {
@@ -279,25 +230,32 @@ void CallStack::end_all_spans() {
 }
 
 void CallStack::pop(SpanEnd how) {
-  Frame& frame = *frames_[depth_];
-  if (frame.timed) return finish_timed(now(), how);
+  if (frames_[depth_]->timed) {
+    finish_timed(now(), how);
+  } else {
+    finish_untimed(how);
+  }
+}
 
+void CallStack::finish_untimed(SpanEnd how) {
+  Frame& frame = *frames_[depth_];
   Node& node = *frame.node;
   const Nanoseconds elapsed = coarse_now() - frame.start;
-  // A tick seldom falls in a short call, so if much time has passed too, it probably passed in this
-  // one.
+  // The coarse clock seldom ticks during a short call. If it did, and much time has passed since
+  // the last timed call, then this call was probably slow.
   if (elapsed != 0 && now() - clock_ >= worthwhile_interval) stop_sampling(node);
   if (how == SpanEnd::missing || is_surely_slow(elapsed)) {
     const Nanoseconds end = now();
     write_folds_before(end);
-    return finish_timed(end, how);
+    finish_timed(end, how);
+    return;
   }
   --depth_;
   const double duration =
       std::max(node.usual_own_time, 0.0) + folded_time_ - frame.folded_time_at_start;
   Fold& fold = add_to_fold(node, clock_, clock_, duration, frame.folded_time_at_start);
-  fold.overhead += overhead_ - frame.overhead_at_start;
-  overhead_ += costs.skipped_call;
+  fold.overhead += overhead_.total() - frame.overhead_at_start;
+  overhead_.add(costs.skipped_call);
 }
 
 DFT_NOINLINE void CallStack::finish_timed(Nanoseconds end, SpanEnd how) {
@@ -312,8 +270,8 @@ DFT_NOINLINE void CallStack::finish_timed(Nanoseconds end, SpanEnd how) {
     --depth_;  // The parent writes it, and this child did nothing in it.
     return;
   }
-  if (frame.must_write || !frame.folding || how == SpanEnd::missing ||
-      stands_out(node, frame.start, end)) {
+  const bool may_fold = frame.folding && !frame.must_write && how == SpanEnd::reached;
+  if (!may_fold || stands_out(node, frame.start, end, overhead_)) {
     write_folds();
     if (node.timed_calls == 1) tree_.set_label(node, frame.tags.view());
     write_span(frame, depth_, end, how);
@@ -325,8 +283,8 @@ DFT_NOINLINE void CallStack::finish_timed(Nanoseconds end, SpanEnd how) {
   const double duration = without_clock_cost(frame.start, end);
   --depth_;
   Fold& fold = add_to_fold(node, frame.start, end, duration, frame.folded_time_at_start);
-  fold.overhead += overhead_ - frame.overhead_at_start;
-  overhead_ += costs.timed_call;
+  fold.overhead += overhead_.total() - frame.overhead_at_start;
+  overhead_.add(costs.timed_call);
 
   learn_own_time(node, own_time);
 }
@@ -359,27 +317,6 @@ void CallStack::time_open_spans(Nanoseconds time) {
     time = frame.start;
     folded_time = frame.folded_time_at_start;
   }
-}
-
-// Counts a timed call of the node, and says whether to fold it.
-bool CallStack::count_and_choose_folding(Node& node, Nanoseconds start) {
-  const bool follows_closely = start - node.last_start < worthwhile_interval;
-  node.last_start = start;
-  ++node.timed_calls;
-  if (settings.every_call || node.timed_calls == 1) return false;
-  return (follows_closely && node.timed_calls > calls_before_folding) || !can_afford_records(start);
-}
-
-// Whether a call of a frequent node is written all the same. The call that ends a window is, which
-// writes the fold.
-bool CallStack::stands_out(const Node& node, Nanoseconds start, Nanoseconds end) const {
-  if (node.fold.calls != 0 && end - node.fold.first_start > fold_window) return true;
-  return end - start >= always_slow ||
-         (end - start >= worthwhile_interval && can_afford_records(end));
-}
-
-bool CallStack::can_afford_records(Nanoseconds time) const {
-  return (spent_on_records_ - allowance) * share_divisor < time - started_;
 }
 
 Fold& CallStack::add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration,
@@ -421,7 +358,7 @@ void CallStack::write_open_spans(Nanoseconds end) {
 }
 
 void CallStack::write_span(const Frame& frame, std::uint32_t depth, Nanoseconds end, SpanEnd how) {
-  const double overhead = overhead_ - frame.overhead_at_start;
+  const double overhead = overhead_.total() - frame.overhead_at_start;
   const bool unended = how == SpanEnd::missing;
   const std::string_view tags = frame.folding ? frame.node->label : frame.tags.view();
   writer_.write_span(*frame.node, {frame.start, end, overhead, unended, frame.inherited, tags},
@@ -467,21 +404,17 @@ bool CallStack::rebuild_tree(std::size_t capacity) {
   return true;
 }
 
-void CallStack::restart_accounts() {
-  started_ = now();
-  clock_ = started_;
-  last_record_end_ = started_;
-  spent_on_records_ = 0;
-  checkpoint_count_ = 0;
-  overhead_ = 0;
+void CallStack::restart_clocks() {
+  clock_ = now();
+  last_record_end_ = clock_;
+  overhead_.restart(clock_);
 }
 
 // Books the time since `time`, which went on writing records, as the guard's own.
 DFT_NOINLINE void CallStack::charge_since(Nanoseconds time) {
   clock_ = std::max(now(), time);
   last_record_end_ = clock_;
-  spent_on_records_ += clock_ - time;
-  overhead_ += static_cast<double>(clock_ - time) + costs.timed_call;
+  overhead_.add_writing(clock_ - time);
 }
 
 CallStack::Frame* CallStack::find_frame(SpanHandle span) const {

@@ -1,8 +1,5 @@
-// One thread's open spans, and the decision to write a call or to fold it.
-//
-// A call is written on its own while that is cheap beside the work. Once the calls of one node of
-// the call tree prove frequent and short, they are added to its fold, and one record is written for
-// them all. Of the very shortest spans, only a sample is timed.
+// One thread's open spans. Each call that ends is written or folded here, by the rules in
+// folding.h.
 //
 // A reader finds a record's callees among the records before it (docs/traces.md). Two rules keep
 // that true. Before a call is written, the folds beside it and beside each of its callers are
@@ -16,6 +13,7 @@
 #include "guard/base/text.h"
 #include "guard/trace/call_tree.h"
 #include "guard/trace/call_writer.h"
+#include "guard/trace/overhead.h"
 
 namespace dft::guard {
 
@@ -85,7 +83,7 @@ class CallStack {
   Nanoseconds last_activity() const { return clock_; }
 
   // The guard's own time on this thread.
-  Nanoseconds overhead() const { return static_cast<Nanoseconds>(overhead_); }
+  Nanoseconds overhead() const { return static_cast<Nanoseconds>(overhead_.total()); }
 
  private:
   enum class SpanEnd { reached, missing };
@@ -105,12 +103,6 @@ class CallStack {
     FixedText<6 * 1024> tags;
   };
 
-  // The overhead up to some time.
-  struct Checkpoint {
-    Nanoseconds time;
-    double overhead;
-  };
-
   // The tree. A new node goes under the innermost span, and is nullptr if there is no memory.
   Node* add_node(const Node& model);
   Node* add_call_node(const LibcCall& call, std::uint32_t variant);
@@ -123,37 +115,30 @@ class CallStack {
   Frame& push(Node* node, const void* stack_pointer);
   void pop(SpanEnd how);
   void finish_timed(Nanoseconds end, SpanEnd how);
+  void finish_untimed(SpanEnd how);
   void end_outer_span(SpanHandle span, const void* stack_pointer);
   void remove_outer_span(const Frame* frame, Nanoseconds end);
   void time_new_span();
   void time_open_spans(Nanoseconds time);
 
   // Writing and folding.
-  bool can_afford_records(Nanoseconds time) const;
-  bool count_and_choose_folding(Node& node, Nanoseconds start);
-  bool stands_out(const Node& node, Nanoseconds start, Nanoseconds end) const;
   Fold& add_to_fold(Node& node, Nanoseconds start, Nanoseconds end, double duration,
                     double folded_time_at_start);
   void write_folds_before(Nanoseconds time);
   void write_span(const Frame& frame, std::uint32_t depth, Nanoseconds end, SpanEnd how);
 
   // The guard's own time.
-  void restart_accounts();
+  void restart_clocks();
   void charge_since(Nanoseconds time);
-  double overhead_since(Nanoseconds start) const;
 
   CallWriter writer_;
   std::uint32_t depth_;
   std::uint32_t frames_made_;
-  Nanoseconds started_;
-  Nanoseconds clock_;
+  Nanoseconds clock_;  // The latest time that was read, which stands in for that of untimed calls.
   Nanoseconds last_record_end_;
   // A running sum. What it gains during a span is the time of the folded calls that the span made.
   double folded_time_;
-  Nanoseconds spent_on_records_;
-  double overhead_;
-  std::size_t checkpoint_count_;
-  Checkpoint checkpoints_[1024];  // One for each of the latest records of DFTracer's.
+  Overhead overhead_;
   Frame* frames_[max_depth + 1];  // The first stands for the thread itself.
   CallTree tree_;
 };

@@ -17,8 +17,9 @@ constexpr std::size_t longest_category = 64;
 constexpr std::size_t longest_label = 400;
 
 // The tags that say which function a span is, rather than what one call did.
-constexpr std::string_view label_keys[] = {
-    ",\"comp\":", ",\"class\":", ",\"source\":", ",\"dft_region\":", ",\"dft_thread\":"};
+constexpr ConstantText label_starts[] = {start_of_tag(tag::comp), start_of_tag(tag::class_name),
+                                         start_of_tag(tag::source), start_of_tag(tag::region),
+                                         start_of_tag(tag::thread)};
 
 // Room for one more node, and for the label that each open span may still be given.
 std::size_t room_needed(std::size_t open_spans) {
@@ -62,8 +63,8 @@ Node* CallTree::add(const Node& model, Node* parent) {
 void CallTree::set_label(Node& node, std::string_view tags) {
   if (used_ + longest_label > arena_.capacity) return;
   FixedText<longest_label> label;
-  for (const std::string_view key : label_keys) {
-    const std::string_view tag = find_tag(tags, key);
+  for (const ConstantText& start : label_starts) {
+    const std::string_view tag = find_tag(tags, start.view());
     if (tag.size() <= label.room()) label.add(tag);
   }
   node.label = {keep(label.view()), label.size()};

@@ -46,6 +46,7 @@ Descriptor* entry_to_read(int fd) {
 }
 
 Descriptor* entry_to_change(int fd) {
+  // This makes entry_to_read ask the kernel whether we are a child of vfork.
   table_may_be_foreign = true;
   return entry_to_read(fd);
 }
@@ -70,8 +71,11 @@ bool is_in_data_folder(std::string_view path) {
 }
 
 bool is_tracer_output(std::string_view path) {
-  const std::string_view name = ends_with(path, ".gz") ? before(path, path.size() - 3) : path;
-  if (!ends_with(name, "-app.pfw") && !ends_with(name, "-preload.pfw")) return false;
+  namespace part = dftracer::trace_file;
+  static constexpr ConstantText linked{"-", part::linked_kind, part::extension};
+  static constexpr ConstantText preloaded{"-", part::preloaded_kind, part::extension};
+  const std::string_view name = without_end(path, part::gzip_extension);
+  if (!ends_with(name, linked.view()) && !ends_with(name, preloaded.view())) return false;
   return awaits_tracer_output.load(relaxed) || hash_of(path) == tracer_path_hash.load(relaxed);
 }
 
@@ -86,7 +90,7 @@ FileHash file_named(std::string_view path) {
 
 bool read_path_of(int fd, Text& path) {
   if (!read_descriptor_target(fd, path)) return false;
-  if (ends_with(path.view(), deleted_mark)) path.truncate(path.size() - deleted_mark.size());
+  path.truncate(without_end(path.view(), deleted_mark).size());
   return true;
 }
 
@@ -102,7 +106,7 @@ DFT_NOINLINE FileHash look_up(Thread& thread, int fd, Descriptor* entry) {
   const long position = raw_syscall(SYS_lseek, fd, 0, SEEK_CUR);
   const FileHash file = position < 0 && errno == ESPIPE ? untraced : file_named(path.view());
   set(entry, file, position);
-  if (is_traced(file) && has_io_uring.load(relaxed)) note_unseen(thread, "unseen_io_uring", fd);
+  if (is_traced(file) && has_io_uring.load(relaxed)) note_unseen(thread, unseen::io_uring, fd);
   return file;
 }
 
@@ -233,12 +237,12 @@ bool is_nameless_shared_memory(Thread& thread, int fd) {
   return starts_with(target.view(), "/dev/shm/") && ends_with(target.view(), deleted_mark);
 }
 
-void note_unseen(Thread& thread, const char* fact, int fd) {
+void note_unseen(Thread& thread, const char* way, int fd) {
   const SavedErrno saved;
   Text& path = thread.scratch.path;
   if (!is_traced(file_of(thread, fd))) return;
   if (!read_path_of(fd, path)) return;
-  if (!dftracer::is_launchers_scratch(path.view())) records::write_fact(fact, path.view());
+  if (!dftracer::is_launchers_scratch(path.view())) records::write_unseen(way, path.view());
 }
 
 void note_io_uring(Thread& thread) {
@@ -247,7 +251,7 @@ void note_io_uring(Thread& thread) {
   for (int fd = 0; fd < descriptors_used.load(relaxed); ++fd) {
     const bool is_standard_stream = fd <= STDERR_FILENO;
     if (!is_standard_stream && is_traced(descriptors[fd].file.load(relaxed)))
-      note_unseen(thread, "unseen_io_uring", fd);
+      note_unseen(thread, unseen::io_uring, fd);
   }
 }
 

@@ -52,7 +52,7 @@ bool note_transfer(int fd, std::int64_t offset, std::int64_t bytes);
 bool is_nameless_shared_memory(Thread& thread, int fd);
 
 // Records that the descriptor's file may be read or written in a way that the guard cannot count.
-void note_unseen(Thread& thread, const char* fact, int fd);
+void note_unseen(Thread& thread, const char* way, int fd);
 
 // The same for every file that is open or will be: what an io_uring does never passes through the C
 // library.

@@ -134,7 +134,7 @@ void write_ending(std::string_view cause, int signal, const char* next_program) 
     records::write_started_program(static_cast<int>(raw_syscall(SYS_getpid)), next_program);
   FixedText<192> tags;
   add_tag(tags, tag::ending, cause);
-  if (signal != 0) add_tag(tags, tag::signal, signal);
+  if (signal != TraceEnding::no_signal) add_tag(tags, tag::signal, signal);
   add_tag(tags, tag::overhead, overhead + now() - start);
   records::finish_ending(tags, {closing_tags, closing_tags_size});
 }

@@ -85,8 +85,9 @@ class Gate {
  public:
   Gate() {
     Thread* thread = this_thread;
-    if (thread == nullptr || !try_to_enter(*thread)) thread = enter_slowly();
-    thread_ = thread;
+    bool has_entered = false;
+    if (thread != nullptr) has_entered = try_to_enter(*thread);
+    thread_ = has_entered ? thread : enter_slowly();
   }
   ~Gate() { leave(); }
   Gate(const Gate&) = delete;
@@ -119,7 +120,10 @@ class Gate {
   }
 
   static void step_in(Thread& thread) {
-    if (is_watched_by_sanitizer()) return step_in_after_queued_handlers(thread);
+    if (is_watched_by_sanitizer()) {
+      step_in_after_queued_handlers(thread);
+      return;
+    }
     thread.inside.store(true, std::memory_order_relaxed);
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
@@ -144,9 +148,12 @@ class Gate {
 // the ending was made final.
 class TraceEnding {
  public:
+  static constexpr int no_signal = 0;
+
   // `cause` is exit, exec or signal. `next_program` is what an exec starts, if it should leave a
   // trace.
-  explicit TraceEnding(std::string_view cause, int signal = 0, const char* next_program = nullptr);
+  explicit TraceEnding(std::string_view cause, int signal = no_signal,
+                       const char* next_program = nullptr);
   ~TraceEnding();
   TraceEnding(const TraceEnding&) = delete;
   TraceEnding& operator=(const TraceEnding&) = delete;

@@ -48,7 +48,8 @@ class Writer {
 
   void write_event(const Event& event) {
     if (!make_room()) return;
-    buffer_.add("{\"id\":").add_number(++events_).add(",");
+    ++events_;
+    buffer_.add("{\"id\":").add_number(events_).add(",");
     add_head(event.name, event.category, event.type, event.thread);
     buffer_.add(",\"ts\":").add_number(event.start).add(",\"dur\":").add_number(event.duration);
     add_phase(event.phase);
@@ -99,39 +100,8 @@ class Writer {
     const SavedErrno saved;
     started_.store(true, std::memory_order_relaxed);
     write_name(dftracer::record::host_name, host_.view());
-    write_metadata(dftracer::record::metadata, fact::time_unit, "US");
-    write_metadata(dftracer::record::metadata, fact::guard, DFT_VERSION);
-    write_metadata(dftracer::record::metadata, fact::run, settings.run);
-    if (!settings.rank.empty())
-      write_metadata(dftracer::record::metadata, fact::rank, settings.rank);
-    if (!settings.ranks.empty())
-      write_metadata(dftracer::record::metadata, fact::ranks, settings.ranks);
-    if (!settings.job.empty()) {
-      FixedText<256> job;
-      job.add(settings.job).add(settings.step.empty() ? "" : ".").add(settings.step);
-      write_metadata(dftracer::record::metadata, fact::job, job.view());
-    }
-    if (!settings.data_folders.empty())
-      write_metadata(dftracer::record::metadata, fact::data_dir, settings.data_folders);
-    if (settings.io_disabled)
-      write_metadata(dftracer::record::metadata, fact::disabled, dftracer::variable::disable_io);
-    if (settings.posix_disabled)
-      write_metadata(dftracer::record::metadata, fact::disabled, dftracer::variable::disable_posix);
-    if (settings.stdio_disabled)
-      write_metadata(dftracer::record::metadata, fact::disabled, dftracer::variable::disable_stdio);
-
-    FixedText<256> tags;
-    if (read_link("/proc/self/exe", path_))
-      write_metadata(dftracer::record::metadata, fact::executable, path_.view());
-    if (read_working_folder(path_))
-      add_hash_tag(tags, tag::working_folder_hash,
-                   write_name(dftracer::record::file_name, path_.view()));
-    add_hash_tag(tags, tag::program_hash,
-                 write_name(dftracer::record::string_name, program_invocation_short_name));
-    add_hash_tag(tags, tag::command_hash, write_name(dftracer::record::string_name, command_));
-    add_tag(tags, "ppid", parent_pid_);
-    write_event({dftracer::record::start, category::tracer, RecordType::tracer, pid_,
-                 start_time_ / microsecond, 0, tags.view()});
+    write_facts_of_run();
+    write_start_record();
     flush();  // From here on, a process that is killed leaves a sign of itself.
   }
 
@@ -165,6 +135,45 @@ class Writer {
   }
 
  private:
+  void write_fact_if_set(std::string_view name, std::string_view value) {
+    if (!value.empty()) write_metadata(dftracer::record::metadata, name, value);
+  }
+
+  void write_facts_of_run() {
+    namespace variable = dftracer::variable;
+    write_fact_if_set(fact::time_unit, "US");
+    write_fact_if_set(fact::guard, DFT_VERSION);
+    write_fact_if_set(fact::run, settings.run);
+    write_fact_if_set(fact::rank, settings.rank);
+    write_fact_if_set(fact::ranks, settings.ranks);
+    FixedText<256> job;
+    job.add(settings.job);
+    if (!settings.job.empty() && !settings.step.empty()) job.add(".").add(settings.step);
+    write_fact_if_set(fact::job, job.view());
+    write_fact_if_set(fact::data_dir, settings.data_folders);
+    if (settings.io_disabled) write_fact_if_set(fact::disabled, variable::disable_io);
+    if (settings.posix_disabled) write_fact_if_set(fact::disabled, variable::disable_posix);
+    if (settings.stdio_disabled) write_fact_if_set(fact::disabled, variable::disable_stdio);
+  }
+
+  void write_start_record() {
+    namespace record = dftracer::record;
+    read_link("/proc/self/exe", path_);
+    write_fact_if_set(fact::executable, path_.view());
+
+    FixedText<256> tags;
+    const bool has_working_folder = read_working_folder(path_);
+    if (has_working_folder) {
+      add_hash_tag(tags, tag::working_folder_hash, write_name(record::file_name, path_.view()));
+    }
+    add_hash_tag(tags, tag::program_hash,
+                 write_name(record::string_name, program_invocation_short_name));
+    add_hash_tag(tags, tag::command_hash, write_name(record::string_name, command_));
+    add_tag(tags, "ppid", parent_pid_);
+    write_event({record::start, category::tracer, RecordType::tracer, pid_,
+                 start_time_ / microsecond, 0, tags.view()});
+  }
+
   // Prepares for one more record. False if it cannot be written.
   bool make_room() {
     if (!is_started()) start();
@@ -190,7 +199,7 @@ class Writer {
 
   void add_phase(dftracer::Phase phase) {
     add_tag(buffer_, "ph", static_cast<int>(phase));
-    buffer_.add(",\"args\":{\"hhash\":\"").add_hash(host_hash_).add("\"");
+    buffer_.add(",\"args\":{\"").add(tag::host_hash).add("\":\"").add_hash(host_hash_).add("\"");
   }
 
   const int pid_ = static_cast<int>(raw_syscall(SYS_getpid));
@@ -269,6 +278,11 @@ void write_fact(std::string_view name, std::string_view value) {
   const Lock lock(writer_mutex);
   writer->write_metadata_once(hash_of(value, hash_of(name)), dftracer::record::metadata, name,
                               value);
+}
+
+void write_unseen(std::string_view way, std::string_view what) {
+  FixedText<32> name;
+  write_fact(name.add(fact::unseen_prefix).add(way).view(), what);
 }
 
 void write_started_program(int pid, std::string_view path) {

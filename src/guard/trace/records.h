@@ -28,6 +28,14 @@ struct Event {
   dftracer::Phase phase = dftracer::Phase::complete;
 };
 
+// The ways of doing I/O whose bytes the guard cannot count.
+namespace unseen {
+constexpr const char* mmap = "mmap";
+constexpr const char* libaio = "libaio";
+constexpr const char* io_uring = "io_uring";
+constexpr const char* stdio = "stdio";
+}  // namespace unseen
+
 namespace records {
 
 // Starts this process's trace. A forked child's file appears only once it has something to record.
@@ -49,6 +57,9 @@ void write_metadata(std::string_view table, std::string_view tags);
 
 // Writes a CM record, unless the same one was written lately.
 void write_fact(std::string_view name, std::string_view value);
+
+// Writes the fact that `what`, usually a file, is used in one of the `unseen` ways.
+void write_unseen(std::string_view way, std::string_view what);
 
 void write_started_program(int pid, std::string_view path);
 
