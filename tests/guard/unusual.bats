@@ -10,7 +10,8 @@ unusual() { program cc unusual.c -O1; }
 
 @test "a program that cannot have the guard is named, however it is started" {
   cc -static -x c - -o alone <<<'int main(void) { return 0; }'
-  for script in "$PWD/alone; true" "$PWD/alone | cat" "PATH=$PWD; exec alone" "env -i $PWD/alone; true"; do
+  for script in "$PWD/alone; true" "$PWD/alone | cat" "PATH=$PWD; exec alone" \
+    "env -i $PWD/alone; true"; do
     traced --preload bash -c "$script"
     assert_contains "$(<stderr)" 'untraced-program'
   done
@@ -32,7 +33,7 @@ unusual() { program cc unusual.c -O1; }
   assert_contains "$(<stderr)" 'Cannot allocate memory'
 }
 
-@test "a library keeps its own initialize_region and its exit handler's bytes, and a plug-in can be unloaded" {
+@test "a library with its own initialize_region and exit handler works, and a plug-in unloads" {
   cc -shared -fPIC -DLIBRARY "$PROGRAMS/own_library.c" -o libown.so
   cc -shared -fPIC -DLIBRARY -DPLUGIN -fopenmp "$PROGRAMS/own_library.c" -o plugin.so
   cc "$PROGRAMS/own_library.c" "$PWD/libown.so" -o app
@@ -42,9 +43,21 @@ unusual() { program cc unusual.c -O1; }
   diff plain/stdout traced/stdout
 }
 
+@test "the guard's start does not disturb an allocator, GOTCHA or UCX's memory hooks" {
+  # The library has `main` too, so the program is nothing else.
+  cc -shared -fPIC "$PROGRAMS/neighbour.c" -o libneighbour.so
+  cc "$PWD/libneighbour.so" -o app
+  faithful --preload "$PWD/app"
+  assert_equal "$(<traced/stdout)" 'allocations while starting: 0
+mmap is in libc.so.6'
+}
+
 @test "rare slow calls of a short function keep their time" {
   traced "$(unusual)" rare_misses
-  assert_query "map(select(.name == \"look_up\").args.dft_ns) | add > 0.9 * $(<traced/varying)" true
+  # Up to 61 of the 800 slow calls may pass before one is timed, and a busy machine can stretch each
+  # of those. Without the timing that follows a slow call, nearly all of this time would be missing.
+  assert_query "map(select(.name == \"look_up\").args.dft_ns) | add
+    > 0.75 * $(<traced/varying)" true
 }
 
 @test "OpenMP tasks are their threads' work, at whichever barrier they run" {

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -48,8 +49,8 @@ bool needs_version(std::string_view name) {
 
 bool is_in_glibc(const void* address) {
   const std::string_view library = file_name(object_holding(address).path);
-  return starts_with(library, "libc.") || starts_with(library, "librt.") ||
-         starts_with(library, "libpthread.");
+  return std::any_of(std::begin(glibc_libraries), std::end(glibc_libraries),
+                     [library](const char* name) { return starts_with(library, name); });
 }
 
 void* find_by_version(const char* name, void* otherwise) {
@@ -57,6 +58,15 @@ void* find_by_version(const char* name, void* otherwise) {
     if (void* address = dlvsym(RTLD_NEXT, name, version)) return address;
   }
   return otherwise;
+}
+
+const void* dynamic_section_of(const dl_phdr_info& object) {
+  for (int index = 0; index < object.dlpi_phnum; ++index) {
+    const auto& header = object.dlpi_phdr[index];
+    if (header.p_type != PT_DYNAMIC) continue;
+    return reinterpret_cast<const void*>(object.dlpi_addr + header.p_vaddr);
+  }
+  return nullptr;
 }
 
 // Calls `accepts` on each loaded object until it returns true.
@@ -69,7 +79,7 @@ LoadedObject find_object(Predicate accepts) {
   const auto visit = [](dl_phdr_info* object, std::size_t, void* data) {
     auto& state = *static_cast<Search*>(data);
     if (!state.accepts(*object)) return 0;
-    state.found = {object->dlpi_name, object->dlpi_addr};
+    state.found = {object->dlpi_name, object->dlpi_addr, dynamic_section_of(*object)};
     return 1;
   };
   dl_iterate_phdr(visit, &search);
@@ -82,14 +92,13 @@ struct Segment {
   std::uint32_t flags = 0;
 };
 
-// The segment of that type, such as PT_LOAD, which holds the address.
-Segment segment_holding(std::uint32_t type, const void* address) {
+Segment segment_holding(const void* address) {
   Segment found;
   found.object = find_object([&](const dl_phdr_info& object) {
     for (int index = 0; index < object.dlpi_phnum; ++index) {
       const auto& header = object.dlpi_phdr[index];
       const Range range{object.dlpi_addr + header.p_vaddr, header.p_memsz};
-      if (header.p_type != type || !range.holds(address)) continue;
+      if (header.p_type != PT_LOAD || !range.holds(address)) continue;
       found.range = range;
       found.flags = header.p_flags;
       return true;
@@ -97,6 +106,14 @@ Segment segment_holding(std::uint32_t type, const void* address) {
     return false;
   });
   return found;
+}
+
+// Asks the kernel to add zero to the word, which changes nothing, and fails on a read-only page.
+bool is_writable_now(std::uintptr_t word) {
+  const SavedErrno saved;
+  constexpr int add_zero = FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0);
+  int unused = 0;
+  return raw_syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0, word, add_zero) >= 0;
 }
 
 void find_constant_ranges() {
@@ -142,8 +159,10 @@ DFT_NOINLINE void* NextSymbol::resolve() {
   if (needs_version(name_) && (address == nullptr || is_in_glibc(address)))
     address = find_by_version(name_, address);
   if (address == nullptr) address = reinterpret_cast<void*>(&not_implemented);
-  address_.store(address, std::memory_order_relaxed);
-  return address;
+  // The first answer stands. A later one may be the guard's own wrapper (libc/direct_calls.h).
+  void* earlier = nullptr;
+  const bool is_first = address_.compare_exchange_strong(earlier, address);
+  return is_first ? address : earlier;
 }
 
 DFT_NOINLINE void* NextSymbol::get_for(const void* code) {
@@ -196,30 +215,26 @@ void* open_library(const char* path, int flags) {
   return open(path, flags);
 }
 
-LoadedObject object_holding(const void* address) {
-  return segment_holding(PT_LOAD, address).object;
-}
+LoadedObject object_holding(const void* address) { return segment_holding(address).object; }
 
-WritableSegment::WritableSegment(const void* address) {
-  const Segment loaded = segment_holding(PT_LOAD, address);
+WritablePages::WritablePages(const void* address) {
+  const Segment loaded = segment_holding(address);
   if (loaded.object.path == nullptr) return;
   const auto page_size = static_cast<std::uintptr_t>(getpagesize());
-  Range range = loaded.range;
-  if ((loaded.flags & PF_W) != 0) {
-    // Of a writable segment, the loader protects only the whole pages of the RELRO part.
-    range = segment_holding(PT_GNU_RELRO, address).range;
-    range.size -= std::min(range.size, (range.start + range.size) % page_size);
-  }
-  is_writable_ = true;
-  if (!range.holds(address)) return;
+  const std::uintptr_t page = reinterpret_cast<std::uintptr_t>(address) / page_size * page_size;
+  is_writable_ = is_writable_now(page);
+  if (is_writable_) return;
 
+  // The pages of a writable segment differ: the loader protects some after relocation, and tools
+  // such as GOTCHA unprotect some of those again, and count on their staying so.
+  const Range range = (loaded.flags & PF_W) != 0 ? Range{page, page_size} : loaded.range;
   start_ = range.start / page_size * page_size;
   size_ = range.start + range.size - start_;
   protection_ = (loaded.flags & PF_X) != 0 ? PROT_READ | PROT_EXEC : PROT_READ;
   is_writable_ = raw_syscall(SYS_mprotect, start_, size_, protection_ | PROT_WRITE) == 0;
 }
 
-WritableSegment::~WritableSegment() {
+WritablePages::~WritablePages() {
   if (size_ != 0) raw_syscall(SYS_mprotect, start_, size_, protection_);
 }
 

@@ -58,21 +58,25 @@ void* open_library(const char* path, int flags);
 struct LoadedObject {
   const char* path = nullptr;  // Empty for the program; nullptr if no object was found.
   std::uintptr_t base = 0;     // What the loader added to the addresses in the file.
+  const void* dynamic_section = nullptr;
 };
+
+// How the names of glibc's files begin. Before 2.34, the last two have wrapped functions too.
+constexpr const char* glibc_libraries[] = {"libc.so", "libpthread.so", "librt.so"};
 
 // These take the loader's lock, so a function that signal handlers may call must not use them.
 LoadedObject object_holding(const void* address);
 LoadedObject object_named(std::string_view start_of_file_name);
 void* handle_of(const LoadedObject& object);  // It stays loaded until dlclose.
 
-// Makes the part of a loaded object that holds an address writable, and afterwards leaves it as the
-// loader had it.
-class WritableSegment {
+// Makes an address in a loaded object writable, and afterwards leaves it as it was found. That
+// covers the whole of a read-only segment, but only one page of a data segment.
+class WritablePages {
  public:
-  explicit WritableSegment(const void* address);
-  ~WritableSegment();
-  WritableSegment(const WritableSegment&) = delete;
-  WritableSegment& operator=(const WritableSegment&) = delete;
+  explicit WritablePages(const void* address);
+  ~WritablePages();
+  WritablePages(const WritablePages&) = delete;
+  WritablePages& operator=(const WritablePages&) = delete;
 
   // False if the system refuses.
   explicit operator bool() const { return is_writable_; }

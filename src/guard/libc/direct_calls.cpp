@@ -1,7 +1,6 @@
 #include "guard/libc/direct_calls.h"
 
-#include <dlfcn.h>
-#include <link.h>
+#include <elf.h>
 
 #include <cstring>
 
@@ -14,10 +13,9 @@ namespace {
 class ExportedSymbols {
  public:
   explicit ExportedSymbols(const LoadedObject& object) {
-    void* handle = handle_of(object);
-    link_map* map = nullptr;
-    if (handle == nullptr || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0) return;
-    for (const Elf64_Dyn* entry = map->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    const auto* entry = static_cast<const Elf64_Dyn*>(object.dynamic_section);
+    if (entry == nullptr) return;
+    for (; entry->d_tag != DT_NULL; ++entry) {
       // On most machines the loader has made these addresses absolute.
       std::uintptr_t address = entry->d_un.d_ptr;
       if (address < object.base) address += object.base;
@@ -65,23 +63,37 @@ class ExportedSymbols {
   const HashHeader* table_ = nullptr;
 };
 
-}  // namespace
+// UCX, which MPI libraries communicate through, looks mmap up and overwrites its code, to learn
+// when memory that it has registered with the network goes away. It must find glibc's own.
+bool is_patched_by_ucx(std::string_view name) { return name == "mmap" || name == "mmap64"; }
 
-void redirect_direct_calls() {
-  const LoadedObject libc = object_named("libc.so");
-  const LoadedObject guard = object_holding(reinterpret_cast<void*>(&redirect_direct_calls));
-  const ExportedSymbols originals(libc);
+void redirect_functions_of(const LoadedObject& library, const LoadedObject& guard) {
+  const ExportedSymbols originals(library);
   const ExportedSymbols wrappers(guard);
-
-  const WritableSegment writable(originals.address());
+  const WritablePages writable(originals.address());
   if (!writable) return;
   for (NextSymbol& next : NextSymbols()) {
-    // This also looks the function up, while the table still has it.
-    if (!next.is_glibcs_only_version()) continue;
-    wrappers.for_each_function(next.name(), [&](const Elf64_Sym& wrapper) {
-      const std::uintptr_t offset = guard.base + wrapper.st_value - libc.base;
-      originals.for_each_function(next.name(), [offset](Elf64_Sym& one) { one.st_value = offset; });
+    if (is_patched_by_ucx(next.name())) continue;
+    originals.for_each_function(next.name(), [&](Elf64_Sym& original) {
+      // This also looks the function up, while the table still has it.
+      if (!next.is_glibcs_only_version()) return;
+      wrappers.for_each_function(next.name(), [&](const Elf64_Sym& wrapper) {
+        original.st_value = guard.base + wrapper.st_value - library.base;
+      });
     });
+  }
+}
+
+}  // namespace
+
+// The guard may be starting inside an allocator's first call, or inside a library's constructor. So
+// nothing here may call dlopen, which allocates and runs constructors, or look up a name that is
+// missing, which allocates the message.
+void redirect_direct_calls() {
+  const LoadedObject guard = object_holding(reinterpret_cast<void*>(&redirect_direct_calls));
+  for (const char* name : glibc_libraries) {
+    const LoadedObject library = object_named(name);
+    if (library.path != nullptr) redirect_functions_of(library, guard);
   }
 }
 

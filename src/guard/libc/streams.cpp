@@ -111,8 +111,11 @@ bool hook_table(const char* name) {
   auto* const write = find_entry(table, libc_write);
   auto* const seek = find_entry(table, libc_seek);
   auto* const close = find_entry(table, libc_close);
-  const WritableSegment writable(table);
-  if (!writable || !read || !write || !seek || !close) return false;
+  if (!read || !write || !seek || !close) return false;
+  // The table may lie across two pages.
+  const WritablePages first_page(table);
+  const WritablePages last_page(table + operation_count - 1);
+  if (!first_page || !last_page) return false;
   *close = close_hook;
   *seek = seek_hook;
   *read = read_hook;

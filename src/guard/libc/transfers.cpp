@@ -114,7 +114,8 @@ DFT_WRAP(int, __vdprintf_chk, (int fd, int flag, const char* format, va_list val
   return transfer(DFT_CALL(write), {fd}, DFT_REAL(__vdprintf_chk, (fd, flag, format, values)));
 }
 
-DFT_EXPORT(int, dprintf, (int fd, const char* format, ...)) {
+// These never call glibc's, but DFT_WRAP also redirects direct calls of it (direct_calls.h).
+DFT_WRAP(int, dprintf, (int fd, const char* format, ...)) {
   va_list values;
   va_start(values, format);
   const int written = wrap_vdprintf(fd, format, values);
@@ -122,7 +123,7 @@ DFT_EXPORT(int, dprintf, (int fd, const char* format, ...)) {
   return written;
 }
 
-DFT_EXPORT(int, __dprintf_chk, (int fd, int flag, const char* format, ...)) {
+DFT_WRAP(int, __dprintf_chk, (int fd, int flag, const char* format, ...)) {
   va_list values;
   va_start(values, format);
   const int written = wrap___vdprintf_chk(fd, flag, format, values);
