@@ -4,14 +4,17 @@ load guard
 
 # assert_spans TEXT: the spans' places in the call tree, and the transfer inside them.
 assert_spans() {
-  assert_query '[.[] | select((.cat | test("_APP")) or (.name | test("write"))).chain] | join(" ")' "$1"
+  assert_query '[.[] | select((.cat | test("_APP")) or (.name | test("write"))).chain]
+    | join(" ")' "$1"
 }
 
 annotated_c() {
+  local stored='main/store/inner/write main/store/inner main/store'
   use "$1"
   faithful "$(program cc annotated.c)" &&
-    assert_spans 'early main/catcher/abandoned main/catcher main/store/inner/write main/store/inner main/store main' &&
-    assert_query '.[] | select(.name == "store") | [.cat, .tid == .pid, (.args | .freed, .quoted, .number, .latin1[:3])]' \
+    assert_spans "early main/catcher/abandoned main/catcher $stored main" &&
+    assert_query '.[] | select(.name == "store")
+      | [.cat, .tid == .pid, (.args | .freed, .quoted, .number, .latin1[:3])]' \
       '["C_APP",true,"kept","a \"b\" \\ \n\t\u0001 café",-1234567,"caf"]' &&
     assert_query 'map(select(.args.dft_unended == 1).name)' '["abandoned","main"]' &&
     assert_query '.[] | select(.args.name == "colour").args.value' '"blue"'
@@ -21,7 +24,8 @@ annotated_cxx() {
   use "$1"
   faithful "$(program c++ annotated.cpp)" &&
     assert_spans 'main/thrower main/store/inner/write main/store/inner main/store main' &&
-    assert_query '.[] | select(.name == "store") | [.cat, .args.number, .args.freed[-3:]]' '["CPP_APP",-1234567,"kk\""]' &&
+    assert_query '.[] | select(.name == "store") | [.cat, .args.number, .args.freed[-3:]]' \
+      '["CPP_APP",-1234567,"kk\""]' &&
     assert_query '.[] | select(.name == "inner").args.step' 5000 &&
     assert_query '.[] | select(.args.name == "colour").args.value' '"blue"'
 }
@@ -36,7 +40,7 @@ every_install() {
   every_install annotated_c
 }
 
-@test "annotated C++ has its spans and tags on every release, under a locale that groups digits" {
+@test "annotated C++ has its spans and tags on every release, in a locale that groups digits" {
   every_install annotated_cxx
 }
 
@@ -44,7 +48,8 @@ spans() { traced "$(program cc spans.c)" "$@" && assert_equal "$(<traced/status)
 
 # assert_calls PATTERN EXPECTED: the number of calls for each name that matches.
 assert_calls() {
-  assert_query "map(select(.name | test(\"$1\"))) | group_by(.name) | map([.[0].name, (map(.args.dft_cnt // 1) | add)])" "$2"
+  assert_query "map(select(.name | test(\"$1\")))
+    | group_by(.name) | map([.[0].name, (map(.args.dft_cnt // 1) | add)])" "$2"
 }
 
 @test "a span's name may change, be one of thousands, or be unloaded" {
@@ -69,7 +74,8 @@ assert_calls() {
   assert_calls tagged '[["tagged",1]]'
   spans deep
   assert_contains "$(traces bytes)" 'deepest 0 5'
-  assert_equal "$(zcat traces/* | jq -s 'map(select(.name == "recurse") | .args.dft_cnt // 1) | add')" 10000
+  calls=$(zcat traces/* | jq -s 'map(select(.name == "recurse") | .args.dft_cnt // 1) | add')
+  assert_equal "$calls" 10000
 }
 
 @test "a program may call FINI and then INIT again" {
@@ -78,11 +84,12 @@ assert_calls() {
 }
 
 @test "pydftracer works beside annotated C" {
-  command=("$VENV/bin/python" -I -B "$PROGRAMS/with_extension.py" "$(program cc annotated.c -shared -fPIC)")
+  library=$(program cc annotated.c -shared -fPIC)
+  command=("$VENV/bin/python" -I -B "$PROGRAMS/with_extension.py" "$library")
   plain "${command[@]}"
   traced --preload "${command[@]}"
   assert_same_behaviour
-  assert_same_bytes '^[^/]'
+  assert_same_bytes "$OWN_FILES"
   traces tree >nodes
   grep -x 'early/write:from_python 1 1000' nodes
   grep -x 'calls_c/store/inner/write:stored 3 15000' nodes
@@ -91,8 +98,9 @@ assert_calls() {
 
 # viewed NAME: "FILE BYTES" for the calls of that name, as dftracer_view sums them.
 viewed() {
-  "$VENV/bin/dftracer_view" --files traces/*.pfw.gz --index-dir "$PWD/index" --query "name == \"$1\"" \
-    --group-by file_name --agg sum:ret | jq -r '"\(.file_name) \(.sum_ret)"' | sort
+  "$VENV/bin/dftracer_view" --files traces/*.pfw.gz --index-dir "$PWD/index" \
+    --query "name == \"$1\"" --group-by file_name --agg sum:ret |
+    jq -r '"\(.file_name) \(.sum_ret)"' | sort
 }
 
 @test "dftracer_view reads file names and bytes, from folded records too" {

@@ -7,16 +7,23 @@ calls() { faithful --every-call "$(program cc calls.c -rdynamic)" "$1"; }
 signals() { faithful "$(program cc signals.c)" "$1"; }
 processes() { faithful "$(program cc processes.c)" "$1"; }
 
-# unsteady SOURCE CASE: for a case that works for a time, not for a count. It runs folded, and with every call.
+# unsteady SOURCE CASE: for a case that works for a time, not for a count. It runs folded, and with
+# every call.
 unsteady() {
   local app
   app=$(program cc "$1") || return
-  # With the off switch, since DFTracer itself is not safe in a signal handler, even when it is disabled.
+  # With the off switch, since DFTracer itself is not safe in a signal handler, even when it is
+  # disabled.
   in_folder plain "$(DFTRACER_ROOT=no program cc "$1")" "$2"
-  traced --every-call "$app" "$2" && assert_same_behaviour && traces bytes | steady >every-call.bytes &&
-    traced "$app" "$2" && assert_same_behaviour && traces bytes | steady | diff every-call.bytes -
+  traced --every-call "$app" "$2"
+  assert_same_behaviour
+  traces bytes | steady >every-call.bytes
+  traced "$app" "$2"
+  assert_same_behaviour
+  traces bytes | steady | diff every-call.bytes -
 }
 
+# How each trace ends: the number of a signal, "exit" or "exec".
 endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | sort'; }
 
 @test "the program gets the descriptor numbers that it would, and finds no other open" {
@@ -24,7 +31,8 @@ endings() { query '[.[] | select(.name == "end").args | .signal // .ending] | so
 }
 
 @test "no way of closing or replacing descriptors puts trace data in the program's files" {
-  each calls closed_one_by_one closed_in_a_child closed_by_range closed_by_system_call replaced_by_dup2
+  each calls closed_one_by_one closed_in_a_child closed_by_range closed_by_system_call \
+    replaced_by_dup2
   faithful --preload sh -c 'exec 3>three 4>four; echo hello >&3; exec 3>&-; cat three >&4'
 }
 
@@ -58,7 +66,9 @@ assert_tracing_ended() {
 }
 
 @test "a file size limit ends the tracing, and ends the program only for its own files" {
-  command=(sh -c 'prlimit --fsize=20000 "$0" "$1"; echo "status $?"' "$(program cc calls.c -rdynamic)")
+  app=$(program cc calls.c -rdynamic)
+  command=(sh -c 'prlimit --fsize=20000 "$0" "$1"; echo "status $?"' "$app")
+  # Each is a case and its status. 153 is death by SIGXFSZ.
   for expected in 'much_work 0' 'own_file_too_large 153'; do
     plain "${command[@]}" "${expected% *}"
     traced --every-call "${command[@]}" "${expected% *}"
@@ -128,8 +138,8 @@ assert_tracing_ended() {
 
 @test "a forked child has a trace of its own, and repeats nothing of its parent's" {
   processes forks
-  assert_query 'map(select(.name == "main") | [.args.dft_inherited, (.trace | test("-fork[.]"))]) | sort' \
-    '[[null,false],[1,true]]'
+  assert_query 'map(select(.name == "main")
+    | [.args.dft_inherited, (.trace | test("-fork[.]"))]) | sort' '[[null,false],[1,true]]'
 }
 
 @test "vfork and posix_spawn leave the parent's trace and descriptors alone" {
@@ -190,16 +200,16 @@ assert_tracing_ended() {
 }
 
 plugins() {
-  local app
   use "$1"
-  dft-cc cc "$PROGRAMS/plugins.c" -Wl,--enable-new-dtags,-rpath,'$ORIGIN/outer' -o app && app=$PWD/app &&
-    faithful "$app" libouter.so libinner.so '$ORIGIN/libbeside.so' libmissing.so &&
+  dft-cc cc "$PROGRAMS/plugins.c" -Wl,--enable-new-dtags,-rpath,'$ORIGIN/outer' -o app &&
+    faithful "$PWD/app" libouter.so libinner.so '$ORIGIN/libbeside.so' libmissing.so &&
     assert_equal "$(grep -c loaded traced/stdout)" 3
 }
 
 @test "dlopen searches the caller's RUNPATH and \$ORIGIN, also where GOTCHA is bound" {
   mkdir -p outer/inner
-  cc -DPLUGIN -shared -fPIC "$PROGRAMS/plugins.c" -Wl,--enable-new-dtags,-rpath,'$ORIGIN/inner' -o outer/libouter.so
+  cc -DPLUGIN -shared -fPIC "$PROGRAMS/plugins.c" -Wl,--enable-new-dtags,-rpath,'$ORIGIN/inner' \
+    -o outer/libouter.so
   cp outer/libouter.so outer/inner/libinner.so
   cp outer/libouter.so outer/inner/libbeside.so
   each plugins "$VENV" "$WHEELS/1.0.8" "$PREFIX_IN_PLACE"
@@ -221,8 +231,11 @@ sanitized() {
   local app name
   app=$(program "${1%:*}" processes.c "-fsanitize=${1#*:}") || return
   for name in threads_reuse_numbers signals_in_a_new_thread forks execs; do
-    plain "$(program cc processes.c)" "$name" && traced setarch -R "$app" "$name" && assert_same_behaviour &&
-      assert_same_bytes '^[^/]' && refute_contains "$(<stderr)" Sanitizer || return
+    plain "$(program cc processes.c)" "$name"
+    traced setarch -R "$app" "$name"
+    assert_same_behaviour || return
+    assert_same_bytes "$OWN_FILES" || return
+    refute_contains "$(<stderr)" Sanitizer || return
   done
 }
 
@@ -230,10 +243,13 @@ sanitized() {
   each sanitized gcc:address gcc:thread clang:address clang:thread
 }
 
+# pool START_METHOD:ENDING
 pool() {
   local command=("$VENV/bin/python" -I -S -B "$PROGRAMS/pools.py" "${1%:*}" "${1#*:}")
   # How far a terminated worker got with its imports varies, so only the parts are compared.
-  plain "${command[@]}" && traced --preload "${command[@]}" && assert_same_behaviour && assert_same_bytes ^part
+  plain "${command[@]}"
+  traced --preload "${command[@]}"
+  assert_same_behaviour && assert_same_bytes ^part
 }
 
 @test "Python's pools keep their workers' I/O, joined or terminated" {

@@ -17,7 +17,8 @@ assert_files() {
 ways_in_c() {
   local library
   library=$(cached cc -shared -fPIC "$PROGRAMS/early_library.c") || return
-  app=$(program cc ways.c "$@" -Wl,--no-as-needed "$library") && faithful "$app" && assert_files 70
+  app=$(program cc ways.c "$@" -Wl,--no-as-needed "$library") || return
+  faithful "$app" && assert_files 70
 }
 
 plain_c() { use "$1" && ways_in_c; }
@@ -31,11 +32,17 @@ linked() {
 
 cxx() { linked "$1" c++ "$object" 14; }
 fortran() { linked "$1" gfortran "$object" 8; }
-python() { use "$1" && faithful --preload "$VENV/bin/python" -I -S -B "$PROGRAMS/ways.py" && assert_files 15; }
+
+python() {
+  use "$1"
+  faithful --preload "$VENV/bin/python" -I -S -B "$PROGRAMS/ways.py" && assert_files 15
+}
 
 # mpi OPTION COMMAND...: MPI's own files have other names in each run, so only data/ is compared.
 mpi() {
-  plain "${@:2}" && traced "$1" "${@:2}" && assert_same_behaviour && assert_same_bytes '^data/[a-z_]* ' && assert_files 5
+  plain "${@:2}"
+  traced "$1" "${@:2}"
+  assert_same_behaviour && assert_same_bytes '^data/[a-z_]* ' && assert_files 5
 }
 
 @test "C: bytes equal strace's on each kind of install" {
@@ -44,7 +51,8 @@ mpi() {
 
 @test "fortified C with large files: bytes equal strace's on each kind of install" {
   each fortified_c "${INSTALLS[@]}"
-  for name in __read_chk __pread64_chk __open64_2 __openat64_2 __fread_chk __fgets_chk __fprintf_chk __dprintf_chk; do
+  for name in __read_chk __pread64_chk __open64_2 __openat64_2 __fread_chk __fgets_chk \
+    __fprintf_chk __dprintf_chk; do
     assert_contains "$(nm -D "$app")" " $name@"
   done
 }
@@ -68,7 +76,8 @@ mpi() {
 @test "MPI-IO on the MPI build: bytes equal strace's, under DFTracer's own MPI records" {
   use "$PREFIX_IN_PLACE"
   mpi --every-call mpirun.openmpi -n 2 "$(program mpicc.openmpi ways_mpi.c)"
-  assert_query '[.[] | select(.name == "CM" and .args.name == "rank").args.value] | sort' '["0","1"]'
+  assert_query '[.[] | select(.name == "CM" and .args.name == "rank").args.value] | sort' \
+    '["0","1"]'
   assert_query '[.[] | select(.name == "CM" and .args.name == "ranks").args.value]' '["2","2"]'
   traces tree >nodes
   assert_contains "$(<nodes)" 'independent/MPI_File_write_at 2 0'
@@ -79,7 +88,8 @@ mpi() {
   mpi --preload mpirun.openmpi -n 2 "$(program mpicc.openmpi ways_mpi.c)"
   assert_query 'map(select(.name == "end")) | length' 2
   mpi --preload mpirun.mpich -n 2 "$(program mpicc.mpich ways_mpi.c)"
-  assert_query '[.[] | select(.name == "CM" and .args.name == "rank").args.value] | sort' '["0","1"]'
+  assert_query '[.[] | select(.name == "CM" and .args.name == "rank").args.value] | sort' \
+    '["0","1"]'
 }
 
 @test "--preload loads the MPI build's core only into programs of its own MPI" {
@@ -92,14 +102,15 @@ mpi() {
 
 @test "bytes are the same with every call recorded, and without compression" {
   DFTRACER_TRACE_COMPRESSION=0 faithful --every-call "$(program cc ways.c)"
-  assert_query 'map(select(.file == "past_4_gib" and .name == "pwrite").args | [.offset, .count, .ret])' \
-    '[[5368709120,10007,10007]]'
+  assert_query 'map(select(.file == "past_4_gib" and .name == "pwrite").args
+    | [.offset, .count, .ret])' '[[5368709120,10007,10007]]'
   assert_query 'map(select(.file == "by_aio_write" and .args.via == "aio").name)' '["pwrite"]'
 }
 
 @test "descriptors that a shell hands over are counted" {
   # shellcheck disable=SC2016 # For the inner shell.
-  faithful --preload sh -c 'seq 5000 >numbers; exec 7<numbers 8>>sorted; sort -r <&7 >&8; cat numbers sorted | wc >count'
+  faithful --preload sh -c 'seq 5000 >numbers; exec 7<numbers 8>>sorted
+    sort -r <&7 >&8; cat numbers sorted | wc >count'
   assert_files 3
 }
 
@@ -120,17 +131,21 @@ files() { faithful "$(program cc files.c -laio -luring)" "$1"; }
 
 @test "each metadata call is an event on its file" {
   files metadata
-  query '.[] | select(.file and (.name == .file or .name + ".new" == .file)).name' | sort -u >recorded
-  printf '%s\n' stat lstat fstat fstatat statx access faccessat statfs statvfs mkdir mkdirat rmdir opendir readdir \
-    unlink unlinkat remove rename renameat link symlink readlink chmod fchmod chown utime utimensat truncate ftruncate \
-    posix_fallocate posix_fadvise flock lseek fsync fdatasync | sort | diff - recorded
-  assert_query 'map(select(.file == "missing") | [.name, .args.ret, .args.errno])' '[["stat",-1,2]]'
+  query '.[] | select(.file and (.name == .file or .name + ".new" == .file)).name' |
+    sort -u >recorded
+  printf '%s\n' stat lstat fstat fstatat statx access faccessat statfs statvfs mkdir mkdirat rmdir \
+    opendir readdir unlink unlinkat remove rename renameat link symlink readlink chmod fchmod \
+    chown utime utimensat truncate ftruncate posix_fallocate posix_fadvise flock lseek fsync \
+    fdatasync | sort | diff - recorded
+  assert_query 'map(select(.file == "missing") | [.name, .args.ret, .args.errno])' \
+    '[["stat",-1,2]]'
 }
 
 @test "DFTRACER_DATA_DIR goes by resolved paths" {
   app=$(program cc files.c -laio -luring)
   ln -s traced link
-  for folders in "$PWD/traced/inside" "$PWD/link/inside/" "$PWD/traced/inside/nested:$PWD/traced/inside"; do
+  inside=$PWD/traced/inside
+  for folders in "$inside" "$PWD/link/inside/" "$inside/nested:$inside"; do
     DFTRACER_DATA_DIR=$folders traced "$app" data_dir
     assert_equal "$(traces bytes)" 'inside/nested/deep 0 2
 inside/relative 0 1
@@ -140,7 +155,11 @@ inside/through_link 0 3'
   done
 }
 
-unseen() { query '[.[] | select(.name == "CM").args | select(.name | startswith("unseen")) | "\(.name) \(.value)"] | unique[]'; }
+# Prints "FACT FILE" for each file whose bytes the trace says that it may lack.
+unseen() {
+  query '[.[] | select(.name == "CM").args | select(.name | startswith("unseen"))
+    | "\(.name) \(.value)"] | unique[]'
+}
 
 @test "mapped files are named" {
   files unseen

@@ -33,9 +33,12 @@ worker/save/pwrite:shared 10000 100000'
   traced "$(hot)" tree
   # The program makes some 75,000 calls.
   assert_query 'length < 15000' true
-  assert_query 'map(select(.file == "shared" and .name == "pwrite")) | group_by(.tid) | map(map(.args.dft_cnt // 1) | add) | sort' \
-    '[1000,2000,3000,4000]'
-  assert_query 'map(select(.file == "even" and .name == "pwrite").args | [.ret_min // .ret, .ret_max // .ret, .dft_cnt // 1])
+  # The number of calls on each thread.
+  assert_query 'map(select(.file == "shared" and .name == "pwrite"))
+    | group_by(.tid) | map(map(.args.dft_cnt // 1) | add) | sort' '[1000,2000,3000,4000]'
+  # The smallest request, the largest, and the number of calls: no record mixes the two sizes.
+  assert_query 'map(select(.file == "even" and .name == "pwrite").args
+    | [.ret_min // .ret, .ret_max // .ret, .dft_cnt // 1])
     | group_by(.[:2]) | map(.[0][:2] + [map(.[2]) | add])' '[[100,100,2000],[5000,5000,2000]]'
   assert_query 'map(select(.name == "save").args.comp) | unique' '["io"]'
 }
@@ -45,12 +48,15 @@ worker/save/pwrite:shared 10000 100000'
   clock=$(<traced/stdout)
   spins='map(select(.name == "spin"))'
   query "$spins | map(.args.dft_ns) | add | {traced: .} + $clock"
-  assert_query "$spins | map(.args.dft_ns) | add | . >= 0.9 * $clock.inside and . <= 1.1 * $clock.around" true
-  assert_query "$spins | (map(.dur) | add) * 1000 / (map(.args.dft_ns) | add) | . > 0.99 and . < 1.01" true
+  assert_query "$spins | map(.args.dft_ns) | add
+    | . >= 0.9 * $clock.inside and . <= 1.1 * $clock.around" true
+  assert_query "$spins | (map(.dur) | add) * 1000 / (map(.args.dft_ns) | add)
+    | . > 0.99 and . < 1.01" true
   assert_query "$spins | length < 50000 and (map(.args.dft_cnt // 1) | add) == 500000" true
   assert_query 'all(.args | (.dft_max_ns // 0) <= (.dft_ns // 0))' true
   # No record stands for most of the run, and each lies within its caller.
-  assert_query "$spins | map((.args.dft_until // .ts) - .ts) | max * 1000 < $clock.around / 2" true
+  assert_query "$spins | map((.args.dft_until // .ts) - .ts)
+    | max * 1000 < $clock.around / 2" true
   assert_query "(.[] | select(.name == \"main\")) as \$main | $spins
     | all(.ts >= \$main.ts and (.args.dft_until // .ts) <= \$main.ts + \$main.dur + 1)" true
   assert_query ".[-1].args.dft_overhead_ns | . > 0 and . < $clock.around" true
@@ -58,11 +64,14 @@ worker/save/pwrite:shared 10000 100000'
 
 @test "a rare slow call among folded ones has its own record" {
   traced "$(hot)" rare_slow_calls
+  # Each is a name and its number of slow calls.
   for expected in 'sometimes_slow 2' 'flock 1'; do
     calls="map(select(.name == \"${expected% *}\" and .args.ret != -1))"
     assert_query "$calls | any(.args.dft_cnt > 100)" true
-    # A busy machine may make other calls slow too.
-    assert_query "$calls | map(select(.args.dft_cnt == null and .dur >= 95000)) | length >= ${expected#* }" true
+    # The slow calls take 100 ms, but may be measured with the coarse clock, which lags by 10 ms or
+    # more on a busy machine. Such a machine may make other calls slow too.
+    assert_query "$calls | map(select(.args.dft_cnt == null and .dur >= 50000))
+      | length >= ${expected#* }" true
   done
 }
 
@@ -70,7 +79,8 @@ worker/save/pwrite:shared 10000 100000'
 assert_bounded_memory() {
   local early late
   read -r early late <<<"$(<traced/stdout)"
-  ((early > 0 && late - early < 4096 && late < 65536)) || fail "the peak went from $early to $late KiB"
+  ((early > 0 && late - early < 4096 && late < 65536)) ||
+    fail "the peak went from $early to $late KiB"
 }
 
 @test "memory stays bounded over 100 million calls" {
@@ -87,16 +97,17 @@ assert_bounded_memory() {
 
 # openmp COMPILER [FLAG]...
 openmp() {
-  local app region='omp parallel/omp thread' mode
+  local app region='omp parallel/omp thread' mode found
   app=$(program "$1" openmp.c -fopenmp "${@:2}")
   export OMP_WAIT_POLICY=passive
   plain "$app"
   for mode in --every-call ''; do
     traced ${mode:+"$mode"} "$app"
     assert_same_behaviour
-    assert_same_bytes '^[^/]'
+    assert_same_bytes "$OWN_FILES"
     traces tree >nodes
-    assert_equal "$(grep -E '(parallel|thread|write:out) [0-9]' nodes)" "dynamic_loop/omp parallel 1 0
+    found=$(grep -E '(parallel|thread|write:out) [0-9]' nodes)
+    assert_equal "$found" "dynamic_loop/omp parallel 1 0
 dynamic_loop/$region 3 0
 dynamic_loop/$region/work/write:out 30 300
 frequent_regions/omp parallel 1000 0
@@ -109,8 +120,8 @@ sections/omp parallel 1 0
 sections/$region 3 0
 sections/$region/work/write:out 2 20"
     grep "^plain_region/$region/omp barrier " nodes
-    assert_query 'map(select(.chain == "plain_region/omp parallel/omp thread")) | [(map(.args.dft_thread) | sort), (map(.tid) | unique | length)]' \
-      '[[0,1,2],3]'
+    assert_query 'map(select(.chain == "plain_region/omp parallel/omp thread"))
+      | [(map(.args.dft_thread) | sort), (map(.tid) | unique | length)]' '[[0,1,2],3]'
   done
 }
 

@@ -1,18 +1,21 @@
 #!/usr/bin/env bats
-# Random sequences of file calls, threads, forks and signals. SEEDS chooses others, as in SEEDS=$(seq 500).
+# Random sequences of file calls, threads, forks and signals. SEEDS chooses others, as in
+# SEEDS=$(seq 500).
 load guard
 
 mapfile -t seeds <<<"${SEEDS:-$(seq 12)}"
 
-# With the off switch: DFTracer takes a lock for each span even when it is disabled, and a forked child can inherit it.
+# With the off switch: DFTracer takes a lock for each span even when it is disabled, and a forked
+# child can inherit it.
 untraced_program() { DFTRACER_ROOT=no program cc random_calls.c; }
 
 # Odd seeds record every call.
 one_seed() {
   local options=()
   (($1 % 2 == 0)) || options=(--every-call)
-  plain "$(untraced_program)" "$1" && traced "${options[@]}" "$(program cc random_calls.c)" "$1" &&
-    assert_same_behaviour && assert_same_bytes '' && assert_written_is_size varying
+  plain "$(untraced_program)" "$1"
+  traced "${options[@]}" "$(program cc random_calls.c)" "$1"
+  assert_same_behaviour && assert_same_bytes '' && assert_written_is_size varying
 }
 
 @test "random programs leave the same files, results and errno, and have strace's totals" {
@@ -22,7 +25,8 @@ one_seed() {
 # sanitized_guard SANITIZERS: runs the same programs with both them and the guard built so.
 sanitized_guard() {
   local folder=$DFT_BUILD/guard-${1%%,*} app seed
-  cmake -G Ninja -S "$REPO" -B "$folder" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-g1 "-DDFT_SANITIZE=$1" >/dev/null
+  cmake -G Ninja -S "$REPO" -B "$folder" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-g1 \
+    "-DDFT_SANITIZE=$1" >/dev/null
   cmake --build "$folder" --target dft-guard
   # Not linked with DFTracer, whose fork handler a guard that is built for TSan cannot keep out.
   app=$(DFTRACER_ROOT=no program cc random_calls.c "-fsanitize=$1")
@@ -33,7 +37,7 @@ sanitized_guard() {
     with_guard "$folder" $((seed % 2)) "$app" --no-forks-in-threads "$seed"
     refute_contains "$(<stderr)" Sanitizer
     assert_same_behaviour
-    assert_same_bytes '^[^/]'
+    assert_same_bytes "$OWN_FILES"
   done
   with_guard "$folder" 0 "$(program cc hot.c "-fsanitize=$1")" tree
   assert_equal "$(<traced/status) $(<stderr)" '0 '
@@ -41,8 +45,8 @@ sanitized_guard() {
   assert_equal "$(<traced/status) $(<stderr)" '0 '
 }
 
-# with_guard BUILD EVERY_CALL COMMAND...: by hand, since dft-probe would use the guard that was built with it. The
-# guard comes after the sanitizer's run time, which must start first.
+# with_guard BUILD EVERY_CALL COMMAND...: by hand, since dft-probe would use the guard that was
+# built with it. The guard comes after the sanitizer's run time, which must start first.
 with_guard() {
   local run_time
   run_time=$(ldd "$3" | awk '/lib[at]san/ { print $3 }')
@@ -50,8 +54,9 @@ with_guard() {
   export TSAN_OPTIONS=handle_segv=0:handle_sigbus=0:handle_sigfpe=0
   rm -rf traced traces records
   mkdir traces
-  in_folder traced setarch -R env "LD_PRELOAD=$run_time:$1/lib/dftracer-kit/libdft-guard.so" DFTRACER_ENABLE=1 \
-    DFT_GUARD_RUN=test DFT_GUARD_ALL=1 "DFT_GUARD_STEM=$PWD/traces/trace" "DFT_GUARD_EVERY_CALL=$2" "${@:3}"
+  in_folder traced setarch -R env "LD_PRELOAD=$run_time:$1/lib/dftracer-kit/libdft-guard.so" \
+    DFTRACER_ENABLE=1 DFT_GUARD_RUN=test DFT_GUARD_ALL=1 "DFT_GUARD_STEM=$PWD/traces/trace" \
+    "DFT_GUARD_EVERY_CALL=$2" "${@:3}"
 }
 
 @test "ASan and UBSan find nothing in the guard" {

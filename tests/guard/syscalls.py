@@ -1,4 +1,7 @@
-"""Usage: syscalls.py LOGS FOLDER. Prints each file's bytes from the logs of `strace -ff -y -xx`, run in FOLDER."""
+"""Usage: syscalls.py LOGS FOLDER
+
+Prints each file's bytes from the logs of `strace -ff -y -xx`, run in FOLDER.
+"""
 
 import re
 import sys
@@ -14,7 +17,8 @@ COPIES = {
     "splice": ("read", "write"),
 }
 
-# Not file I/O, or not the program's. The programs give these endings to named pipes and to shm_open's segments.
+# Not file I/O, or not the program's. The programs give these endings to named pipes and to
+# shm_open's segments.
 LEFT_OUT = re.compile(
     r"^[^/] | ^/(proc|sys)/ | ^/dev/(?!shm/) | ^/memfd: | \.(fifo|segment)$"
     r"| \.so(\.\d+)*$ | /guard-programs/ | ^/usr/(lib|share)/locale/",

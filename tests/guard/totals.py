@@ -1,4 +1,4 @@
-"""Bytes for each file, in one form for traces and for strace, so that two runs in two folders can be compared."""
+"""Bytes for each file, in one form for traces and for strace, so that runs can be compared."""
 
 import functools
 import json

@@ -1,6 +1,7 @@
-"""Usage: traces.py records|bytes|tree TRACES FOLDER. Reads the traces of a program that ran in FOLDER.
+"""Usage: traces.py records|bytes|tree TRACES FOLDER
 
-It is written from docs/traces.md alone and shares nothing with the kit's reader, so that each checks the other.
+Reads the traces of a program that ran in FOLDER. It is written from docs/traces.md alone and shares
+nothing with the kit's reader, so that each checks the other.
 """
 
 import gzip
@@ -51,6 +52,7 @@ def direction(record):
 
 
 def is_callee(waiting, record):
+    """Whether `record` is the caller of `waiting`, an earlier record that has no caller yet."""
     depth, waiting_depth = record["args"]["dft_depth"], waiting["args"]["dft_depth"]
     from_dftracer = "dft_ns" not in record["args"]
     return waiting_depth > depth or (
@@ -104,17 +106,18 @@ def print_bytes(traces, folder):
 
 
 def print_tree(traces, folder):
-    """Prints "CHAIN[:FILE] CALLS BYTES" for each place in the call tree. Failed calls have a place of their own."""
+    """Prints "CHAIN[:FILE] CALLS BYTES" for each place in the call tree.
+
+    Failed calls have a place of their own.
+    """
     nodes = defaultdict(lambda: [0, 0])
     for records in traces:
         for call in add_chains(records):
             tags, place = call["args"], call["chain"]
             if "file" in call:
-                place += (
-                    ":"
-                    + short_name(call["file"], folder)
-                    + (":failed" if tags.get("ret", 0) < 0 else "")
-                )
+                place += ":" + short_name(call["file"], folder)
+                if tags.get("ret", 0) < 0:
+                    place += ":failed"
             nodes[place][0] += 0 if tags.get("dft_inherited") else tags.get("dft_cnt", 1)
             nodes[place][1] += max(tags["ret"], 0) if direction(call) else 0
     for place, (calls, size) in sorted(nodes.items()):
@@ -125,6 +128,5 @@ if __name__ == "__main__":
     view, traces, folder = sys.argv[1:]
     paths = sorted(Path(traces).glob("*.pfw*"))
     assert paths, f"no trace in {traces}"
-    {"records": print_records, "bytes": print_bytes, "tree": print_tree}[view](
-        map(read_trace, paths), folder
-    )
+    views = {"records": print_records, "bytes": print_bytes, "tree": print_tree}
+    views[view](map(read_trace, paths), folder)

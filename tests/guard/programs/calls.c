@@ -182,9 +182,10 @@ int main(int argc, char** argv) {
   // clang-format off
   const struct Case cases[] = {
       CASE(numbers), CASE(every_number_is_free), CASE(no_number_is_left), CASE(closed_one_by_one),
-      CASE(closed_in_a_child), CASE(closed_by_range), CASE(closed_by_system_call), CASE(replaced_by_dup2),
-      CASE(standard_descriptors_closed), CASE(variadic_arguments), CASE(bad_arguments), CASE(deep_folder),
-      CASE(environment_cleared), CASE(much_work), CASE(own_file_too_large),
+      CASE(closed_in_a_child), CASE(closed_by_range), CASE(closed_by_system_call),
+      CASE(replaced_by_dup2), CASE(standard_descriptors_closed), CASE(variadic_arguments),
+      CASE(bad_arguments), CASE(deep_folder), CASE(environment_cleared), CASE(much_work),
+      CASE(own_file_too_large),
   };
   // clang-format on
   return argc < 2 ? 2 : run_case(cases, COUNT(cases), argv);

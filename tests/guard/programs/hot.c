@@ -2,6 +2,7 @@
 #include "common.h"
 
 #include <sys/file.h>
+#include <sys/syscall.h>
 #include <time.h>
 
 static long now_ns(void) {
@@ -38,6 +39,7 @@ static void step(int number, int even, int odd) {
   save(number % 2 ? odd : even, number % 4 < 2 ? 100 : 5000);
   if (number % 10 == 0) descend(3);
   if (number % 1000 == 999) MUST(pread(even, &byte, 1, 0));
+  // This read fails, because of its offset.
   if (number % 5 == 0) MUST(pread(even, &byte, 1, -1) + 1);
   DFTRACER_C_FUNCTION_END();
 }
@@ -51,8 +53,8 @@ static void* worker(void* number) {
 }
 
 static void tree(void) {
-  int even = MUST(open("even", O_CREAT | O_RDWR, 0644)),
-      odd = MUST(open("odd", O_CREAT | O_RDWR, 0644));
+  int even = MUST(open("even", O_CREAT | O_RDWR, 0644));
+  int odd = MUST(open("odd", O_CREAT | O_RDWR, 0644));
   for (int i = 0; i < 8000; i++) step(i, even, odd);
   for (int i = 0; i < 3000; i++) save(odd, 1);
   // The same number, and now another file.
@@ -88,8 +90,18 @@ static void sometimes_slow(int slow) {
   DFTRACER_C_FUNCTION_END();
 }
 
+static int main_thread_waits_for_lock(void) {
+  char call[16] = {0};
+  int fd = MUST(open("/proc/self/syscall", O_RDONLY));
+  MUST(read(fd, call, sizeof call - 1));
+  close(fd);
+  return atoi(call) == SYS_flock;
+}
+
+// The delay starts only once the main thread waits, however late that is.
 static void* unlock_later(void* fd) {
-  usleep(200000);
+  while (!main_thread_waits_for_lock()) usleep(1000);
+  usleep(100000);
   close((long)fd);
   return NULL;
 }

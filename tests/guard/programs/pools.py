@@ -1,4 +1,7 @@
-"""Usage: pools.py fork|spawn|forkserver join|terminate. Writes and reads files in a pool's workers."""
+"""Usage: pools.py fork|spawn|forkserver join|terminate
+
+Writes and reads files in a pool's workers.
+"""
 
 import multiprocessing
 import subprocess

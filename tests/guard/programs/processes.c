@@ -200,8 +200,11 @@ static void* set_key(void* unused) {
 
 static void thread_destructors(void) { in_threads(set_key); }
 
+// It writes at least once, even if it first runs after it was told to stop.
 static void* keep_writing(void* unused) {
-  while (!stop) put("varying", 1);
+  do {
+    put("varying", 1);
+  } while (!stop);
   return unused;
 }
 

@@ -13,8 +13,8 @@ enum { slots = 6, longest = 12000 };
 struct Actor {
   char name[32];
   unsigned seed;
-  int alone;  // Descriptor numbers are predictable, and a child may inherit streams, only without
-              // other threads.
+  // Only without other threads are descriptor numbers predictable, and may a child flush streams.
+  int alone;
   int is_child;
   int fds[slots];
   FILE* streams[slots];
@@ -78,7 +78,8 @@ static long descriptor_call(struct Actor* actor, const char* path, size_t size, 
   struct stat status;
   // clang-format off
   switch (below(actor, 19)) {
-    case 0: case 1: case 2: case 3: return keep(actor, slot, open(path, flags[below(actor, COUNT(flags))], 0640));
+    case 0: case 1: case 2: case 3:
+      return keep(actor, slot, open(path, flags[below(actor, COUNT(flags))], 0640));
     case 4: return keep(actor, slot, dup(other));
     case 5: return dup2(other, fd) >= 0;
     case 6: return keep(actor, slot, fcntl(other, F_DUPFD, below(actor, 900)));

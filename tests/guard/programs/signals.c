@@ -20,13 +20,14 @@ static void describe(int signal) {
   sigset_t blocked;
   int result = sigaction(signal, NULL, &action);
   sigprocmask(SIG_BLOCK, NULL, &blocked);
-  const char* handler = action.sa_handler == SIG_DFL   ? "default"
-                        : action.sa_handler == SIG_IGN ? "ignored"
-                                                       : "other";
+  const char* handler = "other";
+  if (action.sa_handler == SIG_DFL) handler = "default";
+  if (action.sa_handler == SIG_IGN) handler = "ignored";
+  if (action.sa_handler == count) handler = "count";
   // The C library adds a flag of its own to any action that it sets.
   int flags = action.sa_flags & (SA_SIGINFO | SA_RESTART | SA_ONSTACK | SA_NODEFER | SA_RESETHAND);
-  printf("%d: %d %s %x %d %d\n", signal, result, action.sa_handler == count ? "count" : handler,
-         flags, sigismember(&action.sa_mask, SIGHUP), sigismember(&blocked, signal));
+  printf("%d: %d %s %x %d %d\n", signal, result, handler, flags,
+         sigismember(&action.sa_mask, SIGHUP), sigismember(&blocked, signal));
 }
 
 // Libraries such as Python's install a handler only where they find the default.
@@ -97,7 +98,10 @@ static void crashes_survived(void) {
   raise(SIGABRT);
 }
 
-static void crashes(void) { SHOW(in_child(abort_now) + 1000 * in_child(fault)); }
+static void crashes(void) {
+  SHOW(in_child(abort_now));
+  SHOW(in_child(fault));
+}
 
 static void save_and_exit(int signal) {
   put("checkpoint", 500);
@@ -154,8 +158,11 @@ static void details_and_waiting(void) {
   int ends[2];
   MUST(pipe(ends));
   handle(SIGALRM, count, 0);
-  alarm_in(300000);
+  // The timer repeats, since on a busy machine its first signal may come before the read begins.
+  const struct itimerval timer = {.it_interval = {0, 50000}, .it_value = {0, 50000}};
+  MUST(setitimer(ITIMER_REAL, &timer, NULL));
   SHOW(read(ends[0], &received, 1));
+  alarm_in(0);
 }
 
 static void write_until(int fd, int signals) {
@@ -204,12 +211,16 @@ static void* write_for_ever(void* unused) {
   return unused;
 }
 
+// A child has no trace until it records something. On a busy machine the signal may be the very
+// next thing that happens, so these two make a call before they set the timer.
 static void interrupted_at_random(void) {
+  put("before_timer", 1);
   alarm_in(3000);
   write_for_ever(NULL);
 }
 
 static void interrupted_in_threads(void) {
+  put("before_timer", 1);
   alarm_in(5000);
   in_threads(write_for_ever);
 }
@@ -244,9 +255,9 @@ int main(int argc, char** argv) {
   // clang-format off
   const struct Case cases[] = {
       CASE(dispositions), CASE(terminated), CASE(fatal_signals), CASE(crashes), CASE(own_handlers),
-      CASE(details_and_waiting), CASE(io_in_handler), CASE(longjmp_from_handler), CASE(exit_from_handler),
-      CASE(killed_at_random), CASE(on_a_small_stack), CASE(ignored_across_exec), CASE(stack_overflow),
-      CASE(crashes_survived),
+      CASE(details_and_waiting), CASE(io_in_handler), CASE(longjmp_from_handler),
+      CASE(exit_from_handler), CASE(killed_at_random), CASE(on_a_small_stack),
+      CASE(ignored_across_exec), CASE(stack_overflow), CASE(crashes_survived),
   };
   // clang-format on
   return argc < 2 ? 2 : run_case(cases, COUNT(cases), argv);

@@ -323,17 +323,19 @@ static void failures(void) {
 
 // clang-format off
 static const struct Case ways[] = {
-    CASE(by_write), CASE(by_pwrite), CASE(by_writev), CASE(by_pwritev), CASE(by_pwritev2), CASE(by_read),
-    CASE(by_pread), CASE(by_readv), CASE(by_preadv), CASE(by_preadv2), CASE(by_dprintf), CASE(by_vdprintf),
-    CASE(by_sendfile), CASE(by_copy_file_range), CASE(by_splice), CASE(past_4_gib), CASE(by_aio_write),
-    CASE(by_aio_read), CASE(by_lio_listio), CASE(by_aio_without_aio_return), CASE(by_syscall),
-    CASE(from_creat), CASE(from_dup), CASE(from_dup2), CASE(from_dup3), CASE(from_fcntl), CASE(from_o_tmpfile),
-    CASE(from_openat), CASE(from_mkstemp), CASE(from_a_link), CASE(from_another_folder), CASE(from_proc_self_fd),
-    CASE(from_a_socket_message), CASE(descriptors_1024_apart), CASE(with_an_odd_name), CASE(in_dev_shm),
-    CASE(by_fwrite), CASE(by_fwrite_unlocked), CASE(by_fputs), CASE(by_fprintf), CASE(by_vfprintf), CASE(by_fwprintf),
-    CASE(by_fread), CASE(by_fread_unlocked), CASE(by_fgets), CASE(by_fscanf), CASE(by_fgetwc), CASE(by_ungetc),
-    CASE(by_printf), CASE(from_fdopen), CASE(from_tmpfile), CASE(from_fileno), CASE(by_putc_unlocked),
-    CASE(by_getc_unlocked), CASE(by_getline), CASE(from_freopen), CASE(unbuffered), CASE(with_seeks),
+    CASE(by_write), CASE(by_pwrite), CASE(by_writev), CASE(by_pwritev), CASE(by_pwritev2),
+    CASE(by_read), CASE(by_pread), CASE(by_readv), CASE(by_preadv), CASE(by_preadv2),
+    CASE(by_dprintf), CASE(by_vdprintf), CASE(by_sendfile), CASE(by_copy_file_range),
+    CASE(by_splice), CASE(past_4_gib), CASE(by_aio_write), CASE(by_aio_read), CASE(by_lio_listio),
+    CASE(by_aio_without_aio_return), CASE(by_syscall), CASE(from_creat), CASE(from_dup),
+    CASE(from_dup2), CASE(from_dup3), CASE(from_fcntl), CASE(from_o_tmpfile), CASE(from_openat),
+    CASE(from_mkstemp), CASE(from_a_link), CASE(from_another_folder), CASE(from_proc_self_fd),
+    CASE(from_a_socket_message), CASE(descriptors_1024_apart), CASE(with_an_odd_name),
+    CASE(in_dev_shm), CASE(by_fwrite), CASE(by_fwrite_unlocked), CASE(by_fputs), CASE(by_fprintf),
+    CASE(by_vfprintf), CASE(by_fwprintf), CASE(by_fread), CASE(by_fread_unlocked), CASE(by_fgets),
+    CASE(by_fscanf), CASE(by_fgetwc), CASE(by_ungetc), CASE(by_printf), CASE(from_fdopen),
+    CASE(from_tmpfile), CASE(from_fileno), CASE(by_putc_unlocked), CASE(by_getc_unlocked),
+    CASE(by_getline), CASE(from_freopen), CASE(unbuffered), CASE(with_seeks),
     CASE(stream_over_a_replaced_descriptor), CASE(not_files), CASE(failures),
 };
 // clang-format on

@@ -1,4 +1,7 @@
-"""Usage: with_extension.py LIBRARY. pydftracer's annotations around and between calls of an annotated C library."""
+"""Usage: with_extension.py LIBRARY
+
+Puts pydftracer's annotations around and between calls of an annotated C library.
+"""
 
 import ctypes
 import sys

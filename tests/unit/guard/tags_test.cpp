@@ -93,9 +93,11 @@ TEST(Tags, KeysThatWouldMisleadAReaderAreRenamed) {
 TEST(TracerLine, ReadsTheFieldsOfOldAndNewReleases) {
   std::string_view text =
       "[\n"
-      R"({"id":2,"name":"load","cat":"data","pid":7,"tid":7,"ts":1000,"dur":20,"ph":"X","args":{"hhash":"ab","n":3}})"
+      R"({"id":2,"name":"load","cat":"data","pid":7,"tid":7,"ts":1000,"dur":20,)"
+      R"("ph":"X","args":{"hhash":"ab","n":3}})"
       "\n"
-      R"({"name":"PR","cat":"dftracer","type":1,"pid":7,"tid":7,"ph":4,"args":{"hhash":"ab","name":"rank","value":"5"}})"
+      R"({"name":"PR","cat":"dftracer","type":1,"pid":7,"tid":7,"ph":4,)"
+      R"("args":{"hhash":"ab","name":"rank","value":"5"}})"
       "\n";
   TracerLine line{};
   ASSERT_TRUE(take_tracer_line(text, line));
@@ -112,22 +114,20 @@ TEST(TracerLine, ReadsTheFieldsOfOldAndNewReleases) {
 }
 
 TEST(TracerLine, MendsGroupedDigitsAndUnescapedText) {
-  EXPECT_EQ(
-      tags_in(
-          R"({"name":"f","cat":"dftracer","type":1,"ph":1,"args":{"a":5,000,"b":-1.234.567,"c":{"d":1,000,"e":"1,2"}}})"
-          "\n"),
-      json({{"a", 5000}, {"b", -1234567}, {"c", {{"d", 1000}, {"e", "1,2"}}}}));
+  EXPECT_EQ(tags_in(R"({"name":"f","cat":"dftracer","type":1,"ph":1,)"
+                    R"("args":{"a":5,000,"b":-1.234.567,"c":{"d":1,000,"e":"1,2"}}})"
+                    "\n"),
+            json({{"a", 5000}, {"b", -1234567}, {"c", {{"d", 1000}, {"e", "1,2"}}}}));
   EXPECT_EQ(tags_in("{\"name\":\"f\",\"cat\":\"py\",\"type\":6,\"ph\":1,\"args\":{\"s\":\"a "
                     "\"b\"\nc\\\",\"x\":1.5e-07,\"y\":inf}}\n"),
             json({{"s", "a \"b\"\nc\\"}, {"x", 1.5e-07}, {"y", "inf"}}));
 }
 
 TEST(TracerLine, KeepsRealNumbers) {
-  EXPECT_EQ(
-      tags_in(
-          R"({"name":"MPI_Wtime","cat":"MPI","type":10,"args":{"a":0.109356,"b":0.125,"c":1,234.5,"d":5.000}})"
-          "\n"),
-      json({{"a", 0.109356}, {"b", 0.125}, {"c", 1234.5}, {"d", 5000}}));
+  EXPECT_EQ(tags_in(R"({"name":"MPI_Wtime","cat":"MPI","type":10,)"
+                    R"("args":{"a":0.109356,"b":0.125,"c":1,234.5,"d":5.000}})"
+                    "\n"),
+            json({{"a", 0.109356}, {"b", 0.125}, {"c", 1234.5}, {"d", 5000}}));
 }
 
 TEST(TracerLine, AnyTextInATagGivesJson) {
