@@ -1,5 +1,5 @@
 // Starts the guard's parts, once it turns out that this process is to be traced (trace/state.h).
-#include <sched.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "guard/base/exclusion.h"
@@ -37,6 +37,14 @@ void start_tracing() {
   open_gate();
 }
 
+// A child that was forked while another thread woke the guard would have it half started, and
+// locked.
+void keep_forks_out_of_waking() {
+  const auto lock = [] { pthread_mutex_lock(&startup_mutex); };
+  const auto unlock = [] { pthread_mutex_unlock(&startup_mutex); };
+  pthread_atfork(lock, unlock, unlock);
+}
+
 // Runs `step` if the guard is still in that state.
 template <typename Step>
 void leave_state(State expected, Step step) {
@@ -68,6 +76,7 @@ void decide_whether_to_trace() {
     if (settings.enabled && (settings.trace_unlinked || is_tracer_loaded())) {
       start_tracing();
     } else {
+      if (settings.enabled) keep_forks_out_of_waking();
       state.store(State::asleep);
     }
   });

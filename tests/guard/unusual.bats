@@ -52,6 +52,16 @@ unusual() { program cc unusual.c -O1; }
 mmap is in libc.so.6'
 }
 
+@test "the guard may wake on one thread while another forks, or loads a plug-in" {
+  first=$(program cc late_tracer.c -shared -fPIC -DPLUGIN)
+  second=$(program cc late_tracer.c -shared -fPIC -DPLUGIN -DCONSTRUCTOR)
+  app=$(DFTRACER_ROOT=no program cc late_tracer.c -rdynamic)
+  traced "$app" "$first"
+  assert_contains "$(traces tree)" 'annotated 2 0'
+  traced "$app" "$first" "$second"
+  assert_contains "$(traces tree)" 'annotated 2 0'
+}
+
 @test "rare slow calls of a short function keep their time" {
   traced "$(unusual)" rare_misses
   # Up to 61 of the 800 slow calls may pass before one is timed, and a busy machine can stretch each

@@ -165,6 +165,11 @@ DFT_NOINLINE void* NextSymbol::resolve() {
   return is_first ? address : earlier;
 }
 
+void* NextSymbol::get_if_defined() {
+  void* address = get();
+  return address != reinterpret_cast<void*>(&not_implemented) ? address : nullptr;
+}
+
 DFT_NOINLINE void* NextSymbol::get_for(const void* code) {
   void* address = get();
   if (address != reinterpret_cast<void*>(&not_implemented)) return address;

@@ -23,6 +23,9 @@ class alignas(16) NextSymbol {
     return address != nullptr ? address : resolve();
   }
 
+  // The same, but nullptr if this C library lacks it.
+  void* get_if_defined();
+
   // For other libraries, which a plug-in may have loaded privately: the definition that `code`
   // would have bound to.
   void* get_for(const void* code);

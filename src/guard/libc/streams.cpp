@@ -1,6 +1,5 @@
 #include "guard/libc/streams.h"
 
-#include <dlfcn.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,6 +10,15 @@
 
 namespace dft::guard {
 namespace {
+
+// These are looked up with the wrappers' functions, when the guard is loaded. A lookup takes the
+// loader's lock, which another thread may hold while it waits for the guard to wake.
+DFT_DECLARE_NEXT(_IO_file_read);
+DFT_DECLARE_NEXT(_IO_file_write);
+DFT_DECLARE_NEXT(_IO_file_seek);
+DFT_DECLARE_NEXT(_IO_file_close);
+DFT_DECLARE_NEXT(_IO_file_jumps);
+DFT_DECLARE_NEXT(_IO_wfile_jumps);
 
 ssize_t (*libc_read)(FILE*, void*, ssize_t);
 ssize_t (*libc_write)(FILE*, const void*, ssize_t);
@@ -104,8 +112,8 @@ Function** find_entry(void** table, Function* function) {
   return entry != table + operation_count ? reinterpret_cast<Function**>(entry) : nullptr;
 }
 
-bool hook_table(const char* name) {
-  auto** table = static_cast<void**>(find_symbol(RTLD_NEXT, name));
+bool hook_table(NextSymbol& symbol) {
+  auto** table = static_cast<void**>(symbol.get_if_defined());
   if (table == nullptr) return false;
   auto* const read = find_entry(table, libc_read);
   auto* const write = find_entry(table, libc_write);
@@ -124,20 +132,20 @@ bool hook_table(const char* name) {
 }
 
 template <typename Function>
-void find_in_libc(const char* name, Function*& function) {
-  function = reinterpret_cast<Function*>(find_symbol(RTLD_NEXT, name));
+void find_in_libc(NextSymbol& symbol, Function*& function) {
+  function = reinterpret_cast<Function*>(symbol.get_if_defined());
 }
 
 }  // namespace
 
 bool hook_streams() {
-  find_in_libc("_IO_file_read", libc_read);
-  find_in_libc("_IO_file_write", libc_write);
-  find_in_libc("_IO_file_seek", libc_seek);
-  find_in_libc("_IO_file_close", libc_close);
+  find_in_libc(next__IO_file_read, libc_read);
+  find_in_libc(next__IO_file_write, libc_write);
+  find_in_libc(next__IO_file_seek, libc_seek);
+  find_in_libc(next__IO_file_close, libc_close);
   if (!libc_read || !libc_write || !libc_seek || !libc_close) return false;
-  const bool hooked_bytes = hook_table("_IO_file_jumps");
-  const bool hooked_wide_characters = hook_table("_IO_wfile_jumps");
+  const bool hooked_bytes = hook_table(next__IO_file_jumps);
+  const bool hooked_wide_characters = hook_table(next__IO_wfile_jumps);
   return hooked_bytes && hooked_wide_characters;
 }
 
