@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "annotate/syntax/text.h"
 #include "annotate/syntax/words.h"
 #include "support/text.h"
 
@@ -52,7 +53,6 @@ std::string_view name_included_by(std::string_view line) {
 
 // Splits the text into lines. Those of the preprocessor come back empty, except for an #include.
 std::vector<std::string_view> lines_of(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   std::vector<std::string_view> lines;
   bool continues_directive = false;

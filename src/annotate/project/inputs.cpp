@@ -16,15 +16,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// After a symbolic link, ".." does not undo the step before it.
+// Drops "." and "..", unless that names another file: after a symbolic link, ".." does not undo the
+// step before it.
 fs::path tidied(const fs::path& path) {
   const fs::path normal = path.lexically_normal();
   std::error_code missing;
-  return !contains(path.native(), "..") || fs::equivalent(path, normal, missing) ||
-                 !fs::exists(path, missing)
-             ? normal
-             : path;
+  const bool names_another_file = contains(path.native(), "..") && fs::exists(path, missing) &&
+                                  !fs::equivalent(path, normal, missing);
+  return names_another_file ? path : normal;
 }
+
+enum class Role { target, context };
 
 // Appends inputs, each file once however it is spelled.
 class InputList {
@@ -33,23 +35,25 @@ class InputList {
     for (const Input& input : inputs) positions_.emplace(input.location, positions_.size());
   }
 
-  void add(const fs::path& path, bool is_target) {
-    add(tidied(path), fs::weakly_canonical(fs::absolute(path)), is_target);
+  void add(const fs::path& path, Role role) {
+    add(tidied(path), fs::weakly_canonical(fs::absolute(path)), role);
   }
 
-  void add_below(const fs::path& folder, const std::vector<FoundSource>& sources, bool is_target) {
+  void add_below(const fs::path& folder, const std::vector<FoundSource>& sources, Role role) {
     const std::string location = fs::canonical(folder) / "";
     const std::string shown = tidied(folder) / "";
     for (const auto& [name, is_link] : sources) {
       std::string file = location + name;
       if (is_link) file = fs::canonical(file);
       // A link may lead out of the folder that the user named.
-      add(shown == "./" ? name : shown + name, file, is_target && starts_with(file, location));
+      const bool is_inside = starts_with(file, location);
+      add(shown == "./" ? name : shown + name, file, is_inside ? role : Role::context);
     }
   }
 
  private:
-  void add(std::string path, const std::string& location, bool is_target) {
+  void add(std::string path, const std::string& location, Role role) {
+    const bool is_target = role == Role::target;
     const auto [entry, is_new] = positions_.try_emplace(location, inputs_.size());
     if (is_new) inputs_.emplace_back();
     Input& input = inputs_[entry->second];
@@ -78,16 +82,17 @@ std::shared_ptr<const ParsedFile> read_input(const Input& input) {
   }
 }
 
+// Reads the inputs that have been added since `files` were read.
 void read_new_inputs(const std::vector<Input>& inputs, LoadedFiles& files) {
-  for (auto& file :
-       read_inputs({inputs.begin() + static_cast<std::ptrdiff_t>(files.size()), inputs.end()})) {
-    files.push_back(std::move(file));
-  }
+  const std::vector<Input> added(inputs.begin() + files.size(), inputs.end());
+  for (LoadedFile& file : read_inputs(added)) files.push_back(std::move(file));
 }
 
-bool concerns_whole_program(const ParsedFile& file) {
-  return contains(file.text.bytes(), "_INIT(") || contains(file.text.bytes(), "_FINI(") ||
-         std::any_of(file.functions.begin(), file.functions.end(),
+// Whether it has a main(), an INIT or a FINI, whose rules depend on the rest of the program.
+bool concerns_whole_program(const LoadedFile& file) {
+  const std::vector<ParsedFunction>& functions = file.parsed->functions;
+  return contains(file.text().bytes(), "_INIT(") || contains(file.text().bytes(), "_FINI(") ||
+         std::any_of(functions.begin(), functions.end(),
                      [](const ParsedFunction& each) { return each.is_main(); });
 }
 
@@ -105,23 +110,27 @@ std::optional<fs::path> find_header(const ParsedFile& includer, std::string_view
   return std::nullopt;
 }
 
+// Reads the headers that the files include, then those that these include, and so on.
 void read_included_headers(Workspace& workspace, LoadedFiles& files) {
   InputList list(workspace.inputs);
-  for (std::size_t next = 0; next < files.size(); ++next) {
-    for (const IncludeDirective& include : files[next].parsed->includes) {
-      if (include.is_dftracer()) continue;
-      if (const auto header =
-              find_header(*files[next].parsed, include.path, workspace.settings.root))
-        list.add(*header, false);
+  std::size_t next = 0;
+  while (next < files.size()) {
+    for (; next < files.size(); ++next) {
+      const ParsedFile& includer = *files[next].parsed;
+      for (const IncludeDirective& include : includer.includes) {
+        if (include.is_dftracer()) continue;
+        const auto header = find_header(includer, include.path, workspace.settings.root);
+        if (header) list.add(*header, Role::context);
+      }
     }
-    if (next + 1 == files.size()) read_new_inputs(workspace.inputs, files);
+    read_new_inputs(workspace.inputs, files);
   }
 }
 
 void add_project_context(Workspace& workspace) {
   const fs::path root = fs::proximate(workspace.settings.root);
-  InputList(workspace.inputs)
-      .add_below(root, workspace.has_root ? sources_below(root) : sources_in(root), false);
+  const auto sources = workspace.has_root ? sources_below(root) : sources_in(root);
+  InputList(workspace.inputs).add_below(root, sources, Role::context);
 }
 
 void apply_exclusions(Workspace& workspace) {
@@ -129,55 +138,66 @@ void apply_exclusions(Workspace& workspace) {
     input.is_target &= !workspace.settings.excludes(input.location);
 }
 
-}  // namespace
-
-Workspace find_targets(const std::vector<fs::path>& paths) {
-  Workspace workspace;
-  InputList list(workspace.inputs);
-  for (const fs::path& path : paths) {
-    std::error_code error;
-    const fs::file_status status = fs::status(path, error);
-    if (error) throw unreadable(path, error.message());
-    if (fs::is_directory(status)) {
-      list.add_below(path, sources_below(path), true);
-    } else if (to_lower(path.extension().native()) == ".json") {
-      for (const fs::path& source : sources_compiled_by(path))
-        list.add(fs::proximate(source), true);
-    } else if (is_source_name(path)) {
-      list.add(path, true);
-    } else {
-      throw InputError(DiagnosticId::not_source,
-                       fmt::format("{} is not a C or C++ file, by its name", path.native()));
-    }
+void add_named_path(InputList& list, const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) throw unreadable(path, error.message());
+  if (fs::is_directory(status)) {
+    list.add_below(path, sources_below(path), Role::target);
+  } else if (to_lower(path.extension().native()) == ".json") {
+    for (const fs::path& source : sources_compiled_by(path))
+      list.add(fs::proximate(source), Role::target);
+  } else if (is_source_name(path)) {
+    list.add(path, Role::target);
+  } else {
+    throw InputError(DiagnosticId::not_source,
+                     fmt::format("{} is not a C or C++ file, by its name", path.native()));
   }
-  if (workspace.inputs.empty()) {
+}
+
+bool has_target(const std::vector<Input>& inputs) {
+  return std::any_of(inputs.begin(), inputs.end(),
+                     [](const Input& each) { return each.is_target; });
+}
+
+// Throws InputError unless there is a target among them.
+std::vector<Input> named_inputs(const std::vector<fs::path>& paths) {
+  std::vector<Input> inputs;
+  InputList list(inputs);
+  for (const fs::path& path : paths) add_named_path(list, path);
+  if (inputs.empty()) {
     throw InputError(DiagnosticId::no_sources,
                      fmt::format("found no C or C++ file in {}", paths.front().native()),
-                     "sources are known by their extension; build trees, environments and what git "
-                     "ignores are skipped");
+                     "sources are known by their extension; "
+                     "build trees, environments and what git ignores are skipped");
   }
-  const auto has_target = [&workspace] {
-    return std::any_of(workspace.inputs.begin(), workspace.inputs.end(),
-                       [](const Input& each) { return each.is_target; });
-  };
-  if (!has_target()) {
+  if (!has_target(inputs)) {
     throw InputError(
         DiagnosticId::no_sources,
         fmt::format("the sources in {} are all links to other folders", paths.front().native()),
         "name those folders, or the files themselves");
   }
-  const fs::path start = fs::is_directory(paths.front())
-                             ? fs::canonical(paths.front())
-                             : workspace.inputs.front().location.parent_path();
+  return inputs;
+}
+
+}  // namespace
+
+Workspace find_targets(const std::vector<fs::path>& paths) {
+  Workspace workspace;
+  workspace.inputs = named_inputs(paths);
+  // The first path decides which project this is.
+  const bool starts_with_folder = fs::is_directory(paths.front());
+  const fs::path start = starts_with_folder ? fs::canonical(paths.front())
+                                            : workspace.inputs.front().location.parent_path();
   const std::optional<fs::path> root = project_root(start);
   workspace.has_root = root.has_value();
-  workspace.names_folders =
-      std::any_of(paths.begin(), paths.end(), [](auto& path) { return !is_source_name(path); });
-  workspace.covers_root = fs::is_directory(paths.front()) && root.value_or(start) == start;
+  workspace.names_folders = !std::all_of(paths.begin(), paths.end(), is_source_name);
+  workspace.covers_root = starts_with_folder && root.value_or(start) == start;
   workspace.settings = read_settings(root.value_or(start));
   apply_exclusions(workspace);
-  // A job that checks the changed files may be given only excluded ones.
-  if (!has_target() && workspace.names_folders) {
+  // It is no error for single files, since a job that checks the changed files may be given only
+  // excluded ones.
+  if (workspace.names_folders && !has_target(workspace.inputs)) {
     throw InputError(DiagnosticId::no_sources,
                      fmt::format("the settings exclude every file in {}", paths.front().native()),
                      fmt::format("see exclude-files in {}",
@@ -187,14 +207,21 @@ Workspace find_targets(const std::vector<fs::path>& paths) {
 }
 
 Workspace whole_project(const fs::path& root) {
-  Workspace workspace{read_settings(root), true, true, true, {}};
-  InputList(workspace.inputs).add_below(root, sources_below(root, is_compiled_name), true);
+  Workspace workspace;
+  workspace.settings = read_settings(root);
+  workspace.has_root = true;
+  workspace.names_folders = true;
+  workspace.covers_root = true;
+  InputList(workspace.inputs).add_below(root, sources_below(root, is_compiled_name), Role::target);
   apply_exclusions(workspace);
   return workspace;
 }
 
 Workspace loose_files_beside(const fs::path& source) {
-  return {read_settings(source.parent_path()), false, false, false, {{source, source}}};
+  Workspace workspace;
+  workspace.settings = read_settings(source.parent_path());
+  workspace.inputs.push_back({source, source});
+  return workspace;
 }
 
 LoadedFiles read_inputs(const std::vector<Input>& inputs) {
@@ -208,15 +235,13 @@ LoadedFiles read_inputs(const std::vector<Input>& inputs) {
 LoadedFiles read_with_context(Workspace& workspace, Context context) {
   LoadedFiles files = read_inputs(workspace.inputs);
   const bool needs_project = context == Context::whole_project || workspace.names_folders ||
-                             std::any_of(files.begin(), files.end(), [](auto& file) {
-                               return concerns_whole_program(*file.parsed);
-                             });
+                             std::any_of(files.begin(), files.end(), concerns_whole_program);
   if (needs_project && !workspace.covers_root) {
     add_project_context(workspace);
     read_new_inputs(workspace.inputs, files);
   }
-  if (!needs_project || !(workspace.has_root || workspace.covers_root))
-    read_included_headers(workspace, files);
+  const bool has_whole_tree = needs_project && (workspace.has_root || workspace.covers_root);
+  if (!has_whole_tree) read_included_headers(workspace, files);
   return files;
 }
 

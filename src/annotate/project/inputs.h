@@ -1,8 +1,10 @@
-// From the paths that a user names to parsed files: the targets, and the context needed to
-// understand them.
+// From the paths that a user names to parsed files. The targets are the files that a command checks
+// or edits. Other files of the project are read as context: for their macros, and for the call
+// graph. System headers are never read.
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "annotate/project/settings.h"
@@ -16,11 +18,12 @@ struct Input {
   bool is_target = true;
 };
 
+// The files of one run, and the settings of their project.
 struct Workspace {
   Settings settings;
-  bool has_root = false;  // otherwise settings.root is just the folder of the first path
-  bool names_folders = false;
-  bool covers_root = false;
+  bool has_root = false;       // otherwise settings.root is just the folder of the first path
+  bool names_folders = false;  // or a compilation database, and not only single files
+  bool covers_root = false;    // the inputs include all the sources below the root
   std::vector<Input> inputs;
 };
 
@@ -38,9 +41,11 @@ LoadedFiles read_inputs(const std::vector<Input>& inputs);
 
 enum class Context {
   whole_project,
-  as_needed,  // for single files with no main() and no INIT or FINI, only the headers that they
-              // include
+  // For single files with no main() and no INIT or FINI, only the headers that they include.
+  as_needed,
 };
+
+// Reads the inputs, after adding to them the files that are needed as context.
 LoadedFiles read_with_context(Workspace& workspace, Context context);
 
 }  // namespace dft::annotate

@@ -1,5 +1,8 @@
 #include "annotate/project/library.h"
 
+#include <algorithm>
+#include <string>
+
 #include "annotate/syntax/words.h"
 #include "dftracer/calls.h"
 
@@ -8,22 +11,20 @@ namespace {
 
 struct Group {
   Traits traits;
-  std::string_view names;
+  std::string_view names;  // with spaces between them
 };
 
 // Which calls of the C library are I/O is in dftracer/calls.h.
 constexpr Group groups[] = {
     {takes_path,
-     "open open64 openat openat64 creat creat64 fopen fopen64 freopen stat stat64 lstat lstat64 "
-     "fstatat statx access "
-     "unlink unlinkat rename renameat mkdir mkdirat rmdir mknod mkfifo opendir truncate chmod "
-     "chown link symlink "
-     "statfs statvfs utime utimes utimensat"},
+     "open open64 openat openat64 creat creat64 fopen fopen64 freopen "
+     "stat stat64 lstat lstat64 fstatat statx access statfs statvfs "
+     "unlink unlinkat rename renameat mkdir mkdirat rmdir mknod mkfifo opendir link symlink "
+     "truncate chmod chown utime utimes utimensat"},
     // I/O that has no event of its own name.
     {does_io,
-     "ftruncate64 fdopen msync aio_read aio_write lio_listio io_submit io_getevents ifstream "
-     "ofstream fstream gzopen "
-     "gzread gzwrite"},
+     "ftruncate64 fdopen msync aio_read aio_write lio_listio io_submit io_getevents "
+     "ifstream ofstream fstream gzopen gzread gzwrite"},
     {does_io | takes_path, "H5Fopen H5Fcreate ncmpi_open ncmpi_create nc_open nc_create"},
     {does_remote_io | takes_path, "MPI_File_open MPI_File_delete"},
     {communicates,
@@ -34,9 +35,7 @@ constexpr Group groups[] = {
      "malloc calloc posix_memalign aligned_alloc memalign free realloc memcpy memmove memset"},
     {is_used_by_tracer,
      "sprintf snprintf vsprintf vsnprintf strcpy strncpy strcat strncat strlen strcmp memcmp "
-     "getenv getpid "
-     "gettimeofday "
-     "clock_gettime pthread_mutex_lock fflush"},
+     "getenv getpid gettimeofday clock_gettime pthread_mutex_lock fflush"},
     {exits | does_not_return, "exit err errx verr verrx"},
     {waits,
      "sleep usleep nanosleep pthread_join pthread_cond_wait waitpid wait system poll select"},
@@ -60,6 +59,7 @@ bool is_io(const dftracer::Call& call) {
   return call.effect != dftracer::Effect::process && call.name != "mmap" && !prints;
 }
 
+// `operation` is what follows MPI_ in a name.
 bool is_mpi_message(std::string_view operation) {
   const std::string lower = to_lower(operation);
   for (const std::string_view part :
@@ -92,25 +92,27 @@ std::vector<std::pair<std::string_view, Traits>> library_functions() {
 }
 
 Traits traits_by_prefix(std::string_view name) {
+  constexpr std::string_view mpi = "MPI_";
   if (starts_with(name, "MPI_File_")) return does_remote_io;
-  if (starts_with(name, "MPI_"))
-    return !looks_like_macro(name) && is_mpi_message(name.substr(4)) ? communicates : 0U;
+  if (starts_with(name, mpi)) {
+    const bool is_message = !looks_like_macro(name) && is_mpi_message(name.substr(mpi.size()));
+    return is_message ? communicates : 0U;
+  }
   if (starts_with_any(name, {"S3_", "s3_", "hdfs", "rados_", "dfs_", "ceph_", "daos_"}))
     return does_remote_io;
-  if (starts_with_any(
-          name, {"H5F", "H5D", "H5A", "H5G", "ncmpi_", "nc_put", "nc_get", "nc_close", "adios2_",
-                 "llapi_", "gpfs_", "beegfs_", "lustre_", "io_uring_", "cuFile"})) {
-    return looks_like_macro(name) ? 0U : does_io;
-  }
-  return 0;
+  const bool is_of_io_library = starts_with_any(
+      name, {"H5F", "H5D", "H5A", "H5G", "ncmpi_", "nc_put", "nc_get", "nc_close", "adios2_",
+             "llapi_", "gpfs_", "beegfs_", "lustre_", "io_uring_", "cuFile"});
+  return is_of_io_library && !looks_like_macro(name) ? does_io : 0U;
 }
 
 bool is_container_method(std::string_view name) {
-  return is_one_of(name,
-                   {"size",   "empty",   "begin",     "end",          "find", "count",  "clear",
-                    "insert", "erase",   "push_back", "emplace_back", "data", "at",     "get",
-                    "reset",  "front",   "back",      "c_str",        "str",  "length", "append",
-                    "resize", "reserve", "swap",      "substr"});
+  static const WordSet methods{"size",         "empty",  "begin",   "end",   "find",
+                               "count",        "clear",  "insert",  "erase", "push_back",
+                               "emplace_back", "data",   "at",      "get",   "reset",
+                               "front",        "back",   "c_str",   "str",   "length",
+                               "append",       "resize", "reserve", "swap",  "substr"};
+  return methods.contains(name);
 }
 
 bool has_vendor_prefix(std::string_view name) {

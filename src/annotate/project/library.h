@@ -1,4 +1,5 @@
-// What the functions of libc, MPI and the I/O libraries do.
+// What the functions of libc, MPI and the I/O libraries do. They are known by name or by prefix,
+// from fixed lists. A function on no list is taken to do none of these things.
 #pragma once
 
 #include <cstdint>

@@ -4,9 +4,11 @@
 #include <fnmatch.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
+
 #include "annotate/project/source_file.h"
-#include "annotate/syntax/words.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace dft::annotate {
 namespace {
@@ -54,22 +56,27 @@ class SettingsReader {
     } else if (key == "ignore-rules") {
       settings.ignore_rules = strings(key, value);
     } else if (key == "comp" && value.is_table()) {
-      for (const auto& [pattern, comp] : *value.as_table()) {
-        const std::string text = comp.value_or("");
-        if (!is_valid_comp(text))
-          refuse(comp.source(), R"(comp must be "io", "comm", "mem" or "cpu")");
-        settings.comps.emplace_back(pattern.str(), text);
-      }
+      read_comps(*value.as_table(), settings);
     } else {
       refuse(key.source(), fmt::format("unknown key '{}'", key.str()));
     }
   }
 
+  void read_comps(const toml::table& table, Settings& settings) const {
+    for (const auto& [pattern, comp] : table) {
+      const std::string text = comp.value_or("");
+      if (!is_valid_comp(text))
+        refuse(comp.source(), R"(comp must be "io", "comm", "mem" or "cpu")");
+      settings.comps.emplace_back(pattern.str(), text);
+    }
+  }
+
   std::vector<std::string> strings(const toml::key& key, const toml::node& value) const {
     const toml::array* array = value.as_array();
-    if (array == nullptr || (!array->empty() && !array->is_homogeneous(toml::node_type::string))) {
+    const bool is_list_of_strings =
+        array != nullptr && (array->empty() || array->is_homogeneous(toml::node_type::string));
+    if (!is_list_of_strings)
       refuse(value.source(), fmt::format("'{}' must be a list of strings", key.str()));
-    }
     std::vector<std::string> items;
     for (const toml::node& item : *array) items.emplace_back(item.value_or(""));
     return items;
@@ -88,7 +95,8 @@ bool names_file(std::string_view pattern) {
 bool path_matches(std::string pattern, const std::filesystem::path& file,
                   const std::filesystem::path& root) {
   if (ends_with(pattern, "/")) pattern.pop_back();
-  if (starts_with(pattern, "**/")) pattern.erase(0, 3);
+  constexpr std::string_view any_folder = "**/";
+  if (starts_with(pattern, any_folder)) pattern.erase(0, any_folder.size());
   const std::string relative = file.lexically_relative(root);
   if (starts_with_any(pattern, {"/", "./"}))
     return glob_matches(pattern.substr(pattern.find('/') + 1), relative, FNM_LEADING_DIR);

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace dft::annotate {
@@ -36,7 +38,7 @@ struct Settings {
   bool excludes(const std::filesystem::path& file) const;
   bool matches(const FunctionPatterns& patterns, const Function& function) const;
   bool matches(const FunctionPatterns& patterns, const FunctionName& function) const;
-  // That of the longest matching pattern.
+  // The comp that the longest matching pattern gives the function.
   std::optional<std::string_view> comp_of(const Function& function) const;
 };
 
@@ -48,6 +50,7 @@ bool names_file(std::string_view pattern);
 bool path_matches(std::string pattern, const std::filesystem::path& file,
                   const std::filesystem::path& root);
 
+// A comp is the kind of work that a span does: io, comm, mem or cpu.
 bool is_valid_comp(std::string_view value);
 
 // The defaults if `root` holds no settings file. Throws InputError for a file that is not valid.

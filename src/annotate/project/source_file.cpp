@@ -6,38 +6,36 @@
 
 namespace dft::annotate {
 namespace {
+
 template <typename Predicate>
 bool any_annotation(const Function& function, Predicate predicate) {
-  return std::any_of(
-      function.variants.begin(), function.variants.end(), [&](const Variant& variant) {
-        return std::any_of(variant.annotations.begin(), variant.annotations.end(), predicate);
-      });
+  const auto has_one = [&](const Variant& variant) {
+    return std::any_of(variant.annotations.begin(), variant.annotations.end(), predicate);
+  };
+  return std::any_of(function.variants.begin(), function.variants.end(), has_one);
 }
 
 BuildSwitches switches_at(const Conditionals& conditionals, Offset offset) {
   BuildSwitches switches;
-  for (ArmIndex arm = conditionals.arm_at(offset); arm != no_index;
-       arm = conditionals.arm(arm).parent) {
-    const Arm& own = conditionals.arm(arm);
-    // An #else hangs on the condition before it.
-    for (const Token& token :
-         (own.condition == no_index ? conditionals.arm(own.earlier) : own).directive->operands) {
+  for (ArmIndex index = conditionals.arm_at(offset); index != no_index;
+       index = conditionals.arm(index).parent) {
+    const Arm& arm = conditionals.arm(index);
+    // An #else depends on the condition before it.
+    const Arm& tested = arm.condition == no_index ? conditionals.arm(arm.earlier) : arm;
+    for (const Token& token : tested.directive->operands) {
       if (token.is(Tok::name) && !token.is("defined")) switches.emplace(token.text());
     }
   }
   return switches;
 }
 
-// Returns whether any are left.
-bool keep_common(std::optional<BuildSwitches>& common, BuildSwitches switches) {
-  if (common) {
-    BuildSwitches both;
-    std::set_intersection(common->begin(), common->end(), switches.begin(), switches.end(),
-                          std::inserter(both, both.end()));
-    switches = std::move(both);
-  }
-  common = std::move(switches);
-  return !common->empty();
+// `common` is nothing before the first set.
+BuildSwitches intersection(const std::optional<BuildSwitches>& common, BuildSwitches switches) {
+  if (!common) return switches;
+  BuildSwitches both;
+  std::set_intersection(common->begin(), common->end(), switches.begin(), switches.end(),
+                        std::inserter(both, both.end()));
+  return both;
 }
 
 }  // namespace
@@ -74,10 +72,12 @@ const Include* SourceFile::dftracer_include() const {
 
 std::vector<const SourceFile*> include_closure(const SourceFile& file) {
   std::vector<const SourceFile*> closure{&file};
-  std::unordered_set<const SourceFile*> seen{&file, nullptr};
+  std::unordered_set<const SourceFile*> seen{&file};
   for (std::size_t next = 0; next < closure.size(); ++next) {
     for (const Include& include : closure[next]->includes) {
-      if (seen.insert(include.file).second) closure.push_back(include.file);
+      if (include.file == nullptr) continue;
+      const bool is_new = seen.insert(include.file).second;
+      if (is_new) closure.push_back(include.file);
     }
   }
   return closure;
@@ -86,7 +86,8 @@ std::vector<const SourceFile*> include_closure(const SourceFile& file) {
 BuildSwitches switches_around(const SourceFile& file, const std::vector<Offset>& offsets) {
   std::optional<BuildSwitches> common;
   for (const Offset offset : offsets) {
-    if (!keep_common(common, switches_at(file.conditionals(), offset))) break;
+    common = intersection(common, switches_at(file.conditionals(), offset));
+    if (common->empty()) break;
   }
   return common.value_or(BuildSwitches());
 }
@@ -97,8 +98,8 @@ BuildSwitches switches_around_annotations(const Files& files) {
     std::vector<Offset> offsets = file->parsed->annotation_offsets;
     append(offsets, file->assumed.offsets);
     if (offsets.empty()) continue;
-    const bool any_left = keep_common(common, switches_around(*file, offsets));
-    if (!any_left) break;
+    common = intersection(common, switches_around(*file, offsets));
+    if (common->empty()) break;
   }
   return common.value_or(BuildSwitches());
 }

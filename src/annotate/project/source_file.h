@@ -13,8 +13,10 @@
 
 namespace dft::annotate {
 
-using FileIndex = std::uint32_t;  // among the files of a project
-using NodeIndex = std::uint32_t;  // in the call graph
+// The position of a file among those of its project.
+using FileIndex = std::uint32_t;
+// A node of the call graph. The project's functions come first, in the order of their files.
+using NodeIndex = std::uint32_t;
 
 struct Function;
 struct SourceFile;
@@ -43,7 +45,7 @@ struct LoadedFile {
   bool is_header() const { return parsed->is_header; }
   Place place(Offset offset) const { return parsed->place(offset); }
 
-  // For what is said to the user, which is about the file as they have it.
+  // Messages use these, because they speak of the file as the user has it.
   std::size_t original_line(Offset offset) const;
   Place original_place(Offset offset) const;
 };
@@ -65,12 +67,13 @@ struct Variant : Body {
 struct Function : FunctionIdentity {
   const SourceFile* file = nullptr;
   const ParsedFunction* parsed = nullptr;
-  NodeIndex node = 0;              // among the project's functions, and so in its call graph
+  NodeIndex node = 0;
   Attributes attributes = 0;       // with those that macros and prototypes add
   std::vector<Variant> variants;   // one for each of the parsed function's
   std::optional<Problem> problem;  // why it is not understood
 
   bool has(Attribute attribute) const { return (attributes & attribute) != 0; }
+  // Whether only its own file can call it by name.
   bool is_file_local() const;
   bool has_annotation(AnnotationKind kind) const;
   bool has_annotations() const;
@@ -78,6 +81,7 @@ struct Function : FunctionIdentity {
   bool opens_spans() const {
     return has_annotation(AnnotationKind::start) || has_annotation(AnnotationKind::scoped_start);
   }
+  // Whether it opens a span of its own.
   bool is_annotated() const;
 };
 
@@ -91,6 +95,7 @@ struct SourceFile : LoadedFile {
   std::vector<Include> includes;
   std::vector<Function> functions;  // one for each of the parsed file's
 
+  // Whether other files may see what it defines.
   bool is_shared() const { return parsed->is_header || is_included; }
   // Its first include of DFTracer's header, or null.
   const Include* dftracer_include() const;

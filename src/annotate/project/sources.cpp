@@ -10,39 +10,51 @@
 namespace dft::annotate {
 namespace {
 
-std::size_t common_prefix(std::string_view left, std::string_view right) {
-  return std::mismatch(left.begin(), left.end(), right.begin(), right.end()).first - left.begin();
+// The length of the innermost folder that holds both files.
+std::size_t common_folder_length(std::string_view left, std::string_view right) {
+  const auto difference = std::mismatch(left.begin(), left.end(), right.begin(), right.end()).first;
+  return left.substr(0, difference - left.begin()).rfind('/');
+}
+
+// "../util/log.h" gives "/util/log.h".
+std::string_view after_dots(std::string_view path) {
+  const std::size_t dots = path.rfind("./");
+  return dots == std::string_view::npos ? path : path.substr(dots + 1);
 }
 
 // Without the build's -I flags, an include names the nearest file whose path ends as the name does.
+// Of two that are equally near, it names the one with the shorter path.
+SourceFile* nearest_match(const SourceFile& includer, std::string_view name,
+                          const std::vector<SourceFile*>& candidates) {
+  const std::string_view ending = after_dots(name);
+  const auto nearness = [&includer](const SourceFile& file) {
+    const std::string& path = file.location().native();
+    return std::pair(common_folder_length(includer.location().native(), path),
+                     -static_cast<std::ptrdiff_t>(path.size()));
+  };
+  SourceFile* nearest = nullptr;
+  for (SourceFile* candidate : candidates) {
+    if (!ends_with(candidate->location().native(), ending)) continue;
+    if (nearest == nullptr || nearness(*candidate) > nearness(*nearest)) nearest = candidate;
+  }
+  return nearest;
+}
+
 void resolve_includes(Files& files) {
   std::unordered_map<std::string, std::vector<SourceFile*>> by_name;
   for (auto& file : files) by_name[file_name(file->location().native())].push_back(file.get());
   for (auto& file : files) {
-    const std::string& own = file->location().native();
     for (Include& include : file->includes) {
       const auto candidates = by_name.find(file_name(include.path));
       if (candidates == by_name.end() || include.is_dftracer()) continue;
-      const std::size_t dots = include.path.rfind("./");
-      const std::string_view tail =
-          dots == std::string_view::npos ? include.path : include.path.substr(dots + 1);
-      SourceFile* nearest = nullptr;
-      std::pair<std::size_t, std::ptrdiff_t> best;
-      for (SourceFile* candidate : candidates->second) {
-        const std::string& path = candidate->location().native();
-        const std::pair score(std::string_view(path).substr(0, common_prefix(own, path)).rfind('/'),
-                              -static_cast<std::ptrdiff_t>(path.size()));
-        if (!ends_with(path, tail) || (nearest != nullptr && score <= best)) continue;
-        nearest = candidate;
-        best = score;
-      }
-      include.file = nearest;
-      if (nearest != nullptr) nearest->is_included = true;
+      SourceFile* included = nearest_match(*file, include.path, candidates->second);
+      include.file = included;
+      if (included != nullptr) included->is_included = true;
     }
   }
 }
 
-// Everything that the symbol table needs. The functions have no attributes or variants yet.
+// Sets up all that the symbol table needs. The functions have no attributes or variants yet.
 Files register_files(LoadedFiles loaded_files) {
   Files files;
   NodeIndex next_node = 0;
@@ -78,10 +90,12 @@ Variant parse_variant(const Function& function, const VariantTokens& parsed,
   return variant;
 }
 
+// Gives each function its attributes and its statements.
 void complete_functions(SourceFile& file, const Symbols& symbols) {
   MacroMeanings meanings(symbols, file);
   for (Function& function : file.functions) {
     function.attributes = symbols.attributes_of(*function.parsed);
+    function.variants.reserve(function.parsed->variants.size());
     for (const VariantTokens& parsed : function.parsed->variants) {
       function.variants.push_back(parse_variant(function, parsed, meanings));
       if (!function.problem) function.problem = function.variants.back().problem;

@@ -1,5 +1,6 @@
 // The files of a project, read together. It resolves their includes, builds the symbol table, and
-// then parses each function's statements, for which it needs the macros of all the files.
+// then parses each function's statements, for which it needs the macros of all the files. The
+// build's own flags are unknown, so -I and -D play no part.
 #pragma once
 
 #include <vector>

@@ -41,7 +41,7 @@ bool build_files_mention(const fs::path& folder, WordList words) {
   });
 }
 
-// A whole package that was merely unpacked within another, whose build does not name it.
+// Whether a whole package was merely unpacked within another, whose build does not name it.
 bool stands_apart(const fs::path& package, const fs::path& outer) {
   const auto signs = {"configure.ac", "configure",   "COPYING",
                       "LICENSE",      "LICENSE.txt", "LICENSE.md"};
@@ -50,19 +50,26 @@ bool stands_apart(const fs::path& package, const fs::path& outer) {
          !build_files_mention(outer, {package.filename().native()});
 }
 
-// A folder that is configured in place still holds sources.
-bool is_generated_folder(const fs::path& folder) {
-  const std::string name = folder.filename();
-  if (starts_with(name, ".") || is_one_of(name, {"CMakeFiles", "node_modules", "site-packages"}))
-    return true;
-  return holds(folder, "pyvenv.cfg") || holds(folder, "conda-meta") ||
-         holds(folder, "meson-private") ||
+bool is_environment(const fs::path& folder) {
+  return holds(folder, "pyvenv.cfg") || holds(folder, "conda-meta");
+}
+
+// A folder that is configured in place is none, because it still holds the sources.
+bool is_build_tree(const fs::path& folder) {
+  return holds(folder, "meson-private") ||
          (holds(folder, "CMakeCache.txt") && !holds(folder, "CMakeLists.txt")) ||
          (holds(folder, "config.status") && !holds(folder, "configure"));
 }
 
-// Files, and folders with a final slash. If `folder` is itself ignored, the user asked for it all
-// the same.
+bool is_generated_folder(const fs::path& folder) {
+  const std::string name = folder.filename();
+  return starts_with(name, ".") ||
+         is_one_of(name, {"CMakeFiles", "node_modules", "site-packages"}) ||
+         is_environment(folder) || is_build_tree(folder);
+}
+
+// The names are relative to `folder`, and those of folders end in a slash. If `folder` is itself
+// ignored, what it holds is not, since the user asked for it all the same.
 std::set<std::string> ignored_by_git(const fs::path& folder) {
   std::set<std::string> ignored;
   if (!git_work_tree(folder)) return ignored;
@@ -93,7 +100,7 @@ std::optional<fs::path> git_work_tree(const fs::path& folder) {
 
 std::optional<fs::path> project_root(const fs::path& folder) {
   std::optional<fs::path> top;
-  int gap = 0;
+  int gap = 0;  // the folders without a build file since the last one that had one
   for (fs::path at = folder; at.has_relative_path(); at = at.parent_path()) {
     if (holds(at, settings_file_name)) return at;
     // Source folders often have no build file of their own, but a project's top is seldom far above
@@ -172,6 +179,7 @@ std::vector<fs::path> sources_compiled_by(const fs::path& database) {
 
 std::set<fs::path> folders_built_with(WordList words, const std::set<fs::path>& folders,
                                       const fs::path& root) {
+  // Whether the build files of a folder itself have one of the words.
   std::map<std::string, bool> known;
   std::set<fs::path> found;
   for (const fs::path& folder : folders) {

@@ -1,4 +1,5 @@
-// Finding a project's root and its source files.
+// Finds a project's root and its source files. It goes by the names of files and by what git
+// ignores. Build files are searched for words, and never evaluated.
 #pragma once
 
 #include <filesystem>
@@ -8,15 +9,19 @@
 #include <vector>
 
 #include "annotate/project/source_file.h"
-#include "annotate/syntax/words.h"
+#include "support/text.h"
 
 namespace dft::annotate {
 
+// The nearest folder at or above `folder` that holds a .git.
 std::optional<std::filesystem::path> git_work_tree(const std::filesystem::path& folder);
 
-// The nearest folder at or above `folder` with a settings file; else the top of the unbroken run of
-// folders with build files, up to one that does not name the package below it; or of the git work
-// tree. Nothing if there is no sign of a project.
+// Searches upwards from `folder`, and no further than the top of a git work tree. The root is:
+// - the nearest folder with a settings file;
+// - or else the top of the run of folders with build files. The run may skip one folder, and ends
+//   at a whole package that the build above it does not name;
+// - or else the top of the work tree.
+// Nothing if there is no sign of a project.
 std::optional<std::filesystem::path> project_root(const std::filesystem::path& folder);
 
 struct FoundSource {
@@ -26,10 +31,13 @@ struct FoundSource {
   bool operator<(const FoundSource& other) const { return name < other.name; }
 };
 
-// Sorted. Leaves out hidden folders, build trees, environments and what git ignores.
 using NameTest = bool (*)(const std::filesystem::path&);
+
+// The sources at any depth, sorted. It leaves out hidden folders, build trees, environments and
+// what git ignores.
 std::vector<FoundSource> sources_below(const std::filesystem::path& folder,
                                        NameTest is_wanted = is_source_name);
+// The sources in the folder itself, sorted.
 std::vector<FoundSource> sources_in(const std::filesystem::path& folder);
 
 // The files of a compile_commands.json.

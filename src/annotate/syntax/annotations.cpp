@@ -1,42 +1,60 @@
 #include "annotate/syntax/annotations.h"
 
-#include "annotate/syntax/words.h"
+#include <algorithm>
 
 namespace dft::annotate {
+namespace {
 
-std::optional<AnnotationMacro> dftracer_macro_named(std::string_view name) {
-  if (name == "DFTRACER_KIT_END_ON_RETURN") return AnnotationMacro{AnnotationKind::end_on_return};
-  if (name == "DFTRACER_KIT_END_NOW" || name == "DFTRACER_KIT_CPP_END_NOW")
+// `name` follows DFTRACER_C_ or DFTRACER_CPP_, and begins with FUNCTION or REGION.
+AnnotationKind kind_of_span_macro(std::string_view name) {
+  if (name == "REGION" || name == "FUNCTION") return AnnotationKind::scoped_start;
+  if (ends_with(name, "_START")) return AnnotationKind::start;
+  if (ends_with(name, "_END")) return AnnotationKind::end;
+  if (contains(name, "_UPDATE_STR")) return AnnotationKind::update_string;
+  if (contains(name, "_UPDATE_INT")) return AnnotationKind::update_int;
+  if (contains(name, "_UPDATE")) return AnnotationKind::update;
+  return AnnotationKind::other;
+}
+
+// Removes the first argument from a list of them, and returns it.
+Range take_argument(const Tokens& tokens, Range& arguments) {
+  const TokenIndex comma = tokens.find_outside_brackets(arguments, Tok::comma);
+  const Range argument{arguments.first, std::min(comma, arguments.last)};
+  arguments.first = argument.last + 1;
+  return argument;
+}
+
+}  // namespace
+
+std::optional<AnnotationMacro> annotation_macro_with_suffix(std::string_view suffix) {
+  if (suffix == "KIT_END_ON_RETURN") return AnnotationMacro{AnnotationKind::end_on_return};
+  if (suffix == "KIT_END_NOW" || suffix == "KIT_CPP_END_NOW")
     return AnnotationMacro{AnnotationKind::end_now};
-  if (!starts_with_any(name, {"DFTRACER_C_", "DFTRACER_CPP_"})) return std::nullopt;
-  name.remove_prefix(name.find('_', std::string_view("DFTRACER_").size()) + 1);
+  if (!starts_with(suffix, "C_") && !starts_with(suffix, "CPP_")) return std::nullopt;
+  const std::string_view name = suffix.substr(suffix.find('_') + 1);
   if (starts_with(name, "INIT")) return AnnotationMacro{AnnotationKind::init};
   if (name == "FINI") return AnnotationMacro{AnnotationKind::fini};
 
   const bool is_region = starts_with(name, "REGION");
   if (!is_region && !starts_with(name, "FUNCTION")) return AnnotationMacro{};
-  if (name == "REGION" || name == "FUNCTION")
-    return AnnotationMacro{AnnotationKind::scoped_start, is_region};
-  if (ends_with(name, "_START")) return AnnotationMacro{AnnotationKind::start, is_region};
-  if (ends_with(name, "_END")) return AnnotationMacro{AnnotationKind::end, is_region};
-  if (contains(name, "_UPDATE_STR"))
-    return AnnotationMacro{AnnotationKind::update_string, is_region};
-  if (contains(name, "_UPDATE_INT")) return AnnotationMacro{AnnotationKind::update_int, is_region};
-  if (contains(name, "_UPDATE")) return AnnotationMacro{AnnotationKind::update, is_region};
-  return AnnotationMacro{};
+  const AnnotationKind kind = kind_of_span_macro(name);
+  return AnnotationMacro{kind, is_region && kind != AnnotationKind::other};
 }
 
-AnnotationCall read_annotation(const Tokens& tokens, TokenIndex at, AnnotationMacro name) {
+AnnotationCall read_annotation(const Tokens& tokens, TokenIndex name, AnnotationMacro macro) {
   AnnotationCall annotation;
-  annotation.kind = name.kind;
-  annotation.macro = tokens[at].text();
-  const std::vector<Range> arguments = tokens.split_at_commas(tokens.inside(at + 1));
-  const std::size_t key = name.names_region ? 1 : 0;
-  if (name.names_region)
-    annotation.region = arguments.empty() ? "?" : tokens[arguments[0].first].text();
-  if (annotation.updates() && arguments.size() > key + 1) {
-    annotation.key = arguments[key];
-    annotation.value = arguments[key + 1];
+  annotation.kind = macro.kind;
+  annotation.macro = tokens[name].text();
+  Range arguments = tokens.inside(name + 1);
+  if (macro.names_region) {
+    annotation.region = arguments.empty() ? "?" : tokens[arguments.first].text();
+    take_argument(tokens, arguments);
+  }
+  if (!annotation.updates()) return annotation;
+  const Range key = take_argument(tokens, arguments);
+  if (!arguments.empty()) {
+    annotation.key = key;
+    annotation.value = take_argument(tokens, arguments);
   }
   return annotation;
 }

@@ -1,4 +1,5 @@
-// Annotations: the calls of DFTracer's macros, as they stand in the code.
+// Annotations are the calls of DFTracer's macros, as they stand in the code. A macro is known by
+// its name alone: DFTracer's headers are never read.
 #pragma once
 
 #include <optional>
@@ -27,12 +28,21 @@ struct AnnotationMacro {
   bool names_region = false;  // in its first argument
 };
 
-std::optional<AnnotationMacro> dftracer_macro_named(std::string_view name);
-// Inline, because it is asked of every name.
+constexpr std::string_view dftracer_macro_prefix = "DFTRACER_";
+
+// `suffix` is what follows dftracer_macro_prefix.
+std::optional<AnnotationMacro> annotation_macro_with_suffix(std::string_view suffix);
+
+// Nothing for any other name. It is inline because it is asked of every name in the code.
 inline std::optional<AnnotationMacro> annotation_macro_named(std::string_view name) {
-  constexpr std::string_view prefix = "DFTRACER_";
-  return same_word(name.substr(0, prefix.size()), prefix) ? dftracer_macro_named(name)
-                                                          : std::nullopt;
+  if (name.size() <= dftracer_macro_prefix.size() || !starts_with(name, dftracer_macro_prefix))
+    return std::nullopt;
+  return annotation_macro_with_suffix(name.substr(dftracer_macro_prefix.size()));
+}
+
+// Matches `DFTRACER_C_FUNCTION_END(`, and a call of any other annotation macro.
+inline bool is_annotation_call(const Tokens& tokens, TokenIndex at) {
+  return tokens.is_call(at) && annotation_macro_named(tokens[at].text());
 }
 
 struct AnnotationCall {
@@ -53,12 +63,12 @@ struct AnnotationCall {
   }
 };
 
-// `at` is the macro's name.
-AnnotationCall read_annotation(const Tokens& tokens, TokenIndex at, AnnotationMacro name);
+// Reads `DFTRACER_C_REGION_UPDATE_INT(region, "key", value)` and its like, from its `name` on.
+AnnotationCall read_annotation(const Tokens& tokens, TokenIndex name, AnnotationMacro macro);
 
 // Everything that the rewriter declares begins with this.
 constexpr std::string_view helper_prefix = "dftkit_";
-// Release 0.1.0 gave this to a name of the program's while DFTracer's header was read.
+// Release 0.1.0 put this before a name of the program's that clashed with DFTracer's header.
 constexpr std::string_view renamed_symbol_prefix = "dftkit_unused_";
 
 }  // namespace dft::annotate

@@ -1,7 +1,11 @@
-// Records what a file declares outside its functions.
+// Records what a file declares outside its functions: macros, includes, prototypes, typedefs,
+// variables and their names. Each declaration is sorted by its shape, without knowing which names
+// are types, so `Type object(name);` passes for a prototype. Of `int a, b;`, both are recorded as
+// names, but there is one variable.
 #pragma once
 
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "annotate/syntax/outline.h"
@@ -16,14 +20,21 @@ class DeclarationCollector {
  public:
   explicit DeclarationCollector(ParsedFile& file) : file_(file) {}
 
-  // A declaration that an earlier tokens showed is added once.
+  // It ignores a declaration that an earlier configuration had, token for token.
   void add(const Tokens& tokens, const Declaration& declaration);
 
  private:
+  // The offsets of a declaration's first and last token. Only where an #if lies between them can
+  // the other tokens differ, and then their offsets follow.
+  using Identity = std::tuple<Offset, Offset, std::vector<Offset>>;
+
+  Identity identity_of(const Tokens& tokens, Range range) const;
   void add_names(const Tokens& tokens, const Declaration& declaration);
+  void add_prototype_or_variable(const Tokens& tokens, const Declaration& declaration);
+  void add_variable(const Tokens& tokens, const Declaration& declaration, Variable::Kind kind);
 
   ParsedFile& file_;
-  std::set<std::vector<Offset>> seen_;  // each declaration, as the offsets of its tokens
+  std::set<Identity> seen_;
 };
 
 }  // namespace dft::annotate

@@ -1,7 +1,13 @@
-// The function definitions and other declarations of one configuration.
+// Cuts one configuration of a file into function definitions and other declarations.
+//
+// A declaration ends at a semicolon. At each '{' on the way, the head before it tells whether a
+// function, a class or a namespace begins. Classes and namespaces are outlined in turn, and the
+// body of a function is searched for local classes only. A function that a macro's expansion
+// defines is not found, unless its body stands in the file, as in `TEST(a, b) { ... }`.
 #pragma once
 
-#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "annotate/syntax/head.h"
@@ -18,7 +24,7 @@ struct Definition {
 };
 
 struct Declaration {
-  Range tokens;            // without the semicolon, and without the body of a class
+  Range tokens;            // without the semicolon
   std::string_view owner;  // the class of a member
   bool in_class = false;
   bool in_namespace = false;

@@ -38,7 +38,7 @@ struct VariantTokens {
   Tokens tokens;
   Head head;
   TokenIndex open_brace = 0;
-  TokenIndex final_call = no_index;  // if the body ends in `; name(...); }`
+  TokenIndex final_call = no_index;  // the `name`, if the body ends in `name(...); }`
   std::string_view owner;
   bool old_style = false;    // it has K&R parameters
   bool has_threads = false;  // it has an OpenMP or OpenACC pragma
@@ -46,6 +46,7 @@ struct VariantTokens {
   Range body_tokens() const { return tokens.inside(open_brace); }
 };
 
+// The definitions of all configurations that share one opening brace.
 struct ParsedFunction : FunctionIdentity {
   std::vector<VariantTokens> variants;  // most functions have one
   std::optional<Problem> problem;       // why its extent is uncertain
@@ -81,12 +82,18 @@ struct TypeAlias {
 
 // Something outside any function that can make objects, call functions or take their addresses.
 struct Variable {
-  enum class Kind { global, macro_use, member, bases };
+  enum class Kind {
+    global,     // `Logger log("x");`
+    macro_use,  // `REGISTER(handler)`
+    member,     // `Logger log_;` in a class
+    bases,      // the `public Base` of `class Derived : public Base`
+  };
 
   Tokens tokens;
   Kind kind = Kind::global;
   std::string_view owner;   // the class of a member, or of the bases
   std::string_view name{};  // of a global
+  bool is_array = false;    // of a global
 };
 
 struct DeclaredName {
@@ -95,7 +102,7 @@ struct DeclaredName {
   bool is_global = false;  // in no class and no namespace
 };
 
-// Its members point into each other, so it stays where it was made.
+// Its members point into each other, so it must never be moved or copied.
 struct ParsedFile {
   std::string path;                // as shown to the user
   std::filesystem::path location;  // absolute
@@ -106,7 +113,7 @@ struct ParsedFile {
 
   Lexed lexed;
   std::optional<Conditionals> conditionals;
-  Offset first_token = 0;
+  Offset first_token = 0;                  // where its code begins
   std::vector<Offset> annotation_offsets;  // of every DFTracer macro in its live code
   std::vector<ParsedFunction> functions;   // by position
   std::vector<Macro> macros;
@@ -116,7 +123,7 @@ struct ParsedFile {
   std::vector<Variable> variables;
   std::vector<Declarator> members;
   std::vector<DeclaredName> names;
-  std::vector<std::pair<Offset, Offset>> enclosed;  // top-level constructs
+  std::vector<std::pair<Offset, Offset>> enclosed;  // see is_enclosed()
 
   Place place(Offset offset) const { return {path, text.line_of(offset), text.column_of(offset)}; }
   // Whether the byte is within a declaration, a function, a namespace or an extern "C" block.
@@ -124,6 +131,7 @@ struct ParsedFile {
   bool mentions_dftracer() const;
 };
 
+// Whether the extension is that of a C or C++ source file or header.
 bool is_source_name(const std::filesystem::path& path);
 // Also the rarer names, such as those of C++ modules, which are annotated only at compile time.
 bool is_compiled_name(const std::filesystem::path& path);

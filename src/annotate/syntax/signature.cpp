@@ -1,5 +1,7 @@
 #include "annotate/syntax/signature.h"
 
+#include <algorithm>
+
 #include "annotate/syntax/words.h"
 
 namespace dft::annotate {
@@ -10,6 +12,7 @@ std::string_view without_underscores(std::string_view word) {
   return word.substr(0, word.find_last_not_of('_') + 1);
 }
 
+// `word` stands within `__attribute__((...))` or `[[...]]`.
 Attributes attribute_named(std::string_view word) {
   if (word == "constructor" || word == "ifunc") return runs_before_main;
   if (word == "destructor") return runs_after_main;
@@ -20,102 +23,154 @@ Attributes attribute_named(std::string_view word) {
 
 // Macros from headers that we cannot see still tell by their names: KOKKOS_INLINE_FUNCTION,
 // FMT_CONSTEXPR.
+Attributes attributes_in_macro_name(std::string_view name) {
+  const bool forbids_inlining = contains(name, "NO_INLINE") || contains(name, "NOINLINE");
+  const bool names_device = starts_with_any(name, {"KOKKOS_", "AMREX_GPU_"}) ||
+                            ends_with(name, "_DEVICE") || ends_with(name, "_DEVICE_FUNC") ||
+                            name == "SYCL_EXTERNAL";
+  Attributes found = 0;
+  if (contains(name, "NORETURN")) found |= never_returns;
+  if (contains(name, "INLINE") && !forbids_inlining) found |= is_inline;
+  if (contains(name, "CONSTEXPR")) found |= is_constexpr;
+  if (names_device) found |= runs_on_device;
+  return found;
+}
+
 Attributes specifier_named(std::string_view word) {
   if (word == "static") return is_static;
   if (is_one_of(word, {"inline", "__inline", "__inline__", "__forceinline"})) return is_inline;
   if (is_one_of(word, {"constexpr", "consteval"})) return is_constexpr;
   if (is_one_of(word, {"__device__", "__global__", "__kernel"})) return runs_on_device;
   if (is_one_of(word, {"_Noreturn", "noreturn", "__dead"})) return never_returns;
-  if (!looks_like_macro(word)) return 0;
-  Attributes found = contains(word, "NORETURN") ? never_returns : 0;
-  if (contains(word, "INLINE") && !contains(word, "NO_INLINE") && !contains(word, "NOINLINE"))
-    found |= is_inline;
-  if (contains(word, "CONSTEXPR")) found |= is_constexpr;
-  if (starts_with_any(word, {"KOKKOS_", "AMREX_GPU_"}) || ends_with(word, "_DEVICE") ||
-      ends_with(word, "_DEVICE_FUNC") || word == "SYCL_EXTERNAL") {
-    found |= runs_on_device;
+  return looks_like_macro(word) ? attributes_in_macro_name(word) : 0;
+}
+
+bool says_nothing_of_type(std::string_view word) {
+  return is_one_of(word, {"typedef", "volatile", "register", "restrict", "__restrict",
+                          "__restrict__", "static", "extern"});
+}
+
+// Matches the `outer` of `outer::name`.
+bool is_qualifier(const Tokens& tokens, TokenIndex at) { return tokens[at + 1].is(Tok::scope); }
+
+// Matches the `name` of `std::name`.
+bool is_qualified_by_std(const Tokens& tokens, TokenIndex name) {
+  return tokens[name - 2].is("std");
+}
+
+// Past `struct tag { ... }`, where the tag and the body are both optional.
+TokenIndex after_class_specifier(const Tokens& tokens, TokenIndex key) {
+  TokenIndex at = key + 1;
+  if (tokens[at].is(Tok::name)) ++at;
+  return tokens[at].is(Tok::open_brace) ? tokens.after(at) : at;
+}
+
+// Reads a token of a declaration that is not a name, such as `*` or `[10]`.
+void read_punctuation(const Tokens& tokens, TokenIndex at, Declarator& declarator) {
+  const Token& token = tokens[at];
+  const TokenIndex pointer = name_of_function_pointer(tokens, at);
+  if (pointer != no_index) declarator.name = tokens[pointer].text();
+  if (token.is(Tok::ampersand)) declarator.type.is_reference = true;
+  if (token.is(Tok::open_bracket)) declarator.type.is_array = true;
+  if (!token.is(Tok::scope)) ++declarator.type.indirections;
+}
+
+// The first name that is no keyword is taken for the type, and the second for what is declared.
+void read_word(const Tokens& tokens, TokenIndex at, Declarator& declarator) {
+  const std::string_view word = tokens[at].text();
+  TypeName& type = declarator.type;
+  if (word == "const") {
+    if (type.indirections == 0) type.is_const = true;
+  } else if (is_one_of(word, {"unsigned", "signed", "int"})) {
+    if (word == "unsigned") type.is_unsigned = true;
+    if (type.base.empty()) type.base = "int";
+  } else if (says_nothing_of_type(word) || is_qualifier(tokens, at)) {
+    return;
+  } else if (type.base.empty() || is_builtin_type(word)) {
+    type.base = word;
+    type.is_standard = is_qualified_by_std(tokens, at);
+  } else if (declarator.name.empty()) {
+    declarator.name = word;
+  } else {
+    // One of the names is a macro, and which is unknown.
+    type.base = "?";
   }
-  return found;
+}
+
+// Finds `name` among the `int a; char *b;` that follow a K&R parameter list.
+Declarator old_style_parameter(const Tokens& tokens, std::string_view name, Range declarations) {
+  Declarator parameter{name, {"?"}};
+  while (!declarations.empty()) {
+    const TokenIndex semicolon =
+        std::min(tokens.find_outside_brackets(declarations, Tok::semicolon), declarations.last);
+    const Declarator declared = read_declarator(tokens, {declarations.first, semicolon});
+    if (declared.name == name) parameter = declared;
+    declarations.first = semicolon + 1;
+  }
+  return parameter;
 }
 
 }  // namespace
 
-void Specifiers::add(const Token* tokens, std::size_t count) {
+void Specifiers::add(const Tokens& tokens, Range range) {
+  // Both `__attribute__((pure))` and `[[noreturn]]` have two brackets around the attribute.
+  constexpr int attribute_depth = 2;
   int depth = 0;
-  for (const Token* token = tokens; token != tokens + count; ++token) {
-    if (token->opens()) ++depth;
-    if (token->closes()) --depth;
-    if (!token->is(Tok::name)) continue;
-    const Attributes found = depth >= 2 ? attribute_named(without_underscores(token->text())) : 0;
-    attributes |= found | specifier_named(token->text());
-    if (found == 0 && !is_builtin_type(token->text())) names.push_back(token->text());
+  for (TokenIndex at = range.first; at < range.last; ++at) {
+    const Token& token = tokens[at];
+    if (token.opens()) ++depth;
+    if (token.closes()) --depth;
+    if (!token.is(Tok::name)) continue;
+    const std::string_view word = token.text();
+    const Attributes found =
+        depth >= attribute_depth ? attribute_named(without_underscores(word)) : 0;
+    attributes |= found | specifier_named(word);
+    if (found == 0 && !is_builtin_type(word)) names.push_back(word);
   }
 }
 
 void Specifiers::add_head(const Tokens& tokens, Range range, const Head& head) {
-  add(&tokens[range.first], head.name.first - range.first);
-  const TokenIndex after = std::min(tokens.after(head.parameters), range.last);
-  const TokenIndex initialisers =
-      std::min(tokens.find_outside_brackets({after, range.last}, Tok::colon), range.last);
-  add(&tokens[after], initialisers - after);
+  add(tokens, {range.first, head.name.first});
+  const Range rest{tokens.after(head.parameters), range.last};
+  const TokenIndex initialisers = tokens.find_outside_brackets(rest, Tok::colon);
+  add(tokens, {rest.first, std::min(initialisers, rest.last)});
+}
+
+TokenIndex name_of_function_pointer(const Tokens& tokens, TokenIndex open) {
+  return tokens[open].is(Tok::open_paren) && tokens[open + 1].is(Tok::star) ? open + 2 : no_index;
 }
 
 Declarator read_declarator(const Tokens& tokens, Range range) {
-  Declarator found;
-  TypeName& type = found.type;
-  for (TokenIndex at = range.first; at < range.last && !tokens[at].is(Tok::assign);
-       at = tokens.after(at)) {
-    const std::string_view word = tokens[at].text();
-    if (!tokens[at].is(Tok::name)) {
-      if (tokens[at].is(Tok::open_paren) && tokens[at + 1].is(Tok::star))
-        found.name = tokens[at + 2].text();
-      type.is_reference |= tokens[at].is(Tok::ampersand);
-      type.is_array |= tokens[at].is(Tok::open_bracket);
-      if (!tokens[at].is(Tok::scope)) ++type.indirections;
-    } else if (is_operator_word(word)) {
-      ++at;
-    } else if (word == "const") {
-      type.is_const |= type.indirections == 0;
-    } else if (is_class_key(word)) {
-      type.base = word == "enum" ? "int" : "struct";
-      if (tokens[at + 1].is(Tok::name)) ++at;
-      if (tokens[at + 1].is(Tok::open_brace)) ++at;
-    } else if (word == "unsigned" || word == "signed" || word == "int") {
-      type.is_unsigned |= word == "unsigned";
-      if (type.base.empty()) type.base = "int";
-    } else if (is_one_of(word, {"typedef", "volatile", "register", "restrict", "__restrict",
-                                "__restrict__", "static", "extern"}) ||
-               tokens[at + 1].is(Tok::scope)) {
-      continue;
-    } else if (is_builtin_type(word) || type.base.empty()) {
-      type.base = word;
-      type.is_standard = tokens[at - 2].is("std");
-    } else if (found.name.empty()) {
-      found.name = word;
+  Declarator declarator;
+  TokenIndex at = range.first;
+  while (at < range.last && !tokens[at].is(Tok::assign)) {
+    const Token& token = tokens[at];
+    if (!token.is(Tok::name)) {
+      read_punctuation(tokens, at, declarator);
+      at = tokens.after(at);
+    } else if (is_operator_word(token.text())) {
+      const TokenIndex operand = at + 1;
+      at = tokens.after(operand);
+    } else if (is_class_key(token.text())) {
+      declarator.type.base = token.is("enum") ? "int" : "struct";
+      at = after_class_specifier(tokens, at);
     } else {
-      type.base = "?";  // One of the names is a macro, and which is unknown.
+      read_word(tokens, at, declarator);
+      ++at;
     }
   }
-  return found;
+  return declarator;
 }
 
 std::vector<Declarator> parameters_of(const Tokens& tokens, const Head& head, TokenIndex open_brace,
                                       bool old_style) {
+  const Range declarations{tokens.after(head.parameters), open_brace};
   std::vector<Declarator> parameters;
   for (const Range range : tokens.split_at_commas(tokens.inside(head.parameters))) {
-    if (range.size() == 1 && tokens[range.first].is("void")) break;
-    if (!old_style) {
-      parameters.push_back(read_declarator(tokens, range));
-      continue;
-    }
-    parameters.push_back({tokens[range.first].text(), {"?"}});
-    for (TokenIndex at = tokens.after(head.parameters); at < open_brace;) {
-      const TokenIndex end =
-          std::min(tokens.find_outside_brackets({at, open_brace}, Tok::semicolon), open_brace);
-      const Declarator declared = read_declarator(tokens, {at, end});
-      if (declared.name == parameters.back().name) parameters.back() = declared;
-      at = end + 1;
-    }
+    const Token& first = tokens[range.first];
+    if (range.size() == 1 && first.is("void")) break;
+    parameters.push_back(old_style ? old_style_parameter(tokens, first.text(), declarations)
+                                   : read_declarator(tokens, range));
   }
   return parameters;
 }

@@ -1,4 +1,6 @@
-// What a function's head says: its specifiers and its parameters.
+// Reads the specifiers of a function, and the name and type in a declaration. It goes by keywords
+// and by the order of names. Macros and typedefs are left for project/symbols.h to resolve, and a
+// type is described only as far as tags and rules need it.
 #pragma once
 
 #include <cstdint>
@@ -25,14 +27,14 @@ struct Specifiers {
   Attributes attributes = 0;
   std::vector<std::string_view> names;  // any of them may be a macro that adds more
 
-  void add(const Token* tokens, std::size_t count);
-  // Those around the name and the parameters of a head.
+  void add(const Tokens& tokens, Range range);
+  // Adds those before the name and after the parameters. `range` is the whole head.
   void add_head(const Tokens& tokens, Range range, const Head& head);
 };
 
 struct TypeName {
-  std::string_view
-      base;  // "long" for unsigned long int, "int" for an enum, "struct" for any record
+  // "long" for unsigned long int, "int" for an enum, "struct" for any record, "?" if unknown.
+  std::string_view base;
   bool is_unsigned = false;
   bool is_const = false;
   bool is_reference = false;
@@ -46,9 +48,13 @@ struct Declarator {
   TypeName type;
 };
 
+// The `name` of `(*name)(int)`, given the first parenthesis; no_index for anything else.
+TokenIndex name_of_function_pointer(const Tokens& tokens, TokenIndex open);
+
 // Reads `const char *name`. The name is empty if there is none.
 Declarator read_declarator(const Tokens& tokens, Range range);
 
+// The types of K&R parameters (`old_style`) are read from the declarations before `open_brace`.
 std::vector<Declarator> parameters_of(const Tokens& tokens, const Head& head, TokenIndex open_brace,
                                       bool old_style);
 

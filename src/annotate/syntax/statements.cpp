@@ -3,11 +3,28 @@
 #include <fmt/format.h>
 
 #include "annotate/syntax/expressions.h"
-#include "annotate/syntax/words.h"
+#include "annotate/syntax/head.h"
 
 namespace dft::annotate {
 namespace {
 
+// Matches `[[likely]]`.
+bool starts_attribute(const Tokens& tokens, TokenIndex at) {
+  return tokens[at].is(Tok::open_bracket) && tokens[at + 1].is(Tok::open_bracket);
+}
+
+// Matches `name:`, and `CASE(x):` too.
+bool starts_label(const Tokens& tokens, TokenIndex name) {
+  return tokens[tokens.after_call(name)].is(Tok::colon);
+}
+
+// Matches `try {`.
+bool starts_try_block(const Tokens& tokens, TokenIndex at) {
+  return tokens[at].is("try") && tokens[at + 1].is(Tok::open_brace);
+}
+
+// Each read_ function starts at at_, and leaves it past what it has read. Those that take `self`
+// read the parts of that statement, and most of them return its kind.
 class StatementParser {
  public:
   StatementParser(Body& body, TokenIndex open_brace, bool is_cpp, Meanings& meanings)
@@ -17,191 +34,226 @@ class StatementParser {
         at_(open_brace),
         is_cpp_(is_cpp) {}
 
-  void run() { statement(no_index); }
+  void run() { read_statement(no_index); }
 
  private:
+  const Token& next() const { return tokens_[at_]; }
+
   [[noreturn]] void refuse(std::string reason) const {
-    throw Problem{std::move(reason), tokens_[at_].begin()};
+    throw Problem{std::move(reason), next().begin()};
   }
 
-  bool accept(Tok kind) {
-    if (!tokens_[at_].is(kind)) return false;
+  void skip_optional(Tok kind) {
+    if (next().is(kind)) ++at_;
+  }
+
+  void expect(Tok kind, const char* reason_if_missing) {
+    if (!next().is(kind)) refuse(reason_if_missing);
     ++at_;
-    return true;
   }
 
-  StatementIndex statement(StatementIndex parent) {
-    if (++depth_ > max_nesting)
-      refuse(fmt::format("statements nest more than {} deep", max_nesting));
-    const StatementIndex self = open(parent);
-    const Stmt kind = parts(self);
-    --depth_;
-    return close(self, kind);
-  }
-
-  StatementIndex open(StatementIndex parent) {
+  StatementIndex begin_statement(StatementIndex parent) {
     body_.statements.push_back({Stmt::expression, {}, {at_, at_}, {at_, at_}, parent});
     return body_.size() - 1;
   }
 
-  StatementIndex close(StatementIndex self, Stmt kind) {
+  void end_statement(StatementIndex self, Stmt kind) {
     body_.statements[self].kind = kind;
     body_.statements[self].tokens.last = at_;
-    return self;
   }
 
-  // Links `child` after `previous`, and returns it.
-  StatementIndex adopt(StatementIndex self, StatementIndex previous, StatementIndex child) {
-    (previous == no_index ? body_.statements[self].child : body_.statements[previous].next) = child;
-    return child;
-  }
-  StatementIndex child(StatementIndex self, StatementIndex previous = no_index) {
-    return adopt(self, previous, statement(self));
-  }
-
-  void evaluates(StatementIndex self, Range range) {
+  void set_expression(StatementIndex self, Range range) {
     body_.statements[self].expression = range;
     body_.statements[self].effect = expressions_.effect_of(range);
   }
 
-  void condition(StatementIndex self) {
-    if (tokens_.is_call(at_) && looks_like_macro(tokens_[at_].text())) ++at_;  // `if UNLIKELY(x)`
-    if (!tokens_[at_].is(Tok::open_paren)) refuse("a condition has no parentheses");
-    evaluates(self, tokens_.inside(at_));
-    at_ = tokens_.after(at_);
-  }
-
-  Stmt parts(StatementIndex self) {
-    while (tokens_[at_].is(Tok::open_bracket) && tokens_[at_ + 1].is(Tok::open_bracket))
-      at_ = tokens_.after(at_);
-    const Token& first = tokens_[at_];
-    if (first.is_control()) return control(self, tokens_[at_++].kind());
-    if (accept(Tok::open_brace)) {
-      for (StatementIndex previous = no_index; !accept(Tok::close_brace);)
-        previous = child(self, previous);
-      return Stmt::block;
-    }
-    if (first.is(Tok::none) || first.closes()) refuse("a statement is missing");
-    if (!first.is(Tok::name)) return expression(self);
-    if (tokens_[at_ + 1].is(Tok::colon)) {
-      return label(self, at_ + 1, first.is("default") ? Stmt::default_label : Stmt::label);
-    }
-    if (tokens_.is_call(at_) && tokens_[tokens_.after(at_ + 1)].is(Tok::colon)) {  // `CASE(x):`
-      return label(self, tokens_.after(at_ + 1), Stmt::case_label);
-    }
-    if (is_cpp_ && first.is("try") && tokens_[at_ + 1].is(Tok::open_brace)) return try_block(self);
-    if (const auto name = annotation_macro_named(first.text()); name && tokens_.is_call(at_))
-      return annotation(self, *name);
-    if (const auto kind = expressions_.annotation_behind(at_)) return annotation(self, {*kind});
-    return expression(self);
-  }
-
-  Stmt control(StatementIndex self, Tok keyword) {
-    switch (keyword) {
-      case Tok::kw_if:
-        return branch(self);
-      case Tok::kw_for:
-      case Tok::kw_while:
-      case Tok::kw_switch:
-        if (tokens_[at_].is("co_await")) ++at_;
-        condition(self);
-        child(self);
-        return keyword == Tok::kw_switch ? Stmt::selection : Stmt::loop;
-      case Tok::kw_do:
-        return do_loop(self);
-      case Tok::kw_case:
-        return label(self, expressions_.end_of_case(at_), Stmt::case_label);
-      case Tok::kw_return:
-        return jump(self, Stmt::return_);
-      case Tok::kw_goto:
-        return jump(self, Stmt::goto_);
-      case Tok::kw_break:
-        return jump(self, Stmt::break_);
-      case Tok::kw_continue:
-        return jump(self, Stmt::continue_);
-      default:
-        --at_;
-        refuse("an 'else' follows no 'if'");
-    }
-  }
-
-  Stmt branch(StatementIndex self) {
-    if (tokens_[at_].is("constexpr") || tokens_[at_].is("!")) ++at_;
-    tokens_[at_].is("consteval") ? void(++at_) : condition(self);
-    const StatementIndex then = child(self);
-    if (accept(Tok::kw_else)) child(self, then);
-    return Stmt::branch;
-  }
-
-  Stmt do_loop(StatementIndex self) {
-    const StatementIndex loop_body = child(self);
-    const StatementIndex test = adopt(self, loop_body, open(self));
-    if (!accept(Tok::kw_while)) refuse("a 'do' has no 'while'");
-    condition(test);
-    accept(Tok::semicolon);
-    close(test, Stmt::do_condition);
-    return Stmt::do_loop;
-  }
-
-  // Within a block a label stands alone, so that a long run of cases does not nest.
-  Stmt label(StatementIndex self, TokenIndex colon, Stmt kind) {
-    body_.statements[self].expression = {at_, at_};
-    at_ = colon + 1;
-    if (body_.statements[self].parent != no_index && !in_block(self)) child(self);
-    return kind;
-  }
-
-  bool in_block(StatementIndex self) const {
+  // The parent's kind is not set until its end, so its first token has to tell.
+  bool is_in_block(StatementIndex self) const {
     TokenIndex first = body_[body_[self].parent].tokens.first;
     while (tokens_[first].is(Tok::open_bracket)) first = tokens_.after(first);
     return tokens_[first].is(Tok::open_brace);
   }
 
-  Stmt jump(StatementIndex self, Stmt kind) {
-    const TokenIndex end = expressions_.end_of_value(at_);
-    evaluates(self, {at_, end});
-    at_ = end;
-    if (!accept(Tok::semicolon)) refuse("a jump has no semicolon");
+  StatementIndex read_statement(StatementIndex parent) {
+    if (depth_ == max_nesting)
+      refuse(fmt::format("statements nest more than {} deep", max_nesting));
+    ++depth_;
+    const StatementIndex self = begin_statement(parent);
+    end_statement(self, read_parts(self));
+    --depth_;
+    return self;
+  }
+
+  // `previous` is the child before the new one, if there is one.
+  StatementIndex read_child(StatementIndex self, StatementIndex previous = no_index) {
+    const StatementIndex child = read_statement(self);
+    if (previous == no_index) {
+      body_.statements[self].child = child;
+    } else {
+      body_.statements[previous].next = child;
+    }
+    return child;
+  }
+
+  Stmt read_parts(StatementIndex self) {
+    while (starts_attribute(tokens_, at_)) at_ = tokens_.after(at_);
+    const Token& first = next();
+    if (first.is_control()) return read_control(self);
+    if (first.is(Tok::open_brace)) return read_block(self);
+    if (first.is(Tok::none) || first.closes()) refuse("a statement is missing");
+    if (!first.is(Tok::name)) return read_expression(self);
+    if (starts_label(tokens_, at_)) return read_named_label(self);
+    if (is_cpp_ && starts_try_block(tokens_, at_)) return read_try_block(self);
+    if (const auto macro = annotation_macro_at(at_)) return read_annotation_call(self, *macro);
+    return read_expression(self);
+  }
+
+  // One of DFTracer's own macros, or a project's name for INIT or FINI.
+  std::optional<AnnotationMacro> annotation_macro_at(TokenIndex at) {
+    const auto macro = annotation_macro_named(tokens_[at].text());
+    if (macro && tokens_.is_call(at)) return macro;
+    if (const auto kind = expressions_.annotation_behind(at)) return AnnotationMacro{*kind};
+    return std::nullopt;
+  }
+
+  Stmt read_block(StatementIndex self) {
+    ++at_;
+    StatementIndex previous = no_index;
+    while (!next().is(Tok::close_brace)) previous = read_child(self, previous);
+    ++at_;
+    return Stmt::block;
+  }
+
+  Stmt read_control(StatementIndex self) {
+    const Tok keyword = next().kind();
+    if (keyword == Tok::kw_else) refuse("an 'else' follows no 'if'");
+    ++at_;
+    switch (keyword) {
+      case Tok::kw_if:
+        return read_if(self);
+      case Tok::kw_do:
+        return read_do_loop(self);
+      case Tok::kw_case:
+        return read_label(self, expressions_.end_of_case(at_), Stmt::case_label);
+      case Tok::kw_return:
+        return read_jump(self, Stmt::return_);
+      case Tok::kw_goto:
+        return read_jump(self, Stmt::goto_);
+      case Tok::kw_break:
+        return read_jump(self, Stmt::break_);
+      case Tok::kw_continue:
+        return read_jump(self, Stmt::continue_);
+      default:
+        // `for`, `while` and `switch` have one shape.
+        if (next().is("co_await")) ++at_;
+        read_condition(self);
+        read_child(self);
+        return keyword == Tok::kw_switch ? Stmt::switch_ : Stmt::loop;
+    }
+  }
+
+  // Reads the `(x)` of `if (x)`, or the `UNLIKELY(x)` of `if UNLIKELY(x)`.
+  void read_condition(StatementIndex self) {
+    if (is_macro_call(tokens_, at_)) ++at_;
+    if (!next().is(Tok::open_paren)) refuse("a condition has no parentheses");
+    set_expression(self, tokens_.inside(at_));
+    at_ = tokens_.after(at_);
+  }
+
+  // Also reads `if constexpr (x)`, `if consteval` and `if !consteval`.
+  Stmt read_if(StatementIndex self) {
+    if (next().is("constexpr") || next().is("!")) ++at_;
+    if (next().is("consteval")) {
+      ++at_;
+    } else {
+      read_condition(self);
+    }
+    const StatementIndex then = read_child(self);
+    read_optional_else(self, then);
+    return Stmt::branch;
+  }
+
+  void read_optional_else(StatementIndex self, StatementIndex then) {
+    if (!next().is(Tok::kw_else)) return;
+    ++at_;
+    read_child(self, then);
+  }
+
+  // The condition is a second child, because it is evaluated after the body.
+  Stmt read_do_loop(StatementIndex self) {
+    const StatementIndex loop_body = read_child(self);
+    const StatementIndex test = begin_statement(self);
+    body_.statements[loop_body].next = test;
+    expect(Tok::kw_while, "a 'do' has no 'while'");
+    read_condition(test);
+    skip_optional(Tok::semicolon);
+    end_statement(test, Stmt::do_condition);
+    return Stmt::do_loop;
+  }
+
+  // Reads `name:`, `default:` or `CASE(x):`.
+  Stmt read_named_label(StatementIndex self) {
+    const TokenIndex colon = tokens_.after_call(at_);
+    if (tokens_.is_call(at_)) return read_label(self, colon, Stmt::case_label);
+    return read_label(self, colon, next().is("default") ? Stmt::default_label : Stmt::label);
+  }
+
+  // Within a block a label stands alone, so that a long run of cases does not nest.
+  Stmt read_label(StatementIndex self, TokenIndex colon, Stmt kind) {
+    body_.statements[self].expression = {at_, at_};
+    at_ = colon + 1;
+    if (body_[self].parent != no_index && !is_in_block(self)) read_child(self);
     return kind;
   }
 
-  Stmt try_block(StatementIndex self) {
+  Stmt read_jump(StatementIndex self, Stmt kind) {
+    const TokenIndex end = expressions_.end_of_value(at_);
+    set_expression(self, {at_, end});
+    at_ = end;
+    expect(Tok::semicolon, "a jump has no semicolon");
+    return kind;
+  }
+
+  // Reads `try { ... } catch (...) { ... }`, with any number of handlers.
+  Stmt read_try_block(StatementIndex self) {
     ++at_;
-    for (StatementIndex previous = child(self); tokens_[at_].is("catch");
-         previous = child(self, previous)) {
+    StatementIndex previous = read_child(self);
+    while (next().is("catch")) {
       at_ = tokens_.after(at_ + 1);
+      previous = read_child(self, previous);
     }
     return Stmt::try_block;
   }
 
-  Stmt annotation(StatementIndex self, AnnotationMacro name) {
+  Stmt read_annotation_call(StatementIndex self, AnnotationMacro macro) {
     // The rules follow each of these through the whole function.
     constexpr std::size_t most_followed = 1000;
-    if (name.kind != AnnotationKind::end && ++followed_annotations_ > most_followed)
+    if (macro.kind != AnnotationKind::end) ++followed_annotations_;
+    if (followed_annotations_ > most_followed)
       refuse(fmt::format("it has more than {} spans and tags", most_followed));
     body_.statements[self].annotation = static_cast<AnnotationIndex>(body_.annotations.size());
-    body_.annotations.push_back(read_annotation(tokens_, at_, name));
+    body_.annotations.push_back(read_annotation(tokens_, at_, macro));
     body_.annotations.back().statement = self;
-    const bool has_arguments = tokens_.is_call(at_);
-    if (has_arguments) body_.statements[self].expression = tokens_.inside(at_ + 1);
-    at_ = has_arguments ? tokens_.after(at_ + 1) : at_ + 1;
-    accept(Tok::semicolon);
+    if (tokens_.is_call(at_)) body_.statements[self].expression = tokens_.inside(at_ + 1);
+    at_ = tokens_.after_call(at_);
+    skip_optional(Tok::semicolon);
     return Stmt::annotation;
   }
 
-  Stmt expression(StatementIndex self) {
+  // Reads an expression, a declaration, or a macro and the statement that it governs.
+  Stmt read_expression(StatementIndex self) {
     const Expressions::Extent extent = expressions_.extent_of_statement(at_);
     const Range range{at_, extent.end};
-    evaluates(self, range);
+    set_expression(self, range);
     expressions_.add_statement_effect(range, body_.statements[self].effect);
     at_ = extent.end;
     if (!extent.is_head) {
-      accept(Tok::semicolon);
+      skip_optional(Tok::semicolon);
       return Stmt::expression;
     }
-    const StatementIndex governed = child(self);
-    // `IF_MACRO(x) a; else b;`, unless the else belongs to an if around it.
-    if (in_block(self) && accept(Tok::kw_else)) child(self, governed);
+    const StatementIndex governed = read_child(self);
+    // `IF_MACRO(x) a; else b;`. Outside a block, the else belongs to an if around the macro.
+    if (is_in_block(self)) read_optional_else(self, governed);
     return Stmt::macro_head;
   }
 
@@ -226,9 +278,8 @@ void Effect::add_jumps(const Effect& other) {
 }
 
 TokenIndex Body::sole_call(StatementIndex statement) const {
-  return statements[statement].kind == Stmt::expression
-             ? sole_callee(tokens, statements[statement].expression)
-             : no_index;
+  if (statements[statement].kind != Stmt::expression) return no_index;
+  return sole_callee(tokens, statements[statement].expression);
 }
 
 void parse_statements(Body& body, TokenIndex open_brace, bool is_cpp, Meanings& meanings) {
@@ -237,7 +288,8 @@ void parse_statements(Body& body, TokenIndex open_brace, bool is_cpp, Meanings& 
       throw Problem{fmt::format("this '{}' has no partner", body.tokens[at].text()),
                     body.tokens[at].begin()};
     }
-    body.statements.reserve(body.tokens.size() / 6);
+    constexpr TokenIndex tokens_per_statement = 6;
+    body.statements.reserve(body.tokens.size() / tokens_per_statement);
     StatementParser(body, open_brace, is_cpp, meanings).run();
   } catch (Problem& problem) {
     body.problem = std::move(problem);

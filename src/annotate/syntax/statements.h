@@ -1,6 +1,10 @@
-// The statements of a function or macro body. Expressions stay runs of tokens.
+// Parses the body of a function or a macro into a tree of statements, by recursive descent. Macros
+// are not expanded: the parser asks what each name means for control flow. Expressions and
+// declarations stay runs of tokens, and so do the bodies of lambdas. A body that cannot be parsed
+// with certainty gets a Problem and no statements.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,8 +31,8 @@ struct Meaning {
   bool is_macro = false;
   bool takes_arguments = true;
   bool is_whole_statement = false;  // needs no semicolon
-  bool is_loop_head = false;
-  bool is_unbalanced = false;  // opens or closes a block
+  bool is_loop_head = false;        // governs the next statement, as `for (...)` does
+  bool is_unbalanced = false;       // opens or closes a block
   bool holds_annotations = false;
   std::optional<AnnotationKind> stands_for{};  // if it is just another name for INIT or FINI
 };
@@ -38,18 +42,21 @@ class Meanings {
   virtual ~Meanings() = default;
   // Null for a name with no bearing on control flow.
   virtual const Meaning* of(std::string_view name) = 0;
+  // A quick test, which is true at least for each macro that takes no arguments.
+  virtual bool may_be_object_macro(std::string_view name) const = 0;
 };
 
 // clang-format off
 enum class Stmt : std::uint8_t {
-  block, expression, annotation, branch, loop, do_loop, do_condition, selection,
+  block, expression, annotation, branch, loop, do_loop, do_condition, switch_,
   case_label, default_label, label,
   return_, goto_, break_, continue_, try_block,
   macro_head,  // `MACRO(x) statement`, where the statement may run any number of times
 };
 // clang-format on
 
-using AnnotationIndex = std::uint32_t;  // in a Body
+// The position of an annotation in a Body.
+using AnnotationIndex = std::uint32_t;
 
 struct Statement {
   Stmt kind = Stmt::expression;
@@ -68,6 +75,7 @@ struct Statement {
   }
 };
 
+// Why some code is not understood.
 struct Problem {
   std::string reason;
   Offset offset = 0;
@@ -75,7 +83,7 @@ struct Problem {
 };
 
 struct Body {
-  Tokens tokens;                      // a function's include its head
+  Tokens tokens;                      // for a function, with its head
   std::vector<Statement> statements;  // in source order; the first is the outer block
   std::vector<AnnotationCall> annotations;
   bool has_threads = false;        // it has an OpenMP or OpenACC pragma
@@ -91,9 +99,8 @@ struct Body {
     return tokens[statements[statement].tokens.last - 1].end();
   }
   const AnnotationCall* annotation_at(StatementIndex statement) const {
-    return statement < size() && statements[statement].annotation != no_index
-               ? &annotations[statements[statement].annotation]
-               : nullptr;
+    if (statement >= size() || statements[statement].annotation == no_index) return nullptr;
+    return &annotations[statements[statement].annotation];
   }
   // Whether a statement is the whole body of an if, else, loop or label, with no braces around it.
   bool is_unbraced(StatementIndex statement) const {

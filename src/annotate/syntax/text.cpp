@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "annotate/syntax/words.h"
+#include "support/text.h"
 
 namespace dft::annotate {
 namespace {
@@ -22,10 +22,13 @@ bool is_blank(std::string_view text) {
 }
 
 Text::Text(std::string bytes) : bytes_(std::move(bytes)) {
-  if (starts_with(bytes_, "\xEF\xBB\xBF")) line_starts_.front() = 3;
-  terminator_ = contains(bytes_, "\n") ? '\n' : '\r';
-  for (auto at = bytes_.find(terminator_); at != std::string::npos;
-       at = bytes_.find(terminator_, at + 1)) {
+  const std::string_view text = bytes_;
+  constexpr std::size_t short_line = 24;
+  line_starts_.reserve(text.size() / short_line);
+  if (starts_with(text, byte_order_mark)) line_starts_.front() = byte_order_mark.size();
+  terminator_ = contains(text, "\n") ? '\n' : '\r';
+  for (std::size_t at = text.find(terminator_); at != std::string_view::npos;
+       at = text.find(terminator_, at + 1)) {
     line_starts_.push_back(static_cast<Offset>(at + 1));
   }
 }
@@ -49,10 +52,10 @@ Offset Text::line_end(Offset offset) const {
 }
 
 std::string_view Text::line_break(Offset offset) const {
-  if (line_end(offset) == next_line(offset) && line_begin(offset) > start())
-    offset = line_begin(offset) - 1;
-  return line_end(offset) == next_line(offset) ? "\n"
-                                               : between(line_end(offset), next_line(offset));
+  const auto break_at = [this](Offset at) { return between(line_end(at), next_line(at)); };
+  std::string_view found = break_at(offset);
+  if (found.empty() && line_begin(offset) > start()) found = break_at(line_begin(offset) - 1);
+  return found.empty() ? "\n" : found;
 }
 
 std::string_view Text::indentation(Offset offset) const {
@@ -69,8 +72,8 @@ bool Text::starts_line(Offset offset) const {
 }
 
 bool Text::ends_line(Offset offset) const {
-  std::string_view rest =
-      without_trailing_blanks(between(std::min(offset, line_end(offset)), line_end(offset)));
+  const Offset end = line_end(offset);
+  std::string_view rest = without_trailing_blanks(between(std::min(offset, end), end));
   // To a compiler, a stray CR ends the line, and with it a comment.
   if (ends_with(rest, "\\") || contains(rest, "\r")) return false;
   while (!rest.empty()) {

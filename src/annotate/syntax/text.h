@@ -1,4 +1,5 @@
-// A file's bytes, and their lines.
+// A file's bytes, and their lines. Lines end in LF or CRLF, or in CR if the file has no LF at all.
+// Lines and columns count from 1, and a function that takes an offset means the line around it.
 #pragma once
 
 #include <string>
@@ -8,6 +9,8 @@
 #include "annotate/syntax/token.h"
 
 namespace dft::annotate {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 class Text {
  public:
@@ -29,8 +32,10 @@ class Text {
   std::size_t column_of(Offset offset) const { return offset - line_begin(offset) + 1; }
   Offset begin_of_line(std::size_t line) const { return line_starts_[line - 1]; }
   Offset line_begin(Offset offset) const { return begin_of_line(line_of(offset)); }
-  Offset line_end(Offset offset) const;   // before its line break
-  Offset next_line(Offset offset) const;  // or the end of the file
+  // Where the line break begins.
+  Offset line_end(Offset offset) const;
+  // Where the next line begins, or the file ends.
+  Offset next_line(Offset offset) const;
   // The line break that the line ends with, or else the one before it.
   std::string_view line_break(Offset offset) const;
 
@@ -46,7 +51,7 @@ class Text {
   std::vector<Offset> line_starts_{0};
 };
 
-// In UTF-8.
+// Whether the byte is the first of a UTF-8 character.
 inline bool starts_character(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80;
 }

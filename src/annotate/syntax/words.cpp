@@ -9,6 +9,10 @@ char lowered(char c) { return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c
 
 }  // namespace
 
+WordSet::WordSet(WordList words) : words_(words) {
+  for (const std::string_view word : words) filter_.add(word);
+}
+
 std::string to_lower(std::string_view text) {
   std::string lower(text);
   std::transform(lower.begin(), lower.end(), lower.begin(), lowered);
@@ -41,27 +45,26 @@ bool looks_like_macro(std::string_view name) {
 }
 
 bool is_builtin_type(std::string_view word) {
-  return is_one_of(word, {"void", "char", "short", "int", "long", "float", "double", "signed",
-                          "unsigned", "bool", "_Bool", "auto", "const", "volatile"});
+  static const WordSet types{"void",   "char",     "short", "int",   "long", "float", "double",
+                             "signed", "unsigned", "bool",  "_Bool", "auto", "const", "volatile"};
+  return types.contains(word);
 }
 
 bool is_operator_word(std::string_view word) {
-  return is_one_of(
-      word, {"sizeof",   "__attribute__",    "__attribute", "__declspec",    "decltype",
-             "typeof",   "__typeof__",       "__typeof",    "alignas",       "_Alignas",
-             "alignof",  "_Alignof",         "noexcept",    "throw",         "asm",
-             "__asm",    "__asm__",          "_Pragma",     "__pragma",      "_Atomic",
-             "explicit", "requires",         "offsetof",    "static_assert", "_Static_assert",
-             "defined",  "__launch_bounds__"});
+  // clang-format off
+  static const WordSet operators{
+      "sizeof", "alignof", "_Alignof", "offsetof", "defined",
+      "decltype", "typeof", "__typeof__", "__typeof", "_Atomic",
+      "__attribute__", "__attribute", "__declspec", "alignas", "_Alignas", "__launch_bounds__",
+      "noexcept", "throw", "explicit", "requires", "static_assert", "_Static_assert",
+      "asm", "__asm", "__asm__", "_Pragma", "__pragma"};
+  // clang-format on
+  return operators.contains(word);
 }
 
 bool changes_operand(std::string_view word) {
-  return word == "++" || word == "--" ||
-         (ends_with(word, "=") && !is_one_of(word, {"==", "!=", "<=", ">="}));
-}
-
-bool is_class_key(std::string_view word) {
-  return is_one_of(word, {"struct", "class", "union", "enum"});
+  const bool assigns = ends_with(word, "=") && !is_one_of(word, {"==", "!=", "<=", ">="});
+  return assigns || word == "++" || word == "--";
 }
 
 }  // namespace dft::annotate
