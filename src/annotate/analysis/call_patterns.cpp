@@ -20,9 +20,10 @@ TokenIndex find_declaration(const Tokens& tokens, TokenIndex use) {
   // This bound keeps the time linear in a very long function.
   constexpr TokenIndex farthest = 2000;
   const std::string_view name = tokens[use].text();
-  for (TokenIndex at = use > farthest ? use - farthest : 0; at < use; ++at) {
-    if (tokens[at].is(name) && !is_call_and_no_declaration(tokens, at) && !is_member(tokens, at))
-      return at;
+  const TokenIndex first = use > farthest ? use - farthest : 0;
+  for (TokenIndex at = tokens.find({first, use}, name); at != no_index;
+       at = tokens.find({at + 1, use}, name)) {
+    if (!is_call_and_no_declaration(tokens, at) && !is_member(tokens, at)) return at;
   }
   return no_index;
 }
