@@ -120,7 +120,9 @@ bool sets_time_unit(const Event& event) {
 
 }  // namespace
 
-bool decode_record(element value, Event& event, std::vector<Tag>& tags) {
+// This runs for every record. Left to itself, gcc calls memcmp for each key and a function for each
+// of simdjson's getters, and the whole report takes half as long again.
+[[gnu::flatten]] bool decode_record(element value, Event& event, std::vector<Tag>& tags) {
   if (!value.is_object()) return false;
   const simdjson::dom::object members = value.get_object().value_unsafe();
   const std::size_t earlier_tags = tags.size();
