@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# The manual and the scripts agree with the table of diagnostics, src/support/diagnostics.def.
+load ../helpers
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  # One line for each row: its stage, its severity, its name and its identifier.
+  c++ -E -P -x c++ '-DDFT_DIAGNOSTIC(id, name, severity, stage, fix)=stage severity name id' \
+    "$REPO/src/support/diagnostics.def" | tr -d '"' | grep . >rows
+}
+
+names_of_stage() { awk -v stage="$1" '$1 == stage { print $3 }' rows | sort; }
+
+entries_of_section() {
+  awk -v title="## $1" '/^## / { inside = $0 == title } inside && /^### / { print $2 }' \
+    "$REPO/docs/troubleshooting.md" | sort
+}
+
+@test "each section of troubleshooting.md has the diagnostics of its stage, and no other" {
+  local -A sections=(
+    [locate]='Finding DFTracer'
+    [install]='Installing DFTracer with MPI and HDF5'
+    [build]='Compiling and linking'
+    [load]='Loading'
+    [binary]='A finished program'
+    [run]='Running'
+    [trace]='Traces'
+    [report]='Reporting'
+    [annotate]='Annotating'
+    [vendor]='Vendoring'
+    [any]='Any command'
+  )
+  for stage in "${!sections[@]}"; do
+    diff <(names_of_stage "$stage") <(entries_of_section "${sections[$stage]}")
+  done
+  assert_equal "$(grep -c '^### ' "$REPO/docs/troubleshooting.md")" "$(grep -vc '^rules ' rows)"
+}
+
+@test "rules.md has a row for each rule, which says when the rule is less than an error" {
+  while read -r _ severity name _; do
+    row=$(grep "^| \`$name\` |" "$REPO/docs/rules.md") || fail "rules.md lacks $name"
+    [[ $severity == error ]] || assert_contains "$row" "$severity"
+  done < <(grep '^rules ' rows)
+}
+
+@test "each problem that a script reports has a row" {
+  grep -ohP '(?<![\w-])problem \K[a-z]+(-[a-z]+)+' \
+    "$REPO"/{scripts/dft-config,scripts/dft-cc,pkgconfig/*.sh} | sort -u >reported
+  (($(wc -l <reported) > 10))
+  assert_equal "$(awk '{ print $3 }' rows | sort | comm -13 - reported)" ''
+}
+
+@test "each row is reported by some command or script" {
+  {
+    grep -rohP 'DiagnosticId::\K\w+' "$REPO/src"
+    grep -ohP '(problem |\[)\K[a-z]+(-[a-z]+)+' "$REPO"/scripts/dft-{config,cc} | tr - _
+  } | sort -u >used
+  assert_equal "$(awk '{ print $4 }' rows | sort | comm -23 - used)" ''
+}
