@@ -33,13 +33,14 @@ constexpr bool is_unprefixed_name(std::string_view symbol) {
   return false;
 }
 
-// The kit's front header asks DFTracer's library for these two, so the program may have its own.
-constexpr bool is_looked_up_name(std::string_view symbol) {
+// The kit's front header does not declare these two, so even a file that includes it may define
+// them.
+constexpr bool is_hidden_by_front_header(std::string_view symbol) {
   return symbol == "finalize" || symbol == "mark_used";
 }
 
-// The symbol by which it finds that library. As a string, it shows that a file was compiled with
-// the front header.
+// The symbol by which that header finds DFTracer's library. As a string, it shows that a file was
+// compiled with the front header.
 inline constexpr std::string_view library_symbol = "_Z8get_timev";
 
 }  // namespace dft::dftracer

@@ -59,8 +59,10 @@ assert_tagged() {
   done
 }
 
-@test "they reach the guard too" {
+@test "they reach the guard too, and dft-probe sees no clash" {
   DFTRACER_ROOT=$VENV dft-cc cc main.c own.c -o app
+  run -0 dft-probe binary app
+  refute_contains "$output" name-clash
   run -0 --separate-stderr dft-probe run --out guarded -- ./app
   assert_equal "$output" 1
   assert_traced guarded save

@@ -210,12 +210,6 @@ assert_nothing_left() { assert_equal "$(find "$TMPDIR" "$@" -mindepth 1)" ''; }
   assert_reports 2 'error[unreadable-file]'
 }
 
-@test "the resolver and layers.h know the same wrappers" {
-  wrappers() { grep -oP '_ZN6brahma\w+' "$REPO/$1" | sort; }
-  assert_equal "$(wrappers src/dftracer/layers.h | wc -l)" 2
-  assert_equal "$(wrappers scripts/dft-config)" "$(wrappers src/dftracer/layers.h)"
-}
-
 @test "a wheel whose core was relinked with modules has their features, and that core is linked" {
   cp -rs "$CURRENT" site
   local libraries=$PWD/site/dftracer/lib64

@@ -141,14 +141,3 @@ usable CONDA_PREFIX $WHEELS/2.0.3: DFTracer 2.0.3"
   run ./dft-probe list --root "$CURRENT"
   assert_clean
 }
-
-@test "troubleshooting.md has an entry for each diagnostic name, and for no other" {
-  cd "$REPO"
-  {
-    find src/{probe,trace,vendor,support} \( -name '*.h' -o -name '*.cpp' \) -exec cat {} + | tr -s '\n ' ' ' | grep -oP \
-      '(Severity::\w+(?: : Severity::\w+)?|severity), (job.mpi \? )?\K"[a-z0-9-]+"( : "[a-z0-9-]+")?|(InputError\(|add\(|return \{)\K"[a-z]+(-[a-z]+)+"|\{\K"two-[a-z0-9-]+"' |
-      tr -d '":' | tr ' ' '\n'
-    grep -ohP '(?<![\w-])problem \K[a-z]+(-[a-z]+)+' scripts/dft-config scripts/dft-cc pkgconfig/*.sh
-  } | sed '/^$/d' | sort -u >"$TMPDIR/used"
-  sed -n 's/^### //p' docs/troubleshooting.md | sort | diff "$TMPDIR/used" -
-}

@@ -10,7 +10,7 @@ namespace {
 
 // The front header keeps every other name of DFTracer's out of the program's way.
 bool is_library_function(std::string_view name) {
-  return dftracer::is_unprefixed_name(name) && !dftracer::is_looked_up_name(name);
+  return dftracer::is_unprefixed_name(name) && !dftracer::is_hidden_by_front_header(name);
 }
 
 // The tree may hold DFTracer itself, or a copy of its headers.

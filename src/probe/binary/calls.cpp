@@ -57,10 +57,10 @@ Diagnostic name_clash(const std::string& symbol, const ElfFile& file, const Load
 }
 
 bool records_hdf5(const ElfFile& core) {
-  return std::any_of(std::begin(dftracer::layers), std::end(dftracer::layers),
-                     [&](const auto& layer) {
-                       return std::string_view(layer.name) == "hdf5" && core.defines(layer.symbol);
-                     });
+  return std::any_of(
+      std::begin(dftracer::layers), std::end(dftracer::layers), [&](const auto& layer) {
+        return std::string_view(layer.name) == dftracer::hdf5_layer && core.defines(layer.symbol);
+      });
 }
 
 }  // namespace
@@ -72,13 +72,11 @@ Diagnostics find_name_clashes(const LoadMap& map, const TracerCalls& calls) {
 
   for (const ElfFile* file : users_files(map)) {
     const bool comes_first = precedes_core(*file, map);
-    // Where nothing calls DFTracer, a function that comes first captures nothing.
-    if (comes_first && !calls.any()) continue;
+    // A function that comes first captures only the calls that the linker binds to DFTracer.
+    if (comes_first && (!calls.any() || has_front_headers_init(map))) continue;
     for (const auto& symbol : file->defined) {
       if (!dftracer::is_unprefixed_name(symbol) || !core->file.defines(symbol)) continue;
-      if (comes_first && dftracer::is_looked_up_name(symbol) && has_front_headers_init(map)) {
-        continue;
-      }
+
       diagnostics.push_back(name_clash(symbol, *file, map));
     }
   }
