@@ -25,11 +25,12 @@ std::string headline(const Diagnostic& diagnostic, Style style) {
   const auto colour = colour_of(diagnostic.severity);
   if (!diagnostic.place) {
     return fmt::format("{}: {}\n",
-                       style.paint(colour, fmt::format("{}[{}]", severity, diagnostic.name)),
+                       style.paint(colour, fmt::format("{}[{}]", severity, diagnostic.kind().name)),
                        printable(diagnostic.message));
   }
   return fmt::format("{} {}: {} [{}]\n", style.paint(Colour::bold, location_of(*diagnostic.place)),
-                     style.paint(colour, severity), printable(diagnostic.message), diagnostic.name);
+                     style.paint(colour, severity), printable(diagnostic.message),
+                     diagnostic.kind().name);
 }
 
 }  // namespace
@@ -59,21 +60,10 @@ Diagnostic::Diagnostic(DiagnosticId kind_id, std::string what, std::vector<std::
                        std::string fix, std::optional<Place> where)
     : id(kind_id),
       severity(kind().severity),
-      name(kind().name),
+
       message(std::move(what)),
       evidence(std::move(lines)),
       help(fix.empty() ? std::string(kind().fix) : std::move(fix)),
-      place(std::move(where)) {}
-
-// TRANSITIONAL
-Diagnostic::Diagnostic(Severity level, std::string text, std::string what,
-                       std::vector<std::string> lines, std::string fix, std::optional<Place> where)
-    : id(find_diagnostic(text).value_or(DiagnosticId::system_error)),
-      severity(level),
-      name(std::move(text)),
-      message(std::move(what)),
-      evidence(std::move(lines)),
-      help(std::move(fix)),
       place(std::move(where)) {}
 
 Diagnostic Diagnostic::with_severity(Severity other) const {
@@ -108,10 +98,5 @@ InputError::InputError(Diagnostic diagnostic)
 
 InputError::InputError(DiagnosticId id, std::string message, std::string help)
     : InputError(Diagnostic(id, std::move(message), {}, std::move(help))) {}
-
-// TRANSITIONAL
-InputError::InputError(std::string name, std::string message, std::string help)
-    : InputError(
-          Diagnostic{Severity::error, std::move(name), std::move(message), {}, std::move(help)}) {}
 
 }  // namespace dft

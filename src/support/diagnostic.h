@@ -23,7 +23,7 @@ struct Place {
   std::size_t column = 0;
 };
 
-// The step of a user's work at which a diagnostic arises. The manual lists them in this order.
+// The step of a user's work at which a diagnostic arises. The manual has a section for each.
 enum class Stage {
   locate,
   install,
@@ -63,17 +63,12 @@ struct Diagnostic {
   // The severity is that of the kind, and so is the fix unless `help` gives one.
   Diagnostic(DiagnosticId id, std::string message, std::vector<std::string> evidence = {},
              std::string help = {}, std::optional<Place> place = {});
-  // TRANSITIONAL, as is the member `name`.
-  Diagnostic(Severity severity = Severity::error, std::string name = {}, std::string message = {},
-             std::vector<std::string> evidence = {}, std::string help = {},
-             std::optional<Place> place = {});
 
   const DiagnosticKind& kind() const { return kind_of(id); }
   Diagnostic with_severity(Severity other) const;
 
   DiagnosticId id;
   Severity severity;
-  std::string name;
   std::string message;
   std::vector<std::string> evidence;  // One line each.
   std::string help;                   // One fix.
@@ -93,8 +88,7 @@ class InputError : public std::runtime_error {
  public:
   explicit InputError(Diagnostic diagnostic);
   InputError(DiagnosticId id, std::string message, std::string help = {});
-  // TRANSITIONAL
-  InputError(std::string name, std::string message, std::string help = {});
+
   const Diagnostic& diagnostic() const { return diagnostic_; }
 
  private:

@@ -37,6 +37,15 @@ build() {
   done
 }
 
+@test "a stripped program, which gets no spans, is named before it runs" {
+  build
+  run -0 dft-probe run -- ./app
+  refute_contains "$output" stripped-program
+  strip app
+  run -0 dft-probe run -- ./app
+  assert_contains "$output" 'warning[stripped-program]'
+}
+
 @test "a library from link-time optimisation has its spans under a main in C" {
   printf 'void fill_(float*, int*);\nint main(void) { float u[9]; int n = 9; fill_(u, &n); }\n' \
     >main.c

@@ -70,7 +70,7 @@ show_harms() {
   local rule
   for rule in $(dft-annotate rules | cut -d ' ' -f 1); do
     grep -q "^| \`$rule\` |" "$REPO/docs/rules.md" || fail "docs/rules.md lacks $rule"
-    if grep -rqF "\"$rule\", error," "$REPO"/src/support/diagnostics* ||
+    if grep -qF "\"$rule\", error," "$REPO/src/support/diagnostics.def" ||
       grep -qE 'Severity::error|severity\(\)' "$REPO/src/annotate/rules/${rule//-/_}.cpp"; then
       grep -q "^=== $rule " "$BATS_TEST_DIRNAME/harm.txt" || fail "harm.txt lacks $rule"
     fi

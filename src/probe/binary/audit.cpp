@@ -210,7 +210,7 @@ Audit audit_loaded(const Loading& loading) {
     audit.diagnostics.push_back(not_linked(map, audit.calls));
   } else if (audit.resolves) {
     call_faults = judge_calls(map, audit.calls);
-    append(call_faults, find_static_hdf5(map));
+    append(call_faults, find_untraceable_calls(map));
     append(audit.diagnostics, call_faults);
   }
   audit.stages = {link_stage(audit), load_stage(audit, loading.diagnostics),

@@ -124,12 +124,23 @@ Diagnostics judge_calls(const LoadMap& map, const TracerCalls& calls) {
             "if FINI is there, a global finalize() of your own has taken the call"}}};
 }
 
-Diagnostics find_static_hdf5(const LoadMap& map) {
+Diagnostics find_untraceable_calls(const LoadMap& map) {
+  if (map.core() == nullptr) return {};
+  Diagnostics diagnostics;
   const bool holds_hdf5 = map.root.kind == ElfKind::program && map.root.defines("H5open");
-  if (!holds_hdf5 || map.core() == nullptr || !records_hdf5(map.core()->file)) return {};
-  return {Diagnostic(DiagnosticId::static_hdf5,
-                     "HDF5 is linked statically, so the program's HDF5 calls cannot be recorded",
-                     {map.root.path + " defines H5open"})};
+  if (holds_hdf5 && records_hdf5(map.core()->file)) {
+    diagnostics.push_back(
+        {DiagnosticId::static_hdf5,
+         "HDF5 is linked statically, so the program's HDF5 calls cannot be recorded",
+         {map.root.path + " defines H5open"}});
+  }
+  for (const ElfFile* file : users_files(map)) {
+    if (!file->imports(function_hook) || has_symbol_table(file->path)) continue;
+    diagnostics.push_back({DiagnosticId::stripped_program,
+                           "Fortran procedures get no spans without their names",
+                           {file->path + " has no symbol table"}});
+  }
+  return diagnostics;
 }
 
 }  // namespace dft::probe

@@ -24,7 +24,8 @@ Diagnostics find_name_clashes(const LoadMap& map, const TracerCalls& calls);
 // Reports a missing INIT or FINI, or else the name clashes.
 Diagnostics judge_calls(const LoadMap& map, const TracerCalls& calls);
 
-// Warns if the core records HDF5 but cannot see its calls, since HDF5 is part of the program.
-Diagnostics find_static_hdf5(const LoadMap& map);
+// Warns of calls that should be in the trace and will not be: those of an HDF5 that is part of the
+// program, and those of Fortran procedures whose names have been stripped.
+Diagnostics find_untraceable_calls(const LoadMap& map);
 
 }  // namespace dft::probe

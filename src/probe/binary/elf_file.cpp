@@ -27,6 +27,7 @@ bool shows_layer(std::string_view symbol) {
 bool is_watched(std::string_view symbol) {
   if (starts_with(symbol, "_Z")) return starts_with(symbol, tracer_class) || shows_layer(symbol);
   return dftracer::is_unprefixed_name(symbol) || is_file_function(symbol) ||
+         symbol == function_hook ||
          is_one_of(symbol, {"PMPI_Init", "PMPI_Get_version", "ompi_mpi_comm_world", "H5open"});
 }
 
@@ -166,6 +167,12 @@ std::optional<Diagnostic> unusable_library(const ElfFile& library, const std::st
       {library.path},
       fmt::format("use an install made for {}, such as one that pip makes on that kind of machine",
                   machine));
+}
+
+bool has_symbol_table(const std::string& path) {
+  const ElfImage image(path);
+  const auto symbols = image.symbols(SHT_SYMTAB);
+  return symbols.entries().begin() != symbols.entries().end();
 }
 
 bool has_hidden_function(const std::string& path, std::string_view name) {

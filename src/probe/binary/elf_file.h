@@ -16,6 +16,9 @@ enum class ElfKind { unreadable, not_elf, cut, object, program, library };
 
 using SymbolNames = std::set<std::string, std::less<>>;
 
+// What each Fortran procedure calls first, if `dft-cc --annotate` has compiled it.
+inline constexpr std::string_view function_hook = "__cyg_profile_func_enter";
+
 struct ElfFile {
   std::string path;
   ElfKind kind = ElfKind::unreadable;
@@ -54,6 +57,9 @@ const ElfFile& own_program();
 
 // The diagnostic for a library that is unreadable, cut, not ELF, or not made for `machine`.
 std::optional<Diagnostic> unusable_library(const ElfFile& library, const std::string& machine);
+
+// False for a file that has been stripped.
+bool has_symbol_table(const std::string& path);
 
 // Whether the full symbol table, if there is one, has a function of this name that was global in
 // its source file.

@@ -67,7 +67,7 @@ Diagnostics judge_command(const Words& command, const std::vector<Program>& prog
     if (auto warning = foreign_launcher(*program.map, family_of_launcher(command.front()))) {
       diagnostics.push_back(*warning);
     }
-    append(diagnostics, find_static_hdf5(*program.map));
+    append(diagnostics, find_untraceable_calls(*program.map));
     const auto calls = find_calls(*program.map);
     // With INIT and no FINI in sight, the program's own finalize() has taken FINI's call.
     const bool is_sure_harm = calls.init && !calls.fini && program.is_first_word;
