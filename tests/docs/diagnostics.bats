@@ -11,6 +11,11 @@ setup() {
 
 names_of_stage() { awk -v stage="$1" '$1 == stage { print $3 }' rows | sort; }
 
+names_in_scripts() {
+  grep -ohP '(?<![\w-])(problem|report (error|warning)) \K[a-z]+(-[a-z]+)+' \
+    "$REPO"/{scripts/dft-config,scripts/dft-cc,pkgconfig/*.sh}
+}
+
 entries_of_section() {
   awk -v title="## $1" '/^## / { inside = $0 == title } inside && /^### / { print $2 }' \
     "$REPO/docs/troubleshooting.md" | sort
@@ -44,8 +49,7 @@ entries_of_section() {
 }
 
 @test "each problem that a script reports has a row" {
-  grep -ohP '(?<![\w-])problem \K[a-z]+(-[a-z]+)+' \
-    "$REPO"/{scripts/dft-config,scripts/dft-cc,pkgconfig/*.sh} | sort -u >reported
+  names_in_scripts | sort -u >reported
   (($(wc -l <reported) > 10))
   assert_equal "$(awk '{ print $3 }' rows | sort | comm -13 - reported)" ''
 }
@@ -53,7 +57,7 @@ entries_of_section() {
 @test "each row is reported by some command or script" {
   {
     grep -rohP 'DiagnosticId::\K\w+' "$REPO/src"
-    grep -ohP '(problem |\[)\K[a-z]+(-[a-z]+)+' "$REPO"/scripts/dft-{config,cc} | tr - _
+    names_in_scripts | tr - _
   } | sort -u >used
   assert_equal "$(awk '{ print $4 }' rows | sort | comm -23 - used)" ''
 }

@@ -78,10 +78,11 @@ void check_end_before_work(BodyCheck& check) {
   // Most functions never need this, so it is computed on first use.
   std::vector<States> before_fini;
   // In one stretch of code after an END, a finding has to be worse than the one before it.
-  std::optional<Severity> worst_reported;
+  bool has_reported = false;
+  Severity worst_reported = Severity::note;
   for (StatementIndex at = 0; at < body.size(); ++at) {
     if (!span->can_be(at, span_closed)) {
-      worst_reported.reset();
+      has_reported = false;
       continue;
     }
     if (!does_work(body, at)) continue;
@@ -91,9 +92,9 @@ void check_end_before_work(BodyCheck& check) {
 
     const Severity severity = severity_of(check, at);
     const bool is_return = body[at].kind == Stmt::return_;
-    if ((worst_reported && severity <= *worst_reported) ||
-        (is_return && severity == Severity::note))
-      continue;
+    if (has_reported && severity <= worst_reported) continue;
+    if (is_return && severity == Severity::note) continue;
+    has_reported = true;
     worst_reported = severity;
     if (is_return) {
       check.report_as(severity, at,
