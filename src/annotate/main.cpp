@@ -7,6 +7,7 @@
 #include "annotate/render_json.h"
 #include "annotate/render_text.h"
 #include "support/cli.h"
+#include "support/parallel.h"
 
 namespace {
 
@@ -116,6 +117,7 @@ void print_result(const CommandResult& result, const Arguments& arguments) {
 }
 
 int run_on_sources(const Arguments& arguments) {
+  const SharedThreads threads;
   try {
     // The result is left for the exit to reclaim. Freeing its many small parts, on one thread, adds
     // about 5% to the processor time of `check`. It is static so that leak checkers can reach it.
