@@ -8,5 +8,5 @@ foreach(file index.html style.css common.js flame.js timeline.js io.js sections.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${file})
 endforeach()
 string(CONFIGURE "${index_html}" page @ONLY)
-configure_file(page/page.h.in generated/report/page.h @ONLY)
+configure_file(page/page.h.in generated/report/page/page.h @ONLY)
 target_include_directories(dft_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/output/outline.h"
-#include "report/page.h"
+#include "report/page/page.h"
 #include "support/json.h"
 #include "support/units.h"
 
