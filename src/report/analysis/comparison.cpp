@@ -11,6 +11,7 @@
 #include <tuple>
 
 #include "report/analysis/report.h"
+#include "report/profile/file_patterns.h"
 
 namespace dft::report {
 namespace {

@@ -6,16 +6,42 @@
 #include <string>
 #include <tuple>
 
+#include "report/profile/file_patterns.h"
 #include "support/units.h"
 
 namespace dft::report {
 namespace {
 
-File sum_of_files(const FileTable& table, const std::vector<FileId>& members) {
-  File sum{table[members.front()].path};
+// By FileId: the name under which each file is grouped.
+using GroupingNames = std::vector<std::string>;
+
+// A data file that no other shares a numbered pattern with may have a temporary name.
+GroupingNames grouping_names(const FileTable& table) {
+  GroupingNames names;
+  std::map<std::string, std::vector<FileId>> data_by_pattern;
+  for (FileId id = 0; id < table.files().size(); ++id) {
+    const File& file = table[id];
+    names.push_back(file.path);
+    if (file.kind() == FileKind::data) data_by_pattern[numbered_pattern(file.path)].push_back(id);
+  }
+  std::vector<FileId> lone_files;
+  std::vector<std::string> lone_names;
+  for (const auto& [pattern, ids] : data_by_pattern) {
+    if (ids.size() != 1) continue;
+    lone_files.push_back(ids.front());
+    lone_names.push_back(names[ids.front()]);
+  }
+  mask_temporary_names(lone_names);
+  for (std::size_t index = 0; index < lone_files.size(); ++index) {
+    names[lone_files[index]] = std::move(lone_names[index]);
+  }
+  return names;
+}
+
+File sum_of_files(const FileTable& table, const std::vector<FileId>& members, std::string path) {
+  File sum{std::move(path)};
   for (const FileId id : members) {
     const File& file = table[id];
-    sum.path = common_pattern(sum.path, file.path);
     sum.count += file.count;
     sum.busy_time += file.busy_time;
     sum.most_time = std::max(sum.most_time, file.most_time);
@@ -38,9 +64,9 @@ void find_sharing(const FileTable& table, FileGroup& group) {
   if (group.sharing != Sharing::shared && group.processes > 1) group.sharing = Sharing::per_process;
 }
 
-FileGroup make_group(const FileTable& table, std::vector<FileId> members) {
+FileGroup make_group(const FileTable& table, std::vector<FileId> members, std::string path) {
   const File& first = table[members.front()];
-  FileGroup group{sum_of_files(table, members), first.kind(), first.type()};
+  FileGroup group{sum_of_files(table, members, std::move(path)), first.kind(), first.type()};
   group.members = std::move(members);
   find_sharing(table, group);
   return group;
@@ -63,20 +89,25 @@ double FileGroup::bandwidth() const {
   return per_second(sum.total_cost().bytes, wall_time(any_operation));
 }
 
-FileGroup group_of(const FileTable& table, FileId file) { return make_group(table, {file}); }
+FileGroup group_of(const FileTable& table, FileId file) {
+  return make_group(table, {file}, table[file].path);
+}
 
 std::vector<FileGroup> group_files(const FileTable& table) {
+  const GroupingNames names = grouping_names(table);
   std::map<std::tuple<FileKind, PathType, std::string>, std::vector<FileId>> members_by_key;
   for (FileId id = 0; id < table.files().size(); ++id) {
     const File& file = table[id];
-    members_by_key[{file.kind(), file.type(), numbered_pattern(file.path)}].push_back(id);
+    members_by_key[{file.kind(), file.type(), numbered_pattern(names[id])}].push_back(id);
   }
   std::vector<FileGroup> groups;
   groups.reserve(members_by_key.size());
   for (auto& [key, members] : members_by_key) {
     std::sort(members.begin(), members.end(),
               [&table](FileId a, FileId b) { return table[a].path < table[b].path; });
-    groups.push_back(make_group(table, std::move(members)));
+    std::string path = names[members.front()];
+    for (const FileId id : members) path = common_pattern(path, names[id]);
+    groups.push_back(make_group(table, std::move(members), std::move(path)));
   }
   std::stable_sort(groups.begin(), groups.end(), [](const FileGroup& a, const FileGroup& b) {
     return a.kind != b.kind ? a.kind < b.kind : a.sum.total_cost().time > b.sum.total_cost().time;

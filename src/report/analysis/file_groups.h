@@ -1,6 +1,6 @@
-// Groups files as a person thinks of them. Files whose paths differ only in their numbers are one
-// group. Data is kept apart from libraries and the system's files, and files from folders and from
-// paths that do not exist.
+// Groups files as a person thinks of them. Files whose paths differ only in their numbers, hashes
+// or temporary names are one group. Data is kept apart from libraries and the system's files, and
+// files from folders and from paths that do not exist.
 //
 // A file keeps a count of its processes but not a list, so a group knows only the least number of
 // processes that can have used it.

@@ -54,8 +54,8 @@ std::vector<Cell> cost_cells(const File& file) {
           duration_text(file.total_cost().time)};
 }
 
-// One row for all the groups that have none of their own.
-std::vector<Cell> row_of_others(const std::vector<const FileGroup*>& groups) {
+// One row for groups that have none of their own.
+std::vector<Cell> row_of_others(const char* title, const std::vector<const FileGroup*>& groups) {
   File sum;
   std::map<PathType, std::uint64_t> count_by_type;
   for (const FileGroup* group : groups) {
@@ -68,8 +68,7 @@ std::vector<Cell> row_of_others(const std::vector<const FileGroup*>& groups) {
   // All counts but the first go into the last column, where they widen no other row.
   const std::string rest = fmt::to_string(fmt::join(counts.begin() + 1, counts.end(), ", "));
   std::vector<Cell> cells = cost_cells(sum);
-  append(cells,
-         {"", "(libraries, system, other)", counts.front(), rest.empty() ? "" : "+ " + rest});
+  append(cells, {"", title, counts.front(), rest.empty() ? "" : "+ " + rest});
   return cells;
 }
 
@@ -177,7 +176,10 @@ void write_files(const Report& report, TextWriter& out) {
                    sharing_cell(group), functions_cell(report.profile, group.sum, out)});
     table.add_row(std::move(cells));
   }
-  if (!others.empty()) table.add_row(row_of_others(others));
+  const std::vector<const FileGroup*> left_out(listed.begin() + static_cast<std::ptrdiff_t>(shown),
+                                               listed.end());
+  if (!left_out.empty()) table.add_row(row_of_others("(more data)", left_out));
+  if (!others.empty()) table.add_row(row_of_others("(libraries, system, other)", others));
   out.add_table(table, listed.size() - shown);
 }
 

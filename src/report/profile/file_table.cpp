@@ -1,37 +1,32 @@
 #include "report/profile/file_table.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "dftracer/launchers.h"
+#include "report/profile/file_patterns.h"
 #include "support/text.h"
 #include "support/units.h"
 
 namespace dft::report {
 namespace {
 
-// A pattern's '*' stands for a number too.
-constexpr std::string_view number_characters = "0123456789*";
-
-bool starts_with_number(std::string_view text) {
-  return text.find_first_not_of(number_characters) != 0;
-}
-
-// Takes the number at the front of `text`, or else all that comes before the next number.
-std::string_view take_piece(std::string_view& text) {
-  const std::size_t size = starts_with_number(text) ? text.find_first_not_of(number_characters)
-                                                    : text.find_first_of(number_characters);
-  const std::string_view piece = text.substr(0, size);
-  text.remove_prefix(piece.size());
-  return piece;
-}
+// How many more entries a full table takes for each scope but the widest.
+constexpr std::size_t entries_in_reserve = 1'500;
 
 bool contains_any(std::string_view path, WordList parts) {
   return std::any_of(parts.begin(), parts.end(),
                      [path](std::string_view part) { return contains(path, part); });
 }
 
+// The interpreter looks for these beside itself as it starts.
+bool is_pythons_setting(std::string_view path) {
+  return ends_with(path, "/pyvenv.cfg") || ends_with(path, "/pybuilddir.txt") ||
+         ends_with(path, "._pth");
+}
+
 bool is_library(std::string_view path) {
-  return ends_with(path, ".so") || ends_with(path, ".py") ||
+  return ends_with(path, ".so") || ends_with(path, ".py") || is_pythons_setting(path) ||
          contains_any(path, {".so.", "/site-packages", "/dist-packages", "/lib/python"}) ||
          starts_with_any(path, {"/usr/lib/", "/usr/lib64/", "/usr/local/lib/", "/lib/", "/lib64/"});
 }
@@ -44,36 +39,22 @@ bool belongs_to_mpi(std::string_view path) {
 
 bool belongs_to_system(std::string_view path) {
   if (starts_with(path, "/dev/shm/")) return false;
+  // An environment of conda or Spack has its own.
+  if (ends_with(path, "/openssl.cnf")) return true;
   return starts_with_any(
       path, {"/etc/", "/usr/share/", "/usr/bin/", "/run/udev/", "/proc/", "/sys/", "/dev/"});
 }
 
-// Notes that an entry stands for `count` files that were added under this path.
-void count_files(File& entry, std::string_view path, std::uint64_t count) {
-  if (entry.path != path) entry.is_pool = true;
-  entry.count = entry.is_pool ? entry.count + count : 1;
+// Adds all that the part knows, but for its processes.
+void add_part(File& whole, const File& part, const std::vector<LabelId>& our_label = {}) {
+  whole.add_calls(part, our_label);
+  if (part.exists) whole.exists = true;
+  if (part.used_as_folder) whole.used_as_folder = true;
+  whole.busy_time += part.busy_time;
+  whole.most_time = std::max(whole.most_time, part.most_time);
 }
 
 }  // namespace
-
-std::string numbered_pattern(std::string_view path) {
-  std::string pattern;
-  while (!path.empty()) {
-    const std::string_view piece = take_piece(path);
-    pattern += starts_with_number(piece) ? "*" : piece;
-  }
-  return pattern;
-}
-
-std::string common_pattern(std::string_view first, std::string_view second) {
-  std::string pattern;
-  while (!first.empty()) {
-    const std::string_view piece = take_piece(first);
-    const std::string_view other_piece = take_piece(second);
-    pattern += piece == other_piece ? piece : "*";
-  }
-  return pattern;
-}
 
 Cost& Cost::operator+=(const Cost& other) {
   calls += other.calls;
@@ -144,37 +125,89 @@ void File::add_calls(const File& other, const std::vector<LabelId>& our_label) {
   }
 }
 
-// Returns no_file if the path is new and the table already has `most_entries`.
-FileId FileTable::find_or_make(const std::string& path, std::size_t most_entries) {
-  const auto known = ids_.find(path);
+void PoolMembers::add(std::string_view path) {
+  hashes_.push_back(std::hash<std::string_view>()(path));
+}
+
+void PoolMembers::add(const PoolMembers& others) {
+  hashes_.insert(hashes_.end(), others.hashes_.begin(), others.hashes_.end());
+  // Thousands of processes may bring the same files.
+  if (hashes_.size() > 2 * settled_size_) settle();
+}
+
+void PoolMembers::settle() {
+  if (hashes_.size() == settled_size_) return;
+  std::sort(hashes_.begin(), hashes_.end());
+  hashes_.erase(std::unique(hashes_.begin(), hashes_.end()), hashes_.end());
+  settled_size_ = hashes_.size();
+}
+
+bool PoolMembers::has_any_of(const PoolMembers& others) const {
+  return std::any_of(others.hashes_.begin(), others.hashes_.end(), [this](std::size_t hash) {
+    return std::binary_search(hashes_.begin(), hashes_.end(), hash);
+  });
+}
+
+// What a pool of this scope would be called if the path were its only member.
+std::string FileTable::name_in(Scope scope, std::string_view path) {
+  if (scope == Scope::all) return "*";
+  if (scope == Scope::folder) return std::string(path.substr(0, path.rfind('/') + 1)) + "*";
+  return std::string(path);
+}
+
+FileId FileTable::make_entry(std::string path) {
+  files_.push_back({std::move(path), 1});
+  return static_cast<FileId>(files_.size() - 1);
+}
+
+// Returns no_file if the path is new and there is no room for it.
+FileId FileTable::own_entry(std::string_view path) {
+  // A few inputs keep their names, even if they are opened after a flood of other files.
+  constexpr std::size_t most_late_entries_of_a_pattern = 64;
+  const std::string key(path);
+  const auto known = ids_.find(key);
   if (known != ids_.end()) return known->second;
-  if (files_.size() >= most_entries) return no_file;
-  const auto id = static_cast<FileId>(files_.size());
-  files_.push_back({path});
-  ids_.emplace(path, id);
+  if (ids_.size() >= most_files + entries_in_reserve) return no_file;
+  if (ids_.size() >= most_files) {
+    std::size_t& late_entries = late_entries_[numbered_pattern(path)];
+    if (late_entries == most_late_entries_of_a_pattern) return no_file;
+    ++late_entries;
+  }
+  const FileId id = make_entry(key);
+  ids_.emplace(key, id);
   return id;
 }
 
-// The file's own entry, or else the narrowest pool for which there is room.
-FileId FileTable::entry_for(std::string_view path) {
-  constexpr std::size_t most_pools_of_a_kind = 2'000;
-  FileId id = find_or_make(std::string(path), most_files);
-  if (id != no_file) return id;
-
-  const std::string pattern = numbered_pattern(path);
-  id = find_or_make(pattern, most_files + most_pools_of_a_kind);
-  if (id != no_file) return id;
-
-  const std::string folder = pattern.substr(0, pattern.rfind('/') + 1);
-  id = find_or_make(folder + "*", most_files + 2 * most_pools_of_a_kind);
-  if (id != no_file) return id;
-
-  return find_or_make("*", std::numeric_limits<std::size_t>::max());
+// The narrowest pool for which there is room. Its path is widened to match this one too.
+FileId FileTable::pool_for(std::string_view path, Scope narrowest) {
+  const std::pair<Scope, std::size_t> most_pools[] = {
+      {Scope::pattern, entries_in_reserve},
+      {Scope::folder, 2 * entries_in_reserve},
+      {Scope::all, std::numeric_limits<std::size_t>::max()}};
+  for (const auto& [scope, most] : most_pools) {
+    if (scope < narrowest) continue;
+    const std::string name = name_in(scope, path);
+    const std::pair key(scope, numbered_pattern(name));
+    const auto known = pool_ids_.find(key);
+    if (known != pool_ids_.end()) {
+      File& pool = files_[known->second];
+      pool.path = common_pattern(pool.path, name);
+      return known->second;
+    }
+    if (pools_.size() >= most) continue;
+    const FileId id = make_entry(name);
+    pool_ids_.emplace(key, id);
+    pools_.emplace(id, Pool{scope});
+    return id;
+  }
+  return no_file;
 }
 
 FileId FileTable::add(std::string_view path) {
-  const FileId id = entry_for(path);
-  count_files(files_[id], path, 1);
+  FileId id = own_entry(path);
+  if (id != no_file) return id;
+  id = pool_for(path, Scope::pattern);
+  pools_.at(id).members.add(path);
   return id;
 }
 
@@ -188,24 +221,99 @@ void FileTable::finish_process(double concurrency) {
   }
 }
 
+// Our entry for one of another table, which gains its members.
+FileId FileTable::entry_for(const FileTable& other, FileId theirs) {
+  const auto their_pool = other.pools_.find(theirs);
+  if (their_pool == other.pools_.end()) return add(other[theirs].path);
+  const FileId id = pool_for(other[theirs].path, their_pool->second.scope);
+  pools_.at(id).members.add(their_pool->second.members);
+  return id;
+}
+
 void FileTable::merge(const FileTable& other, const std::vector<LabelId>& our_label,
-                      std::uint64_t first_process) {
-  for (const File& theirs : other.files_) {
+                      std::uint64_t process) {
+  // Many of its files may go into one pool, for which it is still only one process.
+  struct Use {
+    bool transferred = false;
+    Nanoseconds time = 0;
+  };
+  std::unordered_map<FileId, Use> uses;
+  for (FileId their_id = 0; their_id < other.files_.size(); ++their_id) {
+    const File& theirs = other[their_id];
     if (theirs.costs.empty()) continue;
-    File& ours = files_[entry_for(theirs.path)];
-    if (theirs.is_pool) ours.is_pool = true;
-    if (theirs.exists) ours.exists = true;
-    if (theirs.used_as_folder) ours.used_as_folder = true;
-    count_files(ours, theirs.path, theirs.count);
-    ours.add_calls(theirs, our_label);
-    if (ours.transferring_processes == 0) ours.some_process = first_process + theirs.some_process;
-    ours.processes += theirs.processes;
-    ours.transferring_processes += theirs.transferring_processes;
-    ours.busy_time += theirs.busy_time;
-    ours.most_time = std::max(ours.most_time, theirs.most_time);
+    const FileId id = entry_for(other, their_id);
+    add_part(files_[id], theirs, our_label);
+    Use& use = uses[id];
+    if (theirs.transferring_processes != 0) use.transferred = true;
+    use.time += theirs.busy_time;
+  }
+  for (const auto& [id, use] : uses) {
+    File& ours = files_[id];
+    if (ours.transferring_processes == 0) ours.some_process = process;
+    ++ours.processes;
+    if (use.transferred) ++ours.transferring_processes;
+    ours.most_time = std::max(ours.most_time, use.time);
   }
 }
 
+// The widest pool that has a file of this entry too, or no_file.
+FileId FileTable::wider_pool_with_part_of(FileId id) const {
+  const std::string& path = files_[id].path;
+  Pool alone{Scope::file};
+  alone.members.add(path);
+  const Pool& entry = pools_.count(id) != 0 ? pools_.at(id) : alone;
+  for (const Scope scope : {Scope::all, Scope::folder, Scope::pattern}) {
+    if (scope <= entry.scope) break;
+    const auto wider = pool_ids_.find({scope, numbered_pattern(name_in(scope, path))});
+    if (wider == pool_ids_.end()) continue;
+    if (pools_.at(wider->second).members.has_any_of(entry.members)) return wider->second;
+  }
+  return no_file;
+}
+
+// One process may have pooled a file that another one listed. Its calls cannot be taken out of that
+// pool again, so the narrower entry joins the pool.
+void FileTable::gather_split_files() {
+  for (auto& [id, pool] : pools_) pool.members.settle();
+  std::vector<FileId> targets(files_.size());
+  for (FileId id = 0; id < files_.size(); ++id) targets[id] = wider_pool_with_part_of(id);
+
+  for (FileId id = 0; id < files_.size(); ++id) {
+    if (targets[id] == no_file) continue;
+    FileId target = targets[id];
+    while (targets[target] != no_file) target = targets[target];
+    const File& part = files_[id];
+    File& whole = files_[target];
+    Pool& pool = pools_.at(target);
+    add_part(whole, part);
+    whole.path = common_pattern(whole.path, name_in(pool.scope, part.path));
+    whole.processes = std::max(whole.processes, part.processes);
+    whole.transferring_processes =
+        std::max(whole.transferring_processes, part.transferring_processes);
+    if (pools_.count(id) != 0) pool.members.add(pools_.at(id).members);
+  }
+  for (auto& [id, pool] : pools_) {
+    pool.members.settle();
+    files_[id].count = pool.members.size();
+  }
+
+  std::deque<File> kept;
+  for (FileId id = 0; id < files_.size(); ++id) {
+    if (targets[id] == no_file) kept.push_back(std::move(files_[id]));
+  }
+  files_ = std::move(kept);
+}
+
+void FileTable::finish() {
+  mark_parent_folders();
+  if (!pools_.empty()) gather_split_files();
+  // These serve only to add files, and their ids may have changed.
+  ids_.clear();
+  pool_ids_.clear();
+  pools_.clear();
+}
+
+// Notes of each path that it is a folder, if another path lies below it.
 void FileTable::mark_parent_folders() {
   for (const File& file : files_) {
     std::string above = file.path;

@@ -118,7 +118,6 @@ std::string counted_paths(std::uint64_t count, PathType type);
 struct File {
   std::string path;  // A pool has a pattern with '*'.
   std::uint64_t count = 0;
-  bool is_pool = false;
   // What the calls have shown about the path.
   bool exists = false;
   bool used_as_folder = false;
@@ -151,8 +150,25 @@ struct File {
   void add_calls(const File& other, const std::vector<LabelId>& our_label = {});
 };
 
-// Memory is bounded. Once `most_files` are listed, further files are pooled with those of the same
-// numbered pattern, then with those of the same folder, and at last all together.
+// The files that one entry of a table stands for, by the hashes of their paths.
+class PoolMembers {
+ public:
+  void add(std::string_view path);
+  void add(const PoolMembers& others);
+
+  // Sorts them and drops the repeats. The functions below need that.
+  void settle();
+  std::size_t size() const { return hashes_.size(); }
+  bool has_any_of(const PoolMembers& others) const;
+
+ private:
+  std::deque<std::size_t> hashes_;
+  std::size_t settled_size_ = 0;
+};
+
+// Once `most_files` are listed, only the first few further files of each numbered pattern get an
+// entry of their own. The others are pooled with those of the same pattern, then with those of the
+// same folder, and at last all together. A pooled file costs 8 bytes.
 class FileTable {
  public:
   static constexpr std::size_t most_files = 20'000;
@@ -168,27 +184,37 @@ class FileTable {
   // I/O calls ran at once, on average.
   void finish_process(double concurrency);
 
-  // The other's processes are numbered on from `first_process`. Its files without a call are left
-  // out.
-  void merge(const FileTable& other, const std::vector<LabelId>& our_label,
-             std::uint64_t first_process);
+  // Takes the table of one process, which has the number `process` here. Its files without a call
+  // are left out.
+  void merge(const FileTable& other, const std::vector<LabelId>& our_label, std::uint64_t process);
 
-  // Notes of each path that it is a folder, if another path lies below it.
-  void mark_parent_folders();
+  // Call it once, after the last merge. An entry that is one file then has all the calls on it.
+  void finish();
 
  private:
-  FileId entry_for(std::string_view path);
-  FileId find_or_make(const std::string& path, std::size_t most_entries);
+  // What an entry stands for, from the narrowest to the widest.
+  enum class Scope { file, pattern, folder, all };
+
+  struct Pool {
+    Scope scope;
+    PoolMembers members{};
+  };
+
+  static std::string name_in(Scope scope, std::string_view path);
+  FileId make_entry(std::string path);
+  FileId own_entry(std::string_view path);
+  FileId pool_for(std::string_view path, Scope narrowest);
+  FileId entry_for(const FileTable& other, FileId theirs);
+  FileId wider_pool_with_part_of(FileId id) const;
+  void gather_split_files();
+  void mark_parent_folders();
 
   std::deque<File> files_;
-  std::unordered_map<std::string, FileId> ids_;
+  std::unordered_map<std::string, FileId> ids_;  // By path, of the entries that are one file.
+  // How many files of each numbered pattern got an entry after `most_files` were listed.
+  std::unordered_map<std::string, std::size_t> late_entries_;
+  std::map<std::pair<Scope, std::string>, FileId> pool_ids_;  // By numbered pattern.
+  std::map<FileId, Pool> pools_;
 };
-
-// "/out/step12/part-003.dat" gives "/out/step*/part-*.dat".
-std::string numbered_pattern(std::string_view path);
-
-// Takes two paths with the same numbered pattern, and puts '*' for just those numbers in which they
-// differ.
-std::string common_pattern(std::string_view first, std::string_view second);
 
 }  // namespace dft::report

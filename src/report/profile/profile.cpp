@@ -59,7 +59,7 @@ Profile read_and_merge(const std::vector<std::filesystem::path>& files,
       merged.merge(std::move(profile));
     }
   });
-  merged.files.mark_parent_folders();
+  merged.files.finish();
   std::sort(merged.processes.begin(), merged.processes.end(),
             [](const ProcessProfile& a, const ProcessProfile& b) { return a.key() < b.key(); });
   return merged;

@@ -363,6 +363,7 @@ TEST(Files, BeyondTheLimitArePooledWithoutLosingAny) {
       std::transform(name.begin(), name.end(), name.begin(), [](char digit) { return digit + 49; });
     table[table.add("/d/" + name + "/f")].costs[{0, Operation::write}] += {1, 1, 10};
   }
+  table.finish();
   const File sum = sum_of_kind(group_files(table), FileKind::data);
   EXPECT_EQ(std::pair(sum.count, sum.total_cost().bytes), std::pair(count, 10 * count));
   EXPECT_LT(table.files().size(), FileTable::most_files + 5'000);
