@@ -34,6 +34,8 @@ inline constexpr const char* hdf5 = "HDF5";
 inline constexpr const char* c_app = "C_APP";
 inline constexpr const char* cpp_app = "CPP_APP";
 inline constexpr const char* fortran_app = "FORTRAN_APP";
+// Those of annotations in C, C++ and Fortran. A Python program chooses its own.
+inline constexpr const char* compiled[] = {c_app, cpp_app, fortran_app};
 inline constexpr const char* openmp = "OPENMP";
 }  // namespace category
 
@@ -116,6 +118,8 @@ inline constexpr const char* job = "job";
 inline constexpr const char* executable = "exe";
 inline constexpr const char* layers = "layers";
 inline constexpr const char* uses = "uses";
+inline constexpr const char* unused_core = "unused_core";
+inline constexpr const char* late_library = "late_library";
 inline constexpr const char* data_dir = "data_dir";
 inline constexpr const char* disabled = "disabled";
 inline constexpr const char* started = "started";

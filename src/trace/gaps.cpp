@@ -8,6 +8,7 @@
 
 #include "dftracer/launchers.h"
 #include "dftracer/settings.h"
+#include "support/shell.h"
 #include "support/text.h"
 
 namespace dft::trace {
@@ -119,6 +120,17 @@ std::optional<Diagnostic> untraced_children(const std::vector<Process>& processe
   return Diagnostic(DiagnosticId::untraced_child,
                     counted(lines.size(), "forked child", "forked children") + " left no events",
                     first_few(lines));
+}
+
+Diagnostic library_loaded_late(const std::string& path) {
+  return {DiagnosticId::layer_not_recorded,
+          fmt::format("the program did not start with {}, so any MPI and HDF5 calls are not in "
+                      "the trace",
+                      file_name(path)),
+          {"a program that loads it later, as Python does on import, does not get DFTracer's core",
+           "the bytes of those calls still count"},
+          fmt::format("if the program uses this very library, put `env LD_PRELOAD={}` before it",
+                      shell_quote(path))};
 }
 
 bool bytes_are_lower_bound(const std::vector<Process>& processes) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "support/diagnostic.h"
@@ -18,6 +19,10 @@ std::vector<Diagnostic> find_gaps(const std::vector<Process>& processes);
 
 // A warning if, without the guard, a process forked children that left no events.
 std::optional<Diagnostic> untraced_children(const std::vector<Process>& processes);
+
+// The note that DFTracer recorded no MPI or HDF5 calls because the process loaded this library only
+// after its start.
+Diagnostic library_loaded_late(const std::string& path);
 
 // Whether the run may have moved more bytes than its traces count, even if they are all whole:
 // there is a gap, or a trace was made without the guard. Such a run is never called plainly

@@ -182,6 +182,10 @@ class Summarizer {
       set_once(process_.job, std::move(value));
     } else if (name == fact::layers) {
       set_once(process_.layers, std::move(value));
+    } else if (name == fact::unused_core) {
+      set_once(process_.unused_core, std::move(value));
+    } else if (name == fact::late_library) {
+      set_once(process_.late_library, std::move(value));
     } else if (name == fact::data_dir) {
       set_once(process_.data_dir, std::move(value));
     } else if (name == fact::disabled) {
@@ -254,6 +258,13 @@ std::string Process::label() const {
   if (rank) return fmt::format("rank {}", *rank);
   if (!pid) return file.filename().string();
   return host.empty() ? fmt::format("pid {}", *pid) : fmt::format("{}:{}", host, *pid);
+}
+
+bool Process::has_compiled_spans() const {
+  const auto& compiled = dftracer::category::compiled;
+  return std::any_of(std::begin(compiled), std::end(compiled), [this](const char* category) {
+    return events_by_category.count(category) != 0;
+  });
 }
 
 std::vector<Process> summarize_file(const std::filesystem::path& file, const ReadOptions& options,

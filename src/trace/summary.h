@@ -64,6 +64,10 @@ struct Process {
   std::vector<std::string> disabled{};  // The variables that turned I/O events off.
   std::vector<UnseenIo> unseen{};
   std::vector<StartedProgram> started{};
+  // If a core that records MPI or HDF5 was not loaded: the sonames of the libraries that it was
+  // built for, and the path of one of them that the process loaded only after its start.
+  std::string unused_core{};
+  std::string late_library{};
   Ending ending = Ending::unknown;
   int signal = 0;            // The one that ended it.
   int write_error = 0;       // The errno that ended the tracing.
@@ -85,6 +89,9 @@ struct Process {
 
   // "rank 3", else "host:pid", else the file's name.
   std::string label() const;
+
+  // Whether it called an annotated function in C, C++ or Fortran, whose source the kit can read.
+  bool has_compiled_spans() const;
 };
 
 // Sees each event, with the index that its process has in the result.

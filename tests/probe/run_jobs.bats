@@ -152,6 +152,32 @@ END
   assert_contains "$(recorded early layers)" mpi
 }
 
+@test "layer-not-recorded: both commands name a library that was loaded late, without a launcher" {
+  mpicc.openmpi -shared -fPIC -x c - -o plugin.so <<'END'
+#include <mpi.h>
+int run(void) {
+  MPI_File file;
+  MPI_Init(0, 0);
+  MPI_File_open(MPI_COMM_SELF, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+  MPI_File_close(&file);
+  return MPI_Finalize();
+}
+END
+  script=("$VENV/bin/python" -c 'import ctypes as c; c.CDLL("./plugin.so", c.RTLD_GLOBAL).run()')
+  job=(--preload --root "$PREFIX_IN_PLACE" --)
+  probe run --out late "${job[@]}" "${script[@]}"
+  assert_reports 0 'note[layer-not-recorded]'
+  advice=$(help_after '' | cut -d '`' -f 2)
+  run -0 dft-report late
+  assert_contains "$output" "$advice"
+  refute_contains "$output" 'dft-probe install'
+  read -ra words <<<"$advice"
+  probe run --out early "${job[@]}" "${words[@]}" "${script[@]}"
+  refute_contains "$output" layer-not-recorded
+  run -0 dft-report early --folded
+  assert_contains "$output" MPI_File_open
+}
+
 @test "--preload keeps an install's MPI out of a program that has another" {
   mpicc.mpich -DPLAIN -DWITH_MPI "$FIXTURES/app.c" -o app
   probe run --preload --root "$PREFIX_IN_PLACE" --out out -- mpirun.mpich -n 2 ./app

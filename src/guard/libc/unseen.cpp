@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "guard/libc/shapes.h"
+#include "guard/spans/tracer.h"
 
 namespace dft::guard {
 namespace {
@@ -29,6 +30,7 @@ void* map_file(int fd, std::size_t length, int protection, int flags, off_t offs
 
 void note_use_of(std::string_view library) {
   if (const Gate gate; gate) records::write_fact(fact::uses, library);
+  note_unused_core();
 }
 
 }  // namespace

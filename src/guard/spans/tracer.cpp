@@ -64,23 +64,28 @@ void prepare_for_tracer() {
 }
 
 // A core with MPI or HDF5 events brings those libraries with it. It is of use to a program that has
-// one of them, and fatal to a program that has another MPI or another HDF5.
-bool suits_core() {
-  bool shares_a_library = false;
+// one of them, and fatal to a program that has another MPI or another HDF5. Returns the path of a
+// library that the two share, or nullptr if the core does not suit the program.
+const char* library_shared_with_core() {
+  const char* shared = nullptr;
   for (std::string_view sonames = settings.core_needs; !sonames.empty();) {
     const std::string_view soname = take_item(sonames, ':');
     const std::string_view family = starts_with(soname, "libhdf5") ? "libhdf5" : "libmpi";
-    if (object_named(soname).path != nullptr) {
-      shares_a_library = true;
-    } else if (object_named(family).path != nullptr) {
-      return false;
-    }
+    const char* path = object_named(soname).path;
+    if (path == nullptr && object_named(family).path != nullptr) return nullptr;
+    if (shared == nullptr) shared = path;
   }
-  return shares_a_library;
+  return shared;
 }
 
+// Whether the run has a core for this process that did not suit it as it started.
+std::atomic<bool> is_core_unused{false};
+
 void load_core_if_useful() {
-  if (!suits_core()) return;
+  if (library_shared_with_core() == nullptr) {
+    is_core_unused = !settings.core.empty();
+    return;
+  }
   for (std::string_view libraries = settings.core; !libraries.empty();) {
     FixedText<PATH_MAX> path;
     open_library(path.add(take_item(libraries, ':')).c_str(), RTLD_LAZY | RTLD_GLOBAL);
@@ -129,6 +134,15 @@ DFT_NOINLINE void start_tracer() {
 void start_tracer_for_its_layers() {
   if (!is_tracer_loaded()) load_core_if_useful();
   if (tracer_core().has_layers()) start_tracer();
+}
+
+void note_unused_core() {
+  if (!is_core_unused) return;
+  const char* late_library = library_shared_with_core();
+  const Gate gate;
+  if (!gate) return;
+  records::write_fact(fact::unused_core, settings.core_needs);
+  if (late_library != nullptr) records::write_fact(fact::late_library, late_library);
 }
 
 bool is_tracers_cleanup(const void* caller) {

@@ -16,6 +16,10 @@ void start_tracer();
 // not linked with it.
 void start_tracer_for_its_layers();
 
+// Call it when the program uses MPI-IO or HDF5. If a core that records those was not loaded, this
+// records why, so that the report can say what to change.
+void note_unused_core();
+
 // Whether a call to unlink is DFTracer's, removing a file that it takes for empty. The guard has
 // done that already, and releases 1.0.15 to 2.0.3 pass a name that they have freed.
 bool is_tracers_cleanup(const void* caller);

@@ -68,9 +68,9 @@ void write_page(const ReportOptions& options, RunReport& report) {
 
 std::string report_command(const std::string& folder, const std::vector<trace::Process>& processes,
                            const ReportOptions& options) {
-  const auto is_annotated = [](const trace::Process& one) { return one.application_events > 0; };
+  const auto has_source = [](const trace::Process& one) { return one.has_compiled_spans(); };
   Words sources = options.sources;
-  if (!options.wanted() && std::any_of(processes.begin(), processes.end(), is_annotated)) {
+  if (!options.wanted() && std::any_of(processes.begin(), processes.end(), has_source)) {
     sources = {"."};
   }
 

@@ -55,10 +55,20 @@ Diagnostics find_bypassed_guard(const std::vector<trace::Process>& processes) {
                      first_few(files))};
 }
 
-// The guard loads the core only into a program that starts with the core's MPI, since the core
-// would crash one that has another. A program that opens its MPI later, as Python does, is passed
-// over.
-Diagnostics find_unused_core(const RunPlan& plan, const std::vector<trace::Process>& processes) {
+// The guard loads the core only into a program that starts with the core's MPI or HDF5, since the
+// core would crash one that has another. A program that opens them later, as Python does, is passed
+// over. Its trace says so once it opens a file through them; of other ranks that is only likely.
+Diagnostics find_unused_core(const RunPlan& plan, const RunResult& run) {
+  const std::vector<trace::Process>& processes = run.processes;
+  for (const trace::Process& process : processes) {
+    if (process.late_library.empty()) continue;
+    // The report has the same note.
+    if (run.report.content) return {};
+    return {trace::library_loaded_late(process.late_library)};
+  }
+  const auto has_other_library = [](const trace::Process& one) { return !one.unused_core.empty(); };
+  if (std::any_of(processes.begin(), processes.end(), has_other_library)) return {};
+
   const auto is_rank = [](const trace::Process& one) { return one.rank.has_value(); };
   const auto had_core = [](const trace::Process& one) { return !one.layers.empty(); };
   const auto links_mpi = [](const Program& one) {
@@ -69,13 +79,7 @@ Diagnostics find_unused_core(const RunPlan& plan, const std::vector<trace::Proce
   if (std::any_of(processes.begin(), processes.end(), had_core)) return {};
   // That program's MPI is another one, and the advice below would crash it.
   if (std::any_of(plan.programs.begin(), plan.programs.end(), links_mpi)) return {};
-  return {Diagnostic(
-      DiagnosticId::layer_not_recorded,
-      "no rank started with DFTracer's MPI, so any MPI-IO calls are not in the trace",
-      {"a program that opens MPI later, as Python does for mpi4py, does not get DFTracer's core",
-       "the bytes of those calls still count"},
-      fmt::format("if the program uses this very MPI, put `env LD_PRELOAD={}` before it",
-                  shell_quote(plan.cores_mpi)))};
+  return {trace::library_loaded_late(plan.cores_mpi)};
 }
 
 // Audits the programs that the command names, for errors that were not reported before the run.
@@ -158,7 +162,7 @@ void judge_traces(const RunPlan& plan, RunResult& run) {
   if (is_data_lost) append(run.findings, faults_in_programs(plan));
   if (!plan.options.no_guard) append(run.findings, find_bypassed_guard(run.processes));
 
-  append(run.findings, find_unused_core(plan, run.processes));
+  append(run.findings, find_unused_core(plan, run));
 
   auto processes = run.processes;
   if (plan.inside_a_rank) {

@@ -7,8 +7,10 @@
 #include <map>
 #include <set>
 
+#include "dftracer/format.h"
 #include "dftracer/layers.h"
 #include "support/text.h"
+#include "trace/gaps.h"
 #include "trace/verdict.h"
 
 namespace dft::report {
@@ -150,32 +152,62 @@ bool has_no_call_of(const ProcessProfile& process, Layer layer) {
   return process.summary.layers_called.count(layer) == 0;
 }
 
+// A library whose calls only a DFTracer that was built for it records.
+struct IoLibrary {
+  std::string_view title;
+  bool IoLibraries::*is_used;
+  Layer layer;
+  std::string_view build_option;
+  std::string_view start_of_soname;
+};
+
+constexpr IoLibrary io_libraries[] = {
+    {"MPI-IO", &IoLibraries::mpi_io, Layer::mpi_io, dftracer::mpi_layer, "libmpi"},
+    {"HDF5", &IoLibraries::hdf5, Layer::hdf5, dftracer::hdf5_layer, "libhdf5"},
+};
+
+bool has_support(const trace::Process& process, const IoLibrary& library) {
+  return contains(process.layers, library.build_option) ||
+         contains(process.unused_core, library.start_of_soname);
+}
+
 Note layer_not_recorded(const Profile& profile) {
-  struct Library {
-    std::string_view title;
-    bool IoLibraries::*is_used;
-    Layer layer;
-    std::string_view build_option;
-  };
-  constexpr Library libraries[] = {
-      {"MPI-IO", &IoLibraries::mpi_io, Layer::mpi_io, dftracer::mpi_layer},
-      {"HDF5", &IoLibraries::hdf5, Layer::hdf5, dftracer::hdf5_layer},
-  };
-  std::set<std::string_view> unrecorded;
-  bool lacks_support = false;
+  std::set<std::string_view> unsupported;
+  std::set<std::string_view> mismatched;
   for (const ProcessProfile& process : profile.processes) {
-    for (const Library& library : libraries) {
+    const trace::Process& summary = process.summary;
+    for (const IoLibrary& library : io_libraries) {
       if (!(process.uses.*library.is_used) || !has_no_call_of(process, library.layer)) continue;
-      unrecorded.insert(library.title);
-      if (!contains(process.summary.layers, library.build_option)) lacks_support = true;
+      if (!has_support(summary, library)) {
+        unsupported.insert(library.title);
+      } else if (summary.late_library.empty()) {
+        mismatched.insert(library.title);
+      } else {
+        return trace::library_loaded_late(summary.late_library);
+      }
     }
   }
-  if (unrecorded.empty()) return std::nullopt;
-  const char* how = lacks_support ? "without that support" : "for another release of the library";
-  return Diagnostic(
-      DiagnosticId::layer_not_recorded,
-      fmt::format("the program's {} calls are not in the trace: this DFTracer was built {}",
-                  fmt::join(unrecorded, " and "), how));
+  const auto message = [](const std::set<std::string_view>& titles, const char* how) {
+    return fmt::format("the program's {} calls are not in the trace: this DFTracer was built {}",
+                       fmt::join(titles, " and "), how);
+  };
+  if (!unsupported.empty()) {
+    unsupported.insert(mismatched.begin(), mismatched.end());
+    return Diagnostic(DiagnosticId::layer_not_recorded,
+                      message(unsupported, "without that support"));
+  }
+  if (mismatched.empty()) return std::nullopt;
+  return Diagnostic(DiagnosticId::layer_not_recorded,
+                    message(mismatched, "for another MPI or HDF5 than the program's"), {},
+                    "their bytes still count; to record the calls too, build both with the same "
+                    "libraries (h5py's wheels carry an HDF5 of their own)");
+}
+
+bool has_fortran_spans(const Profile& profile) {
+  return std::any_of(
+      profile.processes.begin(), profile.processes.end(), [](const ProcessProfile& process) {
+        return process.summary.events_by_category.count(dftracer::category::fortran_app) != 0;
+      });
 }
 
 Note fortran_mpi_io(const Profile& profile) {
@@ -185,9 +217,30 @@ Note fortran_mpi_io(const Profile& profile) {
   if (std::none_of(profile.processes.begin(), profile.processes.end(), is_unrecorded)) {
     return std::nullopt;
   }
-  return Diagnostic(
+  Diagnostic note(
       DiagnosticId::fortran_mpi_io,
       "the program's MPI-IO calls are not in the trace: from Fortran, they bypass DFTracer");
+  if (has_fortran_spans(profile)) {
+    note.help = "their bytes still count; the rest of their time is their callers' own time";
+  }
+  return note;
+}
+
+// HDF5 is written in C, so its MPI calls are recorded. A Fortran program's trace then seems to hold
+// its communication, although it has none of the program's own. Every program starts and ends MPI
+// itself, so the lack of those calls gives that away.
+Note fortran_mpi(const Report& report) {
+  if (!has_fortran_spans(report.profile)) return std::nullopt;
+  bool has_mpi_call = false;
+  for (const auto& [label, totals] : report.functions) {
+    if (label.layer != Layer::mpi) continue;
+    if (is_one_of(label.name, {"MPI_Init", "MPI_Init_thread", "MPI_Finalize"})) return std::nullopt;
+    has_mpi_call = true;
+  }
+  if (!has_mpi_call) return std::nullopt;
+  return Diagnostic(
+      DiagnosticId::fortran_mpi,
+      "the program's own MPI calls are not in the trace: from Fortran, they bypass DFTracer");
 }
 
 Note not_in_source(const Coverage& coverage) {
@@ -245,6 +298,7 @@ void add_notes(const UserClaims& claims, Report& report) {
   add(wrapped_offsets(profile));
   add(layer_not_recorded(profile));
   add(fortran_mpi_io(profile));
+  add(fortran_mpi(report));
 
   if (!report.coverage) return;
   add(not_in_source(*report.coverage));

@@ -59,6 +59,18 @@ bool is_parallel_job(const Profile& profile) {
                      [](const ProcessProfile& each) { return each.summary.rank.value_or(0) > 0; });
 }
 
+// What unexplained time is outside of, and what it may be in the program's language.
+const char* unexplained_time(const Report& report) {
+  const auto is_compiled = [](const FunctionTotals& each) { return each.label.is_compiled(); };
+  if (std::any_of(report.functions.begin(), report.functions.end(), is_compiled)) {
+    return "spans: start-up, MPI_Init, or a main that is not annotated";
+  }
+  if (has_call_of(report, Layer::application)) {
+    return "spans: Python's start-up, imports, or code that is not decorated";
+  }
+  return "calls: `dft-cc --annotate` or pydftracer shows its functions";
+}
+
 }  // namespace
 
 std::string verdict_of(const Report& report) {
@@ -93,10 +105,7 @@ std::vector<std::string> remarks_on_time(const Report& report) {
   }
 
   if (ratio_of(time_in_comp(report, comp::unexplained), report.wall_time) >= least_unexplained) {
-    const char* cause = is_annotated
-                            ? "spans: start-up, MPI_Init, or a main that is not annotated"
-                            : "calls: `dft-cc --annotate` or pydftracer shows its functions";
-    remarks.push_back(fmt::format("unexplained time is outside all {}", cause));
+    remarks.push_back(fmt::format("unexplained time is outside all {}", unexplained_time(report)));
   }
   return remarks;
 }

@@ -133,8 +133,11 @@ void write_findings(const Report& report, TextWriter& out) {
   const auto has_function = [](const Finding& finding) {
     return finding.function != CallTree::no_function;
   };
+  const auto is_in_compiled_code = [&report](const Finding& finding) {
+    return report.profile.tree.label(finding.function).is_compiled();
+  };
   const bool source_would_help =
-      !report.coverage && std::any_of(findings.begin(), findings.end(), has_function);
+      !report.coverage && std::any_of(findings.begin(), findings.end(), is_in_compiled_code);
   out.begin_section("Findings",
                     source_would_help ? "--source DIR adds each function's file and line" : "");
   for (const Finding& finding : findings) {

@@ -156,7 +156,7 @@ function drawCoverage() {
   const section = $("#coverage-section");
   const say = (text) => section.append(element("p", "faint", text));
   if (report.coverage === null) {
-    say("Add --source DIR to see which annotations fired.");
+    say("For C, C++ or Fortran, add --source DIR to see which annotations fired.");
     return;
   }
   const { annotations, not_in_program: outside } = report.coverage;

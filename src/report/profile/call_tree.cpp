@@ -22,8 +22,8 @@ bool LabelView::operator==(const LabelView& other) const {
 }
 
 bool Label::is_compiled() const {
-  return is_one_of(category, {dftracer::category::c_app, dftracer::category::cpp_app,
-                              dftracer::category::fortran_app});
+  const auto& compiled = dftracer::category::compiled;
+  return std::find(std::begin(compiled), std::end(compiled), category) != std::end(compiled);
 }
 
 bool Label::is_omp_thread() const {

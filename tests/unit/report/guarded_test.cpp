@@ -243,7 +243,7 @@ TEST(Guarded, ALibraryThatDftracerCannotRecordIsNamed) {
   EXPECT_THAT(notes("", {}).at(0).message, HasSubstr("HDF5 and MPI-IO calls"));
   EXPECT_THAT(notes("mpi", {"MPIIO"}).at(0).message,
               HasSubstr("'s HDF5 calls are not in the trace: this DFTracer was built without"));
-  EXPECT_THAT(notes("mpi,hdf5", {"HDF5"}).at(0).message, HasSubstr("for another release"));
+  EXPECT_THAT(notes("mpi,hdf5", {"HDF5"}).at(0).message, HasSubstr("for another MPI or HDF5"));
   EXPECT_THAT(notes("", {}).at(0).help, HasSubstr("dft-probe install"));
   EXPECT_THAT(notes("mpi,hdf5", {"MPIIO", "HDF5"}), IsEmpty());
 }
@@ -367,6 +367,66 @@ TEST(Files, BeyondTheLimitArePooledWithoutLosingAny) {
   const File sum = sum_of_kind(group_files(table), FileKind::data);
   EXPECT_EQ(std::pair(sum.count, sum.total_cost().bytes), std::pair(count, 10 * count));
   EXPECT_LT(table.files().size(), FileTable::most_files + 5'000);
+}
+
+TEST(Files, ThatDoNotFitTheScreenAreSummed) {
+  GuardedTrace trace;
+  long start = 0;
+  for (const char* path : {"/a", "/b", "/c", "/d", "/e", "/f"}) {
+    start += 10;
+    trace.io("write", path, 1, start, 1, R"("ret":100)");
+  }
+  EXPECT_THAT(details_text(report_on({trace.ended()}), Length::one_screen, {}),
+              testing::ContainsRegex(R"(200 B +2 .*\(more data\) +2 files)"));
+}
+
+// Each diagnostic of a report on one trace, with its help.
+std::string notes_on(GuardedTrace trace) {
+  std::string text;
+  for (const Diagnostic& each : report_on({trace.ended()}).diagnostics) {
+    text += fmt::format("[{}] {}: {}\n", each.kind().name, each.message, each.help);
+  }
+  return text;
+}
+
+TEST(Notes, SayWhyALibrarysCallsAreMissing) {
+  const auto with_hdf5 = [] { return GuardedTrace().setting("uses", "hdf5"); };
+  EXPECT_THAT(notes_on(with_hdf5()), HasSubstr("without that support"));
+  EXPECT_THAT(notes_on(with_hdf5().setting("unused_core", "libmpi.so.40")),
+              HasSubstr("without that support"));
+  GuardedTrace trace = with_hdf5().setting("unused_core", "libmpi.so.40:libhdf5.so.103");
+  EXPECT_THAT(notes_on(trace), HasSubstr("for another MPI or HDF5"));
+  EXPECT_THAT(notes_on(trace.setting("late_library", "/lib/libhdf5.so.103")),
+              HasSubstr("`env LD_PRELOAD=/lib/libhdf5.so.103`"));
+}
+
+TEST(Notes, AdviseAnnotatingFortranOnlyIfItHasNoSpans) {
+  GuardedTrace trace = GuardedTrace().setting("uses", "fortran_mpiio");
+  EXPECT_THAT(notes_on(trace), HasSubstr("--annotate"));
+  EXPECT_THAT(notes_on(trace.add("solve", "FORTRAN_APP", 1, 10, 50)),
+              testing::AllOf(HasSubstr("[fortran-mpi-io]"), Not(HasSubstr("--annotate"))));
+}
+
+TEST(Notes, SayThatOnlyHdf5sMpiCallsAreSeenFromFortran) {
+  GuardedTrace trace;
+  trace.library("MPI_Barrier", "MPI", 2, 30, 10)
+      .library("H5Fclose", "HDF5", 2, 20, 30)
+      .add("save", "FORTRAN_APP", 1, 10, 50);
+  EXPECT_THAT(notes_on(trace), HasSubstr("[fortran-mpi]"));
+  EXPECT_THAT(notes_on(trace.library("MPI_Finalize", "MPI", 1, 70, 10)),
+              Not(HasSubstr("[fortran-mpi]")));
+}
+
+TEST(Python, GetsNoHintsThatAreForCompiledCode) {
+  const auto text_for = [](std::string_view category) {
+    GuardedTrace trace;
+    trace.io("write", "/d", 2, 20, 5000, R"("ret":2000,"dft_cnt":2000,"dft_until":5020)")
+        .add("store", category, 1, 10, 6000);
+    return details_text(report_on({trace.ended(20'000)}), Length::one_screen, {});
+  };
+  EXPECT_THAT(text_for("C_APP"), testing::AllOf(HasSubstr("--source"), HasSubstr("MPI_Init")));
+  EXPECT_THAT(text_for("app"), testing::AllOf(HasSubstr("small-requests in store"),
+                                              HasSubstr("imports"), Not(HasSubstr("--source"))));
 }
 
 TEST(Requests, FallIntoDarshansBuckets) {
