@@ -54,6 +54,23 @@ setup() {
     '[["unused","never",6],["used","fired",2]]'
 }
 
+@test "a method's span matches without a class tag, which earlier builds gave only to namesakes" {
+  mkdir bare && touch bare/Makefile
+  cat >bare/a.cpp <<'END'
+#include <unistd.h>
+struct Mesh { void load() { unlink("a"); } };
+int main() { Mesh().load(); }
+END
+  DFTRACER_ROOT=$WHEELS/2.2.0 dft-cc --annotate c++ bare/a.cpp -o program
+  run_traced t DFTRACER_TRACE_COMPRESSION=0 "$PWD/program"
+  grep -q '"class":"Mesh"' t/*.pfw
+  sed -i -E 's/,"class":"Mesh"|"class":"Mesh",//' t/*.pfw
+  refute_contains "$(dft-report t)" Mesh::load
+  assert_verdict 0 '' --source bare
+  assert_equal "$(query '[.coverage.annotations[] | [.qualified_name, .status]]' --source bare)" \
+    '[["Mesh::load","fired"],["main","fired"]]'
+}
+
 @test "namesakes are told apart by their class or file" {
   mkdir bare && touch bare/Makefile
   for name in one two; do

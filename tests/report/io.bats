@@ -2,10 +2,12 @@
 load ../helpers
 load report
 
+# Not in setup_file, because the helpers unset it again for each test.
+export DFTRACER_ROOT=$WHEELS/2.2.0
+
 setup_file() {
   # A copy, so that the repository's other programs are not taken for parts of this one.
   export SOURCE=$BATS_FILE_TMPDIR/src
-  export DFTRACER_ROOT=$WHEELS/2.2.0
   mkdir "$SOURCE"
   cp "$REPO/tests/report/patterns/patterns.c" "$SOURCE"
   dft-cc --annotate mpicc.openmpi "$SOURCE/patterns.c" -o "$BATS_FILE_TMPDIR/patterns"
@@ -144,6 +146,21 @@ assert_finding() {
     jq -c 'select(.file_name == "part.0") | .sum_ret')" 8497152
   assert_equal "$(PATH=$VENV/bin:$PATH bash -c "${queries[1]}" |
     jq -rs 'map(.name) | unique | join(" ")')" 'open'
+}
+
+@test "the next step after a run with Python's spans leads to a report" {
+  cat >app.py <<'END'
+from dftracer.python import dft_fn, dftracer
+log = dftracer.initialize_log(None, None, -1)
+@dft_fn("app").log
+def store():
+    open("data", "w").write("x")
+store()
+log.finalize()
+END
+  run -0 record --preload -- "$VENV/bin/python" app.py
+  assert_equal "${lines[-1]}" 'next: dft-report t'
+  assert_contains "$(query '[.functions[].name]')" store
 }
 
 @test "the workers that a Python pool stops do not end the run early, but a time limit does" {

@@ -109,6 +109,12 @@ bool reads_its_file(const trace::Event& event, Effect effect) {
 
 }  // namespace
 
+FileCallReader::FileCallReader(FileTable& files) : files_(files) {
+  // With a million files, the map's buckets would otherwise take 12 MB.
+  constexpr float files_per_bucket = 2;
+  files_by_number_.max_load_factor(files_per_bucket);
+}
+
 // The result is no_file for a new hash, and the caller may set it.
 FileId& FileCallReader::file_with_hash(const trace::Tag& hash) {
   if (const auto number = number_in_hash(hash)) {

@@ -18,7 +18,7 @@ namespace dft::report {
 // Takes the events of one process, in order.
 class FileCallReader {
  public:
-  explicit FileCallReader(FileTable& files) : files_(files) {}
+  explicit FileCallReader(FileTable& files);
 
   // Takes the record that gives a path its hash.
   void add_file_name(const trace::Event& record);

@@ -160,26 +160,24 @@ FileId FileTable::make_entry(std::string path) {
   return static_cast<FileId>(files_.size() - 1);
 }
 
-// Returns no_file if the path is new and there is no room for it.
-FileId FileTable::own_entry(std::string_view path) {
-  // A few inputs keep their names, even if they are opened after a flood of other files.
-  constexpr std::size_t most_late_entries_of_a_pattern = 64;
-  const std::string key(path);
-  const auto known = ids_.find(key);
-  if (known != ids_.end()) return known->second;
-  if (ids_.size() >= most_files + entries_in_reserve) return no_file;
-  if (ids_.size() >= most_files) {
-    std::size_t& late_entries = late_entries_[numbered_pattern(path)];
-    if (late_entries == most_late_entries_of_a_pattern) return no_file;
-    ++late_entries;
-  }
-  const FileId id = make_entry(key);
-  ids_.emplace(key, id);
+FileId FileTable::make_own_entry(std::string_view path) {
+  const FileId id = make_entry(std::string(path));
+  ids_.emplace(path, id);
   return id;
 }
 
-// The narrowest pool for which there is room. Its path is widened to match this one too.
-FileId FileTable::pool_for(std::string_view path, Scope narrowest) {
+// Whether a full table still lists a file of this numbered pattern. A few inputs thus keep their
+// names, even if they are opened after a flood of other files.
+bool FileTable::has_room_for(const std::string& pattern) const {
+  constexpr std::size_t most_late_entries_of_a_pattern = 64;
+  if (ids_.size() >= most_files + entries_in_reserve) return false;
+  const auto late = late_entries_.find(pattern);
+  return late == late_entries_.end() || late->second < most_late_entries_of_a_pattern;
+}
+
+// The narrowest pool for which there is room. Its path is widened to match this one too. `pattern`
+// is the path's numbered pattern.
+FileId FileTable::pool_for(std::string_view path, std::string_view pattern, Scope narrowest) {
   const std::pair<Scope, std::size_t> most_pools[] = {
       {Scope::pattern, entries_in_reserve},
       {Scope::folder, 2 * entries_in_reserve},
@@ -187,7 +185,7 @@ FileId FileTable::pool_for(std::string_view path, Scope narrowest) {
   for (const auto& [scope, most] : most_pools) {
     if (scope < narrowest) continue;
     const std::string name = name_in(scope, path);
-    const std::pair key(scope, numbered_pattern(name));
+    const std::pair key(scope, name_in(scope, pattern));
     const auto known = pool_ids_.find(key);
     if (known != pool_ids_.end()) {
       File& pool = files_[known->second];
@@ -204,9 +202,16 @@ FileId FileTable::pool_for(std::string_view path, Scope narrowest) {
 }
 
 FileId FileTable::add(std::string_view path) {
-  FileId id = own_entry(path);
-  if (id != no_file) return id;
-  id = pool_for(path, Scope::pattern);
+  const auto known = ids_.find(std::string(path));
+  if (known != ids_.end()) return known->second;
+  if (ids_.size() < most_files) return make_own_entry(path);
+
+  const std::string pattern = numbered_pattern(path);
+  if (has_room_for(pattern)) {
+    ++late_entries_[pattern];
+    return make_own_entry(path);
+  }
+  const FileId id = pool_for(path, pattern, Scope::pattern);
   pools_.at(id).members.add(path);
   return id;
 }
@@ -223,9 +228,10 @@ void FileTable::finish_process(double concurrency) {
 
 // Our entry for one of another table, which gains its members.
 FileId FileTable::entry_for(const FileTable& other, FileId theirs) {
+  const std::string& path = other[theirs].path;
   const auto their_pool = other.pools_.find(theirs);
-  if (their_pool == other.pools_.end()) return add(other[theirs].path);
-  const FileId id = pool_for(other[theirs].path, their_pool->second.scope);
+  if (their_pool == other.pools_.end()) return add(path);
+  const FileId id = pool_for(path, numbered_pattern(path), their_pool->second.scope);
   pools_.at(id).members.add(their_pool->second.members);
   return id;
 }
@@ -259,12 +265,13 @@ void FileTable::merge(const FileTable& other, const std::vector<LabelId>& our_la
 // The widest pool that has a file of this entry too, or no_file.
 FileId FileTable::wider_pool_with_part_of(FileId id) const {
   const std::string& path = files_[id].path;
+  const std::string pattern = numbered_pattern(path);
   Pool alone{Scope::file};
   alone.members.add(path);
   const Pool& entry = pools_.count(id) != 0 ? pools_.at(id) : alone;
   for (const Scope scope : {Scope::all, Scope::folder, Scope::pattern}) {
     if (scope <= entry.scope) break;
-    const auto wider = pool_ids_.find({scope, numbered_pattern(name_in(scope, path))});
+    const auto wider = pool_ids_.find({scope, name_in(scope, pattern)});
     if (wider == pool_ids_.end()) continue;
     if (pools_.at(wider->second).members.has_any_of(entry.members)) return wider->second;
   }

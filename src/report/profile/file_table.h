@@ -202,8 +202,9 @@ class FileTable {
 
   static std::string name_in(Scope scope, std::string_view path);
   FileId make_entry(std::string path);
-  FileId own_entry(std::string_view path);
-  FileId pool_for(std::string_view path, Scope narrowest);
+  FileId make_own_entry(std::string_view path);
+  bool has_room_for(const std::string& pattern) const;
+  FileId pool_for(std::string_view path, std::string_view pattern, Scope narrowest);
   FileId entry_for(const FileTable& other, FileId theirs);
   FileId wider_pool_with_part_of(FileId id) const;
   void gather_split_files();
