@@ -171,6 +171,10 @@ bool has_support(const trace::Process& process, const IoLibrary& library) {
          contains(process.unused_core, library.start_of_soname);
 }
 
+bool uses_hdf5_from_python(const ProcessProfile& process) {
+  return process.uses.hdf5 && starts_with(file_name(process.executable), "python");
+}
+
 Note layer_not_recorded(const Profile& profile) {
   std::set<std::string_view> unsupported;
   std::set<std::string_view> mismatched;
@@ -193,8 +197,11 @@ Note layer_not_recorded(const Profile& profile) {
   };
   if (!unsupported.empty()) {
     unsupported.insert(mismatched.begin(), mismatched.end());
-    return Diagnostic(DiagnosticId::layer_not_recorded,
-                      message(unsupported, "without that support"));
+    Diagnostic note(DiagnosticId::layer_not_recorded, message(unsupported, "without that support"));
+    if (std::any_of(profile.processes.begin(), profile.processes.end(), uses_hdf5_from_python)) {
+      note.help += ", and build h5py against that HDF5, since its wheels carry their own";
+    }
+    return note;
   }
   if (mismatched.empty()) return std::nullopt;
   return Diagnostic(DiagnosticId::layer_not_recorded,

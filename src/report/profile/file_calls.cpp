@@ -111,7 +111,7 @@ bool reads_its_file(const trace::Event& event, Effect effect) {
 
 FileCallReader::FileCallReader(FileTable& files) : files_(files) {
   // With a million files, the map's buckets would otherwise take 12 MB.
-  constexpr float files_per_bucket = 2;
+  constexpr float files_per_bucket = 3;
   files_by_number_.max_load_factor(files_per_bucket);
 }
 

@@ -392,6 +392,7 @@ std::string notes_on(GuardedTrace trace) {
 TEST(Notes, SayWhyALibrarysCallsAreMissing) {
   const auto with_hdf5 = [] { return GuardedTrace().setting("uses", "hdf5"); };
   EXPECT_THAT(notes_on(with_hdf5()), HasSubstr("without that support"));
+  EXPECT_THAT(notes_on(with_hdf5().setting("exe", "/usr/bin/python3")), HasSubstr("build h5py"));
   EXPECT_THAT(notes_on(with_hdf5().setting("unused_core", "libmpi.so.40")),
               HasSubstr("without that support"));
   GuardedTrace trace = with_hdf5().setting("unused_core", "libmpi.so.40:libhdf5.so.103");
