@@ -39,6 +39,8 @@ inline constexpr const char* core = "DFT_GUARD_CORE";
 // The sonames of that core's MPI and HDF5 libraries. The core would crash a program that has
 // others.
 inline constexpr const char* core_needs = "DFT_GUARD_CORE_NEEDS";
+// What that core records, such as "mpi,hdf5". It can record HDF5 without being linked with it.
+inline constexpr const char* core_layers = "DFT_GUARD_CORE_LAYERS";
 // If it is 1, frequent short calls are recorded one by one, and not only counted.
 inline constexpr const char* every_call = "DFT_GUARD_EVERY_CALL";
 

@@ -64,8 +64,8 @@ struct Process {
   std::vector<std::string> disabled{};  // The variables that turned I/O events off.
   std::vector<UnseenIo> unseen{};
   std::vector<StartedProgram> started{};
-  // If a core that records MPI or HDF5 was not loaded: the sonames of the libraries that it was
-  // built for, and the path of one of them that the process loaded only after its start.
+  // If a core that records MPI or HDF5 was not loaded: its layers, and the path of one of its
+  // libraries that the process loaded only after its start.
   std::string unused_core{};
   std::string late_library{};
   Ending ending = Ending::unknown;

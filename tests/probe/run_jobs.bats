@@ -171,6 +171,7 @@ END
   run -0 dft-report late
   assert_contains "$output" "$advice"
   refute_contains "$output" 'dft-probe install'
+  assert_equal "$(recorded late unused_core)" mpi,hdf5
   read -ra words <<<"$advice"
   probe run --out early "${job[@]}" "${words[@]}" "${script[@]}"
   refute_contains "$output" layer-not-recorded

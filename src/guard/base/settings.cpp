@@ -60,6 +60,7 @@ void read_settings() {
   settings.stem = copy_of(variable::stem);
   settings.core = copy_of(variable::core);
   settings.core_needs = copy_of(variable::core_needs);
+  settings.core_layers = copy_of(variable::core_layers);
   if (value_of(variable::data_dir) != "all") settings.data_folders = copy_of(variable::data_dir);
   if (const auto* launcher = launcher_of_this_process()) {
     settings.rank = copy_of(launcher->rank);

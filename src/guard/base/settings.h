@@ -20,6 +20,7 @@ struct Settings {
   std::string_view data_folders;  // Empty for all.
   std::string_view core;          // Libraries to load in this order, separated by colons.
   std::string_view core_needs;    // The sonames of its MPI and HDF5 libraries, likewise.
+  std::string_view core_layers;   // What it records, such as "mpi,hdf5".
   std::string_view rank;
   std::string_view ranks;
   std::string_view job;

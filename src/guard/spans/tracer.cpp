@@ -141,7 +141,7 @@ void note_unused_core() {
   const char* late_library = library_shared_with_core();
   const Gate gate;
   if (!gate) return;
-  records::write_fact(fact::unused_core, settings.core_needs);
+  records::write_fact(fact::unused_core, settings.core_layers);
   if (late_library != nullptr) records::write_fact(fact::late_library, late_library);
 }
 

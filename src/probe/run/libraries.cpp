@@ -123,6 +123,7 @@ Preloads find_core_to_load(const LocateOptions& options) {
   settings.erase("LD_PRELOAD");
   const LoadMap map = ask_loader(core, settings, Binding::libraries_only);
   Preloads libraries = checked({in_loading_order(install, map), {}}, guard_separators);
+  libraries.layers = install.features;
   for (const Library* mpi : map.mpi_libraries()) {
     libraries.needs.push_back(mpi->name);
     libraries.mpi = mpi->file.path;

@@ -23,6 +23,8 @@ struct Preloads {
   Words needs{};
   // The path of that MPI library. Empty if they bring none.
   std::string mpi{};
+  // Which of MPI and HDF5 they record.
+  Words layers{};
 };
 
 // For --preload under the guard: the core and what it cannot find itself, if the install has MPI or

@@ -116,6 +116,7 @@ class Planner {
     plan_.cores_mpi = core.mpi;
     delivery_.settings[variable::core] = join(core.paths, ":");
     delivery_.settings[variable::core_needs] = join(core.needs, ":");
+    delivery_.settings[variable::core_layers] = join(core.layers, ",");
   }
 
   // Without the guard, only DFTracer's preload library traces a program that does not call both

@@ -158,17 +158,16 @@ struct IoLibrary {
   bool IoLibraries::*is_used;
   Layer layer;
   std::string_view build_option;
-  std::string_view start_of_soname;
 };
 
 constexpr IoLibrary io_libraries[] = {
-    {"MPI-IO", &IoLibraries::mpi_io, Layer::mpi_io, dftracer::mpi_layer, "libmpi"},
-    {"HDF5", &IoLibraries::hdf5, Layer::hdf5, dftracer::hdf5_layer, "libhdf5"},
+    {"MPI-IO", &IoLibraries::mpi_io, Layer::mpi_io, dftracer::mpi_layer},
+    {"HDF5", &IoLibraries::hdf5, Layer::hdf5, dftracer::hdf5_layer},
 };
 
 bool has_support(const trace::Process& process, const IoLibrary& library) {
   return contains(process.layers, library.build_option) ||
-         contains(process.unused_core, library.start_of_soname);
+         contains(process.unused_core, library.build_option);
 }
 
 bool uses_hdf5_from_python(const ProcessProfile& process) {

@@ -393,9 +393,9 @@ TEST(Notes, SayWhyALibrarysCallsAreMissing) {
   const auto with_hdf5 = [] { return GuardedTrace().setting("uses", "hdf5"); };
   EXPECT_THAT(notes_on(with_hdf5()), HasSubstr("without that support"));
   EXPECT_THAT(notes_on(with_hdf5().setting("exe", "/usr/bin/python3")), HasSubstr("build h5py"));
-  EXPECT_THAT(notes_on(with_hdf5().setting("unused_core", "libmpi.so.40")),
+  EXPECT_THAT(notes_on(with_hdf5().setting("unused_core", "mpi")),
               HasSubstr("without that support"));
-  GuardedTrace trace = with_hdf5().setting("unused_core", "libmpi.so.40:libhdf5.so.103");
+  GuardedTrace trace = with_hdf5().setting("unused_core", "mpi,hdf5");
   EXPECT_THAT(notes_on(trace), HasSubstr("for another MPI or HDF5"));
   EXPECT_THAT(notes_on(trace.setting("late_library", "/lib/libhdf5.so.103")),
               HasSubstr("`env LD_PRELOAD=/lib/libhdf5.so.103`"));
