@@ -210,10 +210,11 @@ cache_hits() {
   printf '#include <unistd.h>\nint noisy(void) { return unlink("a"); }\n' >noisy.c
   echo 'int noisy(void); int main(void) { return noisy(); }' >main.c
   ignore_file_times=include_file_ctime,include_file_mtime
+  # A span that only the guard may record, as in a constructor's callee, does not count here.
   spans() {
     rm -f noisy.o
     "${launch[@]}" -MD -c noisy.c -o noisy.o || return
-    nm noisy.o | grep -c initialize_region || true
+    nm noisy.o | grep -c dftkit_start_unguarded || true
   }
   while IFS='|' read -r hits command; do
     read -ra launch <<<"env $command"
