@@ -167,12 +167,12 @@ END
   job=(--preload --root "$PREFIX_IN_PLACE" --)
   probe run --out late "${job[@]}" "${script[@]}"
   assert_reports 0 'note[layer-not-recorded]'
-  advice=$(help_after '' | cut -d '`' -f 2)
+  remedy=$(help_after '' | cut -d '`' -f 2)
   run -0 dft-report late
-  assert_contains "$output" "$advice"
+  assert_contains "$output" "$remedy"
   refute_contains "$output" 'dft-probe install'
   assert_equal "$(recorded late unused_core)" mpi,hdf5
-  read -ra words <<<"$advice"
+  read -ra words <<<"$remedy"
   probe run --out early "${job[@]}" "${words[@]}" "${script[@]}"
   refute_contains "$output" layer-not-recorded
   run -0 dft-report early --folded
