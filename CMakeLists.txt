@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16...3.31)
-project(dftracer-kit VERSION 0.1.0 LANGUAGES NONE)
+project(dftracer-kit VERSION 0.2.0 LANGUAGES NONE)
 
 # As a submodule or through FetchContent the kit is only its find module: nothing is compiled.
 if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

@@ -76,10 +76,11 @@ build_plain() {
 @test "at compile time: diagnostics keep their lines, and an edit elsewhere is noticed" {
   copy_sample
   symbols_of_store() { dft-cc --annotate gcc -Iinclude -c src/store.c && nm store.o; }
-  assert_contains "$(symbols_of_store)" initialize_region
+  assert_contains "$(symbols_of_store)" dftkit_start_unguarded
   echo '__attribute__((constructor)) void early(void) {' \
     'store_write(store_open(""), 0); store_remove(0); store_fail(); }' >>src/app.c
-  refute_contains "$(symbols_of_store)" initialize_region
+  # The spans can now run before main, so only the guard may record them.
+  refute_contains "$(symbols_of_store)" dftkit_start_unguarded
 
   cp "$BATS_TEST_DIRNAME/sample/src/app.c" src
   sed -i 's/  free(path);/  free(paht);/' src/store.c

@@ -120,7 +120,7 @@ job src/job.f90:1'
   run -0 --separate-stderr dft-report traces --source . --json
   coverage=$(jq -r '.coverage.annotations[] | "\(.name) \(.line) \(.status)"' <<<"$output" | sort)
   assert_equal "$coverage" 'heat 2 fired
-rod::diffuse 32 fired
+rod::diffuse 34 fired
 rod::exchange_ends 10 fired
-rod::save_checkpoint 40 fired'
+rod::save_checkpoint 43 fired'
 }
