@@ -12,6 +12,8 @@
 
 #include "report/analysis/report.h"
 #include "report/profile/file_patterns.h"
+#include "support/text.h"
+#include "support/units.h"
 
 namespace dft::report {
 namespace {
@@ -176,9 +178,33 @@ std::vector<Change> changes_by_data_file(const Report& baseline, const Report& r
   return pairing.changes();
 }
 
+// Thousands of files whose names have no pattern would each be a row, and hide what they cost
+// together. So in a long list, those with little of the time become one row.
+std::vector<Change> with_minor_paths_pooled(std::vector<Change> changes) {
+  constexpr std::size_t most_rows = 100;
+  if (changes.size() <= most_rows) return changes;
+  const auto time_in_both = [](const Change& each) { return each.before.time + each.after.time; };
+  Nanoseconds all_time = 0;
+  for (const Change& change : changes) all_time += time_in_both(change);
+
+  std::vector<Change> rows;
+  Change pool;
+  for (Change& change : changes) {
+    if (time_in_both(change) > all_time / most_rows) {
+      rows.push_back(std::move(change));
+    } else {
+      pool.before += change.before;
+      pool.after += change.after;
+    }
+  }
+  pool.name = fmt::format("({})", counted(changes.size() - rows.size(), "other path"));
+  rows.push_back(std::move(pool));
+  return rows;
+}
+
 // The libraries are one row, and so are the system's files.
 std::vector<Change> changes_by_file(const Report& baseline, const Report& report) {
-  std::vector<Change> changes = changes_by_data_file(baseline, report);
+  std::vector<Change> changes = with_minor_paths_pooled(changes_by_data_file(baseline, report));
   for (const FileKind kind : {FileKind::library, FileKind::system}) {
     const Change change{fmt::format("({} files)", to_string(kind)),
                         sum_of_kind(baseline.file_groups, kind).total_cost(),
@@ -188,19 +214,30 @@ std::vector<Change> changes_by_file(const Report& baseline, const Report& report
   return changes;
 }
 
-// Wrapper scripts and helpers would dilute the mean, so they are not counted.
-std::size_t processes_in(const Report& run) {
-  return std::max<std::size_t>(comparable_processes(run.profile.processes).size(), 1);
+// How many processes shared the run's work as equals. Wrapper scripts and helpers would dilute a
+// mean, so they are not counted. Nothing if such other processes did much of the work.
+std::optional<std::size_t> equal_workers_in(const Report& run) {
+  constexpr double least_share = 0.9;
+  const auto busy_time = [](const ProcessProfile& process) {
+    return process.wall_time() - time_of(process.by_comp, comp::waiting);
+  };
+  Nanoseconds of_all = 0;
+  for (const ProcessProfile& process : run.profile.processes) of_all += busy_time(process);
+  const ProcessSelection workers = comparable_processes(run.profile.processes);
+  Nanoseconds of_workers = 0;
+  for (const ProcessProfile* process : workers) of_workers += busy_time(*process);
+  if (ratio_of(of_workers, of_all) < least_share) return std::nullopt;
+  return workers.size();
 }
 
-// Turns the times into means over each run's processes, and puts the largest change first.
-void average_and_sort(std::vector<Change>& changes, const Report& baseline, const Report& report) {
-  const std::size_t processes_before = processes_in(baseline);
-  const std::size_t processes_after = processes_in(report);
+void divide_times(std::vector<Change>& changes, std::size_t before, std::size_t after) {
   for (Change& change : changes) {
-    change.before.time /= processes_before;
-    change.after.time /= processes_after;
+    change.before.time /= before;
+    change.after.time /= after;
   }
+}
+
+void put_largest_first(std::vector<Change>& changes) {
   std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
     return std::abs(a.time_change()) > std::abs(b.time_change());
   });
@@ -214,8 +251,12 @@ Comparison compare(const Report& baseline, const Report& report) {
   comparison.by_comp = changes_by_comp(runs);
   comparison.by_function = changes_by_function(runs);
   comparison.by_file = changes_by_file(baseline, report);
+  const std::optional<std::size_t> workers_before = equal_workers_in(baseline);
+  const std::optional<std::size_t> workers_after = equal_workers_in(report);
+  comparison.times_are_means = workers_before && workers_after;
   for (auto* changes : {&comparison.by_comp, &comparison.by_function, &comparison.by_file}) {
-    average_and_sort(*changes, baseline, report);
+    if (workers_before && workers_after) divide_times(*changes, *workers_before, *workers_after);
+    put_largest_first(*changes);
   }
   return comparison;
 }

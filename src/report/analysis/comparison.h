@@ -1,7 +1,9 @@
 // Where two runs differ: by comp, by function and by file.
 //
-// Times are means over a run's processes, so that runs of different sizes can be compared. Calls
-// and bytes are totals. A function is compared as a whole, whoever called it.
+// Times are means over a run's ranks, so that runs of different sizes can be compared. If other
+// processes did part of the work, as the workers of a pool do, no such mean exists, and the times
+// of both runs are sums. Calls and bytes are totals. A function is compared as a whole, whoever
+// called it.
 //
 // Data files are paired by the ends of their paths, without the numbers. Those that are left are
 // paired if each run has just one such input or output, going first by the extension.
@@ -32,6 +34,7 @@ struct Comparison {
   Run baseline;
   std::string verdict;  // The baseline's.
   bool complete = true;
+  bool times_are_means = true;  // Otherwise they are sums over the processes.
   std::vector<Change> by_comp{};
   std::vector<Change> by_function{};  // Exclusive time.
   std::vector<Change> by_file{};

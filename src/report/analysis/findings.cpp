@@ -6,6 +6,8 @@
 #include <set>
 
 #include "report/analysis/imbalance.h"
+#include "report/analysis/io_functions.h"
+#include "report/analysis/stragglers.h"
 #include "support/text.h"
 #include "support/units.h"
 
@@ -18,10 +20,15 @@ struct Pattern {
 };
 
 namespace pattern {
-constexpr Pattern small_writes{
-    "small-requests", "gather them into writes of 1 MiB or more; for a stream, use setvbuf"};
-constexpr Pattern small_reads{"small-requests",
-                              "read 1 MiB or more at a time; for a stream, use setvbuf"};
+constexpr Pattern small_files{
+    "many-small-files", "put more into each file: larger chunks, or one file that holds many"};
+constexpr Pattern slow_code{
+    "time-around-io", "look for formatting, parsing, compression or copies that it can do without"};
+constexpr Pattern slow_mpi_io{
+    "time-around-io",
+    "make fewer and larger collective calls, and let the ranks reach them together"};
+constexpr Pattern slow_hdf5{"time-around-io",
+                            "use larger chunks, fewer datasets, or a quicker compression filter"};
 constexpr Pattern sync_after_write{"sync-after-write",
                                    "sync once, after the last write that has to survive a crash"};
 constexpr Pattern repeated_opens{"repeated-opens", "open the file once, and keep it open"};
@@ -32,6 +39,25 @@ constexpr Pattern one_aggregator{
     "one-rank-io", "if MPI-IO gathers the data there, try more aggregators (cb_nodes)"};
 constexpr Pattern straggler{
     "straggler", "give it the same work as the others; if it has that, check its node and disk"};
+
+Pattern small_requests(IoInterface interface) {
+  constexpr std::string_view name = "small-requests";
+  switch (interface) {
+    case IoInterface::stdio:
+      return {name, "give the stream a buffer of 1 MiB with setvbuf, and flush or seek less often"};
+    case IoInterface::fortran:
+      return {name, "move whole arrays in each statement, and flush less often"};
+    case IoInterface::python:
+      return {name, "move 1 MiB or more at a time, or open the file with buffering=1 << 20"};
+    case IoInterface::mpi_io:
+      return {name, "move more in each MPI-IO call, and use the collective calls (_all)"};
+    case IoInterface::hdf5:
+      return {name, "in HDF5, use chunks of 1 MiB or more, and move whole chunks in each call"};
+    case IoInterface::posix:
+      break;
+  }
+  return {name, "gather them into requests of 1 MiB or more"};
+}
 }  // namespace pattern
 
 Finding make_finding(const Pattern& pattern, Nanoseconds cost, std::string message,
@@ -92,7 +118,8 @@ std::optional<Finding> find_repeated_metadata(const FileGroup& group) {
 }
 
 // `small` is Operation::small_read or Operation::small_write.
-std::optional<Finding> find_small_requests(const FileGroup& group, Operation small) {
+std::optional<Finding> find_small_requests(const Profile& profile, const FileGroup& group,
+                                           Operation small) {
   constexpr std::uint64_t least_requests = 1000;
   // A small file cannot be read in large requests.
   constexpr std::uint64_t least_for_an_open = 16;
@@ -104,8 +131,73 @@ std::optional<Finding> find_small_requests(const FileGroup& group, Operation sma
   const std::string message =
       fmt::format("{} of {} on average", counted(cost.calls, reads ? "read" : "write"),
                   bytes_text(cost.bytes / cost.calls));
-  return make_file_finding(reads ? pattern::small_reads : pattern::small_writes, group, {small},
-                           message);
+  const LabelId function = cost_by_function(group.sum, {small}).front().first;
+  const IoInterface interface =
+      interface_of(profile, function, reads ? &Totals::bytes_read : &Totals::bytes_written);
+  return make_file_finding(pattern::small_requests(interface), group, {small}, message);
+}
+
+// The innermost folder that holds both, with its last slash.
+std::string common_folder(std::string_view first, std::string_view second) {
+  const auto ends = std::mismatch(first.begin(), first.end(), second.begin(), second.end());
+  const std::string_view shared = first.substr(0, ends.first - first.begin());
+  return std::string(shared.substr(0, shared.rfind('/') + 1));
+}
+
+enum class Access { only_read, written };
+
+// The small data files as one group, whatever their names. Its path is the folder that holds them.
+FileGroup small_files_of(const FileTable& table, Access access) {
+  constexpr std::uint64_t small_file = 64 << 10;
+  FileGroup group;
+  std::set<std::uint64_t> known_processes;
+  for (const File& file : table.files()) {
+    const Cost writes = file.cost(any_write);
+    if ((writes.bytes != 0) != (access == Access::written)) continue;
+    const Cost moved = writes.bytes != 0 ? writes : file.cost(any_read);
+    // A pool also counts the paths that were only looked at.
+    const std::uint64_t count = std::min(file.count, moved.calls);
+    if (moved.bytes == 0 || moved.bytes >= small_file * count) continue;
+    if (file.kind() != FileKind::data) continue;
+    group.sum.path = common_folder(group.sum.count == 0 ? file.path : group.sum.path, file.path);
+    group.sum.count += count;
+    group.sum.busy_time += file.busy_time;
+    group.sum.add_calls(file);
+    known_processes.insert(file.some_process);
+    group.processes = std::max<std::uint64_t>(
+        {group.processes, file.transferring_processes, known_processes.size()});
+  }
+  return group;
+}
+
+std::optional<Finding> find_small_files(const FileTable& table, Access access) {
+  constexpr std::uint64_t least_files = 1000;
+  // A large job has many files if each rank has just a log.
+  constexpr std::uint64_t least_for_a_process = 16;
+  const FileGroup group = small_files_of(table, access);
+  const std::uint64_t count = group.sum.count;
+  if (count < std::max(least_files, least_for_a_process * group.processes)) return std::nullopt;
+  const bool written = access == Access::written;
+  const std::uint64_t bytes = group.sum.cost(written ? any_write : any_read).bytes;
+  return make_file_finding(pattern::small_files, group, any_operation,
+                           fmt::format("{} {}, with {} each on average", counted(count, "file"),
+                                       written ? "written" : "read", bytes_text(bytes / count)));
+}
+
+Finding describe(const SlowIoFunction& slow) {
+  const auto finding = [&slow](const Pattern& pattern, std::string_view where) {
+    const char* waits = slow.may_wait ? ", and may hold waits for other ranks" : "";
+    const std::string message =
+        fmt::format("it moved {}; the time is {}{}", bytes_text(slow.bytes), where, waits);
+    return make_finding(pattern, slow.own_time, message, slow.function);
+  };
+  if (slow.unrecorded_library == IoInterface::hdf5) {
+    return finding(pattern::slow_hdf5, "its own or HDF5's");
+  }
+  if (slow.unrecorded_library == IoInterface::mpi_io) {
+    return finding(pattern::slow_mpi_io, "its own or MPI-IO's");
+  }
+  return finding(pattern::slow_code, "outside its I/O calls");
 }
 
 std::optional<Finding> find_one_rank_io(const ProcessSelection& ranks) {
@@ -135,68 +227,13 @@ std::optional<Finding> find_one_rank_io(const ProcessSelection& ranks) {
                       with_most_io->function);
 }
 
-// A straggler is one rank that spends far longer in some function than the median of all ranks.
-class StragglerSearch {
- public:
-  StragglerSearch(const ProcessSelection& ranks, const CallTree& tree)
-      : ranks_(ranks), tree_(tree) {}
-
-  std::optional<Finding> find_worst() const {
-    std::set<LabelId> functions;
-    for (const ProcessProfile* rank : ranks_) {
-      for (const FunctionTime& time : rank->costliest) functions.insert(time.function);
-    }
-    std::optional<Finding> worst;
-    for (const LabelId function : functions) {
-      std::optional<Finding> finding = find_in(function);
-      if (finding && (!worst || finding->cost > worst->cost)) worst = std::move(finding);
-    }
-    return worst;
-  }
-
- private:
-  // If MPI's calls are not in the trace, waiting for another rank is the own time of the function
-  // that waits. Among three ranks or more, most of them wait, so the median still finds the slow
-  // one. Of two ranks, each would look like a straggler to the other.
-  bool may_be_waiting(const ProcessProfile& rank, LabelId function) const {
-    if (rank.summary.layers_called.count(Layer::mpi) != 0) return false;
-    const std::string& tag = tree_.label(function).comp;
-    if (tag == comp::comm) return true;
-    return ranks_.size() == 2 && (tag == comp::io || function == rank.outermost);
-  }
-
-  Nanoseconds time_in(const ProcessProfile& rank, LabelId function) const {
-    for (const FunctionTime& time : rank.costliest) {
-      if (time.function == function) return may_be_waiting(rank, function) ? time.io : time.total();
-    }
-    // If the list was cut, a function that it lacks took no more than its last one.
-    const bool was_cut = rank.costliest.size() == ProcessProfile::most_functions;
-    return was_cut ? rank.costliest.back().total() : 0;
-  }
-
-  std::optional<Finding> find_in(LabelId function) const {
-    // Smaller differences come from the scheduler.
-    constexpr Nanoseconds least_delay = 50 * trace::millisecond;
-    constexpr double least_share = 0.1;
-    std::vector<std::pair<Nanoseconds, const ProcessProfile*>> times;
-    times.reserve(ranks_.size());
-    for (const ProcessProfile* rank : ranks_) times.emplace_back(time_in(*rank, function), rank);
-    std::sort(times.begin(), times.end());
-    const auto [most, slowest] = times.back();
-    const Nanoseconds median = times[(times.size() - 1) / 2].first;
-    const Nanoseconds delay = most - median;
-    if (delay < std::max(median, least_delay)) return std::nullopt;
-    if (ratio_of(delay, slowest->wall_time()) < least_share) return std::nullopt;
-
-    const std::string message =
-        fmt::format("{} took {}, and the others typically {}", slowest->summary.label(),
-                    duration_text(most), duration_text(median));
-    return make_finding(pattern::straggler, delay, message, function);
-  }
-
-  const ProcessSelection& ranks_;
-  const CallTree& tree_;
-};
+Finding describe(const Straggler& straggler) {
+  const std::string message = fmt::format(
+      "{} took {}{}, and the others typically {}{}", straggler.rank->summary.label(),
+      duration_text(straggler.time), straggler.only_io ? " in I/O calls" : "",
+      straggler.median_is_upper_bound ? "at most " : "", duration_text(straggler.median));
+  return make_finding(pattern::straggler, straggler.delay(), message, straggler.function);
+}
 
 // Keeps the findings that cost enough to matter.
 class FindingList {
@@ -211,7 +248,11 @@ class FindingList {
   }
 
   void add(std::optional<Finding> finding) {
-    if (!finding || !matters(finding)) return;
+    if (matters(finding)) add_at_any_cost(std::move(finding));
+  }
+
+  void add_at_any_cost(std::optional<Finding> finding) {
+    if (!finding) return;
     // The cost is an estimate, which could otherwise exceed the run.
     finding->cost = std::min(finding->cost, run_time_);
     findings_.push_back(std::move(*finding));
@@ -230,12 +271,12 @@ class FindingList {
   std::vector<Finding> findings_;
 };
 
-void add_file_patterns(const FileGroup& group, FindingList& list) {
+void add_file_patterns(const Profile& profile, const FileGroup& group, FindingList& list) {
   const std::optional<Finding> syncs = find_sync_after_write(group);
   list.add(syncs);
   // Writes that are synced one by one cannot be gathered, so their size is no second finding.
-  if (!list.matters(syncs)) list.add(find_small_requests(group, Operation::small_write));
-  list.add(find_small_requests(group, Operation::small_read));
+  if (!list.matters(syncs)) list.add(find_small_requests(profile, group, Operation::small_write));
+  list.add(find_small_requests(profile, group, Operation::small_read));
   list.add(find_repeated_metadata(group));
 }
 
@@ -246,7 +287,9 @@ void add_rank_patterns(const Profile& profile, FindingList& list) {
   const std::optional<Finding> one_rank_io = find_one_rank_io(ranks);
   list.add(one_rank_io);
   // A rank that does all the I/O would also be a straggler.
-  if (!list.matters(one_rank_io)) list.add(StragglerSearch(ranks, profile.tree).find_worst());
+  if (list.matters(one_rank_io)) return;
+  const std::optional<Straggler> straggler = find_straggler(ranks, profile.tree);
+  if (straggler) list.add(describe(*straggler));
 }
 
 }  // namespace
@@ -255,7 +298,13 @@ std::vector<Finding> find_patterns(const Profile& profile, const std::vector<Fil
                                    Nanoseconds run_time) {
   FindingList list(run_time);
   for (const FileGroup& group : groups) {
-    if (group.kind == FileKind::data) add_file_patterns(group, list);
+    if (group.kind == FileKind::data) add_file_patterns(profile, group, list);
+  }
+  list.add(find_small_files(profile.files, Access::only_read));
+  // Written files stay, and burden the file system and each later reader, however quick they were.
+  list.add_at_any_cost(find_small_files(profile.files, Access::written));
+  for (const SlowIoFunction& slow : find_slow_io_functions(profile, groups, run_time)) {
+    list.add(describe(slow));
   }
   add_rank_patterns(profile, list);
   return list.costliest();

@@ -1,8 +1,8 @@
 // Finds the patterns that cost a run time, each with the function behind it and one thing to try.
 //
 // A finding's cost is wall time: what the slowest process spent in those calls, or what one rank
-// spent beyond the others. That is the most that a fix can save. A pattern that costs little is no
-// finding, and only data files are looked at. docs/report.md lists the thresholds.
+// spent beyond the others. That is the most that a fix can save. A pattern that costs little is
+// usually no finding, and only data files are looked at. docs/report.md lists the thresholds.
 #pragma once
 
 #include <optional>

@@ -287,6 +287,7 @@ Json comparison_json(const Comparison& comparison) {
   return {{"baseline", run_json(comparison.baseline)},
           {"complete", comparison.complete},
           {"verdict", comparison.verdict},
+          {"times_are_means", comparison.times_are_means},
           {"by_comp", array_of(comparison.by_comp, change_json)},
           {"functions", array_of(comparison.by_function, change_json)},
           {"files", array_of(comparison.by_file, file_change_json)}};

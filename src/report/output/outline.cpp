@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <queue>
 #include <tuple>
+#include <utility>
 
 #include "report/profile/time_split.h"
 #include "support/terminal.h"
+#include "support/units.h"
 
 namespace dft::report {
 namespace {
@@ -62,14 +64,17 @@ class NodeOrder {
  private:
   const std::string& name_of(NodeId id) const { return tree_.label(tree_.nodes()[id]).name; }
 
-  // The largest share that the node has of the time, the bytes read and the bytes written.
-  double weight_of(NodeId id) const {
-    const auto share_of = [&](std::uint64_t Totals::*part) {
-      const auto whole = static_cast<double>(totals_[CallTree::root].*part);
-      return static_cast<double>(totals_[id].*part) / (whole + 1);
-    };
-    return std::max({share_of(&Totals::inclusive), share_of(&Totals::bytes_read),
-                     share_of(&Totals::bytes_written)});
+  // A node that took much of the time outweighs all that did not. Among those, bytes count too, so
+  // that a program which mostly computes still shows where it does its I/O.
+  std::pair<bool, double> weight_of(NodeId id) const {
+    constexpr double much_time = 0.05;
+    const Totals& node = totals_[id];
+    const Totals& whole = totals_[CallTree::root];
+    const double of_time = ratio_of(node.inclusive, whole.inclusive);
+    if (of_time >= much_time) return {true, of_time};
+    const double of_bytes =
+        ratio_of(node.bytes_read + node.bytes_written, whole.bytes_read + whole.bytes_written);
+    return {false, std::max(of_time, of_bytes)};
   }
 
   const CallTree& tree_;
@@ -131,6 +136,14 @@ std::vector<OutlineRow> outline(const CallTree& tree, std::size_t most_rows,
     rows.push_back(row);
   }
   return rows;
+}
+
+std::size_t count_nodes_above(const CallTree& tree, double share) {
+  const std::vector<Totals> totals = totals_with_callees(tree);
+  const Nanoseconds whole = totals[CallTree::root].inclusive;
+  return std::count_if(totals.begin() + 1, totals.end(), [whole, share](const Totals& node) {
+    return ratio_of(node.inclusive, whole) >= share;
+  });
 }
 
 std::string folded_text(const CallTree& tree) {

@@ -28,10 +28,14 @@ constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 // How deep a flame graph goes. A frame at that depth stands for all that is below it.
 constexpr std::size_t deepest_flame = 256;
 
-// The root and at most `most_rows` more: those with the largest share of the time or of the bytes.
-// Siblings are sorted by time. The rows refer to the tree.
+// The root and at most `most_rows` more. The calls that took a twentieth of the time are chosen
+// first, the longest before the others. Then come those with the largest share of the time or of
+// the bytes. Siblings are sorted by time. The rows refer to the tree.
 std::vector<OutlineRow> outline(const CallTree& tree, std::size_t most_rows = unlimited,
                                 std::size_t most_depth = unlimited);
+
+// How many nodes took at least this share of the time.
+std::size_t count_nodes_above(const CallTree& tree, double share);
 
 // Folded stacks, as flamegraph.pl, speedscope and inferno read them. A line such as
 // "main;save;write 120" gives exclusive microseconds.

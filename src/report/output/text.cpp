@@ -73,14 +73,21 @@ std::string comp_or_api_of(const OutlineRow& row) {
   return row.label->category;
 }
 
+// One screen grows to hold the calls that took a tenth of the time, since wrappers use up rows.
+std::size_t usual_rows_of(const CallTree& tree) {
+  constexpr std::size_t least_rows = 10;
+  constexpr std::size_t most_rows = 20;
+  constexpr double large_share = 0.1;
+  return std::clamp(count_nodes_above(tree, large_share), least_rows, most_rows);
+}
+
 void write_call_tree(const CallTree& tree, TextWriter& out) {
-  constexpr std::size_t usual_rows = 10;
   out.begin_section("Calls", "summed over threads and processes");
   Table table =
       section_table({Column::right("calls"), Column::right("inclusive"), Column::right(),
                      Column::right("exclusive"), Column::right("read"), Column::right("written"),
                      Column::left("comp/API"), Column::left("function")});
-  const auto rows = outline(tree, out.rows_to_show(usual_rows, tree.nodes().size()));
+  const auto rows = outline(tree, out.rows_to_show(usual_rows_of(tree), tree.nodes().size()));
   const Nanoseconds whole = rows.front().totals.inclusive;
   for (std::size_t index = 1; index < rows.size(); ++index) {
     const OutlineRow& row = rows[index];

@@ -270,7 +270,9 @@ void write_comparison(const Report& report, const Comparison& comparison, TextWr
     parts.push_back(change.name + " " + signed_duration_text(change.time_change()));
   }
   if (!parts.empty()) out.add_line(fmt::format("by comp: {}", fmt::join(parts, ", ")));
-  out.add_remark("these times are means over the processes; a function's is its exclusive time");
+  out.add_remark(
+      fmt::format("these times are {} over the processes; a function's is its exclusive time",
+                  comparison.times_are_means ? "means" : "sums"));
   write_changes("function", comparison.by_function, usual_functions, out);
   write_changes("file", comparison.by_file, usual_files, out);
 }

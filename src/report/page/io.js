@@ -84,9 +84,10 @@ function drawComparison() {
     .filter((change) => change.change_ns !== 0)
     .map((change) => `${change.name} ${signedTime(change.change_ns)}`);
   const byComp = changedComps.join(", ") || "no change";
+  const measure = comparison.times_are_means ? "means" : "sums";
   section.append(
     element("p", "", command, " ", element("span", verdictClass, comparison.verdict)),
-    element("p", "faint", `Times are means over the processes. By comp: ${byComp}.`),
+    element("p", "faint", `Times are ${measure} over the processes. By comp: ${byComp}.`),
     changeTable(comparison.functions, "Function", String),
     changeTable(comparison.files, "File", changedFile),
   );

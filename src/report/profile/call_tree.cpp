@@ -26,6 +26,8 @@ bool Label::is_compiled() const {
   return std::find(std::begin(compiled), std::end(compiled), category) != std::end(compiled);
 }
 
+bool Label::is_fortran() const { return category == dftracer::category::fortran_app; }
+
 bool Label::is_omp_thread() const {
   return layer == Layer::openmp && name == dftracer::record::omp_thread;
 }
@@ -116,6 +118,16 @@ std::vector<bool> io_call_nodes(const CallTree& tree) {
     in_io_call[id] = is_in_io_call(tree.label(nodes[id]), in_io_call[nodes[id].parent]);
   }
   return in_io_call;
+}
+
+std::vector<LabelId> function_of_nodes(const CallTree& tree) {
+  const auto& nodes = tree.nodes();
+  std::vector<LabelId> functions(nodes.size(), CallTree::no_function);
+  for (NodeId id = 1; id < nodes.size(); ++id) {
+    const Node& node = nodes[id];
+    functions[id] = tree.label(node).is_annotated() ? node.label : functions[node.parent];
+  }
+  return functions;
 }
 
 CallTree unannotated_io(const CallTree& tree) {

@@ -50,6 +50,7 @@ struct Label {
 
   // Whether it is an annotation in C, C++ or Fortran.
   bool is_compiled() const;
+  bool is_fortran() const;
 
   // Whether it is one thread's share of an OpenMP region.
   bool is_omp_thread() const;
@@ -128,6 +129,9 @@ bool is_in_io_call(const Label& called, bool caller_is_in_io_call);
 
 // The same, for each node.
 std::vector<bool> io_call_nodes(const CallTree& tree);
+
+// By node: the innermost annotated function at or above it, or CallTree::no_function.
+std::vector<LabelId> function_of_nodes(const CallTree& tree);
 
 // A flat tree of the outermost I/O calls that no annotated function encloses, each with the bytes
 // of its callees.

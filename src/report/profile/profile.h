@@ -62,12 +62,27 @@ struct ProcessProfile {
 
   // At most `most_functions`, with the most time first.
   std::vector<FunctionTime> costliest{};
+  FunctionTime in_all_functions{};
   // The annotated functions that have no caller, and the longest of them that was called once.
   std::vector<LabelId> top_level{};
   LabelId outermost = CallTree::no_function;
 
   ProcessKey key() const { return {index_of_file, index_in_file}; }
   Nanoseconds wall_time() const { return summary.end - std::min(summary.start, summary.end); }
+
+  // Whether the function's MPI calls, if it makes any, are in the trace. Fortran's can bypass
+  // DFTracer while those of a C library in the same program do not.
+  bool records_mpi_calls_of(const Label& function) const {
+    return summary.layers_called.count(Layer::mpi) != 0 && !function.is_fortran();
+  }
+
+  // Whether it used the library, although the trace has none of the library's calls.
+  bool uses_unrecorded_hdf5() const {
+    return uses.hdf5 && summary.layers_called.count(Layer::hdf5) == 0;
+  }
+  bool uses_unrecorded_mpi_io() const {
+    return (uses.mpi_io || uses.fortran_mpi_io) && summary.layers_called.count(Layer::mpi_io) == 0;
+  }
 };
 
 // How often one tag of one function overflowed, with an example.

@@ -39,16 +39,14 @@ bool is_ranks_own_io(const Label& label) {
   return function != nullptr && function->effect != dftracer::Effect::metadata;
 }
 
-std::vector<FunctionTime> costliest_functions(const CallTree& tree) {
+void add_function_times(const CallTree& tree, ProcessProfile& process) {
   const auto& nodes = tree.nodes();
   const std::vector<bool> in_io_call = io_call_nodes(tree);
-  // By node: the innermost annotated function at or above it.
-  std::vector<LabelId> function_of(nodes.size(), CallTree::no_function);
+  const std::vector<LabelId> function_of = function_of_nodes(tree);
   std::map<LabelId, FunctionTime> times;
   for (NodeId id = 1; id < nodes.size(); ++id) {
     const Node& node = nodes[id];
     const Label& label = tree.label(node);
-    function_of[id] = label.is_annotated() ? node.label : function_of[node.parent];
     FunctionTime& time = times[function_of[id]];
     time.function = function_of[id];
     if (in_io_call[id]) {
@@ -60,14 +58,18 @@ std::vector<FunctionTime> costliest_functions(const CallTree& tree) {
 
   std::vector<FunctionTime> sorted;
   sorted.reserve(times.size());
-  for (const auto& [function, time] : times) sorted.push_back(time);
+  for (const auto& [function, time] : times) {
+    sorted.push_back(time);
+    process.in_all_functions.own += time.own;
+    process.in_all_functions.io += time.io;
+  }
   std::stable_sort(sorted.begin(), sorted.end(), [](const FunctionTime& a, const FunctionTime& b) {
     return a.total() > b.total();
   });
   sorted.resize(std::min(sorted.size(), ProcessProfile::most_functions));
   // This stays in memory for every process.
   sorted.shrink_to_fit();
-  return sorted;
+  process.costliest = std::move(sorted);
 }
 
 void add_io_totals(const CallTree& tree, const FileTable& files, ProcessProfile& process) {
@@ -227,7 +229,7 @@ Profile Profiler::finish(trace::Process summary) {
       split_time(profile_.tree, {process.wall_time(), accumulator.main_thread_times(),
                                  activity.io_beside_main_thread(), process.summary.overhead});
   process.activity = activity.activity();
-  process.costliest = costliest_functions(profile_.tree);
+  add_function_times(profile_.tree, process);
   add_io_totals(profile_.tree, profile_.files, process);
   add_top_level_functions(profile_.tree, process);
   profile_.processes.push_back(std::move(process));

@@ -56,9 +56,10 @@ static void poll_size(const char* path) {
   }
 }
 
-static void prepare(const char* path, int microseconds) {
-  usleep(microseconds);
-  unlink(path);
+static void prepare(int milliseconds) {
+  for (int count = 0; count < 10; ++count) {
+    usleep(100 * milliseconds);
+  }
 }
 
 static void wait_for_all(void) { MPI_Barrier(MPI_COMM_WORLD); }
@@ -74,7 +75,7 @@ int main(int argc, char** argv) {
   char path[32];
   snprintf(path, sizeof path, "part.%d", rank);
 
-  if (strcmp(scene, "straggler") == 0) prepare(path, rank == 2 ? 1500000 : 0);
+  if (strcmp(scene, "straggler") == 0) prepare(rank == 2 ? 1500 : 0);
   if (strcmp(scene, "one-rank") != 0) write_large(path, 2);
   if (strcmp(scene, "one-rank") == 0 && rank == 0) write_large(path, 3000);
   if (strcmp(scene, "small-writes") == 0) write_small(path);

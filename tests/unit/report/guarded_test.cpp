@@ -2,9 +2,8 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
-#include "../trace/samples.h"
 #include "dftracer/format.h"
-#include "report/build_report.h"
+#include "guarded_trace.h"
 #include "report/output/outline.h"
 #include "report/output/text.h"
 
@@ -17,77 +16,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 using testing::Pair;
-
-// One process under the guard. Times are in microseconds, and the process lasts from 1 to `end`.
-class GuardedTrace {
- public:
-  GuardedTrace()
-      : text_(samples::opening() + samples::record("CM", "guard", "1") +
-              samples::record("CM", "run", "r")) {}
-
-  GuardedTrace& setting(std::string_view name, std::string_view value) {
-    text_ += samples::record("CM", name, value);
-    return *this;
-  }
-
-  GuardedTrace& on_thread(long tid) {
-    tid_ = tid;
-    return *this;
-  }
-
-  GuardedTrace& add(std::string_view name, std::string_view category, int depth, long start,
-                    long duration, std::string_view tags = "") {
-    const auto args = fmt::format(R"("dft_depth":{},"dft_ns":{}{}{})", depth, duration * 1000,
-                                  tags.empty() ? "" : ",", tags);
-    text_ += samples::call(name, category, start, duration, args, tid_);
-    return *this;
-  }
-
-  GuardedTrace& span(std::string_view name, int depth, long start, long duration,
-                     std::string_view tags = "") {
-    return add(name, "C_APP", depth, start, duration, tags);
-  }
-
-  GuardedTrace& io(std::string_view name, const std::string& path, int depth, long start,
-                   long duration, std::string_view tags) {
-    text_ += samples::record("FH", path, path);
-    return add(name, "POSIX", depth, start, duration,
-               fmt::format(R"("fhash":"{}",{})", path, tags));
-  }
-
-  // One of DFTracer's own records.
-  GuardedTrace& library(std::string_view name, std::string_view category, int depth, long start,
-                        long duration) {
-    text_ += samples::call(name, category, start, duration, fmt::format(R"("dft_depth":{})", depth),
-                           tid_);
-    return *this;
-  }
-
-  // As DFTracer 2.1.1 and later write it: the type tells the library, and the category is a family
-  // of its calls.
-  GuardedTrace& typed(dftracer::RecordType type, std::string_view name, std::string_view family,
-                      int depth, long start, long duration) {
-    const std::size_t record = text_.size();
-    library(name, family, depth, start, duration);
-    text_.insert(text_.find('{', record) + 1, fmt::format(R"("type":{},)", static_cast<int>(type)));
-    return *this;
-  }
-
-  std::string ended(long end = 1001, std::string_view tags = "") const {
-    return text_ + samples::closing(end, tags);
-  }
-
- private:
-  std::string text_;
-  long tid_ = 7;
-};
-
-Report report_on(const std::vector<std::string>& traces) {
-  samples::Folder folder;
-  Request request;
-  for (const std::string& text : traces) request.traces.push_back(folder.add(text));
-  return build_report(request);
-}
 
 // In microseconds.
 std::map<std::string, std::uint64_t> split_of(const Report& report) {
@@ -286,6 +214,23 @@ TEST(Guarded, TheShortListOfAWorkflowHasItsBusiestPrograms) {
     EXPECT_THAT(text, HasSubstr(written));
 }
 
+TEST(Calls, OnOneScreenAreThoseWithTheMostTime) {
+  GuardedTrace trace;
+  trace.io("fread", "/etc/settings", 2, 2, 1, R"("ret":900)");
+  // Each of three tasks reaches its work through four wrappers, and only the first has bytes.
+  trace.io("write", "/d", 7, 11, 1, R"("ret":9000)");
+  for (long task = 0; task < 3; ++task) {
+    for (int depth = 6; depth >= 2; --depth) {
+      trace.span(fmt::format("task{}_{}", task, depth), depth, 10 + 300 * task, 200 - 40 * task);
+    }
+  }
+  const std::string text =
+      details_text(report_on({trace.span("main", 1, 1, 1000).ended()}), Length::one_screen, {});
+  EXPECT_THAT(text, HasSubstr("task1_6"));
+  EXPECT_THAT(text, HasSubstr("task2_6"));
+  EXPECT_THAT(text, Not(HasSubstr("fread")));
+}
+
 TEST(Files, CostTheTimeOfTheLibraryCallsAboveThem) {
   const Report report = report_on({GuardedTrace()
                                        .io("pwrite", "/a", 1, 20, 30, R"("ret":8)")
@@ -460,46 +405,6 @@ TEST(Timeline, ShowsThePhasesAndOneBusyRankAmongMany) {
               ElementsAre("little I/O 0", "write 2", "little I/O 5", "read 7", "little I/O 9"));
 }
 
-TEST(Findings, ARankThatRemovesTheFileForAllIsNoStraggler) {
-  const auto findings = [](const char* slow_call) {
-    std::vector<std::string> traces;
-    for (int rank = 0; rank < 3; ++rank) {
-      GuardedTrace trace;
-      trace.setting("rank", std::to_string(rank)).io("write", "/d", 1, 5, 1000, R"("ret":99999)");
-      if (rank == 0) trace.io(slow_call, "/d", 1, 2000, 500'000, R"("ret":0)");
-      traces.push_back(trace.ended(600'000));
-    }
-    return report_on(traces).findings;
-  };
-  EXPECT_THAT(findings("unlink"), IsEmpty());
-  EXPECT_EQ(findings("fsync").at(0).name, "straggler");
-}
-
-TEST(Findings, SmallRequestsAreFoundWhereTheLibraryAboveThemTakesTheTime) {
-  GuardedTrace trace;
-  for (long start = 10; start < 200'000; start += 100) {
-    trace.io("pwrite", "/d", 1, start + 50, 1, R"("ret":8192)")
-        .library("H5Dwrite", "HDF5", 1, start, 90);
-  }
-  const Finding finding = report_on({trace.ended(200'100)}).findings.at(0);
-  EXPECT_EQ(finding.name, "small-requests");
-  EXPECT_EQ(finding.cost, 180'000'000);
-}
-
-TEST(Findings, OneOfTwoRanksIsAStragglerIfTheOthersWaitIsRecorded) {
-  std::vector<std::string> traces;
-  for (const long rank : {0, 1}) {
-    const long work = rank == 0 ? 1000 : 500'000;
-    traces.push_back(
-        GuardedTrace()
-            .setting("rank", std::to_string(rank))
-            .typed(RecordType::mpi, "MPI_Barrier", "collective", 2, work, 501'000 - work)
-            .span("main", 1, 1, 502'000)
-            .ended(502'001));
-  }
-  EXPECT_THAT(report_on(traces).findings.at(0).message, HasSubstr("rank 1 took 501 ms"));
-}
-
 // Each call is "read PATH" or "write PATH".
 Report report_on_calls(const std::vector<std::string>& calls) {
   GuardedTrace trace;
@@ -537,6 +442,39 @@ TEST(Comparison, LeavesFilesUnpairedWhereThatIsInDoubt) {
   EXPECT_THAT(file_pairs({"write /a", "write /b"}, {"write /c"}), ElementsAre("/a", "/b", "/c"));
   EXPECT_THAT(file_pairs({"write /out", "read /a"}, {"write /out", "write /b"}),
               ElementsAre("/a", "/b", "/out=/out"));
+}
+
+TEST(Comparison, PoolsTheManyFilesThatCostLittle) {
+  std::vector<std::string> calls;
+  for (char first = 'g'; first <= 'z'; ++first) {
+    for (char second = 'g'; second <= 'z'; ++second) {
+      calls.push_back(fmt::format("write /out/{}{}", first, second));
+    }
+  }
+  const Comparison comparison =
+      compare(report_on_calls(calls), report_on_calls(std::vector<std::string>(9, "write /all")));
+  ASSERT_EQ(comparison.by_file.size(), 2);
+  EXPECT_EQ(comparison.by_file[0].name, "(400 other paths)");
+  EXPECT_EQ(comparison.by_file[0].before.bytes, 3200);
+  EXPECT_EQ(comparison.by_file[1].name, "/all");
+}
+
+TEST(Comparison, GivesMeansOnlyIfEqualProcessesDidTheWork) {
+  const auto change_in_work = [](bool forks) {
+    const auto run = [forks](long work) {
+      const std::string trace = GuardedTrace().span("work", 1, 1, work).ended();
+      Report report = report_on({trace, trace});
+      report.profile.processes[1].summary.forked = forks;
+      return report;
+    };
+    Report report = run(100);
+    report.comparison = compare(run(400), report);
+    EXPECT_THAT(details_text(report, Length::one_screen, {}),
+                HasSubstr(forks ? "are sums over" : "are means over"));
+    return report.comparison->by_function.at(0).time_change();
+  };
+  EXPECT_EQ(change_in_work(/*forks=*/false), -300e3);
+  EXPECT_EQ(change_in_work(/*forks=*/true), -600e3);
 }
 
 TEST(Comparison, PutsTheLargestChangeFirstAndMeetsFilesAcrossFolders) {

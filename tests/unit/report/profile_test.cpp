@@ -178,7 +178,7 @@ TEST(Totals, WaitingForAChildIsNoIo) {
 }
 
 TEST(Outline, KeepsTheRowThatHoldsTheBytes) {
-  const auto tree = profile_of(call("unlink", "POSIX", 10, 50) + call("open", "POSIX", 60, 40) +
+  const auto tree = profile_of(call("unlink", "POSIX", 10, 86) + call("open", "POSIX", 96, 3) +
                                call("read", "POSIX", 100, 1, R"("ret":9)"))
                         .tree;
   const auto rows = outline(tree, 2);
