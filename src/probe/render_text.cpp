@@ -194,6 +194,10 @@ std::string to_text(const vendor::Vendoring& vendoring, Style style) {
     text = fmt::format("up to date with dftracer-kit {}\n", kit_version());
   }
   for (const auto& integration : vendoring.integrations) {
+    if (integration.edits.empty()) {
+      text += fmt::format("\nThe {} build has all the lines that it needs.\n",
+                          integration.build_system);
+    }
     for (const auto& edit : integration.edits) {
       text += fmt::format("\nIn {}, add {}:\n", edit.file, edit.where);
       for (const auto& line : edit.lines) text += fmt::format("    {}\n", printable(line));

@@ -1,6 +1,7 @@
 #include "support/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 
@@ -11,6 +12,39 @@ std::optional<std::uint32_t> whole_number(std::string_view text) {
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || rest != text.data() + text.size() || number < 0) return std::nullopt;
   return number;
+}
+
+std::string after(std::string_view text, std::string_view marker) {
+  const auto start = text.find(marker);
+  if (start == std::string_view::npos) return {};
+  return std::string(text.substr(start + marker.size()));
+}
+
+std::string between(std::string_view text, std::string_view open, std::string_view close) {
+  const auto start = text.find(open);
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + open.size());
+  const auto end = text.find(close);
+  if (end == std::string_view::npos) return {};
+  return std::string(text.substr(0, end));
+}
+
+std::string first_line(std::string_view text) {
+  return std::string(text.substr(0, text.find('\n')));
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  for (std::size_t start = 0; start < text.size();) {
+    const auto end = std::min(text.find(separator, start), text.size());
+    if (end > start) pieces.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return pieces;
+}
+
+std::string join(const std::vector<std::string>& words, std::string_view separator) {
+  return fmt::to_string(fmt::join(words, separator));
 }
 
 std::string grouped(std::uint64_t number) {

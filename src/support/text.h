@@ -1,4 +1,5 @@
-// Small helpers for text: searching it, and writing numbers and lists as people read them.
+// Small helpers for text: searching and splitting it, and writing numbers and lists as people
+// read them.
 #pragma once
 
 #include <algorithm>
@@ -47,6 +48,18 @@ inline bool starts_with_any(std::string_view text, WordList prefixes) {
 inline std::string file_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }
+
+// Returns what follows the first `marker`, or nothing if the text has none.
+std::string after(std::string_view text, std::string_view marker);
+
+// Returns what stands between the first `open` and the next `close`, or nothing if one is absent.
+std::string between(std::string_view text, std::string_view open, std::string_view close);
+
+std::string first_line(std::string_view text);
+
+// Empty pieces are dropped.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& words, std::string_view separator);
 
 // Gives nothing unless all of the text is decimal digits, and the number fits an int.
 std::optional<std::uint32_t> whole_number(std::string_view text);

@@ -174,6 +174,43 @@ both_ways() {
   assert_contains "$output" 'up to date'
 }
 
+@test "once the printed lines are added, none is asked for again" {
+  touch CMakeLists.txt configure.ac Makefile.am meson.build
+  mkdir ../plain
+  touch ../plain/Makefile
+  for file in CMakeLists.txt configure.ac Makefile.am meson.build ../plain/Makefile; do
+    cd "$(dirname "$file")"
+    lines_to_add=$(printed "${file##*/}")
+    [ -n "$lines_to_add" ]
+    # A line in a comment does not count.
+    echo "# ${lines_to_add//$'\n'/ }" >"$file"
+    assert_equal "$(printed "${file##*/}")" "$lines_to_add"
+    echo "$lines_to_add" >"$file"
+    assert_equal "$(printed "${file##*/}")" ''
+  done
+  run -0 dft-probe vendor ../project
+  for system in CMake Autoconf Meson; do
+    assert_contains "$output" "The $system build has all the lines that it needs."
+  done
+}
+
+@test "only the missing lines are printed, with their place among the others" {
+  cp "$REPO"/examples/ior/{configure.ac,Makefile.am} .
+  assert_equal "$(printed configure.ac)" ''
+  sed -i '/^DFT_CHECK/d' configure.ac
+  assert_equal "$(printed configure.ac)" DFT_CHECK
+  echo DFT_CHECK >configure.ac
+  echo "subproject( 'dftracer' )" >meson.build
+  assert_equal "$(printed meson.build)" "dependencies: dependency('dftracer-annotations')"
+  # shellcheck disable=SC2016
+  printf '%s\r\n' 'set(CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/other)' \
+    'find_package (Dftracer REQUIRED)' 'link_libraries(dftracer::annotations)' >CMakeLists.txt
+  run -0 dft-probe vendor
+  assert_contains "$output" $'add before DFT_CHECK:\n    m4_include([m4/dftracer.m4])\n\n'
+  assert_contains "$output" $'add before find_package(Dftracer):\n    list(APPEND'
+  assert_equal "$(printed CMakeLists.txt | grep -c -e '^find_package' -e '^link_libraries')" 0
+}
+
 # stamp VERSION TEXT: a file as that version of the kit would have vendored it.
 stamp() {
   python3 -c 'import sys, zlib

@@ -1,7 +1,5 @@
 #include "probe/base/words.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <optional>
 
@@ -26,39 +24,6 @@ bool has_word(const Words& words, std::string_view word) {
 
 void add_once(Words& words, const std::string& word) {
   if (!has_word(words, word)) words.push_back(word);
-}
-
-std::string after(std::string_view text, std::string_view marker) {
-  const auto start = text.find(marker);
-  if (start == std::string_view::npos) return {};
-  return std::string(text.substr(start + marker.size()));
-}
-
-std::string between(std::string_view text, std::string_view open, std::string_view close) {
-  const auto start = text.find(open);
-  if (start == std::string_view::npos) return {};
-  text.remove_prefix(start + open.size());
-  const auto end = text.find(close);
-  if (end == std::string_view::npos) return {};
-  return std::string(text.substr(0, end));
-}
-
-std::string first_line(std::string_view text) {
-  return std::string(text.substr(0, text.find('\n')));
-}
-
-Words split(std::string_view text, char separator) {
-  Words pieces;
-  for (std::size_t start = 0; start < text.size();) {
-    const auto end = std::min(text.find(separator, start), text.size());
-    if (end > start) pieces.emplace_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return pieces;
-}
-
-std::string join(const Words& words, std::string_view separator) {
-  return fmt::to_string(fmt::join(words, separator));
 }
 
 Words split_command(std::string_view text) {
