@@ -11,10 +11,11 @@ def main() -> None:
     own_arguments = arguments[: arguments.index("--")] if "--" in arguments else arguments
     if not {"--root", "--python"} & {argument.partition("=")[0] for argument in own_arguments}:
         package = dftracer_package()
-        # With no package, --python has the probe say so, instead of looking elsewhere.
-        arguments = (
-            ["--root", package, *arguments] if package else ["--python", sys.executable, *arguments]
-        )
+        if package:
+            arguments = ["--root", package, "--root-origin", sys.executable, *arguments]
+        else:
+            # This has the probe say that there is none, instead of looking elsewhere.
+            arguments = ["--python", sys.executable, *arguments]
     os.execv(command("dft-probe"), ["dft-probe", *arguments])
 
 

@@ -39,6 +39,8 @@ inline void add_locate_options(CLI::App& command, Arguments& arguments) {
                   "Use the DFTracer in this prefix, venv or site-packages folder")
       ->type_name("DIR")
       ->check(filled());
+  // This is for `python -m dft_probe`, so the empty group hides it from the help.
+  command.add_option("--root-origin", arguments.locate.root_origin)->group("");
   command
       .add_option("--python", arguments.locate.python,
                   "Use the DFTracer that this interpreter would import")

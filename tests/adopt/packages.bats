@@ -161,6 +161,7 @@ END
 @test "python -m dft_probe is the probe, for its interpreter" {
   VIRTUAL_ENV=$VENV run -0 "$PYTHON" -m dft_probe --lang c --json
   assert_equal "$(jq -r .install.version <<<"$output")" 2.1.0
+  assert_equal "$(jq -r .install.origin <<<"$output")" "$PYTHON"
   run -0 "$PYTHON" -m dft_probe list
   assert_contains "$output" 2.1.0
   run -1 "$PYTHON" -m dft_probe --root /nowhere

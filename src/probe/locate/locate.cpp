@@ -30,6 +30,7 @@ Command resolver_command(const LocateOptions& options, const Words& query) {
   require_valid(options);
   Command command({options.dft_config});
   if (!options.root.empty()) append(command.argv, {"--root", options.root});
+  if (!options.root_origin.empty()) append(command.argv, {"--root-origin", options.root_origin});
   if (!options.project.empty()) append(command.argv, {"--project", options.project});
   if (!options.python.empty()) append(command.argv, {"--python", options.python});
   append(command.argv, query);

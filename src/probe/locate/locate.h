@@ -32,6 +32,8 @@ struct LocateOptions {
   std::string python{};
   // The limit for each program that is started.
   std::chrono::milliseconds timeout = default_timeout;
+  // Who chose the root, if the user did not. Results name it in place of "--root".
+  std::string root_origin{};
 };
 
 // The answer of `dft-config --describe`.
