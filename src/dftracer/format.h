@@ -10,6 +10,14 @@ namespace dft::dftracer {
 // A record's "ph", from release 2.1.0.post21 on. Earlier releases write a letter, and no "type".
 enum class Phase : std::uint8_t { complete = 1, counter = 2, aggregated = 3, metadata = 4 };
 
+// The letters of those earlier releases.
+namespace phase_letter {
+inline constexpr const char* complete = "X";
+inline constexpr const char* counter = "C";
+inline constexpr const char* aggregated = "A";
+inline constexpr const char* metadata = "M";
+}  // namespace phase_letter
+
 // A record's "type": which layer wrote it.
 enum class RecordType : std::uint8_t {
   unknown = 0,
@@ -49,6 +57,9 @@ inline constexpr const char* string_name = "SH";
 // These two state a fact about the process, in their `name` and `value` tags.
 inline constexpr const char* metadata = "CM";
 inline constexpr const char* process_metadata = "PR";
+
+// The rows of DFTracer's provenance tables, which have tags of their own in place of those two.
+inline constexpr const char* provenance[] = {"EH", "ET", "ER"};
 
 inline constexpr const char* start = "start";
 inline constexpr const char* end = "end";
@@ -125,6 +136,14 @@ inline constexpr const char* disabled = "disabled";
 inline constexpr const char* started = "started";
 inline constexpr const char* unseen_prefix = "unseen_";
 }  // namespace fact
+
+// The values of fact::time_unit.
+namespace time_unit {
+inline constexpr const char* nanoseconds = "NS";
+inline constexpr const char* microseconds = "US";
+inline constexpr const char* milliseconds = "MS";
+inline constexpr const char* seconds = "SEC";
+}  // namespace time_unit
 
 // The values of tag::ending.
 namespace ending {

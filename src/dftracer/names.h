@@ -1,10 +1,13 @@
-// The functions of DFTracer's C interface that have no prefix, so that a program can define one by
-// accident.
+// The names by which DFTracer shows in a program: that of its libraries, and the functions of its C
+// interface that have no prefix, so that a program can define one by accident.
 #pragma once
 
 #include <string_view>
 
 namespace dft::dftracer {
+
+// The file name of each of DFTracer's own libraries starts with this.
+inline constexpr const char* library_prefix = "libdftracer";
 
 // Of all releases together. tests/probe/names.bats compares the list with each wheel's symbols.
 inline constexpr std::string_view unprefixed_names[] = {

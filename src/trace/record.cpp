@@ -27,10 +27,10 @@ Phase phase_of_number(std::int64_t number) {
 }
 
 Phase phase_of_letter(std::string_view letter) {
-  if (letter == "X") return Phase::complete;
-  if (letter == "C") return Phase::counter;
-  if (letter == "A") return Phase::aggregated;
-  if (letter == "M") return Phase::metadata;
+  if (letter == dftracer::phase_letter::complete) return Phase::complete;
+  if (letter == dftracer::phase_letter::counter) return Phase::counter;
+  if (letter == dftracer::phase_letter::aggregated) return Phase::aggregated;
+  if (letter == dftracer::phase_letter::metadata) return Phase::metadata;
   return Phase::unknown;
 }
 
@@ -107,9 +107,9 @@ void append_tags(element args, std::vector<Tag>& tags) {
 }
 
 Nanoseconds time_unit_named(std::string_view name) {
-  if (name == "NS") return 1;
-  if (name == "MS") return millisecond;
-  if (name == "SEC") return second;
+  if (name == dftracer::time_unit::nanoseconds) return 1;
+  if (name == dftracer::time_unit::milliseconds) return millisecond;
+  if (name == dftracer::time_unit::seconds) return second;
   return microsecond;
 }
 

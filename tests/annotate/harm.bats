@@ -66,10 +66,9 @@ show_harms() {
 @test "each fault does its harm (odd cases)" { show_harms 1; }
 @test "each fault does its harm (even cases)" { show_harms 0; }
 
-@test "every rule that can give an error has a case, and every rule its entry in the docs" {
+@test "every rule that can give an error has a case" {
   local rule
   for rule in $(dft-annotate rules | cut -d ' ' -f 1); do
-    grep -q "^| \`$rule\` |" "$REPO/docs/rules.md" || fail "docs/rules.md lacks $rule"
     if grep -qF "\"$rule\", error," "$REPO/src/support/diagnostics.def" ||
       grep -qE 'Severity::error|severity\(\)' "$REPO/src/annotate/rules/${rule//-/_}.cpp"; then
       grep -q "^=== $rule " "$BATS_TEST_DIRNAME/harm.txt" || fail "harm.txt lacks $rule"

@@ -42,10 +42,14 @@ entries_of_section() {
 }
 
 @test "rules.md has a row for each rule, which says when the rule is less than an error" {
-  while read -r _ severity name _; do
+  names=$(dft-annotate rules | cut -d ' ' -f 1)
+  # Each row of the stage is a rule. A few rules have a row of another stage.
+  assert_equal "$(comm -23 <(names_of_stage rules) <(sort <<<"$names"))" ''
+  for name in $names; do
+    severity=$(awk -v name="$name" '$3 == name { print $2 }' rows)
     row=$(grep "^| \`$name\` |" "$REPO/docs/rules.md") || fail "rules.md lacks $name"
     [[ $severity == error ]] || assert_contains "$row" "$severity"
-  done < <(grep '^rules ' rows)
+  done
 }
 
 @test "each problem that a script reports has a row" {

@@ -5,6 +5,7 @@
 #include "annotate/analysis/end_placement.h"
 #include "annotate/analysis/project.h"
 #include "annotate/analysis/spans.h"
+#include "annotate/analysis/statement_queries.h"
 #include "annotate/rules/rule.h"
 #include "support/text.h"
 
@@ -174,8 +175,7 @@ void AnnotationWriter::complete_span(const Function& function, std::string_view 
   const Variant& body = function.variants.front();
   const AnnotationCall* start = own_start(function);
   if (start == nullptr) return;
-  const bool is_in_outer_block = body[start->statement].parent == 0;
-  if (!is_in_outer_block) return;
+  if (!is_in_outer_block(body, start->statement)) return;
   const bool needs_ends = start->kind == AnnotationKind::start &&
                           !function.has_annotation(AnnotationKind::end_on_return);
   if (needs_ends) {

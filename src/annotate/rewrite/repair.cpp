@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "annotate/analysis/statement_queries.h"
 #include "annotate/project/source_file.h"
 #include "annotate/rewrite/annotation_writer.h"
 #include "annotate/rewrite/remove.h"
@@ -29,7 +30,7 @@ bool has_plain_span(const Variant& body) {
     if (!annotation.region.empty()) continue;
     const StatementIndex statement = annotation.statement;
     if (annotation.opens()) {
-      if (body[statement].parent != 0) return false;
+      if (!is_in_outer_block(body, statement)) return false;
       ++starts;
     } else if (annotation.kind == AnnotationKind::end && body.is_unbraced(statement)) {
       if (!displaces_return(body, statement, body.function->file->text())) return false;

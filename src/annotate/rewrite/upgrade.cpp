@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "annotate/analysis/spans.h"
+#include "annotate/analysis/statement_queries.h"
 #include "annotate/rewrite/remove.h"
 #include "annotate/rewrite/tags.h"
 #include "support/text.h"
@@ -85,7 +86,7 @@ void restore_calls(const Variant& body, Edits& edits) {
 // A parameter's tag among those that open the span, exactly as `apply` writes it.
 bool is_plain_tag(const Variant& body, const AnnotationCall& annotation, const Symbols& symbols) {
   const StatementIndex at = annotation.statement;
-  if (!annotation.updates() || body[at].parent != 0) return false;
+  if (!annotation.updates() || !is_in_outer_block(body, at)) return false;
   const StatementIndex previous = previous_statement(body, at);
   if (previous == no_index) return false;
   if (body[previous].kind != Stmt::annotation && !is_guarded_tag(body, previous)) return false;

@@ -1,5 +1,9 @@
 #include "guard/spans/relay.h"
 
+#include <algorithm>
+#include <iterator>
+
+#include "dftracer/format.h"
 #include "guard/base/tracer_line.h"
 #include "guard/trace/gate.h"
 #include "guard/trace/gzip.h"
@@ -7,10 +11,13 @@
 namespace dft::guard {
 namespace {
 
+bool is_provenance(std::string_view name) {
+  const auto& names = dftracer::record::provenance;
+  return std::find(std::begin(names), std::end(names), name) != std::end(names);
+}
+
 void relay_metadata(Thread& thread, const TracerLine& line) {
-  // The provenance tables have tags of their own in place of a name and a value.
-  const bool is_provenance = line.name == "EH" || line.name == "ET" || line.name == "ER";
-  if (is_provenance) {
+  if (is_provenance(line.name)) {
     line.copy_tags(thread.scratch.tags);
     records::write_metadata(line.name, thread.scratch.tags.view());
   } else {

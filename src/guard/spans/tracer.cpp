@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "dftracer/layers.h"
+#include "dftracer/names.h"
 #include "dftracer/settings.h"
 #include "guard/base/settings.h"
 #include "guard/spans/plugins.h"
@@ -16,11 +17,11 @@ namespace variable = dftracer::variable;
 
 // 1.0 has libdftracer.so, and a wheel adds a hash to the name. The preload library is not the core,
 // but needs it.
-LoadedObject tracer_library() { return object_named("libdftracer"); }
+LoadedObject tracer_library() { return object_named(dftracer::library_prefix); }
 
 bool is_tracers_code(const void* address) {
   const LoadedObject object = object_holding(address);
-  return object.path != nullptr && starts_with(file_name(object.path), "libdftracer");
+  return object.path != nullptr && starts_with(file_name(object.path), dftracer::library_prefix);
 }
 
 struct Core {

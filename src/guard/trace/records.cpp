@@ -141,7 +141,7 @@ class Writer {
 
   void write_facts_of_run() {
     namespace variable = dftracer::variable;
-    write_fact_if_set(fact::time_unit, "US");
+    write_fact_if_set(fact::time_unit, dftracer::time_unit::microseconds);
     write_fact_if_set(fact::guard, DFT_VERSION);
     write_fact_if_set(fact::run, settings.run);
     write_fact_if_set(fact::rank, settings.rank);

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "dftracer/names.h"
 #include "dftracer/settings.h"
 
 namespace dft::probe {
@@ -110,7 +111,7 @@ Environment without_settings(const Environment& environment) {
 }
 
 bool preloads_dftracer(const Environment& environment) {
-  return contains(value_of(environment, "LD_PRELOAD"), "libdftracer");
+  return contains(value_of(environment, "LD_PRELOAD"), dftracer::library_prefix);
 }
 
 Diagnostics judge_settings(const Environment& environment, Tracer tracer) {

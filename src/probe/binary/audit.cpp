@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "dftracer/names.h"
 #include "support/files.h"
 
 namespace dft::probe {
@@ -123,7 +124,7 @@ Diagnostic not_linked(const LoadMap& map, const TracerCalls& calls) {
   for (const auto& folder : map.root.rpath) {
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-      if (!starts_with(entry.path().filename().string(), "libdftracer")) continue;
+      if (!starts_with(entry.path().filename().string(), dftracer::library_prefix)) continue;
       return {DiagnosticId::dftracer_dropped,
               "the rpath leads to DFTracer, but the linker dropped the library as unused",
               {"rpath  " + folder, "needs  " + join(map.root.needed, " ")}};

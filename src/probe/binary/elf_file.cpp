@@ -227,7 +227,8 @@ bool is_file_function(std::string_view symbol) {
 }
 
 bool is_dftracer_library(std::string_view name) {
-  return starts_with_any(name, {"libdftracer", "libbrahma", "libgotcha", "libcpp-logger"});
+  return starts_with_any(name,
+                         {dftracer::library_prefix, "libbrahma", "libgotcha", "libcpp-logger"});
 }
 
 bool is_runtime_library(std::string_view name) {

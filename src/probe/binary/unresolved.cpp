@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "dftracer/names.h"
+
 namespace dft::probe {
 namespace {
 
@@ -69,14 +71,15 @@ std::string with_origin_expanded(const std::string& entry, const ElfFile& file) 
 
 // Explains a missing DFTracer library if the rpath shows that its install was upgraded or removed.
 std::optional<Diagnostic> stale_install(const std::string& name, const ElfFile& needer) {
-  if (!starts_with(name, "libdftracer")) return std::nullopt;
+  if (!starts_with(name, dftracer::library_prefix)) return std::nullopt;
   Words gone;
   for (const std::string& written : needer.rpath) {
     const std::string folder = with_origin_expanded(written, needer);
     std::error_code missing;
     for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
       const auto other = entry.path().filename().string();
-      if (other == name || !starts_with(other, "libdftracer") || contains(other, "_dbg")) continue;
+      if (other == name || !starts_with(other, dftracer::library_prefix) || contains(other, "_dbg"))
+        continue;
       if (!read_elf(entry.path()).is_core()) continue;
       return Diagnostic{
           DiagnosticId::stale_install,

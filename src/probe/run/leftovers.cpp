@@ -14,6 +14,7 @@
 #include <sstream>
 #include <thread>
 
+#include "dftracer/names.h"
 #include "support/process.h"
 
 namespace dft::probe {
@@ -90,7 +91,8 @@ std::vector<Task> descendants_except(const std::set<pid_t>& excepted) {
 }
 
 bool is_part_of_the_job(const Task& task) {
-  return task.session == getsid(0) && contains(proc_file(task.pid, "maps"), "/libdftracer");
+  return task.session == getsid(0) &&
+         contains(proc_file(task.pid, "maps"), std::string("/") + dftracer::library_prefix);
 }
 
 Words lines_about(const std::vector<Task>& tasks) {
