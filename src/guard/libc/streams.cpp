@@ -59,7 +59,8 @@ void take_over_if_tracers(FILE* stream, std::string_view text) {
   const SavedErrno saved;
   Text& path = gate->scratch.path;
   if (!is_start_of_trace(text)) return;
-  if (!read_descriptor_target(fd, path)) return;
+  const bool has_path = read_descriptor_target(fd, path);
+  if (!has_path) return;
   note_tracer_output(path.view());
   raw_syscall(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
   note_closed(fd);

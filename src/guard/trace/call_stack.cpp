@@ -47,22 +47,26 @@ void CallStack::calibrate() {
   coarse_tick = to_nanoseconds(tick);
   auto* stack = static_cast<CallStack*>(allocate_pages(sizeof(CallStack)));
   if (stack == nullptr) return;
-  if (!stack->start(CallWriter::no_thread)) return;
+  const bool started = stack->start(CallWriter::no_thread);
+  if (started) stack->measure_costs();
+  release_pages(stack->tree_.arena().memory, stack->tree_.arena().capacity);
+  release_pages(stack->frames_[0], frames_at_a_time * sizeof(Frame));
+  release_pages(stack, sizeof(CallStack));
+}
+
+void CallStack::measure_costs() {
   const SpanKind kind{"a name of the usual length", "", RecordType::unknown, nullptr};
-  const SpanHandle first = stack->begin_span(kind, nullptr);
-  Node& node = *stack->frames_[1]->node;
-  stack->end_span(first, nullptr);
+  const SpanHandle first = begin_span(kind, nullptr);
+  Node& node = *frames_[1]->node;
+  end_span(first, nullptr);
   node.timed_calls = calls_before_folding;
   const auto call_skipping = [&](std::int32_t calls_to_skip) {
     node.calls_to_skip = calls_to_skip;
-    stack->end_span(stack->begin_span(kind, nullptr), nullptr);
+    end_span(begin_span(kind, nullptr), nullptr);
   };
   costs.clock = time_of([] { now(); });
   costs.timed_call = time_of([&] { call_skipping(0); });
   costs.skipped_call = time_of([&] { call_skipping(1); });
-  release_pages(stack->tree_.arena().memory, stack->tree_.arena().capacity);
-  release_pages(stack->frames_[0], frames_at_a_time * sizeof(Frame));
-  release_pages(stack, sizeof(CallStack));
 }
 
 bool CallStack::start(int thread) {
@@ -387,7 +391,8 @@ Node* CallStack::add_node(const Node& model) {
   if (!tree_.has_room(depth_)) {
     const Nanoseconds time = now();
     write_folds();
-    if (!rebuild_tree(tree_.larger_capacity(depth_))) return nullptr;
+    const bool rebuilt = rebuild_tree(tree_.larger_capacity(depth_));
+    if (!rebuilt) return nullptr;
     charge_since(time);
   }
   return tree_.add(model, frames_[depth_]->node);
@@ -396,7 +401,8 @@ Node* CallStack::add_node(const Node& model) {
 // Starts a tree that has only the open spans. Folds that were not written are dropped.
 bool CallStack::rebuild_tree(std::size_t capacity) {
   CallTree::Arena old{};
-  if (!tree_.restart(capacity, old)) return false;
+  const bool restarted = tree_.restart(capacity, old);
+  if (!restarted) return false;
   for (std::uint32_t depth = 1; depth <= depth_; ++depth) {
     frames_[depth]->node = tree_.add(*frames_[depth]->node, frames_[depth - 1]->node);
   }

@@ -129,6 +129,7 @@ class CallStack {
 
   // The guard's own time.
   void restart_clocks();
+  void measure_costs();
   void charge_since(Nanoseconds time);
 
   CallWriter writer_;
