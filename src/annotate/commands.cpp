@@ -83,11 +83,11 @@ void add_listing(Listing listing, const Settings& settings, CommandResult& resul
   result.project = std::move(listing.project);
 }
 
-void add_findings(const Project& project, const Settings& settings, CommandResult& result) {
+void add_violations(const Project& project, const Settings& settings, CommandResult& result) {
   result.diagnostics = refusals(project);
   result.refused_files = result.diagnostics.size();
-  for (const Finding& finding : find_faults(project, settings))
-    result.diagnostics.push_back(to_diagnostic(finding));
+  for (const Violation& violation : find_faults(project, settings))
+    result.diagnostics.push_back(to_diagnostic(violation));
   for (const Function* function : project.graph().functions()) {
     if (!function->file->is_target || function->is_helper()) continue;
     ++result.functions;
@@ -124,14 +124,14 @@ CommandResult run_check(const Options& options) {
   const Settings& settings = workspace.settings;
   const Context context = options.fix ? Context::whole_project : Context::as_needed;
   WorkingCopy working_copy(read_with_context(workspace, context));
-  // The findings are about the files as the command leaves them on disk.
+  // The violations are about the files as the command leaves them on disk.
   const bool writes_files = options.fix && !options.diff;
-  if (!writes_files) add_findings(working_copy.project(), settings, result);
+  if (!writes_files) add_violations(working_copy.project(), settings, result);
   if (options.fix) {
     repair(working_copy, settings);
     save_or_diff(working_copy.changes(), options, result);
   }
-  if (writes_files) add_findings(working_copy.project(), settings, result);
+  if (writes_files) add_violations(working_copy.project(), settings, result);
   result.project = std::move(working_copy).release();
   return result;
 }

@@ -10,6 +10,7 @@
 
 #include "annotate/project/tree.h"
 #include "annotate/rules/check.h"
+#include "annotate/rules/registry.h"
 #include "support/json.h"
 #include "support/kit.h"
 
@@ -53,18 +54,18 @@ std::size_t column_in_characters(const Place& place, const Texts& texts) {
 
 Json sarif_result(const Diagnostic& diagnostic, const std::filesystem::path& base,
                   const Texts& texts) {
-  Json finding{{"ruleId", diagnostic.kind().name}, {"level", to_string(diagnostic.severity)}};
-  finding["message"]["text"] =
+  Json result{{"ruleId", diagnostic.kind().name}, {"level", to_string(diagnostic.severity)}};
+  result["message"]["text"] =
       diagnostic.help.empty() ? diagnostic.message : diagnostic.message + ": " + diagnostic.help;
   if (diagnostic.place) {
-    Json& location = finding["locations"][0]["physicalLocation"];
+    Json& location = result["locations"][0]["physicalLocation"];
     location["artifactLocation"] = {
         {"uri", as_uri(std::filesystem::proximate(diagnostic.place->file, base).native())},
         {"uriBaseId", "SRCROOT"}};
     location["region"] = {{"startLine", diagnostic.place->line},
                           {"startColumn", column_in_characters(*diagnostic.place, texts)}};
   }
-  return finding;
+  return result;
 }
 
 Json sarif_rule(std::string_view name, std::string_view summary) {

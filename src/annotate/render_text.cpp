@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "annotate/rules/rule.h"
+#include "annotate/rules/registry.h"
 #include "support/table.h"
 #include "support/text.h"
 

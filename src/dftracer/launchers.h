@@ -1,6 +1,6 @@
 // Job launchers: their programs, which the guard leaves untraced, the variables in which they tell
-// a rank its place, and how settings reach their ranks. The guard includes this, so it holds
-// constants only.
+// a rank its place, and how settings reach their ranks. The guard includes this, so nothing
+// here allocates memory or needs a library.
 #pragma once
 
 #include <algorithm>

@@ -18,8 +18,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   Settings settings;
   settings.only_functions = {"*"};
   WorkingCopy working_copy(parse());
-  for (const Finding& finding : find_faults(working_copy.project(), settings))
-    to_diagnostic(finding);
+  for (const Violation& violation : find_faults(working_copy.project(), settings))
+    to_diagnostic(violation);
   repair(working_copy, settings);
   annotate(parse(), settings);
   remove_annotations(parse());

@@ -21,7 +21,8 @@ bool replaces_library_function(const Function& function, const Symbols& symbols)
   return !function.file->is_cpp() && (symbols.find(function.name)->traits & is_used_by_tracer) != 0;
 }
 
-// #pragma omp declare target, for the words omp, declare and target
+// Whether the directive is a #pragma that starts with these words, as `#pragma omp target map(a)`
+// starts with "omp" and "target".
 bool is_pragma(const Directive& directive, WordList words) {
   return directive.name == "pragma" && directive.operands.size() >= words.size() &&
          std::equal(words.begin(), words.end(), directive.operands.begin(),

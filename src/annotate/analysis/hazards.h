@@ -18,8 +18,9 @@ namespace dft::annotate {
 
 struct Hazard {
   enum class Kind { before_init, after_fini, context };
-  // Selection heeds all three. The checker keeps quiet about a remote hazard, which is one that
-  // only a guessed call leads to.
+  // Selection heeds all three. The checker keeps quiet about a remote hazard. A hazard is remote if
+  // only a guessed call leads to it, or if its cause is itself a guess, such as that a detached
+  // thread outlives FINI.
   enum class Likelihood { remote, likely, certain };
 
   Kind kind = Kind::context;

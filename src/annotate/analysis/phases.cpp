@@ -47,7 +47,7 @@ States moved(States states, Phase from, Phase to) {
 }  // namespace
 
 Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes,
-               bool has_switch)
+               bool has_feature_macro)
     : graph_(graph),
       opens_(opens),
       closes_(closes),
@@ -57,7 +57,7 @@ Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trai
   for (NodeIndex node = 0; node < graph.size(); ++node) {
     if (!changes_phase(node)) continue;
     changing.push_back(node);
-    if (graph.function(node) != nullptr) prepare(*graph.function(node), symbols, has_switch);
+    if (graph.function(node) != nullptr) prepare(*graph.function(node), symbols, has_feature_macro);
   }
   summarise(changing);
   for (const Function* function : graph.functions()) {
@@ -71,7 +71,7 @@ Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trai
   }
 }
 
-void Phases::prepare(const Function& function, const Symbols& symbols, bool has_switch) {
+void Phases::prepare(const Function& function, const Symbols& symbols, bool has_feature_macro) {
   if (function.problem) return;
   UseScanner scanner(symbols, *function.file);
   for (const Variant& variant : function.variants) {
@@ -83,11 +83,11 @@ void Phases::prepare(const Function& function, const Symbols& symbols, bool has_
                                  ? scanner.of_range(variant.tokens, variant.initialisers())
                                  : scanner.of_statement(variant, statement);
       steps.push_back({calls.traits, graph_.callees(calls, *function.file)});
-      if (has_switch) reached |= graph_.traits(calls, *function.file);
+      if (has_feature_macro) reached |= graph_.traits(calls, *function.file);
     }
     const bool is_untraced = variant.annotations.empty() && (reached & (opens_ | closes_)) == 0;
-    if (has_switch && function.variants.size() > 1 && is_untraced) {
-      can_be_switched_off_ = true;
+    if (has_feature_macro && function.variants.size() > 1 && is_untraced) {
+      can_be_compiled_out_ = true;
     } else {
       flows_.emplace(&variant, VariantFlow{Flow(variant), std::move(steps), {}});
     }

@@ -21,11 +21,12 @@ enum Phase : States {
   phase_before = 1 << 0,
   phase_within = 1 << 1,
   phase_after = 1 << 2,
-  // A function is entered in these if the call is a guess, or if some paths reach the call within
-  // the pair, since conditions may rule out the other paths.
+  // These two are weaker forms of "before" and "after". A callee gets them if the call is a guess.
+  // It also gets them if the call is reached both within the pair and outside it, because a
+  // condition that we do not evaluate may rule out the paths outside.
   phase_maybe_before = 1 << 3,
   phase_maybe_after = 1 << 4,
-  // The same, if only a CallEdge::Kind::possible edge leads there.
+  // These are the weakest. The way to the callee has a CallEdge::Kind::possible edge.
   phase_remotely_before = 1 << 5,
   phase_remotely_after = 1 << 6,
 };
@@ -35,13 +36,13 @@ constexpr States any_after = phase_after | phase_maybe_after | phase_remotely_af
 
 class Phases {
  public:
-  // `has_switch` says that all annotations stand under one #if. A function's variant without the
-  // pair is then taken to be the build in which nothing is traced, and is left out.
+  // `has_feature_macro` says that all annotations stand under one #if. A function's variant without
+  // the pair is then taken to be the build in which nothing is traced, and is left out.
   Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trait closes,
-         bool has_switch = false);
+         bool has_feature_macro = false);
 
   // Whether such a variant was left out.
-  bool can_be_switched_off() const { return can_be_switched_off_; }
+  bool can_be_compiled_out() const { return can_be_compiled_out_; }
   // The phases in which it is called; none if no program reaches it.
   States on_entry(const Function& function) const { return entry_[function.node]; }
   // The phases in which it returns, if called in `entry`.
@@ -72,7 +73,7 @@ class Phases {
     std::vector<States> arriving;  // by statement; empty if no program reaches the function
   };
 
-  void prepare(const Function& function, const Symbols& symbols, bool has_switch);
+  void prepare(const Function& function, const Symbols& symbols, bool has_feature_macro);
   void summarise(const std::vector<NodeIndex>& nodes);
   States compute_return(NodeIndex node, States entry) const;
   States compute_return(const Variant& variant, States entry) const;
@@ -91,7 +92,7 @@ class Phases {
   std::vector<States> entry_;              // by node
   std::vector<NodeIndex> outside_caller_;  // by node
   std::vector<NodeIndex> pending_;         // whose entry has grown since their last visit
-  bool can_be_switched_off_ = false;
+  bool can_be_compiled_out_ = false;
 };
 
 }  // namespace dft::annotate

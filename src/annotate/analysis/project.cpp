@@ -9,7 +9,7 @@ Project::Project(LoadedFiles loaded)
       graph_(files(), symbols()),
       clashes_(files(), graph_),
       tracer_phases_(graph_, symbols(), starts_tracer, stops_tracer,
-                     !switches_around_annotations(files()).empty()),
+                     !feature_macros_around_annotations(files()).empty()),
       mpi_phases_(graph_, symbols(), starts_mpi, stops_mpi),
       hazards_(graph_, symbols(), tracer_phases_) {}
 

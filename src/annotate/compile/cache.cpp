@@ -11,6 +11,7 @@
 #include <chrono>
 #include <vector>
 
+#include "annotate/compile/encoding.h"
 #include "support/kit.h"
 
 namespace dft::annotate {
@@ -36,10 +37,6 @@ std::uintmax_t bytes_in(const fs::path& entry) {
 }
 
 }  // namespace
-
-Digest digest_of(std::string_view text) { return std::hash<std::string_view>()(text) | 1U; }
-
-std::string as_hex(Digest digest) { return fmt::format("{:016x}", digest); }
 
 std::optional<fs::path> annotation_cache() {
   const std::optional<fs::path> kit = kit_cache_folder();
@@ -70,27 +67,6 @@ void prune_cache(const fs::path& cache, const fs::path& in_use) {
     } else {
       kept += bytes;
     }
-  }
-}
-
-std::string encode(const nlohmann::json& value) {
-  std::string bytes;
-  nlohmann::json::to_cbor(value, bytes);
-  return as_hex(digest_of(bytes)) + bytes;
-}
-
-nlohmann::json decode_json(std::string_view bytes) {
-  const std::string_view checksum = bytes.substr(0, as_hex(0).size());
-  bytes.remove_prefix(checksum.size());
-  if (checksum != as_hex(digest_of(bytes))) return nullptr;
-  return nlohmann::json::from_cbor(bytes);
-}
-
-void write_encoded(const std::filesystem::path& file, const nlohmann::json& value) {
-  try {
-    write_file(file, encode(value));
-  } catch (const InputError&) {
-    return;
   }
 }
 

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "annotate/compile/annotator.h"
+#include "annotate/compile/cache.h"
 #include "annotate/compile/compiler_call.h"
 #include "annotate/compile/path_map.h"
 #include "annotate/syntax/lexer.h"

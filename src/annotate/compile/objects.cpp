@@ -8,6 +8,7 @@
 #include <array>
 
 #include "annotate/compile/cache.h"
+#include "annotate/compile/encoding.h"
 #include "annotate/project/tree.h"
 #include "support/kit.h"
 #include "support/parallel.h"

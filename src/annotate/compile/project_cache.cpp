@@ -7,6 +7,8 @@
 #include <set>
 #include <tuple>
 
+#include "annotate/compile/cache.h"
+#include "annotate/compile/encoding.h"
 #include "support/files.h"
 
 namespace dft::annotate {

@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "annotate/compile/cache.h"
+#include "annotate/compile/encoding.h"
 #include "annotate/project/inputs.h"
 #include "annotate/select/selection.h"
 

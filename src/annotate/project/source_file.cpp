@@ -15,26 +15,27 @@ bool any_annotation(const Function& function, Predicate predicate) {
   return std::any_of(function.variants.begin(), function.variants.end(), has_one);
 }
 
-BuildSwitches switches_at(const Conditionals& conditionals, Offset offset) {
-  BuildSwitches switches;
+FeatureMacros feature_macros_at(const Conditionals& conditionals, Offset offset) {
+  FeatureMacros feature_macros;
   for (ArmIndex index = conditionals.arm_at(offset); index != no_index;
        index = conditionals.arm(index).parent) {
     const Arm& arm = conditionals.arm(index);
     // An #else depends on the condition before it.
     const Arm& tested = arm.condition == no_index ? conditionals.arm(arm.earlier) : arm;
     for (const Token& token : tested.directive->operands) {
-      if (token.is(Tok::name) && !token.is("defined")) switches.emplace(token.text());
+      if (token.is(Tok::name) && !token.is("defined")) feature_macros.emplace(token.text());
     }
   }
-  return switches;
+  return feature_macros;
 }
 
 // `common` is nothing before the first set.
-BuildSwitches intersection(const std::optional<BuildSwitches>& common, BuildSwitches switches) {
-  if (!common) return switches;
-  BuildSwitches both;
-  std::set_intersection(common->begin(), common->end(), switches.begin(), switches.end(),
-                        std::inserter(both, both.end()));
+FeatureMacros intersection(const std::optional<FeatureMacros>& common,
+                           FeatureMacros feature_macros) {
+  if (!common) return feature_macros;
+  FeatureMacros both;
+  std::set_intersection(common->begin(), common->end(), feature_macros.begin(),
+                        feature_macros.end(), std::inserter(both, both.end()));
   return both;
 }
 
@@ -83,25 +84,25 @@ std::vector<const SourceFile*> include_closure(const SourceFile& file) {
   return closure;
 }
 
-BuildSwitches switches_around(const SourceFile& file, const std::vector<Offset>& offsets) {
-  std::optional<BuildSwitches> common;
+FeatureMacros feature_macros_around(const SourceFile& file, const std::vector<Offset>& offsets) {
+  std::optional<FeatureMacros> common;
   for (const Offset offset : offsets) {
-    common = intersection(common, switches_at(file.conditionals(), offset));
+    common = intersection(common, feature_macros_at(file.conditionals(), offset));
     if (common->empty()) break;
   }
-  return common.value_or(BuildSwitches());
+  return common.value_or(FeatureMacros());
 }
 
-BuildSwitches switches_around_annotations(const Files& files) {
-  std::optional<BuildSwitches> common;
+FeatureMacros feature_macros_around_annotations(const Files& files) {
+  std::optional<FeatureMacros> common;
   for (const auto& file : files) {
     std::vector<Offset> offsets = file->parsed->annotation_offsets;
     append(offsets, file->assumed.offsets);
     if (offsets.empty()) continue;
-    common = intersection(common, switches_around(*file, offsets));
+    common = intersection(common, feature_macros_around(*file, offsets));
     if (common->empty()) break;
   }
-  return common.value_or(BuildSwitches());
+  return common.value_or(FeatureMacros());
 }
 
 }  // namespace dft::annotate

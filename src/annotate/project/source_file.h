@@ -106,12 +106,12 @@ using Files = std::vector<std::unique_ptr<SourceFile>>;
 // The file, then every project file that it includes, directly or not.
 std::vector<const SourceFile*> include_closure(const SourceFile& file);
 
-// Hand-made annotations often all stand under one switch, as in `#ifdef USE_DFTRACER`.
-using BuildSwitches = std::set<std::string>;
+// Hand-made annotations often all stand under one feature macro, as in `#ifdef USE_DFTRACER`.
+using FeatureMacros = std::set<std::string>;
 
 // The names that an #if tests around each of the offsets; none if there are no offsets.
-BuildSwitches switches_around(const SourceFile& file, const std::vector<Offset>& offsets);
+FeatureMacros feature_macros_around(const SourceFile& file, const std::vector<Offset>& offsets);
 // Those around every DFTracer macro of the project.
-BuildSwitches switches_around_annotations(const Files& files);
+FeatureMacros feature_macros_around_annotations(const Files& files);
 
 }  // namespace dft::annotate

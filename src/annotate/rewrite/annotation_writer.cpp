@@ -6,7 +6,7 @@
 #include "annotate/analysis/project.h"
 #include "annotate/analysis/spans.h"
 #include "annotate/analysis/statement_queries.h"
-#include "annotate/rules/rule.h"
+#include "annotate/rules/silencing.h"
 #include "support/text.h"
 
 namespace dft::annotate {

@@ -13,8 +13,8 @@
 namespace dft::annotate {
 namespace {
 
-// A comment that silences a finding shows that the author has decided where the ENDs go.
-bool has_silenced_finding(const Function& function) {
+// A comment that silences a violation shows that the author has decided where the ENDs go.
+bool has_silenced_violation(const Function& function) {
   const std::vector<Comment>& comments = function.file->parsed->lexed.tool_comments;
   return std::any_of(comments.begin(), comments.end(), [&](const Comment& comment) {
     return comment.begin > function.open_brace &&
@@ -39,24 +39,28 @@ bool has_plain_span(const Variant& body) {
   return starts == 1;
 }
 
-// That takes a plain span, in a function that leads to neither INIT nor FINI.
+// Whether it is safe to take the function's ENDs out and place them again. It is not if the
+// function leads to INIT or FINI, if a comment silences a rule in it, or if a variant has no plain
+// span.
 bool can_place_ends_afresh(const Function& function, const Project& project) {
-  return !project.tracer_phases().changes_phase(function.node) && !has_silenced_finding(function) &&
+  return !project.tracer_phases().changes_phase(function.node) &&
+         !has_silenced_violation(function) &&
          std::all_of(function.variants.begin(), function.variants.end(), has_plain_span);
 }
 
-bool is_fault(const Finding& finding) { return finding.severity != Severity::note; }
+bool is_fault(const Violation& violation) { return violation.severity != Severity::note; }
 
 // The functions that have a faulty END, and no faulty START that would have to be mended first.
-std::set<const Function*> functions_with_faulty_ends(const std::vector<Finding>& findings) {
+std::set<const Function*> functions_with_faulty_ends(const std::vector<Violation>& violations) {
   std::set<const Function*> functions;
-  for (const Finding& finding : findings) {
-    if (finding.rule->repair == Repair::place_ends_afresh && is_fault(finding))
-      functions.insert(finding.function);
+  for (const Violation& violation : violations) {
+    if (violation.rule->repair == Repair::place_ends_afresh && is_fault(violation))
+      functions.insert(violation.function);
   }
-  for (const Finding& finding : findings) {
-    if (finding.rule->repair == Repair::needs_start_first && finding.severity == Severity::error)
-      functions.erase(finding.function);
+  for (const Violation& violation : violations) {
+    if (violation.rule->repair == Repair::needs_start_first &&
+        violation.severity == Severity::error)
+      functions.erase(violation.function);
   }
   return functions;
 }
@@ -70,8 +74,8 @@ void erase_ends(const Function& function, Edits& edits) {
   }
 }
 
-Revisions without_faulty_ends(const Project& project, const std::vector<Finding>& findings) {
-  const std::set<const Function*> faulty = functions_with_faulty_ends(findings);
+Revisions without_faulty_ends(const Project& project, const std::vector<Violation>& violations) {
+  const std::set<const Function*> faulty = functions_with_faulty_ends(violations);
   return revise_files(project, [&](const SourceFile& file) -> std::optional<Revision> {
     Edits edits(file.text());
     for (const Function& function : file.functions) {
@@ -87,8 +91,8 @@ Revisions without_faulty_ends(const Project& project, const std::vector<Finding>
 Revisions with_complete_spans(const Project& project, const Settings& settings,
                               const std::set<std::string>& paths) {
   std::set<const Function*> faulty;
-  for (const Finding& finding : find_faults(project, settings)) {
-    if (is_fault(finding)) faulty.insert(finding.function);
+  for (const Violation& violation : find_faults(project, settings)) {
+    if (is_fault(violation)) faulty.insert(violation.function);
   }
   return revise_files(project, [&](const SourceFile& file) -> std::optional<Revision> {
     if (paths.count(file.path()) == 0) return std::nullopt;
@@ -104,33 +108,33 @@ Revisions with_complete_spans(const Project& project, const Settings& settings,
 }
 
 // The #if conditions with which a file keeps DFTracer out of a build.
-struct FileSwitches {
-  BuildSwitches around_macros;
-  BuildSwitches around_macros_and_include;
+struct FileFeatureMacros {
+  FeatureMacros around_macros;
+  FeatureMacros around_macros_and_include;
 };
 
-FileSwitches switches_of(const SourceFile& file) {
+FileFeatureMacros feature_macros_of(const SourceFile& file) {
   std::vector<Offset> offsets = file.parsed->annotation_offsets;
-  const BuildSwitches around_macros = switches_around(file, offsets);
+  const FeatureMacros around_macros = feature_macros_around(file, offsets);
   const Include* include = file.dftracer_include();
   if (include != nullptr) offsets.push_back(include->directive->begin);
-  return {around_macros, switches_around(file, offsets)};
+  return {around_macros, feature_macros_around(file, offsets)};
 }
 
-// A macro or an include that was added outside a file's switches would break the build without
+// A macro or an include that was added outside a file's #if would break the build without
 // DFTracer, so such a file gets its original text back.
-Revisions originals_where_switches_are_lost(const WorkingCopy& working_copy,
-                                            const std::vector<FileSwitches>& switches) {
+Revisions originals_where_feature_macros_are_lost(
+    const WorkingCopy& working_copy, const std::vector<FileFeatureMacros>& feature_macros) {
   return revise_files(
       working_copy.project(), [&](const SourceFile& file) -> std::optional<Revision> {
         const std::optional<std::string>& original = working_copy.original(file.position);
-        const FileSwitches& before = switches[file.position];
+        const FileFeatureMacros& before = feature_macros[file.position];
         if (!original || before.around_macros.empty()) return std::nullopt;
-        const FileSwitches after = switches_of(file);
-        const bool keeps_switches =
+        const FileFeatureMacros after = feature_macros_of(file);
+        const bool keeps_feature_macros =
             after.around_macros == before.around_macros &&
             after.around_macros_and_include == before.around_macros_and_include;
-        if (keeps_switches) return std::nullopt;
+        if (keeps_feature_macros) return std::nullopt;
         return Revision{*original};
       });
 }
@@ -138,17 +142,18 @@ Revisions originals_where_switches_are_lost(const WorkingCopy& working_copy,
 }  // namespace
 
 void repair(WorkingCopy& working_copy, const Settings& settings) {
-  const std::vector<Finding> findings = find_faults(working_copy.project(), settings);
+  const std::vector<Violation> violations = find_faults(working_copy.project(), settings);
   std::set<std::string> faulty_files;
-  for (const Finding& finding : findings) {
-    if (is_fault(finding)) faulty_files.insert(finding.file->path());
+  for (const Violation& violation : violations) {
+    if (is_fault(violation)) faulty_files.insert(violation.file->path());
   }
-  std::vector<FileSwitches> switches;
-  for (const auto& file : working_copy.project().files()) switches.push_back(switches_of(*file));
+  std::vector<FileFeatureMacros> feature_macros;
+  for (const auto& file : working_copy.project().files())
+    feature_macros.push_back(feature_macros_of(*file));
 
-  working_copy.advance(without_faulty_ends(working_copy.project(), findings));
+  working_copy.advance(without_faulty_ends(working_copy.project(), violations));
   working_copy.advance(with_complete_spans(working_copy.project(), settings, faulty_files));
-  working_copy.advance(originals_where_switches_are_lost(working_copy, switches));
+  working_copy.advance(originals_where_feature_macros_are_lost(working_copy, feature_macros));
 }
 
 }  // namespace dft::annotate

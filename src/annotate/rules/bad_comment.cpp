@@ -3,6 +3,9 @@
 //   // dft-annotate: ignore end-mising
 #include "annotate/rules/rule.h"
 
+#include "annotate/rules/registry.h"
+#include "annotate/rules/silencing.h"
+
 namespace dft::annotate::rules {
 namespace {
 

@@ -8,9 +8,9 @@
 namespace dft::annotate {
 
 // By file and position, without those that a comment or the settings silence.
-std::vector<Finding> find_faults(const Project& project, const Settings& settings);
+std::vector<Violation> find_faults(const Project& project, const Settings& settings);
 
 // With the source line as its evidence.
-Diagnostic to_diagnostic(const Finding& finding);
+Diagnostic to_diagnostic(const Violation& violation);
 
 }  // namespace dft::annotate

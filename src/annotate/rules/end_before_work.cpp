@@ -77,7 +77,7 @@ void check_end_before_work(BodyCheck& check) {
   const Variant& body = check.body;
   // Most functions never need this, so it is computed on first use.
   std::vector<States> before_fini;
-  // In one stretch of code after an END, a finding has to be worse than the one before it.
+  // In one stretch of code after an END, a violation has to be worse than the one before it.
   bool has_reported = false;
   Severity worst_reported = Severity::note;
   for (StatementIndex at = 0; at < body.size(); ++at) {

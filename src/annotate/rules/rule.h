@@ -1,7 +1,8 @@
-// What a rule is, what it is given to look at, and how a comment silences it.
+// What a rule is, what it is given to look at, and how it reports a violation.
 //
-// Each rule has a file of its own. In the examples there, START, END, UPDATE_INT, UPDATE_STR, INIT
-// and FINI are short for DFTracer's macros, such as DFTRACER_C_FUNCTION_START and DFTRACER_C_INIT.
+// Each rule has a file of its own, and a line in rules.def. In the examples in those files, START,
+// END, UPDATE_INT, UPDATE_STR, INIT and FINI are short for DFTracer's macros, such as
+// DFTRACER_C_FUNCTION_START and DFTRACER_C_INIT.
 #pragma once
 
 #include <fmt/format.h>
@@ -24,11 +25,15 @@ namespace dft::annotate {
 struct FileCheck;
 struct BodyCheck;
 
-// What a finding means for `check --fix`, which in any case adds what is missing.
+// What `check --fix` does about a function that violates the rule. It always adds the annotations
+// that are missing.
 enum class Repair {
+  // It does nothing more.
   none,
-  place_ends_afresh,  // it takes the function's ENDs out first
-  needs_start_first,  // it leaves the ENDs alone while START is wrong
+  // It removes the function's ENDs, and places them again.
+  place_ends_afresh,
+  // It leaves the function's ENDs as they are, because their places depend on a correct START.
+  needs_start_first,
 };
 
 struct Rule {
@@ -43,12 +48,8 @@ struct Rule {
   const DiagnosticKind& kind() const { return kind_of(id); }
 };
 
-// In the order of the documentation.
-const std::vector<const Rule*>& all_rules();
-// Also true of the rules of earlier releases, which users' settings and comments may still name.
-bool is_rule(std::string_view name);
-
-struct Finding {
+// One place where the code breaks a rule.
+struct Violation {
   const Rule* rule = nullptr;
   Severity severity = Severity::error;
   const SourceFile* file = nullptr;
@@ -62,24 +63,25 @@ struct Finding {
 struct ProjectFacts {
   explicit ProjectFacts(const Project& project);
 
-  // For each function, its next callee on the way to a span, and to an INIT.
+  // For each function that leads to a span, or to an INIT, these give its next callee on the way.
   SearchTree reaches_span;
   SearchTree reaches_init;
   bool uses_dftracer = false;
-  // INIT is in a constructor, which globals, aliases and members can run unseen.
+  // Whether a constructor leads to INIT. INIT may then run where we see no call, such as when a
+  // global object or a member is made.
   bool constructs_tracer = false;
 };
 
-// One file that is being checked, and the findings in it so far.
+// One file that is being checked, and the violations in it so far.
 struct FileCheck {
   const Project& project;
   const ProjectFacts& facts;
   const Settings& settings;
   const SourceFile& file;
-  std::vector<Finding> findings{};
+  std::vector<Violation> violations{};
   const Rule* rule = nullptr;  // the one that is running
 
-  // Reports a finding of the current rule, with the severity and the fix that its row gives.
+  // Reports a violation of the current rule, with the severity and the fix that its row gives.
   void report(Offset offset, std::string message, std::string help = {},
               const Function* function = nullptr) {
     report_as(rule->kind().severity, offset, std::move(message), std::move(help), function);
@@ -87,7 +89,7 @@ struct FileCheck {
   // The same, for a case that is more or less severe than usual.
   void report_as(Severity severity, Offset offset, std::string message, std::string help = {},
                  const Function* function = nullptr) {
-    findings.push_back(
+    violations.push_back(
         {rule, severity, &file, function, offset, std::move(message), std::move(help)});
   }
 };
@@ -100,7 +102,8 @@ struct BodyCheck {
   const Variant& body;
   const Flow& flow;
   const std::vector<AnnotatedSpan>& spans;
-  const std::optional<Hazard>& hazard;  // unless it is remote
+  // Why a span is unsafe in this function. It is empty if the hazard is only a remote one.
+  const std::optional<Hazard>& hazard;
 
   // `statement` may be Flow::end(), which stands for the closing brace.
   void report(StatementIndex statement, std::string message, std::string help = {}) const {
@@ -153,11 +156,5 @@ struct BodyCheck {
     }
   }
 };
-
-// The rules in a comment of the form `dft-annotate: ignore RULE, RULE any reason`; else none.
-std::vector<std::string_view> rules_silenced_by(const Comment& comment);
-
-// A comment silences its own line, and the next one if it stands alone.
-bool is_silenced(const SourceFile& file, Offset offset, DiagnosticId rule);
 
 }  // namespace dft::annotate

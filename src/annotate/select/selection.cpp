@@ -153,7 +153,7 @@ bool Selection::runs_only_outside_mpi(const Function& function) const {
 // Completes "the function ...". Empty if a span is safe.
 std::string Selection::why_unsafe(const Function& function) const {
   if (const std::optional<Hazard> hazard = hazard_of(function)) return hazard->reason;
-  if (project_.tracer_phases().can_be_switched_off())
+  if (project_.tracer_phases().can_be_compiled_out())
     return "would lack INIT where an #if switches the annotations off";
   if (destination_ == Destination::in_place && runs_only_outside_mpi(function))
     return "runs only before MPI_Init or after MPI_Finalize, where INIT and FINI belong";
@@ -217,7 +217,7 @@ bool Selection::needs_init(const Function& function) const {
   if (!function.is_main() || project_.graph().reaches(function.node, starts_tracer)) return false;
   // An annotation in a body that is not understood may be an INIT.
   if (function.problem && has_annotation_in_text(function)) return false;
-  return !project_.tracer_phases().can_be_switched_off() &&
+  return !project_.tracer_phases().can_be_compiled_out() &&
          !settings_.matches(settings_.exclude_functions, function);
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "probe/base/findings.h"
+#include "probe/base/results.h"
 
 namespace dft::probe {
 

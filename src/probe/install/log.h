@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "probe/base/findings.h"
+#include "probe/base/results.h"
 
 namespace dft::probe::installer {
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "probe/base/findings.h"
+#include "probe/base/results.h"
 #include "probe/base/toolchain.h"
 
 namespace dft::probe::installer {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "probe/base/findings.h"
+#include "probe/base/results.h"
 
 namespace dft::probe {
 

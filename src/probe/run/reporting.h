@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "probe/base/findings.h"
+#include "probe/base/results.h"
 #include "report/analysis/report.h"
 
 namespace dft::probe {

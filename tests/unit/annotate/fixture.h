@@ -59,14 +59,14 @@ inline LoadedFiles parse(const Sources& sources) {
   return files;
 }
 
-// "LINE rule" for each finding.
-inline Strings findings_in(const Sources& sources, const Settings& settings = {}) {
+// "LINE rule" for each violation.
+inline Strings violations_in(const Sources& sources, const Settings& settings = {}) {
   const Project project(parse(sources));
   Strings found;
   for (const Diagnostic& refusal : refusals(project)) found.emplace_back(refusal.kind().name);
-  for (const Finding& finding : find_faults(project, settings)) {
-    found.push_back(fmt::format("{} {}", finding.file->text().line_of(finding.offset),
-                                finding.rule->kind().name));
+  for (const Violation& violation : find_faults(project, settings)) {
+    found.push_back(fmt::format("{} {}", violation.file->text().line_of(violation.offset),
+                                violation.rule->kind().name));
   }
   return found;
 }

@@ -109,12 +109,12 @@ TEST(Model, RefusesFilesAndChecksTheRest) {
       {many_arms + "#endif\n", "too-many-arms"},
   };
   for (const auto& [code, name] : cases) {
-    EXPECT_THAT(findings_in({{"bad.c", code}, {"good.c", "$INCLUDE\nvoid f() { $START $IO }"}}),
+    EXPECT_THAT(violations_in({{"bad.c", code}, {"good.c", "$INCLUDE\nvoid f() { $START $IO }"}}),
                 ElementsAre(name, "2 end-missing"));
   }
 }
 
-TEST(Model, GivesTheSameFindingsHoweverAFileIsSaved) {
+TEST(Model, GivesTheSameViolationsHoweverAFileIsSaved) {
   const std::string clean =
       "$INCLUDE\n/* cafe */\nint f(int a) {\n  $START\n  $IO\n  if (a)\n    return 1;\n  $END\n  "
       "return 0;\n}\n";
@@ -125,7 +125,7 @@ TEST(Model, GivesTheSameFindingsHoweverAFileIsSaved) {
         replaced(replaced(clean, "(a)\n", "(a) \\\n"), "\n", "\r\n"),
         replaced(clean, "f(int a)", "f(a) int a;"),
         replaced(clean, "if (a)", "if (g(R\"(\" } return)\"))")}) {
-    EXPECT_THAT(findings_in({{"a.c", saved}}), ElementsAre("7 end-missing")) << saved;
+    EXPECT_THAT(violations_in({{"a.c", saved}}), ElementsAre("7 end-missing")) << saved;
   }
 }
 

@@ -151,7 +151,7 @@ TEST(Property, DamagedCodeIsNeverCorrupted) {
   int changed = 0;
   for (int round = 0; round < 300; ++round) {
     const Sources original{{round % 2 == 0 ? "a.c" : "a.cpp", damaged(random)}};
-    findings_in(original);
+    violations_in(original);
     const Sources result = applied(original);
     if (result == original || contains(original.front().second, "$")) continue;
     ++changed;

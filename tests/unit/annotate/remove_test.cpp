@@ -39,7 +39,7 @@ TEST(Repair, FixesWhatHasOneRightRepair) {
     repair(working_copy, {});
     const Sources result = with_changes({{"a.c", code}}, working_copy.changes());
     EXPECT_EQ(code_of(result.front().second), expected);
-    EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
+    EXPECT_THAT(violations_in(result), ::testing::IsEmpty());
   }
 }
 
@@ -53,7 +53,7 @@ TEST(Repair, LeavesWhatItCouldBreak) {
     repair(working_copy, {});
     const std::string result = with_changes({{"a.c", code}}, working_copy.changes()).front().second;
     EXPECT_EQ(result, code);
-    EXPECT_THAT(findings_in({{"a.c", result}}), ::testing::Not(::testing::IsEmpty()));
+    EXPECT_THAT(violations_in({{"a.c", result}}), ::testing::Not(::testing::IsEmpty()));
   }
 }
 

@@ -22,7 +22,7 @@ inline void expect_rewrite(const std::string& patch, const std::string& name = "
   const Sources original{{name, without('+', patch)}};
   const Sources result = applied(original);
   EXPECT_EQ(code_of(result.front().second), without('-', patch));
-  EXPECT_THAT(findings_in(result), ::testing::IsEmpty()) << result.front().second;
+  EXPECT_THAT(violations_in(result), ::testing::IsEmpty()) << result.front().second;
   EXPECT_EQ(applied(result), result);
   if (patch.find("\n-") == std::string::npos &&
       original.front().second.find('$') == std::string::npos) {

@@ -307,7 +307,7 @@ TEST(Apply, LeavesASpanThatMayHaveEndedToFini) {
     const std::string text = replaced(result.front().second, "DFTRACER_CPP_FINI();", "$FINI");
     EXPECT_THAT(text, HasSubstr("if (a) { $END $FINI MPI_Finalize(); }"));
     EXPECT_THAT(text, HasSubstr("g(); $FINI MPI_Finalize();"));
-    EXPECT_THAT(findings_in(result), ::testing::IsEmpty());
+    EXPECT_THAT(violations_in(result), ::testing::IsEmpty());
     EXPECT_EQ(applied(result), result);
   }
   const std::string in_callee =

@@ -1,4 +1,4 @@
-// Each case is code with a comment `// RULE...` on every line that must get a finding, and on no
+// Each case is code with a comment `// RULE...` on every line that must get a violation, and on no
 // other.
 #include <sstream>
 
@@ -24,7 +24,7 @@ Strings expected_in(const Sources& sources) {
 }
 
 void expect_project(const Sources& sources, const Settings& settings = {}) {
-  EXPECT_THAT(findings_in(sources, settings),
+  EXPECT_THAT(violations_in(sources, settings),
               ::testing::UnorderedElementsAreArray(expected_in(sources)))
       << sources.front().second;
 }
@@ -126,11 +126,11 @@ TEST(Rules, NameTheConfigurationOfAFault) {
       parse({{"a.c",
               "$INCLUDE\nvoid f() { $START $IO\n#if A\n$END\n#elif B\n$END\n#endif\n}\n"
               "void g() { $START $IO\n#if A\nh();\n#endif\n}"}}));
-  const std::vector<Finding> findings = find_faults(project, {});
-  ASSERT_EQ(findings.size(), 2);
-  EXPECT_THAT(findings[0].message,
+  const std::vector<Violation> violations = find_faults(project, {});
+  ASSERT_EQ(violations.size(), 2);
+  EXPECT_THAT(violations[0].message,
               ::testing::EndsWith("closing brace, without the #if arms of lines 3, 5"));
-  EXPECT_THAT(findings[1].message, ::testing::EndsWith("closing brace"));
+  EXPECT_THAT(violations[1].message, ::testing::EndsWith("closing brace"));
 }
 
 TEST(Rules, AnnotationsUnderOneSwitch) {
@@ -275,8 +275,8 @@ TEST(Rules, WeighTheWorkAfterEnd) {
                 "$INCLUDE\nint get() { return x; }\nint sum() { while (a) b(); return c; }\n"
                 "int f() { $START $IO $END " +
                     code + " }"}}));
-    const std::vector<Finding> findings = find_faults(project, {});
-    return findings.empty() ? "nothing" : to_string(findings.back().severity);
+    const std::vector<Violation> violations = find_faults(project, {});
+    return violations.empty() ? "nothing" : to_string(violations.back().severity);
   };
   const Sources cases{{"return get();", "nothing"},     {"err(1, 0);", "nothing"},
                       {"perror(0); return 1;", "note"}, {"return deflate(z);", "warning"},
@@ -413,7 +413,7 @@ TEST(Rules, CanBeSilenced) {
   settings.ignore_rules = {"end-missing", "garbled-call"};
   expect_project({{"a.c", "$INCLUDE\nvoid f() { $START $IO }"}}, settings);
   settings.ignore_rules = {"end-mising"};
-  EXPECT_THROW(findings_in({{"a.c", ""}}, settings), InputError);
+  EXPECT_THROW(violations_in({{"a.c", ""}}, settings), InputError);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "probe/base/findings.h"
+#include "probe/base/results.h"
 #include "probe/base/toolchain.h"
 #include "probe/binary/unresolved.h"
 #include "probe/locate/locate.h"

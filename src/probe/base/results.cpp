@@ -1,4 +1,4 @@
-#include "probe/base/findings.h"
+#include "probe/base/results.h"
 
 #include <fmt/format.h>
 
