@@ -206,7 +206,7 @@ both_ways() {
   printf '%s\r\n' 'set(CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/other)' \
     'find_package (Dftracer REQUIRED)' 'link_libraries(dftracer::annotations)' >CMakeLists.txt
   run -0 dft-probe vendor
-  assert_contains "$output" $'add before DFT_CHECK:\n    m4_include([m4/dftracer.m4])\n\n'
+  assert_contains "$output" $'add before DFT_CHECK:\n    m4_pattern_forbid([^DFT_CHECK])\n\n'
   assert_contains "$output" $'add before find_package(Dftracer):\n    list(APPEND'
   assert_equal "$(printed CMakeLists.txt | grep -c -e '^find_package' -e '^link_libraries')" 0
 }

@@ -39,9 +39,8 @@ bool has_plain_span(const Variant& body) {
   return starts == 1;
 }
 
-// Whether it is safe to take the function's ENDs out and place them again. It is not if the
-// function leads to INIT or FINI, if a comment silences a rule in it, or if a variant has no plain
-// span.
+// Whether it is safe to take the ENDs out and place them again. It is not if the function leads to
+// INIT or FINI, if a comment silences a rule in it, or if a variant has no plain span.
 bool can_place_ends_afresh(const Function& function, const Project& project) {
   return !project.tracer_phases().changes_phase(function.node) &&
          !has_silenced_violation(function) &&
