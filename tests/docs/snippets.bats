@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The docs are run: a block marked file=NAME is saved, and each plain sh block is executed, in order.
+# The docs are run, in order: a block marked file=NAME is saved, and a plain sh block is executed.
 load ../helpers
 
 setup() {
@@ -14,7 +14,11 @@ setup() {
 # run_page PAGE
 run_page() {
   # shellcheck disable=SC2016
-  awk '/^```/ { to = $0 == "```sh" ? "../script" : sub(/.* file=/, "") ? $0 : ""; next } to { print >to }' "$REPO/$1"
+  awk '
+    $0 == "```sh" { target = "../script"; next }
+    /^```.* file=/ { target = $0; sub(/.* file=/, "", target); next }
+    /^```/ { target = ""; next }
+    target { print >target }' "$REPO/$1"
   sed 's/ && /\n/g' ../script | sh -ex
 }
 
@@ -36,7 +40,9 @@ reported() {
 }
 
 @test "README.md" {
-  sed '/DFTRACER_\|dftracer.h/d; s/^int main(void) {/#include <mpi.h>\n&\n  MPI_Init(0, 0);/; s/return saved ? 0/MPI_Finalize();\n  &/' \
+  sed -e '/DFTRACER_\|dftracer.h/d' \
+    -e 's/^int main(void) {/#include <mpi.h>\n&\n  MPI_Init(0, 0);/' \
+    -e 's/return saved ? 0/MPI_Finalize();\n  &/' \
     "$REPO/examples/make_app/greet.c" >app.c
   echo 'app:' >Makefile
   follow README.md
@@ -86,12 +92,15 @@ reported() {
   # shellcheck disable=SC2016
   while IFS= read -r row; do
     example=$(sed -n '/^```./,/^```$/p' "$REPO/$(grep -o 'docs/[a-z-]*\.md' <<<"$row")")
-    while IFS= read -r code; do assert_contains "$example" "${code//\`/}"; done < <(grep -o '`[^`]*`' <<<"$row")
+    while IFS= read -r code; do
+      assert_contains "$example" "${code//\`/}"
+    done < <(grep -o '`[^`]*`' <<<"$row")
   done <rows
 }
 
-@test "the README's support table lists the wheels that the link table tests, and the README is short" {
-  assert_equal "$(sed -n 's/^| Wheels \([^|]*\) |.*/\1/p' "$REPO/README.md" | tr -d , | xargs)" "$(wheel_versions | xargs)"
+@test "the README's support table lists the wheels that are tested, and the README is short" {
+  listed=$(sed -n 's/^| Wheels \([^|]*\) |.*/\1/p' "$REPO/README.md" | tr -d , | xargs)
+  assert_equal "$listed" "$(wheel_versions | xargs)"
   [ "$(wc -l <"$REPO/README.md")" -le 150 ]
 }
 
