@@ -44,8 +44,7 @@ TEST(Selection, TakesWhatCanTakeLong) {
            "void work() { for (auto& cell : cells) cell = 0; }",
            "#define N 100000\nvoid work() { for (int i = 0; i < N; ++i) a[i] = 0; }",
            "int rows = 2, n = 8; void work() { for (int i = 0; i < n; ++i) a[i] = 0; }",
-           "void work() { for (i = 0; i < 8; ++i) for (j = 0; j < 8; ++j) for (k = 0; k < 8; ++k) "
-           "++a; }",
+           "void work() { for (i=0; i<8; ++i) for (j=0; j<8; ++j) for (k=0; k<8; ++k) ++a; }",
            "void work() { parallel_for(n, [&](int i) { a[i] = 0; }); }",
            "void clear() { for (int i = 0; i < n; ++i) a[i] = 0; } void work() { clear(); }",
            "void work() { fsync(1); }",
