@@ -86,8 +86,9 @@ void add_listing(Listing listing, const Settings& settings, CommandResult& resul
 void add_violations(const Project& project, const Settings& settings, CommandResult& result) {
   result.diagnostics = refusals(project);
   result.refused_files = result.diagnostics.size();
-  for (const Violation& violation : find_faults(project, settings))
+  for (const Violation& violation : find_faults(project, settings)) {
     result.diagnostics.push_back(to_diagnostic(violation));
+  }
   for (const Function* function : project.graph().functions()) {
     if (!function->file->is_target || function->is_helper()) continue;
     ++result.functions;
@@ -154,11 +155,13 @@ CommandResult run_apply(const Options& options) {
   save_or_diff(changes, options, result);
   for (const ListedFunction& entry : result.entries) {
     if (entry.choice.status == Status::selected && !changes.empty()) ++result.annotated_functions;
-    if (entry.choice.status == Status::not_understood)
+    if (entry.choice.status == Status::not_understood) {
       result.diagnostics.push_back(left_alone_warning(entry));
+    }
   }
-  if (!changes.empty() && !build_links_dftracer(changes, workspace.settings))
+  if (!changes.empty() && !build_links_dftracer(changes, workspace.settings)) {
     result.diagnostics.push_back(not_linked_note());
+  }
   return result;
 }
 

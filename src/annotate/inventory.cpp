@@ -24,8 +24,9 @@ std::vector<RegionSummary> regions_of(const Function& function) {
       if (!annotation.opens() || annotation.region.empty()) continue;
       const Offset offset = variant.begin_of(annotation.statement);
       const bool is_new = seen.insert(offset).second;
-      if (is_new)
+      if (is_new) {
         regions.push_back({std::string(annotation.region), function.file->original_line(offset)});
+      }
     }
   }
   return regions;
@@ -61,8 +62,9 @@ std::vector<FunctionSummary> fortran_summaries(const std::vector<fs::path>& path
   std::map<fs::path, Settings> settings_by_folder;
   for (const fortran::Procedure& procedure : fortran::procedures_among(paths)) {
     const fs::path folder = procedure.source.parent_path();
-    if (settings_by_folder.count(folder) == 0)
+    if (settings_by_folder.count(folder) == 0) {
       settings_by_folder.emplace(folder, read_settings(project_root(folder).value_or(folder)));
+    }
     FunctionSummary& summary = summaries.emplace_back();
     summary.name = procedure.span_name;
     summary.qualified_name = procedure.span_name;
@@ -82,8 +84,9 @@ std::vector<FunctionSummary> inventory(const std::vector<fs::path>& paths) {
   const Project project(read_with_context(workspace, Context::as_needed));
   std::vector<FunctionSummary> summaries;
   for (const Function* function : project.graph().functions()) {
-    if (function->file->is_target && !function->is_helper())
+    if (function->file->is_target && !function->is_helper()) {
       summaries.push_back(summary_of(*function));
+    }
   }
   return summaries;
 }

@@ -87,13 +87,15 @@ Json sarif_run(int exit_status, const std::vector<Diagnostic>& failures) {
   Json run;
   Json& driver = run["tool"]["driver"];
   driver = {{"name", "dft-annotate"}, {"version", kit_version()}};
-  for (const Rule* rule : all_rules())
+  for (const Rule* rule : all_rules()) {
     driver["rules"].push_back(sarif_rule(rule->kind().name, rule->summary));
+  }
   // A file that cannot be checked is a result too, and each result needs an entry among the rules.
   std::set<std::string_view> names;
   for (const Diagnostic& failure : failures) names.insert(failure.kind().name);
-  for (const std::string_view name : names)
+  for (const std::string_view name : names) {
     driver["rules"].push_back(sarif_rule(name, "The input can be checked"));
+  }
   run["invocations"] = Json::array({sarif_invocation(exit_status, failures)});
   return run;
 }
@@ -128,8 +130,9 @@ std::string result_sarif(const CommandResult& result) {
   Texts texts;
   for (const auto& file : result.project->files()) texts.emplace(file->path(), &file->text());
   Json results = Json::array();
-  for (const Diagnostic& diagnostic : result.diagnostics)
+  for (const Diagnostic& diagnostic : result.diagnostics) {
     results.push_back(sarif_result(diagnostic, base, texts));
+  }
   run["results"] = std::move(results);
   return sarif_text(run);
 }

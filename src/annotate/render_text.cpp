@@ -57,8 +57,9 @@ std::string unannotated_io_text(const CommandResult& result) {
     text +=
         fmt::format("  {}  {}\n", printable(place_text(entry)), printable(entry.qualified_name));
   }
-  if (shown < unannotated.size())
+  if (shown < unannotated.size()) {
     text += fmt::format("  and {} more\n", unannotated.size() - shown);
+  }
   return text;
 }
 
@@ -144,8 +145,9 @@ std::string list_text(const CommandResult& result, Style style) {
 
 std::string rules_text() {
   Table table({Column::left(), Column::left()});
-  for (const Rule* rule : all_rules())
+  for (const Rule* rule : all_rules()) {
     table.add_row({std::string(rule->kind().name), std::string(rule->summary)});
+  }
   return table.render();
 }
 

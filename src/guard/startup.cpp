@@ -30,8 +30,9 @@ void start_tracing() {
   calibrate_clock();
   CallStack::calibrate();
   const bool follows_streams = hook_streams();
-  if (!follows_streams)
+  if (!follows_streams) {
     records::write_unseen(unseen::stdio, "the C library's streams are not glibc's");
+  }
   redirect_direct_calls();
   watch_signals();
   open_gate();

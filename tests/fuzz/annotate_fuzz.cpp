@@ -18,8 +18,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   Settings settings;
   settings.only_functions = {"*"};
   WorkingCopy working_copy(parse());
-  for (const Violation& violation : find_faults(working_copy.project(), settings))
+  for (const Violation& violation : find_faults(working_copy.project(), settings)) {
     to_diagnostic(violation);
+  }
   repair(working_copy, settings);
   annotate(parse(), settings);
   remove_annotations(parse());

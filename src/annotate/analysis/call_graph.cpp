@@ -125,8 +125,9 @@ CallGraph::CallGraph(const Files& files, const Symbols& symbols) {
   std::vector<std::vector<NameUses>> variable_calls(files.size());
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
     UseScanner scanner(symbols, *files[index]);
-    for (const Function& function : files[index]->functions)
+    for (const Function& function : files[index]->functions) {
       calls[function.node] = scanner.of_function(function);
+    }
     for (const Variable& variable : files[index]->parsed->variables) {
       variable_calls[index].push_back(
           scanner.of_range(variable.tokens, {0, variable.tokens.size()}));
@@ -136,12 +137,15 @@ CallGraph::CallGraph(const Files& files, const Symbols& symbols) {
   link_groups_ = find_link_groups(files, calls);
   add_name_hubs(symbols);
   own_traits_.resize(size());
-  for (const Function* function : functions_)
+  for (const Function* function : functions_) {
     own_traits_[function->node] = calls[function->node].traits;
-  for (const Function* function : functions_)
+  }
+  for (const Function* function : functions_) {
     record_addresses(calls[function->node], *function->file);
-  for (FileIndex index = 0; index < files.size(); ++index)
+  }
+  for (FileIndex index = 0; index < files.size(); ++index) {
     add_variables(*files[index], variable_calls[index], symbols);
+  }
   add_pointer_hubs();
 
   // Every hub exists now, so each call can be resolved.
@@ -169,8 +173,9 @@ void CallGraph::add_name_hubs(const Symbols& symbols) {
       const bool is_method = function->in_class || (owner != nullptr && owner->is_class);
       if (function->is_file_local()) continue;
       if (!is_method || symbol.is_class) callees_[free_hub(symbol)].push_back({function->node});
-      if (is_method || !function->owner.empty())
+      if (is_method || !function->owner.empty()) {
         callees_[method_hub(symbol)].push_back({function->node});
+      }
     }
   }
 }
@@ -206,8 +211,9 @@ void CallGraph::add_pointer_hubs() {
 void CallGraph::add_callers() {
   callers_.resize(size());
   for (NodeIndex node = 0; node < size(); ++node) {
-    for (const CallEdge& edge : callees_[node])
+    for (const CallEdge& edge : callees_[node]) {
       callers_[edge.node].push_back({node, edge.kind, edge.in_loop, edge.is_guess, edge.is_rare});
+    }
   }
 }
 
@@ -249,8 +255,9 @@ void CallGraph::spread_usual_transfers() {
 
 Traits CallGraph::traits(const NameUses& calls, const SourceFile& file) const {
   Traits all = calls.traits;
-  for (const CallEdge& edge : callees(calls, file))
+  for (const CallEdge& edge : callees(calls, file)) {
     all |= traits_[edge.node] & carried_by(edge.kind);
+  }
   return all;
 }
 
@@ -311,8 +318,9 @@ void CallGraph::add_constructors(const NameUse& use, std::vector<CallEdge>& edge
   const auto is_constructor = [](const Function* function) { return function->is_constructor(); };
   const bool is_guess = std::count_if(functions.begin(), functions.end(), is_constructor) > 1;
   for (const Function* function : functions) {
-    if (is_constructor(function))
+    if (is_constructor(function)) {
       edges.push_back({function->node, CallEdge::Kind::direct, use.in_loop, is_guess});
+    }
   }
 }
 
@@ -336,14 +344,17 @@ void CallGraph::add_targets(const NameUse& use, const SourceFile& file,
                             std::vector<CallEdge>& edges) const {
   switch (use.kind) {
     case NameUse::Kind::call:
-      for (const NodeIndex node : free_functions(*use.symbol, file))
+      for (const NodeIndex node : free_functions(*use.symbol, file)) {
         edges.push_back({node, CallEdge::Kind::direct, use.in_loop});
+      }
       break;
     case NameUse::Kind::mention:
-      for (const NodeIndex node : free_functions(*use.symbol, file))
+      for (const NodeIndex node : free_functions(*use.symbol, file)) {
         edges.push_back({node, CallEdge::Kind::possible, use.in_loop});
-      if (file.is_cpp())
+      }
+      if (file.is_cpp()) {
         edges.push_back({method_hub(*use.symbol), CallEdge::Kind::possible, use.in_loop});
+      }
       break;
     case NameUse::Kind::method_call:
       add_methods(use, edges);
@@ -380,8 +391,9 @@ void CallGraph::record_addresses(const NameUses& calls, const SourceFile& file) 
     if (use.runs_code() || use.symbol->is_class) continue;
     // The function that receives the address may be the project's wrapper of atexit() or signal().
     Traits receiver = 0;
-    if (use.passed_to != nullptr && !use.passed_to->functions.empty())
+    if (use.passed_to != nullptr && !use.passed_to->functions.empty()) {
       receiver = own_traits_[use.passed_to->functions.front()->node];
+    }
     std::vector<NodeIndex> nodes = free_functions(*use.symbol, file);
     if (file.is_cpp()) nodes.push_back(method_hub(*use.symbol));
     for (const NodeIndex node : nodes) {
@@ -392,8 +404,9 @@ void CallGraph::record_addresses(const NameUses& calls, const SourceFile& file) 
       } else {
         taken_addresses_.emplace_back(node, use.field, link_group_of(file));
       }
-      if ((receiver & (registers_exit_handler | registers_signal_handler)) != 0)
+      if ((receiver & (registers_exit_handler | registers_signal_handler)) != 0) {
         passed_to_registrars_.push_back(node);
+      }
       if (((calls.traits | receiver) & detaches_thread) != 0) detached_threads_.push_back(node);
     }
   }
@@ -409,8 +422,9 @@ void CallGraph::add_variables(const SourceFile& file, std::vector<NameUses>& var
     if (variable.kind != Variable::Kind::macro_use) {
       if (file.is_cpp()) add_object(variable, std::move(calls), file, symbols);
     } else if (may_run_outside_main(variable, file, symbols)) {
-      for (const CallEdge& edge : callees(calls, file))
+      for (const CallEdge& edge : callees(calls, file)) {
         used_by_global_macros_.push_back({edge.node, &variable, &file});
+      }
     }
   }
 }
@@ -429,15 +443,17 @@ void CallGraph::add_object(const Variable& variable, NameUses calls, const Sourc
                    calls.uses.end());
   for (const CallEdge& edge : callees(calls, file)) {
     if (variable.kind == Variable::Kind::global) {
-      if (!edge.is_guess || edge.kind == CallEdge::Kind::direct)
+      if (!edge.is_guess || edge.kind == CallEdge::Kind::direct) {
         static_objects_.push_back({edge.node, &variable, &file});
+      }
       continue;
     }
     const NodeIndex owner = free_hub(*symbols.find(variable.owner));
     callees_[owner].push_back({edge.node, CallEdge::Kind::possible});
     // A smart pointer to a base class destroys the derived object.
-    if (variable.kind == Variable::Kind::bases && function(edge.node) == nullptr)
+    if (variable.kind == Variable::Kind::bases && function(edge.node) == nullptr) {
       callees_[edge.node].push_back({owner, CallEdge::Kind::possible});
+    }
   }
 }
 

@@ -258,8 +258,9 @@ TokenIndex after_template_arguments(const Tokens& tokens, TokenIndex name, Token
 
 bool constructs_object(const Tokens& tokens, Range range, TokenIndex type) {
   const TokenIndex before = start_of_operand(tokens, type) - 1;
-  if (tokens[before].is(Tok::less))
+  if (tokens[before].is(Tok::less)) {
     return is_one_of(tokens[before - 1].text(), {"make_unique", "make_shared"});
+  }
   const TokenIndex object = after_template_arguments(tokens, type, range.last);
   if (object >= range.last || !tokens[object].is(Tok::name)) return false;
   if (is_one_of(tokens[before].text(), {"extern", "typedef"})) return false;

@@ -25,8 +25,10 @@ bool follows_dead_end(const Variant& body, StatementIndex statement) {
 // out all the returns, so that control reaches the closing brace.
 bool may_fall_off_unseen(const Function& function) {
   const Variant& body = function.variants.front();
-  if (function.variants.size() == 1 || !returns_void(function, body) || function.has_annotations())
+  if (function.variants.size() == 1 || !returns_void(function, body) ||
+      function.has_annotations()) {
     return false;
+  }
   const StatementIndex last = body.size() - 1;
   const bool always_leaves = is_in_outer_block(body, last) && is_dead_end(body[last]) &&
                              is_in_arm_of(function, body.begin_of(last));
@@ -63,12 +65,14 @@ class EndPlanner {
 
 bool EndPlanner::runs_fini(const Function& function, const Variant& body,
                            StatementIndex statement) {
-  if (const AnnotationCall* annotation = body.annotation_at(statement))
+  if (const AnnotationCall* annotation = body.annotation_at(statement)) {
     return annotation->kind == AnnotationKind::fini;
+  }
   const Phases& tracer = project_.tracer_phases();
   if (!tracer.changes_phase(function.node) ||
-      (tracer.after_statement(body, statement) & phase_after) == 0)
+      (tracer.after_statement(body, statement) & phase_after) == 0) {
     return false;
+  }
   const States before = tracer.at_statement(function, body, statement);
   if ((before & phase_after) == 0) return true;
   // FINI has run on some paths, and this may run it on the others.
@@ -100,8 +104,9 @@ void EndPlanner::plan_variant(const Function& function, const Variant& body, Sta
     const bool is_return = body[at].kind == Stmt::return_;
     States states = arriving[at];
     // A label in a macro could lead to a return that seems dead, and an END there costs nothing.
-    if (states == 0 && is_return && start == outer_block && !follows_dead_end(body, at))
+    if (states == 0 && is_return && start == outer_block && !follows_dead_end(body, at)) {
       states = span_open;
+    }
     if (states == 0) continue;
     plan.jumps_over_start |= at > start && (states & span_unopened) != 0;
     if (runs_fini(function, body, at)) {

@@ -126,8 +126,9 @@ bool calls_exit_wrapper(const Project& project, const Variant& body, StatementIn
   if (file.is_cpp() && body.tokens.contains({0, callee}, "try")) return false;
   // Under any other name, what never returns may be the program's main loop.
   if (!name_has_word(body.tokens[callee].text(),
-                     {"exit", "quit", "finish", "terminate", "shutdown"}))
+                     {"exit", "quit", "finish", "terminate", "shutdown"})) {
     return false;
+  }
   const Traits traits = project.graph().traits(scanner.of_statement(body, statement), file);
   return (traits & exits) != 0 && (traits & jumps_out) == 0;
 }
@@ -157,16 +158,18 @@ ExitPoint exit_point_at(const Variant& body, StatementIndex statement, UseScanne
     return exit_point;
   }
   const TokenIndex callee = body.sole_call(statement);
-  if (body.tokens[callee].is("exit") && !body.function->file->is_cpp())
+  if (body.tokens[callee].is("exit") && !body.function->file->is_cpp()) {
     exit_point.has_work = has_work(body.tokens, arguments_of(body.tokens, callee), scanner);
+  }
   return exit_point;
 }
 
 bool can_take_lines(const Project& project, const ExitPoint& exit_point) {
   if (exit_point.is_brace()) return true;
   if (!is_in_one_arm(*exit_point.body, exit_point.statement)) return false;
-  if (!exit_point.has_work || (*exit_point.body)[exit_point.statement].kind != Stmt::return_)
+  if (!exit_point.has_work || (*exit_point.body)[exit_point.statement].kind != Stmt::return_) {
     return true;
+  }
   // In C++, a variable for the result would change which constructors run.
   const Function& function = *exit_point.body->function;
   return !function.file->is_cpp() && !result_type_of(function, project.symbols()).empty();

@@ -65,8 +65,9 @@ bool keeps_object_past_fini(const Variant& body, const Phases& tracer) {
   ends_late[outer_block] = true;
   // A parent comes before its children, so going backwards passes the mark outwards.
   for (StatementIndex at = body.size() - 1; at > outer_block; --at) {
-    if (ends_late[at] || (tracer.after_statement(body, at) & phase_after) != 0)
+    if (ends_late[at] || (tracer.after_statement(body, at) & phase_after) != 0) {
       ends_late[body[at].parent] = true;
+    }
   }
   for (StatementIndex at = 1; at < body.size(); ++at) {
     if (ends_late[body[at].parent] && may_declare_object(body, at)) return true;
@@ -92,13 +93,16 @@ std::optional<Likelihood> likelihood_of_late_destructors(const CallGraph& graph,
 
 std::optional<Hazard> hazard_of_declaration(const Function& function) {
   if (function.has(is_constexpr)) return Hazard{Kind::context, Likelihood::certain, "is constexpr"};
-  if (function.has(runs_on_device))
+  if (function.has(runs_on_device)) {
     return Hazard{Kind::context, Likelihood::certain, "can run on a GPU"};
-  if (contains(function.name, "\""))
+  }
+  if (contains(function.name, "\"")) {
     return Hazard{Kind::context, Likelihood::likely,
                   "has a quote in its name, which breaks a trace made without the guard"};
-  if (function.has(has_no_effects))
+  }
+  if (function.has(has_no_effects)) {
     return Hazard{Kind::context, Likelihood::likely, "is declared pure, const or naked"};
+  }
   return std::nullopt;
 }
 
@@ -186,8 +190,9 @@ void Hazards::add_early_and_late_sources() {
              graph_.detached_threads());
   // Members and smart pointers hide which destructors run when a function returns after FINI, so
   // any of them may.
-  if (const auto likelihood = likelihood_of_late_destructors(graph_, tracer_))
+  if (const auto likelihood = likelihood_of_late_destructors(graph_, tracer_)) {
     add_source({Kind::after_fini, *likelihood, "can run in a destructor after FINI"}, destructors);
+  }
 }
 
 void Hazards::add_source(Hazard hazard, const std::vector<NodeIndex>& seeds, CallEdge::Kind up_to) {
@@ -284,13 +289,15 @@ std::optional<Hazard> Hazards::of_phase(const Function& function) const {
   const Likelihood early = likelihood_in(entry, phase_before, phase_maybe_before);
   const Likelihood late = likelihood_in(entry, phase_after, phase_maybe_after);
   if ((entry & any_before) != 0 && early >= late) {
-    if (graph_.reaches(function.node, starts_tracer))
+    if (graph_.reaches(function.node, starts_tracer)) {
       return Hazard{Kind::before_init, early, "starts before the INIT that it leads to"};
+    }
     return Hazard{Kind::before_init, early,
                   "can run before INIT" + describe_outside_call(function)};
   }
-  if ((entry & any_after) != 0)
+  if ((entry & any_after) != 0) {
     return Hazard{Kind::after_fini, late, "can run after FINI" + describe_outside_call(function)};
+  }
   const bool returns_late = (tracer_.on_return(function, phase_within) & phase_after) != 0;
   if (returns_late && !graph_.calls(function.node, stops_tracer)) {
     return Hazard{Kind::after_fini, Likelihood::likely,

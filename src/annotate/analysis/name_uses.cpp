@@ -156,8 +156,9 @@ void UseScanner::add_call(const Tokens& tokens, TokenIndex name, const Symbol* s
     add_pointer_call(count_arguments(tokens, name));
   } else if (!is_defined(symbol) && (symbol == nullptr || symbol->macros.empty())) {
     found_.traits |= traits_by_prefix(word);
-    if (symbol == nullptr && calls_local_variable(tokens, name))
+    if (symbol == nullptr && calls_local_variable(tokens, name)) {
       add_pointer_call(count_arguments(tokens, name));
+    }
   }
 }
 
@@ -165,8 +166,9 @@ void UseScanner::add_call(const Tokens& tokens, TokenIndex name, const Symbol* s
 void UseScanner::add_cpp_call(const Tokens& tokens, TokenIndex name, const Symbol& symbol) {
   const std::string_view owner = qualifier_of(tokens, name).value_or(owner_);
   if (owner == "std") return;
-  if (!owner.empty() && !symbol.is_class)
+  if (!owner.empty() && !symbol.is_class) {
     add({NameUse::Kind::method_call, in_loop_, 0, &symbol, {}, owner});
+  }
   add({NameUse::Kind::call, in_loop_, 0, &symbol});
 }
 
@@ -190,8 +192,9 @@ void UseScanner::add_member_call(const Tokens& tokens, TokenIndex name, const Sy
 
 // (*pointer)(...) or table[i](...), where `close` is the bracket before the arguments.
 void UseScanner::add_call_of_expression(const Tokens& tokens, Range range, TokenIndex close) {
-  if (const auto field = field_of_called_expression(tokens, range, close))
+  if (const auto field = field_of_called_expression(tokens, range, close)) {
     add_pointer_call(count_arguments(tokens, close), *field);
+  }
 }
 
 void UseScanner::add_pointer_call(std::uint16_t arguments, std::string_view field) {
@@ -217,8 +220,9 @@ void UseScanner::add_mention(const Tokens& tokens, Range range, TokenIndex name,
     use.passed_to = symbols_.find(tokens[call].text());
     const Traits traits = use.passed_to != nullptr ? use.passed_to->traits : 0;
     if ((traits & registers_exit_handler) != 0) use.kind = NameUse::Kind::exit_handler;
-    if ((traits & registers_signal_handler) != 0 || installs_signal_handler(tokens, call))
+    if ((traits & registers_signal_handler) != 0 || installs_signal_handler(tokens, call)) {
       use.kind = NameUse::Kind::signal_handler;
+    }
   }
   add(use);
 }
@@ -226,8 +230,9 @@ void UseScanner::add_mention(const Tokens& tokens, Range range, TokenIndex name,
 void UseScanner::add_class_mention(const Tokens& tokens, Range range, TokenIndex name,
                                    const Symbol& symbol) {
   if (may_make_object(tokens, name)) add({NameUse::Kind::mention, in_loop_, 0, &symbol});
-  if (file_.is_cpp() && constructs_object(tokens, range, name))
+  if (file_.is_cpp() && constructs_object(tokens, range, name)) {
     add({NameUse::Kind::construction, in_loop_, 0, &symbol});
+  }
 }
 
 }  // namespace dft::annotate

@@ -61,8 +61,9 @@ Phases::Phases(const CallGraph& graph, const Symbols& symbols, Trait opens, Trai
   }
   summarise(changing);
   for (const Function* function : graph.functions()) {
-    if (function->is_main() && graph.reaches(function->node, opens))
+    if (function->is_main() && graph.reaches(function->node, opens)) {
       enter({function->node}, phase_before, no_index);
+    }
   }
   while (!pending_.empty()) {
     const NodeIndex node = pending_.back();
@@ -103,8 +104,9 @@ void Phases::summarise(const std::vector<NodeIndex>& nodes) {
     const NodeIndex node = queue[next];
     is_queued[node] = false;
     Summary summary = summaries_[node];
-    for (std::size_t phase = 0; phase < summary.size(); ++phase)
+    for (std::size_t phase = 0; phase < summary.size(); ++phase) {
       summary[phase] |= compute_return(node, plain_phases[phase]);
+    }
     if (summary == summaries_[node]) continue;
     summaries_[node] = summary;
     for (const CallEdge& caller : graph_.callers(node)) {
@@ -134,8 +136,9 @@ States Phases::compute_return(const Variant& variant, States entry) const {
   const std::vector<States> arriving = propagate(known->second, entry);
   States states = arriving[known->second.flow.end()];
   for (StatementIndex at = 0; at < variant.size(); ++at) {
-    if (variant[at].kind == Stmt::return_ || variant[at].effect.may_return)
+    if (variant[at].kind == Stmt::return_ || variant[at].effect.may_return) {
       states |= after_step(known->second.steps[at], arriving[at]);
+    }
   }
   return states;
 }
@@ -174,8 +177,9 @@ std::vector<States> Phases::propagate(const VariantFlow& variant, States entry) 
 
 void Phases::enter(const CallEdge& edge, States states, NodeIndex caller) {
   if (edge.is_guess) states = as_guess(states);
-  if (edge.kind == CallEdge::Kind::possible)
+  if (edge.kind == CallEdge::Kind::possible) {
     states = regraded(states, phase_remotely_before, phase_remotely_after);
+  }
   States& entry = entry_[edge.node];
   if ((entry | states) == entry) return;
   if (certainty(states) > certainty(entry)) outside_caller_[edge.node] = caller;

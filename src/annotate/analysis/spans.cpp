@@ -71,8 +71,9 @@ const AnnotationCall* comp_tag(const Body& body, const AnnotatedSpan& span) {
 std::string_view tagged_comp(const Function& function) {
   for (const Variant& variant : function.variants) {
     for (const AnnotationCall& annotation : variant.annotations) {
-      if (annotation.region.empty() && is_comp_tag(variant, annotation))
+      if (annotation.region.empty() && is_comp_tag(variant, annotation)) {
         return literal_text(variant.tokens, annotation.value).value_or("");
+      }
     }
   }
   return {};

@@ -11,14 +11,16 @@ namespace {
 
 // The statement that follows this one in the text, outside it; no_index at the end of the body.
 StatementIndex following_statement(const Body& body, StatementIndex statement) {
-  while (statement != no_index && body[statement].next == no_index)
+  while (statement != no_index && body[statement].next == no_index) {
     statement = body[statement].parent;
+  }
   return statement == no_index ? no_index : body[statement].next;
 }
 
 StatementIndex skip_annotation_statements(const Body& body, StatementIndex statement) {
-  while (statement != no_index && body[statement].kind == Stmt::annotation)
+  while (statement != no_index && body[statement].kind == Stmt::annotation) {
     statement = body[statement].next;
+  }
   return statement;
 }
 
@@ -75,8 +77,9 @@ bool displaces_return(const Body& body, StatementIndex statement, const Text& te
 }
 
 bool returns_void(const Function& function, const Variant& variant) {
-  if (function.file->is_cpp() && (function.is_constructor() || starts_with(function.name, "~")))
+  if (function.file->is_cpp() && (function.is_constructor() || starts_with(function.name, "~"))) {
     return true;
+  }
   const Range before_name{0, variant.head.name.first};
   const TokenIndex word = variant.tokens.find(before_name, "void");
   return word != no_index && !variant.tokens.contains({word, before_name.last}, "*");

@@ -15,8 +15,9 @@ namespace {
 Range declaring_part(const Body& body, StatementIndex statement) {
   Range range = body[statement].expression;
   range.last = std::min(range.last, body.tokens.find_outside_brackets(range, Tok::semicolon));
-  if (body[statement].kind == Stmt::loop)
+  if (body[statement].kind == Stmt::loop) {
     range.last = std::min(range.last, body.tokens.find_outside_brackets(range, Tok::colon));
+  }
   return range;
 }
 
@@ -96,8 +97,9 @@ std::optional<Range> without_outer_cast(const Tokens& tokens, Range range) {
   const TokenIndex operand = tokens.after(range.first);
   if (operand == range.last) return tokens.inside(range.first);
   const Token& first = tokens[operand];
-  if (!first.is(Tok::name) && !first.is(Tok::open_paren) && !first.is(Tok::number))
+  if (!first.is(Tok::name) && !first.is(Tok::open_paren) && !first.is(Tok::number)) {
     return std::nullopt;
+  }
   return Range{operand, range.last};
 }
 
@@ -118,8 +120,9 @@ std::optional<TypeName> type_of_member(const SourceFile& file, std::string_view 
     for (const Declarator& member : seen->parsed->members) {
       if (member.name != name) continue;
       if (found &&
-          (found->base != member.type.base || found->indirections != member.type.indirections))
+          (found->base != member.type.base || found->indirections != member.type.indirections)) {
         return std::nullopt;
+      }
       const bool is_array = member.type.is_array && (!found || found->is_array);
       found = member.type;
       found->is_array = is_array;

@@ -44,8 +44,9 @@ class Constants {
       }
     }
     for (const auto& file : files) {
-      for (const Variable& variable : file->parsed->variables)
+      for (const Variable& variable : file->parsed->variables) {
         forget_if_changeable(variable.tokens);
+      }
     }
   }
 
@@ -84,8 +85,9 @@ TokenIndex plain_bound(const Tokens& tokens, Range condition) {
 // [&](int i) { ... } or [] { ... }
 bool has_lambda(const Tokens& tokens, Range expression) {
   for (TokenIndex at = expression.first; at < expression.last; ++at) {
-    if (tokens[at].is(Tok::open_brace) && is_one_of(tokens[at - 1].text(), {")", "]", "mutable"}))
+    if (tokens[at].is(Tok::open_brace) && is_one_of(tokens[at - 1].text(), {")", "]", "mutable"})) {
       return true;
+    }
   }
   return false;
 }
@@ -143,13 +145,16 @@ double statements_run(const Variant& body, const Constants& constants,
     if (counts_as_work(statement)) total += runs[at];
     const bool is_per_element = runs[at] >= rounds_of_counting_loop * rounds_of_counting_loop;
     // The loops of main are more often over steps and stages than over data.
-    if (is_per_element && !body.function->is_main())
+    if (is_per_element && !body.function->is_main()) {
       add_called_names(body.tokens, statement.expression, called_per_element);
-    if (statement.is_loop() && !runs_once(body, statement))
+    }
+    if (statement.is_loop() && !runs_once(body, statement)) {
       runs[at] *= rounds_of(body, statement, constants);
+    }
     // A lambda is most often the body of a loop, as in std::for_each and Kokkos::parallel_for.
-    if (body.function->file->is_cpp() && has_lambda(body.tokens, statement.expression))
+    if (body.function->file->is_cpp() && has_lambda(body.tokens, statement.expression)) {
       total = unbounded;
+    }
   }
   return total;
 }
@@ -172,8 +177,9 @@ std::vector<NodeIndex> long_by_themselves(const Project& project) {
   for (const Function* function : graph.functions()) {
     const double least = called_per_element.count(function->name) > 0 ? most_in_one_small_loop
                                                                       : long_call_statements;
-    if (statements[function->node] >= least || graph.usually_transfers(function->node))
+    if (statements[function->node] >= least || graph.usually_transfers(function->node)) {
       nodes.push_back(function->node);
+    }
   }
   return nodes;
 }
@@ -189,8 +195,9 @@ std::vector<bool> long_nodes(const Project& project) {
     if (is_long[node]) continue;
     is_long[node] = true;
     for (const CallEdge& caller : graph.callers(node)) {
-      if (caller.kind == CallEdge::Kind::direct && !caller.is_guess && !caller.is_rare)
+      if (caller.kind == CallEdge::Kind::direct && !caller.is_guess && !caller.is_rare) {
         pending.push_back(caller.node);
+      }
     }
   }
   return is_long;

@@ -68,8 +68,9 @@ class Renumberer {
       ++if_depth_;
     } else if (directive.continues_group() || directive.closes_group()) {
       const bool has_line_break = text_.line_begin(directive.end) == directive.end;
-      if (if_depth_ <= shifted_depth_ && has_line_break)
+      if (if_depth_ <= shifted_depth_ && has_line_break) {
         edits_.insert(directive.end, line_directive_after(directive));
+      }
     }
     if (directive.closes_group()) {
       --if_depth_;
@@ -166,8 +167,9 @@ std::optional<ModuleUnit> as_module_unit(const std::string& annotated,
 
   ModuleUnit unit;
   Edits edits(text);
-  for (TokenIndex at = fragment.first; at < fragment.last; ++at)
+  for (TokenIndex at = fragment.first; at < fragment.last; ++at) {
     edits.replace(tokens[at].begin(), tokens[at].end(), "");
+  }
   edits.insert(std::max(text.start(), text.line_begin(tokens[declaration].begin())),
                as_added_lines(fmt::format("#include \"{}\"\n", header_path)));
   for (const auto& [begin, end] : added) {

@@ -41,8 +41,9 @@ AnnotatedText Annotator::source_text(const fs::path& source) {
   std::optional<SourceResult> result = result_in_project(*root, location);
   const bool is_excluded = projects_.at(*root).settings().excludes(location);
   if (!result) {
-    if (!is_excluded && defines_functions(location))
+    if (!is_excluded && defines_functions(location)) {
       warnings_.push_back(outside_project(source, *root));
+    }
     return {};
   }
   append(warnings_, result->warnings);

@@ -31,8 +31,9 @@ std::uintmax_t bytes_in(const fs::path& entry) {
     return gone ? 0 : size;
   };
   std::uintmax_t bytes = size_of(entry);
-  for (fs::recursive_directory_iterator walk(entry, gone), end; walk != end; walk.increment(gone))
+  for (fs::recursive_directory_iterator walk(entry, gone), end; walk != end; walk.increment(gone)) {
     bytes += size_of(walk->path());
+  }
   return bytes;
 }
 

@@ -130,8 +130,9 @@ class AnnotatedCompile {
     try {
       hooks_ = hooks_for(call_);
     } catch (const std::exception& error) {
-      for (const CompilerInput& input : call_.fortran_sources())
+      for (const CompilerInput& input : call_.fortran_sources()) {
         warn(call_.name_of(input), explanation_of(error), {});
+      }
     }
   }
 
@@ -227,16 +228,19 @@ class AnnotatedCompile {
     for (const fs::path& file : call_.depfiles()) {
       mend(file, [this](std::string rules) {
         rules = copies_->paths().restore_in_depfile(std::move(rules));
-        for (const fs::path& settings : annotator_.settings_files())
+        for (const fs::path& settings : annotator_.settings_files()) {
           rules = with_prerequisite(rules, settings);
-        for (const fs::path& settings : hooks_.settings_files)
+        }
+        for (const fs::path& settings : hooks_.settings_files) {
           rules = with_prerequisite(rules, settings);
+        }
         return rules;
       });
     }
-    for (const std::string& file : call_.json_files)
+    for (const std::string& file : call_.json_files) {
       mend(file,
            [this](std::string json) { return copies_->paths().restore_in_json(std::move(json)); });
+    }
   }
 
   template <typename Mend>

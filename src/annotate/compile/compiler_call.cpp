@@ -22,8 +22,9 @@ InputError not_from_launcher() {
 CompilerInput read_compiler_input(std::string_view value, std::size_t argument_count) {
   const std::size_t colon = value.find(':');
   const auto position = whole_number(value.substr(0, colon));
-  if (colon == std::string_view::npos || !position || *position >= argument_count)
+  if (colon == std::string_view::npos || !position || *position >= argument_count) {
     throw not_from_launcher();
+  }
   return {*position, std::string(value.substr(colon + 1))};
 }
 
@@ -83,8 +84,9 @@ std::vector<fs::path> CompilerCall::objects() const {
   if (!stops_before_link) return {};
   if (!output.empty()) return {output};
   std::vector<fs::path> files;
-  for (const CompilerInput& input : inputs)
+  for (const CompilerInput& input : inputs) {
     files.push_back(fs::path(name_of(input)).filename().replace_extension(".o"));
+  }
   return files;
 }
 

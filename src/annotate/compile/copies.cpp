@@ -106,8 +106,9 @@ void link_neighbours(fs::path original, fs::path copy) {
   for (int level = 0; level < mirrored_folders && original.has_relative_path(); ++level) {
     std::error_code unreadable;
     for (const auto& entry : fs::directory_iterator(original.parent_path(), unreadable)) {
-      if (entry.path() != original)
+      if (entry.path() != original) {
         fs::create_symlink(entry.path(), copy.parent_path() / entry.path().filename());
+      }
     }
     original = original.parent_path();
     copy = copy.parent_path();
@@ -209,8 +210,9 @@ std::vector<Copies::File*> Copies::place_copies(const std::string& source) {
   std::vector<File*> pending;
   for (auto& [location, file] : files_) {
     const auto has_copy = [](const auto& include) { return !include.second->copy.empty(); };
-    if (file.is_annotated || std::any_of(file.includes.begin(), file.includes.end(), has_copy))
+    if (file.is_annotated || std::any_of(file.includes.begin(), file.includes.end(), has_copy)) {
       pending.push_back(&file);
+    }
   }
   std::vector<File*> placed;
   while (!pending.empty()) {
@@ -244,8 +246,9 @@ Copies::RedirectedText Copies::with_includes_redirected(const File& file) {
   Edits edits(text);
   // A byte order mark is allowed only at the very start, where the #line will be.
   edits.replace(0, text.start(), "");
-  if (file.is_source)
+  if (file.is_source) {
     edits.insert(std::max(text.start(), file.precompiled_header_end), lines_before_source());
+  }
   bool needs_neighbours = !fits_in_quotes(absolute_folder);
   for (const Directive& directive : lexed.directives) {
     if (probes_quoted_name(directive)) needs_neighbours = true;

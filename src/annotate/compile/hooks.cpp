@@ -43,8 +43,9 @@ class HookPlanner {
     const fs::path location = fs::canonical(source);
     const std::optional<fs::path> root = project_root(location.parent_path());
     const Settings settings = read_settings(root.value_or(location.parent_path()));
-    if (fs::exists(settings.root / settings_file_name))
+    if (fs::exists(settings.root / settings_file_name)) {
       hooks_.settings_files.insert(settings.root / settings_file_name);
+    }
 
     fortran::IncludeSearch search;
     search.folders.assign(call_.quote_folders.begin(), call_.quote_folders.end());
@@ -60,8 +61,9 @@ class HookPlanner {
       } else {
         unwanted_.insert(procedure.name);
       }
-      if (fortran::is_excluded(procedure, settings))
+      if (fortran::is_excluded(procedure, settings)) {
         excluded_.emplace(procedure.name, procedure.span_name);
+      }
       if (!procedure.is_program) continue;
       program_ = procedure.name;
       // These warnings go with the main program, so that a build shows them once.
@@ -90,15 +92,17 @@ class HookPlanner {
 
  private:
   void add_list(std::string_view option, const Names& names) {
-    if (!names.empty())
+    if (!names.empty()) {
       hooks_.options.push_back(fmt::format("{}={}", option, fmt::join(names, ",")));
+    }
   }
 
   // C and C++ sources in the same call have spans of their own.
   Names c_file_patterns() const {
     Names patterns;
-    for (const CompilerInput& input : call_.sources())
+    for (const CompilerInput& input : call_.sources()) {
       patterns.insert({call_.name_of(input), ".h", "/include/c++/"});
+    }
     return safe_to_exclude(patterns, {hooks_.sources.begin(), hooks_.sources.end()});
   }
 

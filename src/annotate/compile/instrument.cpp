@@ -35,8 +35,9 @@ Lines span_lines(const Function& function, const Choice& choice, const Symbols& 
   append(lines, scope_tags(function, symbols, dialect, Reader::compiler));
   // After INIT, a parameter may no longer have the value that it came with.
   const bool may_follow_init = function.is_main() || function.has_annotation(AnnotationKind::init);
-  if (choice.comp != "cpu" && !may_follow_init && !function.problem)
+  if (choice.comp != "cpu" && !may_follow_init && !function.problem) {
     append(lines, parameter_tags(function, symbols, dialect));
+  }
   return lines;
 }
 
@@ -48,8 +49,9 @@ std::pair<TokenIndex, TokenIndex> parentheses_of_call(const Tokens& tokens, Toke
 // `exit(status)`, `::exit(status)` or `std::exit(status)`, but not `app.exit(1)` or `void
 // exit(int)`
 bool calls_exit(const Tokens& tokens, TokenIndex name) {
-  if (!tokens[name].is("exit") || !tokens.is_call(name) || tokens.inside(name + 1).empty())
+  if (!tokens[name].is("exit") || !tokens.is_call(name) || tokens.inside(name + 1).empty()) {
     return false;
+  }
   const Token& before = tokens[name - 1];
   if (before.is(Tok::scope)) return tokens[name - 2].is("std") || !tokens[name - 2].is(Tok::name);
   return !before.selects_member() && !before.is(Tok::name);
@@ -57,8 +59,10 @@ bool calls_exit(const Tokens& tokens, TokenIndex name) {
 
 // `setjmp(buffer)` and its like, but not `std::setjmp(buffer)` or `object.setjmp(buffer)`
 bool calls_setjmp(const Tokens& tokens, TokenIndex name) {
-  if (!tokens.is_call(name) || !is_one_of(tokens[name].text(), {"setjmp", "_setjmp", "sigsetjmp"}))
+  if (!tokens.is_call(name) ||
+      !is_one_of(tokens[name].text(), {"setjmp", "_setjmp", "sigsetjmp"})) {
     return false;
+  }
   const Token& before = tokens[name - 1];
   return !before.is(Tok::scope) && !before.selects_member();
 }
@@ -104,17 +108,21 @@ std::optional<std::string> instrumented(const SourceFile& file, const std::vecto
     const Function& function = file.functions[index];
     Lines lines;
     if (selection.needs_init(function)) lines.push_back(init_line(dialect_of(file)));
-    if (choices[index].status == Status::selected)
+    if (choices[index].status == Status::selected) {
       append(lines, span_lines(function, choices[index], project.symbols()));
-    if (!lines.empty())
+    }
+    if (!lines.empty()) {
       edits.insert(start_of_span(function), fmt::format(" {}", fmt::join(lines, " ")));
-    if (choices[index].status != Status::unsafe)
+    }
+    if (choices[index].status != Status::unsafe) {
       close_spans_at_exits(function, project.symbols(), edits);
+    }
     const Variant& body = function.variants.front();
     close_spans_at_landings(body.tokens, body.body_tokens(), edits);
   }
-  for (const Macro& macro : file.parsed->macros)
+  for (const Macro& macro : file.parsed->macros) {
     close_spans_at_landings(macro.body, {0, macro.body.size()}, edits);
+  }
   return edits.empty() ? std::nullopt : std::optional(edits.apply());
 }
 

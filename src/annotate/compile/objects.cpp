@@ -241,8 +241,9 @@ std::vector<Diagnostic> refresh_objects(const std::vector<std::string>& link_arg
   const std::vector<fs::path> objects = objects_among(link_arguments);
   std::vector<std::string> backdated;
   try {
-    for (const fs::path& root : roots_behind(objects, *cache))
+    for (const fs::path& root : roots_behind(objects, *cache)) {
       append(backdated, refresh_in_project(root, objects));
+    }
   } catch (const std::exception& error) {
     return {{DiagnosticId::stale_annotations,
              "the objects' annotations could not be checked",

@@ -13,8 +13,9 @@ namespace {
 using Prefixes = std::vector<std::pair<std::string, std::string>>;
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
     text.replace(at, from.size(), to);
+  }
   return text;
 }
 
@@ -29,8 +30,9 @@ std::string as_make_word(const std::string& path) {
 // Replaces the longest prefixes first. `spell` escapes a path as the text does.
 template <typename Spell>
 std::string restore_prefixes(std::string text, const Prefixes& prefixes, Spell spell) {
-  for (auto prefix = prefixes.rbegin(); prefix != prefixes.rend(); ++prefix)
+  for (auto prefix = prefixes.rbegin(); prefix != prefixes.rend(); ++prefix) {
     text = replace_all(std::move(text), spell(prefix->first), spell(prefix->second));
+  }
   return text;
 }
 
@@ -74,8 +76,9 @@ std::vector<std::string> through_users_maps(const std::string& given, const std:
 // The first line break that no backslash continues.
 std::size_t end_of_first_rule(const std::string& rules) {
   std::size_t end = rules.find('\n');
-  while (end != std::string::npos && end > 0 && rules[end - 1] == '\\')
+  while (end != std::string::npos && end > 0 && rules[end - 1] == '\\') {
     end = rules.find('\n', end + 1);
+  }
   return end;
 }
 
@@ -96,8 +99,9 @@ std::vector<std::string> PathMap::compiler_options(
   std::vector<std::string> options;
   const auto add_options = [&options](std::string_view kind,
                                       const std::vector<std::string>& pairs) {
-    for (const std::string& pair : pairs)
+    for (const std::string& pair : pairs) {
       options.push_back(fmt::format("-f{}-prefix-map={}", kind, pair));
+    }
   };
   for (const auto& [given, original] : prefixes_) {
     if (kept_from_compiler_.count(given) > 0) continue;

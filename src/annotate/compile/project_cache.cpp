@@ -115,8 +115,9 @@ ProjectCache::Snapshot ProjectCache::take_snapshot() const {
     const FileState state = state_of(input.location);
     const auto entry = entries_.find(input.location);
     if (entry != entries_.end()) ++known;
-    if (entry == entries_.end() || entry->second.stamp != state.stamp)
+    if (entry == entries_.end() || entry->second.stamp != state.stamp) {
       snapshot.edited.push_back(snapshot.stamps.size());
+    }
     snapshot.stamps.push_back(state.stamp);
     snapshot.bytes += state.size;
   }
@@ -190,8 +191,9 @@ Workspace ProjectCache::part_around(const Input& input, const SourceResult& earl
   const auto add_as_context = [&](const std::vector<std::string>& locations) {
     for (const std::string& location : locations) add(location, /*is_target=*/false);
   };
-  for (const std::string& location : earlier.lifecycle_files)
+  for (const std::string& location : earlier.lifecycle_files) {
     add(location, !part.settings.excludes(location));
+  }
   add_as_context(earlier.includes);
   // The list grows as the includes of each file in it are added.
   for (std::size_t next = 1; next < part.inputs.size(); ++next) {
@@ -279,9 +281,10 @@ void ProjectCache::save() {
   if (!stream) return;
   std::vector<IndexRow> rows;
   rows.reserve(entries_.size());
-  for (const auto& [location, each] : entries_)
+  for (const auto& [location, each] : entries_) {
     rows.emplace_back(location, each.stamp, each.text, each.was_edited, each.offset, each.size,
                       each.checksum);
+  }
   write_encoded(file_named(index_name), IndexFile(key_, is_provisional_, std::move(rows)));
 }
 

@@ -78,8 +78,9 @@ std::vector<std::string> namesake_files_of(const SourceFile& file, const Symbols
     const auto other = std::find_if(all.begin(), all.end(), is_elsewhere);
     if (other == all.end()) continue;
     const std::string& location = (*other)->file->location().native();
-    if (std::count(locations.begin(), locations.end(), location) == 0)
+    if (std::count(locations.begin(), locations.end(), location) == 0) {
       locations.push_back(location);
+    }
   }
   return locations;
 }
@@ -90,8 +91,9 @@ std::vector<std::string> lifecycle_files_of(const SourceFile& file, const CallGr
   constexpr std::size_t most_visited = 64;
   std::vector<NodeIndex> nodes;
   for (const Function& function : file.functions) {
-    if ((graph.own_traits(function.node) & init_or_fini) != 0 || function.is_main())
+    if ((graph.own_traits(function.node) & init_or_fini) != 0 || function.is_main()) {
       nodes.push_back(function.node);
+    }
   }
   const auto follow = [&](const std::vector<CallEdge>& edges) {
     for (const CallEdge& edge : edges) {
@@ -104,8 +106,9 @@ std::vector<std::string> lifecycle_files_of(const SourceFile& file, const CallGr
   std::set<std::string> locations;
   for (std::size_t next = 0; next < nodes.size() && locations.size() < most_related_files; ++next) {
     const Function* function = graph.function(nodes[next]);
-    if (function != nullptr && function->file != &file)
+    if (function != nullptr && function->file != &file) {
       locations.insert(function->file->location());
+    }
     follow(graph.callees(nodes[next]));
     follow(graph.callers(nodes[next]));
   }
@@ -134,9 +137,10 @@ std::vector<std::string> reasons_for_no_span(const SourceFile& file,
   for (std::size_t index = 0; index < choices.size(); ++index) {
     const Choice& choice = choices[index];
     if (choice.status == Status::selected || choice.status == Status::annotated) return {};
-    if (choice.status == Status::unsafe)
+    if (choice.status == Status::unsafe) {
       reasons.push_back(
           fmt::format("'{}' {}", file.functions[index].qualified_name(), choice.reason));
+    }
   }
   return reasons;
 }
@@ -156,8 +160,9 @@ class ResultBuilder {
       if (include.file != nullptr) result.includes.push_back(include.file->location());
     }
     if (file.is_target) annotate(file, earlier, result);
-    if (!file.parsed->refusal)
+    if (!file.parsed->refusal) {
       result.token_digest = token_digest_of(result.text ? *result.text : file.text().bytes());
+    }
     return result;
   }
 
@@ -199,8 +204,9 @@ class ResultBuilder {
           before == earlier.functions.end() ? nullptr : &before->second.choice;
       Choice choice = selection_.choose(function, obstacle, earlier_choice);
       result.functions.emplace(std::move(key), facts_of(project_, function, choice));
-      if (choice.status == Status::not_understood)
+      if (choice.status == Status::not_understood) {
         result.warnings.push_back(lack_of_span(function, choice));
+      }
       choices.push_back(std::move(choice));
     }
     return choices;
@@ -237,8 +243,9 @@ nlohmann::json warning_to_json(const Diagnostic& warning) {
                       {"message", warning.message},
                       {"evidence", warning.evidence},
                       {"help", warning.help}};
-  if (warning.place)
+  if (warning.place) {
     json["place"] = std::tie(warning.place->file, warning.place->line, warning.place->column);
+  }
   return json;
 }
 
@@ -268,8 +275,9 @@ void to_json(nlohmann::json& json, const SourceResult& result) {
           {"has_obstacle", result.has_obstacle},
           {"warnings", nlohmann::json::array()}};
   if (result.text) json["text"] = *result.text;
-  for (const Diagnostic& warning : result.warnings)
+  for (const Diagnostic& warning : result.warnings) {
     json["warnings"].push_back(warning_to_json(warning));
+  }
 }
 
 void from_json(const nlohmann::json& json, SourceResult& result) {
@@ -280,8 +288,9 @@ void from_json(const nlohmann::json& json, SourceResult& result) {
   json.at("lifecycle_files").get_to(result.lifecycle_files);
   json.at("has_obstacle").get_to(result.has_obstacle);
   if (json.contains("text")) result.text = json.at("text").get<std::string>();
-  for (const nlohmann::json& warning : json.at("warnings"))
+  for (const nlohmann::json& warning : json.at("warnings")) {
     result.warnings.push_back(warning_from_json(warning));
+  }
 }
 
 std::map<std::string, SourceResult> analyse_project(Workspace workspace) {
@@ -301,8 +310,9 @@ std::map<std::string, SourceResult> analyse_project(Workspace workspace) {
     if (has_main(*files[index])) append(results[index].warnings, about_settings);
   });
   std::map<std::string, SourceResult> by_location;
-  for (std::size_t index = 0; index < files.size(); ++index)
+  for (std::size_t index = 0; index < files.size(); ++index) {
     by_location.emplace(files[index]->location(), std::move(results[index]));
+  }
   return by_location;
 }
 
@@ -323,8 +333,9 @@ std::optional<SourceResult> analyse_edit(const Workspace& part, const SourceResu
   edited.lifecycle_files = earlier.lifecycle_files;
   for (auto& [key, facts] : edited.functions) {
     const auto before = earlier.functions.find(key);
-    if (before != earlier.functions.end() && before->second.affects_safety)
+    if (before != earlier.functions.end() && before->second.affects_safety) {
       facts.affects_safety = true;
+    }
   }
   return edited;
 }

@@ -26,8 +26,9 @@ std::optional<WordIndex> procedure_name_in(const SourceStatement& statement) {
   if (statement[0] == "end") return std::nullopt;
   for (WordIndex at = 0; at < statement.size(); at = statement.after(at)) {
     if (is_one_of(statement[at], {"=", "::", ","})) break;
-    if (is_one_of(statement[at], {"subroutine", "function"}) && statement.is_name(at + 1))
+    if (is_one_of(statement[at], {"subroutine", "function"}) && statement.is_name(at + 1)) {
       return at + 1;
+    }
   }
   return std::nullopt;
 }
@@ -35,8 +36,9 @@ std::optional<WordIndex> procedure_name_in(const SourceStatement& statement) {
 // The name in `module procedure step`.
 std::optional<WordIndex> module_procedure_name_in(const SourceStatement& statement) {
   constexpr WordIndex name = 2;
-  if (statement[0] != "module" || statement[1] != "procedure" || !statement.is_name(name))
+  if (statement[0] != "module" || statement[1] != "procedure" || !statement.is_name(name)) {
     return std::nullopt;
+  }
   return name;
 }
 
@@ -188,8 +190,9 @@ class ProcedureReader {
     unit.is_elemental = statement.find("elemental") < name;
     Procedure& procedure = unit.procedure;
     set_place(procedure, statement);
-    if (host != nullptr && host->kind == Kind::module)
+    if (host != nullptr && host->kind == Kind::module) {
       procedure.span_name = host->procedure.name + "::" + procedure.name;
+    }
     procedure.span_name = name_in_c(statement, name).value_or(procedure.span_name);
     // A function's result is a variable, even if nothing declares it.
     unit.scope.read({statement.line, {}, {"real", procedure.name}});
@@ -208,8 +211,9 @@ class ProcedureReader {
     std::vector<Unit*> long_units;
     for (Unit& unit : units_) {
       const std::set<std::string>& called = unit.scope.called_subroutines();
-      if (unit.scope.runs_long() || std::any_of(called.begin(), called.end(), may_take_long))
+      if (unit.scope.runs_long() || std::any_of(called.begin(), called.end(), may_take_long)) {
         long_units.push_back(&unit);
+      }
     }
     return long_units;
   }
@@ -262,8 +266,9 @@ std::vector<fs::path> files_among(const std::vector<fs::path>& paths, NameTest i
     std::error_code missing;
     if (fs::is_regular_file(path, missing) && is_wanted(path)) files.push_back(path);
     if (!fs::is_directory(path, missing)) continue;
-    for (const FoundSource& source : sources_below(path, is_wanted))
+    for (const FoundSource& source : sources_below(path, is_wanted)) {
       files.push_back((path / source.name).lexically_normal());
+    }
   }
   return files;
 }
@@ -294,8 +299,9 @@ std::vector<Procedure> procedures_among(const std::vector<fs::path>& paths) {
   for (const fs::path& file : sources) {
     const ExpandedSource source = read_expanded(file, search);
     append(all, procedures_of(source));
-    for (std::size_t index = 1; index < source.files.size(); ++index)
+    for (std::size_t index = 1; index < source.files.size(); ++index) {
       included.insert(location_of(source.files[index]));
+    }
   }
 
   // Several versions of one module may include the same file.

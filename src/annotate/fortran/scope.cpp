@@ -16,8 +16,9 @@ WordIndex after_construct_name(const SourceStatement& statement) {
 // The word after the variable in `cell(i)%mass`.
 WordIndex after_designator(const SourceStatement& statement, WordIndex first) {
   WordIndex at = first + 1;
-  while (statement[at] == "(" || statement[at] == "%")
+  while (statement[at] == "(" || statement[at] == "%") {
     at = statement[at] == "%" ? at + 2 : statement.after(at);
+  }
   return at;
 }
 
@@ -119,8 +120,10 @@ void Scope::read(const SourceStatement& statement) {
     read_by_keyword(statement, first);
   }
   // Several loops can end at one label.
-  while (!statement.label.empty() && !loops_.empty() && loops_.back().end_label == statement.label)
+  while (!statement.label.empty() && !loops_.empty() &&
+         loops_.back().end_label == statement.label) {
     loops_.pop_back();
+  }
 }
 
 void Scope::read_by_keyword(const SourceStatement& statement, WordIndex first) {

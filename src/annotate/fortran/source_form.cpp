@@ -156,8 +156,9 @@ class StatementJoiner {
     if (line[first] == '!' && first != continuation_column) return;
     // Compilers can be told to read wider lines, so only what looks like a card's sequence number
     // is cut off.
-    if (line.size() == card_width && is_digit(line.back()))
+    if (line.size() == card_width && is_digit(line.back())) {
       line = line.substr(0, sequence_number_column);
+    }
     const std::size_t code_column = continued_code_column(line);
     if (code_column == npos) {
       begin_statement(number);

@@ -134,8 +134,9 @@ void add_project_context(Workspace& workspace) {
 }
 
 void apply_exclusions(Workspace& workspace) {
-  for (Input& input : workspace.inputs)
+  for (Input& input : workspace.inputs) {
     input.is_target &= !workspace.settings.excludes(input.location);
+  }
 }
 
 void add_named_path(InputList& list, const fs::path& path) {
@@ -145,8 +146,9 @@ void add_named_path(InputList& list, const fs::path& path) {
   if (fs::is_directory(status)) {
     list.add_below(path, sources_below(path), Role::target);
   } else if (to_lower(path.extension().native()) == ".json") {
-    for (const fs::path& source : sources_compiled_by(path))
+    for (const fs::path& source : sources_compiled_by(path)) {
       list.add(fs::proximate(source), Role::target);
+    }
   } else if (is_source_name(path)) {
     list.add(path, Role::target);
   } else {

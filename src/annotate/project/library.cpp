@@ -98,8 +98,9 @@ Traits traits_by_prefix(std::string_view name) {
     const bool is_message = !looks_like_macro(name) && is_mpi_message(name.substr(mpi.size()));
     return is_message ? communicates : 0U;
   }
-  if (starts_with_any(name, {"S3_", "s3_", "hdfs", "rados_", "dfs_", "ceph_", "daos_"}))
+  if (starts_with_any(name, {"S3_", "s3_", "hdfs", "rados_", "dfs_", "ceph_", "daos_"})) {
     return does_remote_io;
+  }
   const bool is_of_io_library = starts_with_any(
       name, {"H5F", "H5D", "H5A", "H5G", "ncmpi_", "nc_put", "nc_get", "nc_close", "adios2_",
              "llapi_", "gpfs_", "beegfs_", "lustre_", "io_uring_", "cuFile"});

@@ -45,8 +45,9 @@ class SettingsReader {
 
   void read_entry(const toml::key& key, const toml::node& value, Settings& settings) const {
     if (key == "version") {
-      if (value.value<std::int64_t>() != settings_version)
+      if (value.value<std::int64_t>() != settings_version) {
         refuse(value.source(), "this release reads version 1 only");
+      }
     } else if (key == "exclude-files") {
       settings.exclude_files = strings(key, value);
     } else if (key == "exclude-functions") {
@@ -65,8 +66,9 @@ class SettingsReader {
   void read_comps(const toml::table& table, Settings& settings) const {
     for (const auto& [pattern, comp] : table) {
       const std::string text = comp.value_or("");
-      if (!is_valid_comp(text))
+      if (!is_valid_comp(text)) {
         refuse(comp.source(), R"(comp must be "io", "comm", "mem" or "cpu")");
+      }
       settings.comps.emplace_back(pattern.str(), text);
     }
   }
@@ -75,8 +77,9 @@ class SettingsReader {
     const toml::array* array = value.as_array();
     const bool is_list_of_strings =
         array != nullptr && (array->empty() || array->is_homogeneous(toml::node_type::string));
-    if (!is_list_of_strings)
+    if (!is_list_of_strings) {
       refuse(value.source(), fmt::format("'{}' must be a list of strings", key.str()));
+    }
     std::vector<std::string> items;
     for (const toml::node& item : *array) items.emplace_back(item.value_or(""));
     return items;
@@ -98,8 +101,9 @@ bool path_matches(std::string pattern, const std::filesystem::path& file,
   constexpr std::string_view any_folder = "**/";
   if (starts_with(pattern, any_folder)) pattern.erase(0, any_folder.size());
   const std::string relative = file.lexically_relative(root);
-  if (starts_with_any(pattern, {"/", "./"}))
+  if (starts_with_any(pattern, {"/", "./"})) {
     return glob_matches(pattern.substr(pattern.find('/') + 1), relative, FNM_LEADING_DIR);
+  }
   return glob_matches(pattern, relative, FNM_LEADING_DIR) ||
          glob_matches("*/" + pattern, relative, FNM_LEADING_DIR);
 }

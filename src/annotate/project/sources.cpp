@@ -62,8 +62,9 @@ Files register_files(LoadedFiles loaded_files) {
     auto file = std::make_unique<SourceFile>();
     static_cast<LoadedFile&>(*file) = std::move(loaded);
     file->position = static_cast<FileIndex>(files.size());
-    for (const IncludeDirective& directive : file->parsed->includes)
+    for (const IncludeDirective& directive : file->parsed->includes) {
       file->includes.push_back({directive});
+    }
     file->functions.reserve(file->parsed->functions.size());
     for (const ParsedFunction& parsed : file->parsed->functions) {
       file->functions.push_back({parsed, file.get(), &parsed, next_node, 0, {}, parsed.problem});

@@ -142,8 +142,9 @@ void Symbols::add_file(const SourceFile& file) {
     intern(prototype.name).is_declared = true;
     if (!prototype.owner.empty()) intern(prototype.owner).is_class = true;
   }
-  for (const TypeAlias& alias : file.parsed->aliases)
+  for (const TypeAlias& alias : file.parsed->aliases) {
     intern(alias.name).aliases.push_back(alias.type);
+  }
   for (const Variable& variable : file.parsed->variables) {
     if (variable.kind == Variable::Kind::member || variable.kind == Variable::Kind::bases) {
       intern(variable.owner).is_class = true;
@@ -193,8 +194,9 @@ Width Symbols::width_of(const TypeName& type, int depth) const {
   if (type.indirections > 0 || depth > deepest_alias) return Width::not_integer;
   if (const std::optional<Width> known = width_of_known_type(type)) return *known;
   const Symbol* symbol = find(type.base);
-  if (symbol == nullptr || symbol->aliases.empty() || !symbol->macros.empty())
+  if (symbol == nullptr || symbol->aliases.empty() || !symbol->macros.empty()) {
     return Width::not_integer;
+  }
   Width widest = Width::fits_int;
   for (const TypeName& alias : symbol->aliases) {
     const Width width = alias.base == type.base ? Width::not_integer : width_of(alias, depth + 1);
@@ -210,12 +212,14 @@ std::vector<const Symbol*> Symbols::summarise_own_definitions(Symbol& symbol) co
   symbol.is_constant = symbol.functions.empty() && !symbol.is_declared && symbol.traits == 0;
   for (const auto& [macro, home] : symbol.macros) {
     symbol.expands_to |= macro->attributes;
-    if (macro->takes_arguments || macro->body.first_unpaired() != no_index)
+    if (macro->takes_arguments || macro->body.first_unpaired() != no_index) {
       symbol.is_constant = false;
+    }
     for (const Token& token : macro->body) {
       if (token.is(Tok::kw_return)) symbol.mentions_return = true;
-      if (token.is_control() || token.is(Tok::semicolon) || token.is(Tok::open_brace))
+      if (token.is_control() || token.is(Tok::semicolon) || token.is(Tok::open_brace)) {
         symbol.is_constant = false;
+      }
       if (!token.is(Tok::name)) continue;
       const Symbol* used = find(token.text());
       if (used != nullptr && !used->macros.empty()) {
@@ -235,8 +239,9 @@ void Symbols::summarise_macros() {
   for (Symbol& symbol : symbols_) {
     if (symbol.macros.empty()) continue;
     pending.push_back(&symbol);
-    for (const Symbol* used : summarise_own_definitions(symbol))
+    for (const Symbol* used : summarise_own_definitions(symbol)) {
       users[used->index].push_back(&symbol);
+    }
   }
   while (!pending.empty()) {
     const Symbol& used = *pending.back();
@@ -275,8 +280,9 @@ void Symbols::infer_never_returning(const Files& files) {
       for (const VariantTokens& variant : function.variants) {
         if (variant.final_call == no_index) continue;
         const Symbol* callee = find(variant.tokens[variant.final_call].text());
-        if (callee != nullptr && callee->macros.empty())
+        if (callee != nullptr && callee->macros.empty()) {
           final_calls_of[callee].push_back({&symbol, &variant});
+        }
       }
     }
   }

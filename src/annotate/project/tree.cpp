@@ -77,8 +77,9 @@ std::set<std::string> ignored_by_git(const fs::path& folder) {
                "--exclude-standard", "--directory"});
   git.directory = folder;
   const std::string names = run_captured(git).out;
-  for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1)
+  for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1) {
     ignored.emplace(names.c_str() + at);
+  }
   return ignored;
 }
 
@@ -129,8 +130,9 @@ std::vector<FoundSource> sources_below(const fs::path& folder, NameTest is_wante
     std::error_code dangling;
     const std::string relative = entry.path().native().substr(prefix);
     if (entry.is_directory(dangling)) {
-      if (ignored.count(relative + '/') > 0 || is_generated_folder(entry.path()))
+      if (ignored.count(relative + '/') > 0 || is_generated_folder(entry.path())) {
         walk.disable_recursion_pending();
+      }
     } else if (is_source_entry(entry, is_wanted) && ignored.count(relative) == 0) {
       sources.push_back({relative, entry.is_symlink()});
     }
@@ -143,8 +145,9 @@ std::vector<FoundSource> sources_in(const fs::path& folder) {
   std::vector<FoundSource> sources;
   for (const auto& entry :
        fs::directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (is_source_entry(entry, is_source_name))
+    if (is_source_entry(entry, is_source_name)) {
       sources.push_back({entry.path().filename(), entry.is_symlink()});
+    }
   }
   std::sort(sources.begin(), sources.end());
   return sources;

@@ -64,8 +64,9 @@ class IncludePlacer {
   // Nothing if that line will not do.
   std::optional<Offset> after(const Directive& directive) const {
     Offset line = directive.end;
-    while (line < first_ && !covers_changes(conditionals_.arm_at(line)))
+    while (line < first_ && !covers_changes(conditionals_.arm_at(line))) {
       line = conditionals_.arm(conditionals_.arm_at(line)).group_end;
+    }
     if (line >= first_ || file_.parsed->is_enclosed(line)) return std::nullopt;
     return line;
   }
@@ -130,8 +131,9 @@ void AnnotationWriter::add_at_exit(const ExitPoint& exit_point, const Lines& lin
 }
 
 void AnnotationWriter::add_ends(const std::vector<ExitPoint>& exit_points) {
-  for (const ExitPoint& exit_point : usable_exit_points(project_, exit_points))
+  for (const ExitPoint& exit_point : usable_exit_points(project_, exit_points)) {
     add_at_exit(exit_point, end_line);
+  }
 }
 
 void AnnotationWriter::add_lifecycle(const LifecycleCalls& calls) {
@@ -161,8 +163,9 @@ void AnnotationWriter::add_span(const Function& function, std::string_view comp)
   Lines lines{start_line(dialect), comp_line(dialect, comp)};
   append(lines, scope_tags(function, project_.symbols(), dialect, Reader::people));
   // After INIT, a parameter may no longer have the value that it came with.
-  if (comp != "cpu" && !has_init)
+  if (comp != "cpu" && !has_init) {
     append(lines, parameter_tags(function, project_.symbols(), dialect));
+  }
   if (has_init) {
     editor_.after(body, init, lines);
   } else {
@@ -187,8 +190,9 @@ void AnnotationWriter::complete_span(const Function& function, std::string_view 
     });
     add_ends(plan.exit_points);
   }
-  if (!has_own_annotation(function, is_comp_tag))
+  if (!has_own_annotation(function, is_comp_tag)) {
     editor_.after(body, start->statement, {comp_line(dialect_of(*start), comp)});
+  }
 }
 
 void AnnotationWriter::complete_tags(const Function& function) {

@@ -106,8 +106,9 @@ AppliedAnnotations annotate(LoadedFiles files, const Settings& settings) {
 
   AppliedAnnotations result{std::move(listing).finish(), working_copy.changes(std::move(spans))};
   if (!result.changes.empty()) {
-    if (!had_init && !has_init_in_targets(project))
+    if (!had_init && !has_init_in_targets(project)) {
       result.diagnostics.push_back(lack_of_init(project));
+    }
     append(result.diagnostics, spans_before_init(project));
   }
   result.project = std::move(working_copy).release();

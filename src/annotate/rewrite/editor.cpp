@@ -23,8 +23,9 @@ const Token& token_before(const Variant& body, StatementIndex statement) {
 std::string body_indentation(const Variant& body) {
   const Text& text = body.function->file->text();
   for (StatementIndex at = body[0].child; at != no_index; at = body[at].next) {
-    if (!body[at].is_label() && text.starts_line(body.begin_of(at)))
+    if (!body[at].is_label() && text.starts_line(body.begin_of(at))) {
       return std::string(text.indentation(body.begin_of(at)));
+    }
   }
   const bool uses_tabs = contains(text.bytes(), "\n\t");
   return std::string(text.indentation(closing_brace_of(body))) +
@@ -318,8 +319,9 @@ void Editor::render_braced_on_lines(const Site& site, bool shares_line) {
 
 std::string Editor::as_lines(const Lines& lines, std::string_view indentation, Offset near) const {
   std::string text;
-  for (const std::string& line : lines)
+  for (const std::string& line : lines) {
     text.append(indentation).append(line).append(text_.line_break(near));
+  }
   return text;
 }
 

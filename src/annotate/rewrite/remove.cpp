@@ -101,8 +101,9 @@ std::optional<Revision> without_include(const SourceFile& file) {
   if (remaining_annotation(file)) return std::nullopt;
   Edits edits(file.text());
   for (const Include& include : file.includes) {
-    if (include.is_dftracer())
+    if (include.is_dftracer()) {
       edits.replace(file.text().line_begin(include.directive->begin), include.directive->end, "");
+    }
   }
   return Revision{edits.apply()};
 }

@@ -53,13 +53,15 @@ bool is_fault(const Violation& violation) { return violation.severity != Severit
 std::set<const Function*> functions_with_faulty_ends(const std::vector<Violation>& violations) {
   std::set<const Function*> functions;
   for (const Violation& violation : violations) {
-    if (violation.rule->repair == Repair::place_ends_afresh && is_fault(violation))
+    if (violation.rule->repair == Repair::place_ends_afresh && is_fault(violation)) {
       functions.insert(violation.function);
+    }
   }
   for (const Violation& violation : violations) {
     if (violation.rule->repair == Repair::needs_start_first &&
-        violation.severity == Severity::error)
+        violation.severity == Severity::error) {
       functions.erase(violation.function);
+    }
   }
   return functions;
 }
@@ -67,8 +69,9 @@ std::set<const Function*> functions_with_faulty_ends(const std::vector<Violation
 void erase_ends(const Function& function, Edits& edits) {
   for (const Variant& body : function.variants) {
     for (const AnnotationCall& annotation : body.annotations) {
-      if (annotation.kind == AnnotationKind::end && annotation.region.empty())
+      if (annotation.kind == AnnotationKind::end && annotation.region.empty()) {
         erase_statement(body, annotation.statement, edits);
+      }
     }
   }
 }
@@ -78,8 +81,9 @@ Revisions without_faulty_ends(const Project& project, const std::vector<Violatio
   return revise_files(project, [&](const SourceFile& file) -> std::optional<Revision> {
     Edits edits(file.text());
     for (const Function& function : file.functions) {
-      if (faulty.count(&function) > 0 && can_place_ends_afresh(function, project))
+      if (faulty.count(&function) > 0 && can_place_ends_afresh(function, project)) {
         erase_ends(function, edits);
+      }
     }
     if (edits.empty()) return std::nullopt;
     return Revision{edits.apply()};
@@ -147,8 +151,9 @@ void repair(WorkingCopy& working_copy, const Settings& settings) {
     if (is_fault(violation)) faulty_files.insert(violation.file->path());
   }
   std::vector<FileFeatureMacros> feature_macros;
-  for (const auto& file : working_copy.project().files())
+  for (const auto& file : working_copy.project().files()) {
     feature_macros.push_back(feature_macros_of(*file));
+  }
 
   working_copy.advance(without_faulty_ends(working_copy.project(), violations));
   working_copy.advance(with_complete_spans(working_copy.project(), settings, faulty_files));

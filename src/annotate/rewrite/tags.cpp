@@ -95,8 +95,9 @@ PathUse first_use_as_path(const Variant& body, const Declarator& parameter,
     if (is_selected_member(tokens, use) || is_null_test(tokens, use)) continue;
     const TokenIndex callee = callee_taking(tokens, use);
     const bool is_argument = callee != no_index;
-    if (is_argument && is_call_with_path(tokens, callee, symbols))
+    if (is_argument && is_call_with_path(tokens, callee, symbols)) {
       return may_have_changed ? PathUse::after_a_change : PathUse::as_given;
+    }
     const bool is_only_read =
         parameter.type.is_const || (is_argument && is_printed(tokens, callee, use));
     if (may_be_assigned(tokens, use) || !is_only_read) may_have_changed = true;
@@ -113,8 +114,9 @@ bool comes_as_path(const Function& function, const Declarator& parameter, const 
       type.base == "char" && !type.is_unsigned && type.indirections == 1 && !type.is_reference;
   if (!is_char_pointer) return false;
   PathUse worst = PathUse::never;
-  for (const Variant& body : function.variants)
+  for (const Variant& body : function.variants) {
     worst = std::max(worst, first_use_as_path(body, parameter, symbols));
+  }
   return worst == PathUse::as_given;
 }
 

@@ -63,8 +63,9 @@ bool is_range_test(const Tokens& tokens, Range condition) {
 bool is_guarded_tag(const Variant& body, StatementIndex statement) {
   if (!holds_only_tags(body, statement)) return false;
   Range condition = body[statement].expression;
-  if (body.tokens[condition.first].is(Tok::open_paren))
+  if (body.tokens[condition.first].is(Tok::open_paren)) {
     condition = body.tokens.inside(condition.first);
+  }
   return is_helper_name(body.tokens[condition.first]) || is_range_test(body.tokens, condition);
 }
 
@@ -107,8 +108,9 @@ void convert_to_c_span(const Variant& body, const Symbols& symbols, Edits& edits
   std::vector<std::pair<StatementIndex, std::string_view>> renamed;
   for (const AnnotationCall& annotation : body.annotations) {
     if (!annotation.region.empty()) continue;
-    if (annotation.kind == AnnotationKind::scoped_start)
+    if (annotation.kind == AnnotationKind::scoped_start) {
       renamed.emplace_back(annotation.statement, "DFTRACER_C_FUNCTION_START");
+    }
     if (annotation.kind != AnnotationKind::update) continue;
     const bool will_be_erased = is_plain_tag(body, annotation, symbols) ||
                                 is_inside_guarded_tag(body, annotation.statement);

@@ -68,8 +68,9 @@ void write_keeping_links(const Change& change) {
 LoadedFile parse_revision(const LoadedFile& old, Revision revision) {
   const std::vector<std::size_t>& earlier = old.original_lines;
   if (!earlier.empty()) {
-    for (std::size_t& line : revision.original_lines)
+    for (std::size_t& line : revision.original_lines) {
       line = earlier[std::min(line, earlier.size()) - 1];
+    }
   }
   return {parse_source(old.path(), old.location(), std::move(revision.text)), old.is_target,
           std::move(revision.original_lines)};
@@ -146,8 +147,9 @@ std::string as_patch(const std::vector<Change>& changes) {
     ProcessResult diff = run_captured(Command({"diff", "-u", "--label", "a/" + name, "--label",
                                                "b/" + name, changes[index].location, after}));
     constexpr int files_differ = 1;
-    if (diff.shell_status() != files_differ)
+    if (diff.shell_status() != files_differ) {
       throw InputError(DiagnosticId::diff_failed, fmt::format("diff {}", diff.describe()));
+    }
     patches[index] = std::move(diff.out);
   });
   return fmt::format("{}", fmt::join(patches, ""));

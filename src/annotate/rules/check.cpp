@@ -35,8 +35,9 @@ std::vector<std::size_t> arms_left_out(const Variant& variant, Offset offset) {
     if (arm->dead || arm->tokens.empty() || next == variant.tokens.end()) continue;
     // The variant has the arm if its next token lies in it.
     const auto index = static_cast<ArmIndex>(arm - arms.begin());
-    if (!file.conditionals().is_within(file.conditionals().arm_at(next->begin()), index))
+    if (!file.conditionals().is_within(file.conditionals().arm_at(next->begin()), index)) {
       lines.push_back(file.text().line_of(arm->directive->begin));
+    }
   }
   return lines;
 }
@@ -135,8 +136,9 @@ std::vector<Violation> find_faults(const Project& project, const Settings& setti
   const Files& files = project.files();
   std::vector<std::vector<Violation>> by_file(files.size());
   parallel_for(files.size(), [&](std::size_t index, std::size_t) {
-    if (files[index]->is_target && !files[index]->parsed->refusal)
+    if (files[index]->is_target && !files[index]->parsed->refusal) {
       by_file[index] = check_file(project, facts, settings, *files[index]);
+    }
   });
   std::vector<Violation> violations;
   for (auto& found : by_file) std::move(found.begin(), found.end(), std::back_inserter(violations));

@@ -14,8 +14,9 @@ void check_end_before_macro(BodyCheck& check) {
       AnnotationKind::end, [&](const AnnotatedSpan& span, StatementIndex end) {
         const StatementIndex next = check.body[end].next;
         if (next == no_index || !check.body[next].effect.may_return ||
-            check.body[next].effect.never_continues)
+            check.body[next].effect.never_continues) {
           return;
+        }
         check.report(end, fmt::format("the macro below may not return, and then {} has ended early",
                                       check.describe(span)));
       });

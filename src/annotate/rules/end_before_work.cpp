@@ -47,10 +47,12 @@ Severity severity_of(const BodyCheck& check, StatementIndex statement) {
   const NameUses calls = check.calls_of(statement);
   const Traits traits = check.project.graph().traits(calls, check.outer.file);
   if ((traits & (any_io | communicates | waits)) != 0) return Severity::error;
-  if (calls_sizeable_function(calls))
+  if (calls_sizeable_function(calls)) {
     return check.body[statement].kind == Stmt::return_ ? Severity::error : Severity::warning;
-  if (check.body[statement].is_loop() || calls_unknown_code(check, statement, calls))
+  }
+  if (check.body[statement].is_loop() || calls_unknown_code(check, statement, calls)) {
     return Severity::warning;
+  }
   return Severity::note;
 }
 

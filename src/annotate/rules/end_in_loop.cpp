@@ -11,13 +11,15 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_end_in_loop(BodyCheck& check) {
-  check.for_each_annotation(AnnotationKind::end, [&](const AnnotatedSpan& span,
-                                                     StatementIndex end) {
-    if (!span.can_be(end, span_closed) || !repeats_without_start(check.body, check.flow, span, end))
-      return;
-    check.report(end,
-                 fmt::format("this END can run again, after {} is closed", check.describe(span)));
-  });
+  check.for_each_annotation(
+      AnnotationKind::end, [&](const AnnotatedSpan& span, StatementIndex end) {
+        if (!span.can_be(end, span_closed) ||
+            !repeats_without_start(check.body, check.flow, span, end)) {
+          return;
+        }
+        check.report(
+            end, fmt::format("this END can run again, after {} is closed", check.describe(span)));
+      });
 }
 
 }  // namespace

@@ -34,8 +34,9 @@ std::vector<bool> scope_of(const BodyCheck& check, const AnnotatedSpan& span) {
     if (!annotation->opens() || span.region.empty()) continue;
     const StatementIndex block = check.body[annotation->statement].parent;
     for (StatementIndex at = annotation->statement;
-         at < check.body.size() && is_inside(check.body, at, block); ++at)
+         at < check.body.size() && is_inside(check.body, at, block); ++at) {
       scope[at] = true;
+    }
     if (block == outer_block) scope[check.flow.end()] = true;
   }
   return scope;
@@ -90,13 +91,15 @@ void check_exit_points(const BodyCheck& check, const AnnotatedSpan& span) {
     if (opens) block = body[at].parent;
     const bool may_be_open = opens || span.can_be(at, span_open);
     if (!scope[at] || !may_be_open || closes) continue;
-    if (is_return_that_needs_end(check, at))
+    if (is_return_that_needs_end(check, at)) {
       report_open(check, span, body.begin_of(at), "at this return");
+    }
     check_successors(check, span, scope, block, at);
   }
   const StatementIndex end = check.flow.end();
-  if (scope[end] && span.can_be(end, span_open) && can_reach_closing_brace(check))
+  if (scope[end] && span.can_be(end, span_open) && can_reach_closing_brace(check)) {
     report_open(check, span, check.function.close_brace, "at the closing brace");
+  }
 }
 
 void check_end_missing(BodyCheck& check) {

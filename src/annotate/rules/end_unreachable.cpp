@@ -14,8 +14,9 @@ void check_end_unreachable(BodyCheck& check) {
     // Under an #if, the jump may be absent from another variant.
     const Conditionals& conditionals = check.outer.file.conditionals();
     if (!conditionals.is_within(conditionals.arm_at(check.body.begin_of(end)),
-                                conditionals.arm_at(check.body.begin_of(previous))))
+                                conditionals.arm_at(check.body.begin_of(previous)))) {
       return;
+    }
     check.report(end, fmt::format("this END follows a '{}', and never runs",
                                   first_word_of(check.body, previous)));
   });

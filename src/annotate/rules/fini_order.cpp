@@ -11,8 +11,9 @@ void check_fini_order(BodyCheck& check) {
   for (const AnnotationCall& annotation : check.body.annotations) {
     if (annotation.kind != AnnotationKind::fini) continue;
     const StatementIndex at = annotation.statement;
-    if (check.project.mpi_phases().at_statement(check.function, check.body, at) != phase_after)
+    if (check.project.mpi_phases().at_statement(check.function, check.body, at) != phase_after) {
       continue;
+    }
     check.report(at, "FINI runs after MPI_Finalize");
   }
 }

@@ -8,8 +8,9 @@ namespace dft::annotate::rules {
 namespace {
 
 void check_include_missing(FileCheck& check) {
-  if (check.file.parsed->annotation_offsets.empty() || check.file.dftracer_include() != nullptr)
+  if (check.file.parsed->annotation_offsets.empty() || check.file.dftracer_include() != nullptr) {
     return;
+  }
   // The include may be in a header that is not in the project, or in a file that includes this one.
   bool has_unseen_header = check.file.is_shared();
   for (const SourceFile* file : include_closure(check.file)) {

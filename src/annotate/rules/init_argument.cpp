@@ -24,8 +24,9 @@ void check_init_argument(BodyCheck& check) {
     if (annotation.kind != AnnotationKind::init) continue;
     const StatementIndex at = annotation.statement;
     const std::vector<Range> arguments = tokens.split_at_commas(check.body[at].expression);
-    if (arguments.size() == 3 && is_integer(check, at, without_casts(tokens, arguments.back())))
+    if (arguments.size() == 3 && is_integer(check, at, without_casts(tokens, arguments.back()))) {
       check.report(at, "the third argument is an integer, but is read as a pointer");
+    }
   }
 }
 

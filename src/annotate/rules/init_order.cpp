@@ -24,8 +24,9 @@ void check_init_order(BodyCheck& check) {
     if (annotation.kind != AnnotationKind::init) continue;
     const StatementIndex at = annotation.statement;
     const States phases = check.project.mpi_phases().at_statement(check.function, check.body, at);
-    if (phases == phase_before && starts_mpi_after(check, at))
+    if (phases == phase_before && starts_mpi_after(check, at)) {
       check.report(at, "INIT runs before MPI_Init");
+    }
   }
 }
 

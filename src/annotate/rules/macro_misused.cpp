@@ -11,8 +11,9 @@ namespace {
 // A name that looks like that of a span's macro, but is none, such as DFTRACER_C_FUNCTION_STOP.
 bool is_invented(std::string_view name, AnnotationKind kind) {
   if (is_one_of(name, {"DFTRACER_C_FUNCTION", "DFTRACER_C_REGION", "DFTRACER_CPP_FUNCTION_START",
-                       "DFTRACER_CPP_FUNCTION_END"}))
+                       "DFTRACER_CPP_FUNCTION_END"})) {
     return true;
+  }
   const bool is_about_span = contains(name, "_FUNCTION") || contains(name, "_REGION");
   const bool relates_entities =
       ends_with(name, "_RELATE") || ends_with(name, "_USES") || ends_with(name, "_GENERATES");
@@ -64,8 +65,9 @@ void check_macro_sets(const BodyCheck& check) {
     for (const AnnotationCall* annotation : span.annotations) {
       if (annotation->opens()) start = annotation;
       if (start == nullptr || starts_with(annotation->macro, "DFTRACER_KIT_") ||
-          macro_set_of(*annotation) == macro_set_of(*start))
+          macro_set_of(*annotation) == macro_set_of(*start)) {
         continue;
+      }
       check.report(annotation->statement,
                    fmt::format("{} does not go with {}", annotation->macro, start->macro),
                    fmt::format("use {}", macro_set_of(*start)));
@@ -104,8 +106,9 @@ void check_one_macro(const BodyCheck& check, const AnnotationCall& annotation,
 void check_macro_misused(BodyCheck& check) {
   for (const AnnotationCall& annotation : check.body.annotations) {
     // The project's own names for INIT and FINI are not checked.
-    if (const auto macro = annotation_macro_named(annotation.macro))
+    if (const auto macro = annotation_macro_named(annotation.macro)) {
       check_one_macro(check, annotation, macro->kind);
+    }
   }
   check_macro_sets(check);
 }

@@ -17,8 +17,9 @@ void check_name_clash(FileCheck& check) {
       return !file->parsed->annotation_offsets.empty() &&
              check.project.clashes().may_reach(*function, *file);
     };
-    if (std::none_of(check.project.files().begin(), check.project.files().end(), is_harmed))
+    if (std::none_of(check.project.files().begin(), check.project.files().end(), is_harmed)) {
       continue;
+    }
     check.report(function->name_offset,
                  fmt::format("DFTracer's macros call '{}', and the linker gives them this one",
                              function->name),

@@ -150,8 +150,9 @@ struct BodyCheck {
   void for_each_tag(Visit visit) const {
     for (const AnnotatedSpan& span : spans) {
       for (const AnnotationCall* annotation : span.annotations) {
-        if (annotation->updates() && !annotation->value.empty())
+        if (annotation->updates() && !annotation->value.empty()) {
           visit(span, *annotation, without_casts(body.tokens, annotation->value));
+        }
       }
     }
   }

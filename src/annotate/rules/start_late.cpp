@@ -46,8 +46,9 @@ StatementIndex first_missed_work(const BodyCheck& check, const AnnotatedSpan& sp
       work = no_index;
       continue;
     }
-    if (work != no_index || !calls_loops_or_returns(check.body, at) || sets_tracing_up(calls))
+    if (work != no_index || !calls_loops_or_returns(check.body, at) || sets_tracing_up(calls)) {
       continue;
+    }
     const bool transfers = (traits & (any_io | communicates)) != 0;
     if (transfers || !declares_tagged_string(check, span, at)) work = at;
   }

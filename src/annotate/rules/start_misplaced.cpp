@@ -12,8 +12,9 @@ namespace {
 void check_start_misplaced(BodyCheck& check) {
   for (const AnnotationCall& annotation : check.body.annotations) {
     if (!annotation.opens() || annotation.region.empty() ||
-        !check.body.is_unbraced(annotation.statement))
+        !check.body.is_unbraced(annotation.statement)) {
       continue;
+    }
     check.report(annotation.statement,
                  fmt::format("region '{}' is the whole body of a statement, and ends with it",
                              annotation.region),

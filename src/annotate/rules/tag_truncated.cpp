@@ -77,8 +77,9 @@ void check_cast_term(const BodyCheck& check, StatementIndex statement, Range val
 void check_tag_truncated(BodyCheck& check) {
   const Tokens& tokens = check.body.tokens;
   check.for_each_tag([&](const AnnotatedSpan&, const AnnotationCall& annotation, Range value) {
-    if (annotation.kind == AnnotationKind::update_string || tokens[value.first].is(Tok::string))
+    if (annotation.kind == AnnotationKind::update_string || tokens[value.first].is(Tok::string)) {
       return;
+    }
     const StatementIndex at = annotation.statement;
     const bool is_cast = value.size() != annotation.value.size();
     for (const Range term : terms_of(tokens, value)) {

@@ -70,8 +70,9 @@ void check_tag_unknown_variable(BodyCheck& check) {
     if (!starts_with_variable(tokens, value)) return;
     const Token& first = tokens[value.first];
     if (is_used_by_code(check.body, annotation.statement, first.text()) ||
-        is_declared_outside(check, first.text()))
+        is_declared_outside(check, first.text())) {
       return;
+    }
     check.report_as(may_be_declared_unseen(check) ? Severity::warning : Severity::error,
                     annotation.statement,
                     fmt::format("'{}' is no parameter or variable here", first.text()));

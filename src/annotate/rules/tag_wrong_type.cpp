@@ -55,9 +55,10 @@ void check_tag_wrong_type(BodyCheck& check) {
     } else if (ends_with(annotation.macro, "_METADATA")) {
       const std::vector<Range> arguments =
           check.body.tokens.split_at_commas(check.body[annotation.statement].expression);
-      for (std::size_t at = 1; at < arguments.size(); ++at)
+      for (std::size_t at = 1; at < arguments.size(); ++at) {
         check_argument(check, annotation.statement, arguments[at], AnnotationKind::update_string,
                        "print it into a buffer first");
+      }
     }
   }
 }

@@ -80,8 +80,9 @@ bool is_backend_lifecycle(const Project& project, const Function& function) {
   const std::size_t end = std::min(position + farthest, siblings.size());
   for (std::size_t at = position - std::min(position, farthest); at < end; ++at) {
     const Function& sibling = siblings[at];
-    if (starts_with(sibling.name, prefix) && project.graph().calls(sibling.node, any_io))
+    if (starts_with(sibling.name, prefix) && project.graph().calls(sibling.node, any_io)) {
       return true;
+    }
   }
   return false;
 }

@@ -73,8 +73,9 @@ std::optional<InitPlace> place_within(const Project& project, const Function& fu
   InitPlace place{&function};
   for (const auto& [body, statement] : starts) {
     const StatementIndex outermost = outermost_statement(*body, statement);
-    if (body->end_of(outermost) > place.offset)
+    if (body->end_of(outermost) > place.offset) {
       place = {&function, body, outermost, body->end_of(outermost)};
+    }
   }
   const Conditionals& conditionals = function.file->conditionals();
   while (!is_in_arm_of(function, place.offset)) {

@@ -85,8 +85,9 @@ class LifecyclePlanner {
       if (settings_.matches(settings_.exclude_functions, *function)) continue;
       Program program{function, graph_.reaches(function->node, starts_mpi), {}};
       const auto is_editable = [this](const Function& each) { return can_edit(each); };
-      if (program.uses_mpi)
+      if (program.uses_mpi) {
         program.after_mpi = place_after_mpi_init(project_, *function, is_editable);
+      }
       programs.push_back(program);
     }
     return programs;
@@ -113,8 +114,9 @@ class LifecyclePlanner {
       for (const AnnotationCall& annotation : body.annotations) {
         if (annotation.kind != AnnotationKind::fini) continue;
         const StatementIndex next = body[annotation.statement].next;
-        if (next == no_index || !(calls_mpi_finalize(body, next) || is_abrupt_exit(body, next)))
+        if (next == no_index || !(calls_mpi_finalize(body, next) || is_abrupt_exit(body, next))) {
           return true;
+        }
       }
     }
     // A FINI that is no annotation of its own is hidden in a macro.
@@ -167,8 +169,9 @@ class LifecyclePlanner {
     const SearchTree reached = graph_.search_callees(programs, CallEdge::Kind::direct);
     for (const Function* function : graph_.functions()) {
       if (reached[function->node] == no_index || !holds(*function, stops_mpi) ||
-          !can_edit(*function))
+          !can_edit(*function)) {
         continue;
+      }
       // If it may return with MPI running or not, its callers' code is on both sides. FINI is then
       // left to the exit.
       const bool is_mixed =
@@ -176,8 +179,9 @@ class LifecyclePlanner {
       if (is_mixed && !function->is_main() && init_holders_.count(function) == 0) continue;
       for (const Variant& body : function->variants) {
         for (StatementIndex at = 0; at < body.size(); ++at) {
-          if (!calls_mpi_finalize(body, at) || follows_fini(body, at) || !is_in_one_arm(body, at))
+          if (!calls_mpi_finalize(body, at) || follows_fini(body, at) || !is_in_one_arm(body, at)) {
             continue;
+          }
           planned_in(*function).finis.push_back({&body, at});
         }
       }

@@ -61,8 +61,9 @@ void add_library_clashes(const Project& project, std::vector<Diagnostic>& diagno
 
 void add_header_clashes(const Project& project, std::vector<Diagnostic>& diagnostics) {
   std::set<std::pair<const SourceFile*, Offset>> reported;
-  for (const Function* function : project.clashes().with_library())
+  for (const Function* function : project.clashes().with_library()) {
     reported.emplace(function->file, function->name_offset);
+  }
   for (const auto& file : project.files()) {
     if (!file->is_target || file->is_header() || file->functions.empty()) continue;
     const std::optional<Clash> clash = project.clashes().with_header(*file);
@@ -110,8 +111,9 @@ std::vector<Choice> ListingBuilder::choose(const Selection& selection, const Sou
 }
 
 Listing ListingBuilder::finish() && {
-  for (std::vector<ListedFunction>& entries : entries_)
+  for (std::vector<ListedFunction>& entries : entries_) {
     std::move(entries.begin(), entries.end(), std::back_inserter(listing_.entries));
+  }
   return std::move(listing_);
 }
 
@@ -120,8 +122,9 @@ Listing list_functions(LoadedFiles files, const Settings& settings) {
   ListingBuilder builder(*project);
   const LifecyclePlan plan = plan_lifecycle(*project, settings);
   bool would_change = false;
-  for (const auto& file : project->files())
+  for (const auto& file : project->files()) {
     would_change |= file->is_target && !plan[file->position].empty();
+  }
   const bool is_complete = std::all_of(plan.begin(), plan.end(),
                                        [](const LifecycleCalls& calls) { return calls.empty(); });
   if (!is_complete) project = std::make_shared<const Project>(with_assumed_calls(*project, plan));
@@ -133,8 +136,9 @@ Listing list_functions(LoadedFiles files, const Settings& settings) {
   });
 
   Listing listing = std::move(builder).finish();
-  for (const ListedFunction& entry : listing.entries)
+  for (const ListedFunction& entry : listing.entries) {
     would_change |= entry.choice.status == Status::selected;
+  }
   if (would_change) append(listing.diagnostics, spans_before_init(*project));
   listing.project = std::move(project);
   return listing;
@@ -145,8 +149,9 @@ std::vector<Diagnostic> spans_before_init(const Project& project) {
   for (const Function* function : project.graph().functions()) {
     const auto hazard = function->is_annotated() ? project.hazards().of(*function) : std::nullopt;
     if (!hazard || hazard->kind != Hazard::Kind::before_init ||
-        hazard->likelihood == Hazard::Likelihood::remote)
+        hazard->likelihood == Hazard::Likelihood::remote) {
       continue;
+    }
     diagnostics.push_back(
         {DiagnosticId::span_before_init,
          fmt::format(

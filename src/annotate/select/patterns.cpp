@@ -20,13 +20,15 @@ class PatternChecker {
 
   std::vector<Diagnostic> run() && {
     for (const std::string& pattern : settings_.exclude_files) {
-      if (!matches_file(pattern))
+      if (!matches_file(pattern)) {
         report_no_match("exclude-files", pattern, "file",
                         "paths start at the settings file's folder");
+      }
     }
     for (const std::string& pattern : settings_.exclude_functions) {
-      if (functions_for(pattern).empty() && procedures_for(pattern).empty())
+      if (functions_for(pattern).empty() && procedures_for(pattern).empty()) {
         report_no_match("exclude-functions", pattern, "function");
+      }
     }
     for (const std::string& pattern : settings_.include_functions) check_inclusion(pattern);
     for (const auto& [pattern, comp] : settings_.comps) check_comp(pattern);
@@ -41,8 +43,9 @@ class PatternChecker {
     };
     const Files& files = project_.files();
     if (std::any_of(files.begin(), files.end(),
-                    [&](const auto& file) { return matches(file->location()); }))
+                    [&](const auto& file) { return matches(file->location()); })) {
       return true;
+    }
     std::error_code unreadable;
     fs::recursive_directory_iterator entry(
         settings_.root, fs::directory_options::skip_permission_denied, unreadable);
@@ -78,8 +81,9 @@ class PatternChecker {
       const Choice choice = selection_->choose(*function, selection_->obstacle_in(*function->file));
       const bool is_in_excluded_file = settings_.excludes(function->file->location());
       if (!is_in_excluded_file &&
-          (choice.status == Status::selected || choice.status == Status::annotated))
+          (choice.status == Status::selected || choice.status == Status::annotated)) {
         return;
+      }
       reasons.push_back(fmt::format("{}: {}", function->qualified_name(),
                                     is_in_excluded_file ? "in an excluded file" : choice.reason));
     }

@@ -75,8 +75,9 @@ Selection::Selection(const Project& project, const Settings& settings, Destinati
     has_c_source_ |= !file->is_cpp() && !file->is_header();
     for (const Include& include : file->includes) {
       if (include.file == nullptr || include.file->is_header()) continue;
-      if (file->is_header() || file->parsed->is_enclosed(include.directive->begin))
+      if (file->is_header() || file->parsed->is_enclosed(include.directive->begin)) {
         included_like_headers_.insert(include.file);
+      }
     }
   }
 }
@@ -106,25 +107,29 @@ std::string Selection::obstacle_in(const SourceFile& file) const {
 Selection::Wish Selection::by_settings(const Function& function, const Choice& choice) const {
   if (settings_.matches(settings_.exclude_functions, function)) return unwanted("excluded");
   const auto& comps = settings_.only_comps;
-  if (!comps.empty() && std::find(comps.begin(), comps.end(), choice.comp) == comps.end())
+  if (!comps.empty() && std::find(comps.begin(), comps.end(), choice.comp) == comps.end()) {
     return unwanted("not of the chosen comp");
+  }
   if (!settings_.only_functions.empty()) {
     const bool is_named = settings_.matches(settings_.only_functions, function);
     return is_named ? wanted("named by --only") : unwanted("not named by --only");
   }
-  if (settings_.matches(settings_.include_functions, function))
+  if (settings_.matches(settings_.include_functions, function)) {
     return wanted("named in the settings");
+  }
   return by_default_policy(function, choice);
 }
 
 Selection::Wish Selection::by_default_policy(const Function& function, const Choice& choice) const {
   const CallGraph& graph = project_.graph();
-  if (is_library_header(*function.file, settings_.root))
+  if (is_library_header(*function.file, settings_.root)) {
     return unwanted("in another project's header");
+  }
   if (has_vendor_prefix(function.name)) return wanted("a file system's own function");
   if (choice.does_io) return wanted("does I/O");
-  if (function.is_main() || function.has_annotation(AnnotationKind::init))
+  if (function.is_main() || function.has_annotation(AnnotationKind::init)) {
     return wanted("the top of a program");
+  }
   if (is_backend_lifecycle(project_, function)) return wanted("sets a backend up or shuts it down");
   if (graph.calls(function.node, communicates)) return wanted("communicates");
   if (is_defined_by_macro(function)) return unwanted("defined by a macro");
@@ -153,18 +158,22 @@ bool Selection::runs_only_outside_mpi(const Function& function) const {
 // Completes "the function ...". Empty if a span is safe.
 std::string Selection::why_unsafe(const Function& function) const {
   if (const std::optional<Hazard> hazard = hazard_of(function)) return hazard->reason;
-  if (project_.tracer_phases().can_be_compiled_out())
+  if (project_.tracer_phases().can_be_compiled_out()) {
     return "would lack INIT where an #if switches the annotations off";
-  if (destination_ == Destination::in_place && runs_only_outside_mpi(function))
+  }
+  if (destination_ == Destination::in_place && runs_only_outside_mpi(function)) {
     return "runs only before MPI_Init or after MPI_Finalize, where INIT and FINI belong";
+  }
   if (has_nested_init(function)) return "calls INIT on some paths only";
   // C forbids such a function to call the header's static functions.
   const bool is_c = !function.file->is_cpp() && has_c_source_;
-  if (is_c && function.has(is_inline) && !function.has(is_static))
+  if (is_c && function.has(is_inline) && !function.has(is_static)) {
     return "is inline, but not static";
+  }
   const std::string_view construct = blocking_construct(function);
-  if (construct == "profiler_dft_fn")
+  if (construct == "profiler_dft_fn") {
     return fmt::format("uses the name {}, which START declares", construct);
+  }
   return construct.empty() ? "" : fmt::format("uses {}", construct);
 }
 
@@ -180,8 +189,9 @@ Choice Selection::choose(const Function& function, const std::string& obstacle,
     return choice;
   };
   if (function.is_annotated()) return decide(Status::annotated, "");
-  if (function.file->is_header() && destination_ == Destination::in_place)
+  if (function.file->is_header() && destination_ == Destination::in_place) {
     return decide(Status::skipped, obstacle);
+  }
   if (earlier != nullptr && earlier->status == Status::unsafe) return *earlier;
   Wish wish;
   if (earlier != nullptr && earlier->does_io == choice.does_io) {

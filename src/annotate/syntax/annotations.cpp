@@ -28,8 +28,9 @@ Range take_argument(const Tokens& tokens, Range& arguments) {
 
 std::optional<AnnotationMacro> annotation_macro_with_suffix(std::string_view suffix) {
   if (suffix == "KIT_END_ON_RETURN") return AnnotationMacro{AnnotationKind::end_on_return};
-  if (suffix == "KIT_END_NOW" || suffix == "KIT_CPP_END_NOW")
+  if (suffix == "KIT_END_NOW" || suffix == "KIT_CPP_END_NOW") {
     return AnnotationMacro{AnnotationKind::end_now};
+  }
   if (!starts_with(suffix, "C_") && !starts_with(suffix, "CPP_")) return std::nullopt;
   const std::string_view name = suffix.substr(suffix.find('_') + 1);
   if (starts_with(name, "INIT")) return AnnotationMacro{AnnotationKind::init};

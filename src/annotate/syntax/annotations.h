@@ -35,8 +35,9 @@ std::optional<AnnotationMacro> annotation_macro_with_suffix(std::string_view suf
 
 // Nothing for any other name. It is inline because it is asked of every name in the code.
 inline std::optional<AnnotationMacro> annotation_macro_named(std::string_view name) {
-  if (name.size() <= dftracer_macro_prefix.size() || !starts_with(name, dftracer_macro_prefix))
+  if (name.size() <= dftracer_macro_prefix.size() || !starts_with(name, dftracer_macro_prefix)) {
     return std::nullopt;
+  }
   return annotation_macro_with_suffix(name.substr(dftracer_macro_prefix.size()));
 }
 

@@ -90,8 +90,9 @@ ArmIndex Conditionals::add_arm(const Directive& directive, ArmIndex parent, ArmI
     arm.negated = condition.negated;
     // A #define or #undef can make an arm live that contradicts those around it. Its condition
     // therefore counts as a new one.
-    if (arm.condition > constant_one && is_tested_around(parent, arm.condition))
+    if (arm.condition > constant_one && is_tested_around(parent, arm.condition)) {
       arm.condition = number_of(std::to_string(directive.begin));
+    }
   }
   arm.dead = is_never_taken(arm);
   arms_.push_back(arm);
@@ -104,8 +105,9 @@ ArmIndex Conditionals::end_arm(ArmIndex arm, const Directive& directive) {
   const ArmIndex parent = arms_[arm].parent;
   if (directive.continues_group()) return add_arm(directive, parent, arm);
   const ArmIndex last = is_else(arms_[arm]) ? arm : add_arm(directive, parent, arm);
-  for (ArmIndex at = last; at != no_index; at = arms_[at].earlier)
+  for (ArmIndex at = last; at != no_index; at = arms_[at].earlier) {
     arms_[at].group_end = directive.end;
+  }
   return parent;
 }
 

@@ -101,8 +101,9 @@ void read_directives(ParsedFile& file) {
   for (const Directive& directive : file.lexed.directives) {
     if (directive.operands.empty() || file.conditionals->is_dead(directive.begin)) continue;
     if (directive.name == "include") file.includes.push_back(include_of(file, directive));
-    if (directive.name == "define" && !is_ignored_definition(directive))
+    if (directive.name == "define" && !is_ignored_definition(directive)) {
       file.macros.push_back(macro_of(directive));
+    }
   }
 }
 
@@ -138,11 +139,13 @@ void DeclarationCollector::add(const Tokens& tokens, const Declaration& declarat
     file_.aliases.push_back({alias.name, alias.type});
     return;
   }
-  if (declaration.in_class)
+  if (declaration.in_class) {
     file_.members.push_back(read_declarator(tokens, first_declarator(tokens, range)));
+  }
   const bool is_c_member = declaration.in_class && !file_.is_cpp;
-  if (!is_c_member && !first.is("using") && !first.is("friend"))
+  if (!is_c_member && !first.is("using") && !first.is("friend")) {
     add_prototype_or_variable(tokens, declaration);
+  }
 }
 
 void DeclarationCollector::add_prototype_or_variable(const Tokens& tokens,
@@ -196,8 +199,9 @@ void DeclarationCollector::add_names(const Tokens& tokens, const Declaration& de
     if (!is_qualified(tokens, at)) add_if_name(token);
     add_if_name(tokens[name_of_function_pointer(tokens, at)]);
     if (is_enum && token.is(Tok::open_brace)) {
-      for (const Range enumerator : tokens.split_at_commas(tokens.inside(at)))
+      for (const Range enumerator : tokens.split_at_commas(tokens.inside(at))) {
         add_if_name(tokens[enumerator.first]);
+      }
     }
   }
 }

@@ -80,8 +80,9 @@ void check_trigraphs(const Text& text, ParsedFunction& function) {
   const std::size_t found = text.between(function.open_brace, function.close_brace).find(backslash);
   if (found == std::string_view::npos) return;
   const auto trigraph = static_cast<Offset>(function.open_brace + found);
-  if (text.ends_line(trigraph + backslash.size()))
+  if (text.ends_line(trigraph + backslash.size())) {
     function.problem = {"a trigraph may continue this line", trigraph};
+  }
 }
 
 }  // namespace

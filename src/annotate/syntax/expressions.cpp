@@ -198,8 +198,9 @@ std::optional<Expressions::Extent> Expressions::extent_of_leading_name(TokenInde
   const bool has_arguments = meaning.takes_arguments && tokens_.is_call(name);
   const TokenIndex end = has_arguments ? tokens_.after_call(name) : name + 1;
   const Token& next = tokens_[end];
-  if (next.is(Tok::semicolon) || next.is(Tok::close_brace) || next.is(Tok::kw_else))
+  if (next.is(Tok::semicolon) || next.is(Tok::close_brace) || next.is(Tok::kw_else)) {
     return Extent{end};
+  }
   if (meaning.is_loop_head) return Extent{end, true};
 
   const Extent before_statement{end, !meaning.is_whole_statement};
@@ -220,14 +221,17 @@ Expressions::Extent Expressions::extent_to_semicolon(TokenIndex first) const {
     const Token& token = tokens_[at];
     if (token.is(Tok::semicolon) || token.is(Tok::close_brace)) return {at};
     if (token.is(Tok::assign)) assigns = true;
-    if (!is_cpp_ && !assigns && is_brace_after_call(tokens_, at))
+    if (!is_cpp_ && !assigns && is_brace_after_call(tokens_, at)) {
       throw Problem{"it holds a nested function, or a macro that acts like one", token.begin()};
+    }
     const bool statement_starts = starts_statement(tokens_, at);
     // `BEGIN_A BEGIN_B if (x)`
-    if (statement_starts && !token.is(Tok::kw_else) && is_run_of_macros(tokens_, {first, at}))
+    if (statement_starts && !token.is(Tok::kw_else) && is_run_of_macros(tokens_, {first, at})) {
       return {at, true};
-    if (statement_starts || token.is(Tok::none) || token.closes())
+    }
+    if (statement_starts || token.is(Tok::none) || token.closes()) {
       throw Problem{"a statement has no semicolon", tokens_[first].begin()};
+    }
   }
 }
 
@@ -290,8 +294,9 @@ void Expressions::add_statement_effect(Range range, Effect& effect) {
   if (callee == no_index) return;
   const std::string_view name = tokens_[callee].text();
   if (const Meaning* meaning = meaning_at(callee)) {
-    if (meaning->effect.never_continues && (meaning->is_macro || !is_shadowed(tokens_, callee)))
+    if (meaning->effect.never_continues && (meaning->is_macro || !is_shadowed(tokens_, callee))) {
       effect.never_continues = true;
+    }
   } else if (is_foreign_macro_that_returns(name)) {
     effect.may_return = true;
     effect.never_continues = true;

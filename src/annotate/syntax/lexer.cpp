@@ -235,8 +235,9 @@ class Lexer {
   }
 
   void end_line() {
-    if (in_directive_)
+    if (in_directive_) {
       out_.directives.back().end = static_cast<Offset>(std::min(at_ + 1, text_.size()));
+    }
     in_directive_ = false;
     line_is_blank_ = true;
   }
@@ -264,8 +265,9 @@ class Lexer {
         extent_of_run([this](std::size_t at) { return name_bytes.contains(peek(at)); });
     const std::string word = without_splices(extent.end);
     const std::size_t next = after_splices(extent.end);
-    if (peek(next) == '"' && is_one_of(word, {"R", "LR", "uR", "UR", "u8R"}))
+    if (peek(next) == '"' && is_one_of(word, {"R", "LR", "uR", "UR", "u8R"})) {
       return read_raw_string(next);
+    }
     emit(kind_of_word(word), extent);
   }
 
@@ -325,14 +327,16 @@ class Lexer {
 
   std::size_t end_of_line_comment(std::size_t inside) const {
     std::size_t end = next_delimiter(inside);
-    while (end < text_.size() && !ends_line(end))
+    while (end < text_.size() && !ends_line(end)) {
       end = next_delimiter(std::max(end + 1, after_splices(end)));
+    }
     return end;
   }
 
   void read_comment(std::size_t end) {
-    if (has_tool_comments_ && contains(up_to(end), tool_comment_mark))
+    if (has_tool_comments_ && contains(up_to(end), tool_comment_mark)) {
       out_.tool_comments.push_back({up_to(end), static_cast<Offset>(at_)});
+    }
     at_ = end;
   }
 

@@ -173,8 +173,9 @@ class OutlineReader {
         return no_index;
       case Head::Kind::function:
         // `REGISTER(x)` needs no semicolon, and then seems to be part of the next head.
-        if (before.first != head.name.first && is_macro_call(tokens_, before.first))
+        if (before.first != head.name.first && is_macro_call(tokens_, before.first)) {
           add_declaration({before.first, tokens_.after_call(before.first)}, scope);
+        }
         return add_definition(definition_of(before, head, scope));
       default:
         return no_index;

@@ -66,8 +66,9 @@ void read_configurations(ParsedFile& file, const std::vector<Token>& all_tokens)
     }
     const Outline outline = outline_of(tokens, file.is_cpp);
     definitions.add_configuration(tokens, outline.definitions);
-    for (const Declaration& declaration : outline.declarations)
+    for (const Declaration& declaration : outline.declarations) {
       declarations.add(tokens, declaration);
+    }
     const std::optional<Offset> brace = unpaired_brace(tokens);
     if (!brace) {
       any_balanced = true;

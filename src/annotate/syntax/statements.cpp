@@ -75,8 +75,9 @@ class StatementParser {
   }
 
   StatementIndex read_statement(StatementIndex parent) {
-    if (depth_ == max_nesting)
+    if (depth_ == max_nesting) {
       refuse(fmt::format("statements nest more than {} deep", max_nesting));
+    }
     ++depth_;
     const StatementIndex self = begin_statement(parent);
     end_statement(self, read_parts(self));
@@ -229,8 +230,9 @@ class StatementParser {
     // The rules follow each of these through the whole function.
     constexpr std::size_t most_followed = 1000;
     if (macro.kind != AnnotationKind::end) ++followed_annotations_;
-    if (followed_annotations_ > most_followed)
+    if (followed_annotations_ > most_followed) {
       refuse(fmt::format("it has more than {} spans and tags", most_followed));
+    }
     body_.statements[self].annotation = static_cast<AnnotationIndex>(body_.annotations.size());
     body_.annotations.push_back(read_annotation(tokens_, at_, macro));
     body_.annotations.back().statement = self;

@@ -10,8 +10,9 @@ namespace {
 constexpr std::string_view blanks = " \t\f\v";
 
 std::string_view without_trailing_blanks(std::string_view text) {
-  while (!text.empty() && std::find(blanks.begin(), blanks.end(), text.back()) != blanks.end())
+  while (!text.empty() && std::find(blanks.begin(), blanks.end(), text.back()) != blanks.end()) {
     text.remove_suffix(1);
+  }
   return text;
 }
 

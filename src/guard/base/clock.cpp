@@ -35,8 +35,9 @@ void calibrate_clock() {
     last = read_both(CLOCK_MONOTONIC);
   }
   if (first.cycles == 0 || last.cycles <= first.cycles ||
-      last.time - first.time < calibration_stretch)
+      last.time - first.time < calibration_stretch) {
     return;
+  }
   nanoseconds_per_cycle =
       static_cast<double>(last.time - first.time) / static_cast<double>(last.cycles - first.cycles);
   trusted_cycles = static_cast<std::uint64_t>(trusted_stretch / nanoseconds_per_cycle);

@@ -134,8 +134,9 @@ void* find_outside_guard(const LoadedObject& object, const char* name) {
   if (handle == nullptr) return nullptr;
   void* address = find_symbol(handle, name);
   dlclose(handle);
-  if (address == nullptr || object_holding(address).base == object_holding(&true_dlsym).base)
+  if (address == nullptr || object_holding(address).base == object_holding(&true_dlsym).base) {
     return nullptr;
+  }
   handle_of(object_holding(address));  // The address is remembered, so its library must stay.
   return address;
 }
@@ -156,8 +157,9 @@ void* find_in_any_object(const char* name) {
 DFT_NOINLINE void* NextSymbol::resolve() {
   const SavedErrno saved;
   void* address = find_symbol(RTLD_NEXT, name_);
-  if (needs_version(name_) && (address == nullptr || is_in_glibc(address)))
+  if (needs_version(name_) && (address == nullptr || is_in_glibc(address))) {
     address = find_by_version(name_, address);
+  }
   if (address == nullptr) address = reinterpret_cast<void*>(&not_implemented);
   // The first answer stands. A later one may be the guard's own wrapper (libc/direct_calls.h).
   void* earlier = nullptr;

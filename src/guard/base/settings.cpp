@@ -44,8 +44,9 @@ const dftracer::Launcher* launcher_of_this_process() {
 
 void read_settings() {
   if (value_of(variable::enable) != "1" || value_of(variable::run).empty() ||
-      value_of(variable::stem).empty())
+      value_of(variable::stem).empty()) {
     return;
+  }
   const auto* started_as = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
   if (started_as != nullptr && is_launcher(started_as)) return;
 

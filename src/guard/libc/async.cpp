@@ -52,8 +52,9 @@ void finish_request(Thread& thread, Pending& request, std::int64_t result, int e
                                 ? std::max(request.waiting_since, thread.stack.last_activity())
                                 : end;
   const Request asked{request.fd, request.count, request.offset, R"(,"via":"aio")"};
-  if (error != ECANCELED)
+  if (error != ECANCELED) {
     record_transfer(thread, {request.call, start, end, result, error}, request.file, asked);
+  }
   request.block = nullptr;
   --pending_count;
 }
@@ -61,8 +62,9 @@ void finish_request(Thread& thread, Pending& request, std::int64_t result, int e
 std::int64_t bytes_to_expect(const aiocb& block, Direction direction) {
   const auto asked = static_cast<std::int64_t>(block.aio_nbytes);
   struct stat status {};
-  if (direction == Direction::write || raw_syscall(SYS_fstat, block.aio_fildes, &status) != 0)
+  if (direction == Direction::write || raw_syscall(SYS_fstat, block.aio_fildes, &status) != 0) {
     return asked;
+  }
   return std::clamp<std::int64_t>(status.st_size - block.aio_offset, 0, asked);
 }
 
@@ -103,8 +105,9 @@ void note_status(const aiocb* block, int status, Nanoseconds waiting_since) {
   Pending* request = find_request(block);
   if (request == nullptr) return;
   if (request->waiting_since == 0) request->waiting_since = waiting_since;
-  if (status != EINPROGRESS)
+  if (status != EINPROGRESS) {
     finish_request(*gate, *request, status == 0 ? block->__return_value : -1, status);
+  }
 }
 
 int status_of(const aiocb* block);

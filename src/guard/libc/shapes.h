@@ -201,8 +201,9 @@ auto seek_in(const Call& call, int fd, std::int64_t offset, int whence, Real rea
 template <typename Real>
 auto duplicate(const Call& call, int fd, Real real) {
   return record_call(call, real, [fd](Thread&, LibcCall& made, Text&) {
-    if (made.error == 0 && made.result != fd)
+    if (made.error == 0 && made.result != fd) {
       made.file = note_duplicated(fd, static_cast<int>(made.result));
+    }
     made.fd = fd;
   });
 }

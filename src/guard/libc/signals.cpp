@@ -51,8 +51,9 @@ void send_again(int signal, siginfo_t* details) {
   block_signals(set_of(signal));
   const long pid = raw_syscall(SYS_getpid);
   const long thread = raw_syscall(SYS_gettid);
-  if (raw_syscall(SYS_rt_tgsigqueueinfo, pid, thread, signal, details) != 0)
+  if (raw_syscall(SYS_rt_tgsigqueueinfo, pid, thread, signal, details) != 0) {
     raw_syscall(SYS_tgkill, pid, thread, signal);
+  }
 }
 
 void defer(Thread& thread, int signal, siginfo_t* details, ucontext_t& context) {

@@ -47,11 +47,13 @@ long call_and_note(const SystemCall& call) {
   if (call.number() == SYS_mmap) {
     note_mapping(/*fd=*/call.integer(4), /*protection=*/call.integer(2), /*flags=*/call.integer(3));
   }
-  if (call.number() == SYS_io_submit)
+  if (call.number() == SYS_io_submit) {
     note_kernel_requests(reinterpret_cast<iocb* const*>(call.word(2)), result);
+  }
   if (call.number() == number_of_io_uring_setup) note_new_ring();
-  if (call.number() == SYS_clone && result == 0 && (call.word(0) & CLONE_VM) == 0)
+  if (call.number() == SYS_clone && result == 0 && (call.word(0) & CLONE_VM) == 0) {
     continue_in_child();
+  }
 #ifdef SYS_fork
   if (call.number() == SYS_fork && result == 0) continue_in_child();
 #endif
@@ -100,8 +102,9 @@ long call_and_record(const SystemCall& call) {
     case SYS_close:
       return close_file(DFT_CALL(close), fd, call);
     case number_of_close_range:
-      if (const Gate gate; gate)
+      if (const Gate gate; gate) {
         note_closed(static_cast<unsigned>(fd), static_cast<unsigned>(call.integer(1)));
+      }
       return call();
     case SYS_exit_group:
       end_at_exit();

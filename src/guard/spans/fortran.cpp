@@ -42,8 +42,9 @@ class SymbolTable {
   std::string_view function_at(const void* address) const {
     const std::uintptr_t value = reinterpret_cast<std::uintptr_t>(address) - base_;
     for (const Elf64_Sym* symbol = begin_; symbol != end_; ++symbol) {
-      if (symbol->st_value == value && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+      if (symbol->st_value == value && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC) {
         return name_of(*symbol);
+      }
     }
     return {};
   }
@@ -182,8 +183,9 @@ DFT_NOINLINE const char* add_procedure(const void* address) {
   const SavedErrno saved;
   const LoadedObject object = object_holding(address);
   const Lock lock(procedures_mutex);
-  if (procedures == nullptr)
+  if (procedures == nullptr) {
     procedures = static_cast<Procedure*>(allocate_pages(max_procedures * sizeof(Procedure)));
+  }
   if (procedures == nullptr || procedure_count > max_procedures * 3 / 4) return "";
   Procedure& slot = slot_for(procedures, address);
   if (slot.address == address) return slot.name;
@@ -218,9 +220,10 @@ DFT_FREQUENT_WRAP(void, __cyg_profile_func_enter, (void* procedure, void* caller
   const Gate gate;
   if (!gate) return;
   if (name == nullptr) name = add_procedure(procedure);
-  if (*name != '\0')
+  if (*name != '\0') {
     gate->stack.begin_span({name, category::fortran_app, RecordType::compiler_hook, nullptr},
                            DFT_CALLERS_STACK);
+  }
 }
 
 DFT_FREQUENT_WRAP(void, __cyg_profile_func_exit, (void* procedure, void* caller)) {

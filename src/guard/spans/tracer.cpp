@@ -41,8 +41,9 @@ const Core& tracer_core() {
   if (handle == nullptr) return core;
   Text names(core.layers, sizeof core.layers);
   for (const auto& layer : dftracer::layers) {
-    if (find_symbol(handle, layer.symbol) != nullptr)
+    if (find_symbol(handle, layer.symbol) != nullptr) {
       names.add(names.size() != 0 ? "," : "").add(layer.name);
+    }
   }
   void* initialize =
       find_symbol(handle, core.has_layers() ? "initialize_main" : "initialize_no_bind");

@@ -214,8 +214,9 @@ DFT_NOINLINE void CallStack::end_outer_span(SpanHandle span, const void* stack_p
   if (frame == nullptr) return;
   // Spans that began deeper in the machine's stack were left by longjmp, or lack their END. Others
   // overlap this one.
-  while (frames_[depth_] != frame && frames_[depth_]->stack_pointer < stack_pointer)
+  while (frames_[depth_] != frame && frames_[depth_]->stack_pointer < stack_pointer) {
     pop(SpanEnd::missing);
+  }
   if (frames_[depth_] == frame) {
     pop(SpanEnd::reached);
   } else {

@@ -20,8 +20,9 @@ DFT_NOINLINE void CallWriter::write_call(const LibcCall& call, std::uint32_t dep
   if (call.offset != LibcCall::none) add_tag(tags, tag::offset, call.offset);
   add_tag(tags, tag::result, call.result);
   if (call.error != 0) add_tag(tags, "errno", call.error);
-  if (call.error == 0 && dftracer::moves_bytes(call.call->effect))
+  if (call.error == 0 && dftracer::moves_bytes(call.call->effect)) {
     add_tag(tags, tag::sequential, call.is_sequential ? 1 : 0);
+  }
   Node node;
   node.call = call.call;
   write(node, depth, call.start, std::max(call.start, call.end), call.tags, tags);

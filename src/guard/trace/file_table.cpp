@@ -57,8 +57,9 @@ void set(Descriptor* entry, FileHash file, std::int64_t position) {
   entry->last_transfer_end.store(no_transfer_yet, relaxed);
   entry->file.store(file, relaxed);
   const int needed = static_cast<int>(entry - descriptors) + 1;
-  for (int used = descriptors_used.load(relaxed); used < needed;)
+  for (int used = descriptors_used.load(relaxed); used < needed;) {
     descriptors_used.compare_exchange_weak(used, needed);
+  }
 }
 
 bool is_in_data_folder(std::string_view path) {
@@ -210,8 +211,9 @@ FileHash note_closed(int fd) {
 void note_closed(unsigned first, unsigned last) {
   if (entry_to_change(0) == nullptr) return;
   const auto used = static_cast<unsigned>(descriptors_used.load(relaxed));
-  for (unsigned fd = first; fd <= last && fd < used; ++fd)
+  for (unsigned fd = first; fd <= last && fd < used; ++fd) {
     descriptors[fd].file.store(unknown, relaxed);
+  }
 }
 
 void note_namespace_change() { namespace_generation.fetch_add(1, relaxed); }
@@ -250,8 +252,9 @@ void note_io_uring(Thread& thread) {
   if (was_known) return;
   for (int fd = 0; fd < descriptors_used.load(relaxed); ++fd) {
     const bool is_standard_stream = fd <= STDERR_FILENO;
-    if (!is_standard_stream && is_traced(descriptors[fd].file.load(relaxed)))
+    if (!is_standard_stream && is_traced(descriptors[fd].file.load(relaxed))) {
       note_unseen(thread, unseen::io_uring, fd);
+    }
   }
 }
 
@@ -260,8 +263,9 @@ void look_for_io_uring(Thread& thread) {
   const SavedErrno saved;
   const int end = std::min(descriptors_used.load(relaxed) + descriptors_beyond_ours, table_size);
   for (int fd = STDERR_FILENO + 1; fd < end && !has_io_uring.load(relaxed); ++fd) {
-    if (descriptors[fd].file.load(relaxed) != unknown || raw_syscall(SYS_fcntl, fd, F_GETFD) < 0)
+    if (descriptors[fd].file.load(relaxed) != unknown || raw_syscall(SYS_fcntl, fd, F_GETFD) < 0) {
       continue;
+    }
     Text& target = thread.scratch.path;
     read_descriptor_target(fd, target);
     if (target.view() == "anon_inode:[io_uring]") note_io_uring(thread);

@@ -130,8 +130,9 @@ void write_ending(std::string_view cause, int signal, const char* next_program) 
   for (Thread* thread = all_threads.load(); thread != nullptr; thread = thread->next) {
     if (thread->in_use) thread->stack.write_open_spans(end);
   }
-  if (next_program != nullptr)
+  if (next_program != nullptr) {
     records::write_started_program(static_cast<int>(raw_syscall(SYS_getpid)), next_program);
+  }
   FixedText<192> tags;
   add_tag(tags, tag::ending, cause);
   if (signal != TraceEnding::no_signal) add_tag(tags, tag::signal, signal);

@@ -131,8 +131,9 @@ class Gate {
   static void step_out(Thread& thread) {
     thread.inside.store(false, std::memory_order_release);
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    if (thread.deferred_signals.load(std::memory_order_relaxed) != 0)
+    if (thread.deferred_signals.load(std::memory_order_relaxed) != 0) {
       deliver_deferred_signals(thread);
+    }
   }
 
   static Thread* enter_slowly();

@@ -49,8 +49,9 @@ int perform(const Write& write) {
       error = errno;
     }
   }
-  if (error != 0 || write.cuts_file)
+  if (error != 0 || write.cuts_file) {
     raw_syscall(SYS_ftruncate, fd, error != 0 ? write.offset : offset);
+  }
   // A network file system reports a full disk only now.
   if (raw_syscall(SYS_close, fd) != 0 && error == 0 && errno != EINTR) error = errno;
   return error;

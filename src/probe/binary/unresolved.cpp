@@ -78,8 +78,10 @@ std::optional<Diagnostic> stale_install(const std::string& name, const ElfFile& 
     std::error_code missing;
     for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
       const auto other = entry.path().filename().string();
-      if (other == name || !starts_with(other, dftracer::library_prefix) || contains(other, "_dbg"))
+      if (other == name || !starts_with(other, dftracer::library_prefix) ||
+          contains(other, "_dbg")) {
         continue;
+      }
       if (!read_elf(entry.path()).is_core()) continue;
       return Diagnostic{
           DiagnosticId::stale_install,

@@ -69,8 +69,9 @@ std::vector<FunctionTotals> totals_by_function(const CallTree& tree) {
   std::vector<FunctionTotals> functions;
   for (LabelId label = 0; label < by_label.size(); ++label) {
     const Totals& totals = by_label[label];
-    if (totals.calls != 0 || totals.inclusive != 0)
+    if (totals.calls != 0 || totals.inclusive != 0) {
       functions.push_back({tree.label(label), totals});
+    }
   }
   std::sort(functions.begin(), functions.end(), comes_before);
   return functions;

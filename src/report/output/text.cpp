@@ -202,8 +202,9 @@ void write_processes(const Report& report, TextWriter& out) {
   }
   if (!report.imbalances.empty()) {
     std::vector<Cell> cells{"most / mean", "", ""};
-    for (const Quantity& quantity : quantities)
+    for (const Quantity& quantity : quantities) {
       cells.emplace_back(imbalance_cell(report, quantity));
+    }
     table.add_row(std::move(cells));
   }
   out.add_table(table, processes.size() - shown.size());

@@ -19,8 +19,9 @@ using Sources = std::vector<std::pair<std::string, std::string>>;  // name and c
 using Strings = std::vector<std::string>;
 
 inline std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
     text.replace(at, from.size(), to);
+  }
   return text;
 }
 
@@ -41,21 +42,24 @@ inline const Sources abbreviations{
 };
 
 inline std::string expanded(std::string text) {
-  for (const auto& [abbreviation, macro] : abbreviations)
+  for (const auto& [abbreviation, macro] : abbreviations) {
     text = replaced(text, abbreviation, macro);
+  }
   return text;
 }
 
 inline std::string abbreviated(std::string text) {
-  for (const auto& [abbreviation, macro] : abbreviations)
+  for (const auto& [abbreviation, macro] : abbreviations) {
     text = replaced(text, macro, abbreviation);
+  }
   return text;
 }
 
 inline LoadedFiles parse(const Sources& sources) {
   LoadedFiles files;
-  for (const auto& [name, content] : sources)
+  for (const auto& [name, content] : sources) {
     files.push_back({parse_source(name, "/project/" + name, expanded(content))});
+  }
   return files;
 }
 

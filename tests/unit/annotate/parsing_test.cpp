@@ -40,8 +40,9 @@ TEST(Model, FindsCDefinitions) {
       {"void f() { each(x, list) { return; } each(x, list) if (x) return; UNUSED(x) }", "f/2"},
       {"void f() { switch (x) { case a ? 1 : 2: CASE(3): return; default: ; } }", "f/1"},
   };
-  for (const auto& [code, expected] : cases)
+  for (const auto& [code, expected] : cases) {
     EXPECT_EQ(definitions_in("a.c", code), expected) << code;
+  }
 }
 
 TEST(Model, FindsCppDefinitions) {
@@ -77,8 +78,9 @@ TEST(Model, FindsCppDefinitions) {
       {"task f() { co_await g(); for co_await (auto x : y) {} co_return; }", "f/0"},
       {"template <> struct X<R(A...)> { template <class U> friend void f(U) {} };", "X::f/0"},
   };
-  for (const auto& [code, expected] : cases)
+  for (const auto& [code, expected] : cases) {
     EXPECT_EQ(definitions_in("a.cpp", code), expected) << code;
+  }
 }
 
 TEST(Model, SaysWhatItDoesNotUnderstand) {
@@ -91,14 +93,16 @@ TEST(Model, SaysWhatItDoesNotUnderstand) {
       {"void f() {" + replaced(std::string(1001, '.'), ".", "$IO") + "}", "f/0?"},
       {"void f() {" + replaced(std::string(max_nesting + 1, '.'), ".", "if (a) ") + "; }", "f/0?"},
   };
-  for (const auto& [code, expected] : cases)
+  for (const auto& [code, expected] : cases) {
     EXPECT_EQ(definitions_in("a.c", code), expected) << code;
+  }
 }
 
 TEST(Model, RefusesFilesAndChecksTheRest) {
   std::string many_arms = "#if A\n";
-  for (std::size_t arm = 0; arm < max_configurations; ++arm)
+  for (std::size_t arm = 0; arm < max_configurations; ++arm) {
     many_arms += fmt::format("#elif A{}\nint x;\n", arm);
+  }
   const Sources cases{
       {std::string("int f() {}\0", 11), "binary-file"},
       {"int f() { if (a) { }", "unbalanced-braces"},

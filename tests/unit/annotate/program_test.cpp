@@ -123,8 +123,9 @@ TEST(Apply, LeavesOutWhatPrecedesMpiInitInAFileThatIsNotNamed) {
 // `named` has a bit for each file.
 Sources applied_to(const Sources& sources, unsigned named) {
   LoadedFiles files = parse(sources);
-  for (std::size_t index = 0; index < files.size(); ++index)
+  for (std::size_t index = 0; index < files.size(); ++index) {
     files[index].is_target = (named >> index & 1U) != 0;
+  }
   return with_changes(sources, annotate(std::move(files), selecting_everything()).changes);
 }
 

@@ -14,8 +14,9 @@ TEST(Remove, LeavesValidCode) {
       {"int f() { $START int dftkit_result = g(); $END return dftkit_result; }",
        "int f() { return g(); }"},
   };
-  for (const auto& [code, expected] : cases)
+  for (const auto& [code, expected] : cases) {
     EXPECT_EQ(removed({{"a.c", "$INCLUDE\n" + code}}).front().second, expected);
+  }
   const Sources lambda{{"a.cpp", "$INCLUDE\nvoid f() { g([] { $SCOPE }); }"}};
   EXPECT_EQ(removed(lambda), lambda);
 }

@@ -201,8 +201,9 @@ TEST(Apply, TagsOnlyWhatIsSafe) {
   EXPECT_THAT(applied({{"a.cpp", "void f(const my::string& path) { close(1); }"}}).front().second,
               Not(HasSubstr("c_str")));
   for (const char* spoiled : {"void f(std::string& path) { path = g(); close(1); }",
-                              "F::F(std::string path) : p(std::move(path)) { close(1); }"})
+                              "F::F(std::string path) : p(std::move(path)) { close(1); }"}) {
     EXPECT_THAT(applied({{"a.cpp", spoiled}}).front().second, Not(HasSubstr("c_str"))) << spoiled;
+  }
   EXPECT_THAT(
       applied({{"a.cpp", "F::F(const std::string& path) : p(path) { close(1); }"}}).front().second,
       HasSubstr("c_str"));

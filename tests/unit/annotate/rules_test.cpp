@@ -387,9 +387,10 @@ TEST(Rules, Include) {
   expect_project({{"a.c", function + " // include-missing"}});
   expect_project({{"a.c", "#ifdef A\n$INCLUDE // include-conditional\n#endif\n" + function}});
   expect_project({{"a.c", "#ifdef A\n$INCLUDE\n#endif\n#if defined(A)\n" + function + "\n#endif"}});
-  for (const char* guard : {"#ifndef A\n#else\n", "#if A\n", "#ifdef B\n"})
+  for (const char* guard : {"#ifndef A\n#else\n", "#if A\n", "#ifdef B\n"}) {
     expect_project(
         {{"a.c", "#ifdef A\n#define B\n$INCLUDE\n#endif\n" + (guard + function) + "\n#endif"}});
+  }
   expect_project(
       {{"a.c", "#ifdef A\n$INCLUDE // include-conditional\n#else\n" + function + "\n#endif"}});
   expect_project({{"a.c", function + "\n$INCLUDE // include-misplaced"}});

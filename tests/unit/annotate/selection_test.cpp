@@ -87,8 +87,9 @@ void parallel(void) { if (MPI_File_sync(file)) { fputs("failed", stderr); fflush
 // Each procedure's name, with a + if it gets a span.
 std::string outline(const std::string& text, const std::string& file = "a.f90") {
   Strings names;
-  for (const fortran::Procedure& each : fortran::procedures_in(text, file))
+  for (const fortran::Procedure& each : fortran::procedures_in(text, file)) {
     names.push_back(each.span_name + (fortran::is_selected(each, {}) ? "+" : ""));
+  }
   return fmt::format("{}", fmt::join(names, " "));
 }
 
@@ -145,8 +146,9 @@ end)";
 
 TEST(Fortran, NamesProceduresAsTheirSpansAre) {
   for (const std::string& text : {free_form, "\xEF\xBB\xBF" + replaced(free_form, "\n", "\r\n")}) {
-    for (const char* file : {"a.F90", "a.f"})
+    for (const char* file : {"a.F90", "a.f"}) {
       EXPECT_EQ(outline(text, file), "grid::area grid::step+ inner+ InC MAIN+");
+    }
   }
 }
 
@@ -163,9 +165,10 @@ TEST(Fortran, FindsOnlyLinesOfTheFileInDamagedText) {
   constexpr std::string_view punctuation = "()&'\"!;:=,%\n\t 0#";
   for (int round = 0; round < 2000; ++round) {
     std::string text = free_form;
-    for (int edit = 0; edit < 8; ++edit)
+    for (int edit = 0; edit < 8; ++edit) {
       text.replace(random() % text.size(), random() % 6, 1,
                    punctuation[random() % punctuation.size()]);
+    }
     const auto lines = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) + 1;
     for (const fortran::Procedure& each :
          fortran::procedures_in(text, round % 2 == 0 ? "a.f" : "a.f90")) {

@@ -43,8 +43,9 @@ TEST_F(Paths, ResolveAsTheSystemDoes) {
   int compared = 0;
   for (int round = 0; round < 3000; ++round) {
     std::string path = top_;
-    for (auto count = random() % 6; count != 0; --count)
+    for (auto count = random() % 6; count != 0; --count) {
       path += std::string("/") + steps[random() % std::size(steps)];
+    }
     std::error_code missing;
     const fs::path expected = fs::canonical(path, missing);
     if (missing) continue;

@@ -210,8 +210,9 @@ TEST(Guarded, TheShortListOfAWorkflowHasItsBusiestPrograms) {
     traces.push_back(GuardedTrace().io("write", "/d", 1, 5, 10 * step, tags).ended());
   }
   const std::string text = details_text(report_on(traces), Length::one_screen, {});
-  for (const char* written : {"105 B", "106 B", "107 B", "108 B"})
+  for (const char* written : {"105 B", "106 B", "107 B", "108 B"}) {
     EXPECT_THAT(text, HasSubstr(written));
+  }
 }
 
 TEST(Calls, OnOneScreenAreThoseWithTheMostTime) {
@@ -244,8 +245,9 @@ TEST(Files, CostTheTimeOfTheLibraryCallsAboveThem) {
                                        .library("H5Literate", "HDF5", 1, 700, 200)
                                        .ended()});
   std::map<std::string, Nanoseconds> times;
-  for (const FileGroup& group : report.file_groups)
+  for (const FileGroup& group : report.file_groups) {
     times[group.sum.path] = group.wall_time(any_operation) / 1000;
+  }
   EXPECT_THAT(times, ElementsAre(Pair("/a", 300), Pair("/b", 100), Pair("/c", 50), Pair("/d", 5)));
 }
 
@@ -304,8 +306,9 @@ TEST(Files, BeyondTheLimitArePooledWithoutLosingAny) {
   for (std::size_t index = 0; index < count; ++index) {
     std::string name = std::to_string(index);
     // Half of them are not numbered, and each of those has a folder of its own.
-    if (index % 2 != 0)
+    if (index % 2 != 0) {
       std::transform(name.begin(), name.end(), name.begin(), [](char digit) { return digit + 49; });
+    }
     table[table.add("/d/" + name + "/f")].costs[{0, Operation::write}] += {1, 1, 10};
   }
   table.finish();
@@ -377,8 +380,10 @@ TEST(Python, GetsNoHintsThatAreForCompiledCode) {
 
 TEST(Requests, FallIntoDarshansBuckets) {
   Requests requests;
-  for (const std::uint64_t size : {0, 100, 101, 1024, 1025, 1 << 20, (1 << 20) + 1, (1 << 30) + 1})
+  for (const std::uint64_t size :
+       {0, 100, 101, 1024, 1025, 1 << 20, (1 << 20) + 1, (1 << 30) + 1}) {
     requests.add(1, size);
+  }
   EXPECT_THAT(requests.by_size, ElementsAre(2, 2, 1, 0, 1, 1, 0, 0, 0, 1));
 }
 

@@ -23,15 +23,17 @@ std::string whole_rank(const char* rank, const std::string& more = "") {
 std::vector<Process> processes_of(const std::vector<std::string>& traces,
                                   const std::string& suffix = "app") {
   samples::Folder folder;
-  for (const auto& trace : traces)
+  for (const auto& trace : traces) {
     folder.add(trace, fmt::format("{}-{}.pfw", &trace - traces.data(), suffix));
+  }
   return summarize(find_traces({folder.path()}));
 }
 
 std::string names_in(const std::vector<Diagnostic>& diagnostics) {
   std::string names;
-  for (const auto& found : diagnostics)
+  for (const auto& found : diagnostics) {
     names += fmt::format("{}[{}]", to_string(found.severity), found.kind().name);
+  }
   return names;
 }
 
@@ -188,8 +190,9 @@ TEST(Discover, FindsEachTraceOnce) {
   samples::Folder folder;
   const auto plain = folder.add("", "a.pfw");
   const auto nested = folder.add("", "node 1/b.pfw.gz");
-  for (const char* other : {"a.pfw.gz", "._a.pfw", ".dftindex/c.pfw", "notes.gz"})
+  for (const char* other : {"a.pfw.gz", "._a.pfw", ".dftindex/c.pfw", "notes.gz"}) {
     folder.add("", other);
+  }
   EXPECT_THAT(find_traces({folder.path(), plain}), testing::ElementsAre(plain, nested));
   EXPECT_THROW(find_traces({folder.path() / "absent"}), InputError);
 }
