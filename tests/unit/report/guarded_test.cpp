@@ -329,7 +329,7 @@ TEST(Files, ThatDoNotFitTheScreenAreSummed) {
 }
 
 // Each diagnostic of a report on one trace, with its help.
-std::string notes_on(GuardedTrace trace) {
+std::string notes_on(const GuardedTrace& trace) {
   std::string text;
   for (const Diagnostic& each : report_on({trace.ended()}).diagnostics) {
     text += fmt::format("[{}] {}: {}\n", each.kind().name, each.message, each.help);
