@@ -29,6 +29,8 @@ constexpr Pattern slow_mpi_io{
     "make fewer and larger collective calls, and let the ranks reach them together"};
 constexpr Pattern slow_hdf5{"time-around-io",
                             "use larger chunks, fewer datasets, or a quicker compression filter"};
+constexpr Pattern slow_library{
+    "time-around-io", "make fewer and larger collective calls; in HDF5, use fewer datasets"};
 constexpr Pattern sync_after_write{"sync-after-write",
                                    "sync once, after the last write that has to survive a crash"};
 constexpr Pattern repeated_opens{"repeated-opens", "open the file once, and keep it open"};
@@ -53,6 +55,9 @@ Pattern small_requests(IoInterface interface) {
       return {name, "move more in each MPI-IO call, and use the collective calls (_all)"};
     case IoInterface::hdf5:
       return {name, "in HDF5, use chunks of 1 MiB or more, and move whole chunks in each call"};
+    case IoInterface::mpi_io_or_hdf5:
+      return {name,
+              "move more in each MPI-IO or HDF5 call; use collective calls, and large chunks"};
     case IoInterface::posix:
       break;
   }
@@ -196,6 +201,9 @@ Finding describe(const SlowIoFunction& slow) {
   }
   if (slow.unrecorded_library == IoInterface::mpi_io) {
     return finding(pattern::slow_mpi_io, "its own or MPI-IO's");
+  }
+  if (slow.unrecorded_library == IoInterface::mpi_io_or_hdf5) {
+    return finding(pattern::slow_library, "its own, MPI-IO's or HDF5's");
   }
   return finding(pattern::slow_code, "outside its I/O calls");
 }

@@ -89,6 +89,16 @@ bool any_process_uses(const Profile& profile, bool (ProcessProfile::*uses)() con
                      [uses](const ProcessProfile& process) { return (process.*uses)(); });
 }
 
+// The library that the program used, and whose calls are not in the trace.
+std::optional<IoInterface> unrecorded_library(const Profile& profile) {
+  const bool hdf5 = any_process_uses(profile, &ProcessProfile::uses_unrecorded_hdf5);
+  const bool mpi_io = any_process_uses(profile, &ProcessProfile::uses_unrecorded_mpi_io);
+  if (hdf5 && mpi_io) return IoInterface::mpi_io_or_hdf5;
+  if (hdf5) return IoInterface::hdf5;
+  if (mpi_io) return IoInterface::mpi_io;
+  return std::nullopt;
+}
+
 bool is_python_program(const Profile& profile) {
   return std::all_of(
       profile.processes.begin(), profile.processes.end(), [](const ProcessProfile& process) {
@@ -139,10 +149,7 @@ IoInterface interface_behind(const Profile& profile, LabelId function, NodeId tr
   if (call.category == dftracer::category::stdio) return IoInterface::stdio;
   // Both libraries give an offset with each request, as a language's own files do not.
   if (starts_with_any(call.name, {"pread", "pwrite"})) {
-    if (any_process_uses(profile, &ProcessProfile::uses_unrecorded_hdf5)) return IoInterface::hdf5;
-    if (any_process_uses(profile, &ProcessProfile::uses_unrecorded_mpi_io)) {
-      return IoInterface::mpi_io;
-    }
+    if (const std::optional<IoInterface> library = unrecorded_library(profile)) return *library;
   }
   const Label& caller = tree.label(function);
   if (caller.is_fortran()) return IoInterface::fortran;
@@ -202,11 +209,8 @@ bool is_slow_for(std::uint64_t bytes, const Profile& profile, LabelId function) 
 std::optional<IoInterface> unrecorded_library_of(const Profile& profile, LabelId function) {
   const IoInterface interface =
       interface_behind(profile, function, largest_transfer(profile.tree, function));
-  const bool is_unrecorded = (interface == IoInterface::hdf5 &&
-                              any_process_uses(profile, &ProcessProfile::uses_unrecorded_hdf5)) ||
-                             (interface == IoInterface::mpi_io &&
-                              any_process_uses(profile, &ProcessProfile::uses_unrecorded_mpi_io));
-  return is_unrecorded ? std::optional(interface) : std::nullopt;
+  if (interface != unrecorded_library(profile)) return std::nullopt;
+  return interface;
 }
 
 std::optional<SlowIoFunction> as_slow_io_function(const Profile& profile,

@@ -15,7 +15,15 @@
 namespace dft::report {
 
 // What a program calls to move its data, which decides what it can change.
-enum class IoInterface { posix, stdio, fortran, python, mpi_io, hdf5 };
+enum class IoInterface {
+  posix,
+  stdio,
+  fortran,
+  python,
+  mpi_io,
+  hdf5,
+  mpi_io_or_hdf5,  // The program used both, and the trace has the calls of neither.
+};
 
 // A function that reads or writes data files, and spends far more time beside those calls.
 struct SlowIoFunction {

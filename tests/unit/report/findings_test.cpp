@@ -202,6 +202,9 @@ TEST(SmallRequests, GetAdviceForTheInterfaceThatMadeThem) {
   EXPECT_THAT(advice(with_hdf5, "fwrite", "STDIO", "C_APP"), HasSubstr("setvbuf"));
   EXPECT_THAT(advice(GuardedTrace().setting("uses", "mpiio"), "pwrite", "POSIX", "C_APP"),
               HasSubstr("collective"));
+  // The trace cannot tell which of the two wrote this file.
+  const GuardedTrace with_both = GuardedTrace().setting("uses", "hdf5").setting("uses", "mpiio");
+  EXPECT_THAT(advice(with_both, "pwrite", "POSIX", "C_APP"), HasSubstr("MPI-IO or HDF5"));
 }
 
 }  // namespace
