@@ -60,7 +60,6 @@ Diagnostic::Diagnostic(DiagnosticId kind_id, std::string what, std::vector<std::
                        std::string fix, std::optional<Place> where)
     : id(kind_id),
       severity(kind().severity),
-
       message(std::move(what)),
       evidence(std::move(lines)),
       help(fix.empty() ? std::string(kind().fix) : std::move(fix)),

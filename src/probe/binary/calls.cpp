@@ -68,15 +68,13 @@ bool records_hdf5(const ElfFile& core) {
 Diagnostics find_name_clashes(const LoadMap& map, const TracerCalls& calls) {
   const Library* core = map.core();
   if (core == nullptr || !map.root.has_symbols) return {};
+  // A function that precedes the core captures only the calls that the linker binds to DFTracer.
+  const bool has_bound_calls = calls.any() && !has_front_headers_init(map);
   Diagnostics diagnostics;
-
   for (const ElfFile* file : users_files(map)) {
-    const bool comes_first = precedes_core(*file, map);
-    // A function that comes first captures only the calls that the linker binds to DFTracer.
-    if (comes_first && (!calls.any() || has_front_headers_init(map))) continue;
+    if (!has_bound_calls && precedes_core(*file, map)) continue;
     for (const auto& symbol : file->defined) {
       if (!dftracer::is_unprefixed_name(symbol) || !core->file.defines(symbol)) continue;
-
       diagnostics.push_back(name_clash(symbol, *file, map));
     }
   }
