@@ -1,11 +1,11 @@
 #include "report/analysis/io_functions.h"
 
 #include <algorithm>
-#include <cctype>
 #include <limits>
 #include <set>
 #include <string>
 
+#include "annotate/syntax/words.h"
 #include "dftracer/format.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -16,16 +16,7 @@ namespace {
 // "mod_io::saveField2d" gives "save", "field" and "d".
 std::vector<std::string> words_in_name(std::string_view name) {
   name = name.substr(0, name.find('<'));
-  name = name.substr(name.find_last_of(":.") + 1);
-  std::vector<std::string> words(1);
-  bool follows_lower_case = false;
-  for (const unsigned char letter : name) {
-    const bool is_letter = std::isalpha(letter) != 0;
-    if (!is_letter || (follows_lower_case && std::isupper(letter) != 0)) words.emplace_back();
-    if (is_letter) words.back() += static_cast<char>(std::tolower(letter));
-    follows_lower_case = std::islower(letter) != 0;
-  }
-  return words;
+  return annotate::split_name(name.substr(name.find_last_of(":.") + 1));
 }
 
 bool is_named_for_io(const Label& function) {
